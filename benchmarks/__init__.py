@@ -1,0 +1,1 @@
+"""Scripts that measure webmine beside its peers. Run one as python -m benchmarks.NAME."""

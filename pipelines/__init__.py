@@ -1,0 +1,1 @@
+"""The steps that a fetched page goes through, one a file."""

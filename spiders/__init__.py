@@ -1,0 +1,1 @@
+"""Spiders decide only what to fetch."""

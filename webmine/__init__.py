@@ -1,0 +1,1 @@
+"""Turn a keyword, an archive, a site or a few examples into a collection worth reading."""

@@ -1,0 +1,1 @@
+"""What Scrapy leaves to us: politeness, the frontier, the browser and the worker pool."""

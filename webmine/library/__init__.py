@@ -1,0 +1,1 @@
+"""What can be done with a stored collection: the functions behind commands and pages."""

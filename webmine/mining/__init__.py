@@ -1,0 +1,1 @@
+"""Many documents: ranking, clustering and statistics. Knows neither Scrapy nor the store."""

@@ -1,0 +1,1 @@
+"""One document: its text, segments, records and fields. Knows neither Scrapy nor the store."""

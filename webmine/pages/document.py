@@ -1,0 +1,56 @@
+"""What reading a page gives."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+
+@dataclass(slots=True)
+class Link:
+    href: str  # as written: join it to Document.base_url
+    text: str = ""
+    title: str = ""
+    nofollow: bool = False
+
+
+@dataclass(slots=True)
+class Image:
+    alt: str = ""
+    title: str = ""
+    file_name: str = ""
+
+
+@dataclass(slots=True)
+class Segment:
+    """A part of a page that a person would mark as one unit."""
+
+    text: str
+    is_content: bool = True
+    path: str = ""  # its place in the DOM, as a CSS selector
+    links: list[Link] = field(default_factory=list)
+    images: list[Image] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Record:
+    """One entry of a listing. The records of one region share their column names."""
+
+    text: str
+    region: int = 0
+    fields: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Document:
+    text: str  # the main text
+    title: str = ""
+    published: date | None = None
+    markdown: str | None = None  # only when asked for
+    segments: list[Segment] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+    fields: dict[str, Any] = field(default_factory=dict)
+    links: list[Link] = field(default_factory=list)  # every link once, in page order
+    base_url: str = ""
+    canonical_url: str | None = None
+    robots: frozenset[str] = frozenset()  # directives of the robots meta tags, such as "noindex"
+    is_script_shell: bool = False  # next to no text until its scripts have run

@@ -1,0 +1,1 @@
+"""Words: the one tokeniser and the measures built on it."""
