@@ -14,7 +14,7 @@ def _word_pattern(letter: str) -> str:
     return (
         r"[a-z](?:\+\+|#(?![a-z]))"  # C++, C#
         rf"|{letter}+(?:_+{letter}+)*(?:'(?:t|ll|re|ve|d|m)\b)?"
-        r"|\.(?:(?<!\w\.)|(?<=asp\.|ado\.)|(?<=vb\.))net\b"  # .NET and ASP.NET, but not example.net
+        rf"|\.(?:(?<![a-z0-9]\.)|(?<=asp\.|ado\.)|(?<=vb\.))net(?!{letter})"  # ASP.NET, not example.net
     )
 
 
