@@ -1,0 +1,46 @@
+"""Write small PDF files for tests."""
+
+import textwrap
+
+
+def make_pdf(pages: list[str], info: dict[str, str] | None = None) -> bytes:
+    """A PDF with a page for each text, in Courier, wrapped at 80 columns. An empty text is like a scan.
+
+    `info` is the document information, such as {"Title": "Bees", "CreationDate": "D:20200131"}.
+    """
+    kids = " ".join(f"{5 + 2 * index} 0 R" for index in range(len(pages)))
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding /WinAnsiEncoding >>",
+        "<< " + " ".join(f"/{key} {_string(value)}" for key, value in (info or {}).items()) + " >>",
+    ]
+    for text in pages:
+        lines = [part for line in text.splitlines() for part in textwrap.wrap(line, 80) or [""]]
+        height = max(842, 100 + 12 * len(lines))
+        stream = f"BT /F 10 Tf 12 TL 50 {height - 50} Td {' '.join(map(_show, lines))} ET"
+        objects.append(
+            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 {height}] "
+            f"/Resources << /Font << /F 3 0 R >> >> /Contents {len(objects) + 2} 0 R >>"
+        )
+        objects.append(f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream")
+    return _file(objects)
+
+
+def _show(line: str) -> str:
+    indent = len(line) - len(line.lstrip())
+    return f"[{-600 * indent} {_string(line.strip())}] TJ T*"
+
+
+def _string(text: str) -> str:
+    return f"<{text.encode('cp1252').hex()}>"
+
+
+def _file(objects: list[str]) -> bytes:
+    body = "%PDF-1.4\n"
+    table = f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
+    for number, content in enumerate(objects, 1):
+        table += f"{len(body):010d} 00000 n \n"
+        body += f"{number} 0 obj\n{content}\nendobj\n"
+    trailer = f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R /Info 4 0 R >>\n"
+    return f"{body}{table}{trailer}startxref\n{len(body)}\n%%EOF\n".encode("ascii")
