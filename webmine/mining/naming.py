@@ -1,0 +1,72 @@
+"""Readable names for clusters, from the terms and phrases that set each apart."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from webmine.mining.kmeans import centroids, membership, ratio
+from webmine.mining.phrases import Phrase
+from webmine.mining.vectors import Corpus
+
+NO_WORDS = "Without words"
+_NAME_PARTS = 3
+_CANDIDATES = 30
+_PHRASE_SHARE = 0.4
+
+
+def name_clusters(corpus: Corpus, labels: np.ndarray, terms: int) -> Iterator[tuple[str, list[str]]]:
+    """A distinct name and the top terms of each cluster. Labels run from 0 without gaps."""
+    members = membership(labels)
+    term_spread, phrase_spread = members @ corpus.counts.sign(), members @ corpus.phrase_counts.sign()
+    taken: set[str] = set()
+    for number, scores in enumerate(_telling_scores(corpus, labels, term_spread)):
+        ranked = np.argsort(-scores, kind="stable")[: max(terms, _CANDIDATES)]
+        ranked = ranked[scores[ranked] > 0]
+        parts = _name_parts(corpus, ranked, scores, term_spread[[number]], phrase_spread[[number]])
+        name = _unused_name(parts, taken)
+        taken.add(name)
+        yield name, [corpus.terms[column] for column in ranked[:terms]]
+
+
+def _telling_scores(corpus: Corpus, labels: np.ndarray, spread: sparse.csr_array) -> np.ndarray:
+    """High for terms that weigh more in a cluster than outside it, and that many of its documents use."""
+    sizes = np.bincount(labels[labels >= 0])[:, None]
+    inside = centroids(corpus.vectors, labels)
+    outside = ratio(corpus.vectors.sum(axis=0) - inside * sizes, len(corpus) - sizes)
+    return np.maximum(inside - outside, 1e-3 * inside) * np.sqrt(spread.toarray() / sizes)
+
+
+def _name_parts(
+    corpus: Corpus, ranked: np.ndarray, scores: np.ndarray, terms: sparse.csr_array, phrases: sparse.csr_array
+) -> list[str]:
+    """Each top term, as the phrase in which the cluster usually writes it, without repeating a word."""
+    term_spread = terms.toarray()[0]
+    common = np.argsort(-phrases.data, kind="stable")[:500]
+    candidates = [(corpus.phrases[phrases.indices[place]], phrases.data[place]) for place in common]
+    parts: list[str] = []
+    used: set[int] = set()
+    for column in ranked.tolist():
+        if column in used or column >= len(corpus.terms):
+            continue
+        usual = [
+            (spread * scores[list(phrase.terms)].sum(), phrase)
+            for phrase, spread in candidates
+            if column in phrase.terms
+            and spread >= max(2, _PHRASE_SHARE * term_spread[column])
+            and used.isdisjoint(phrase.terms)
+        ]
+        best = max(usual, key=lambda pair: pair[0])[1] if usual else Phrase(corpus.terms[column], (column,))
+        parts.append(best.text)
+        used.update(best.terms)
+    return parts
+
+
+def _unused_name(parts: list[str], taken: set[str]) -> str:
+    def spell(count: int) -> str:
+        name = ", ".join(parts[:count]) or NO_WORDS
+        return name[0].upper() + name[1:]
+
+    names = [spell(_NAME_PARTS), spell(_NAME_PARTS + 1)]
+    names += [f"{names[0]} ({copy})" for copy in range(2, len(taken) + 2)]
+    return next(name for name in names if name not in taken)
