@@ -1,0 +1,48 @@
+from contextlib import ExitStack
+
+import pytest
+
+from tests.commands import Webmine
+from tests.postgres import Postgres, find_pg_ctl
+from tests.servers import Server
+from webmine.store.database import Store
+
+
+@pytest.fixture(autouse=True)
+def _no_store_of_the_developer(monkeypatch, tmp_path):
+    monkeypatch.delenv("WEBMINE_DB", raising=False)
+    monkeypatch.setenv("WEBMINE_DIR", str(tmp_path / "data"))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not find_pg_ctl():
+        pytest.skip("needs a PostgreSQL server: apt-get install postgresql")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def store(tmp_path):
+    """The SQLite store that the `webmine` fixture's commands use too."""
+    with Store(tmp_path / "data") as opened:
+        yield opened
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def any_store(request, tmp_path):
+    url = request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
+    with Store(tmp_path / "data", url) as opened:
+        yield opened
+
+
+@pytest.fixture
+def webmine(tmp_path):
+    return Webmine(tmp_path / "data")
+
+
+@pytest.fixture
+def serve():
+    """serve(routes, host="127.0.0.1") starts a server that lasts for the test."""
+    with ExitStack() as servers:
+        yield lambda *arguments, **options: servers.enter_context(Server(*arguments, **options))

@@ -1,0 +1,30 @@
+"""What the subcommands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+
+if TYPE_CHECKING:
+    from webmine.store.database import Store
+
+CollectionOption = Annotated[
+    str | None, typer.Option("--collection", "-c", help="Needed when the store holds more than one.")
+]
+
+# Without markup, text from pages stays text.
+console = Console(markup=False, highlight=False, emoji=False)
+
+
+@contextmanager
+def open_collection(name: str | None) -> Iterator[tuple["Store", str]]:
+    """The store, and the name of a collection that exists in it."""
+    from webmine.store.database import Store
+    from webmine.store.pages import choose_collection
+
+    with Store() as store:
+        with store.read() as connection:
+            collection = choose_collection(connection, name)
+        yield store, collection

@@ -1,0 +1,72 @@
+"""From a document to what the store keeps of it."""
+
+import hashlib
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+from webmine.pages.document import Document
+from webmine.store import packing
+from webmine.store.fulltext import Terms
+from webmine.store.pages import PreparedPage, Source
+from webmine.text.density import count_words
+from webmine.text.fingerprint import signature
+from webmine.text.tokens import stem, tokenize
+
+MAX_TITLE_CHARACTERS = 500
+# PostgreSQL refuses NUL, and no database takes half of a surrogate pair.
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def prepare_page(
+    document: Document,
+    url: str,
+    *,
+    body: bytes | None = None,
+    content_type: str = "",
+    label: str | None = None,
+    tokens: list[str] | None = None,
+) -> PreparedPage:
+    """`body` is the source to keep; `tokens` are those of the text, if the caller has them."""
+    text = storable(document.text)
+    title = storable(" ".join(document.title.split()))[:MAX_TITLE_CHARACTERS]
+    if tokens is None:
+        tokens = tokenize(text)
+    return PreparedPage(
+        url=url,
+        site=site_of(url),
+        title=title,
+        published=document.published,
+        text=text,
+        word_count=count_words(tokens),
+        digest=digest_of(text),
+        signature=signature(tokens),
+        terms=Terms(" ".join(stem(tokenize(title))), " ".join(stem(tokens))),
+        fields={name: _storable_value(value) for name, value in document.fields.items()},
+        label=label and storable(label),
+        source=None if body is None else Source(storable(content_type), packing.compress(body)),
+        segments=packing.pack(document.segments),
+        records=packing.pack(document.records),
+    )
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("", text)
+
+
+def digest_of(text: str) -> str:
+    return hashlib.blake2b(" ".join(text.split()).encode(errors="replace"), digest_size=12).hexdigest()
+
+
+def site_of(url: str) -> str:
+    """The host without `www.`; empty for a file or an imported row."""
+    try:
+        return (urlsplit(url).hostname or "").removeprefix("www.")
+    except ValueError:
+        return ""
+
+
+def _storable_value(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_storable_value(entry) for entry in value]
+    return storable(value) if isinstance(value, str) else value

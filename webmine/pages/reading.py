@@ -1,0 +1,82 @@
+"""Bytes to a document, by what the bytes are rather than what they claim to be."""
+
+import re
+from enum import Enum
+
+from w3lib.encoding import html_to_unicode
+
+from webmine.outcomes import NotRead, Outcome
+from webmine.pages.document import Document, Segment
+
+MAX_BYTES = 20 * 2**20
+_SNIFFED = 1024
+_MAX_TITLE_LINE = 120
+_BINARY = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_HTML_START = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*)?<(?:!--|(?:!doctype\s+html|html|head|body|meta|title|script|div|p|h1|table)\b)",
+    re.I,
+)
+_ANY_TAG = re.compile(r"<[a-z][a-z0-9]*[\s>/]", re.I)
+_UNDECLARED = ("", "application/octet-stream", "binary/octet-stream")
+_PLAIN_TYPES = ("text/plain", "text/markdown", "text/x-rst", "text/html", "application/pdf", *_UNDECLARED)
+
+
+class Kind(Enum):
+    HTML = "html"
+    PDF = "pdf"
+    TEXT = "text"
+
+
+def decode(body: bytes, content_type: str = "") -> str:
+    return html_to_unicode(content_type, body)[1]
+
+
+def kind_of(body: bytes, content_type: str = "") -> Kind:
+    if len(body) > MAX_BYTES:
+        raise NotRead(Outcome.TOO_LARGE, f"over {MAX_BYTES // 2**20} MiB")
+    declared = content_type.partition(";")[0].strip().lower()
+    start = decode(body[:_SNIFFED], content_type)
+    if _HTML_START.match(start) and "svg" not in declared:
+        return Kind.HTML
+    if re.search(rb"%PDF-\d\.\d\s*[\r\n%]", body[:_SNIFFED]):
+        return Kind.PDF
+    if len(_BINARY.findall(start)) * 100 <= len(start):
+        if "html" in declared and _ANY_TAG.search(body.decode("latin-1")):
+            return Kind.HTML
+        if declared in _UNDECLARED and start.lstrip().startswith("<") and _ANY_TAG.search(start):
+            return Kind.HTML
+        if declared in _PLAIN_TYPES:
+            return Kind.TEXT
+    raise NotRead(Outcome.UNSUPPORTED_TYPE, declared or "binary data")
+
+
+def read_page(
+    body: bytes | str, url: str = "", content_type: str = "", *, markdown: bool = False
+) -> Document:
+    """Read HTML, plain text or a PDF. Raises NotRead with the reason when it cannot."""
+    if isinstance(body, str):
+        body = body.encode(errors="replace")
+        content_type = (content_type.partition(";")[0] or "text/html") + "; charset=utf-8"
+    kind = kind_of(body, content_type)
+    if kind is Kind.HTML:
+        from webmine.pages.html import read_html
+
+        return read_html(decode(body, content_type), url, markdown=markdown)
+    if kind is Kind.PDF:
+        from webmine.pages.pdf import read_pdf
+
+        document = read_pdf(body)
+    else:
+        document = read_plain_text(decode(body, content_type))
+    if markdown:
+        document.markdown = document.text
+    return document
+
+
+def read_plain_text(text: str) -> Document:
+    """Paragraphs are the segments, and a short first line is the title."""
+    text = "\n".join(line.rstrip() for line in text.splitlines()).strip()
+    paragraphs = [paragraph for paragraph in re.split(r"\n{2,}", text) if paragraph]
+    first_line = text.partition("\n")[0].strip("#=* \t")
+    title = first_line if len(first_line) <= _MAX_TITLE_LINE else ""
+    return Document(text=text, title=title, segments=[Segment(paragraph) for paragraph in paragraphs])

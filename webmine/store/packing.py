@@ -1,0 +1,49 @@
+"""How sources, segments and records are kept: Zstandard, over JSON for the last two."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import zstandard
+
+from webmine.pages.document import Image, Link, Record, Segment
+
+
+def compress(data: bytes) -> bytes:
+    return zstandard.compress(data, 1)
+
+
+def decompress(data: bytes) -> bytes:
+    return zstandard.decompress(data)
+
+
+def pack(parts: Sequence[Segment] | Sequence[Record]) -> bytes | None:
+    if not parts:
+        return None
+    return compress(json.dumps(parts, default=_as_dict, separators=(",", ":")).encode())
+
+
+def unpack_segments(packed: bytes | None) -> list[Segment]:
+    return [
+        Segment(
+            row["text"],
+            row["is_content"],
+            row["path"],
+            [Link(**link) for link in row["links"]],
+            [Image(**image) for image in row["images"]],
+        )
+        for row in _unpack(packed)
+    ]
+
+
+def unpack_records(packed: bytes | None) -> list[Record]:
+    return [Record(**row) for row in _unpack(packed)]
+
+
+def _unpack(packed: bytes | None) -> list[dict[str, Any]]:
+    return json.loads(decompress(packed)) if packed else []
+
+
+def _as_dict(part: Any) -> dict[str, Any]:
+    # dataclasses.asdict copies deeply, at ten times the cost.
+    return {name: getattr(part, name) for name in part.__slots__}

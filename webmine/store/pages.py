@@ -1,0 +1,142 @@
+"""Saving and loading pages with their sources, segments and records."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, func, select
+
+from webmine.errors import InputError
+from webmine.pages.document import Record, Segment
+from webmine.store import fulltext, packing
+from webmine.store.database import now, replace_into, upsert
+from webmine.store.schema import page_parts, pages, searches, sources
+
+_REPLACED = ("site", "title", "published", "word_count", "digest", "signature", "fields", "text")
+
+
+@dataclass(slots=True)
+class Source:
+    content_type: str
+    packed_body: bytes
+
+    @property
+    def body(self) -> bytes:
+        return packing.decompress(self.packed_body)
+
+
+@dataclass(slots=True)
+class PreparedPage:
+    """A page with all costly work done, so that saving it is only SQL."""
+
+    url: str
+    site: str
+    title: str
+    published: date | None
+    text: str = field(repr=False)
+    word_count: int
+    digest: str
+    signature: bytes = field(repr=False)
+    terms: fulltext.Terms = field(repr=False)
+    fields: dict[str, Any]
+    label: str | None = None
+    source: Source | None = field(default=None, repr=False)
+    segments: bytes | None = field(default=None, repr=False)
+    records: bytes | None = field(default=None, repr=False)
+
+
+def save_pages(connection: Connection, collection: str, prepared: Sequence[PreparedPage]) -> dict[str, int]:
+    """Add pages, or replace those with the same URL. Returns each URL's page id."""
+    latest = {page.url: page for page in prepared}
+    if not latest:
+        return {}
+    insert = upsert(connection, pages).values(collection=collection, stored_at=now(connection))
+    replaced = {name: insert.excluded[name] for name in (*_REPLACED, "stored_at")}
+    replaced["label"] = func.coalesce(insert.excluded.label, pages.c.label)
+    saved = connection.execute(
+        insert.on_conflict_do_update(index_elements=["collection", "url"], set_=replaced).returning(
+            pages.c.url, pages.c.id
+        ),
+        [{name: getattr(page, name) for name in (*_REPLACED, "url", "label")} for page in latest.values()],
+    )
+    ids = {row.url: row.id for row in saved}
+    connection.execute(
+        replace_into(connection, page_parts),
+        [{"page_id": ids[url], "segments": p.segments, "records": p.records} for url, p in latest.items()],
+    )
+    save_sources(connection, collection, {url: page.source for url, page in latest.items() if page.source})
+    fulltext.index(connection, {ids[url]: page.terms for url, page in latest.items()})
+    return ids
+
+
+def save_sources(connection: Connection, collection: str, by_url: dict[str, Source]) -> None:
+    if not by_url:
+        return
+    connection.execute(
+        replace_into(connection, sources).values(collection=collection),
+        [{"url": url, "content_type": s.content_type, "body": s.packed_body} for url, s in by_url.items()],
+    )
+
+
+def delete_pages(connection: Connection, page_ids: Sequence[int]) -> None:
+    fulltext.remove(connection, page_ids)
+    removed = connection.execute(
+        delete(pages).where(pages.c.id.in_(page_ids)).returning(pages.c.collection, pages.c.url)
+    )
+    for collection, url in removed.all():
+        connection.execute(delete(sources).where(sources.c.collection == collection, sources.c.url == url))
+
+
+def find_page(connection: Connection, collection: str, url: str) -> Row[Any] | None:
+    return connection.execute(
+        select(pages).where(pages.c.collection == collection, pages.c.url == url)
+    ).first()
+
+
+def load_source(connection: Connection, collection: str, url: str) -> Source | None:
+    """The bytes as fetched. A row imported from a table has none."""
+    row = connection.execute(
+        select(sources.c.content_type, sources.c.body).where(
+            sources.c.collection == collection, sources.c.url == url
+        )
+    ).first()
+    return Source(*row) if row else None
+
+
+def load_segments(connection: Connection, page_id: int) -> list[Segment]:
+    return packing.unpack_segments(
+        connection.scalar(select(page_parts.c.segments).where(page_parts.c.page_id == page_id))
+    )
+
+
+def load_records(connection: Connection, page_id: int) -> list[Record]:
+    return packing.unpack_records(
+        connection.scalar(select(page_parts.c.records).where(page_parts.c.page_id == page_id))
+    )
+
+
+def stream_pages(connection: Connection, collection: str, *columns: str) -> Iterator[Row[Any]]:
+    """The named columns of a collection's pages, oldest first, without holding them all in memory."""
+    query = select(*(pages.c[name] for name in columns)).where(pages.c.collection == collection)
+    yield from connection.execute(query.order_by(pages.c.id).execution_options(yield_per=200))
+
+
+def collection_sizes(connection: Connection) -> dict[str, int]:
+    """Pages by collection. A search whose results were all unreadable is a collection too."""
+    sizes = dict.fromkeys(connection.scalars(select(searches.c.collection).distinct()), 0)
+    counted = connection.execute(select(pages.c.collection, func.count()).group_by(pages.c.collection))
+    return dict(sorted((sizes | dict(counted.all())).items()))
+
+
+def choose_collection(connection: Connection, name: str | None) -> str:
+    """The named collection, or the only one there is when none is named."""
+    known = list(collection_sizes(connection))
+    if name in known:
+        return name
+    if not known:
+        raise InputError("The store is empty. Run a crawl or `webmine import` first, or check WEBMINE_DIR.")
+    if name is None and len(known) == 1:
+        return known[0]
+    problem = "Name a collection with --collection" if name is None else f"There is no collection {name!r}"
+    raise InputError(f"{problem}. The store has: {', '.join(known)}.")

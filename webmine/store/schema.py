@@ -1,0 +1,201 @@
+"""The tables. A change here needs a migration in migrations/versions; a test compares the two.
+
+Times are seconds since 1970, by the database's clock, so that workers on many machines agree.
+"""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+# SQLite numbers rows by itself only for a key declared as INTEGER, which is 64 bits wide there.
+_WIDE_ID = BigInteger().with_variant(Integer, "sqlite")
+
+# Pages that were read. A page keeps its id when it is read again, and no id is ever reused.
+pages = Table(
+    "pages",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("collection", Text, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("site", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("published", Date),
+    Column("word_count", Integer, nullable=False),
+    Column("label", Text),
+    Column("stored_at", Double, nullable=False),
+    Column("duplicate_of", Text),  # the URL of the earlier page that this one copies
+    Column("digest", Text, nullable=False),  # of the text
+    Column("signature", LargeBinary, nullable=False),  # for finding near-duplicates
+    Column("fields", JSON, nullable=False),
+    Column("text", Text, nullable=False),  # last, so that SQLite reads the others without it
+    UniqueConstraint("collection", "url"),
+    Index(None, "collection", "id", "published", "site"),
+    sqlite_autoincrement=True,
+)
+
+# Compressed JSON (see packing.py).
+page_parts = Table(
+    "page_parts",
+    metadata,
+    Column("page_id", ForeignKey("pages.id", ondelete="CASCADE"), primary_key=True),
+    Column("records", LargeBinary),
+    Column("segments", LargeBinary),
+)
+
+# The compressed bytes as fetched. Scans have a source but no page.
+sources = Table(
+    "sources",
+    metadata,
+    Column("collection", Text, primary_key=True),
+    Column("url", Text, primary_key=True),
+    Column("content_type", Text, nullable=False),
+    Column("body", LargeBinary, nullable=False),
+)
+
+# One job: a spider with the arguments that decide what it fetches. Each rerun is a new round.
+crawls = Table(
+    "crawls",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("collection", Text, nullable=False),
+    Column("spider", Text, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("round", Integer, nullable=False),
+    Column("state", Text, nullable=False),  # open, closing or finished
+    Column("closer", Integer),  # the run that does the closing analysis
+    Column("scope", Text, nullable=False),  # arguments that may change without making it another job
+    Column("spent", Integer, nullable=False),  # pages of this round that count towards max_pages
+    UniqueConstraint("collection", "spider", "key"),
+)
+
+# Every address that a crawl has seen: the queue, the seen set and the log of outcomes in one.
+frontier = Table(
+    "frontier",
+    metadata,
+    Column("id", _WIDE_ID, primary_key=True),
+    Column("crawl_id", ForeignKey("crawls.id"), nullable=False),
+    Column("url", Text, nullable=False),
+    Column("host", Text, nullable=False),
+    Column("state", Text, nullable=False),  # waiting, leased or done
+    Column("cost", Double, nullable=False),  # the lowest is taken first
+    Column("depth", Integer, nullable=False),
+    Column("number", BigInteger),  # in a numbered archive
+    Column("owner", Integer),  # the run that holds the lease
+    Column("round", Integer),  # of the last fetch
+    Column("fetched_at", Double),
+    Column("outcome", Text),
+    Column("detail", Text),
+    Column("page_id", ForeignKey("pages.id", ondelete="SET NULL"), index=True),
+    Column("stock_reply", Text),  # equal for numbers that got the same suspicious answer
+    Column("etag", Text),
+    Column("last_modified", Text),
+    Column("digest", Text),
+    Column("change", Text),  # new, changed, unchanged or gone
+    Column("revisit_after", Double),  # seconds from fetched_at
+    Column("relevance", Double),
+    Column("pagerank", Double),
+    Column("hub", Double),
+    Column("hints", JSON(none_as_null=True)),  # what the spider knew when it queued the address
+    Column("links", JSON(none_as_null=True)),  # ids of the rows that a focused crawl's page links to
+    UniqueConstraint("crawl_id", "url"),
+    Index(None, "crawl_id", "state", "cost", "id"),
+    Index(None, "crawl_id", "number"),
+)
+
+# Whose turn it is at a host, across all crawls and machines.
+hosts = Table(
+    "hosts",
+    metadata,
+    Column("host", Text, primary_key=True),
+    Column("holder", Integer),  # the run whose request is on the wire
+    Column("answered_at", Double, nullable=False),
+    Column("paused_until", Double, nullable=False, index=True),
+)
+
+# One process working on a crawl.
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("job", Text),  # Scrapyd's id
+    Column("spider", Text, nullable=False),
+    Column("collection", Text, nullable=False),
+    Column("arguments", JSON, nullable=False),
+    Column("crawl_id", ForeignKey("crawls.id")),
+    Column("status", Text, nullable=False, index=True),  # running, finished, failed, stopped or died
+    Column("started_at", Double, nullable=False),
+    Column("seen_at", Double, nullable=False),  # the last heartbeat; the end, once it has ended
+    Column("counts", JSON, nullable=False),  # outcome: number of addresses
+    Column("remaining", Integer),
+    Column("error", Text),
+    Column("machine", Text, nullable=False),
+    Column("pid", Integer, nullable=False),
+    Column("process_started_at", Double, nullable=False),
+)
+
+searches = Table(
+    "searches",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("collection", Text, nullable=False),
+    Column("keyword", Text, nullable=False),
+    Column("keyword_key", Text, nullable=False),
+    Column("engine", Text, nullable=False),
+    Column("searched_at", Double, nullable=False),
+    Column("crawl_id", ForeignKey("crawls.id")),
+    Column("round", Integer),
+    UniqueConstraint("crawl_id", "round", "keyword_key"),
+    Index(None, "collection", "keyword_key"),
+)
+
+results = Table(
+    "results",
+    metadata,
+    Column("search_id", ForeignKey("searches.id", ondelete="CASCADE"), primary_key=True),
+    Column("rank", Integer, primary_key=True),
+    Column("url", Text, nullable=False, index=True),
+    Column("title", Text, nullable=False),  # the page's own once it is read, the engine's until then
+    Column("snippet", Text, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("detail", Text),
+    Column("page_id", ForeignKey("pages.id", ondelete="SET NULL"), index=True),
+    Column("keyword_count", Integer),
+    Column("word_count", Integer),
+    Column("density", Double),
+    Column("stuffed", Boolean),
+    Column("subjectivity", Double),
+    Column("score", Double),
+    Column("tier", Text),
+    Column("reason", Text),
+)
+
+# The latest analysis of each kind, kept for the report.
+analyses = Table(
+    "analyses",
+    metadata,
+    Column("collection", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("data", JSON, nullable=False),
+)

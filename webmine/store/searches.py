@@ -1,0 +1,85 @@
+"""Searches and their ranked results."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Select, func, insert, select, update
+
+from webmine.outcomes import Outcome
+from webmine.store.database import now, upsert
+from webmine.store.schema import results, searches
+
+
+class NewResult(NamedTuple):
+    url: str
+    title: str = ""
+    snippet: str = ""
+
+
+class Ranking(NamedTuple):
+    """One place where an address ranks."""
+
+    search_id: int
+    rank: int
+    keyword: str
+
+
+def save_search(
+    connection: Connection,
+    collection: str,
+    keyword: str,
+    keyword_key: str,
+    engine: str,
+    hits: Sequence[NewResult],
+    crawl_round: tuple[int, int] | None = None,
+) -> int | None:
+    """Returns the search's id, or None when another worker has made this search in this round."""
+    crawl_id, round_ = crawl_round or (None, None)
+    search = upsert(connection, searches).values(
+        collection=collection,
+        keyword=keyword,
+        keyword_key=keyword_key,
+        engine=engine,
+        searched_at=now(connection),
+        crawl_id=crawl_id,
+        round=round_,
+    )
+    search_id = connection.scalar(search.on_conflict_do_nothing().returning(searches.c.id))
+    if search_id is not None and hits:
+        connection.execute(
+            insert(results).values(search_id=search_id, outcome=Outcome.PENDING),
+            [{"rank": rank, **hit._asdict()} for rank, hit in enumerate(hits, 1)],
+        )
+    return search_id
+
+
+def latest_search_ids(collection: str) -> Select[Any]:
+    """A subquery: the newest search of each of the collection's keywords."""
+    newest = searches.alias("newest")
+    return (
+        select(func.max(newest.c.id)).where(newest.c.collection == collection).group_by(newest.c.keyword_key)
+    )
+
+
+def searched_keys(connection: Connection, crawl_id: int, round_: int) -> set[str]:
+    in_round = (searches.c.crawl_id == crawl_id) & (searches.c.round == round_)
+    return set(connection.scalars(select(searches.c.keyword_key).where(in_round)))
+
+
+def rankings_by_url(connection: Connection, crawl_id: int, round_: int) -> dict[str, list[Ranking]]:
+    rows = connection.execute(
+        select(results.c.url, results.c.search_id, results.c.rank, searches.c.keyword)
+        .join(searches)
+        .where(searches.c.crawl_id == crawl_id, searches.c.round == round_)
+    )
+    rankings = defaultdict(list)
+    for url, *ranking in rows:
+        rankings[url].append(Ranking(*ranking))
+    return rankings
+
+
+def update_result(connection: Connection, search_id: int, rank: int, **values: Any) -> None:
+    connection.execute(
+        update(results).where(results.c.search_id == search_id, results.c.rank == rank), values
+    )
