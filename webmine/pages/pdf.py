@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from contextlib import closing
 from datetime import date
+from itertools import groupby
 from statistics import median
 
 import pypdfium2 as pdfium
@@ -111,19 +112,19 @@ def _without_running_lines(pages: list[list[Line]]) -> list[Line]:
         number = _PAGE_NUMBER.fullmatch(line.text)
         if number and int(number[1]) == line.page + 1:
             return True
-        is_sentence = line.text.endswith(".") and not line.text.isupper() and line.text.count(" ") > 3
-        return seen[_running_key(line)] >= often and (len(pages) > 4 or not is_sentence)
+        is_sentence = line.text.endswith(".") and not line.text.isupper()
+        return seen[_running_key(line)] >= often and (not is_sentence or len(pages[line.page]) > 10)
 
     kept = []
     for page in pages:
         downward = sorted(page, key=lambda line: line.y)
         running: set[int] = set()
         for edge in (downward, downward[::-1]):
-            depth = next((index for index, line in enumerate(edge) if not is_running(line)), 0)
+            depth = next((index for index, line in enumerate(edge) if not is_running(line)), len(edge))
             if depth <= _EDGE_LINES:  # a deeper likeness is a form or a table, not a header
                 running.update(map(id, edge[:depth]))
         kept += [line for line in page if id(line) not in running]
-    return kept
+    return kept or [line for page in pages for line in page]
 
 
 def _running_key(line: Line) -> tuple[str, int]:
@@ -142,7 +143,8 @@ def _printed_title(lines: list[Line]) -> str:
         return ""
     largest = max(line.size for line in opening)
     if largest > 1.2 * median(line.size for line in lines):
-        title = " ".join(line.text for line in opening if line.size > 0.95 * largest)
+        runs = groupby(opening, key=lambda line: line.size > 0.95 * largest)
+        title = next(" ".join(line.text for line in run) for is_large, run in runs if is_large)
     else:
         title = paragraphs(opening)[0].partition("\n")[0]
     return title if len(title) <= _LONGEST_TITLE and not title.endswith((".", ":")) else ""

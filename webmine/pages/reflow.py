@@ -11,6 +11,7 @@ _ITEM_START = re.compile(r"(?:\d{1,3}[.)](?!\d)|\((?:\d{1,2}|[a-z]|[ivx]+)\)\s|[
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
 _LAST_WORD = re.compile(r"([^\W\d_]{1,40})-$")
 _FIRST_WORD = re.compile(r"[^\W\d_]+")
+_RULER = re.compile(r"[-_=*~–— ]{3,}")
 _SHORTEST_WRAPPED_LINE = 30  # characters; shorter ones are headings, names or addresses
 _NEIGHBOURS = 5
 PARAGRAPH_BREAK = "\n\n"
@@ -40,6 +41,7 @@ def typed_lines(text: str) -> list[Line]:
 
 def paragraphs(lines: list[Line]) -> list[str]:
     """Join wrapped lines and broken words. A line that its writer ended stays a line."""
+    lines = _without_folios([line for line in lines if not _RULER.fullmatch(line.text)])
     if not lines:
         return []
     steps = [below.y - above.y for above, below in pairwise(lines) if below.y > above.y]
@@ -56,6 +58,19 @@ def paragraphs(lines: list[Line]) -> list[str]:
             parts.append(_separator(above, below, _is_full(above, below, nearby), usual_step))
         parts.append(below.text)
     return "".join(parts).split(PARAGRAPH_BREAK)
+
+
+def _without_folios(lines: list[Line]) -> list[Line]:
+    """A number on a line of its own inside running text is the page number of an earlier printing."""
+    folios = {
+        index + 1
+        for index, (above, line, below) in enumerate(zip(lines, lines[1:], lines[2:], strict=False))
+        if line.text.isdigit()
+        and len(line.text) <= 4
+        and len(above.text) >= _SHORTEST_WRAPPED_LINE
+        and (len(below.text) >= _SHORTEST_WRAPPED_LINE or below.text[0].islower())
+    }
+    return [line for index, line in enumerate(lines) if index not in folios]
 
 
 def _whole_words(lines: list[Line]) -> list[str]:
@@ -108,4 +123,4 @@ def _separator(above: Line, below: Line, is_full: bool, usual_step: float) -> st
     indented = flows_down and below.left > above.left + above.size
     if ended and not in_capitals and (not is_full or indented or _ITEM_START.match(below.text)):
         return PARAGRAPH_BREAK
-    return " " if is_full and not in_capitals else "\n"
+    return " " if is_full and not in_capitals and not below.text.isdigit() else "\n"
