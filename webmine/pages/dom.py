@@ -75,7 +75,7 @@ class Dom:
     chars_before: Ints = field(init=False)
     link_chars_before: Ints = field(init=False)
 
-    link_elements: list[int] = field(init=False)  # every <a href>
+    link_elements: list[int] = field(init=False)  # every <a href> and <area href>
     image_elements: list[int] = field(init=False)
 
     def text_between(self, start: int, end: int) -> str:
@@ -83,6 +83,11 @@ class Dom:
         if start >= end:
             return ""
         return (self.texts[start] + "".join(self.pieces[start + 1 : end])).strip("\n").rstrip()
+
+    def join_texts(self, chosen: Flags) -> str:
+        """The chosen texts as they read, with a new line wherever some were passed over."""
+        edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).tolist()
+        return "\n".join(map(self.text_between, edges[::2], edges[1::2]))
 
     def text_of(self, element: int) -> str:
         return self.text_between(self.text_start[element], self.text_end[element])
@@ -140,7 +145,9 @@ def parse_html(html: str) -> Dom:
     check_markup(html)
     tree = LexborHTMLParser(html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS)
     dom, raw_texts, blanks = _walk(tree)
-    dom.link_elements = [e for e, tag in enumerate(dom.tags) if tag == "a" and "href" in dom.attributes[e]]
+    dom.link_elements = [
+        e for e, tag in enumerate(dom.tags) if tag in ("a", "area") and "href" in dom.attributes[e]
+    ]
     dom.image_elements = [e for e, tag in enumerate(dom.tags) if tag == "img"]
     _lay_out_texts(dom, raw_texts, blanks)
     dom.in_link = dom.texts_under(dom.link_elements)
@@ -181,8 +188,8 @@ def _walk(tree: LexborHTMLParser) -> tuple[Dom, list[str], list[tuple[int, str]]
             level -= 1
         elif (tag := node.tag) == "-text":
             text = node.text_content or " "
-            if text.isspace():
-                blanks.append((text_count, text))
+            if text.isspace() or text == "¶":  # a lone pilcrow is the permalink of a heading
+                blanks.append((text_count, text.replace("¶", " ")))
             else:
                 text_nodes.append(node)
                 raw_texts.append(text)

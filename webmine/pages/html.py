@@ -1,0 +1,113 @@
+"""Read an HTML page: main text, segments, records, title, date and links, from one parse."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from webmine.pages.blocks import find_blocks
+from webmine.pages.boundaries import find_boundaries
+from webmine.pages.document import Document, Link, Segment
+from webmine.pages.dom import Dom, Flags, parse_html
+from webmine.pages.main_text import find_content
+from webmine.pages.markdown import to_markdown
+from webmine.pages.metadata import Head, find_title, read_head, resolve
+from webmine.pages.published import declared_date, shown_date
+from webmine.pages.script_shell import is_script_shell
+from webmine.pages.segments import Span, attach_links_and_images, css_paths, make_spans
+
+
+@dataclass(slots=True)
+class Layout:
+    """A page cut into segments. Its spans hold every text, link and image of the Dom once, in page order."""
+
+    dom: Dom
+    url: str
+    head: Head
+    spans: list[Span]
+    published: date | None
+
+
+def read_html(html: str, url: str = "", *, markdown: bool = False) -> Document:
+    """Raises NotRead for a page past the limits of size and nesting.
+
+    >>> read_html("<nav><a href='/'>Home</a></nav><p>Call <code>free()</code> once.</p>").text
+    'Call free() once.'
+    """
+    return build_document(find_layout(parse_html(html), url), markdown=markdown)
+
+
+def find_layout(dom: Dom, url: str = "") -> Layout:
+    head = read_head(dom)
+    published = declared_date(head)
+    spans = []
+    if dom.texts:
+        blocks = find_blocks(dom)
+        content = find_content(blocks)
+        spans = make_spans(blocks, content, find_boundaries(blocks, content))
+        published = published or shown_date(blocks, content, url)
+    return Layout(dom, url, head, attach_links_and_images(dom, spans), published)
+
+
+def build_document(layout: Layout, *, without: Collection[int] = (), markdown: bool = False) -> Document:
+    """The Document of a page. The spans numbered in `without` give no text, segment, record or link."""
+    dom, head = layout.dom, layout.head
+    left_out = set(without)
+    spans = [span for number, span in enumerate(layout.spans) if number not in left_out]
+    links = {element: dom.link(element) for span in spans for element in span.links}
+    base_url = resolve(layout.url, head.base) or layout.url
+    main = _texts_of(dom, [span for span in spans if span.is_content])
+    return Document(
+        text=dom.join_texts(main),
+        title=find_title(dom, head, layout.url),
+        published=layout.published,
+        markdown=to_markdown(dom, main, base_url) if markdown else None,
+        segments=_segments(dom, [span for span in spans if span.texts], links),
+        links=_each_once([links[element] for element in sorted(links)] + _frames(dom)),
+        base_url=base_url,
+        canonical_url=resolve(base_url, head.canonical),
+        robots=head.robots,
+        is_script_shell=is_script_shell(dom),
+    )
+
+
+def _texts_of(dom: Dom, spans: list[Span]) -> Flags:
+    chosen = np.zeros(len(dom.texts), bool)
+    for span in spans:
+        chosen[span.texts.start : span.texts.stop] = True
+    return chosen
+
+
+def _segments(dom: Dom, spans: list[Span], links: dict[int, Link]) -> list[Segment]:
+    paths = css_paths(dom, [span.container for span in spans])
+    return [
+        Segment(
+            text=dom.text_between(span.texts.start, span.texts.stop),
+            is_content=span.is_content,
+            path=path,
+            links=[links[element] for element in span.links],
+            images=[dom.image(element) for element in span.images],
+        )
+        for span, path in zip(spans, paths, strict=True)
+    ]
+
+
+def _frames(dom: Dom) -> list[Link]:
+    frames = dom.tree.css("frame[src]") if dom.tree.body is None else []
+    return [Link((frame.attributes["src"] or "").strip()) for frame in frames]
+
+
+def _each_once(links: list[Link]) -> list[Link]:
+    """One link an address, with the first text that it has; nofollow only if every one of them is."""
+    merged: dict[str, Link] = {}
+    for link in links:
+        if (first := merged.setdefault(link.href, link)) is not link:
+            merged[link.href] = Link(
+                link.href,
+                first.text or link.text,
+                first.title or link.title,
+                first.nofollow and link.nofollow,
+            )
+    merged.pop("", None)
+    return list(merged.values())

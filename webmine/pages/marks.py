@@ -1,0 +1,109 @@
+"""What the tag, class, id and role of an element say about its purpose."""
+
+import re
+from enum import IntFlag, auto
+from functools import lru_cache
+
+from webmine.pages.dom import Attributes
+
+_LONGEST_NAMES = 120  # beyond this, a class attribute is a pile of styling utilities
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+
+
+class Mark(IntFlag):
+    MAIN = auto()
+    ARTICLE = auto()
+    BODY_TEXT = auto()
+    NAVIGATION = auto()
+    HEADER = auto()
+    FOOTER = auto()
+    ASIDE = auto()
+    ADVERT = auto()
+    PROMPT = auto()
+    RELATED = auto()
+    SHARING = auto()
+    COMMENT = auto()
+    BYLINE = auto()
+    CAPTION = auto()
+    PRODUCT = auto()
+    FORUM = auto()
+    FORM = auto()
+    CONTROL = auto()
+    TITLE = auto()
+    HEADING = auto()
+    PARAGRAPH = auto()
+    LIST_ITEM = auto()
+    TABLE = auto()
+    QUOTE = auto()
+    CODE = auto()
+    STRONG = auto()
+    EMPHASIS = auto()
+    TIME = auto()
+    NOSCRIPT = auto()
+    HIDDEN = auto()
+
+
+_WORDS_OF_MARK = {
+    Mark.MAIN: "<main> @main",
+    Mark.ARTICLE: "<article> @article",
+    Mark.BODY_TEXT: "@articlebody entry prose rich richtext markdown rte wysiwyg description story",
+    Mark.NAVIGATION: "<nav> @navigation @menu nav navbar navigation menu breadcrumb breadcrumbs pagination "
+    "pager toc topnav sidenav",
+    Mark.HEADER: "<header> @banner header masthead",
+    Mark.FOOTER: "<footer> @contentinfo footer foot copyright colophon",
+    Mark.ASIDE: "<aside> @complementary sidebar aside",
+    Mark.ADVERT: "ad ads advert adverts advertisement advertising sponsor sponsored promo banner",
+    Mark.PROMPT: "<dialog> @dialog cookie cookies consent gdpr modal popup newsletter subscribe signup login",
+    Mark.RELATED: "related recommended recommendations popular trending similar teaser",
+    Mark.SHARING: "share sharing social sharedaddy",
+    Mark.COMMENT: "comment comments commentlist respond reviews disqus",
+    Mark.BYLINE: "author byline meta date tags bio",
+    Mark.CAPTION: "<figcaption> <figure> caption credit",
+    Mark.PRODUCT: "product products price",
+    Mark.FORUM: "forum thread topic message postbody answer reply discussion",
+    Mark.FORM: "<form>",
+    Mark.CONTROL: "<button> <label> @button btn button",
+    Mark.TITLE: "<h1>",
+    Mark.HEADING: "<h1> <h2> <h3> <h4> <h5> <h6>",
+    Mark.PARAGRAPH: "<p>",
+    Mark.LIST_ITEM: "<li> <dd> <dt>",
+    Mark.TABLE: "<table>",
+    Mark.QUOTE: "<blockquote>",
+    Mark.CODE: "<pre> <code> <textarea>",
+    Mark.STRONG: "<b> <strong>",
+    Mark.EMPHASIS: "<i> <em>",
+    Mark.TIME: "<time>",
+    Mark.NOSCRIPT: "<noscript>",
+}
+_MARKS_OF_WORD = {
+    word: sum(mark.value for mark, words in _WORDS_OF_MARK.items() if word in words.split())
+    for word in " ".join(_WORDS_OF_MARK.values()).split()
+}
+
+Description = tuple[tuple[str, ...], int]
+
+
+def describe(tag: str, attributes: Attributes) -> Description:
+    """The words that name an element, such as ("<div>", "@main", "post", "body"), and its marks."""
+    if not attributes:
+        return _describe(tag, "", "")
+    names = attributes.get("class") or ""
+    if "id" in attributes and tag not in _NAMED_AFTER_THEIR_TEXT:
+        names = f"{attributes['id']} {names}"
+    role = attributes.get("role") or attributes.get("itemprop") or ""
+    return _describe(tag, names[:_LONGEST_NAMES], role[:_LONGEST_NAMES])
+
+
+# The id of these is an anchor made from a heading: "cookies" there is a topic, not a purpose.
+_NAMED_AFTER_THEIR_TEXT = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt", "a", "span"})
+
+
+@lru_cache(maxsize=20_000)
+def _describe(tag: str, names: str, role: str) -> Description:
+    words = dict.fromkeys([f"<{tag}>", *map(str.lower, _NAME_WORD.findall(names))])
+    if role:
+        words[f"@{role.lower()}"] = None
+    marks = 0
+    for word in words.keys() & _MARKS_OF_WORD.keys():
+        marks |= _MARKS_OF_WORD[word]
+    return tuple(words), marks

@@ -1,0 +1,62 @@
+"""The main text of a page with little markup, by rule: there a person would be surprised by any guess."""
+
+import re
+
+import numpy as np
+
+from webmine.pages.blocks import Blocks
+from webmine.pages.dom import Flags
+from webmine.pages.marks import Mark
+
+_FEW_KINDS = 30
+_FURNITURE = (
+    Mark.NAVIGATION | Mark.FOOTER | Mark.ASIDE | Mark.ADVERT | Mark.PROMPT | Mark.RELATED | Mark.SHARING
+)
+_UNSEEN = Mark.HIDDEN | Mark.NOSCRIPT
+_COPYRIGHT = re.compile(r"©|^copyright\W+(?:c\W+)?\d{4}|^\(c\) \d{4}|all rights reserved", re.IGNORECASE)
+_LONGEST_NOTICE = 150
+
+
+def is_plain(blocks: Blocks) -> bool:
+    """Whether the page has only a few kinds of element, however long it is."""
+    return len(set(blocks.words)) <= _FEW_KINDS
+
+
+def plain_content(blocks: Blocks) -> Flags:
+    """Every block except furniture and bare links. Each rule yields rather than leave nothing."""
+    inside = blocks.marked(Mark.MAIN | Mark.ARTICLE)
+    heading = blocks.marked(Mark.HEADING)
+    title = blocks.marked(Mark.TITLE)
+    content = np.ones(len(blocks), bool)
+    for noise in (
+        blocks.marked(_UNSEEN),
+        blocks.marked(_FURNITURE),
+        blocks.marked(Mark.HEADER) & ~inside & ~title,
+        _bare_links(blocks) & ~(heading & ~blocks.marked(Mark.HEADER)),
+        blocks.marked(Mark.CONTROL),
+        _copyright_notices(blocks),
+    ):
+        if (content & ~noise).any():
+            content &= ~noise
+    if blocks.chars[content & inside].sum() > blocks.chars[content & ~inside].sum():
+        outside = ~blocks.marked(Mark.MAIN) if blocks.marked(Mark.MAIN).any() else blocks.marked(Mark.COMMENT)
+        content &= ~outside | inside | (title & ~(title & inside).any())
+    return content
+
+
+def _bare_links(blocks: Blocks) -> Flags:
+    """Blocks that are links with hardly a word between them."""
+    dom = blocks.dom
+    bare = blocks.link_chars > 0.5 * blocks.chars
+    for block in np.flatnonzero(bare & (blocks.link_chars < blocks.chars)).tolist():
+        between = (dom.texts[t] for t in range(blocks.start[block], blocks.end[block]) if not dom.in_link[t])
+        bare[block] = sum(map(str.isalnum, "".join(between))) < 3
+    return bare
+
+
+def _copyright_notices(blocks: Blocks) -> Flags:
+    notices = np.zeros(len(blocks), bool)
+    for block in range(max(len(blocks) - 3, 0), len(blocks)):
+        text = blocks.texts[block]
+        notices[block] = len(text) <= _LONGEST_NOTICE and bool(_COPYRIGHT.search(text))
+    return notices
