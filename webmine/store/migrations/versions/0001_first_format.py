@@ -39,6 +39,16 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_hosts_paused_until"), "hosts", ["paused_until"], unique=False)
     op.create_table(
+        "page_sets",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("collection", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_page_sets")),
+        sa.UniqueConstraint("collection", "name", name=op.f("uq_page_sets_collection_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "pages",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("collection", sa.Text(), nullable=False),
@@ -164,6 +174,19 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_searches_collection_keyword_key"), "searches", ["collection", "keyword_key"], unique=False
     )
+    op.create_table(
+        "set_members",
+        sa.Column("set_id", sa.Integer(), nullable=False),
+        sa.Column("page_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["page_id"], ["pages.id"], name=op.f("fk_set_members_page_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["set_id"], ["page_sets.id"], name=op.f("fk_set_members_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("set_id", "page_id", name=op.f("pk_set_members")),
+    )
+    op.create_index(op.f("ix_set_members_page_id"), "set_members", ["page_id"], unique=False)
     op.create_table(
         "results",
         sa.Column("search_id", sa.Integer(), nullable=False),
