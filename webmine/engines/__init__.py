@@ -1,1 +1,20 @@
-"""Search engines, one a file: a query becomes a request, and a reply becomes hits."""
+"""Search engines, one a file: a query becomes a request, and a reply becomes hits. Nothing here does I/O."""
+
+from webmine.engines.base import Engine, EngineRequest, Hit, Reply, ResultPage
+from webmine.engines.choice import ENGINES, choose_engines
+from webmine.engines.failures import Blocked, Throttled, UnknownLayout
+from webmine.engines.paging import collect_hits
+
+__all__ = [
+    "ENGINES",
+    "Blocked",
+    "Engine",
+    "EngineRequest",
+    "Hit",
+    "Reply",
+    "ResultPage",
+    "Throttled",
+    "UnknownLayout",
+    "choose_engines",
+    "collect_hits",
+]

@@ -61,7 +61,8 @@ def keyword_terms(keyword: str) -> tuple[Term, ...]:
     terms: list[Term] = []
     for part in _KEYWORD_BREAK.split(keyword):
         for unspaced, run in groupby(tokenize(part), is_unspaced):
-            terms += [tuple(run)] if unspaced else [(token,) for token in run]
+            tokens = tuple(run)
+            terms += [tokens] if unspaced else [(token,) for token in tokens]
     distinct = tuple(dict.fromkeys(terms))
     return tuple(term for term in distinct if term[0] not in FUNCTION_WORDS) or distinct
 

@@ -1,0 +1,180 @@
+"""What all engines share."""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
+from urllib.parse import urlsplit
+
+from selectolax.lexbor import LexborHTMLParser
+
+from webmine.engines.addresses import complete_address, host_of
+from webmine.engines.failures import Blocked, Throttled, UnknownLayout
+from webmine.errors import InputError, SearchError
+
+_BOT_WALL = re.compile(rb"(?i)captcha|verifying you|not a (?:ro)?bot|just a moment|checking your browser")
+_MAX_QUOTED = 200
+
+
+class Hit(NamedTuple):
+    url: str
+    title: str = ""
+    snippet: str = ""
+
+
+class Cursor(NamedTuple):
+    """How far a search has got."""
+
+    query: str
+    wanted: int
+    page: int = 0
+    offset: int = 0  # hits on the earlier pages
+
+    def after(self, hits: list[Hit]) -> "Cursor":
+        return self._replace(page=self.page + 1, offset=self.offset + len(hits))
+
+
+@dataclass(frozen=True, slots=True)
+class EngineRequest:
+    url: str
+    method: str = "GET"
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)  # may hold a key
+    body: bytes = b""
+    cursor: Cursor = field(kw_only=True)
+
+
+class Reply(NamedTuple):
+    status: int
+    url: str  # after any redirects
+    headers: Mapping[str, str]
+    body: bytes
+
+
+class ResultPage(NamedTuple):
+    hits: list[Hit]
+    next_request: EngineRequest | None = None
+
+
+class Engine(ABC):
+    name: ClassVar[str]
+    public_url: ClassVar[str] = ""  # none where users run their own server
+    key_setting: ClassVar[str] = ""
+    needs_key: ClassVar[bool] = False
+    is_api: ClassVar[bool] = True  # calls to a documented API are exempt from robots.txt
+    needs_browser: ClassVar[bool] = False
+    public_delay: ClassVar[float] = 0.0
+    advice_when_refused: ClassVar[str] = "Try later, or choose another engine."
+
+    def __init__(self, engine_url: str | None = None, key: str | None = None) -> None:
+        self.endpoint = self._endpoint(engine_url)
+        self._key = (key or "").strip()
+        if self.needs_key and not self._key:
+            raise InputError(f"The {self.name} engine needs an API key: set {self.key_setting}.")
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise InputError(f"{self.key_setting} holds characters that no key has. Copy the key again.")
+
+    def __str__(self) -> str:
+        return f"{self.name} ({host_of(self.endpoint)})"
+
+    @property
+    def min_delay(self) -> float:
+        """Seconds between requests. The public service's limit does not bind a server of the user's own."""
+        service = ".".join(host_of(self.public_url).split(".")[-2:])
+        return self.public_delay if f".{urlsplit(self.endpoint).hostname}".endswith(f".{service}") else 0.0
+
+    def first_request(self, query: str, wanted: int) -> EngineRequest:
+        return self._request(Cursor(query, wanted))
+
+    def parse(self, request: EngineRequest, reply: Reply) -> ResultPage:
+        """The reply's hits, which are none only if the engine says so. Otherwise raises a SearchError."""
+        self._check_status(reply)
+        try:
+            return self._read(request.cursor, reply)
+        except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
+            raise self._unreadable(reply) from None
+
+    @abstractmethod
+    def _request(self, cursor: Cursor) -> EngineRequest: ...
+
+    @abstractmethod
+    def _read(self, cursor: Cursor, reply: Reply) -> ResultPage:
+        """Read a 2xx reply. It may assume the layout: `parse` reports what does not fit."""
+
+    def _endpoint(self, engine_url: str | None) -> str:
+        if not engine_url:
+            if not self.public_url:
+                raise InputError(f"The {self.name} engine needs an address: add -a engine_url=ADDRESS.")
+            return self.public_url
+        parts = urlsplit(complete_address(engine_url))
+        return parts._replace(path=self._endpoint_path(parts.path)).geturl()
+
+    def _endpoint_path(self, typed: str) -> str:
+        usual = urlsplit(self.public_url).path
+        return usual if f"{usual}/".startswith(typed.rstrip("/") + "/") else typed
+
+    def _check_status(self, reply: Reply) -> None:
+        answered = f"{self} answered HTTP {reply.status}"
+        if reply.status in (402, 429):
+            wait = {name.lower(): value for name, value in reply.headers.items()}.get("retry-after", "")
+            when = f"in {wait[:9]} seconds" if wait.isdecimal() else "later"
+            raise Throttled(
+                f"{answered}: too many requests, or the quota is used up. "
+                f"Run again {when}, raise DOWNLOAD_DELAY, or choose another engine."
+            )
+        if reply.status >= 300 and _BOT_WALL.search(reply.body):
+            raise self._bot_wall()
+        if reply.status in (401, 403):
+            raise Blocked(f"{answered} and refused the search. {self.advice_when_refused}")
+        if reply.status >= 500:
+            raise SearchError(f"{answered}: the server is failing. Try later, or choose another engine.")
+        if reply.status >= 300:
+            key = f" and {self.key_setting}" if self._key else ""
+            raise SearchError(f"{answered} instead of results. Check engine_url{key}.")
+
+    def _bot_wall(self) -> Blocked:
+        return Blocked(
+            f"{self} blocked the search with a CAPTCHA or bot check, which webmine does not work round. "
+            "Choose another engine, such as a SearXNG of your own."
+        )
+
+    def _unreadable(self, reply: Reply) -> SearchError:
+        if _BOT_WALL.search(reply.body):
+            return self._bot_wall()
+        return UnknownLayout(
+            f"{self} answered in a layout that is not recognised as {self.name} results. "
+            "Check engine and engine_url; if they are right, the layout has changed: choose another engine."
+        )
+
+    def _quote(self, words: object) -> str:
+        """The engine's own words, made fit for a one-line message."""
+        text = str(words).replace(self._key, "[key]") if self._key else str(words)
+        return "".join(letter if letter.isprintable() else " " for letter in text[:_MAX_QUOTED])
+
+    def _page(self, cursor: Cursor, hits: list[Hit], has_more: bool = True) -> ResultPage:
+        return ResultPage(hits, self._request(cursor.after(hits)) if hits and has_more else None)
+
+
+def json_object(reply: Reply) -> dict[str, Any]:
+    return {**json.loads(reply.body)}
+
+
+def json_hits(entries: list[dict[str, Any]], url: str, snippet: str) -> list[Hit]:
+    """Hits from JSON objects, given the names of two fields. An entry without an address is not a page."""
+    hits = [
+        Hit(entry[url].strip(), one_line(entry.get("title")), one_line(entry.get(snippet)))
+        for entry in entries
+        if entry.get(url)
+    ]
+    if not hits and entries != []:
+        raise ValueError("no entry has an address")
+    return hits
+
+
+def one_line(text: str | None) -> str:
+    return " ".join(str(text or "").encode(errors="replace").decode().split())
+
+
+def without_markup(html: str | None) -> str:
+    return one_line(LexborHTMLParser(one_line(html)).text())

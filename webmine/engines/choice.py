@@ -1,0 +1,55 @@
+"""Which engine answers a search."""
+
+from collections.abc import Callable
+
+from webmine.engines.base import Engine
+from webmine.engines.brave import Brave
+from webmine.engines.duckduckgo import DuckDuckGo
+from webmine.engines.google import Google
+from webmine.engines.mwmbl import Mwmbl
+from webmine.engines.opensearch import OpenSearch, is_opensearch_address
+from webmine.engines.searxng import Searxng
+from webmine.engines.serper import Serper
+from webmine.engines.wikipedia import Wikipedia
+from webmine.errors import InputError
+
+Setting = Callable[[str], str | None]
+
+ENGINES: dict[str, type[Engine]] = {
+    engine.name: engine
+    for engine in (Searxng, Mwmbl, Wikipedia, Brave, Serper, OpenSearch, DuckDuckGo, Google)
+}
+
+
+def choose_engines(name: str | None, engine_url: str | None, setting: Setting) -> list[Engine]:
+    """The engines to try, in order: the named one, else the configured one, else Mwmbl and Wikipedia."""
+    chosen = _normal(name) or _configured_name(engine_url, setting)
+    if not chosen:
+        return [_build(engine, None, setting) for engine in (Mwmbl, Wikipedia)]
+    if chosen not in ENGINES:
+        raise InputError(f"There is no engine {chosen!r}. Choose one of {', '.join(ENGINES)} or local.")
+    return [_build(ENGINES[chosen], engine_url, setting)]
+
+
+def _normal(name: str | None) -> str:
+    return (name or "").strip().lower()
+
+
+def _configured_name(engine_url: str | None, setting: Setting) -> str | None:
+    if engine_url and is_opensearch_address(engine_url):
+        return OpenSearch.name
+    if name := _normal(setting("WEBMINE_ENGINE")):
+        return name
+    if address := engine_url or setting("WEBMINE_ENGINE_URL"):
+        return OpenSearch.name if is_opensearch_address(address) else Searxng.name
+    if setting("WEBMINE_SEARXNG_URL"):
+        return Searxng.name
+    return next((engine.name for engine in (Brave, Serper) if setting(engine.key_setting)), None)
+
+
+def _build(engine: type[Engine], engine_url: str | None, setting: Setting) -> Engine:
+    # The configured address is the configured engine's: another engine's key must not go there.
+    if not engine_url and engine.name == _configured_name(None, setting):
+        engine_url = setting("WEBMINE_ENGINE_URL")
+    address = engine_url or setting(f"WEBMINE_{engine.name.upper()}_URL")
+    return engine(address, setting(engine.key_setting) if engine.key_setting else None)

@@ -1,0 +1,68 @@
+"""Google's result page, which only a browser can load."""
+
+import re
+from urllib.parse import parse_qs, urlsplit
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from webmine.engines.addresses import with_parameters
+from webmine.engines.base import Cursor, Engine, EngineRequest, Hit, Reply, ResultPage, one_line
+from webmine.engines.failures import Blocked
+
+_PAGE_SIZE = 10
+_NO_MATCH = re.compile(r"did not match any documents|\bAbout 0 results|No results found for")
+
+
+class Google(Engine):
+    name = "google"
+    public_url = "https://www.google.com/search"
+    is_api = False
+    needs_browser = True
+    public_delay = 10.0
+
+    def _request(self, cursor: Cursor) -> EngineRequest:
+        url = with_parameters(self.endpoint, q=cursor.query, hl="en", start=cursor.page * _PAGE_SIZE)
+        return EngineRequest(url, cursor=cursor)
+
+    def _check_status(self, reply: Reply) -> None:
+        if urlsplit(reply.url).path.startswith("/sorry"):
+            raise self._bot_wall()
+        super()._check_status(reply)
+
+    def _read(self, cursor: Cursor, reply: Reply) -> ResultPage:
+        page = LexborHTMLParser(reply.body)
+        if page.css_first("form#captcha-form"):
+            raise self._bot_wall()
+        page.strip_tags(["script", "style"])
+        for aside in reversed(page.css("#tads, #bottomads, [data-text-ad], .related-question-pair")):
+            aside.decompose()
+        links = page.css("#search a[href]:has(h3), #rso a[href]:has(h3)")
+        hits = list(dict.fromkeys(hit for link in links if (hit := _hit(link))))
+        if hits or _NO_MATCH.search(one_line(page.text())):
+            return self._page(cursor, hits, has_more=page.css_first("#pnnext") is not None)
+        if b"/httpservice/retry/enablejs" in reply.body:
+            raise Blocked(
+                f"{self} wants JavaScript and gave no results. Choose another engine, such as serper."
+            )
+        if page.css_first("form[action*='consent.google']"):
+            raise Blocked(f"{self} asks for consent to cookies first. Choose another engine, such as serper.")
+        raise self._unreadable(reply)
+
+
+def _hit(link: LexborNode) -> Hit | None:
+    url = link.attributes["href"] or ""
+    if url.startswith("/url?"):
+        parameters = parse_qs(urlsplit(url).query)
+        url = (parameters.get("url") or parameters.get("q") or [""])[0]
+    if not url.startswith(("http://", "https://")):  # another search of Google's own
+        return None
+    return Hit(url, one_line(link.css("h3")[0].text()), _snippet(link))
+
+
+def _snippet(link: LexborNode) -> str:
+    """The description in the largest box that holds this result alone."""
+    box = link
+    while box.parent and len(box.parent.css("h3")) == 1:
+        box = box.parent
+    description = box.css_first(".VwiC3b, [data-sncf]")
+    return one_line(description.text(separator=" ")) if description else ""

@@ -1,0 +1,132 @@
+"""Any OpenSearch endpoint that answers in RSS or Atom, Xapian's Omega among them."""
+
+import re
+from urllib.parse import parse_qs, quote, urljoin, urlsplit
+
+from lxml import etree
+
+from webmine.engines.addresses import host_of, with_parameters
+from webmine.engines.base import (
+    Cursor,
+    Engine,
+    EngineRequest,
+    Hit,
+    Reply,
+    ResultPage,
+    one_line,
+    without_markup,
+)
+from webmine.errors import InputError
+
+_PLACEHOLDER = re.compile(r"(?:\{|%7B)([\w:]+)(\?|%3F)?(?:\}|%7D)", re.IGNORECASE)
+_OMEGA_PATH = re.compile(r"/omega(?:\.cgi|\.exe)?/?$")
+_OMEGA_PAGE_SIZES = range(10, 1001)
+
+
+def is_opensearch_address(address: str) -> bool:
+    return "searchterms" in _placeholders(address) or bool(_OMEGA_PATH.search(address.partition("?")[0]))
+
+
+class OpenSearch(Engine):
+    name = "opensearch"
+
+    def __init__(self, engine_url: str | None = None, key: str | None = None) -> None:
+        super().__init__(engine_url, key)
+        parts = urlsplit(self.endpoint)
+        self._is_omega = bool(_OMEGA_PATH.search(parts.path)) or "FMT=opensearch" in parts.query
+        if not self._is_omega and "searchterms" not in _placeholders(self.endpoint):
+            raise InputError(
+                "For the opensearch engine, engine_url must hold {searchTerms} where the keyword goes, "
+                "as in https://example.org/search?q={searchTerms}&start={startIndex}."
+            )
+        self._fill(Cursor("", 1))  # refuses a template that cannot be filled
+
+    def _endpoint_path(self, typed: str) -> str:
+        return typed
+
+    def _request(self, cursor: Cursor) -> EngineRequest:
+        url = self._fill(cursor)
+        if self._is_omega:
+            size = min(max(cursor.wanted, _OMEGA_PAGE_SIZES[0]), _OMEGA_PAGE_SIZES[-1])
+            given = parse_qs(urlsplit(url).query).get("HITSPERPAGE", [str(size)])[0]
+            url = with_parameters(url, FMT="opensearch", HITSPERPAGE=given, TOPDOC=cursor.offset)
+            if "searchterms" not in _placeholders(self.endpoint):
+                url = with_parameters(url, P=cursor.query)
+        return EngineRequest(url, cursor=cursor)
+
+    def _fill(self, cursor: Cursor) -> str:
+        values = {
+            "searchterms": quote(cursor.query, safe=""),
+            "count": str(cursor.wanted),
+            "startindex": str(cursor.offset + 1),
+            "startpage": str(cursor.page + 1),
+            "language": "*",
+            "inputencoding": "UTF-8",
+            "outputencoding": "UTF-8",
+        }
+
+        def value(placeholder: re.Match[str]) -> str:
+            name, is_optional = placeholder.groups()
+            if name.lower() not in values and not is_optional:
+                raise InputError(
+                    f"engine_url holds {{{name}}}, which OpenSearch does not define. Fill it in."
+                )
+            return values.get(name.lower(), "")
+
+        return _PLACEHOLDER.sub(value, self.endpoint)
+
+    def _read(self, cursor: Cursor, reply: Reply) -> ResultPage:
+        feed = self._feed(reply)
+        entries = list(feed.iter("{*}item", "{*}entry"))
+        hits = [_hit(entry, link, reply.url) for entry in entries if (link := _link(entry))]
+        if entries and not hits:
+            raise self._unreadable(reply)
+        following = cursor._replace(page=cursor.page + 1, offset=cursor.offset + len(entries))
+        return ResultPage(hits, self._next_request(following, feed, reply) if hits else None)
+
+    def _feed(self, reply: Reply) -> etree._Element:
+        try:
+            feed = etree.fromstring(reply.body.lstrip(), etree.XMLParser(resolve_entities=False))
+        except etree.XMLSyntaxError:
+            raise self._unreadable(reply) from None
+        if etree.QName(feed).localname not in ("rss", "feed", "RDF"):
+            raise self._unreadable(reply)
+        return feed
+
+    def _next_request(self, cursor: Cursor, feed: etree._Element, reply: Reply) -> EngineRequest | None:
+        if self._is_omega:  # its total is only an estimate
+            return self._request(cursor)
+        if _placeholders(self.endpoint) & {"startindex", "startpage"}:
+            total = feed.findtext(".//{*}totalResults", "").strip()
+            return None if total.isdecimal() and cursor.offset >= int(total) else self._request(cursor)
+        for link in feed.iterfind(".//{*}link[@rel='next']"):
+            url = urljoin(reply.url, link.get("href", ""))
+            if host_of(url) == host_of(self.endpoint):  # the user named no other host
+                return EngineRequest(url, cursor=cursor)
+        return None
+
+
+def _placeholders(template: str) -> set[str]:
+    return {name.lower() for name, _ in _PLACEHOLDER.findall(template)}
+
+
+def _link(entry: etree._Element) -> str:
+    for link in entry.iterfind("{*}link"):
+        if link.get("rel", "alternate") == "alternate" and (address := link.get("href") or link.text):
+            return address.strip()
+    permalink = entry.findtext("guid", "").strip()
+    return permalink if permalink.startswith(("http://", "https://")) else ""
+
+
+def _hit(entry: etree._Element, link: str, base_url: str) -> Hit:
+    snippet = _text(entry, "description") or _text(entry, "summary") or _text(entry, "content")
+    is_html_title = entry.find("{*}title[@type='html']") is not None
+    title = (without_markup if is_html_title else one_line)(_text(entry, "title"))
+    # Omega escapes its highlighting twice.
+    snippet = without_markup(re.sub("&lt;/?strong&gt;", "", snippet))
+    return Hit(link if "://" in link else urljoin(base_url, link), title, snippet)
+
+
+def _text(entry: etree._Element, tag: str) -> str:
+    element = entry.find(f"{{*}}{tag}")
+    return "" if element is None else "".join(element.itertext())

@@ -1,0 +1,46 @@
+"""Turn an engine's pages until there are enough hits."""
+
+import logging
+from collections.abc import Awaitable, Callable
+
+from w3lib.url import canonicalize_url
+
+from webmine.engines.base import Engine, EngineRequest, Hit, Reply
+from webmine.errors import SearchError
+
+logger = logging.getLogger(__name__)
+
+
+async def collect_hits(
+    engine: Engine,
+    query: str,
+    wanted: int,
+    fetch: Callable[[EngineRequest], Awaitable[Reply]],
+    warn: Callable[[str], None] = logger.warning,
+) -> list[Hit]:
+    """Up to `wanted` distinct hits, best first.
+
+    A SearchError on the first page is raised. On a later one it goes to `warn`, and the hits so far are kept.
+    """
+    hits: dict[str, Hit] = {}
+    request: EngineRequest | None = engine.first_request(query, wanted)
+    while request and len(hits) < wanted:
+        known = len(hits)
+        try:
+            page = engine.parse(request, await fetch(request))
+        except SearchError as error:
+            if not hits:
+                raise
+            warn(f"Only {known} of {wanted} results for {query!r}: {error}")
+            break
+        for hit in page.hits:
+            hits.setdefault(_identity(hit.url), hit)
+        request = page.next_request if len(hits) > known else None
+    return list(hits.values())[:wanted]
+
+
+def _identity(url: str) -> str:
+    try:
+        return canonicalize_url(url)
+    except ValueError:  # a malformed address keeps its rank, and gets its outcome from the crawl
+        return url
