@@ -83,6 +83,65 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("collection", "url", name=op.f("pk_sources")),
     )
     op.create_table(
+        "taxonomies",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("collection", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("clustered", sa.Integer(), nullable=False),
+        sa.Column("recipe", sa.JSON(), nullable=False),
+        sa.Column("evaluation", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("classifier", sa.JSON(none_as_null=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_taxonomies")),
+        sa.UniqueConstraint("collection", "name", name=op.f("uq_taxonomies_collection_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "categories",
+        sa.Column("taxonomy_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("named", sa.Boolean(), nullable=False),
+        sa.Column("kept", sa.Boolean(), nullable=False),
+        sa.Column("deleted", sa.Boolean(), nullable=False),
+        sa.Column("queries", sa.JSON(), nullable=False),
+        sa.Column("terms", sa.JSON(), nullable=False),
+        sa.Column("cohesion", sa.Double(), nullable=True),
+        sa.Column("distinctness", sa.Double(), nullable=True),
+        sa.Column("nearest", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["taxonomy_id"], ["taxonomies.id"], name=op.f("fk_categories_taxonomy_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("taxonomy_id", "number", name=op.f("pk_categories")),
+    )
+    op.create_table(
+        "filings",
+        sa.Column("page_id", sa.Integer(), nullable=False),
+        sa.Column("taxonomy_id", sa.Integer(), nullable=False),
+        sa.Column("part", sa.Integer(), nullable=False),
+        sa.Column("category", sa.Integer(), nullable=False),
+        sa.Column("how", sa.Text(), nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=True),
+        sa.Column("typicality", sa.Double(), nullable=False),
+        sa.Column("x", sa.Double(), nullable=False),
+        sa.Column("y", sa.Double(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["page_id"], ["pages.id"], name=op.f("fk_filings_page_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["taxonomy_id"], ["taxonomies.id"], name=op.f("fk_filings_taxonomy_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("page_id", "taxonomy_id", "part", name=op.f("pk_filings")),
+    )
+    op.create_index(
+        op.f("ix_filings_taxonomy_id_category_part_typicality_page_id"),
+        "filings",
+        ["taxonomy_id", "category", "part", "typicality", "page_id"],
+        unique=False,
+    )
+    op.create_table(
         "frontier",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("crawl_id", sa.Integer(), nullable=False),
@@ -187,6 +246,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("set_id", "page_id", name=op.f("pk_set_members")),
     )
     op.create_index(op.f("ix_set_members_page_id"), "set_members", ["page_id"], unique=False)
+    op.create_table(
+        "taxonomy_steps",
+        sa.Column("taxonomy_id", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("before", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["taxonomy_id"], ["taxonomies.id"], name=op.f("fk_taxonomy_steps_taxonomy_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("taxonomy_id", "revision", name=op.f("pk_taxonomy_steps")),
+    )
     op.create_table(
         "results",
         sa.Column("search_id", sa.Integer(), nullable=False),
