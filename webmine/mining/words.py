@@ -4,7 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import count, groupby, pairwise
+from itertools import count, filterfalse, groupby, pairwise
 
 import numpy as np
 import regex
@@ -54,14 +54,14 @@ class Batch:
 
 def is_topical(word: str) -> bool:
     """Whether a word can tell subjects apart: not a stop word, a number, an initial or a particle."""
-    if is_unspaced(word[0]):
+    if not word.isascii() and is_unspaced(word[0]):
         return not _PARTICLES.fullmatch(word)
     return 1 < len(word) <= 40 and not word[0].isdigit() and word not in TOPIC_STOP_WORDS
 
 
 def pair_characters(tokens: list[str]) -> list[str]:
     """Overlapping pairs of characters stand in for words in scripts that have no spaces."""
-    if "".join(tokens).isascii():
+    if not any(map(is_unspaced, set(filterfalse(str.isascii, tokens)))):
         return tokens
     words: list[str] = []
     for unspaced, group in groupby(tokens, is_unspaced):
