@@ -1,0 +1,127 @@
+"""The published tiers: k-means on rank and keyword density, over all keywords at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from webmine.mining.impact import Tier, Verdict, logistic
+
+_FITTED_SHARE = 0.7
+_LEAST_TO_SPLIT = 10
+_LARGEST_K = 10
+_STARTS = 10
+_ROUNDS = 100
+_GROUPS = {
+    Tier.HIGH: "the densest group of results",
+    Tier.AVERAGE: "the better-ranked of the less dense groups",
+    Tier.LOW: "the worse-ranked of the less dense groups",
+}
+
+
+@dataclass(frozen=True)
+class Centre:
+    tier: Tier
+    rank: float
+    density: float
+    size: int
+
+
+@dataclass(frozen=True)
+class DensityFit:
+    """Errors are mean squared distances to the nearest centre, in standard deviations."""
+
+    centres: list[Centre]
+    elbow: list[float]  # the within-cluster sum of squares for k = 1, 2, ...
+    fitted: int
+    checked: int  # 0 when there are too few results to hold any back
+    fitted_error: float
+    checked_error: float | None
+    checked_agreement: float | None  # held-back results that a fit on all results gives the same tier
+
+
+def density_tiers(
+    results: Sequence[tuple[int, float]], seed: int = 0
+) -> tuple[list[Verdict], DensityFit | None]:
+    """A verdict for each (rank, density). The order of the results makes no difference."""
+    if not results:
+        return [], None
+    raw = np.array(results, float)
+    points = (raw - raw.mean(axis=0)) / np.maximum(raw.std(axis=0), 1e-6)
+    order = np.random.default_rng(seed).permutation(np.lexsort(raw.T))
+    size = round(_FITTED_SHARE * len(raw)) if len(raw) >= _LEAST_TO_SPLIT else len(raw)
+    fitted, checked = order[:size], order[size:]
+    centres = _kmeans(points[fitted], len(Tier), seed)
+    levels = _levels(raw, _distances(points, centres).argmin(axis=1))
+    levels_by_all = _levels(raw, _distances(points, _kmeans(points[order], len(Tier), seed)).argmin(axis=1))
+    errors = _distances(points, centres).min(axis=1)
+    tiers = list(Tier)
+    fit = DensityFit(
+        centres=[
+            Centre(tier, *raw[levels == level].mean(axis=0).tolist(), size=int((levels == level).sum()))
+            for level, tier in enumerate(tiers[: levels.max() + 1])
+        ],
+        elbow=_elbow(points[fitted], seed),
+        fitted=len(fitted),
+        checked=len(checked),
+        fitted_error=float(errors[fitted].mean()),
+        checked_error=float(errors[checked].mean()) if len(checked) else None,
+        checked_agreement=float((levels == levels_by_all)[checked].mean()) if len(checked) else None,
+    )
+    # Each tier has its own third of the scale; within it, denser and better-ranked pages go first.
+    scores = (len(Tier) - 1 - levels + logistic(points[:, 1] - points[:, 0])) / len(Tier)
+    return [
+        Verdict(
+            tiers[level],
+            round(score, 4),
+            f"Ranked {rank}, with a keyword density of {density:.1f}%: in {_GROUPS[tiers[level]]}.",
+        )
+        for (rank, density), level, score in zip(results, levels, scores.tolist(), strict=True)
+    ], fit
+
+
+def _levels(raw: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """0 for the densest cluster, 1 for the better-ranked of the others, 2 for the last."""
+    means = {label: raw[labels == label].mean(axis=0).round(9) for label in np.unique(labels).tolist()}
+    by_rank = sorted(means, key=lambda label: (means[label][0], -means[label][1]))
+    densest = max(by_rank, key=lambda label: means[label][1])
+    ordered = [densest, *(label for label in by_rank if label != densest)]
+    return np.array([ordered.index(label) for label in labels.tolist()])
+
+
+def _elbow(points: np.ndarray, seed: int) -> list[float]:
+    largest = min(_LARGEST_K, len(np.unique(points, axis=0)))
+    return [_squared_error(points, _kmeans(points, k, seed)) for k in range(1, largest + 1)]
+
+
+def _kmeans(points: np.ndarray, k: int, seed: int) -> np.ndarray:
+    """The best centres of several starts; fewer than k if there are fewer distinct points."""
+    random = np.random.default_rng(seed)
+    tries = [_settle(points, _spread_centres(points, k, random)) for _ in range(_STARTS)]
+    return min(tries, key=lambda centres: round(_squared_error(points, centres), 9))
+
+
+def _spread_centres(points: np.ndarray, k: int, random: np.random.Generator) -> np.ndarray:
+    centres = points[[random.integers(len(points))]]
+    while len(centres) < k and (gaps := _distances(points, centres).min(axis=1)).any():
+        centres = np.vstack([centres, random.choice(points, p=gaps / gaps.sum())])
+    return centres
+
+
+def _settle(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    for _ in range(_ROUNDS):
+        labels = _distances(points, centres).argmin(axis=1)
+        sizes = np.bincount(labels, minlength=len(centres))[:, None]
+        sums = np.column_stack([np.bincount(labels, axis, len(centres)) for axis in points.T])
+        previous, centres = centres, np.where(sizes, sums / np.maximum(sizes, 1), centres)
+        if np.abs(centres - previous).max() < 1e-3:
+            break
+    return centres
+
+
+def _squared_error(points: np.ndarray, centres: np.ndarray) -> float:
+    return float(_distances(points, centres).min(axis=1).sum())
+
+
+def _distances(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    return (points[:, :1] - centres[:, 0]) ** 2 + (points[:, 1:] - centres[:, 1]) ** 2
