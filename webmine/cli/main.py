@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from webmine.cli import find, sets
 from webmine.errors import WebmineError
 
 app = typer.Typer(
@@ -12,6 +13,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(find.find)
+app.add_typer(sets.app, name="set")
 
 
 def main() -> None:

@@ -74,13 +74,30 @@ def matching(connection: Connection, query: Query) -> Subquery:
     if not is_sqlite(connection):
         return select(page_id, _bm25(query).label("score")).where(_condition(query)).subquery()
     expression, negated = _fts5_expression(query)
-    matches = select(page_id).where(literal_column("page_terms").op("MATCH")(expression))
+    matches = select(page_id).where(_fts5_match(expression))
     if negated:
         others = select(pages.c.id.label("page_id"), literal(0.0).label("score"))
         return others.where(pages.c.id.not_in(matches)).correlate(None).subquery()
     score = -func.bm25(literal_column("page_terms"), _TITLE_WEIGHT, 1, type_=Double)
     # The OFFSET stops SQLite from flattening this into the join and matching once for each page.
     return matches.add_columns(score.label("score")).offset(0).subquery()
+
+
+def count_holders(connection: Connection, stems: Sequence[str]) -> tuple[int, dict[str, int]]:
+    """The number of pages in the store, and how many of them hold each stem."""
+    counted = select(func.count()).select_from(page_terms)
+    holders = {
+        word: connection.scalar(counted.where(_holds(connection, Phrase((word,))))) or 0 for word in stems
+    }
+    return connection.scalar(select(func.count()).select_from(pages)) or 0, holders
+
+
+def _holds(connection: Connection, phrase: Phrase) -> ColumnElement[bool]:
+    return _fts5_match(_fts5_expression(phrase)[0]) if is_sqlite(connection) else _condition(phrase)
+
+
+def _fts5_match(expression: str) -> ColumnElement[bool]:
+    return literal_column("page_terms").op("MATCH", is_comparison=True)(expression)
 
 
 def _fts5_expression(query: Query) -> tuple[str, bool]:

@@ -1,0 +1,98 @@
+"""webmine find"""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.padding import Padding
+from rich.text import Text
+
+from webmine.cli.common import CollectionOption, console, open_collection
+from webmine.errors import InputError
+
+if TYPE_CHECKING:
+    from webmine.library.explore import Match
+    from webmine.text.snippets import Piece
+
+
+def find(
+    query: Annotated[
+        list[str] | None, typer.Argument(help='Words, "phrases", AND, OR, NOT and brackets.')
+    ] = None,
+    collection: CollectionOption = None,
+    site: Annotated[str, typer.Option(help="A host, with its subdomains.")] = "",
+    since: Annotated[str, typer.Option(help="Published in or after 2004, 2004-05 or 2004-05-31.")] = "",
+    until: Annotated[str, typer.Option(help="Published in or before.")] = "",
+    tier: Annotated[str, typer.Option(help="high, average or low.")] = "",
+    category: Annotated[str, typer.Option(help="A category's name.")] = "",
+    taxonomy: Annotated[str, typer.Option(help="The category's taxonomy, if not the main one.")] = "",
+    field: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=WORDS", help="As in bench=bhagwati. May be repeated.")
+    ] = None,
+    page_set: Annotated[str, typer.Option("--set", help="Search within this set.")] = "",
+    like: Annotated[str, typer.Option(metavar="URL", help="Find pages like this stored page.")] = "",
+    like_set: Annotated[str, typer.Option(help="Find pages like those of this set.")] = "",
+    order: Annotated[str, typer.Option(help="best, newest or oldest.")] = "best",
+    limit: Annotated[int, typer.Option("--limit", "-n", min=0, help="Pages to show.")] = 10,
+    save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep all matches as a set.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="A JSON line a page.")] = False,
+) -> None:
+    """Search the stored pages."""
+    from webmine.library import explore, sets
+    from webmine.library.criteria import Criteria
+
+    criteria = Criteria(
+        query=" ".join(query or []),
+        site=site,
+        since=since,
+        until=until,
+        tier=tier,
+        category=category,
+        taxonomy=taxonomy,
+        fields=[_field(pair) for pair in field or []],
+        page_set=page_set,
+        like_page=like,
+        like_set=like_set,
+    )
+    with open_collection(collection) as (store, name):
+        found = explore.find(store, name, criteria, order=order, limit=limit)
+        saved = None if save is None else sets.save_set(store, name, save, criteria)
+    for match in found.matches:
+        (_print_json if as_json else _print_match)(match)
+    if as_json:
+        return
+    if not found.total:
+        console.print("No page matches. Try fewer words or filters, or OR between the words.")
+    else:
+        console.print(f"Showing {len(found.matches):,} of {found.total:,}.")
+    if saved:
+        console.print(f"Saved {saved.size:,} as the set {saved.name!r}.")
+
+
+def _field(pair: str) -> tuple[str, str]:
+    name, equals, words = pair.partition("=")
+    if not equals:
+        raise InputError(f"Write --field as NAME=WORDS, not {pair!r}.")
+    return name.strip(), words
+
+
+def _print_match(match: "Match") -> None:
+    console.print(_styled(match.title, "bold") or Text("Untitled", "bold"))
+    console.print(Text(f"  {_printable(match.url)}  {match.published or ''}", "dim"), soft_wrap=True)
+    console.print(Padding(_styled(match.snippet), (0, 0, 1, 2), expand=False))
+
+
+def _print_json(match: "Match") -> None:
+    title, snippet = ("".join(piece.text for piece in pieces) for pieces in (match.title, match.snippet))
+    row = {"url": match.url, "title": title, "published": match.published, "snippet": snippet}
+    print(json.dumps(row, default=str))
+
+
+def _styled(pieces: "list[Piece]", style: str = "") -> Text:
+    return Text.assemble(
+        *((_printable(text), "bold yellow" * marked) for text, marked in pieces), style=style
+    )
+
+
+def _printable(text: str) -> str:
+    return "".join(filter(str.isprintable, text))

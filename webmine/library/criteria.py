@@ -1,0 +1,112 @@
+"""What a person asks of a collection: a query and filters, as typed, and the SQL that they mean."""
+
+import calendar
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from datetime import date
+from functools import cache
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from webmine.errors import InputError
+from webmine.library.prepare import site_of, storable
+from webmine.store import browsing
+from webmine.store.schema import pages
+from webmine.store.sets import members_of
+from webmine.store.taxonomies import category_rows, find_taxonomy, page_categories
+from webmine.text.tokens import tokenize
+
+TIERS = ("high", "average", "low")
+_PERIOD = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """A page must meet all that are given."""
+
+    query: str = ""
+    site: str = ""  # its subdomains too
+    since: str = ""  # 2004, 2004-05 or 2004-05-31
+    until: str = ""
+    tier: str = ""
+    category: str = ""
+    taxonomy: str = ""  # the category's, if it is not the main one
+    fields: Sequence[tuple[str, str]] = ()  # a name, and words that its value must hold
+    page_set: str = ""
+    like_page: str = ""  # a stored page's URL
+    like_set: str = ""
+
+    def __str__(self) -> str:
+        given = {
+            part.name.replace("page_set", "in set").replace("_", " "): getattr(self, part.name)
+            for part in fields(self)
+            if part.name != "fields"
+        }
+        named = [*given.items(), *self.fields]
+        return ", ".join(f"{name}: {value}" for name, value in named if value) or "all pages"
+
+
+def conditions(connection: Connection, collection: str, criteria: Criteria) -> Iterator[ColumnElement[bool]]:
+    """The filters, as conditions on `pages`."""
+    yield pages.c.collection == collection
+    if typed := storable(criteria.site).strip():
+        site = site_of(typed if "//" in typed else f"//{typed}") or typed
+        yield (pages.c.site == site) | pages.c.site.endswith(f".{site}", autoescape=True)
+    if criteria.since:
+        yield pages.c.published >= _period(criteria.since)[0]
+    if criteria.until:
+        yield pages.c.published <= _period(criteria.until)[1]
+    if tier := criteria.tier.strip().lower():
+        if tier not in TIERS:
+            raise InputError(f"There is no tier {criteria.tier!r}. The tiers are: {', '.join(TIERS)}.")
+        yield pages.c.id.in_(browsing.in_tier(collection, tier))
+    if criteria.category:
+        yield _in_category(connection, collection, criteria.category, criteria.taxonomy or None)
+    if criteria.page_set:
+        yield pages.c.id.in_(members_of(connection, collection, criteria.page_set))
+    for name, words in criteria.fields:
+        yield _field_holds(connection, collection, name, words)
+
+
+def _in_category(
+    connection: Connection, collection: str, name: str, taxonomy: str | None
+) -> ColumnElement[bool]:
+    found = find_taxonomy(connection, collection, taxonomy)
+    known = [row for row in category_rows(connection, found.id) if not row["deleted"]] if found else []
+    numbers = {str(row["number"]): row["number"] for row in known}
+    numbers |= {row["name"].casefold(): row["number"] for row in known}
+    if (number := numbers.get(name.strip().casefold())) is None:
+        names = "; ".join(row["name"] for row in known)
+        advice = f"The categories are: {names}." if known else "Run `webmine cluster` first."
+        raise InputError(f"There is no category {name!r} in {collection}. {advice}")
+    filed = page_categories(connection, collection, taxonomy)
+    return pages.c.id.in_(select(filed.c.page_id).where(filed.c.cluster == number))
+
+
+def _field_holds(connection: Connection, collection: str, name: str, words: str) -> ColumnElement[bool]:
+    wanted = set(tokenize(words))
+    known = browsing.common_field_values(connection, collection, 0)
+    spelled = (
+        name if name in known else {other.casefold(): other for other in known}.get(name.casefold(), name)
+    )
+    accepts = cache(lambda value: wanted.issubset(tokenize(value)))
+    found = browsing.having_field(connection, collection, spelled, accepts)
+    if not found and spelled not in known:
+        advice = f"The fields are: {', '.join(known)}." if known else "Its pages have no fields."
+        raise InputError(f"There is no field {name!r} in {collection}. {advice}")
+    return browsing.among(found)
+
+
+def _period(text: str) -> tuple[date, date]:
+    """The first and the last day of a year, a month or a day."""
+    problem = InputError(f"{text!r} is not a date. Write the year first: 2004, 2004-05 or 2004-05-31.")
+    if not (parts := _PERIOD.fullmatch(text.strip())):
+        raise problem
+    year, month, day = parts.groups()
+    try:
+        first = date(int(year), int(month or 1), int(day or 1))
+    except ValueError:
+        raise problem from None
+    last_month = int(month or 12)
+    return first, date(first.year, last_month, int(day or calendar.monthrange(first.year, last_month)[1]))

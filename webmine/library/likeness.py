@@ -1,0 +1,37 @@
+"""The query that finds more pages like some given ones: their most telling words."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from webmine.store import browsing, fulltext
+from webmine.text.query import AnyOf, Phrase
+from webmine.text.tokens import stem, tokenize
+from webmine.text.topic_stopwords import TOPIC_STOP_WORDS
+
+_EXAMPLES = 60
+_CHARACTERS = 20_000
+_CANDIDATES = 120
+_WORDS = 20
+
+
+def likeness_query(connection: Connection, page_ids: Sequence[int]) -> AnyOf | None:
+    """None when the pages share no word with any other."""
+    examples = page_ids[:: math.ceil(len(page_ids) / _EXAMPLES) or 1]
+    weights: dict[str, float] = Counter()
+    for page in browsing.load_summaries(connection, examples, text=True):
+        tokens = tokenize(f"{page.title} {page.title} {page.text[:_CHARACTERS]}")
+        topical = [token for token in tokens if token not in TOPIC_STOP_WORDS and not token.isdigit()]
+        for word, count in Counter(stem(topical)).items():
+            weights[word] += 1 + math.log(count)
+    candidates = sorted(weights, key=weights.__getitem__, reverse=True)[:_CANDIDATES]
+    total, holders = fulltext.count_holders(connection, candidates)
+    telling = {
+        word: weights[word] * math.log((total + 1) / holders[word])
+        for word in candidates
+        if holders[word] > 1
+    }
+    best = sorted(telling, key=telling.__getitem__, reverse=True)[:_WORDS]
+    return AnyOf(tuple(Phrase((word,)) for word in best)) if best else None
