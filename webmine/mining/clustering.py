@@ -8,7 +8,7 @@ from scipy import sparse
 from webmine.errors import InputError
 from webmine.mining.kmeans import assign, by_size, centroids, checked_k, unit
 from webmine.mining.refinement import mergers, polish, refine
-from webmine.mining.spectral import embed, group_points, modularity, neighbour_graph
+from webmine.mining.spectral import embed, group_points, modularity, nearest_neighbours, neighbour_graph
 
 MAX_K = 1000
 MAX_CHOSEN_K = 30
@@ -16,8 +16,9 @@ GRAPH_DOCUMENTS = 8000
 _GRAPH_ENTRIES = 2_500_000
 _NEIGHBOURS = 30
 _MAX_DIMENSIONS = 100
-_NEARLY_BEST = 0.98
-_MIN_MODULARITY = 0.05
+_VERSION_COSINE = 0.8
+_FEW_VERSIONS = 5
+_CLEAN_CUT_BONUS = 0.05
 _MIN_SIZE_TO_POLISH = 30  # smaller clusters say too little about how often they use a word
 
 
@@ -48,36 +49,45 @@ def _cluster_distinct(vectors: sparse.csr_array, k: int | None, random: np.rando
     documents = vectors.shape[0]
     if k == documents:
         return np.arange(documents)
-    size = min(GRAPH_DOCUMENTS, _GRAPH_ENTRIES * documents // max(vectors.nnz, 1))
-    size = max(size, 2 * (k or MAX_CHOSEN_K))
-    sample = vectors if size >= documents else vectors[random.choice(documents, size, replace=False)]
-    graph = None
-    if k is None and documents >= 4:
-        graph = neighbour_graph(sample, _neighbours(sample, 3))
-        k = _choose_k(sample, graph, random)
-    if k is None or k == 1:
+    if k == 1 or documents < 2:
         return np.zeros(documents, np.intp)
-    if graph is None or _neighbours(sample, k) < _NEIGHBOURS:
-        graph = neighbour_graph(sample, _neighbours(sample, k))
-    labels = _best_start(sample, graph, k, random)
-    if sample is not vectors:
+    sample, nearest = _sample(vectors, 2 * (k or 1), random)
+    k = k or _choose_k(sample, nearest, random)
+    half_a_cluster = min(max(sample.shape[0] // (2 * k), 2), _NEIGHBOURS)
+    labels = _best_start(sample, neighbour_graph(nearest, half_a_cluster), k, random)
+    if sample.shape[0] < documents:
         labels = refine(vectors, assign(vectors @ unit(centroids(sample, labels)).T), rounds=10)[0]
     return polish(vectors, labels, rounds=8) if documents >= _MIN_SIZE_TO_POLISH * k else labels
 
 
-def _neighbours(vectors: sparse.csr_array, k: int) -> int:
-    """Half of an average cluster, within limits."""
-    return min(max(vectors.shape[0] // (2 * k), 2), _NEIGHBOURS, vectors.shape[0] - 1)
+def _sample(
+    vectors: sparse.csr_array, fewest: int, random: np.random.Generator
+) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """The documents in which subjects are looked for, and their nearest neighbours."""
+    documents = vectors.shape[0]
+    size = max(min(GRAPH_DOCUMENTS, _GRAPH_ENTRIES * documents // vectors.nnz), fewest)
+    if size < documents:
+        vectors = vectors[random.choice(documents, size, replace=False)]
+    nearest = nearest_neighbours(vectors, _NEIGHBOURS)
+    # A few versions of one text are so alike that they would pass for a subject: one stands for them all.
+    versions = nearest > _VERSION_COSINE
+    repeats = (sparse.tril(versions).sum(axis=1) > 0) & (versions.sum(axis=1) < _FEW_VERSIONS)
+    kept = np.flatnonzero(~repeats)
+    if len(kept) < max(fewest, 0.75 * len(repeats)):
+        return vectors, nearest
+    return vectors[kept], nearest[kept][:, kept]
 
 
-def _choose_k(vectors: sparse.csr_array, graph: sparse.csr_array, random: np.random.Generator) -> int:
-    """The fewest clusters that divide the graph nearly as well as any number does."""
-    most = min(MAX_CHOSEN_K, vectors.shape[0] // 2)
-    pieces = _split(vectors, embed(graph, most, random), most, random)
-    scores = np.array([modularity(graph, labels) for labels in mergers(vectors, pieces)])[::-1]
-    if scores.max() < _MIN_MODULARITY:
-        return 1
-    return 1 + int(np.argmax(scores >= _NEARLY_BEST * scores.max()))
+def _choose_k(vectors: sparse.csr_array, nearest: sparse.csr_array, random: np.random.Generator) -> int:
+    """The number of clusters that divides the neighbour graph best, preferring a cut that severs nothing."""
+    documents = vectors.shape[0]
+    graph = neighbour_graph(nearest, max(3, round(0.7 * documents**0.5)))
+    most = min(MAX_CHOSEN_K, documents // 2)
+    scores = []
+    for labels in mergers(vectors, _split(vectors, embed(graph, most, random), most, random)):
+        beyond_chance, inside = modularity(graph, refine(vectors, labels, rounds=2)[0])
+        scores.append(beyond_chance + _CLEAN_CUT_BONUS * (inside > 0.98))
+    return 1 + int(np.argmax(scores[::-1]))
 
 
 def _best_start(

@@ -10,8 +10,8 @@ _BLOCK_ROWS = 512
 _DENSE_SHARE = 0.03
 
 
-def neighbour_graph(vectors: sparse.csr_array, neighbours: int) -> sparse.csr_array:
-    """A symmetric graph of cosines between unit rows. It compares all pairs, so give it a sample."""
+def nearest_neighbours(vectors: sparse.csr_array, count: int) -> sparse.csr_array:
+    """Each unit row's highest cosines to other rows. It compares all pairs, so give it a sample."""
     documents = vectors.shape[0]
     # Common terms cause nearly all the work of a sparse product, and a dense one does that much faster.
     common = document_frequencies(vectors) > _DENSE_SHARE * documents
@@ -23,9 +23,8 @@ def neighbour_graph(vectors: sparse.csr_array, neighbours: int) -> sparse.csr_ar
         cosines = (rare[rows] @ rare_by_term).toarray()
         cosines += dense[rows] @ dense.T
         np.fill_diagonal(cosines[:, start:], 0)
-        blocks.append(_largest(cosines, neighbours))
-    graph = sparse.vstack(blocks, format="csr")
-    return (graph + graph.T) / 2
+        blocks.append(_largest(cosines, min(count, documents)))
+    return sparse.vstack(blocks, format="csr")
 
 
 def _largest(cosines: np.ndarray, count: int) -> sparse.csr_array:
@@ -33,6 +32,15 @@ def _largest(cosines: np.ndarray, count: int) -> sparse.csr_array:
     values = np.take_along_axis(cosines, columns, axis=1)
     rows = np.arange(len(cosines) + 1) * count
     return sparse.csr_array((values.ravel(), columns.ravel(), rows), shape=cosines.shape)
+
+
+def neighbour_graph(nearest: sparse.csr_array, count: int) -> sparse.csr_array:
+    """A symmetric graph of at most so many of each row's nearest neighbours."""
+    edges = nearest.tocoo()
+    order = np.lexsort((-edges.data, edges.row))
+    kept = order[np.arange(len(order)) - nearest.indptr[edges.row] < count]
+    graph = sparse.csr_array((edges.data[kept], (edges.row[kept], edges.col[kept])), shape=nearest.shape)
+    return (graph + graph.T) / 2
 
 
 def embed(graph: sparse.csr_array, dimensions: int, random: np.random.Generator) -> np.ndarray:
@@ -63,9 +71,9 @@ def group_points(points: np.ndarray, k: int, random: np.random.Generator) -> np.
     return labels
 
 
-def modularity(graph: sparse.csr_array, labels: np.ndarray) -> float:
-    """The share of the graph's weight that lies inside clusters, less what chance would put there."""
+def modularity(graph: sparse.csr_array, labels: np.ndarray) -> tuple[float, float]:
+    """The share of the graph's weight inside clusters: beyond what chance would put there, and in all."""
     members = membership(labels)
     between = (members @ graph @ members.T).toarray()
     between = ratio(between, between.sum())
-    return float(between.trace() - (between.sum(axis=1) ** 2).sum())
+    return float(between.trace() - (between.sum(axis=1) ** 2).sum()), float(between.trace())

@@ -56,3 +56,10 @@ TOPIC_STOP_WORDS = frozenset(
         [_ENGLISH, _GERMAN, _FRENCH, _SPANISH_AND_PORTUGUESE, _ITALIAN_AND_DUTCH, _RUSSIAN, _HINDI, _WEB]
     ).split()
 )
+
+_VAGUE = """
+appropriate asked based called day dr ensure good include including know look need new ors people
+re rs smt thanks thing things think time try use used uses using want way writes wrote year years
+"""
+VAGUE_WORDS = frozenset(_VAGUE.split())
+"""Words that help to group texts, by their style, but make poor names for the groups."""
