@@ -1,0 +1,79 @@
+"""Find the records of a listing: search results, product cards, the rows of a table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from webmine.pages.columns import Run, align_fields
+from webmine.pages.document import Record
+from webmine.pages.dom import Dom, Flags
+from webmine.pages.region_features import region_features
+from webmine.pages.regions import Regions, propose_regions
+from webmine.pages.tag_paths import tag_paths
+from webmine.pages.trees import Trees, load_trees
+
+_LISTING_PROBABILITY = 0.4
+_FURTHER_RANK = 0.5  # what a second region of a page must reach
+
+
+@dataclass(frozen=True, slots=True)
+class RecordModels:
+    ranker: Trees  # how well a region's records would match the true ones, if the page is a listing
+    gate: Trees  # whether the best region is a listing, or only part of an article or a menu
+
+    def choose(self, regions: Regions, rows: NDArray) -> list[int]:
+        """The regions that are content, in page order. None of them overlap."""
+        ranks = self.ranker.score(rows)
+        opening, closing = regions.text_ranges()
+        chosen: list[int] = []
+        for region in np.argsort(-ranks, kind="stable").tolist():
+            if chosen and ranks[region] < _FURTHER_RANK:
+                break
+            if any(opening[other] < closing[region] and opening[region] < closing[other] for other in chosen):
+                continue
+            if self.gate.probability(rows[region : region + 1])[0] < _LISTING_PROBABILITY:
+                break
+            chosen.append(region)
+        return sorted(chosen, key=lambda region: opening[region])
+
+
+def describe_regions(dom: Dom) -> tuple[Regions, NDArray] | None:
+    """The page's proposed regions with their features, or None where nothing repeats."""
+    paths = tag_paths(dom)
+    regions = propose_regions(dom, paths)
+    return (regions, region_features(dom, paths, regions)) if regions else None
+
+
+def find_records(dom: Dom, base_url: str = "", left_out: Flags | None = None) -> list[Record]:
+    """The records of a listing, in page order; none for an article.
+
+    Addresses are joined to `base_url`. A record with any text that `left_out` flags is not given.
+    """
+    if not (described := describe_regions(dom)):
+        return []
+    regions, rows = described
+    models = RecordModels(load_trees("region_ranker"), load_trees("listing_gate"))
+    records = []
+    for number, region in enumerate(models.choose(regions, rows)):
+        runs = record_runs(dom, regions, region)
+        if left_out is not None:
+            runs = [run for run in runs if not left_out[run.text_start : run.text_end].any()]
+        for run, fields in zip(runs, align_fields(dom, runs, base_url), strict=True):
+            records.append(Record(dom.text_between(run.text_start, run.text_end), number, fields))
+    return records
+
+
+def record_runs(dom: Dom, regions: Regions, region: int) -> list[Run]:
+    """A region's records, without the heading rows of a table."""
+    place = regions.records_of(region)
+    bounds = (regions.start, regions.end, regions.text_start, regions.text_end)
+    runs = [Run(*run) for run in zip(*(each[place].tolist() for each in bounds), strict=True)]
+    return [run for run in runs if not _is_heading_row(dom, run)]
+
+
+def _is_heading_row(dom: Dom, run: Run) -> bool:
+    if dom.tags[run.start] != "tr":
+        return False
+    tags = dom.tags[run.start : run.end]
+    return "th" in tags and "td" not in tags
