@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from webmine.cli import find, sets
+from webmine.cli import analysis, crawl, extract, find, recommend, sets, taxonomy, topics, transfer
 from webmine.errors import WebmineError
 
 app = typer.Typer(
@@ -13,8 +13,19 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command(context_settings=crawl.PASS_THROUGH)(crawl.crawl)
+app.command()(transfer.export)
+app.command("import")(transfer.import_)
+app.command()(extract.extract)
+app.command()(recommend.recommend)
 app.command()(find.find)
 app.add_typer(sets.app, name="set")
+app.command()(topics.cluster)
+app.command()(topics.evaluate)
+app.add_typer(taxonomy.app, name="taxonomy")
+app.command()(topics.classify)
+app.command()(analysis.trends)
+app.command()(analysis.correlate)
 
 
 def main() -> None:

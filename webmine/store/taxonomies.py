@@ -85,6 +85,16 @@ def sampled_rows(connection: Connection, taxonomy_id: int, passages: bool, limit
     return connection.execute(_with_pages(chosen.limit(limit).subquery())).all()
 
 
+def page_rows(connection: Connection, taxonomy_id: int) -> Sequence[Row[Any]]:
+    return connection.execute(_with_pages(_units(taxonomy_id, passages=False).subquery())).all()
+
+
+def category_names(connection: Connection, collection: str, taxonomy: str | None) -> dict[int, str]:
+    """By page."""
+    filed = page_categories(connection, collection, taxonomy)
+    return dict(connection.execute(select(filed.c.page_id, filed.c.category)).all())
+
+
 def unfiled(taxonomy_id: int) -> ColumnElement[bool]:
     """Whether a row of `pages` is new to the taxonomy, or has changed since it was filed."""
     filed = select(filings.c.page_id).where(

@@ -1,0 +1,129 @@
+"""Counts over time, and the periods in which a subject's share of the documents jumps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from webmine.errors import InputError
+from webmine.mining.correlations import SIGNIFICANCE, holm, tail_chance
+
+_DAYS = {"day": 1, "week": 7}
+_MONTHS = {"month": 1, "quarter": 3, "year": 12, "decade": 120}
+PERIODS = (*_DAYS, *_MONTHS)
+MAX_PERIODS = 2000
+_READABLE_PERIODS = 60
+_DOCUMENTS_A_PERIOD = 4
+_FEW_PERIODS = 5
+_NEIGHBOURS = 4  # periods with documents, on each side
+_MIN_RISE = 1.5  # in a large collection, a far smaller one is significant
+
+
+@dataclass(frozen=True)
+class Spike:
+    place: int  # among the periods
+    count: int
+    expected: float  # at the share of the neighbouring periods
+    p: float  # corrected for the number of series and periods
+
+
+@dataclass(frozen=True)
+class Calendar:
+    period: str
+    starts: list[date]
+    places: np.ndarray  # of each date, its period; -1 for a stray
+
+    @property
+    def labels(self) -> list[str]:
+        return [_label(start, self.period) for start in self.starts]
+
+
+def make_calendar(dates: Sequence[date], period: str | None = None) -> Calendar:
+    """Consecutive periods that cover at least one date: the finest that are readable, unless named."""
+    if period not in (None, *PERIODS):
+        raise InputError(f"Unknown period {period!r}: use {', '.join(PERIODS)}.")
+    first, last = _span(dates)
+    period = period or _choose_period(first, last, len(dates))
+    start, count = _number(first, period), _count_periods(first, last, period)
+    if count > MAX_PERIODS:
+        raise InputError(
+            f"{first} to {last} has {count:,} {period}s; the limit is {MAX_PERIODS:,}. Use a longer period."
+        )
+    places = np.array([_number(day, period) for day in dates]) - start
+    starts = [_start(start + place, period) for place in range(count)]
+    return Calendar(period, starts, np.where((places >= 0) & (places < count), places, -1))
+
+
+def find_spikes(counts: np.ndarray, totals: np.ndarray) -> list[list[Spike]]:
+    """The spikes of each row of `counts` (series x periods), where `totals` are all documents a period.
+
+    A period is compared with its neighbours by Fisher's exact test, so neither a busy period nor a slow
+    rise is a spike.
+    """
+    spikes: list[list[Spike]] = [[] for _ in counts]
+    filled = np.flatnonzero(totals)
+    if len(filled) < 2:
+        return spikes
+    counts, totals = counts[:, filled], totals[filled]
+    near_counts, near_totals = _around(counts), _around(totals)
+    expected = near_counts * totals / near_totals
+    rows, columns = np.nonzero((counts > 1) & (counts >= _MIN_RISE * expected))
+    found, drawn = counts[rows, columns], totals[columns]
+    chances = tail_chance(found, drawn, found + near_counts[rows, columns], drawn + near_totals[columns])
+    for row, column, p in zip(rows, columns, holm(chances, counts.size), strict=True):
+        if p < SIGNIFICANCE:
+            spikes[row].append(
+                Spike(int(filled[column]), int(counts[row, column]), float(expected[row, column]), float(p))
+            )
+    return spikes
+
+
+def _around(counts: np.ndarray) -> np.ndarray:
+    """For each period, the sum over its neighbours."""
+    places = np.arange(counts.shape[-1])
+    sums = np.insert(counts, 0, 0, axis=-1).cumsum(axis=-1)
+    ends, starts = (places + _NEIGHBOURS + 1).clip(max=len(places)), (places - _NEIGHBOURS).clip(0)
+    return sums[..., ends] - sums[..., starts] - counts
+
+
+def _span(dates: Sequence[date]) -> tuple[date, date]:
+    """Without the odd date, such as 1970-01-01, that lies years away from nearly all the others."""
+    days = np.array([day.toordinal() for day in dates])
+    low, high = np.quantile(days, [0.03, 0.97], method="nearest")
+    reach = max(2 * (high - low), 365)
+    near = days[(days >= low - reach) & (days <= high + reach)]
+    return date.fromordinal(near.min()), date.fromordinal(near.max())
+
+
+def _choose_period(first: date, last: date, documents: int) -> str:
+    most = min(max(documents / _DOCUMENTS_A_PERIOD, _FEW_PERIODS), _READABLE_PERIODS)
+    return next((period for period in PERIODS if _count_periods(first, last, period) <= most), PERIODS[-1])
+
+
+def _count_periods(first: date, last: date, period: str) -> int:
+    return _number(last, period) - _number(first, period) + 1
+
+
+def _number(day: date, period: str) -> int:
+    if period in _DAYS:
+        return (day.toordinal() - 1) // _DAYS[period]  # day 1 was a Monday
+    return (12 * day.year + day.month - 1) // _MONTHS[period]
+
+
+def _start(number: int, period: str) -> date:
+    if period in _DAYS:
+        return date.fromordinal(number * _DAYS[period] + 1)
+    year, month = divmod(number * _MONTHS[period], 12)
+    return date(max(year, 1), month + 1, 1)
+
+
+def _label(start: date, period: str) -> str:
+    year = start.year
+    longer = {
+        "month": f"{year}-{start.month:02}",
+        "quarter": f"{year} Q{(start.month + 2) // 3}",
+        "year": f"{year}",
+        "decade": f"{year}s",
+    }
+    return longer.get(period, start.isoformat())
