@@ -3,6 +3,7 @@
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from webmine.errors import InputError
+from webmine.urls import host_of
 
 
 def complete_address(typed: str) -> str:
@@ -21,11 +22,6 @@ def complete_address(typed: str) -> str:
         # The address is not repeated: it may hold a password.
         raise InputError("engine_url must be an http or https address, such as http://localhost:8888.")
     return address
-
-
-def host_of(address: str) -> str:
-    """Host and port, without any user name or password."""
-    return urlsplit(address).netloc.rpartition("@")[2]
 
 
 def with_parameters(address: str, **parameters: str | int) -> str:

@@ -10,9 +10,11 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-from webmine.engines.addresses import complete_address, host_of
+from webmine.engines.addresses import complete_address
 from webmine.engines.failures import Blocked, Throttled, UnknownLayout
 from webmine.errors import InputError, SearchError
+from webmine.text.terminal import printable
+from webmine.urls import host_of
 
 _BOT_WALL = re.compile(rb"(?i)captcha|verifying you|not a (?:ro)?bot|just a moment|checking your browser")
 _MAX_QUOTED = 200
@@ -150,7 +152,7 @@ class Engine(ABC):
     def _quote(self, words: object) -> str:
         """The engine's own words, made fit for a one-line message."""
         text = str(words).replace(self._key, "[key]") if self._key else str(words)
-        return "".join(letter if letter.isprintable() else " " for letter in text[:_MAX_QUOTED])
+        return printable(text[:_MAX_QUOTED])
 
     def _page(self, cursor: Cursor, hits: list[Hit], has_more: bool = True) -> ResultPage:
         return ResultPage(hits, self._request(cursor.after(hits)) if hits and has_more else None)

@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, quote, urljoin, urlsplit
 
 from lxml import etree
 
-from webmine.engines.addresses import host_of, with_parameters
+from webmine.engines.addresses import with_parameters
 from webmine.engines.base import (
     Cursor,
     Engine,
@@ -17,6 +17,7 @@ from webmine.engines.base import (
     without_markup,
 )
 from webmine.errors import InputError
+from webmine.urls import host_of
 
 _PLACEHOLDER = re.compile(r"(?:\{|%7B)([\w:]+)(\?|%3F)?(?:\}|%7D)", re.IGNORECASE)
 _OMEGA_PATH = re.compile(r"/omega(?:\.cgi|\.exe)?/?$")

@@ -3,10 +3,9 @@
 import logging
 from collections.abc import Awaitable, Callable
 
-from w3lib.url import canonicalize_url
-
 from webmine.engines.base import Engine, EngineRequest, Hit, Reply
 from webmine.errors import SearchError
+from webmine.urls import canonical_url
 
 logger = logging.getLogger(__name__)
 
@@ -34,13 +33,7 @@ async def collect_hits(
             warn(f"Only {known} of {wanted} results for {query!r}: {error}")
             break
         for hit in page.hits:
-            hits.setdefault(_identity(hit.url), hit)
+            # A malformed address keeps its rank, and gets its outcome from the crawl.
+            hits.setdefault(canonical_url(hit.url) or hit.url, hit)
         request = page.next_request if len(hits) > known else None
     return list(hits.values())[:wanted]
-
-
-def _identity(url: str) -> str:
-    try:
-        return canonicalize_url(url)
-    except ValueError:  # a malformed address keeps its rank, and gets its outcome from the crawl
-        return url

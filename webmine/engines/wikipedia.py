@@ -2,7 +2,7 @@
 
 from urllib.parse import quote, urlsplit
 
-from webmine.engines.addresses import host_of, with_parameters
+from webmine.engines.addresses import with_parameters
 from webmine.engines.base import (
     Cursor,
     Engine,
@@ -15,6 +15,7 @@ from webmine.engines.base import (
 )
 from webmine.engines.failures import Throttled
 from webmine.errors import SearchError
+from webmine.urls import host_of
 
 _MAX_PAGE_SIZE = 500
 

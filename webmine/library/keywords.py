@@ -26,7 +26,7 @@ _NUMBER = re.compile(r"[\d\s.,:/%-]*")
 
 
 def keyword_key(keyword: str) -> str:
-    """The storage key. Case and spacing do not matter; signs do, as they may to an engine (C++, A*, "a b")."""
+    """The storage key. Case and spacing do not matter; signs do (C++, A*, quotation marks)."""
     return " ".join(fold(keyword).split())
 
 

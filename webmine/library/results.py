@@ -91,8 +91,8 @@ def _reading_list(
             result.move = _move(before, result)
         elif previous:
             result.move = "new"
-    previous_at = datetime.fromtimestamp(previous.searched_at, UTC) if previous else None
-    searched_at = datetime.fromtimestamp(latest.searched_at, UTC)
+    previous_at = datetime.fromtimestamp(int(previous.searched_at), UTC) if previous else None
+    searched_at = datetime.fromtimestamp(int(latest.searched_at), UTC)
     return ReadingList(
         latest.keyword, latest.engine, searched_at, current, previous_at, list(earlier.values())
     )

@@ -175,7 +175,7 @@ class _Reader:
                 continue
             place = f"{self.path}, {unit} {number}"
             if len(cells) > width and unit == "line":
-                cause = f"{len(cells)} cells under {width} headings. Put quotes round text that holds a separator."
+                cause = f"{len(cells)} cells under {width} headings. Quote text that holds a separator."
                 self.on_bad_row(InputError(f"{place}: {cause}"))
                 continue
             values = {name: cells[index] for name, index in header.positions.items() if index < len(cells)}

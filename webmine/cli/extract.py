@@ -1,0 +1,103 @@
+"""webmine extract"""
+
+import json
+from dataclasses import asdict
+from itertools import groupby
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.table import Table
+
+from webmine.cli.common import console
+from webmine.errors import InputError
+from webmine.outcomes import NotRead
+from webmine.pages.document import Document, Record
+from webmine.text.terminal import printable
+from webmine.text.wording import counted
+
+_COLUMNS_SHOWN = 6
+
+
+def extract(
+    files: Annotated[list[str], typer.Argument(help="Saved HTML, text or PDF files.")],
+    as_json: Annotated[
+        bool, typer.Option("--json", help="A JSON line a file, with segments and records.")
+    ] = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="The main text as Markdown.")] = False,
+    records: Annotated[
+        Path | None, typer.Option(help="Also write the records to this .csv, .xlsx, .jsonl or .parquet file.")
+    ] = None,
+) -> None:
+    """Read saved pages: title, date, main text, segments and records. Needs no store."""
+    from webmine.library.files import read_file
+
+    listings, failures = [], 0
+    for source in files:
+        try:
+            document = read_file(Path(source), markdown).document
+        except NotRead as error:
+            failures += 1
+            typer.echo(printable(f"{source}: {error}."), err=True)
+            if as_json:
+                print(json.dumps(_as_object(source, Document("")) | {"error": str(error)}))
+            continue
+        if as_json:
+            print(json.dumps(_as_object(source, document), default=str))
+        else:
+            _show(document, source if len(files) > 1 else "", markdown)
+        if records:
+            listings.append((source, document.records))
+    if records and listings:
+        _write_records(listings, records)
+    if failures:
+        raise InputError(f"{counted(failures, 'file')} of {len(files):,} could not be read.")
+
+
+def _as_object(source: str, document: Document) -> dict[str, object]:
+    return {
+        "source": source,
+        "title": document.title,
+        "published": document.published,
+        "text": document.text,
+        **({} if document.markdown is None else {"markdown": document.markdown}),
+        "fields": document.fields,
+        "segments": [asdict(segment) for segment in document.segments],
+        "records": [asdict(record) for record in document.records],
+    }
+
+
+def _show(document: Document, source: str, markdown: bool) -> None:
+    if source:
+        console.rule(printable(source))
+    if not markdown and (document.title or document.published):
+        console.print(printable(document.title), document.published or "", style="bold", end="\n\n")
+    for line in ((document.markdown or "") if markdown else document.text).split("\n"):
+        print("\t".join(map(printable, line.split("\t"))))
+    if not markdown:
+        for _, region in groupby(document.records, lambda record: record.region):
+            console.print(_region_table(list(region)))
+
+
+def _region_table(records: list[Record]) -> Table:
+    rows = [record.fields or {"text": record.text} for record in records]
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    shown = names[:_COLUMNS_SHOWN]
+    hidden = (
+        f"{counted(len(names) - len(shown), 'more column')}: use --records FILE" if names != shown else None
+    )
+    table = Table(
+        *map(printable, shown), title=counted(len(rows), "record"), caption=hidden, box=box.SIMPLE_HEAD
+    )
+    for row in rows:
+        table.add_row(*(printable(" ".join(row.get(name, "").split())) for name in shown))
+    return table
+
+
+def _write_records(listings: list[tuple[str, list[Record]]], path: Path) -> None:
+    from webmine.library.exporting import records_table
+    from webmine.library.writers import write_table
+
+    written = write_table(records_table(lambda: listings), path)
+    typer.echo(" ".join([f"Wrote {counted(written.rows, 'record')} to {path}.", *written.notes]), err=True)

@@ -1,0 +1,65 @@
+"""webmine export and webmine import"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from webmine.cli.common import CollectionOption, console
+from webmine.errors import InputError
+from webmine.text.terminal import printable
+from webmine.text.wording import counted
+
+_MESSAGES_SHOWN = 30
+
+
+def export(
+    table: Annotated[str, typer.Argument(help="results, pages, records, runs or fetches.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv, .xlsx, .jsonl or .parquet file.")],
+    collection: CollectionOption = None,
+    page_set: Annotated[str | None, typer.Option("--set", help="Only rows about this set's pages.")] = None,
+    taxonomy: Annotated[str | None, typer.Option(help="Take categories from this taxonomy.")] = None,
+) -> None:
+    """Write a table of a collection to a file."""
+    from webmine.library.exporting import choose_for_export, export_table
+    from webmine.store.database import Store
+
+    with Store() as store:
+        name = choose_for_export(store, collection)
+        written = export_table(store, name, table.lower(), output, page_set, taxonomy)
+    console.print(f"Wrote {counted(written.rows, 'row')} to {output}.", *written.notes, soft_wrap=True)
+
+
+def import_(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            help="HTML, text and PDF files; folders; CSV, Excel or JSON Lines with a text column.",
+            readable=False,
+        ),
+    ],
+    collection: Annotated[str, typer.Option("--collection", "-c", help="Created if it is new.")],
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date like 01/02/2024.")
+    ] = None,
+) -> None:
+    """Add files, folders and tables to a collection."""
+    from webmine.library.dates import DateOrder
+    from webmine.library.importing import import_paths
+    from webmine.store.database import Store
+
+    order = DateOrder(date_order) if date_order else None
+    with Store() as store, console.status("Importing") as status:
+        imported = import_paths(store, collection, paths, order, lambda n: status.update(f"Imported {n:,}"))
+    for messages in (imported.notes, imported.errors):
+        for message in messages[:_MESSAGES_SHOWN]:
+            typer.echo(printable(message), err=True)
+        if len(messages) > _MESSAGES_SHOWN:
+            typer.echo(f"... and {len(messages) - _MESSAGES_SHOWN:,} more.", err=True)
+    if not imported.pages:
+        raise InputError("Nothing was imported. Give HTML, text or PDF files, or a table with a text column.")
+    console.print(f"Imported {counted(imported.pages, 'page')} into {collection!r}.")
+    if imported.errors:
+        raise InputError(
+            "Some input was not imported as given. Mend it and import again; nothing is doubled."
+        )
