@@ -22,7 +22,8 @@ def read(tmp_path, name, content):
         ("a.csv", 'Java course\nkeyword\n"lists, sets and maps"\nC++'),
         ("a.csv", "Java course;;\n;;\nSearch terms;;\nlists, sets and maps;;\nC++;;"),
         ("a.csv", "Keywords\nTopic;Keyword\nData;lists, sets and maps\nEmpty;\nLanguages;C++"),
-        ("a.csv", 'No.,Lesson\n1,"lists, sets and maps"\n2,C++'),
+        ("a.csv", '1,"lists, sets and maps"\n2,C++'),
+        ("a.csv", 'keyword,\n"lists, sets and maps",a note\nC++,'),
         ("a.jsonl", '"lists, sets and maps"\n{"Query": "C++"}'),
     ],
 )
@@ -56,6 +57,7 @@ def test_excel_without_a_header(tmp_path):
     [
         ("keyword\n\n", "no keywords"),
         ("Unit A,heaps\nUnit B,stacks", "none is headed keyword"),
+        ("week,note\n1,revise", "none is headed keyword"),
         ("heaps\n&&", "line 2.*no word"),
         ("heaps " * 100, "400 characters"),
     ],

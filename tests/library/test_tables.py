@@ -72,7 +72,7 @@ def test_without_a_header_cells_go_in_order(tmp_path):
         ("a.xlsx", b"url", "not an Excel workbook"),
         ("a.xls", b"", "Save it as .xlsx"),
         ("a.jsonl", b'{"url": "u"}\n{"url"', "line 2: not JSON"),
-        ("a.jsonl", b"[" * 100_000, "line 1: not JSON"),
+        ("a.jsonl", b"[" * 100_000, "not JSON"),
         ("a.jsonl", b"3", "an object with url"),
     ],
     ids=lambda value: str(value)[:20],
@@ -81,6 +81,11 @@ def test_bad_files_name_the_cause(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=cause):
         values(tmp_path / name)
+
+
+def test_a_line_inside_a_cell_is_not_the_header(tmp_path):
+    (tmp_path / "a.csv").write_text('url\n"one\n| url | label |\ntwo"\n')
+    assert values(tmp_path / "a.csv") == [{"url": "one\n| url | label |\ntwo", "label": ""}]
 
 
 def test_a_missing_file(tmp_path):

@@ -64,10 +64,8 @@ def read_keywords(path: str | Path) -> list[str]:
 
 
 def _only_column_of_words(rows: list[Row]) -> Iterable[tuple[str, str]]:
-    """Without a known heading, the keywords are still plain to see beside empty or numbered columns."""
-    first_numbered = next((i for i, row in enumerate(rows) if any(cell.isdigit() for cell in row.unnamed)), 0)
-    body = rows[first_numbered:] if first_numbered <= 1 else rows  # a row above the numbers is a header
-    columns = zip_longest(*(row.unnamed for row in body), fillvalue="")
+    """Without a header, the keywords are still plain to see beside empty or numbered columns."""
+    columns = zip_longest(*(row.unnamed for row in rows), fillvalue="")
     worded = [column for column in columns if not all(map(_NUMBER.fullmatch, column))]
     if len(worded) != 1:
         place = next(row.place for row in rows if len(row.unnamed) > 1)
@@ -75,4 +73,4 @@ def _only_column_of_words(rows: list[Row]) -> Iterable[tuple[str, str]]:
             f"{place}: there are several columns, and none is headed keyword. "
             "Add that heading, or put one keyword on each line of a .txt file."
         )
-    return zip((row.place for row in body), worded[0], strict=True)
+    return zip((row.place for row in rows), worded[0], strict=True)

@@ -26,6 +26,7 @@ _EXCEL_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 class Line(NamedTuple):
     number: int
     cells: list[str]  # stripped; empty ones at the end are left off
+    span: int  # the cells, with those left off
 
 
 def open_text(path: Path) -> TextIO:
@@ -117,6 +118,7 @@ def _unguarded(cell: str) -> str:
 
 def _line(number: int, raw: Iterable[str]) -> Line:
     cells = [cell.strip() for cell in raw]
+    span = len(cells)
     while cells and not cells[-1]:
         cells.pop()
-    return Line(number, cells)
+    return Line(number, cells, span)

@@ -155,12 +155,14 @@ class _Reader:
                 is_split and (not header or header.line == _first_filled(starts[separator]))
             ):
                 return -1, False, 0
-            return (len(header.positions), is_split, len(header.line.cells)) if header else (0, is_split, 0)
+            return (len(header.positions), is_split, header.line.span) if header else (0, is_split, 0)
 
-        separator = max(_SEPARATORS, key=fit)
+        # A header on the first line goes before what looks like one inside a long text further down.
+        on_top = [separator for separator, header in headers.items() if header and header.line.number == 1]
+        separator = max(on_top if on_top and not self.header_optional else _SEPARATORS, key=fit)
         header = headers[separator]
         is_split = fit(separator)[1] and (is_csv or separator == "\t" or len(self.columns) > 1)
-        if len(header.line.cells) > 1 if header else is_split:
+        if header.line.span > 1 if header else is_split:
             lines = sheets.separated_lines(self.path, separator)
         elif is_csv:
             lines = sheets.one_column_lines(self.path)
@@ -169,8 +171,8 @@ class _Reader:
         return self._named_rows(lines, header, "line") if header else self._unnamed_rows(lines, "line")
 
     def _named_rows(self, lines: Iterable[Line], header: _Header, unit: str) -> Iterator[Row]:
-        width = len(header.line.cells)
-        for number, cells in lines:
+        width = header.line.span
+        for number, cells, _ in lines:
             if number <= header.line.number or not cells or (width > 1 and cells == header.line.cells):
                 continue
             place = f"{self.path}, {unit} {number}"
@@ -182,7 +184,7 @@ class _Reader:
             yield self._row(place, values)
 
     def _unnamed_rows(self, lines: Iterable[Line], unit: str) -> Iterator[Row]:
-        for number, cells in lines:
+        for number, cells, _ in lines:
             if cells and not self.header_optional:
                 raise self._no_header()
             if cells:
@@ -208,12 +210,12 @@ class _Reader:
 
     def _json_entries(self) -> Iterator[tuple[str, Any]]:
         with sheets.open_text(self.path) as text:
-            if self.path.suffix.lower() == ".json" and text.read(256).lstrip().startswith("["):
+            if text.read(256).lstrip().startswith("["):
                 with sheets.open_text(self.path) as whole:
                     for _, entries in self._decoded(str(self.path), whole.read()):
                         yield from ((f"{self.path}, entry {n}", entry) for n, entry in enumerate(entries, 1))
                 return
-        for number, cells in sheets.text_lines(self.path):
+        for number, cells, _ in sheets.text_lines(self.path):
             if cells:
                 yield from self._decoded(f"{self.path}, line {number}", cells[0])
 
