@@ -1,5 +1,7 @@
 """What became of an address. These words are stored and exported, so they never change."""
 
+from collections import Counter
+from collections.abc import Mapping
 from enum import StrEnum
 
 
@@ -24,12 +26,47 @@ class Outcome(StrEnum):
     NEEDS_BROWSER = "needs a browser"
     UNREADABLE = "unreadable"
     NEAR_DUPLICATE = "near-duplicate"
+    OPINION = "opinion"
     MISSING = "missing"
     OFF_TOPIC = "off topic"
+    SITEMAP = "sitemap"
+    ALIAS = "alias"  # another address of a stored page
 
 
 def http_outcome(status: int) -> str:
     return f"HTTP {status}"
+
+
+# The job did with these what it was asked to do.
+SUCCESSES = (Outcome.OK, Outcome.OFF_TOPIC, Outcome.SCAN, Outcome.ALIAS)
+# Nothing is at the address.
+ABSENCES = (http_outcome(404), http_outcome(410), Outcome.SOFT_404, Outcome.MISSING)
+# Asking again later may work.
+PASSING_FAILURES = (
+    Outcome.TIMEOUT,
+    Outcome.CONNECTION_FAILED,
+    *map(http_outcome, (408, 429, 500, 502, 503, 504, 522, 524)),
+)
+
+ADVICE: dict[str, str] = {
+    Outcome.ROBOTS: "The site's robots.txt keeps crawlers out. Ask its owner, or use another source.",
+    Outcome.NOINDEX: "The page asks not to be kept. Use another source.",
+    Outcome.TIMEOUT: "Run again later, or raise DOWNLOAD_TIMEOUT.",
+    Outcome.CONNECTION_FAILED: "Check the address and the network, then run again.",
+    Outcome.BAD_CERTIFICATE: "The site's TLS certificate is not valid. Tell its owner.",
+    Outcome.PRIVATE_ADDRESS: "Set WEBMINE_ALLOW_PRIVATE=1 to fetch from private networks.",
+    Outcome.OFF_SITE: "It redirects to another host. Crawl that host instead.",
+    Outcome.BOT_WALL: "The site checks for bots, and webmine does not work round that.",
+    Outcome.UNSUPPORTED_TYPE: "Only HTML, plain text and PDF are read.",
+    Outcome.SCAN: "The file is kept. Run OCR on it and import the text.",
+    Outcome.NEEDS_BROWSER: "Its text is made by scripts. Install Chromium and its driver, then run again.",
+    Outcome.OPINION: "Raise max_subjectivity to keep it.",
+}
+
+
+def describe_counts(counts: Mapping[str, int], most: int | None = None) -> str:
+    """For example "12 ok, 3 HTTP 404"."""
+    return ", ".join(f"{count:,} {outcome}" for outcome, count in Counter(counts).most_common(most))
 
 
 class NotRead(Exception):

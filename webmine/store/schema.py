@@ -109,6 +109,7 @@ frontier = Table(
     Column("detail", Text),
     Column("page_id", ForeignKey("pages.id", ondelete="SET NULL"), index=True),
     Column("stock_reply", Text),  # equal for numbers that got the same suspicious answer
+    Column("canonical", Text),  # what the page gives as its true address, if that is another
     Column("etag", Text),
     Column("last_modified", Text),
     Column("digest", Text),
@@ -122,6 +123,7 @@ frontier = Table(
     UniqueConstraint("crawl_id", "url"),
     Index(None, "crawl_id", "state", "cost", "id"),
     Index(None, "crawl_id", "number"),
+    Index(None, "crawl_id", "stock_reply"),
 )
 
 # Whose turn it is at a host, across all crawls and machines.

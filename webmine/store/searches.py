@@ -62,9 +62,9 @@ def latest_search_ids(collection: str) -> Select[Any]:
     )
 
 
-def searched_keys(connection: Connection, crawl_id: int, round_: int) -> set[str]:
-    in_round = (searches.c.crawl_id == crawl_id) & (searches.c.round == round_)
-    return set(connection.scalars(select(searches.c.keyword_key).where(in_round)))
+def is_searched(connection: Connection, crawl_id: int, round_: int, keyword_key: str) -> bool:
+    search = select(searches.c.id).filter_by(crawl_id=crawl_id, round=round_, keyword_key=keyword_key)
+    return connection.scalar(search) is not None
 
 
 def rankings_by_url(connection: Connection, crawl_id: int, round_: int) -> dict[str, list[Ranking]]:

@@ -158,6 +158,7 @@ def upgrade() -> None:
         sa.Column("detail", sa.Text(), nullable=True),
         sa.Column("page_id", sa.Integer(), nullable=True),
         sa.Column("stock_reply", sa.Text(), nullable=True),
+        sa.Column("canonical", sa.Text(), nullable=True),
         sa.Column("etag", sa.Text(), nullable=True),
         sa.Column("last_modified", sa.Text(), nullable=True),
         sa.Column("digest", sa.Text(), nullable=True),
@@ -181,6 +182,9 @@ def upgrade() -> None:
         "frontier",
         ["crawl_id", "state", "cost", "id"],
         unique=False,
+    )
+    op.create_index(
+        op.f("ix_frontier_crawl_id_stock_reply"), "frontier", ["crawl_id", "stock_reply"], unique=False
     )
     op.create_index(op.f("ix_frontier_page_id"), "frontier", ["page_id"], unique=False)
     op.create_table(

@@ -1,0 +1,36 @@
+"""From fetched bytes to title, date and main text, or to the reason why there are none."""
+
+from webmine.crawling.page_work import Reading, read_fetched
+from webmine.crawling.robots import header_directives
+from webmine.items import Visit
+from webmine.outcomes import NotRead, Outcome
+from webmine.store import packing
+from webmine.store.pages import Source
+
+from .base import Pipeline
+
+
+class CleaningPipeline(Pipeline):
+    async def process_item(self, visit: Visit) -> Visit:
+        if visit.outcome == Outcome.PENDING:
+            try:
+                await self._clean(visit)
+            except NotRead as reason:
+                visit.set_aside(reason)
+            if visit.outcome == Outcome.SCAN:
+                visit.kept_file = Source("application/pdf", packing.compress(visit.body))
+        return visit
+
+    async def _clean(self, visit: Visit) -> None:
+        reading = visit.reading = await self._read(visit)
+        reading.robots |= header_directives(visit.headers.get("x-robots-tag", ""))
+        if "noindex" in reading.robots:
+            raise NotRead(Outcome.NOINDEX, "the page asks not to be kept")
+        if reading.problem:
+            raise reading.problem
+        visit.outcome, visit.page = Outcome.OK, reading.page
+
+    async def _read(self, visit: Visit) -> Reading:
+        content_type = visit.headers.get("content-type", "").partition("\n")[0]
+        options = self.spider.reading_options
+        return await self.spider.pool.run(read_fetched, visit.body, visit.url, content_type, options)

@@ -1,0 +1,24 @@
+"""The judgments of the Supreme Court of India."""
+
+from dataclasses import dataclass, replace
+
+from webmine.crawling.arguments import argument
+
+from . import iterate
+
+ARCHIVE = "https://api.sci.gov.in/jonew/judis/{n}.pdf"
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudisArguments(iterate.IterateArguments):
+    url: str = argument(iterate.url_template, ARCHIVE)
+
+
+class JudisSpider(iterate.IterateSpider):
+    name = "judis"
+    arguments_class = JudisArguments
+    usual_last = 2000
+
+    def configure(self) -> None:
+        super().configure()
+        self.reading_options = replace(self.reading_options, judgments=True)

@@ -1,0 +1,187 @@
+"""From keywords to ranked reading lists."""
+
+import logging
+from collections import Counter
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rich.console import RenderableType
+from scrapy import Request
+from scrapy.http import Response
+from sqlalchemy import Connection
+
+from webmine.crawling.addresses import FROM_STORE
+from webmine.crawling.arguments import Arguments, argument, existing_path, name, one_of, share, whole_number
+from webmine.crawling.engine_client import EngineClient
+from webmine.crawling.spider import TASK, MiningSpider
+from webmine.engines import choose_engines
+from webmine.errors import InputError, SearchError
+from webmine.items import Visit
+from webmine.library.keywords import clean_keyword, keyword_key, read_keywords
+from webmine.library.local_engine import restore_page, search_collection
+from webmine.library.prepare import storable
+from webmine.outcomes import Outcome
+from webmine.store import queue, searches
+from webmine.store.pages import choose_collection
+from webmine.store.queue import NewTask, Task
+from webmine.store.searches import NewResult, Ranking
+from webmine.urls import MAX_URL_LENGTH
+
+logger = logging.getLogger(__name__)
+_LOCAL = "local"
+_KEYWORDS_A_LOG_LINE = 20
+_UNMEASURED = dict.fromkeys(("keyword_count", "word_count", "density", "stuffed", "subjectivity"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchArguments(Arguments):
+    keyword: str | None = argument(clean_keyword, None)
+    keywords: Path | None = argument(existing_path, None)
+    engine: str | None = argument(str.lower, None)
+    engine_url: str | None = argument(str, None)
+    results: int = argument(whole_number(1), 15)
+    method: str = argument(one_of("consensus", "density"), "consensus")
+    source: str | None = argument(name, None)
+    max_subjectivity: float | None = argument(share, None)
+
+
+class SearchSpider(MiningSpider[SearchArguments]):
+    name = "search"
+    arguments_class = SearchArguments
+    # Only once every keyword is searched is it known what each page must be measured for.
+    fetches_while_seeding = False
+
+    def configure(self) -> None:
+        given = self.arguments
+        if (given.keyword is None) == (given.keywords is None):
+            raise InputError('Give either -a keyword="some words" or -a keywords=FILE.')
+        self._keywords = read_keywords(given.keywords) if given.keywords else [str(given.keyword)]
+        self._rankings: dict[str, list[Ranking]] = {}
+        self._source = self._choose_source()
+        setting = self.crawler.settings.get
+        self._engines = [] if self._source else choose_engines(given.engine, given.engine_url, setting)
+        self._client = EngineClient(self.crawler, self._engines)
+        self.name_hosts(engine.endpoint for engine in self._engines)
+
+    def _choose_source(self) -> str | None:
+        given = self.arguments
+        implied = _LOCAL if given.source else self.crawler.settings.get("WEBMINE_ENGINE", "").lower()
+        if (given.engine or implied) != _LOCAL:
+            if given.source:
+                raise InputError(
+                    "source names the collection that engine=local searches. Drop one of the two."
+                )
+            return None
+        if given.source is None:
+            raise InputError("engine=local needs -a source=COLLECTION, the stored collection to search.")
+        with self.session.store.read() as connection:
+            return choose_collection(connection, given.source)
+
+    def identity(self) -> list[Any]:
+        engines = [(engine.name, engine.endpoint) for engine in self._engines]
+        return [sorted(map(keyword_key, self._keywords)), engines, self._source, self.arguments.results]
+
+    def begin_round(self, connection: Connection, crawl_id: int) -> None:
+        queue.discard(connection, crawl_id)
+
+    async def seed(self) -> None:
+        crawl = self.session.crawl
+        for number, keyword in enumerate(self._keywords, 1):
+            if await self.session.write(searches.is_searched, crawl.id, crawl.round, keyword_key(keyword)):
+                continue
+            try:
+                engine, hits = await self._search(keyword)
+            except SearchError as error:
+                progress = (
+                    f" {number - 1} of {len(self._keywords)} keywords are searched; a rerun does the rest."
+                )
+                self.session.fail(SearchError(f"{error}{progress if number > 1 else ''}"))
+                break
+            await self.session.write(self._save_search, keyword, engine, hits)
+            if number % _KEYWORDS_A_LOG_LINE == 0:
+                logger.info("Searched %d of %d keywords.", number, len(self._keywords))
+        self._rankings = await self.session.write(searches.rankings_by_url, crawl.id, crawl.round)
+
+    async def _search(self, keyword: str) -> tuple[str, list[NewResult]]:
+        wanted = self.arguments.results
+        if self._source:
+            return _LOCAL, await self.session.write(search_collection, self._source, keyword, wanted)
+        engine, hits = await self._client.search(keyword, wanted)
+        return engine.name, [
+            NewResult(_address(hit.url), storable(hit.title), storable(hit.snippet)) for hit in hits
+        ]
+
+    def _save_search(self, connection: Connection, keyword: str, engine: str, hits: list[NewResult]) -> None:
+        crawl, collection = self.session.crawl, self.arguments.collection
+        this_round = (crawl.id, crawl.round)
+        if searches.save_search(
+            connection, collection, keyword, keyword_key(keyword), engine, hits, this_round
+        ):
+            queue.add(connection, crawl.id, [NewTask(hit.url) for hit in hits])
+            # An earlier run that the engine cut off may have read them, but not for this keyword.
+            queue.fetch_again(connection, crawl.id, [hit.url for hit in hits])
+
+    def request_for(self, task: Task) -> Request:
+        if self._source:
+            return Request("about:stored", self._take_stored, meta={TASK: task, FROM_STORE: True})
+        return super().request_for(task)
+
+    async def _take_stored(self, response: Response) -> AsyncIterator[Visit]:
+        task: Task = response.meta[TASK]
+        page = await self.session.write(restore_page, str(self._source), task.url)
+        if self.arguments.profile is None:
+            yield Visit(task, task.url, Outcome.OK, page=page)
+        elif page.source:
+            yield Visit(
+                task, task.url, body=page.source.body, headers={"content-type": page.source.content_type}
+            )
+        else:
+            yield Visit(task, task.url, body=page.text.encode(), headers={"content-type": "text/plain"})
+
+    def keywords_for(self, visit: Visit) -> list[str]:
+        return [ranking.keyword for ranking in self._rankings.get(visit.task.url, [])]
+
+    def after_saving(self, connection: Connection, visits: list[Visit]) -> None:
+        for visit in visits:
+            for number, ranking in enumerate(self._rankings.get(visit.task.url, [])):
+                values = {key: visit.notes.get(key) for key in ("outcome", "detail", "page_id")} | _UNMEASURED
+                if visit.page:
+                    values |= {key: visit.measures[number][key] for key in _UNMEASURED}
+                    values |= {"title": visit.page.title} if visit.page.title else {}
+                searches.update_result(connection, ranking.search_id, ranking.rank, **values)
+
+    def consider(self, visit: Visit) -> None:
+        for measure, ranking in zip(visit.measures, self._rankings.get(visit.task.url, []), strict=False):
+            measure.update(keyword=ranking.keyword, rank=ranking.rank)
+
+    def conclude(self) -> list[RenderableType]:
+        from webmine.cli.result_views import render_reading_lists
+        from webmine.library.results import reading_lists
+        from webmine.library.tiers import assign_tiers
+
+        given, store = self.arguments, self.session.store
+        if self.session.failure and not self._rankings:
+            return []
+        warnings = assign_tiers(store, given.collection, given.method, given.max_subjectivity)
+        keys = set(map(keyword_key, self._keywords))
+        with store.read() as connection:
+            lists = [
+                one for one in reading_lists(connection, given.collection) if keyword_key(one.keyword) in keys
+            ]
+        engines = Counter(reading_list.engine for reading_list in lists)
+        answered = ", ".join(
+            f"{engine} ({count:,} of {len(keys):,} keywords)" for engine, count in engines.items()
+        )
+        return [
+            *render_reading_lists(lists),
+            f"Answered by {answered}.",
+            *(f"Warning: {text}" for text in warnings),
+        ]
+
+
+def _address(url: str) -> str:
+    """Without its fragment, so that one page is one fetch. One too long to keep is made plainly unfit."""
+    address = storable(url).partition("#")[0]
+    return address if len(address.encode()) <= MAX_URL_LENGTH else f"too-long:{address[:200]}"

@@ -1,0 +1,61 @@
+"""Which addresses may be fetched. Every request passes here: links, results, redirects and robots.txt."""
+
+import ipaddress
+from contextlib import suppress
+from typing import Self
+from urllib.parse import urlsplit
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.error import DNSLookupError
+
+from webmine.outcomes import NotRead, Outcome
+from webmine.urls import canonical_url, is_same_site
+
+FROM_STORE = "from_store"  # a meta key: the callback needs no download
+STAY_ON = "stay_on"  # a meta key: an address whose site redirects must not leave
+
+
+class AddressGuard:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._allow_private = crawler.settings.getbool("WEBMINE_ALLOW_PRIVATE")
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> Response | None:
+        if request.meta.get(FROM_STORE):
+            return Response(request.url)
+        if canonical_url(request.url) is None:
+            raise NotRead(Outcome.BAD_ADDRESS, "only http and https addresses of a sane length are fetched")
+        host = urlsplit(request.url).hostname or ""
+        named = getattr(self._crawler.spider, "named_hosts", ())
+        if not self._allow_private and host not in named and await _leads_to_private_address(host):
+            raise NotRead(
+                Outcome.PRIVATE_ADDRESS, f"{host} is not public; set WEBMINE_ALLOW_PRIVATE=1 to fetch it"
+            )
+        if STAY_ON in request.meta and not is_same_site(request.url, request.meta[STAY_ON]):
+            raise NotRead(Outcome.OFF_SITE, f"redirects to {request.url}")
+        return None
+
+
+def is_private(address: str) -> bool:
+    parsed = ipaddress.ip_address(address)
+    parsed = getattr(parsed, "ipv4_mapped", None) or parsed
+    return not parsed.is_global or parsed.is_multicast
+
+
+async def _leads_to_private_address(host: str) -> bool:
+    from twisted.internet import reactor
+
+    with suppress(ValueError):
+        return is_private(host)
+    try:
+        # Scrapy's resolver keeps the answer, so the connection goes to the address that was checked.
+        return is_private(await maybe_deferred_to_future(reactor.resolve(host)))
+    except DNSLookupError:
+        return False  # the download will report it, or a proxy knows the name

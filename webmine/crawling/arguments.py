@@ -1,0 +1,104 @@
+"""Spider arguments, checked at the door. Scrapy itself would accept any typo."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import MISSING, dataclass, field, fields
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Self
+
+from webmine.errors import InputError
+from webmine.urls import canonical_url, without_secrets
+
+_LARGEST = 10**18  # fits the store's integers
+_MAX_NAME_LENGTH = 100
+
+
+def argument(parse: Callable[[str], Any], default: Any = MISSING) -> Any:
+    """A field of an Arguments class. `parse` raises ValueError with what the value must be."""
+    return field(default=default, metadata={"parse": parse})
+
+
+def whole_number(least: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not re.fullmatch(r"[0-9]{1,19}", text) or not least <= int(text) < _LARGEST:
+            raise ValueError(f"a whole number from {least}")
+        return int(text)
+
+    return parse
+
+
+def share(text: str) -> float:
+    if not re.fullmatch(r"0?[.,][0-9]+|0|1(?:[.,]0*)?", text):
+        raise ValueError("a number from 0 to 1")
+    return float(text.replace(",", "."))
+
+
+def one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if text.lower() not in choices:
+            raise ValueError("one of " + ", ".join(choices))
+        return text.lower()
+
+    return parse
+
+
+def yes_or_no(text: str) -> bool:
+    if text.lower() not in ("yes", "true", "on", "1", "no", "false", "off", "0"):
+        raise ValueError("yes or no")
+    return text.lower() in ("yes", "true", "on", "1")
+
+
+def name(text: str) -> str:
+    if not text or len(text) > _MAX_NAME_LENGTH or not text.isprintable():
+        raise ValueError(f"a name of 1 to {_MAX_NAME_LENGTH} printable characters")
+    return text
+
+
+def web_address(text: str) -> str:
+    url = canonical_url(text)
+    if url is None:
+        raise ValueError("an address that starts with http:// or https://")
+    return url
+
+
+def pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise ValueError(f"a regular expression ({error})") from None
+
+
+def existing_path(text: str) -> Path:
+    path = Path(text).expanduser()
+    if not text or not path.exists():
+        raise ValueError(f"a file that exists (looked from {Path.cwd()})")
+    return path
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arguments:
+    """What every spider takes."""
+
+    collection: str = argument(name)
+    cluster: bool = argument(yes_or_no, True)
+    k: int | None = argument(whole_number(1), None)
+    render: str = argument(one_of("never", "auto", "always"), "auto")
+    profile: Path | None = argument(existing_path, None)
+
+    @classmethod
+    def parse(cls, given: Mapping[str, object]) -> Self:
+        known = {spec.name: spec for spec in fields(cls)}
+        values = {}
+        for key, value in given.items():
+            if key not in known:
+                guess = "".join(f" Did you mean {close}?" for close in get_close_matches(key, known, 1))
+                raise InputError(f"Unknown argument {key!r}.{guess} The arguments are: {', '.join(known)}.")
+            try:
+                values[key] = known[key].metadata["parse"](str(value).strip())
+            except ValueError as error:
+                raise InputError(f"{key} must be {error}, not {without_secrets(str(value))!r}.") from None
+        for key, spec in known.items():
+            if key not in values and spec.default is MISSING:
+                raise InputError(f"The argument {key} is missing: add -a {key}=...")
+        return cls(**values)

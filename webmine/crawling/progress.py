@@ -1,0 +1,72 @@
+"""A progress bar on a terminal, and a plain line now and then elsewhere."""
+
+import asyncio
+import logging
+import sys
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as Bar
+from scrapy import Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.utils.log import get_scrapy_root_handler
+
+from webmine.crawling.session import Session
+from webmine.crawling.spider import MiningSpider
+from webmine.outcomes import describe_counts
+
+logger = logging.getLogger(__name__)
+_REDRAW_SECONDS = 0.2
+_LOG_SECONDS = 10
+
+
+class Progress:
+    def __init__(self) -> None:
+        self._showing: asyncio.Task[None] | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        progress = cls()
+        crawler.signals.connect(progress._start, signals.spider_opened)
+        crawler.signals.connect(progress._stop, signals.spider_closed)
+        return progress
+
+    def _start(self, spider: Spider) -> None:
+        if isinstance(spider, MiningSpider):
+            self._showing = asyncio.ensure_future((_draw if sys.stderr.isatty() else _log)(spider.session))
+
+    async def _stop(self) -> None:
+        if self._showing is not None:
+            self._showing.cancel()
+            await asyncio.wait([self._showing])
+
+
+async def _log(session: Session) -> None:
+    while True:
+        await asyncio.sleep(_LOG_SECONDS)
+        if session.counts:
+            logger.info("So far %s; %s queued.", describe_counts(session.counts), f"{session.remaining:,}")
+
+
+async def _draw(session: Session) -> None:
+    columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.description}"))
+    handler, terminal = get_scrapy_root_handler(), sys.stderr
+    bar = Bar(*columns, console=Console(file=terminal), transient=True, redirect_stdout=False)
+    with bar:
+        task = bar.add_task("starting", total=None)
+        # The bar has replaced sys.stderr with a stream that prints above it.
+        logs_here = isinstance(handler, logging.StreamHandler) and handler.stream is terminal
+        if logs_here:
+            handler.setStream(sys.stderr)  # type: ignore[union-attr]
+        try:
+            while True:
+                if done := session.counts.total():
+                    total = max(session.expected, done)
+                    bar.update(
+                        task, completed=done, total=total, description=describe_counts(session.counts, 3)
+                    )
+                await asyncio.sleep(_REDRAW_SECONDS)
+        finally:
+            if logs_here:
+                handler.setStream(terminal)  # type: ignore[union-attr]

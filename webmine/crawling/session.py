@@ -1,0 +1,134 @@
+"""One run: its store, its place in a crawl, and whether it should go on."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from rich.console import RenderableType
+from scrapy.crawler import Crawler
+from sqlalchemy import Connection
+
+from webmine.errors import StoreError, WebmineError
+from webmine.store import runs
+from webmine.store.crawls import Crawl
+from webmine.store.database import Store, StoreUnavailable
+from webmine.store.queue import Task
+from webmine.urls import without_secrets
+
+logger = logging.getLogger(__name__)
+P = ParamSpec("P")
+T = TypeVar("T")
+_GLANCE_SECONDS = 0.2
+_MAX_RECORDED_ARGUMENT = 500
+
+
+class Postponed(Exception):
+    """The run is ending. The address stays in the frontier for the next one."""
+
+
+class Session:
+    crawl: Crawl
+
+    def __init__(self, crawler: Crawler, spider: str, arguments: dict[str, Any], job: str | None) -> None:
+        self.crawler = crawler
+        self.store = Store(crawler.settings.get("WEBMINE_DIR"), crawler.settings.get("WEBMINE_DB"))
+        self.in_flight: dict[int, Task] = {}
+        self.counts: Counter[str] = Counter()
+        self.expected = 0  # addresses done and queued, as of the last heartbeat
+        self.progressed = asyncio.Event()  # addresses were added or acknowledged
+        self.failure: str | None = None
+        self.is_complete = False  # nothing is left to fetch
+        self.is_closer = False  # this run does the closing analysis
+        self.was_cut_short = False  # by one of Scrapy's CLOSESPIDER limits
+        self.summary: list[RenderableType] = []
+        self._halted = False
+        self._patience = crawler.settings.getfloat("WEBMINE_STORE_PATIENCE")
+        self._thread = ThreadPoolExecutor(1, "store")
+        shown = {_recordable(key): _recordable(value) for key, value in arguments.items()}
+        self.run_id = self.write_now(runs.start_run, spider, shown["collection"], shown, job)
+
+    @property
+    def is_stopping(self) -> bool:
+        return self._halted or not self.crawler.crawling
+
+    @property
+    def remaining(self) -> int:
+        return 0 if self.is_complete else max(self.expected - self.counts.total(), 0)
+
+    def fail(self, error: BaseException) -> None:
+        """Give the run a non-zero status. The first cause is the one that is told."""
+        if not isinstance(error, WebmineError):
+            logger.error("Unexpected error", exc_info=error)
+        message = str(error) if isinstance(error, WebmineError) else f"Unexpected error: {error!r}"
+        self.failure = self.failure or without_secrets(message)
+
+    def halt(self, error: BaseException | None = None) -> None:
+        """Take no more work."""
+        if error is not None:
+            self.fail(error)
+        self._halted = True
+        self.progressed.set()
+
+    async def sleep(self, seconds: float) -> None:
+        """Wait, but not past Ctrl-C."""
+        until = time.monotonic() + seconds
+        while not self.is_stopping:
+            if (left := until - time.monotonic()) <= 0:
+                return
+            await asyncio.sleep(min(left, _GLANCE_SECONDS))
+        raise Postponed
+
+    async def write(
+        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """One transaction, off the reactor and in order. It may run twice, so it must only touch the store."""
+        try:
+            job = partial(self.write_now, work, *args, **kwargs)
+            return await asyncio.get_running_loop().run_in_executor(self._thread, job)
+        except StoreError as error:
+            self.halt(error)
+            raise Postponed from error
+
+    def write_now(
+        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Like write, but blocking. It waits for a database that is restarting."""
+        give_up_at = time.monotonic() + self._patience
+        pause = 0.05
+        while True:
+            try:
+                with self.store.write() as connection:
+                    return work(connection, *args, **kwargs)
+            except StoreUnavailable as error:
+                if time.monotonic() > give_up_at or self.is_stopping:
+                    raise
+                if pause == 0.2:
+                    logger.warning("%s Trying again for up to %d seconds.", error, self._patience)
+                time.sleep(pause)
+                pause = min(2 * pause, 1)
+
+    def end(self) -> None:
+        """Record the true outcome. If even that fails, the next run finds this one dead."""
+        self._thread.shutdown()
+        status = runs.Status.FINISHED if self.is_complete else runs.Status.STOPPED
+        with contextlib.suppress(StoreError):
+            self.write_now(
+                runs.update_run,
+                self.run_id,
+                runs.Status.FAILED if self.failure else status,
+                counts=dict(self.counts),
+                remaining=self.remaining,
+                error=self.failure,
+            )
+        self.store.close()
+
+
+def _recordable(value: object) -> str:
+    text = without_secrets(str(value))[:_MAX_RECORDED_ARGUMENT]
+    return text.encode(errors="replace").decode()

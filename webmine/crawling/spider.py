@@ -1,0 +1,202 @@
+"""What all spiders share. A spider says what to fetch; the frontier, pipelines and store do the rest."""
+
+import hashlib
+import json
+import logging
+from collections.abc import AsyncIterator, Iterable, Iterator
+from typing import Any, ClassVar, Generic, Self, TypeVar
+from urllib.parse import urlsplit
+
+from rich.console import RenderableType
+from scrapy import Request, Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from sqlalchemy import Connection
+from twisted.python.failure import Failure
+
+from webmine.crawling.arguments import Arguments
+from webmine.crawling.failures import explain
+from webmine.crawling.identity import user_agent
+from webmine.crawling.page_work import ReadingOptions
+from webmine.crawling.pool import WorkerPool
+from webmine.crawling.session import Postponed, Session
+from webmine.crawling.turns import Turns
+from webmine.items import Visit
+from webmine.outcomes import NotRead, Outcome, http_outcome
+from webmine.pages.stand_ins import has_challenge_markup
+from webmine.store import crawls, queue, runs
+from webmine.store.queue import NewTask, Task
+from webmine.urls import without_secrets
+
+logger = logging.getLogger(__name__)
+A = TypeVar("A", bound=Arguments)
+TASK = "task"  # the meta key of a request's lease
+_KEPT_HEADERS = ("content-type", "etag", "last-modified", "x-robots-tag")
+_CHALLENGE_STATUSES = (401, 403, 429, 503)
+
+
+class MiningSpider(Spider, Generic[A]):
+    arguments_class: ClassVar[type[Arguments]]
+    arguments: A
+    session: Session
+    turns: Turns
+    pool: WorkerPool
+
+    reading_options = ReadingOptions()
+    max_pages: int | None = None
+    fetches_while_seeding = True
+    marks_near_duplicates = True
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **given: Any) -> Self:
+        """Raises WebmineError for wrong arguments or an unusable store, before anything is fetched."""
+        spider = super().from_crawler(crawler)
+        typed = {"collection": cls.name} | {key: given[key] for key in given if not key.startswith("_")}
+        spider.session = Session(crawler, cls.name, typed, given.get("_job"))
+        try:
+            spider._set_up(typed)
+        except Exception as error:
+            spider.session.fail(error)
+            spider.session.end()
+            raise
+        crawler.signals.connect(spider._clean_up, signals.engine_stopped)
+        return spider
+
+    def _set_up(self, typed: dict[str, Any]) -> None:
+        settings, session = self.crawler.settings, self.session
+        settings.set("USER_AGENT", user_agent(settings["WEBMINE_CONTACT"]), "project")
+        self.arguments = self.arguments_class.parse(typed)  # type: ignore[assignment]
+        self.named_hosts: set[str] = set()
+        self.is_seeding = True
+        self.turns = Turns(session)
+        self.pool = WorkerPool(settings.getint("WEBMINE_WORKERS"), settings.getfloat("WEBMINE_READ_TIMEOUT"))
+        self.configure()
+        session.write_now(runs.bury_dead_runs, settings.getfloat("WEBMINE_LEASE_SECONDS"))
+        session.crawl = session.write_now(self._join)
+        if session.crawl.entry is crawls.Entry.RESUMED:
+            logger.info("Going on where the last run of this crawl stopped.")
+        elif session.crawl.entry is crawls.Entry.SHARED:
+            logger.info("This crawl is already running elsewhere; sharing its work.")
+
+    def _join(self, connection: Connection) -> crawls.Crawl:
+        identity = json.dumps([self.identity(), repr(self.reading_options)], default=str)
+        key = hashlib.sha256(identity.encode()).hexdigest()[:32]
+        job = crawls.Job(self.arguments.collection, self.name, key, self.scope())
+        crawl = crawls.join(connection, job, self.session.run_id)
+        if crawl.entry is crawls.Entry.NEW_ROUND:
+            self.begin_round(connection, crawl.id)
+        return crawl
+
+    def _clean_up(self) -> None:
+        self.pool.close()
+        self.session.end()
+
+    # What a spider must say.
+
+    def configure(self) -> None:
+        """Check the arguments against each other, and read the files that they name."""
+        raise NotImplementedError
+
+    def identity(self) -> list[Any]:
+        """Runs with equal identities work on the same crawl."""
+        raise NotImplementedError
+
+    def begin_round(self, connection: Connection, crawl_id: int) -> None:
+        """Decide what of an earlier round's frontier is fetched again."""
+        raise NotImplementedError
+
+    async def seed(self) -> None:
+        """Queue the first addresses. Every run does so, so repeating it must be harmless."""
+        raise NotImplementedError
+
+    # What a spider may say.
+
+    def scope(self) -> str:
+        """Limits that may change from round to round."""
+        return ""
+
+    def request_for(self, task: Task) -> Request:
+        return self.fetch(task, task.url)
+
+    def room_at(self, host: str) -> int | None:
+        """How many more addresses of this host may be fetched, if there is a limit."""
+        return None
+
+    def most_in_flight(self) -> int:
+        """Twice the downloads, so that reading and storing never leave the downloader idle."""
+        return 2 * (self.crawler.settings.getint("CONCURRENT_REQUESTS") or 100)
+
+    def keywords_for(self, visit: Visit) -> list[str]:
+        return []
+
+    def consider(self, visit: Visit) -> None:
+        """Judge a visit before it is stored, and name the addresses that it leads to."""
+
+    def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
+        """More of the transaction that stores the visits."""
+
+    def after_saving(self, connection: Connection, visits: list[Visit]) -> None:
+        """The same, once `notes["page_id"]` is known."""
+
+    def conclude(self) -> list[RenderableType]:
+        """The spider's own part of the closing analysis, and what it has to show."""
+        return []
+
+    # What a spider can use.
+
+    def name_hosts(self, urls: Iterable[str]) -> None:
+        """The user typed these, so they are fetched even where they are private."""
+        self.named_hosts.update(urlsplit(url).hostname or "" for url in urls)
+
+    async def add_tasks(self, tasks: list[NewTask]) -> None:
+        await self.session.write(queue.add, self.session.crawl.id, tasks)
+        self.session.progressed.set()
+
+    def fetch(self, task: Task, url: str, headers: dict[str, str] | None = None, **meta: Any) -> Request:
+        options: dict[str, Any] = {"errback": self._failed, "meta": {TASK: task, **meta}, "dont_filter": True}
+        try:
+            return Request(url, headers=headers, **options)
+        except ValueError:
+            return Request("about:invalid", **options)  # the address guard gives it its outcome
+
+    # Scrapy's side.
+
+    async def start(self) -> AsyncIterator[Any]:
+        try:
+            await self.seed()
+        except Postponed:
+            pass
+        except Exception as error:
+            self.session.halt(error)
+        self.is_seeding = False
+        self.session.progressed.set()
+        return
+        yield  # Scrapy wants a generator; the requests themselves come from the frontier
+
+    def parse(self, response: Response, **kwargs: Any) -> Any:
+        yield visit_of(response.meta[TASK], response)
+
+    def _failed(self, failure: Failure) -> Iterator[Visit]:
+        if failure.value is not None and not isinstance(failure.value, Postponed):
+            request = failure.request  # type: ignore[attr-defined]
+            visit = Visit(request.meta[TASK], request.url)
+            visit.set_aside(explain(failure.value))
+            yield visit
+
+
+def visit_of(task: Task, response: Response) -> Visit:
+    headers = {
+        name: b"\n".join(values).decode("latin-1").replace("\0", "")
+        for name in _KEPT_HEADERS
+        if (values := response.headers.getlist(name))
+    }
+    was_redirected = bool(response.request and response.meta.get("redirect_urls"))
+    url = response.url.partition("#")[0] if was_redirected else task.url
+    visit = Visit(task, url, body=response.body, headers=headers)
+    if response.status in _CHALLENGE_STATUSES and has_challenge_markup(response.body):
+        visit.set_aside(NotRead(Outcome.BOT_WALL, f"a bot check, with HTTP {response.status}"))
+    elif not 200 <= response.status < 300:
+        location = (response.headers.get("Location") or b"").decode("latin-1")
+        detail = f"redirects to {without_secrets(location)[:200]}" if location else ""
+        visit.set_aside(NotRead(http_outcome(response.status), detail))
+    return visit

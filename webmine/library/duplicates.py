@@ -1,0 +1,50 @@
+"""Mark the pages of a collection that copy an earlier one."""
+
+from sqlalchemy import Row, bindparam, func, select, update
+
+from webmine.outcomes import Outcome
+from webmine.store import link_crawls, queue
+from webmine.store.database import Store
+from webmine.store.pages import delete_pages
+from webmine.store.schema import frontier, pages
+from webmine.text.fingerprint import near_duplicates
+
+
+def mark_duplicates(store: Store, collection: str, *, near: bool) -> int:
+    """Without `near`, only identical texts count. Returns the number of copies."""
+    likeness = pages.c.signature if near else pages.c.digest
+    number = select(func.min(frontier.c.number)).where(frontier.c.page_id == pages.c.id).scalar_subquery()
+    query = select(pages.c.id, pages.c.url, pages.c.duplicate_of, likeness.label("likeness"))
+    with store.read() as connection:
+        rows = connection.execute(
+            query.where(pages.c.collection == collection).order_by(func.coalesce(number, 0), pages.c.id)
+        ).all()
+    originals = near_duplicates([row.likeness for row in rows]) if near else _identical(list(rows))
+    marks = {row.id: rows[originals[n]].url if n in originals else None for n, row in enumerate(rows)}
+    changed = [
+        {"page": row.id, "duplicate_of": marks[row.id]} for row in rows if marks[row.id] != row.duplicate_of
+    ]
+    if changed:
+        with store.write() as connection:
+            connection.execute(update(pages).where(pages.c.id == bindparam("page")), changed)
+    return len(originals)
+
+
+def fold_aliases(store: Store, crawl_id: int) -> None:
+    """Keep one page for each rel=canonical address.
+
+    Some sites name their front page on every page, or page 1 on page 2, so the texts must be alike too.
+    """
+    with store.write() as connection:
+        claims = link_crawls.claimed_aliases(connection, crawl_id)
+        for alias in claims:
+            if near_duplicates([alias.original_signature, alias.signature]):
+                folded = {"outcome": Outcome.ALIAS, "detail": f"of {alias.original_url}", "change": None}
+                queue.update_rows(connection, {alias.id: folded})
+                delete_pages(connection, [alias.page_id])
+
+
+def _identical(rows: list[Row]) -> dict[int, int]:
+    first: dict[str, int] = {}
+    originals = {n: first.setdefault(row.likeness, n) for n, row in enumerate(rows)}
+    return {n: original for n, original in originals.items() if original != n}

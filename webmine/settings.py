@@ -1,0 +1,75 @@
+"""Scrapy's settings for webmine. docs/crawling.md explains those that users change."""
+
+import os
+
+from webmine.pages.reading import MAX_BYTES
+from webmine.store.runs import DEFAULT_LEASE_SECONDS
+
+BOT_NAME = "webmine"
+SPIDER_MODULES = ["webmine.spiders"]
+COMMANDS_MODULE = "webmine.crawling.commands"
+SCHEDULER = "webmine.crawling.scheduler.FrontierScheduler"
+
+ITEM_PIPELINES = {
+    "webmine.pipelines.cleaning.CleaningPipeline": 100,
+    "webmine.pipelines.segmentation.SegmentationPipeline": 200,
+    "webmine.pipelines.density.KeywordDensityPipeline": 300,
+    "webmine.pipelines.storage.StoragePipeline": 400,
+    "webmine.pipelines.analysis.ClosingAnalysisPipeline": 500,
+}
+DOWNLOADER_MIDDLEWARES = {
+    "webmine.crawling.addresses.AddressGuard": 60,
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "webmine.crawling.robots.RobotsMiddleware": 100,
+    "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
+    "webmine.crawling.failures.SelectiveRetryMiddleware": 550,
+}
+DOWNLOAD_HANDLERS = {
+    "http": "webmine.crawling.download.PoliteDownloadHandler",
+    "https": "webmine.crawling.download.PoliteDownloadHandler",
+    **dict.fromkeys(["data", "file", "ftp", "s3"]),
+}
+EXTENSIONS = {
+    "scrapy.extensions.logstats.LogStats": None,
+    "webmine.crawling.progress.Progress": 0,
+}
+
+# Politeness
+ROBOTSTXT_OBEY = True
+DOWNLOAD_DELAY = 0.5
+DOWNLOAD_DELAY_JITTER = 0
+AUTOTHROTTLE_ENABLED = True
+AUTOTHROTTLE_START_DELAY = 0  # so that it starts from DOWNLOAD_DELAY
+AUTOTHROTTLE_TARGET_CONCURRENCY = 2.0
+AUTOTHROTTLE_MAX_DELAY = 30
+RETRY_TIMES = 4
+
+# Safety
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOAD_MAXSIZE = MAX_BYTES
+DOWNLOAD_WARNSIZE = 0
+DOWNLOAD_TIMEOUT = 30
+DNS_TIMEOUT = 15
+REDIRECT_MAX_TIMES = 10
+METAREFRESH_MAXDELAY = 5
+COOKIES_ENABLED = False
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+# Every answer becomes an outcome, so none of these is news for the log.
+HTTPERROR_ALLOW_ALL = True
+LOG_LEVEL = "INFO"
+LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
+DEFAULT_DROPITEM_LOG_LEVEL = "DEBUG"
+RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"
+FEED_EXPORT_ENCODING = "utf-8"
+
+WEBMINE_ALLOW_PRIVATE = False
+WEBMINE_CONTACT = ""
+WEBMINE_LEASE_SECONDS = DEFAULT_LEASE_SECONDS
+WEBMINE_MAX_WAIT = 300
+WEBMINE_READ_TIMEOUT = 60
+WEBMINE_STORE_PATIENCE = 120
+WEBMINE_WORKERS = min(os.cpu_count() or 1, 8)
+
+globals().update({name: value for name, value in os.environ.items() if name.startswith("WEBMINE_") and value})

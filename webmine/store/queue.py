@@ -1,0 +1,158 @@
+"""The frontier as a queue: add addresses, lease the cheapest, acknowledge them."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
+
+from webmine.store.database import now, upsert
+from webmine.store.schema import frontier
+from webmine.urls import host_of
+
+# How far past busy hosts a lease looks. It bounds the cost, however large the frontier is.
+_WINDOW = 400
+_IDS_A_QUERY = 5000
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    LEASED = "leased"
+    DONE = "done"
+
+
+class NewTask(NamedTuple):
+    url: str
+    cost: float = 0.0
+    depth: int = 0
+    number: int | None = None
+    hints: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """A leased address, with what its last fetch left behind."""
+
+    id: int
+    url: str
+    host: str
+    depth: int
+    number: int | None
+    hints: dict[str, Any] | None
+    outcome: str | None
+    page_id: int | None
+    etag: str | None
+    last_modified: str | None
+    digest: str | None
+    revisit_after: float | None
+
+    def hint(self, name: str, default: Any = None) -> Any:
+        return (self.hints or {}).get(name, default)
+
+
+def in_state(crawl_id: int, *states: State) -> ColumnElement[bool]:
+    state = frontier.c.state == states[0] if len(states) == 1 else frontier.c.state.in_(states)
+    return (frontier.c.crawl_id == crawl_id) & state
+
+
+def add(connection: Connection, crawl_id: int, tasks: Iterable[NewTask]) -> None:
+    """Queue the addresses that this crawl has not seen. Of repeats, the first counts."""
+    first: dict[str, NewTask] = {}
+    for task in tasks:
+        first.setdefault(task.url, task)
+    seen = {row.url for row in look_up(connection, crawl_id, list(first), "url")}
+    rows = [{**task._asdict(), "host": host_of(url)} for url, task in first.items() if url not in seen]
+    if rows:
+        insert = upsert(connection, frontier).values(crawl_id=crawl_id, state=State.WAITING)
+        connection.execute(insert.on_conflict_do_nothing(), rows)
+
+
+def discard(connection: Connection, crawl_id: int, which: ColumnElement[bool] | None = None) -> None:
+    """Forget addresses, so that they count as new when they are added again."""
+    rows = delete(frontier).where(frontier.c.crawl_id == crawl_id)
+    connection.execute(rows if which is None else rows.where(which))
+
+
+def fetch_again(connection: Connection, crawl_id: int, urls: Sequence[str]) -> None:
+    requeue(connection, in_state(crawl_id, State.DONE) & frontier.c.url.in_(urls))
+
+
+def look_up(connection: Connection, crawl_id: int, urls: Sequence[str], *columns: str) -> list[Any]:
+    query = select(*(frontier.c[name] for name in columns)).where(frontier.c.crawl_id == crawl_id)
+    return [
+        row
+        for start in range(0, len(urls), _IDS_A_QUERY)
+        for row in connection.execute(query.where(frontier.c.url.in_(urls[start : start + _IDS_A_QUERY])))
+    ]
+
+
+def lease(
+    connection: Connection, crawl_id: int, run_id: int, wanted: int, room_at: Callable[[str], int]
+) -> list[Task]:
+    """Up to `wanted` of the cheapest waiting addresses, and at most `room_at(host)` of each host."""
+    waiting = in_state(crawl_id, State.WAITING)
+    cheapest = select(frontier.c.id, frontier.c.host).where(waiting).order_by(frontier.c.cost, frontier.c.id)
+    taken: list[Task] = []
+    by_host: Counter[str] = Counter()
+    candidates = iter(connection.execute(cheapest.limit(_WINDOW)).all())
+    while len(taken) < wanted:
+        chosen: dict[int, str] = {}
+        for task_id, host in candidates:
+            if by_host[host] < room_at(host):
+                by_host[host] += 1
+                chosen[task_id] = host
+                if len(taken) + len(chosen) == wanted:
+                    break
+        if not chosen:
+            break
+        won = _take(connection, list(chosen), run_id)
+        taken += [won[task_id] for task_id in chosen if task_id in won]
+        by_host.subtract(host for task_id, host in chosen.items() if task_id not in won)
+    return taken
+
+
+def _take(connection: Connection, ids: list[int], run_id: int) -> dict[int, Task]:
+    """Those of the rows that no other worker has taken or is taking."""
+    free = select(frontier.c.id).where(frontier.c.id.in_(ids), frontier.c.state == State.WAITING)
+    rows = connection.execute(
+        update(frontier)
+        .where(frontier.c.id.in_(free.with_for_update(skip_locked=True).scalar_subquery()))
+        .values(state=State.LEASED, owner=run_id)
+        .returning(*(frontier.c[field.name] for field in fields(Task)))
+    )
+    return {row.id: Task(*row) for row in rows}
+
+
+def still_held(connection: Connection, run_id: int, task_ids: Sequence[int]) -> set[int]:
+    """The leases that have not passed to another worker, locked until the transaction ends."""
+    held = select(frontier.c.id).where(frontier.c.id.in_(task_ids), frontier.c.owner == run_id)
+    return set(connection.scalars(held.with_for_update()))
+
+
+def acknowledge(connection: Connection, round_: int, values_by_id: dict[int, dict[str, Any]]) -> None:
+    done = {"state": State.DONE, "owner": None, "round": round_, "fetched_at": now(connection)}
+    update_rows(connection, values_by_id, **done)
+
+
+def update_rows(connection: Connection, values_by_id: dict[int, dict[str, Any]], **common: Any) -> None:
+    alike: dict[tuple[str, ...], list[dict[str, Any]]] = {}
+    for task_id, values in sorted(values_by_id.items()):
+        alike.setdefault(tuple(values), []).append({"task_id": task_id, **values})
+    for rows in alike.values():
+        connection.execute(update(frontier).where(frontier.c.id == bindparam("task_id")).values(common), rows)
+
+
+def release(connection: Connection, crawl_id: int, run_id: int, keep: Collection[int] = ()) -> None:
+    held = in_state(crawl_id, State.LEASED) & (frontier.c.owner == run_id) & frontier.c.id.not_in(keep)
+    requeue(connection, held)
+
+
+def requeue(connection: Connection, which: ColumnElement[bool], **values: Any) -> None:
+    connection.execute(update(frontier).where(which).values(state=State.WAITING, owner=None, **values))
+
+
+def count(connection: Connection, crawl_id: int, *states: State, at_most: int) -> int:
+    some = select(frontier.c.id).where(in_state(crawl_id, *states)).limit(at_most).subquery()
+    return connection.execute(select(func.count()).select_from(some)).scalar_one()

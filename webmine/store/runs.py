@@ -1,0 +1,97 @@
+"""Runs: who worked on a crawl, whether they still do, and how it ended."""
+
+import os
+import socket
+from enum import StrEnum
+from typing import Any
+
+import psutil
+from sqlalchemy import Connection, Row, insert, select, update
+
+from webmine.store import hosts, queue
+from webmine.store.database import now
+from webmine.store.schema import runs
+
+DEFAULT_LEASE_SECONDS = 30.0
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    FINISHED = "finished"
+    FAILED = "failed"
+    STOPPED = "stopped"
+    DIED = "died"
+
+
+def start_run(
+    connection: Connection, spider: str, collection: str, arguments: dict[str, str], job: str | None
+) -> int:
+    started = insert(runs).values(
+        job=job,
+        spider=spider,
+        collection=collection,
+        arguments=arguments,
+        status=Status.RUNNING,
+        started_at=now(connection),
+        seen_at=now(connection),
+        counts={},
+        machine=socket.gethostname(),
+        pid=os.getpid(),
+        process_started_at=psutil.Process().create_time(),
+    )
+    return connection.execute(started.returning(runs.c.id)).scalar_one()
+
+
+def update_run(connection: Connection, run_id: int, status: Status, **values: Any) -> None:
+    """Also the heartbeat. A run that has ended holds nothing."""
+    connection.execute(
+        update(runs).where(runs.c.id == run_id).values(status=status, seen_at=now(connection), **values)
+    )
+    if status is not Status.RUNNING:
+        _let_go(connection, run_id)
+
+
+def bury_dead_runs(connection: Connection, lease_seconds: float = DEFAULT_LEASE_SECONDS) -> None:
+    """Hand on what dead runs hold. A death on this machine is seen at once, one elsewhere by its silence."""
+    silence = (now(connection) - runs.c.seen_at).label("silence")
+    for run in connection.execute(select(runs, silence).where(runs.c.status == Status.RUNNING)).all():
+        if run.silence > lease_seconds or _is_gone_from_this_machine(run):
+            unheard = (runs.c.id == run.id) & (runs.c.seen_at == run.seen_at)
+            cause = "The process ended without a word. Run the same command to go on."
+            if connection.execute(
+                update(runs).where(unheard).values(status=Status.DIED, error=cause)
+            ).rowcount:
+                _let_go(connection, run.id)
+
+
+def list_runs(connection: Connection, collection: str | None = None) -> list[dict[str, Any]]:
+    """Newest first. A killed run shows as dead even before another run has buried it."""
+    query = select(runs).order_by(runs.c.id.desc())
+    if collection is not None:
+        query = query.where(runs.c.collection == collection)
+    return [
+        {**run._mapping, "status": Status.DIED}
+        if run.status == Status.RUNNING and _is_gone_from_this_machine(run)
+        else dict(run._mapping)
+        for run in connection.execute(query)
+    ]
+
+
+def _let_go(connection: Connection, run_id: int) -> None:
+    crawl_id = connection.scalar(select(runs.c.crawl_id).where(runs.c.id == run_id))
+    if crawl_id is not None:
+        queue.release(connection, crawl_id, run_id)
+    hosts.end_turns(connection, run_id)
+
+
+def _is_gone_from_this_machine(run: Row[Any]) -> bool:
+    if run.machine != socket.gethostname():
+        return False
+    try:
+        process = psutil.Process(run.pid)
+        is_another = abs(process.create_time() - run.process_started_at) > 2
+        return is_another or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+    except psutil.AccessDenied:
+        return False
