@@ -87,7 +87,7 @@ class Session:
     async def write(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """One transaction, off the reactor and in order. It may run twice, so it must only touch the store."""
+        """One transaction, off the reactor and in order. It may run twice, so must be safe to repeat."""
         try:
             job = partial(self.write_now, work, *args, **kwargs)
             return await asyncio.get_running_loop().run_in_executor(self._thread, job)

@@ -21,7 +21,7 @@ _WORTH_TELLING = 5
 
 
 class Turns:
-    """A host with a delay gets one request at a time. One without is asked freely, unless it has paused us."""
+    """A host with a delay gets one request at a time. One without is asked freely, except in a pause."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
