@@ -1,0 +1,81 @@
+"""One self-contained HTML report for a collection."""
+
+import base64
+import hashlib
+import re
+import time
+import uuid
+from pathlib import Path
+
+from jinja2 import Environment
+
+from webmine.errors import StoreError
+from webmine.library.taxonomy import load_taxonomy
+from webmine.store.database import Store
+from webmine.store.pages import collection_sizes
+from webmine.store.runs import list_runs
+from webmine.web import sections
+from webmine.web.templating import OPTIONS, PLOTLY, add_filters, asset, is_web_address
+
+MAX_KEYWORDS = 1000
+_LONGEST_STEM = 60
+
+
+def write_report(store: Store, collection: str, path: Path | None = None) -> Path:
+    """Write the report, by default into the store's reports folder. No reader sees half of one."""
+    html = render_report(store, collection)
+    target = path or store.directory / "reports" / f"{file_stem(collection)}.html"
+    partial = target.parent / f".{uuid.uuid4().hex}.part"
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(html.encode(errors="replace"))
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise StoreError(f"Cannot write the report {target}: {error.strerror}.") from error
+    return target
+
+
+def file_stem(name: str) -> str:
+    """Safe on every file system, also those blind to case, and different for different names."""
+    if re.fullmatch(rf"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{{0,{_LONGEST_STEM}}}", name):
+        return name
+    readable = re.sub(r"\W+", "-", name.lower())[:_LONGEST_STEM].strip("-") or "collection"
+    return f"{readable}~{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"
+
+
+def render_report(store: Store, collection: str) -> str:
+    with store.read() as connection:
+        size = collection_sizes(connection).get(collection, 0)
+        runs = list_runs(connection, collection)
+        reading = sections.reading_section(connection, collection, _page_link)
+        crawl = sections.crawl_section(connection, collection, reading.lists if reading else [])
+    taxonomy = load_taxonomy(store, collection)
+    topics = sections.topic_section(store, taxonomy, _page_link) if taxonomy and taxonomy.categories else None
+    has_chart = (reading and reading.scatter) or (topics and topics.map) or crawl.harvest
+    scripts = [asset(name) for name in ["lists.js", *([PLOTLY, "charts.js"] if has_chart else [])]]
+    environment = add_filters(Environment(**OPTIONS))
+    environment.globals.update(page_link=_page_link, category_link=lambda number: None)
+    return environment.get_template("report.html").render(
+        collection=collection,
+        size=size,
+        written=time.time(),
+        run=runs[0] if runs else None,
+        reading=reading,
+        max_keywords=MAX_KEYWORDS,
+        topics=topics,
+        crawl=crawl,
+        styles=asset("base.css") + asset("report.css"),
+        scripts=scripts,
+        script_hashes=" ".join(map(_policy_hash, scripts)),
+    )
+
+
+def _page_link(_page_id: int | None, url: str) -> str | None:
+    return url if is_web_address(url) else None
+
+
+def _policy_hash(script: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"

@@ -1,0 +1,65 @@
+"""Templates and assets for the report and the app. They are read as resources, since an egg is a zip."""
+
+from datetime import UTC, date, datetime
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from webmine.library.prepare import site_of
+from webmine.text.wording import counted
+
+PLOTLY = "plotly.min.js"
+CATEGORY_COLOURS = 12  # --c0 to --c11 in base.css
+OPTIONS: dict[str, Any] = {
+    "loader": PackageLoader("webmine.web"),
+    "autoescape": True,
+    "trim_blocks": True,
+    "lstrip_blocks": True,
+    "undefined": StrictUndefined,
+}
+
+
+@cache
+def asset(name: str) -> str:
+    if name == PLOTLY:
+        return (files("plotly") / "package_data" / PLOTLY).read_text("utf-8")
+    return (files("webmine.web") / "static" / name).read_text("utf-8")
+
+
+def add_filters(environment: Environment) -> Environment:
+    environment.filters.update(
+        colour=colour_of,
+        counted=counted,
+        day=day,
+        moment=moment,
+        number="{:,}".format,
+        share=share,
+        site=site_of,
+    )
+    environment.tests["web_address"] = is_web_address
+    return environment
+
+
+def is_web_address(url: str) -> bool:
+    """Only these become links: a stored address may be a file, a row's id or a script."""
+    return url.lower().startswith(("http://", "https://")) and bool(site_of(url))
+
+
+def colour_of(category: int) -> str:
+    return f"c{(category - 1) % CATEGORY_COLOURS}"
+
+
+def share(fraction: float | None) -> str:
+    return "–" if fraction is None else f"{fraction:.0%}"
+
+
+def day(when: date | None) -> str:
+    return f"{when.day} {when:%b %Y}" if when else ""
+
+
+def moment(when: datetime | float) -> str:
+    """In this machine's time zone."""
+    local = (when if isinstance(when, datetime) else datetime.fromtimestamp(when, UTC)).astimezone()
+    return f"{day(local)}, {local:%H:%M}"
