@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from webmine.cli.common import CollectionOption, console, open_collection, plain
-from webmine.cli.topic_views import make_table, render_members, render_taxonomy
+from webmine.cli.topic_views import make_table, render_members, render_taxonomy, render_waiting
 from webmine.cli.topics import TaxonomyOption
 from webmine.text.wording import counted
 
@@ -35,7 +35,7 @@ def show(
             return
         console.print(render_taxonomy(found, typical_examples(store, found)))
         if waiting := count_unfiled(store, found):
-            console.print(f"Waiting for `webmine classify`: {counted(waiting, 'new or changed page')}.")
+            console.print(render_waiting(waiting))
         if found.history:
             console.print(plain(f"Last change: {found.history[0]}"))
 

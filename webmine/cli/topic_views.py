@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _SHOWN_TERMS = 8
 _SHOWN_HINTS = 5
+_FEW_LABELS = 50
 _EXAMPLE_CHARACTERS = 90
 
 
@@ -62,6 +63,10 @@ def render_members(members: Iterable["Member"]) -> RenderableType:
 
 def render_assessment(assessment: "Assessment") -> RenderableType:
     return Group(*_assessment_parts(assessment))
+
+
+def render_waiting(pages: int) -> RenderableType:
+    return Text(f"Waiting for `webmine classify`: {counted(pages, 'new or changed page')}.")
 
 
 def make_table(*headings: str, spaced: bool = False) -> Table:
@@ -113,14 +118,18 @@ def _assessment_parts(assessment: "Assessment") -> Iterator[RenderableType]:
     measures = assessment.measures
     documents = counted(measures["documents"], "document")
     if not measures["table"]:
-        yield Text(f"There is nothing to evaluate: that takes two clusters, and there is {measures['k']}.")
+        yield Text("There is nothing to evaluate: that takes at least two clusters.")
         return
     own = [f"{name} {figure(measures[name], '.3f')}" for name in ("silhouette", "stability")]
     if agreement := measures["agreement"]:
         own.insert(0, "entropy {entropy:.3f}, purity {purity:.3f}, NMI {nmi:.3f}".format(**agreement))
     yield Text(f"These {measures['k']} categories of {documents}: {', '.join(own)}", "bold")
-    labelled = f" {measures['labelled']:,} documents have one, in {measures['classes']} classes."
-    yield plain(assessment.source + labelled * bool(agreement))
+    yield plain(assessment.source)
+    if agreement:
+        few = " That is too few for small differences to mean anything." * (
+            measures["labelled"] < _FEW_LABELS
+        )
+        yield Text(f"{measures['labelled']:,} documents have a label, of {measures['classes']} kinds.{few}")
     sample = f", on a sample of {measures['sampled']:,}" * (measures["sampled"] < measures["documents"])
     yield Text(f"\nPlain k-means with as many clusters{sample}:")
     yield _grid(measures["table"])

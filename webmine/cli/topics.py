@@ -6,7 +6,14 @@ from typing import Annotated
 import typer
 
 from webmine.cli.common import CollectionOption, console, open_collection, plain
-from webmine.cli.topic_views import figure, make_table, page_cell, render_assessment, render_topics
+from webmine.cli.topic_views import (
+    figure,
+    make_table,
+    page_cell,
+    render_assessment,
+    render_topics,
+    render_waiting,
+)
 from webmine.text.wording import counted
 
 TaxonomyOption = Annotated[
@@ -77,10 +84,18 @@ def evaluate(
 ) -> None:
     """Measure the clusters by entropy, purity and NMI, beside twelve kinds of k-means."""
     from webmine.library.evaluate import evaluate_taxonomy
+    from webmine.library.taxonomy import count_unfiled, load_taxonomy
+    from webmine.library.topics import cluster_collection
 
     with open_collection(collection) as (store, name):
-        assessment = evaluate_taxonomy(store, name, taxonomy=taxonomy, labels=labels, field=field)
-    console.print(render_assessment(assessment))
+        found = load_taxonomy(store, name, taxonomy)
+        if found is None:
+            console.print("The collection had no clusters, so they are made first, as by `webmine cluster`.")
+            found = cluster_collection(store, name).taxonomy
+        assessment = evaluate_taxonomy(store, name, taxonomy=found.name, labels=labels, field=field)
+        console.print(render_assessment(assessment))
+        if waiting := count_unfiled(store, found):
+            console.print(render_waiting(waiting))
 
 
 def classify(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -> None:

@@ -7,8 +7,8 @@ from enum import StrEnum
 from itertools import count
 
 from webmine.errors import InputError
+from webmine.text.terminal import printable
 from webmine.text.tokens import fold
-from webmine.text.wording import printable
 
 MAX_NAME_CHARACTERS = 200
 _SLIP_LIKENESS = 0.8

@@ -1,6 +1,6 @@
 """Editing a taxonomy. Each function returns a sentence that says what it did, and `undo` reverts it.
 
-Renaming and moving touch a few rows. The other edits need the corpus, and import it when called.
+Renaming and moving touch a few rows. Edits that need vectors import their libraries when called.
 """
 
 import math
@@ -83,9 +83,17 @@ def create_category(
     store: Store, collection: str, name: str, query: str | None = None, *, taxonomy: str | None = None
 ) -> str:
     """Empty, or with the pages that match a query, now and later. Pages that were moved stay put."""
-    from webmine.library import reshaping
+    if query is not None:
+        from webmine.library import reshaping
 
-    return reshaping.apply(store, collection, taxonomy, lambda d: reshaping.create(store, d, name, query))
+        return reshaping.apply(store, collection, taxonomy, lambda d: reshaping.create(store, d, name, query))
+    with store.write() as connection:
+        head, categories = _begin(connection, collection, taxonomy)
+        categories.append(_empty_category(categories, name))
+        summary = f"Created the empty category {categories[-1].name!r}."
+        changes.record_step(connection, head.id, summary, [], [])
+        changes.replace_categories(connection, head.id, list(map(asdict, categories)))
+    return summary
 
 
 def merge_categories(
@@ -177,7 +185,12 @@ def _new_target(categories: list[Category], wanted: str | int, is_meant: bool) -
         raise InputError(f"There is no category number {name}. {advice}")
     if not is_meant and (close := mistyped(categories, name)):
         raise InputError(f"There is no category {name!r}. Did you mean {close.name!r}? {advice}")
-    return Category(unused_number(categories), unused_name(categories, name), Origin.HAND, named=True)
+    return _empty_category(categories, name)
+
+
+def _empty_category(categories: list[Category], name: str) -> Category:
+    name = unused_name(categories, name)
+    return Category(unused_number(categories), name, Origin.HAND, named=True, kept=True)
 
 
 def _moved(

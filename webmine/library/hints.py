@@ -5,7 +5,7 @@ from statistics import median
 
 from webmine.library.categories import Category, Origin
 
-_ALIKE = 0.45  # distinctness
+_ALIKE = 0.38  # distinctness
 _LOOSE = 0.75  # of the usual cohesion
 _LARGE = 2.5  # times the usual size
 _WORTH_SPLITTING = 20
@@ -24,14 +24,14 @@ def find_hints(categories: list[Category]) -> list[Hint]:
 
 
 def _merges(topics: dict[int, Category]) -> list[Hint]:
-    hints: dict[tuple[int, ...], Hint] = {}
+    """Pairs that are each other's nearest: a broad category is near to many, and wants splitting."""
+    hints = []
     for one in sorted(topics.values(), key=lambda category: category.distinctness or 0):
         other = topics.get(one.nearest or 0)
-        if other and one.distinctness is not None and one.distinctness < _ALIKE:
-            pair = tuple(sorted((one.number, other.number)))
+        if other and other.nearest == one.number < other.number and (one.distinctness or 0) < _ALIKE:
             text = f"{one.name!r} and {other.name!r} use much the same words."
-            hints.setdefault(pair, Hint("merge", pair, text))
-    return list(hints.values())
+            hints.append(Hint("merge", (one.number, other.number), text))
+    return hints
 
 
 def _splits(topics: list[Category]) -> list[Hint]:

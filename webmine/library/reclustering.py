@@ -77,7 +77,7 @@ def _notes(k: int | None, topics: int, kept: int, has_clustered: bool) -> list[s
             f"Edited categories were kept ({kept}); `webmine cluster --fresh` would forget the edits."
         )
     if not has_clustered:
-        notes.append("Every page is in an edited category, so none was left to cluster.")
+        notes.append("Every page is in an edited category, so none was clustered. Split one to get more.")
     elif k is not None and topics > k:
         notes.append(f"There are {topics} topics, not {k}: the edited ones, and one for the other pages.")
     elif k is not None and topics < k:

@@ -25,11 +25,8 @@ def apply(store: Store, collection: str, taxonomy: str | None, edit: Callable[[D
     return revise(store, lambda: open_draft(store, collection, taxonomy), change)[1]
 
 
-def create(store: Store, draft: Draft, name: str, query: str | None) -> str:
+def create(store: Store, draft: Draft, name: str, query: str) -> str:
     name = unused_name(draft.categories.values(), name)
-    if query is None:
-        draft.add_category(name=name, origin=Origin.HAND, named=True, kept=True)
-        return f"Created the empty category {name!r}."
     if parse_query(query) is None:
         raise InputError(f"The query {query!r} holds no word.")
     matches = matching_units(store, draft, [query])

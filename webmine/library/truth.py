@@ -42,8 +42,10 @@ def find_truth(
     elif field:
         truth = _from_field(connection, collection, page_ids, field, must_exist=True)
     else:
-        found = (_from_field(connection, collection, page_ids, name) for name in ("label", STATUTE))
-        return next(filter(_can_judge, found), Truth({}, _NO_LABELS))
+        for name in ("label", STATUTE):
+            if _can_judge(truth := _from_field(connection, collection, page_ids, name)):
+                return truth
+        return Truth({}, _NO_LABELS)
     if not _can_judge(truth):
         raise InputError(f"{path or field} gives the filed pages fewer than two different labels.")
     return truth
@@ -61,10 +63,12 @@ def _from_field(
     if name != STATUTE:
         origin = "the import" if name == "label" else f"the field {name!r}"
         return Truth(labels, f"The true labels are from {origin}.")
-    # A statute with one judgment is in a pure cluster whatever the clustering does.
+    # A statute with one judgment cannot show whether like is put with like.
     uses = Counter(labels.values())
     shared = {page_id: label for page_id, label in labels.items() if uses[label] > 1}
     source = "The labels are derived from the principal statute of each judgment, not given by a person."
+    if len(set(shared.values())) < 2:
+        return Truth(labels, source, derived=True)
     if rare := len(labels) - len(shared):
         source += f" Left out: {counted(rare, 'statute')} that only one judgment has."
     return Truth(shared, source, derived=True)
@@ -86,7 +90,7 @@ def _from_file(connection: Connection, collection: str, page_ids: set[int], path
     if not labels:
         example = f" The first is {unknown[0]}." if unknown else ""
         raise InputError(
-            f"{path} labels no page of {collection!r}: it needs the columns url and label.{example}"
+            f"{path} labels no page of {collection!r}: it needs columns headed url and label.{example}"
         )
     source = f"The true labels are from {path.name}."
     if unknown:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from math import log
 
 import numpy as np
 
@@ -13,9 +14,8 @@ _DAYS = {"day": 1, "week": 7}
 _MONTHS = {"month": 1, "quarter": 3, "year": 12, "decade": 120}
 PERIODS = (*_DAYS, *_MONTHS)
 MAX_PERIODS = 2000
-_READABLE_PERIODS = 60
-_DOCUMENTS_A_PERIOD = 4
-_FEW_PERIODS = 5
+_FEW_PERIODS, _MANY_PERIODS = 6, 40
+_DOCUMENTS_A_PERIOD = 8
 _NEIGHBOURS = 4  # periods with documents, on each side
 _MIN_RISE = 1.5  # in a large collection, a far smaller one is significant
 
@@ -40,11 +40,11 @@ class Calendar:
 
 
 def make_calendar(dates: Sequence[date], period: str | None = None) -> Calendar:
-    """Consecutive periods that cover at least one date: the finest that are readable, unless named."""
+    """Consecutive periods that cover the dates, of which there is at least one."""
     if period not in (None, *PERIODS):
         raise InputError(f"Unknown period {period!r}: use {', '.join(PERIODS)}.")
     first, last = _span(dates)
-    period = period or _choose_period(first, last, len(dates))
+    period = period or _choose_period(dates, first, last)
     start, count = _number(first, period), _count_periods(first, last, period)
     if count > MAX_PERIODS:
         raise InputError(
@@ -58,17 +58,19 @@ def make_calendar(dates: Sequence[date], period: str | None = None) -> Calendar:
 def find_spikes(counts: np.ndarray, totals: np.ndarray) -> list[list[Spike]]:
     """The spikes of each row of `counts` (series x periods), where `totals` are all documents a period.
 
-    A period is compared with its neighbours by Fisher's exact test, so neither a busy period nor a slow
-    rise is a spike.
+    A period is compared with its neighbours by Fisher's exact test, and must stand well above those on each
+    side. So a busy period is no spike, nor is a slow rise, nor a step to a new level.
     """
     spikes: list[list[Spike]] = [[] for _ in counts]
     filled = np.flatnonzero(totals)
     if len(filled) < 2:
         return spikes
     counts, totals = counts[:, filled], totals[filled]
-    near_counts, near_totals = _around(counts), _around(totals)
+    (before, after), (total_before, total_after) = _sides(counts), _sides(totals)
+    near_counts, near_totals = before + after, total_before + total_after
     expected = near_counts * totals / near_totals
-    rows, columns = np.nonzero((counts > 1) & (counts >= _MIN_RISE * expected))
+    higher_side = np.maximum(before / total_before.clip(1), after / total_after.clip(1))
+    rows, columns = np.nonzero((counts > 1) & (counts >= _MIN_RISE * higher_side * totals))
     found, drawn = counts[rows, columns], totals[columns]
     chances = tail_chance(found, drawn, found + near_counts[rows, columns], drawn + near_totals[columns])
     for row, column, p in zip(rows, columns, holm(chances, counts.size), strict=True):
@@ -79,12 +81,12 @@ def find_spikes(counts: np.ndarray, totals: np.ndarray) -> list[list[Spike]]:
     return spikes
 
 
-def _around(counts: np.ndarray) -> np.ndarray:
-    """For each period, the sum over its neighbours."""
+def _sides(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each period, the sums over its earlier and its later neighbours."""
     places = np.arange(counts.shape[-1])
     sums = np.insert(counts, 0, 0, axis=-1).cumsum(axis=-1)
-    ends, starts = (places + _NEIGHBOURS + 1).clip(max=len(places)), (places - _NEIGHBOURS).clip(0)
-    return sums[..., ends] - sums[..., starts] - counts
+    starts, ends = (places - _NEIGHBOURS).clip(0), (places + _NEIGHBOURS + 1).clip(max=len(places))
+    return sums[..., places] - sums[..., starts], sums[..., ends] - sums[..., places + 1]
 
 
 def _span(dates: Sequence[date]) -> tuple[date, date]:
@@ -96,9 +98,14 @@ def _span(dates: Sequence[date]) -> tuple[date, date]:
     return date.fromordinal(near.min()), date.fromordinal(near.max())
 
 
-def _choose_period(first: date, last: date, documents: int) -> str:
-    most = min(max(documents / _DOCUMENTS_A_PERIOD, _FEW_PERIODS), _READABLE_PERIODS)
-    return next((period for period in PERIODS if _count_periods(first, last, period) <= most), PERIODS[-1])
+def _choose_period(dates: Sequence[date], first: date, last: date) -> str:
+    """The one that comes nearest to a readable number of periods, and is no finer than the dates."""
+    wanted = min(max(len(dates) / _DOCUMENTS_A_PERIOD, _FEW_PERIODS), _MANY_PERIODS)
+    finest = "day"
+    if first < last and all(day.day == 1 for day in dates):
+        finest = "year" if all(day.month == 1 for day in dates) else "month"
+    possible = PERIODS[PERIODS.index(finest) :]
+    return min(possible, key=lambda period: abs(log(_count_periods(first, last, period) / wanted)))
 
 
 def _count_periods(first: date, last: date, period: str) -> int:
