@@ -1,6 +1,7 @@
 """Cut the text of a page into blocks: paragraphs, headings, list items and table rows."""
 
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,9 @@ from webmine.pages.dom import BLOCK, CELL, Dom, Flags, Ints, running_total
 from webmine.pages.marks import Mark, describe
 
 _LONG_CELL = 100  # characters; a longer table cell is layout, and a block of its own
+_MEANINGLESS_ON_WRAPPERS = (
+    Mark.NAVIGATION | Mark.HEADER | Mark.FOOTER | Mark.ASIDE | Mark.ADVERT | Mark.PROMPT | Mark.FORM
+) | (Mark.RELATED | Mark.SHARING | Mark.COMMENT | Mark.BYLINE)
 _MARK_BITS = np.arange(len(Mark))
 
 
@@ -25,14 +29,17 @@ class Blocks:
     element: Ints  # the innermost block-level element around its first text
     chars: Ints
     link_chars: Ints
-    marks: Ints  # of all the elements around its longest text
+    holder: Ints  # the element that directly holds its longest text
+    marks: Ints  # of the holder and all the elements around it
 
     # One entry an element.
     first: Ints  # the blocks that begin in element e are first[e] : last[e]
     last: Ints
-    words: list[tuple[str, ...]]  # its names; none for an element without text
+    name_of: Ints  # its place in `names`
     own_marks: Ints
     outermost: Ints  # the highest element with just the same text
+
+    names: list[tuple[str, ...]]  # each distinct set of words that name an element with text
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -50,13 +57,14 @@ def find_blocks(dom: Dom) -> Blocks:
     """The blocks of a page that has some text."""
     lengths = dom.text_lengths()
     hidden = dom.hidden_elements()
-    words, own_marks = _describe_elements(dom, lengths)
+    names, name_of, own_marks = _describe_elements(dom, lengths)
     own_marks[hidden] |= Mark.HIDDEN.value
     start = _block_starts(dom, lengths, hidden)
     end = np.append(start[1:], len(dom.texts))
     elements = np.arange(len(dom.tags))
     parent = np.maximum(dom.parent, 0)
     block_level = follow(np.where((dom.breaks == BLOCK) | (dom.breaks == CELL), elements, parent))
+    holder = dom.owner[_longest_texts(dom, start)]
     return Blocks(
         dom=dom,
         start=start,
@@ -65,19 +73,21 @@ def find_blocks(dom: Dom) -> Blocks:
         element=block_level[dom.owner[start]],
         chars=dom.chars_before[end] - dom.chars_before[start],
         link_chars=dom.link_chars_before[end] - dom.link_chars_before[start],
-        marks=inherit(dom, own_marks, np.bitwise_or)[dom.owner[_longest_texts(dom, start)]],
+        holder=holder,
+        marks=inherit(dom.parent, own_marks, np.bitwise_or)[holder],
         first=np.searchsorted(start, dom.text_start),
         last=np.searchsorted(start, dom.text_end),
-        words=words,
+        name_of=name_of,
+        names=names,
         own_marks=own_marks,
         outermost=follow(np.where(lengths == lengths[parent], parent, elements)),
     )
 
 
-def inherit(dom: Dom, values: NDArray, combine: np.ufunc) -> NDArray:
+def inherit(parent: Ints, values: NDArray, combine: np.ufunc) -> NDArray:
     """Combine each element's value with those of all its ancestors. The body's value must be neutral."""
-    above = np.maximum(dom.parent, 0)
-    for _ in range(int(dom.depth.max()).bit_length()):
+    above = np.maximum(parent, 0)
+    while above.any():
         values = combine(values, values[above])
         above = above[above]
     return values
@@ -95,22 +105,30 @@ def follow(pointers: Ints) -> Ints:
     return pointers
 
 
-def _describe_elements(dom: Dom, lengths: Ints) -> tuple[list[tuple[str, ...]], Ints]:
-    described = [
-        describe(tag, attributes) if length else ((), 0)
-        for tag, attributes, length in zip(dom.tags, dom.attributes, lengths.tolist(), strict=True)
-    ]
-    words, marks = zip(*described, strict=True)
-    own_marks = np.array(marks, np.intp)
+def _describe_elements(dom: Dom, lengths: Ints) -> tuple[list[tuple[str, ...]], Ints, Ints]:
+    keys: dict[tuple[str, str, str | None, str | None], int] = {("", "", None, None): 0}
+    with_text = np.flatnonzero(lengths)
+    numbers = []
+    for element in with_text.tolist():
+        tag, attributes = dom.tags[element], dom.attributes[element]
+        name = attributes.get("id")
+        if name and tag == "section" and _is_anchor_of(name, dom.texts[dom.text_start[element]]):
+            name = None
+        key = tag, dom.classes[element], name, attributes.get("role") or attributes.get("itemprop")
+        numbers.append(keys.setdefault(key, len(keys)))
+    name_of = np.zeros_like(lengths)
+    name_of[with_text] = numbers
+    names, marks = zip(*starmap(describe, keys), strict=True)
+    own_marks = np.array(marks, np.intp)[name_of]
     # A wrapper round nearly everything may be called "has-sidebar", or be a form, and mean nothing by it.
     own_marks[lengths > 0.9 * lengths[0]] &= ~_MEANINGLESS_ON_WRAPPERS.value
     own_marks[0] = 0
-    return list(words), own_marks
+    return list(names), name_of, own_marks
 
 
-_MEANINGLESS_ON_WRAPPERS = (
-    Mark.NAVIGATION | Mark.HEADER | Mark.FOOTER | Mark.ASIDE | Mark.ADVERT | Mark.PROMPT | Mark.FORM
-) | (Mark.RELATED | Mark.SHARING | Mark.COMMENT | Mark.BYLINE)
+def _is_anchor_of(name: str, heading: str) -> bool:
+    """Whether an id is only made from the heading, as in documentation, and so tells nothing of purpose."""
+    return name.count("-") > 1 or name.replace("-", " ") == heading.lower()
 
 
 def _block_starts(dom: Dom, lengths: Ints, hidden: list[int]) -> Ints:

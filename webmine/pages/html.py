@@ -14,8 +14,9 @@ from webmine.pages.main_text import find_content
 from webmine.pages.markdown import to_markdown
 from webmine.pages.metadata import Head, find_title, read_head, resolve
 from webmine.pages.published import declared_date, shown_date
+from webmine.pages.records import find_records
 from webmine.pages.script_shell import is_script_shell
-from webmine.pages.segments import Span, attach_links_and_images, css_paths, make_spans
+from webmine.pages.segments import Span, attach_links_and_images, css_paths, fold_pictures, make_spans
 
 
 @dataclass(slots=True)
@@ -44,7 +45,7 @@ def find_layout(dom: Dom, url: str = "") -> Layout:
     spans = []
     if dom.texts:
         blocks = find_blocks(dom)
-        content = find_content(blocks)
+        content = find_content(blocks, head)
         spans = make_spans(blocks, content, find_boundaries(blocks, content))
         published = published or shown_date(blocks, content, url)
     return Layout(dom, url, head, attach_links_and_images(dom, spans), published)
@@ -63,7 +64,8 @@ def build_document(layout: Layout, *, without: Collection[int] = (), markdown: b
         title=find_title(dom, head, layout.url),
         published=layout.published,
         markdown=to_markdown(dom, main, base_url) if markdown else None,
-        segments=_segments(dom, [span for span in spans if span.texts], links),
+        segments=_segments(dom, fold_pictures(dom, spans), links),
+        records=find_records(dom, base_url, ~_texts_of(dom, spans) if left_out else None),
         links=_each_once([links[element] for element in sorted(links)] + _frames(dom)),
         base_url=base_url,
         canonical_url=resolve(base_url, head.canonical),
@@ -86,8 +88,8 @@ def _segments(dom: Dom, spans: list[Span], links: dict[int, Link]) -> list[Segme
             text=dom.text_between(span.texts.start, span.texts.stop),
             is_content=span.is_content,
             path=path,
-            links=[links[element] for element in span.links],
-            images=[dom.image(element) for element in span.images],
+            links=[links[element] for element in sorted(span.links)],
+            images=[dom.image(element) for element in sorted(span.images)],
         )
         for span, path in zip(spans, paths, strict=True)
     ]

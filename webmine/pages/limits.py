@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import takewhile
 
 from webmine.outcomes import NotRead, Outcome
 
@@ -9,17 +10,18 @@ MAX_ELEMENTS = 250_000
 MAX_DEPTH = 1_000
 
 # With fewer tags than this the parser is quick however they nest, and the walk applies the limits.
-_FEW_TAGS = 8_000
+_FEW_TAGS = 12_000
 _TAG = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/<>]*)[^<>]*)",
     re.IGNORECASE | re.DOTALL,
 )
-# These have no end tag, or end when the next of their kind begins.
-_NEVER_PILE_UP = re.compile(
-    "a|area|base|body|br|button|col|colgroup|dd|dt|embed|form|frame|h[1-6]|head|hr|html|img|input|li|link|meta"
-    "|nobr|option|p|param|rp|rt|source|tbody|td|tfoot|th|thead|tr|track|wbr"
-    "|circle|ellipse|line|path|polygon|polyline|rect|stop|use"
-)
+_VOID_TAGS = "area base body br col embed frame head hr html img input link meta param source track wbr"
+_SHAPE_TAGS = "circle ellipse line path polygon polyline rect stop use"
+_OPTIONAL_END_TAGS = "a button colgroup dd dt form h1 h2 h3 h4 h5 h6 li nobr option p rp rt tbody td th tr"
+_NEVER_OPEN = frozenset(_VOID_TAGS.split() + _SHAPE_TAGS.split())
+_ENDED_BY_THE_NEXT = frozenset(_OPTIONAL_END_TAGS.split())
+_SCOPES = frozenset({"ul", "ol", "dl", "table", "object"})
+_LOOK_BACK = 12
 
 
 def too_deep() -> NotRead:
@@ -34,26 +36,40 @@ def check_markup(html: str) -> None:
     """Refuse a page that is far past the limits before parsing it, which takes time quadratic in depth."""
     if html.count("<") < _FEW_TAGS:
         return
-    open_tags: list[str] = []
-    open_counts: Counter[str] = Counter()
+    open_tags = _OpenTags()
     elements = 0
-    for match in _TAG.finditer(html):
-        if match[3] is None:
-            continue
-        name = match[3].lower()
-        if match[2]:
-            while open_counts[name]:
-                closed = open_tags.pop()
-                open_counts[closed] -= 1
-                if closed == name:
-                    break
-            continue
-        elements += 1
-        if elements > MAX_ELEMENTS:
-            raise too_many_elements()
-        if not _NEVER_PILE_UP.fullmatch(name):
-            open_tags.append(name)
-            open_counts[name] += 1
-            # Twice the limit, because the parser closes some elements that this count leaves open.
-            if len(open_tags) > 2 * MAX_DEPTH:
-                raise too_deep()
+    for _, closing, name in _TAG.findall(html):
+        if closing:
+            open_tags.close(name.lower())
+        elif name:
+            elements += 1
+            if elements > MAX_ELEMENTS:
+                raise too_many_elements()
+            open_tags.open(name.lower())
+
+
+class _OpenTags:
+    """A rough copy of the parser's stack of open elements."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.counts: Counter[str] = Counter()
+
+    def open(self, name: str) -> None:
+        if name in _NEVER_OPEN:
+            return
+        if name in _ENDED_BY_THE_NEXT and self.counts[name]:
+            recent = takewhile(lambda each: each not in _SCOPES, reversed(self.names[-_LOOK_BACK:]))
+            if name in recent:
+                self.close(name)
+        self.names.append(name)
+        self.counts[name] += 1
+        if len(self.names) > 2 * MAX_DEPTH:  # twice, because the parser closes more than this copy does
+            raise too_deep()
+
+    def close(self, name: str) -> None:
+        while self.counts[name]:
+            closed = self.names.pop()
+            self.counts[closed] -= 1
+            if closed == name:
+                break

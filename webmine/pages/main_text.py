@@ -1,9 +1,63 @@
 """Tell the content blocks of a page from its noise."""
 
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from webmine.pages.block_features import Floats, Shape, measure_shape, word_features
 from webmine.pages.blocks import Blocks
+from webmine.pages.context_features import context_features
 from webmine.pages.dom import Flags
-from webmine.pages.plain import plain_content
+from webmine.pages.metadata import Head
+from webmine.pages.plain import is_plain, plain_content
+from webmine.pages.trees import Trees, load_trees
+from webmine.pages.word_weights import WordWeights, load_word_weights
+
+_LIKELY_CONTENT = 0.42  # F1 is highest at about half of itself
+_SHARE_OF_THE_BEST = 0.7  # where nothing is likely, the likeliest blocks are the main text
 
 
-def find_content(blocks: Blocks) -> Flags:
-    return plain_content(blocks)
+@dataclass(frozen=True, slots=True)
+class ContentModel:
+    names: WordWeights
+    openings: WordWeights
+    alone: Trees  # judges each block
+    in_context: Trees  # judges it again, knowing the verdicts on the others
+
+    def probabilities(self, shape: Shape) -> Floats:
+        rows = block_rows(shape, self.names, self.openings)
+        return self.in_context.probability(with_context(shape, rows, self.alone))
+
+
+def block_rows(shape: Shape, names: WordWeights, openings: WordWeights) -> Floats:
+    scores = names.score(shape.wording.names), openings.score(shape.wording.openings)
+    return np.hstack([shape.features, word_features(shape, *scores)], dtype=np.float32)
+
+
+def with_context(shape: Shape, rows: Floats, alone: Trees) -> Floats:
+    return np.hstack([rows, context_features(shape, alone.probability(rows))], dtype=np.float32)
+
+
+@cache
+def bundled_model() -> ContentModel:
+    return ContentModel(
+        load_word_weights("main_text_names"),
+        load_word_weights("main_text_openings"),
+        load_trees("main_text_alone"),
+        load_trees("main_text_in_context"),
+    )
+
+
+def find_content(blocks: Blocks, head: Head, model: ContentModel | None = None) -> Flags:
+    """For each block, whether it is main text. At least one is."""
+    if is_plain(blocks):
+        return plain_content(blocks)
+    likely = (model or bundled_model()).probabilities(measure_shape(blocks, head))
+    content = likely >= min(_LIKELY_CONTENT, _SHARE_OF_THE_BEST * likely.max())
+    return content | _is_preformatted_document(blocks)
+
+
+def _is_preformatted_document(blocks: Blocks) -> Flags:
+    """Some archives serve a whole document in one <pre> or <textarea>."""
+    return blocks.dom.preformatted[blocks.start] & (2 * blocks.chars > blocks.chars.sum())

@@ -4,8 +4,6 @@ import re
 from enum import IntFlag, auto
 from functools import lru_cache
 
-from webmine.pages.dom import Attributes
-
 _LONGEST_NAMES = 120  # beyond this, a class attribute is a pile of styling utilities
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
@@ -80,30 +78,23 @@ _MARKS_OF_WORD = {
     for word in " ".join(_WORDS_OF_MARK.values()).split()
 }
 
-Description = tuple[tuple[str, ...], int]
-
-
-def describe(tag: str, attributes: Attributes) -> Description:
-    """The words that name an element, such as ("<div>", "@main", "post", "body"), and its marks."""
-    if not attributes:
-        return _describe(tag, "", "")
-    names = attributes.get("class") or ""
-    if "id" in attributes and tag not in _NAMED_AFTER_THEIR_TEXT:
-        names = f"{attributes['id']} {names}"
-    role = attributes.get("role") or attributes.get("itemprop") or ""
-    return _describe(tag, names[:_LONGEST_NAMES], role[:_LONGEST_NAMES])
-
-
 # The id of these is an anchor made from a heading: "cookies" there is a topic, not a purpose.
 _NAMED_AFTER_THEIR_TEXT = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt", "a", "span"})
 
 
-@lru_cache(maxsize=20_000)
-def _describe(tag: str, names: str, role: str) -> Description:
-    words = dict.fromkeys([f"<{tag}>", *map(str.lower, _NAME_WORD.findall(names))])
+def describe(tag: str, classes: str, name: str | None, role: str | None) -> tuple[tuple[str, ...], int]:
+    """The words that name an element, such as ("<div>", "post", "body", "@main"), and its marks."""
+    if name and tag not in _NAMED_AFTER_THEIR_TEXT:
+        classes = f"{name} {classes}"
+    return _describe(tag, classes[:_LONGEST_NAMES], role and role[:_LONGEST_NAMES])
+
+
+@lru_cache(maxsize=5_000)
+def _describe(tag: str, names: str, role: str | None) -> tuple[tuple[str, ...], int]:
+    words = [f"<{tag}>", *" ".join(_NAME_WORD.findall(names)).lower().split()]
     if role:
-        words[f"@{role.lower()}"] = None
+        words.append(f"@{role.lower()}")
     marks = 0
-    for word in words.keys() & _MARKS_OF_WORD.keys():
+    for word in filter(_MARKS_OF_WORD.__contains__, words):
         marks |= _MARKS_OF_WORD[word]
-    return tuple(words), marks
+    return tuple(dict.fromkeys(words)), marks

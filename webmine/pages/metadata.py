@@ -71,12 +71,14 @@ def find_title(dom: Dom, head: Head, url: str) -> str:
     declared = [title for title in (social, head.title) if title and _key(title) != site]
     elements = [element for element, tag in enumerate(dom.tags) if tag == "h1"][:_HEADINGS_TRIED]
     headings = [_one_line(dom.text_of(element)) for element in elements]
-    headings = [heading for heading in headings if _key(heading) not in ("", site)]
+    host = url.partition("//")[2].partition("/")[0].lower()
+    site_names = ("", site, *host.split(".")[-2:-1])
+    headings = [heading for heading in headings if _key(heading) not in site_names]
     for heading in headings:
         if any(_is_headline_of(heading, title) for title in declared):
             return heading
     if declared:
-        return _without_site(declared[0], site, url)
+        return _without_site(declared[0], site, _key(host))
     return headings[0] if headings else head.title or social
 
 
@@ -87,11 +89,10 @@ def _is_headline_of(heading: str, title: str) -> bool:
     return wanted in leading or (wanted in parts and len(wanted) == max(map(len, parts)))
 
 
-def _without_site(title: str, site: str, url: str) -> str:
+def _without_site(title: str, site: str, host: str) -> str:
     separators = list(_TITLE_SEPARATOR.finditer(title))
     if not separators:
         return title
-    host = _key(url.partition("//")[2].partition("/")[0])
     first, last = separators[0], separators[-1]
     for name, rest in (
         (title[last.end() :], title[: last.start()]),

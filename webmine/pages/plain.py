@@ -15,11 +15,12 @@ _FURNITURE = (
 _UNSEEN = Mark.HIDDEN | Mark.NOSCRIPT
 _COPYRIGHT = re.compile(r"©|^copyright\W+(?:c\W+)?\d{4}|^\(c\) \d{4}|all rights reserved", re.IGNORECASE)
 _LONGEST_NOTICE = 150
+_SHORTEST_BULK = 1_000
 
 
 def is_plain(blocks: Blocks) -> bool:
     """Whether the page has only a few kinds of element, however long it is."""
-    return len(set(blocks.words)) <= _FEW_KINDS
+    return len(set(blocks.names)) <= _FEW_KINDS
 
 
 def plain_content(blocks: Blocks) -> Flags:
@@ -29,7 +30,7 @@ def plain_content(blocks: Blocks) -> Flags:
     title = blocks.marked(Mark.TITLE)
     content = np.ones(len(blocks), bool)
     for noise in (
-        blocks.marked(_UNSEEN),
+        unseen(blocks),
         blocks.marked(_FURNITURE),
         blocks.marked(Mark.HEADER) & ~inside & ~title,
         _bare_links(blocks) & ~(heading & ~blocks.marked(Mark.HEADER)),
@@ -42,6 +43,13 @@ def plain_content(blocks: Blocks) -> Flags:
         outside = ~blocks.marked(Mark.MAIN) if blocks.marked(Mark.MAIN).any() else blocks.marked(Mark.COMMENT)
         content &= ~outside | inside | (title & ~(title & inside).any())
     return content
+
+
+def unseen(blocks: Blocks) -> Flags:
+    """Hidden blocks, unless they are the bulk of the page: then a script was going to show them."""
+    hidden = blocks.marked(_UNSEEN)
+    is_bulk = blocks.chars[hidden].sum() > max(4 * blocks.chars[~hidden].sum(), _SHORTEST_BULK)
+    return hidden & (not is_bulk)
 
 
 def _bare_links(blocks: Blocks) -> Flags:

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from webmine.pages.blocks import Blocks, follow
-from webmine.pages.dom import Dom, Flags
+from webmine.pages.dom import BLOCK, Dom, Flags, Ints
 
+_LONG_TEXT = 400  # characters
 _LONGEST_PATH = 40  # steps
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,60}")
 
@@ -40,39 +41,54 @@ def make_spans(blocks: Blocks, content: Flags, begins: Flags) -> list[Span]:
 
 
 def attach_links_and_images(dom: Dom, spans: list[Span]) -> list[Span]:
-    """Give each link and image to the segment that it lies in, or else to a new one without text."""
-    starts = [span.texts.start for span in spans]
-    holder = _text_holders(dom)
-    text_start, text_end = dom.text_start.tolist(), dom.text_end.tolist()
+    """Give each link and image to the span that it lies in, or else to a new one without text."""
+    elements = np.array(dom.link_elements + dom.image_elements, np.intp)
+    parent = np.maximum(dom.parent, 0)
+    empty = dom.text_start == dom.text_end
+    boxes = follow(np.where(empty[parent] & (parent > 0), parent, np.arange(len(parent))))[elements]
+    hosts = _hosts(dom, spans, boxes) if spans else np.full(len(boxes), -1)
     alone: dict[int, Span] = {}
-
-    def span_of(element: int, index: int) -> Span:
-        """`index` is the segment of the first text in or after the element."""
-        position = text_start[element]
-        if position < text_end[element] or (spans and starts[index] < position < len(dom.texts)):
-            return spans[index]
-        box, around = holder[element]
-        for span in spans[max(index - 1, 0) : index + 1]:
-            if around and span.texts.start <= text_start[around] and text_end[around] <= span.texts.stop:
-                return span
-        return alone.setdefault(box, Span(range(position, position), box))
-
-    for elements, are_links in ((dom.link_elements, True), (dom.image_elements, False)):
-        indexes = np.searchsorted(starts, dom.text_start[elements], "right") - 1
-        for element, index in zip(elements, indexes.tolist(), strict=True):
-            span = span_of(element, index)
-            (span.links if are_links else span.images).append(element)
+    for number, (element, box, host) in enumerate(np.column_stack([elements, boxes, hosts]).tolist()):
+        if host < 0 and box not in alone:
+            alone[box] = Span(range(dom.text_start[box], dom.text_start[box]), box)
+        span = spans[host] if host >= 0 else alone[box]
+        (span.links if number < len(dom.link_elements) else span.images).append(element)
     return sorted(
         [*spans, *alone.values()], key=lambda span: (span.texts.start, len(span.texts), span.container)
     )
 
 
-def _text_holders(dom: Dom) -> list[tuple[int, int]]:
-    """For an element without text: the largest such element around it, and that one's parent."""
-    parent = np.maximum(dom.parent, 0)
-    empty = dom.text_start == dom.text_end
-    box = follow(np.where(empty[parent] & (parent > 0), parent, np.arange(len(parent))))
-    return list(zip(box.tolist(), parent[box].tolist(), strict=True))
+def _hosts(dom: Dom, spans: list[Span], boxes: Ints) -> Ints:
+    """The span of each link with text, or of each box without; -1 for a box that stands alone."""
+    edges = np.array([*(span.texts.start for span in spans), len(dom.texts)])
+    position, around = dom.text_start[boxes], dom.parent[boxes]
+    host = np.searchsorted(edges[:-1], position, "right") - 1
+    inside = (edges[host] < position) & (position < edges[-1])
+    host_of_parent = np.searchsorted(edges[:-1], dom.text_start[around], "right") - 1
+    shares_parent = (around > 0) & (dom.text_end[around] <= edges[host_of_parent + 1])
+    has_text = position < dom.text_end[boxes]
+    host = np.where(shares_parent, host_of_parent, host)
+    # A banner in an article must be able to go without taking the article along.
+    in_long_text = (np.diff(dom.chars_before[edges])[host] > _LONG_TEXT) & (
+        np.append(dom.gaps, BLOCK)[position] == BLOCK
+    )
+    return np.where(has_text | ((inside | shares_parent) & ~in_long_text), host, -1)
+
+
+def fold_pictures(dom: Dom, spans: list[Span]) -> list[Span]:
+    """The spans with text, each with the links and images that stand alone in its container beside it."""
+    folded = [replace(span, links=[*span.links], images=[*span.images]) for span in spans if span.texts]
+    following = 0
+    for span in spans:
+        if span.texts:
+            following += 1
+            continue
+        for host in folded[max(following - 1, 0) : following + 1]:
+            if host.container < span.container < dom.end[host.container]:
+                host.links += span.links
+                host.images += span.images
+                break
+    return folded
 
 
 def css_paths(dom: Dom, elements: list[int]) -> list[str]:

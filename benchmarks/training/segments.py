@@ -1,0 +1,76 @@
+"""Train the classifier of segment boundaries on pages whose blocks people marked."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from benchmarks.datasets import read_rows
+from benchmarks.training.export import export_trees, save_trees
+from webmine.pages.blocks import Blocks, find_blocks
+from webmine.pages.boundaries import find_seams, seam_features
+from webmine.pages.dom import Flags, parse_html
+from webmine.pages.main_text import find_content
+from webmine.pages.metadata import read_head
+from webmine.pages.trees import Trees
+
+_LEAST_STAKE = 0.003
+
+
+@dataclass(slots=True)
+class MarkedPage:
+    site: str
+    blocks: Blocks
+    content: Flags
+    truth: NDArray  # for each text, the innermost marked element around it, or 0
+
+
+def load_pages(data_folder: Path) -> Iterator[MarkedPage]:
+    for row in read_rows(data_folder / "segments" / "blocks.jsonl.xz"):
+        dom = parse_html(row["html"])
+        truth = np.zeros(len(dom.texts), int)
+        for element, attributes in enumerate(dom.attributes):
+            attributes.pop("data-block-type", None)
+            if attributes.pop("data-block", None):
+                truth[dom.text_start[element] : dom.text_end[element]] = element
+        if truth.any():
+            blocks = find_blocks(dom)
+            yield MarkedPage(row["id"], blocks, find_content(blocks, read_head(dom)), truth)
+
+
+def fit(pages: list[MarkedPage]) -> Trees:
+    rows, cuts, stakes = map(np.concatenate, zip(*map(_labelled_seams, pages), strict=True))
+    model = HistGradientBoostingClassifier(
+        max_iter=50,
+        max_depth=4,
+        learning_rate=0.1,
+        min_samples_leaf=30,
+        max_features=0.3,
+        l2_regularization=10,
+        max_bins=31,
+        early_stopping=False,
+        random_state=0,
+    )
+    return export_trees(model.fit(rows, cuts, stakes / stakes.mean()))
+
+
+def _labelled_seams(page: MarkedPage) -> tuple[NDArray, NDArray, NDArray]:
+    """Features, labels, and how much of the BCubed score a wrong decision at each seam would cost."""
+    blocks = page.blocks
+    marked = page.truth[blocks.start]
+    cuts = marked[1:] != marked[:-1]
+    run = np.append(0, cuts).cumsum()
+    run_size, reached = np.bincount(run, blocks.chars), blocks.chars.cumsum()
+    before = (reached - (run_size.cumsum() - run_size)[run])[:-1]
+    after = (run_size.cumsum()[run] - reached + blocks.chars)[1:]
+    stakes = 2 * before * after / (before + after) / reached[-1] + _LEAST_STAKE
+    stakes /= np.where(cuts, 1, np.sqrt(np.bincount(run)[run[1:]]))
+    known = (marked[1:] > 0) | (marked[:-1] > 0)
+    return seam_features(blocks, find_seams(blocks), page.content)[known], cuts[known], stakes[known]
+
+
+def train(data_folder: Path) -> None:
+    save_trees("segment_boundaries", fit(list(load_pages(data_folder))))
