@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from webmine.cli import analysis, crawl, extract, find, recommend, sets, taxonomy, topics, transfer
+from webmine.cli import analysis, crawl, demo, extract, find, recommend, sets, taxonomy, topics, transfer
 from webmine.errors import WebmineError
 
 app = typer.Typer(
@@ -14,6 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command(context_settings=crawl.PASS_THROUGH)(crawl.crawl)
+app.command()(demo.demo)
 app.command()(transfer.export)
 app.command("import")(transfer.import_)
 app.command()(extract.extract)

@@ -65,6 +65,11 @@ def retry_failures(connection: Connection, crawl_id: int) -> None:
     queue.requeue(connection, queue.in_state(crawl_id, State.DONE) & frontier.c.outcome.in_(PASSING_FAILURES))
 
 
+def lock(connection: Connection, crawl_id: int) -> None:
+    """Make other workers that ask for this lock wait until the transaction ends."""
+    connection.execute(select(crawls.c.id).where(crawls.c.id == crawl_id).with_for_update(key_share=True))
+
+
 def spend(connection: Connection, crawl_id: int, pages: int) -> None:
     connection.execute(update(crawls).where(crawls.c.id == crawl_id).values(spent=crawls.c.spent + pages))
 
@@ -75,8 +80,8 @@ def spent(connection: Connection, crawl_id: int) -> int:
 
 def unclaimed_budget(connection: Connection, crawl_id: int, max_pages: int) -> int:
     """Pages that may still be leased. Locks the crawl, so that two workers cannot claim the same ones."""
-    locked = select(crawls.c.spent).where(crawls.c.id == crawl_id).with_for_update(key_share=True)
-    left = max_pages - connection.execute(locked).scalar_one()
+    lock(connection, crawl_id)
+    left = max_pages - spent(connection, crawl_id)
     return left - queue.count(connection, crawl_id, State.LEASED, at_most=max_pages)
 
 

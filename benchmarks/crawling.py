@@ -1,0 +1,38 @@
+"""Run a crawl as a user would, and measure it."""
+
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+import psutil
+
+from tests.commands import Webmine
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # the peak resident memory of the process and its workers together
+
+
+@contextmanager
+def fresh_webmine(**environment: str) -> Iterator[Webmine]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Webmine(folder, **environment)
+
+
+def cost_of(process: subprocess.Popen) -> Cost:
+    """Wait for a process that has just been started. It must succeed."""
+    started, peak, watched = time.monotonic(), 0, psutil.Process(process.pid)
+    while True:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(
+                peak, sum(one.memory_info().rss for one in (watched, *watched.children(recursive=True)))
+            )
+        with suppress(subprocess.TimeoutExpired):
+            _, said = process.communicate(timeout=0.25)
+            if process.returncode:
+                raise SystemExit(said)
+            return Cost(time.monotonic() - started, peak / 2**20)

@@ -1,0 +1,174 @@
+"""From a few examples of a topic to a collection on it, for a fraction of the fetches."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from rich.console import RenderableType
+from sqlalchemy import Connection
+
+from webmine.crawling.arguments import argument, one_of, share, whole_number
+from webmine.crawling.engine_client import EngineClient
+from webmine.crawling.following import FollowingArguments, FollowingSpider
+from webmine.crawling.page_work import FoundLink, ReadingOptions
+from webmine.crawling.topic_sources import fetch_examples, search_for_examples, stored_high_tier
+from webmine.engines import choose_engines
+from webmine.errors import InputError
+from webmine.items import Visit
+from webmine.library.examples import (
+    LOOSE,
+    Examples,
+    example_text,
+    good_categories,
+    read_examples,
+    split_addresses,
+)
+from webmine.library.keywords import clean_keyword, keyword_key
+from webmine.outcomes import NotRead, Outcome
+from webmine.store import crawls, queue
+from webmine.store.analyses import load_analysis, save_analysis
+from webmine.store.queue import NewTask
+from webmine.urls import canonical_url
+
+if TYPE_CHECKING:
+    from webmine.crawling.focus import Focus
+
+_COUNTER = "/counter-examples"  # no folder can have this name
+_START_COST = -1
+_REMEMBERED_TERMS = 300
+
+
+@dataclass(frozen=True, kw_only=True)
+class FocusedArguments(FollowingArguments):
+    url: list[str] | None = argument(split_addresses, None)
+    examples: Examples | None = argument(read_examples, None)
+    counter_examples: Examples | None = argument(read_examples, None)
+    good: str | None = argument(str, None)
+    keyword: str | None = argument(clean_keyword, None)
+    engine: str | None = argument(str.lower, None)
+    engine_url: str | None = argument(str, None)
+    mode: str = argument(one_of("soft", "hard"), "soft")
+    threshold: float = argument(share, 0.5)
+    max_detour: int = argument(whole_number(0), 4)
+    max_pages: int | None = argument(whole_number(1), 1000)
+
+
+class FocusedSpider(FollowingSpider[FocusedArguments]):
+    name = "focused"
+    arguments_class = FocusedArguments
+    reading_options = ReadingOptions(links=True, link_context=True)
+    fetches_while_seeding = False  # a page cannot be judged before the examples are learned
+    _focus: "Focus | None" = None
+
+    def configure(self) -> None:
+        super().configure()
+        given = self.arguments
+        self._examples, self._counter = given.examples or Examples(), given.counter_examples or Examples()
+        if not (given.examples or given.keyword):
+            raise InputError("Say what the topic is: -a examples=FOLDER (or addresses), or -a keyword=WORDS.")
+        if not (given.url or given.keyword or self._examples.urls):
+            raise InputError("Say where to start: -a url=ADDRESS.")
+        self._good = good_categories(list(self._examples.texts), given.good)
+        self._engines = (
+            choose_engines(given.engine, given.engine_url, self.settings.get) if given.keyword else []
+        )
+        self.name_hosts([*(given.url or []), *self._examples.urls, *self._counter.urls])
+        self.name_hosts(engine.endpoint for engine in self._engines)
+
+    def identity(self) -> list[Any]:
+        given = self.arguments
+        topic = [self._examples, self._counter, self._good, given.keyword and keyword_key(given.keyword)]
+        return [given.url, topic, given.mode, given.threshold, given.max_detour, *super().identity()]
+
+    async def seed(self) -> None:
+        from webmine.crawling.focus import Focus
+        from webmine.mining.relevance import TopicModel
+
+        session, collection = self.session, self.arguments.collection
+        # Kept, so that a later run neither fetches the examples again nor drifts to another topic.
+        kind = f"topic of crawl {session.crawl.id}"
+        topic = await session.write(load_analysis, collection, kind) or await self._gather_topic()
+        self._focus = Focus(TopicModel(topic["examples"], self._good), session.crawl.id)
+        await session.write(save_analysis, collection, kind, topic)
+        await session.write(self._focus.recall)
+        await self.start_from(topic["starts"], _START_COST, with_listed_sitemaps=False)
+
+    async def _gather_topic(self) -> dict[str, Any]:
+        given = self.arguments
+        fetched = await fetch_examples(self, self._examples.urls)
+        if given.keyword:
+            is_new_search = given.engine or given.engine_url
+            stored = [] if is_new_search else await self.session.write(stored_high_tier, given.keyword)
+            fetched += stored or await search_for_examples(
+                self, EngineClient(self.crawler, self._engines), given.keyword
+            )
+        texts = {name: list(examples) for name, examples in self._examples.texts.items()}
+        texts.setdefault(LOOSE, []).extend(example.text for example in fetched)
+        texts[_COUNTER] = [example.text for example in await fetch_examples(self, self._counter.urls)]
+        texts[_COUNTER] += [text for examples in self._counter.texts.values() for text in examples]
+        starts = given.url or [url for example in fetched if (url := canonical_url(example.url))]
+        if not starts:
+            raise InputError(
+                "No example could be fetched, so there is nowhere to start. Check their addresses."
+            )
+        return {"examples": texts, "starts": starts}
+
+    def most_in_flight(self) -> int:
+        """A leased address can no longer be outranked, so none waits in the downloader, and few at first."""
+        return min(self.settings.getint("CONCURRENT_REQUESTS") or 100, 2 + self.session.counts.total() // 2)
+
+    def assess(self, visit: Visit) -> None:
+        from webmine.mining.relevance import topic_terms
+
+        if visit.page and self._focus:
+            terms = topic_terms(example_text(visit.page.title, visit.page.text))
+            relevance = self._focus.model.observe(terms)
+            hints = {**(visit.task.hints or {}), "terms": " ".join(terms[:_REMEMBERED_TERMS])}
+            visit.notes |= {"relevance": relevance, "hints": hints}
+            visit.page.fields["relevance"] = round(relevance, 3)
+            if relevance < self.arguments.threshold and visit.task.page_id is None:
+                visit.set_aside(NotRead(Outcome.OFF_TOPIC))
+
+    def follows_links_of(self, visit: Visit) -> bool:
+        allowed = 0 if self.arguments.mode == "hard" else self.arguments.max_detour
+        return _detour(visit) <= allowed and super().follows_links_of(visit)
+
+    def task_for(self, link: FoundLink, visit: Visit, hints: dict[str, Any]) -> NewTask:
+        from webmine.mining.link_priority import evidence
+
+        assert self._focus is not None
+        found = evidence(
+            self._focus.model, visit.notes.get("relevance", 0.0), link.anchor, link.nearby, link.url
+        )
+        return super().task_for(link, visit, {**hints, "evidence": found, "detour": _detour(visit)})
+
+    def queue_links(self, connection: Connection, visits: list[Visit]) -> None:
+        assert self._focus is not None
+        self._focus.queue_links(connection, visits)
+
+    def conclude(self) -> list[RenderableType]:
+        from webmine.crawling.focus import link_scores
+
+        session, crawl = self.session, self.session.crawl
+        with session.store.read() as connection:
+            scores = link_scores(connection, crawl.id)
+            counts = crawls.outcome_counts(connection, crawl.id)
+            waiting = queue.count(connection, crawl.id, queue.State.WAITING, at_most=1)
+        session.write_now(queue.update_rows, scores)
+        on_topic = counts.get(Outcome.OK, 0)
+        judged = on_topic + counts.get(Outcome.OFF_TOPIC, 0)
+        lines = super().conclude()
+        if judged:
+            lines.append(
+                f"Harvest rate: {on_topic / judged:.0%} ({on_topic:,} of {judged:,} pages are on topic)"
+            )
+            lines.append(
+                "More links wait: raise max_pages to go on." if waiting else "The crawl ran out of links."
+            )
+        return lines
+
+
+def _detour(visit: Visit) -> int:
+    """Off-topic pages in a row, this one included. The user chose the start, so that is never one."""
+    if visit.outcome == Outcome.OK or visit.task.depth == 0:
+        return 0
+    return int(visit.task.hint("detour", 0)) + 1

@@ -1,0 +1,64 @@
+"""webmine as its users get it: installed, and run far from the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.commands import PROJECT
+from tests.crawls.helpers import article, searx
+
+SOURCES = ("webmine", "spiders", "pipelines", "pyproject.toml", "setup.py", "README.md", "LICENSE")
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    for name in SOURCES:
+        (shutil.copytree if (PROJECT / name).is_dir() else shutil.copy)(PROJECT / name, folder / name)
+    build = "from setuptools import build_meta; build_meta.build_wheel('dist')"
+    subprocess.run([sys.executable, "-c", build], cwd=folder, check=True, capture_output=True)
+    return next((folder / "dist").iterdir())
+
+
+def test_the_wheel_holds_every_file_under_one_name(wheel):
+    packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
+    assert packed == {
+        ("" if top == "webmine" else "webmine/") + path.relative_to(PROJECT).as_posix()
+        for top in SOURCES[:3]
+        for path in (PROJECT / top).rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+
+
+def test_the_wheel_searches_outside_the_checkout(wheel, serve, tmp_path):
+    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+    site = serve({"/a": article(1)})
+    engine = serve({"/search": searx(lambda query: [f"{site.url}/a"])})
+    # Without `site`, the editable install is not seen; its libraries are added by hand.
+    libraries = [path for path in sys.path if path.endswith("site-packages")]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), *libraries])}
+    command = [sys.executable, "-S", "-m", "webmine", "crawl", "search", "-a", "keyword=article"]
+
+    done = subprocess.run(
+        [*command, "-a", f"engine_url={engine.url}"],
+        cwd=tmp_path,
+        env=environment,
+        capture_output=True,
+        text=True,
+    )
+
+    assert done.returncode == 0, done.stderr
+    assert "Report:" in done.stdout
+
+
+def test_the_demo_prints_tiers_and_names_the_report(webmine):
+    shown = webmine.run("demo").stdout
+    assert all(word in shown for word in ("high", "average", "low", "Report:", "serve"))
+    best = max(
+        webmine.export("results", "demo"), key=lambda row: (row["keyword"] == "thread locks", row["score"])
+    )
+    assert best["url"].endswith(("/threading.html", "/asyncio.locks.html"))
