@@ -9,6 +9,7 @@ from rich.text import Text
 
 from webmine.cli.common import CollectionOption, console, open_collection
 from webmine.errors import InputError
+from webmine.text.terminal import printable
 
 if TYPE_CHECKING:
     from webmine.library.explore import Match
@@ -78,7 +79,7 @@ def _field(pair: str) -> tuple[str, str]:
 
 def _print_match(match: "Match") -> None:
     console.print(_styled(match.title, "bold") or Text("Untitled", "bold"))
-    console.print(Text(f"  {_printable(match.url)}  {match.published or ''}", "dim"), soft_wrap=True)
+    console.print(Text(f"  {printable(match.url)}  {match.published or ''}", "dim"), soft_wrap=True)
     console.print(Padding(_styled(match.snippet), (0, 0, 1, 2), expand=False))
 
 
@@ -89,10 +90,4 @@ def _print_json(match: "Match") -> None:
 
 
 def _styled(pieces: "list[Piece]", style: str = "") -> Text:
-    return Text.assemble(
-        *((_printable(text), "bold yellow" * marked) for text, marked in pieces), style=style
-    )
-
-
-def _printable(text: str) -> str:
-    return "".join(filter(str.isprintable, text))
+    return Text.assemble(*((printable(text), "bold yellow" * marked) for text, marked in pieces), style=style)

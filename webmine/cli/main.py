@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from webmine.cli import analysis, crawl, demo, extract, find, recommend, sets, taxonomy, topics, transfer
+from webmine.cli import analysis, crawl, demo, extract, find, recommend, sets, taxonomy, topics, transfer, web
 from webmine.errors import WebmineError
 
 app = typer.Typer(
@@ -27,6 +27,8 @@ app.add_typer(taxonomy.app, name="taxonomy")
 app.command()(topics.classify)
 app.command()(analysis.trends)
 app.command()(analysis.correlate)
+app.command()(web.report)
+app.command()(web.serve)
 
 
 def main() -> None:

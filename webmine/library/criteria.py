@@ -10,11 +10,13 @@ from functools import cache
 from sqlalchemy import ColumnElement, Connection, select
 
 from webmine.errors import InputError
+from webmine.library.categories import find_category
 from webmine.library.prepare import site_of, storable
+from webmine.library.taxonomy import load_categories, require_head
 from webmine.store import browsing
 from webmine.store.schema import pages
 from webmine.store.sets import members_of
-from webmine.store.taxonomies import category_rows, find_taxonomy, page_categories
+from webmine.store.taxonomies import page_categories
 from webmine.text.tokens import tokenize
 
 TIERS = ("high", "average", "low")
@@ -72,14 +74,8 @@ def conditions(connection: Connection, collection: str, criteria: Criteria) -> I
 def _in_category(
     connection: Connection, collection: str, name: str, taxonomy: str | None
 ) -> ColumnElement[bool]:
-    found = find_taxonomy(connection, collection, taxonomy)
-    known = [row for row in category_rows(connection, found.id) if not row["deleted"]] if found else []
-    numbers = {str(row["number"]): row["number"] for row in known}
-    numbers |= {row["name"].casefold(): row["number"] for row in known}
-    if (number := numbers.get(name.strip().casefold())) is None:
-        names = "; ".join(row["name"] for row in known)
-        advice = f"The categories are: {names}." if known else "Run `webmine cluster` first."
-        raise InputError(f"There is no category {name!r} in {collection}. {advice}")
+    known = load_categories(connection, require_head(connection, collection, taxonomy).id)
+    number = find_category(known, name).number
     filed = page_categories(connection, collection, taxonomy)
     return pages.c.id.in_(select(filed.c.page_id).where(filed.c.cluster == number))
 

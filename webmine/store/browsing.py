@@ -8,8 +8,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, Text, bindparam, cast, func, select
 
-from webmine.store.schema import pages, results
+from webmine.store.schema import page_parts, pages, results, runs, searches
 from webmine.store.searches import latest_search_ids
+from webmine.store.taxonomies import page_categories
 
 LABEL = "label"  # an import's label is filtered as if it were a field
 _FIELD_SAMPLE = 500
@@ -77,7 +78,41 @@ def load_summaries(connection: Connection, page_ids: Sequence[int], text: bool =
 
 
 def load_page(connection: Connection, collection: str, page_id: int) -> Row[Any] | None:
-    return connection.execute(select(pages).where(pages.c.collection == collection, among([page_id]))).first()
+    if not 0 < page_id < 2**31:
+        return None
+    return connection.execute(select(pages).filter_by(collection=collection, id=page_id)).first()
+
+
+def filings_of(
+    connection: Connection, collection: str, taxonomy: str | None, page_ids: Sequence[int]
+) -> dict[int, Row[Any]]:
+    filed = page_categories(connection, collection, taxonomy)
+    return {
+        row.page_id: row for row in connection.execute(select(filed).where(filed.c.page_id.in_(page_ids)))
+    }
+
+
+def least_sure(
+    connection: Connection, collection: str, taxonomy: str | None, limit: int
+) -> Sequence[Row[Any]]:
+    """The pages that the classifier filed with the lowest confidence."""
+    filed = page_categories(connection, collection, taxonomy)
+    guessed = select(filed, pages.c.url, pages.c.title).join_from(filed, pages, pages.c.id == filed.c.page_id)
+    guessed = guessed.where(filed.c.confidence.is_not(None)).order_by(filed.c.confidence, filed.c.page_id)
+    return connection.execute(guessed.limit(limit)).all()
+
+
+def having_records(connection: Connection, collection: str) -> Sequence[int]:
+    listings = select(pages.c.id).join(page_parts).where(page_parts.c.records.is_not(None))
+    return connection.scalars(listings.where(pages.c.collection == collection).order_by(pages.c.id)).all()
+
+
+def has_searches(connection: Connection, collection: str) -> bool:
+    return connection.scalar(select(searches.c.id).filter_by(collection=collection).limit(1)) is not None
+
+
+def crawled_collections(connection: Connection) -> Sequence[str]:
+    return connection.scalars(select(runs.c.collection).distinct()).all()
 
 
 def _entries(value: Any) -> list[str]:

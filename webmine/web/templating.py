@@ -11,6 +11,7 @@ from webmine.library.prepare import site_of
 from webmine.text.wording import counted
 
 PLOTLY = "plotly.min.js"
+ASSETS = (PLOTLY, "charts.js", "lists.js", "app.js", "base.css", "app.css", "icon.svg")
 CATEGORY_COLOURS = 12  # --c0 to --c11 in base.css
 OPTIONS: dict[str, Any] = {
     "loader": PackageLoader("webmine.web"),

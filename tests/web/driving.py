@@ -1,0 +1,114 @@
+"""`webmine serve` in a process of its own, and a real Chromium that can reach only this machine."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from selenium import webdriver
+from selenium.common.exceptions import WebDriverException
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
+from selenium.webdriver.support.wait import WebDriverWait
+
+from tests.commands import PROJECT
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+CHROMEDRIVER = shutil.which("chromedriver")
+_PATIENCE = 180
+
+
+@contextmanager
+def workbench(webmine):
+    """Yields the app's address."""
+    command = [sys.executable, "-m", "webmine", "serve", "--port", "0"]
+    with subprocess.Popen(
+        command, cwd=PROJECT, env=webmine.environment, stdout=subprocess.PIPE, text=True
+    ) as app:
+        try:
+            yield re.search(r"http://\S+", app.stdout.readline())[0]
+        finally:
+            app.terminate()
+
+
+@contextmanager
+def chromium(downloads=None):
+    options = webdriver.ChromeOptions()
+    options.binary_location = CHROMIUM
+    for flag in (
+        "--headless",
+        "--window-size=1300,900",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-dev-shm-usage",
+        "--no-proxy-server",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        *(["--no-sandbox"] if os.geteuid() == 0 else []),
+    ):
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    if downloads:
+        options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
+    with webdriver.Chrome(options, webdriver.ChromeService(CHROMEDRIVER)) as driver:
+        yield User(driver)
+
+
+class User:
+    """Finds things by what a person would read."""
+
+    def __init__(self, driver):
+        self.driver = driver
+
+    def open(self, url):
+        self.driver.get(url)
+
+    def all(self, selector):
+        return self.driver.find_elements(By.CSS_SELECTOR, selector)
+
+    def text(self, selector="main"):
+        return " ".join(element.text for element in self.all(selector))
+
+    def wait(self, condition):
+        waiting = WebDriverWait(self.driver, _PATIENCE, 0.05, ignored_exceptions=[WebDriverException])
+        return waiting.until(lambda _: condition())
+
+    def follow(self, target):
+        """Click a link or a button, and wait for the next page."""
+        element = self._visible("self::a or self::button", target) if isinstance(target, str) else target
+        with self.next_page():
+            element.click()
+
+    @contextmanager
+    def next_page(self):
+        self.driver.execute_script("window.isOld = true")
+        yield
+        self.wait(
+            lambda: self.driver.execute_script("return !window.isOld && document.readyState == 'complete'")
+        )
+
+    def unfold(self, label):
+        self._visible("self::summary", label).click()
+
+    def type(self, name, text):
+        box = self._field(name)
+        box.clear()
+        box.send_keys(text)
+
+    def choose(self, name, text):
+        Select(self._field(name)).select_by_visible_text(text)
+
+    def wait_for_charts(self):
+        self.wait(lambda: self.all(".chart.drawn"))
+
+    def complaints(self):
+        """Script errors, refused loads and breaches of the content security policy."""
+        return [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"]
+
+    def _field(self, name):
+        return next(field for field in self.all(f"[name={name}]") if field.is_displayed())
+
+    def _visible(self, kinds, label):
+        found = self.driver.find_elements(By.XPATH, f'//*[{kinds}][normalize-space()="{label}"]')
+        return [element for element in found if element.is_displayed()][-1]

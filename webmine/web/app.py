@@ -1,0 +1,71 @@
+"""The workbench as a WSGI application."""
+
+import mimetypes
+import secrets
+from urllib.parse import urlsplit
+
+from flask import Flask, Response, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from webmine.errors import InputError, WebmineError
+from webmine.store.database import Store
+from webmine.web.guards import Guard, add_headers
+from webmine.web.searching import Searches
+from webmine.web.templating import ASSETS, OPTIONS, add_filters, asset
+from webmine.web.views import analysis, categories, context, documents, downloads, explore, reading, runs
+
+MAX_REQUEST_BYTES = 500_000
+_VIEWS = (explore, documents, reading, categories, analysis, runs, downloads)
+_LONGEST_MESSAGE = 600  # it travels in a cookie
+
+
+def create_app(store: Store, guard: Guard | None = None) -> Flask:
+    """Without a guard, the app answers to loopback names only."""
+    app = Flask(__name__, static_folder=None, template_folder=None)
+    app.config.update(
+        SECRET_KEY=secrets.token_bytes(32),  # signs nothing but the message after a change
+        SESSION_COOKIE_NAME="webmine",
+        SESSION_COOKIE_SAMESITE="Strict",
+        MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
+    )
+    app.extensions.update(store=store, searches=Searches(store))
+    app.jinja_options = dict(OPTIONS)
+    add_filters(app.jinja_env).globals.update(context.TEMPLATE_GLOBALS)
+    chosen = guard or Guard()
+    app.before_request(lambda: chosen.refusal(request))
+    app.before_request(_refuse_unstorable_text)
+    app.after_request(add_headers)
+    app.url_defaults(context.carry_choices)
+    app.register_error_handler(WebmineError, _explain)
+    app.register_error_handler(HTTPException, _explain_status)
+    app.add_url_rule("/static/<name>", "static", _static)
+    for module in _VIEWS:
+        app.register_blueprint(module.views)
+    return app
+
+
+def _static(name: str) -> ResponseReturnValue:
+    if name not in ASSETS:
+        abort(404)
+    response = Response(asset(name), mimetype=mimetypes.guess_type(name)[0])
+    response.add_etag()
+    return response.make_conditional(request)
+
+
+def _refuse_unstorable_text() -> None:
+    if any("\0" in value for values in request.values.listvalues() for value in values):
+        raise InputError("The text holds a NUL character. Please remove it.")
+
+
+def _explain(error: WebmineError) -> ResponseReturnValue:
+    """A change that was refused leads back to its form."""
+    if request.method == "POST" and urlsplit(request.referrer or "").netloc == request.host:
+        flash(str(error)[:_LONGEST_MESSAGE], "error")
+        return redirect(request.referrer or url_for("runs.home"), 303)
+    status = 400 if isinstance(error, InputError) else 503
+    return render_template("app/problem.html", title="That did not work", message=str(error)), status
+
+
+def _explain_status(error: HTTPException) -> ResponseReturnValue:
+    return render_template("app/problem.html", title=error.name, message=error.description), error.code or 500

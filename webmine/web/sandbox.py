@@ -1,0 +1,37 @@
+"""A stored page, made fit to show: nothing in it runs, loads or leads anywhere."""
+
+import nh3
+from flask import Response
+
+from webmine.web.guards import STORED_PAGE_POLICY
+
+_TAGS = nh3.ALLOWED_TAGS | {"style", "main", "section", "font", "tfoot", "address", "label"}
+_REMOVED_WITH_CONTENT = {"script", "title", "svg", "template", "iframe", "select", "noscript", "noembed"}
+_ATTRIBUTES = {
+    "*": {"class", "id", "style", "dir", "lang", "title", "align", "hidden", "width", "colspan", "rowspan"},
+    "img": {"alt", "src"},
+    "ol": {"start"},
+    "details": {"open"},
+}
+# The page's own style sheets are elsewhere, so it needs a readable default.
+_OPENING = (
+    '<!doctype html><meta charset="utf-8"><title>Stored page</title><style>'
+    "body{margin:1.5rem;background:#fff;color:#1d2529;font:15px/1.5 system-ui,sans-serif}"
+    "a{color:#14656e}pre{white-space:pre-wrap}</style>"
+)
+
+
+def sandboxed(html: str) -> Response:
+    """The policy alone would stop scripts and loads, but not hints such as <link rel=preconnect>."""
+    cleaned = nh3.clean(
+        html,
+        tags=_TAGS,
+        clean_content_tags=_REMOVED_WITH_CONTENT,
+        attributes=_ATTRIBUTES,
+        attribute_filter=lambda _tag, name, value: (
+            value if name != "src" or value.startswith("data:") else None
+        ),
+        url_schemes={"data"},
+        link_rel=None,
+    )
+    return Response(_OPENING + cleaned, headers={"Content-Security-Policy": STORED_PAGE_POLICY})

@@ -1,0 +1,70 @@
+// Conveniences. Every page but its charts works without them.
+"use strict";
+const all = (selector) => [...document.querySelectorAll(selector)];
+
+// Keys: / to the search box, j and k through a list, x to tick the entry.
+addEventListener("keydown", (event) => {
+  const focused = document.activeElement;
+  if (event.key === "Escape") {
+    for (const menu of all("details.menu[open]")) menu.open = false;
+    if (focused.matches("input:not([type=search])")) focused.blur();
+  }
+  const isTyping = focused.matches("input:not([type=checkbox]), textarea, select");
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "/") {
+    event.preventDefault();
+    const box = document.querySelector("main input[type=search]");
+    box ? box.select() : document.querySelector("nav a[href^='/explore']")?.click();
+    box?.focus();
+  } else if (event.key === "j" || event.key === "k") {
+    const links = all("main a.title, main h3 a").filter((link) => link.offsetParent);
+    const entry = focused.closest(".entry");
+    const place = links.findIndex((link) => link === focused || entry?.contains(link));
+    links[Math.max(place + (event.key === "j" ? 1 : -1), 0)]?.focus();
+  } else if (event.key === "x") {
+    focused.closest(".entry")?.querySelector("[type=checkbox]")?.click();
+  }
+});
+
+addEventListener("click", (event) => {
+  for (const menu of all("details.menu[open]")) menu.open = menu.contains(event.target);
+});
+
+// A change may take a while: say so, and take no second click.
+addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.method !== "post") return;
+  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return event.preventDefault();
+  form.ariaBusy = "true";
+});
+addEventListener("pageshow", () => all("form").forEach((form) => (form.ariaBusy = null)));
+
+// The suggested values follow the chosen field.
+for (const chooser of all("select[data-suggests]")) {
+  const box = document.getElementById(chooser.dataset.suggests);
+  const follow = () => box.setAttribute("list", `values-${chooser.selectedIndex}`);
+  chooser.addEventListener("change", follow);
+  follow();
+}
+
+if (matchMedia("(max-width: 52rem)").matches) {
+  for (const filters of all("details.filters:not(.in-use)")) filters.open = false;
+  document.querySelector(".sections [aria-current]")?.scrollIntoView({ inline: "center", block: "nearest" });
+}
+
+// A part marked data-live is fetched again until it comes without the mark.
+async function refresh() {
+  const live = document.querySelector("[data-live]");
+  if (!live) return;
+  try {
+    const response = await fetch(location.href, { redirect: "manual" });
+    if (response.type === "opaqueredirect") return location.reload();
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById(live.id);
+    if (!fresh?.hasAttribute("data-live")) return location.reload();
+    if (fresh.innerHTML !== live.innerHTML) live.replaceChildren(...fresh.childNodes);
+  } catch {
+    // The server is away for the moment; the next try may reach it.
+  }
+  setTimeout(refresh, 1500);
+}
+setTimeout(refresh, 1000);

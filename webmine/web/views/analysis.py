@@ -1,0 +1,74 @@
+"""Classification, trends and correlations. Their libraries are slow to import, so each loads on first use."""
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from webmine.errors import InputError
+from webmine.library.taxonomy import count_unfiled
+from webmine.store.browsing import least_sure
+from webmine.text.wording import counted
+from webmine.web import charts
+from webmine.web.views.context import collection, done, store, taxonomy, taxonomy_name
+
+views = Blueprint("analysis", __name__)
+MAX_TERMS = 12
+_DOUBTFUL_PAGES = 30
+_SHOWN_LINKS = 200
+
+
+@views.get("/classify")
+def classification() -> str:
+    found = taxonomy()
+    with store().read() as connection:
+        doubtful = least_sure(connection, collection(), taxonomy_name(), _DOUBTFUL_PAGES)
+    unfiled = found and count_unfiled(store(), found)
+    return render_template("app/classify.html", taxonomy=found, unfiled=unfiled, doubtful=doubtful)
+
+
+@views.post("/classify")
+def classify() -> ResponseReturnValue:
+    from webmine.library.classify import classify_pages
+
+    filed = classify_pages(store(), collection(), taxonomy=taxonomy_name()).filed
+    return done(f"Filed {counted(len(filed), 'new or changed page')}.", ".classification")
+
+
+@views.get("/trends")
+def trends() -> str:
+    from webmine.library.trends import find_spiking_terms, find_trends
+    from webmine.mining.trends import PERIODS
+
+    name, topics, asked = collection(), taxonomy(), request.args.get
+    terms = [term.strip() for term in asked("terms", "").split(",") if term.strip()]
+    period, found, problem = asked("period") or None, None, None
+    try:
+        if len(terms) > MAX_TERMS:
+            raise InputError(f"Compare at most {MAX_TERMS} terms at once.")
+        if asked("spiking"):
+            found = find_spiking_terms(store(), name, taxonomy=taxonomy_name(), period=period)
+        elif terms or topics:
+            found = find_trends(store(), name, taxonomy=taxonomy_name(), terms=terms, period=period)
+    except InputError as error:
+        problem = str(error)
+    return render_template(
+        "app/trends.html",
+        taxonomy=topics,
+        trends=found,
+        shows="spiking" if asked("spiking") else "terms" if terms else "categories",
+        problem=problem,
+        periods=PERIODS,
+        charts=charts,
+    )
+
+
+@views.get("/correlations")
+def correlations() -> str:
+    from webmine.library.correlations import attributes, find_correlations
+
+    name, topics = collection(), taxonomy()
+    choices = attributes(store(), name, taxonomy=topics.name) if topics else []
+    against = request.args.get("against") or next(iter(choices), None)
+    found = find_correlations(store(), name, against, taxonomy=topics.name) if topics and against else None
+    return render_template(
+        "app/correlations.html", taxonomy=topics, choices=choices, found=found, shown=_SHOWN_LINKS
+    )

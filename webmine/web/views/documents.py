@@ -1,0 +1,99 @@
+"""One stored page in its several forms, and records as tables."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from flask import Blueprint, abort, render_template, request, send_file
+from flask.typing import ResponseReturnValue
+from sqlalchemy import Row
+
+from webmine.library.explore import phrases_of
+from webmine.pages.document import Record
+from webmine.pages.reading import Kind, decode, kind_of
+from webmine.store import browsing
+from webmine.store.pages import Source, load_records, load_source
+from webmine.text.snippets import highlight
+from webmine.web.sandbox import sandboxed
+from webmine.web.views.context import Paging, collection, store, taxonomy
+
+views = Blueprint("documents", __name__)
+SHOWN_CHARACTERS = 500_000
+SHOWN_RECORDS = 500  # in one table
+_LISTINGS_A_PAGE = 10
+
+
+@views.get("/page")
+def page() -> str:
+    row, topics, view = stored_page(), taxonomy(), request.args.get("view", "text")
+    with store().read() as connection:
+        records = load_records(connection, row.id)
+        filed = browsing.filings_of(connection, row.collection, topics and topics.name, [row.id])
+        source = load_source(connection, row.collection, row.url)
+    phrases = phrases_of(request.args.get("q", ""))
+    lines = row.text[:SHOWN_CHARACTERS].split("\n") if view == "text" else []
+    return render_template(
+        "app/page.html",
+        page=row,
+        view=view,
+        paragraphs=[highlight(line, phrases) for line in lines if line.strip()],
+        is_cut=len(row.text) > SHOWN_CHARACTERS,
+        kind=source and _kind(source).value,
+        tables=_record_tables([(row, records)]),
+        shown_records=SHOWN_RECORDS,
+        taxonomy=topics,
+        filing=filed.get(row.id),
+    )
+
+
+@views.get("/page/original")
+def original() -> ResponseReturnValue:
+    """HTML to show in a frame; anything else as a download."""
+    row = stored_page()
+    with store().read() as connection:
+        source = load_source(connection, row.collection, row.url)
+    if source is None:
+        abort(404, "This page was imported as text, so it has no original.")
+    if (kind := _kind(source)) is Kind.HTML:
+        return sandboxed(decode(source.body, source.content_type))
+    name = f"page-{row.id}.{'pdf' if kind is Kind.PDF else 'txt'}"
+    return send_file(io.BytesIO(source.body), as_attachment=True, download_name=name)
+
+
+@views.get("/records")
+def records() -> str:
+    paging = Paging.asked(_LISTINGS_A_PAGE)
+    with store().read() as connection:
+        page_ids = browsing.having_records(connection, collection())
+        shown = browsing.load_summaries(connection, page_ids[paging.offset : paging.offset + paging.size])
+        tables = _record_tables((row, load_records(connection, row.id)) for row in shown)
+    return render_template(
+        "app/records.html", tables=tables, shown_records=SHOWN_RECORDS, total=len(page_ids), paging=paging
+    )
+
+
+def stored_page() -> Row[Any]:
+    page_id = request.args.get("id", 0, int)
+    with store().read() as connection:
+        row = browsing.load_page(connection, collection(), page_id)
+    return row or abort(404, "There is no such page in this collection.")
+
+
+def _kind(source: Source) -> Kind:
+    return kind_of(source.body, source.content_type)
+
+
+def _record_tables(
+    by_page: Iterable[tuple[Row[Any], list[Record]]],
+) -> dict[tuple[str, ...], list[tuple[Row[Any], Record]]]:
+    """Regions with the same columns, such as the pages of one listing, share a table."""
+    tables = defaultdict(list)
+    for row, found in by_page:
+        regions = defaultdict(list)
+        for record in found:
+            regions[record.region].append(record)
+        for region in regions.values():
+            columns = tuple(dict.fromkeys(name for record in region for name in record.fields))
+            tables[columns] += [(row, record) for record in region]
+    return tables

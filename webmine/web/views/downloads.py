@@ -1,0 +1,44 @@
+"""Every export, and the report."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from flask import Blueprint, Response, abort, flash, render_template, request, send_file
+
+from webmine.library.exporting import TABLES, export_table
+from webmine.library.sets import list_sets
+from webmine.library.writers import FORMATS
+from webmine.web.guards import REPORT_POLICY
+from webmine.web.report import file_stem, render_report
+from webmine.web.views.context import collection, store, taxonomy_name
+
+views = Blueprint("downloads", __name__)
+
+
+@views.get("/downloads")
+def choices() -> str:
+    return render_template(
+        "app/downloads.html", tables=TABLES, formats=FORMATS, sets=list_sets(store(), collection())
+    )
+
+
+@views.get("/downloads/<table>.<extension>")
+def export(table: str, extension: str) -> Response:
+    name, page_set = collection(), request.args.get("set") or None
+    if table not in TABLES or f".{extension}" not in FORMATS:
+        abort(404, "There is no such table or format.")
+    copy = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it, which deletes it)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"{table}.{extension}")
+        for note in export_table(store(), name, table, path, page_set, taxonomy_name()).notes:
+            flash(note, "warning")
+        with path.open("rb") as written:
+            shutil.copyfileobj(written, copy)
+    copy.seek(0)
+    return send_file(copy, as_attachment=True, download_name=f"{file_stem(page_set or name)}-{path.name}")
+
+
+@views.get("/report")
+def report() -> Response:
+    return Response(render_report(store(), collection()), headers={"Content-Security-Policy": REPORT_POLICY})

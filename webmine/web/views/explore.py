@@ -1,0 +1,96 @@
+"""Searching a collection, and its sets."""
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from webmine.errors import InputError
+from webmine.library import sets
+from webmine.library.criteria import TIERS, Criteria
+from webmine.library.explore import ORDERS, Found, find
+from webmine.store import browsing
+from webmine.text.wording import counted
+from webmine.web.views.context import Paging, collection, done, store, taxonomy, whole_number
+
+views = Blueprint("explore", __name__)
+_SUGGESTIONS = 100
+
+
+@views.get("/explore")
+def search() -> ResponseReturnValue:
+    name, criteria, paging, topics = collection(), _criteria(), Paging.asked(), taxonomy()
+    order, problem = request.args.get("order") or ORDERS[0], None
+    try:
+        found = find(store(), name, criteria, order=order, limit=paging.size, offset=paging.offset)
+    except InputError as error:
+        found, problem = Found(0, []), str(error)
+    with store().read() as connection:
+        choices = {
+            "sites": browsing.common_sites(connection, name, _SUGGESTIONS),
+            "fields": browsing.common_field_values(connection, name, _SUGGESTIONS),
+            "tiers": TIERS if browsing.has_searches(connection, name) else (),
+            "sets": sets.list_sets(store(), name),
+            "orders": ORDERS,
+        }
+        page_ids = [match.page_id for match in found.matches]
+        filed = browsing.filings_of(connection, name, topics and topics.name, page_ids)
+    return render_template(
+        "app/explore.html",
+        criteria=criteria,
+        found=found,
+        filed=filed,
+        problem=problem,
+        paging=paging,
+        taxonomy=topics,
+        choices=choices,
+    ), 400 if problem else 200
+
+
+@views.get("/sets")
+def list_sets() -> str:
+    return render_template("app/sets.html", sets=sets.list_sets(store(), collection()))
+
+
+@views.post("/sets/save")
+def save_set() -> ResponseReturnValue:
+    return _saved(sets.save_set(store(), collection(), request.form["name"], _criteria()))
+
+
+@views.post("/sets/combine")
+def combine_sets() -> ResponseReturnValue:
+    form = request.form
+    return _saved(
+        sets.combine_sets(store(), collection(), form["name"], form["operation"], form.getlist("set"))
+    )
+
+
+@views.post("/sets/sample")
+def sample_set() -> ResponseReturnValue:
+    size, seed = whole_number("size", "The size"), whole_number("seed", "The seed")
+    return _saved(
+        sets.sample_set(store(), collection(), request.form["name"], size, request.form["set"], seed)
+    )
+
+
+@views.post("/sets/delete")
+def delete_set() -> ResponseReturnValue:
+    name = request.form["set"]
+    sets.delete_set(store(), collection(), name)
+    return done(f"Deleted the set {name!r}. Its pages stay in the collection.", ".list_sets")
+
+
+def _saved(saved: sets.PageSet) -> ResponseReturnValue:
+    return done(f"Saved {counted(saved.size, 'page')} as the set {saved.name!r}.", ".list_sets")
+
+
+def _criteria() -> Criteria:
+    asked = request.args.get
+    return Criteria(
+        query=asked("q", ""),
+        fields=[(asked("field", ""), asked("value", ""))] if asked("field") else (),
+        page_set=asked("set", ""),
+        like_page=asked("like", ""),
+        **{
+            name: asked(name, "")
+            for name in ("site", "since", "until", "tier", "category", "taxonomy", "like_set")
+        },
+    )

@@ -1,0 +1,32 @@
+"""Reading lists, and recommendations from what is stored."""
+
+from flask import Blueprint, abort, render_template, request
+
+from webmine.library.recommend import recommend
+from webmine.library.results import reading_lists
+from webmine.web.sections import reading_section
+from webmine.web.views.context import collection, page_link, store
+
+views = Blueprint("reading", __name__)
+
+
+@views.get("/reading")
+def lists() -> str:
+    with store().read() as connection:
+        reading = reading_section(connection, collection(), page_link)
+    return render_template("app/reading.html", reading=reading)
+
+
+@views.get("/reading/keyword")
+def keyword() -> str:
+    with store().read() as connection:
+        found = reading_lists(connection, collection(), request.args["keyword"])
+    if not found:
+        abort(404, "This keyword has not been searched in this collection.")
+    return render_template("app/keyword.html", list=found[0])
+
+
+@views.get("/recommend")
+def recommendations() -> str:
+    name, query = collection(), request.args.get("q", "").strip()
+    return render_template("app/recommend.html", found=recommend(store(), name, query) if query else None)
