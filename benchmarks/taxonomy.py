@@ -61,10 +61,11 @@ def file_a_third(store: Store, articles: list[Article], seed: int) -> str:
     names = filed(store)
     inside = {url for url, name in names.items() if name == "Sport"}
     about = {article["url"] for article in articles if article["label"] == "sport"}
+    share, purity = len(inside & about) / len(about), len(inside & about) / len(inside)
     return (
         f"seed {seed}: accuracy {accuracy:.1%} ({report.chosen}). After a new clustering the move "
         f"{'held' if moved in inside else 'was LOST'}, and the renamed category has "
-        f"{len(inside & about) / len(about):.1%} of its section and is {len(inside & about) / len(inside):.1%} pure"
+        f"{share:.1%} of its section and is {purity:.1%} pure"
     )
 
 

@@ -8,7 +8,7 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from webmine.text.wording import printable
+from webmine.text.terminal import printable
 
 if TYPE_CHECKING:
     from webmine.store.database import Store

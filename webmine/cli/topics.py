@@ -1,7 +1,7 @@
 """webmine cluster, evaluate and classify."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,6 +15,9 @@ from webmine.cli.topic_views import (
     render_waiting,
 )
 from webmine.text.wording import counted
+
+if TYPE_CHECKING:
+    from webmine.library.taxonomy import ClassifierReport, Member
 
 TaxonomyOption = Annotated[
     str | None, typer.Option("--taxonomy", "-t", help="One of several taxonomies, instead of the main one.")
@@ -80,7 +83,10 @@ def evaluate(
     collection: CollectionOption = None,
     labels: Annotated[Path | None, typer.Option(help="True labels: a table of url and label.")] = None,
     field: Annotated[str | None, typer.Option(help="True labels: this field of the pages, or site.")] = None,
-    taxonomy: TaxonomyOption = None,
+    taxonomy: if TYPE_CHECKING:
+    from webmine.library.taxonomy import ClassifierReport, Member
+
+TaxonomyOption = None,
 ) -> None:
     """Measure the clusters by entropy, purity and NMI, beside twelve kinds of k-means."""
     from webmine.library.evaluate import evaluate_taxonomy
@@ -98,7 +104,10 @@ def evaluate(
             console.print(render_waiting(waiting))
 
 
-def classify(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -> None:
+def classify(collection: CollectionOption = None, taxonomy: if TYPE_CHECKING:
+    from webmine.library.taxonomy import ClassifierReport, Member
+
+TaxonomyOption = None) -> None:
     """File new and changed pages under the taxonomy, with the best of four classifiers."""
     from webmine.library.classify import classify_pages
     from webmine.library.taxonomy import require_taxonomy
@@ -106,28 +115,34 @@ def classify(collection: CollectionOption = None, taxonomy: TaxonomyOption = Non
     with open_collection(collection) as (store, name):
         outcome = classify_pages(store, name, taxonomy=taxonomy)
         names = {c.number: c.name for c in require_taxonomy(store, name, taxonomy).categories}
-    report = outcome.report
+    _print_report(outcome.report)
+    _print_filed(outcome.filed, names)
+
+
+def _print_report(report: "ClassifierReport") -> None:
     if report.accuracy is None:
         console.print(f"Classifier: {report.chosen}. There are too few pages or categories to test it.")
-    else:
-        tried = ", ".join(f"{candidate} {accuracy:.1%}" for candidate, accuracy in report.candidates.items())
-        console.print(f"Classifier: {report.chosen}, with an accuracy of {report.accuracy:.1%}", style="bold")
-        console.print(f"Agreement with the taxonomy in cross-validation: {tried}.\n")
-        table = make_table("Category", ">Examples", ">Accuracy", ">Precision")
-        for row in report.categories:
-            table.add_row(
-                plain(row.name), f"{row.examples:,}", figure(row.recall, ".0%"), figure(row.precision, ".0%")
-            )
-        console.print(table)
-    if not outcome.filed:
+        return
+    tried = ", ".join(f"{candidate} {accuracy:.1%}" for candidate, accuracy in report.candidates.items())
+    console.print(f"Classifier: {report.chosen}, with an accuracy of {report.accuracy:.1%}", style="bold")
+    console.print(f"Agreement with the taxonomy in cross-validation: {tried}.\n")
+    table = make_table("Category", ">Examples", ">Accuracy", ">Precision")
+    for row in report.categories:
+        shares = figure(row.recall, ".0%"), figure(row.precision, ".0%")
+        table.add_row(plain(row.name), f"{row.examples:,}", *shares)
+    console.print(table)
+
+
+def _print_filed(filed: list["Member"], names: dict[int, str]) -> None:
+    if not filed:
         console.print("\nThere are no new or changed pages to file.")
         return
-    console.print(f"\nFiled {counted(len(outcome.filed), 'page')}, the least sure first:", style="bold")
+    console.print(f"\nFiled {counted(len(filed), 'page')}, the least sure first:", style="bold")
     table = make_table(">Confidence", "Category", "Page")
-    for member in outcome.filed[:_SHOWN_DOUBTS]:
+    for member in filed[:_SHOWN_DOUBTS]:
         category = names.get(member.category, "(set aside with a deleted category)")
         confidence = member.how if member.confidence is None else f"{member.confidence:.0%}"
         table.add_row(confidence, plain(category), page_cell(member))
     console.print(table)
-    if rest := outcome.filed[_SHOWN_DOUBTS:]:
+    if rest := filed[_SHOWN_DOUBTS:]:
         console.print(f"... and {len(rest):,} more. Correct a page with `webmine taxonomy move`.")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Row
 
 from webmine.errors import InputError
 from webmine.store.taxonomies import category_names, taxonomy_rows
@@ -20,13 +20,9 @@ def attribute_values(
         names = category_names(connection, collection, name.removeprefix(TAXONOMY_PREFIX))
         return {page_id: [category] for page_id, category in names.items()}
     column, found = _COLUMNS.get(name, "fields"), {}
-    for page_id, value in stream_scope(connection, whole_collection(collection), column):
-        if column == "fields":
-            value = value.get(name)
-        elif column == "published":
-            value = value and value.year
-        if values := _as_texts(value):
-            found[page_id] = values
+    for page in stream_scope(connection, whole_collection(collection), column):
+        if values := _as_texts(_value(page, name)):
+            found[page.id] = values
     if must_exist and not found:
         known = ", ".join(attribute_names(connection, collection)) or "none"
         raise InputError(
@@ -40,10 +36,16 @@ def attribute_names(connection: Connection, collection: str) -> list[str]:
     columns: set[str] = set()
     fields: set[str] = set()
     for page in stream_scope(connection, whole_collection(collection), *_COLUMNS.values(), "fields"):
-        columns.update(name for name, value in zip(_COLUMNS, page[1:], strict=False) if value)
+        columns.update(name for name in _COLUMNS if name not in columns and _value(page, name))
         fields.update(name for name, value in page.fields.items() if name not in fields and _as_texts(value))
     taxonomies = [TAXONOMY_PREFIX + row.name for row in taxonomy_rows(connection, collection)]
     return [name for name in _COLUMNS if name in columns] + sorted(fields - _COLUMNS.keys()) + taxonomies
+
+
+def _value(page: Row[Any], name: str) -> Any:
+    if name == "year":
+        return page.published and page.published.year
+    return getattr(page, name) if name in _COLUMNS else page.fields.get(name)
 
 
 def _as_texts(value: Any) -> list[str]:

@@ -130,14 +130,13 @@ def delete_category(
 def undo(store: Store, collection: str, *, taxonomy: str | None = None) -> str:
     """Revert the latest edit or clustering. Pages that were filed since are filed again."""
     before = require_taxonomy(store, collection, taxonomy)
-    waiting = count_unfiled(store, before)
     with store.write() as connection:
         changes.claim(connection, before.id)
         summary = changes.revert_step(connection, before.id)
         if summary is None:
             raise InputError(f"There is nothing to undo in the taxonomy {before.name!r}.")
     after = require_taxonomy(store, collection, before.name)
-    if after.pages and count_unfiled(store, after) > waiting:
+    if 0 < after.filed < before.filed and count_unfiled(store, after):
         from webmine.library.classify import classify_pages
 
         classify_pages(store, collection, taxonomy=after.name)

@@ -14,6 +14,7 @@ from webmine.library.recipe import Recipe
 from webmine.mining.clustering import cluster
 from webmine.mining.kmeans import Measure, kmeans, membership
 from webmine.mining.vectors import Corpus, Weighting, weigh
+from webmine.text.wording import counted
 
 _HOME_SHARE = 0.2  # of a category's pages, for a cluster to be about the same subject
 _FAMILIAR_SHARE = 0.25  # of the usual share of settled pages
@@ -33,18 +34,13 @@ def recluster(draft: Draft, k: int | None) -> list[str]:
     if k is None or k > kept_topics:
         free |= _new_subjects(draft, k)
     draft.categories = {category.number: category for category in kept}
-    if free.any():
-        wanted = None if k is None else max(k - kept_topics, 1)
-        found = group(
-            draft.units.corpus if free.all() else draft.units.corpus.subset(np.flatnonzero(free)),
-            wanted,
-            draft.recipe,
-        )
-        numbers = np.array([draft.add_category().number for _ in range(found.max() + 1)])
-        draft.file(free, numbers[found], How.CLUSTERED)
-    return _notes(
-        k, sum(map(is_topic, draft.categories.values())), sum(not c.deleted for c in kept), free.any()
-    )
+    if not free.any():
+        return ["Every page is in an edited category, so none was clustered. Split one, or add --fresh."]
+    corpus = draft.units.corpus if free.all() else draft.units.corpus.subset(np.flatnonzero(free))
+    found = group(corpus, None if k is None else max(k - kept_topics, 1), draft.recipe)
+    numbers = np.array([draft.add_category().number for _ in range(found.max() + 1)])
+    draft.file(free, numbers[found], How.CLUSTERED)
+    return _notes(k, kept_topics + len(numbers), len(kept))
 
 
 def group(corpus: Corpus, k: int | None, recipe: Recipe) -> np.ndarray:
@@ -70,16 +66,13 @@ def _new_subjects(draft: Draft, k: int | None) -> np.ndarray:
     return guessed & ~(is_home | is_familiar)[fresh]
 
 
-def _notes(k: int | None, topics: int, kept: int, has_clustered: bool) -> list[str]:
+def _notes(k: int | None, topics: int, kept: int) -> list[str]:
     notes = []
     if kept:
-        notes.append(
-            f"Edited categories were kept ({kept}); `webmine cluster --fresh` would forget the edits."
-        )
-    if not has_clustered:
-        notes.append("Every page is in an edited category, so none was clustered. Split one to get more.")
-    elif k is not None and topics > k:
+        edited = counted(kept, "edited or deleted category", "edited or deleted categories")
+        notes.append(f"Left as they were: {edited}. `webmine cluster --fresh` forgets edits.")
+    if k is not None and topics > k:
         notes.append(f"There are {topics} topics, not {k}: the edited ones, and one for the other pages.")
     elif k is not None and topics < k:
-        notes.append(f"There are too few different pages for {k} clusters, so there are {topics}.")
+        notes.append(f"There are too few different pages for {k} clusters: they make only {topics}.")
     return notes

@@ -60,6 +60,10 @@ class Taxonomy:
         return sum(category.size for category in self.categories)
 
     @property
+    def filed(self) -> int:
+        return self.pages + self.set_aside
+
+    @property
     def hints(self) -> list[Hint]:
         return find_hints(self.categories)
 
@@ -122,9 +126,12 @@ def typical_examples(store: Store, taxonomy: Taxonomy, limit: int = 3) -> dict[i
 def map_points(store: Store, taxonomy: Taxonomy, limit: int = 5000) -> list[Member]:
     """All that is in a category, or an even sample of it."""
     live = {category.number for category in taxonomy.categories}
+    total = sum(category.passages or category.size for category in taxonomy.categories)
     with store.read() as connection:
-        rows = taxonomies.sampled_rows(connection, taxonomy.id, taxonomy.recipe.partitioned, limit)
-    return [Member(**row._asdict()) for row in rows if row.category in live]
+        rows = taxonomies.sampled_rows(
+            connection, taxonomy.id, taxonomy.recipe.partitioned, limit / max(total, 1)
+        )
+    return [Member(**row._asdict()) for row in rows if row.category in live][:limit]
 
 
 def count_unfiled(store: Store, taxonomy: Taxonomy) -> int:

@@ -1,5 +1,6 @@
 """Topic clustering of a stored collection: on request, and at the close of a crawl."""
 
+import shlex
 from dataclasses import dataclass, replace
 
 from webmine.errors import InputError
@@ -48,6 +49,8 @@ def cluster_collection(
     recipe = recipe or Recipe()
     name = clean_name(taxonomy or recipe.set_name or MAIN_TAXONOMY)
     draft, notes = _cluster(store, collection, name, recipe, recipe.k, fresh)
+    if draft.head is None and draft.name != MAIN_TAXONOMY:
+        notes.append(f"To use it in other commands, add --taxonomy {shlex.quote(draft.name)}.")
     return _topics_of(store, require_taxonomy(store, collection, draft.name), notes)
 
 
@@ -82,7 +85,7 @@ def _topics_of(store: Store, taxonomy: Taxonomy, notes: list[str]) -> Topics:
 
 def _needs_clustering(taxonomy: Taxonomy, k: int | None, pages: int) -> bool:
     asked, has_grown = taxonomy.recipe.k, pages > taxonomy.clustered
-    if k not in (None, asked) or not taxonomy.pages + taxonomy.set_aside:
+    if k not in (None, asked) or not taxonomy.filed:
         return True
     had_too_few = asked is not None and taxonomy.clustered < asked
     return (
@@ -99,7 +102,7 @@ def _topic_count(taxonomy: Taxonomy | None, recipe: Recipe) -> int | None:
 
 
 def _file_new_pages(store: Store, taxonomy: Taxonomy) -> list[str]:
-    if not taxonomy.pages + taxonomy.set_aside or not count_unfiled(store, taxonomy):
+    if not taxonomy.filed or not count_unfiled(store, taxonomy):
         return []
     filed = classify_pages(store, taxonomy.collection, taxonomy=taxonomy.name).filed
     return [f"Filed {counted(len(filed), 'new or changed page')} under the taxonomy {taxonomy.name!r}."]

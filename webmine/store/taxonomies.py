@@ -13,7 +13,8 @@ MAIN_TAXONOMY = "topics"
 _ITS_CATEGORY = (categories.c.taxonomy_id == filings.c.taxonomy_id) & (
     categories.c.number == filings.c.category
 )
-_SHUFFLED = (filings.c.page_id % 9973 * 7919 + filings.c.part * 4729) % 9973
+_BUCKETS = 9973  # a prime; the multipliers are irrational shares of it, which spread neighbours evenly
+_BUCKET = (filings.c.page_id % _BUCKETS * 6163 + filings.c.part * 4131) % _BUCKETS
 
 
 def taxonomy_rows(connection: Connection, collection: str) -> Sequence[Row[Any]]:
@@ -79,10 +80,12 @@ def member_rows(
     return connection.execute(_with_pages(found).order_by(*(found.c[name].desc() for name in order))).all()
 
 
-def sampled_rows(connection: Connection, taxonomy_id: int, passages: bool, limit: int) -> Sequence[Row[Any]]:
-    """The same even sample on every call."""
-    chosen = _units(taxonomy_id, passages).order_by(_SHUFFLED, filings.c.page_id, filings.c.part)
-    return connection.execute(_with_pages(chosen.limit(limit).subquery())).all()
+def sampled_rows(
+    connection: Connection, taxonomy_id: int, passages: bool, share: float
+) -> Sequence[Row[Any]]:
+    """An even sample, the same on every call."""
+    chosen = _units(taxonomy_id, passages).where(share * _BUCKETS > _BUCKET)
+    return connection.execute(_with_pages(chosen.subquery())).all()
 
 
 def page_rows(connection: Connection, taxonomy_id: int) -> Sequence[Row[Any]]:
