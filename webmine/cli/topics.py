@@ -83,10 +83,7 @@ def evaluate(
     collection: CollectionOption = None,
     labels: Annotated[Path | None, typer.Option(help="True labels: a table of url and label.")] = None,
     field: Annotated[str | None, typer.Option(help="True labels: this field of the pages, or site.")] = None,
-    taxonomy: if TYPE_CHECKING:
-    from webmine.library.taxonomy import ClassifierReport, Member
-
-TaxonomyOption = None,
+    taxonomy: TaxonomyOption = None,
 ) -> None:
     """Measure the clusters by entropy, purity and NMI, beside twelve kinds of k-means."""
     from webmine.library.evaluate import evaluate_taxonomy
@@ -104,10 +101,7 @@ TaxonomyOption = None,
             console.print(render_waiting(waiting))
 
 
-def classify(collection: CollectionOption = None, taxonomy: if TYPE_CHECKING:
-    from webmine.library.taxonomy import ClassifierReport, Member
-
-TaxonomyOption = None) -> None:
+def classify(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -> None:
     """File new and changed pages under the taxonomy, with the best of four classifiers."""
     from webmine.library.classify import classify_pages
     from webmine.library.taxonomy import require_taxonomy
