@@ -25,15 +25,16 @@ brand: {{}}
 search: {{safe_search: 0, autocomplete: "", default_lang: ""}}
 server: {{port: {port}, bind_address: 127.0.0.1, secret_key: test, base_url: false, image_proxy: false,
           http_protocol_version: "1.0", method: GET, default_http_headers: {{}}}}
-ui: {{static_path: "", templates_path: "", default_theme: oscar, default_locale: "", theme_args: {{}}}}
+ui: {{static_path: /usr/share/python3-searx/static, templates_path: /usr/share/python3-searx/templates,
+     default_theme: oscar, default_locale: "", theme_args: {{}}}}
 outgoing: {{request_timeout: 30, pool_connections: 10, pool_maxsize: 10}}
 checker: {{}}
 locales: {{en: English}}
 doi_resolvers: {{none: "http://127.0.0.1/"}}
 default_doi_resolver: none
 engines:
-  - {{name: omega, shortcut: om, engine: xpath, categories: general, enable_http: true, paging: true, timeout: 30,
-     search_url: "{omega}?P={{query}}&FMT=xml&HITSPERPAGE=10&%5B={{pageno}}",
+  - {{name: omega, shortcut: om, engine: xpath, categories: general, enable_http: true, paging: true,
+     timeout: 30, search_url: "{omega}?P={{query}}&FMT=xml&HITSPERPAGE=10&%5B={{pageno}}",
      results_xpath: //hit, url_xpath: ./@url, title_xpath: ./@title, content_xpath: ./@sample}}
 """
 

@@ -91,7 +91,7 @@ def test_an_archive_with_nothing_in_it_is_a_failure(webmine, serve):
 
 
 def test_judis_reads_both_forms_and_keeps_scans(webmine, serve, store):
-    form = "<html><body><form id=f><input type=hidden name=__VIEWSTATE><textarea id='txtqrydsp'>{}</textarea></form>"
+    form = "<html><form><input type=hidden name=__VIEWSTATE><textarea id='txtqrydsp'>{}</textarea></form>"
     scan = make_pdf([""])
     site = serve(
         {

@@ -5,6 +5,7 @@ import resource
 import signal
 import time
 from collections import Counter
+from itertools import pairwise
 
 import psutil
 import pytest
@@ -81,7 +82,7 @@ def test_two_runs_share_a_crawl_and_its_delay_and_one_closes_it(any_store, serve
     assert len(stored(any_store, site)) == 100
     assert set(Counter(site.fetched()).values()) == {1}
     times = [asked.at for asked in site.log]
-    assert min(later - earlier for earlier, later in zip(times, times[1:], strict=False)) >= 0.05
+    assert min(later - earlier for earlier, later in pairwise(times)) >= 0.05
 
 
 @pytest.mark.parametrize(

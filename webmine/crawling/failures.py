@@ -26,7 +26,7 @@ def explain(error: BaseException) -> NotRead:
     # Scrapy tells these two apart only by their wording.
     if isinstance(error, IgnoreRequest) and "max redirections" in said:
         return NotRead(Outcome.TOO_MANY_REDIRECTS, "more than REDIRECT_MAX_TIMES")
-    if isinstance(error, DownloadCancelledError | IgnoreRequest) and "size" in said:
+    if isinstance(error, DownloadCancelledError) or (isinstance(error, IgnoreRequest) and "size" in said):
         return NotRead(Outcome.TOO_LARGE, "larger than DOWNLOAD_MAXSIZE")
     if "certificate" in said or "verificationerror" in said:
         return NotRead(Outcome.BAD_CERTIFICATE, "the server's TLS certificate could not be verified")
