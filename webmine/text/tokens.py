@@ -13,12 +13,13 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 def _word_pattern(letter: str) -> str:
     return (
         r"[a-z](?:\+\+|#(?![a-z]))"  # C++, C#
+        rf"|{letter}++(?![_'])"  # most words: a short cut for the next line
         rf"|{letter}+(?:_+{letter}+)*(?:'(?:t|ll|re|ve|d|m)\b)?"
         rf"|\.(?:(?<![a-z0-9]\.)|(?<=asp\.|ado\.)|(?<=vb\.))net(?!{letter})"  # ASP.NET, not example.net
     )
 
 
-_POSSESSIVE = r"(?:'s\b)?"
+_POSSESSIVE = r"(?:'s\b|)"  # faster than an optional group
 # The standard engine is several times faster, but knows nothing of scripts or combining marks.
 _LATIN_WORD = re.compile(rf"({_word_pattern('[a-z0-9ß-öø-ɏ]')}){_POSSESSIVE}")
 _SPACED_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}\p{{Variation_Selector}}]]"
@@ -27,7 +28,24 @@ _ANY_WORD = regex.compile(rf"({_word_pattern(_SPACED_LETTER)}|{_UNSPACED_LETTER}
 _BEYOND_LATIN = re.compile("[\u0250-\u1fff\u2c00-\ufdff\ufe20-\U0001efff\U00020000-\U0003ffff]")
 _INVISIBLE = re.compile("[\u00ad\u200c\u200d\u2060\ufeff]")
 _IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
-_stemmers = threading.local()
+_MAX_KNOWN_STEMS = 200_000
+
+
+class _Stems(dict[str, str]):
+    """A dictionary is several times faster than the stemmer's own cache."""
+
+    _stemmer = Stemmer.Stemmer("english", 0)
+    _lock = threading.Lock()  # a stemmer serves one thread at a time
+
+    def __missing__(self, word: str) -> str:
+        with self._lock:
+            if len(self) >= _MAX_KNOWN_STEMS:
+                self.clear()
+            self[word] = found = self._stemmer.stemWord(word)
+        return found
+
+
+_stems = _Stems()
 
 
 def fold(text: str) -> str:
@@ -56,6 +74,4 @@ def is_unspaced(token: str) -> bool:
 
 def stem(tokens: list[str]) -> list[str]:
     """English Snowball stems. Words of other scripts pass unchanged."""
-    if not hasattr(_stemmers, "english"):  # a stemmer must not be shared between threads
-        _stemmers.english = Stemmer.Stemmer("english", 100_000)
-    return _stemmers.english.stemWords(tokens)
+    return list(map(_stems.__getitem__, tokens))
