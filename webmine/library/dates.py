@@ -60,12 +60,8 @@ def read_date(text: str) -> Readings:
         first, second, year = map(int, numbers.groups())
         year = _full_year(year) if len(numbers[3]) == 2 else year
         return Readings(_valid(year, second, first), _valid(year, first, second))
-    if day := _machine_date(text):
-        return Readings(day, day)
-    # parse_date knows more languages; dateutil more centuries, and dates without a day.
-    readings = _loose_date(text)
-    day = None if readings.day_first else parse_date(text)
-    return Readings(day, day) if day else readings
+    day = _machine_date(text) or parse_date(text)
+    return Readings(day, day) if day else _loose_date(text)
 
 
 def _machine_date(text: str) -> date | None:
@@ -87,7 +83,10 @@ _PARSER = parser.parser(_Years())
 
 
 def _loose_date(text: str) -> Readings:
-    """What the text leaves out comes from the default, so two defaults show what it holds."""
+    """Other centuries, short years, and dates without a day.
+
+    What the text leaves out comes from the default, so two defaults show what it holds.
+    """
     is_year_first = re.match(r"\d{4}", text) is not None
     try:
         with warnings.catch_warnings(action="ignore"):
