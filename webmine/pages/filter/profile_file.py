@@ -1,0 +1,107 @@
+"""Profiles as files: TOML, or the same keys typed as `unlike: casino, online poker`."""
+
+import json
+import re
+import tomllib
+from dataclasses import asdict, fields
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from webmine.errors import InputError
+from webmine.pages.filter.profile import Profile, split_terms
+from webmine.pages.reading import decode
+
+MAX_BYTES = 2**20
+_KEYS = [spec.name for spec in fields(Profile)]
+_TRACKS = ("like", "unlike")
+_OTHER_NAMES = {"likes": "like", "unlikes": "unlike", "dislike": "unlike", "dislikes": "unlike"}
+_SETTING = re.compile(r"([^:=：,]{1,40})[:=：](?!//)(.*)")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+_ANSWERS = dict.fromkeys(("yes", "true", "on", "1"), True) | dict.fromkeys(("no", "false", "off", "0"), False)
+
+Setting = tuple[str, Any]
+
+
+def read_profile(path: Path) -> Profile:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"The profile {path} cannot be read: {error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"The profile {path} is larger than {MAX_BYTES // 2**20} MiB.")
+    text = decode(data)
+    if "\ufffd" in text or "\0" in text:
+        raise InputError(f"The profile {path} is not UTF-8 text. Save it as plain text in UTF-8.")
+    try:
+        return parse_profile(text)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def parse_profile(text: str) -> Profile:
+    try:
+        settings = list(tomllib.loads(text).items())
+    except (ValueError, RecursionError):
+        settings = _typed_settings(text)
+    values: dict[str, Any] = {}
+    for name, value in settings:
+        key = _key(name)
+        if key not in _KEYS:
+            guess = "".join(f" Did you mean {close}?" for close in get_close_matches(key, _KEYS, 1))
+            raise InputError(f"Unknown key {name!r}.{guess} The keys are: {', '.join(_KEYS)}.")
+        if key in _TRACKS:
+            values.setdefault(key, []).extend(_entries(key, value))
+        else:
+            values[key] = _option(key, str(value).strip())
+    return Profile(**values | {track: split_terms(values.get(track, ())) for track in _TRACKS})
+
+
+def format_profile(profile: Profile) -> str:
+    """As TOML, whose strings, lists, numbers and booleans are written as in JSON."""
+    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in asdict(profile).items())
+    return "".join(lines).replace("\x7f", "\\u007f")
+
+
+def _key(name: str) -> str:
+    key = "_".join(re.findall(r"[^\W_]+", name.lower())).replace("un_like", "unlike").removesuffix("_track")
+    return _OTHER_NAMES.get(key, key)
+
+
+def _typed_settings(text: str) -> list[Setting]:
+    """Lines of `key: value`. The terms of a track may go on over the lines below it."""
+    settings: list[Setting] = []
+    track = None
+    for number, typed in enumerate(text.splitlines(), 1):
+        line = _COMMENT.sub("", typed).strip()
+        if setting := _SETTING.fullmatch(line):
+            name = setting[1].strip()
+            track = name if _key(name) in _TRACKS else None
+            settings.append((name, setting[2].strip().strip("\"'“”")))
+        elif _key(line) in _TRACKS:
+            track = line
+        elif track:
+            settings.append((track, line))
+        elif line:
+            raise InputError(f"Line {number}, {line[:60]!r}, needs `like:` or `unlike:` before it.")
+    return settings
+
+
+def _entries(track: str, value: object) -> list[str]:
+    entries = value if isinstance(value, list) else [value]
+    if any(isinstance(entry, list | dict) for entry in entries):
+        raise InputError(f'{track} must be a list of terms, as in {track} = ["one", "another"].')
+    return list(map(str, entries))
+
+
+def _option(key: str, text: str) -> str | int | bool:
+    if key == "placeholder":
+        return text
+    if key == "threshold":
+        if not (number := re.fullmatch(r"([-+]?[0-9]{1,6})(?:[.,]0)?", text.replace("−", "-"))):
+            raise InputError(f"threshold must be a whole number, not {text[:60]!r}.")
+        return int(number[1])
+    if text.lower() not in _ANSWERS:
+        raise InputError(f"{key} must be yes or no, not {text[:60]!r}.")
+    return _ANSWERS[text.lower()]

@@ -1,0 +1,66 @@
+"""Which segments a profile shows, and the same for the paragraphs of plain text."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import TypeVar
+
+import regex
+
+from webmine.pages.filter.profile import Profile, Weights
+
+# Up to this many characters are a box, which goes as a whole. More are judged by paragraph.
+BOX_CHARACTERS = 600
+_PARTS_THAT_CONDEMN = 3
+_NEW_STATEMENT = regex.compile(r"(?<=\n)(?![ \t]*\p{Ll})")  # not a line that goes on with a sentence
+
+Part = TypeVar("Part")
+
+
+@dataclass(slots=True)
+class Verdict:
+    text: str
+    weights: Weights
+    is_shown: bool
+    hidden_links: list[int] = field(default_factory=list)  # as elements of the page's Dom
+
+    @property
+    def decision(self) -> str:
+        return "blocked" if not self.is_shown else "links hidden" if self.hidden_links else "shown"
+
+
+def judge_in_parts(
+    whole: Part,
+    judge: Callable[[Part], Verdict],
+    cut: Callable[[Part], Sequence[Part]],
+    join: Callable[[list[Part]], Part],
+) -> list[tuple[Part, Verdict]]:
+    """Parts with an unliked term become segments of their own, so that one word does not cost an article.
+
+    A segment that is mostly made of such parts is about that subject, and is blocked whole.
+    """
+    verdict = judge(whole)
+    if not verdict.weights.unliked or len(parts := cut(whole)) < 2:
+        return [(whole, verdict)]
+    judged: list[tuple[Part, Verdict]] = []
+    alone = ((part, judge(part)) for part in parts)
+    for has_unliked, run in groupby(alone, lambda pair: bool(pair[1].weights.unliked)):
+        if has_unliked:
+            judged += run
+        else:
+            joined = join([part for part, _ in run])
+            judged.append((joined, judge(joined)))
+    lost = [len(each.text) for _, each in judged if each.weights.unliked and not each.is_shown]
+    is_about_it = len(lost) >= _PARTS_THAT_CONDEMN and 2 * sum(lost) > len(verdict.text)
+    return [(whole, verdict)] if is_about_it and not verdict.is_shown else judged
+
+
+def judge_paragraphs(paragraphs: Iterable[str], profile: Profile) -> list[Verdict]:
+    def judge(text: str) -> Verdict:
+        weights = Weights(profile.weigh(profile.terms.found_in(text)))
+        return Verdict(text.strip("\n"), weights, profile.shows(weights))
+
+    def cut(text: str) -> list[str]:
+        return list(filter(None, _NEW_STATEMENT.split(text))) if len(text) > BOX_CHARACTERS else [text]
+
+    return [verdict for text in paragraphs for _, verdict in judge_in_parts(text, judge, cut, "".join)]

@@ -1,0 +1,71 @@
+"""Finding a user's words and phrases in text and addresses, by whole word and stem."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from urllib.parse import unquote
+
+import regex
+import Stemmer
+
+from webmine.text.tokens import stem, tokenize
+
+# A script does not tell a language, so each takes the stemmer of its most widely written one.
+_LANGUAGE_OF_SCRIPT = {
+    "ARABIC": "arabic",
+    "ARMENIAN": "armenian",
+    "CYRILLIC": "russian",
+    "DEVANAGARI": "hindi",
+    "GREEK": "greek",
+    "TAMIL": "tamil",
+}
+_SEAM_IN_NAME = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L})")
+_ENCODED_FILE = re.compile(r"data:[^,\s]{0,100};base64,[\w+/=%\s]*", re.I)
+_stemmers = threading.local()
+
+
+class Terms:
+    """
+    >>> Terms(["games", "sex"]).found_in("A Game of bowls in Sussex")
+    {'games'}
+    """
+
+    def __init__(self, terms: Iterable[str]) -> None:
+        self._by_first_stem: dict[str, dict[tuple[str, ...], str]] = {}
+        for term in terms:
+            if stems := stems_of(term):
+                self._by_first_stem.setdefault(stems[0], {}).setdefault(stems, term)
+
+    def found_in(self, text: str) -> set[str]:
+        if not self._by_first_stem:
+            return set()
+        stems = stems_of(text)
+        return {
+            term
+            for place, first in enumerate(stems)
+            if first in self._by_first_stem
+            for phrase, term in self._by_first_stem[first].items()
+            if stems[place : place + len(phrase)] == phrase
+        }
+
+    def found_in_name(self, name: str) -> set[str]:
+        """In an address or an identifier, whose words may be escaped or run together: `bigCasino%2024`."""
+        plain = unquote(unquote(_ENCODED_FILE.sub("", name)))  # an address inside another is escaped twice
+        return self.found_in(plain) | self.found_in(_SEAM_IN_NAME.sub(" ", plain))
+
+
+def stems_of(text: str) -> tuple[str, ...]:
+    stems = stem(tokenize(text.replace("_", " ")))
+    return tuple(stems if text.isascii() else map(_stem_by_script, stems))
+
+
+@lru_cache(maxsize=50_000)
+def _stem_by_script(word: str) -> str:
+    language = _LANGUAGE_OF_SCRIPT.get(unicodedata.name(word[0], "").partition(" ")[0])
+    if language is None:
+        return word
+    if not hasattr(_stemmers, language):  # a stemmer must not be shared between threads
+        setattr(_stemmers, language, Stemmer.Stemmer(language))
+    return getattr(_stemmers, language).stemWord(word) or word
