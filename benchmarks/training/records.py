@@ -16,14 +16,15 @@ from benchmarks.record_scores import TrueRecords, word_counts
 from benchmarks.training.export import export_trees, save_trees
 from benchmarks.training.simple_pages import PageMaker
 from webmine.outcomes import NotRead
-from webmine.pages.dom import parse_html
-from webmine.pages.records import RecordModels, describe_regions, record_runs
+from webmine.pages.columns import Run
+from webmine.pages.dom import Dom, parse_html
+from webmine.pages.records import RecordModels, describe_regions, proposed_runs, record_runs
 from webmine.pages.regions import Regions
 from webmine.pages.trees import Trees
 
 FOLDS = 5
 _GENERATED = 600
-_RANKER_WEIGHTS = {"listings-2017": 1.0, "listings-2004": 0.6, "generated listings": 0.3}
+_RANKER_WEIGHTS = {"listings-2017": 1.0, "listings-2004": 0.6, "generated listings": 0.5}
 _GATE_WEIGHTS = {
     "listings-2017": 2.0,
     "listings-2004": 0.5,
@@ -33,7 +34,7 @@ _GATE_WEIGHTS = {
     "wcxb collection": 1.5,
     "wcxb listing": 0.7,
     "generated listings": 0.5,
-    "generated articles": 0.5,
+    "generated articles": 1.0,
 }
 # Today's listings, whose records nobody has labelled. They teach the gate that new markup is not noise.
 _UNLABELLED_LISTINGS = ("wcxb collection", "wcxb listing")
@@ -87,16 +88,18 @@ def _example(source: str, site: str, html: str, records: list[str], main_text: s
     regions, rows = describe_regions(dom) or (None, np.empty(0))
     truth = TrueRecords(records)
     is_listing = bool(records) or source in _UNLABELLED_LISTINGS
-    texts = [
-        [dom.text_between(run.text_start, run.text_end) for run in record_runs(dom, regions, region)]
-        for region in range(len(rows))
-    ]
+    texts = [_texts(dom, record_runs(dom, regions, region)) for region in range(len(rows))]
+    proposed = [_texts(dom, proposed_runs(regions, region)) for region in range(len(rows))]
     if source in _UNLABELLED_LISTINGS:
         main = word_counts(main_text)
-        quality = [(word_counts(" ".join(each)) & main).total() / max(1, main.total()) for each in texts]
+        quality = [(word_counts(" ".join(each)) & main).total() / max(1, main.total()) for each in proposed]
     else:
-        quality = [truth.f1(each) for each in texts]
+        quality = [truth.f1(each) for each in proposed]
     return Example(source, site, truth, is_listing, regions, rows, texts, np.array(quality))
+
+
+def _texts(dom: Dom, runs: list[Run]) -> list[str]:
+    return [dom.text_between(run.text_start, run.text_end) for run in runs]
 
 
 def fit(examples: list[Example]) -> RecordModels:
@@ -117,10 +120,15 @@ def _fit_ranker(examples: list[Example]) -> Trees:
     )
     model.fit(
         np.vstack([example.rows for example in examples]),
-        np.concatenate([example.quality for example in examples]) ** 2,  # the nearly right matter most
+        np.concatenate([_rank_target(example.quality) for example in examples]),
         np.concatenate([np.full(len(each.rows), _RANKER_WEIGHTS[each.source]) for each in examples]),
     )
     return export_trees(model)
+
+
+def _rank_target(quality: NDArray) -> NDArray:
+    """What matters is to tell the nearly right from the right, even if they differ by one record."""
+    return quality**2 * np.where(quality == quality.max(), 1, 0.85)
 
 
 def _fit_gate(examples: list[Example], ranker: Trees) -> Trees:
@@ -129,7 +137,7 @@ def _fit_gate(examples: list[Example], ranker: Trees) -> Trees:
         ranks = ranker.score(example.rows)
         best = ranks.argmax()
         is_doubtful = example.quality[best] < 0.3 or (
-            example.source in _UNLABELLED_LISTINGS and ranks[best] < 0.4
+            example.source in _UNLABELLED_LISTINGS and ranks[best] < 0.35
         )
         if not (example.is_listing and is_doubtful):
             rows.append(example.rows[best])

@@ -63,7 +63,7 @@ class PageMaker:
         name = self.random.choice(["", "item", "card", "product", "result", "post", "quote", "job", "book"])
         fields = self._fields()
         cards = [f'<{tag} class="{name}">{fields()}</{tag}>' for _ in range(count)]
-        width = self.random.choice([0, 0, 0, 2, 3, 4]) if tag != "li" else 0
+        width = self.random.choice([0, 0, 0, 2, 2, 3, 4]) if tag != "li" else 0
         rows = [
             f'<div class="row">{"".join(cards[n : n + width])}</div>' for n in range(0, count, width or count)
         ]
@@ -125,7 +125,8 @@ class PageMaker:
             heading + content
         )
         small_print = self._maybe(0.5, f"<footer><p>{self._words(3, 20)}</p></footer>")
-        return f"<body>{frame('nav', 2)}{main}{self._maybe(0.5, frame('aside', 4))}{frame('footer', 2)}{small_print}"
+        sidebar = self._maybe(0.5, frame("aside", 4))
+        return f"<body>{frame('nav', 2)}{main}{sidebar}{frame('footer', 2)}{small_print}"
 
     def _links(self, count: int, longest: int, tag: str, name: str) -> str:
         links = [f'<a href="/{n}">{self._words(1, longest)}</a> ' for n in range(count)]

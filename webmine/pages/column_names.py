@@ -13,8 +13,9 @@ _HEADING_ROWS = 3  # how many of a table's first rows may hold its headings
 _CLASS_WORDS = re.compile(r"[A-Z]?[a-z]+")
 _TELLING = re.compile(
     r"title|name|price|author|date|time|desc|summary|snippet|excerpt|rating|review|categor|brand|location"
-    r"|address|phone|company|salary|stock|availab|tag|year|score|comment|url|sku|size|colou?r$"
+    r"|address|phone|company|salary|stock|availab|tag|year|score|comment|url|sku"
 )
+_RECORD_WORD = re.compile(r"^(?:card|item|product|entry|post|results?|search|media|list|listing) | item$")
 _STYLING = re.compile(
     r"\b(?:col|row|flex|grid|font|btn|clear\w*|pull|float|left|right|center|bold|small|large|muted|hidden|odd"
     r"|even|first|last|active|wrap\w*|container|inner|outer|block|inline|body|css|js|sc|is|has|bg|[a-z]{1,2})\b"
@@ -66,13 +67,17 @@ def _name(dom: Dom, column: Column, stated: str, named: dict[str, dict[int, str]
         return IMAGE
     if column.kind == LINK:
         whose = stated or _marked_name(dom, column)
-        return f"{whose} {LINK}" if LINK in named and whose not in ("", LINK) else LINK
+        return f"{whose.removesuffix(LINK).strip()} {LINK}".strip() if LINK in named else LINK
     if name := stated or _marked_name(dom, column):
         return name
     for name, pattern in _NAME_OF_VALUES.items():
         if all(map(pattern.fullmatch, column.values.values())):
             return name
-    return "title" if dom.tags[column.element] == "a" and "title" not in named else TEXT
+    return "title" if is_link_text(dom, column) and "title" not in named else TEXT
+
+
+def is_link_text(dom: Dom, column: Column) -> bool:
+    return bool(dom.in_link[dom.text_start[column.element] : dom.text_end[column.element]].all())
 
 
 def _label(dom: Dom, column: Column) -> str:
@@ -103,7 +108,7 @@ def _own_name(dom: Dom, element: int) -> str:
         return itemprop[:_LONGEST_NAME]
     telling = (name for name in map(_readable, dom.classes[element].split()) if _TELLING.search(name))
     return next(
-        (name for name in telling if not name.startswith("text ")), _NAME_OF_TAG.get(dom.tags[element], "")
+        (name for name in telling if not _STYLING.search(name)), _NAME_OF_TAG.get(dom.tags[element], "")
     )
 
 
@@ -117,7 +122,8 @@ def _plain_class(classes: str) -> str:
 def _readable(name: str) -> str:
     """Turn "card__unitPrice--big" into "unit price"."""
     parts = [part for part in name.partition("--")[0].split("__") if not any(map(str.isdigit, part))]
-    return " ".join(_CLASS_WORDS.findall(parts[-1] if parts else "")[-2:]).lower()[:_LONGEST_NAME]
+    words = " ".join(_CLASS_WORDS.findall(parts[-1] if parts else "")[-2:]).lower()
+    return _RECORD_WORD.sub("", words)[:_LONGEST_NAME]
 
 
 def _table_heading(dom: Dom, column: Column) -> str:
@@ -145,13 +151,18 @@ def _heading_rows(dom: Dom, row: int) -> list[int]:
         if dom.tags[element] == "tr":
             rows.append(element)
         element = element + 1 if dom.tags[element] in ("thead", "tbody") else int(dom.end[element])
-    return [above for above in rows if _is_set_as_heading(dom, above)]
+    return [above for above in rows if is_heading_row(dom, above)]
 
 
-def _is_set_as_heading(dom: Dom, row: int) -> bool:
-    tags = Counter(dom.tags[row : dom.end[row]])
-    is_marked = dom.tags[dom.parent[row]] == "thead" or "head" in dom.classes[row].lower()
-    return is_marked or tags["th"] > tags["td"] or tags["b"] + tags["strong"] >= tags["td"] > 1
+def is_heading_row(dom: Dom, row: int) -> bool:
+    """Whether it is a table row that is marked as headings, or whose texts are all short and bold."""
+    if dom.tags[row] != "tr":
+        return False
+    if dom.tags[dom.parent[row]] == "thead":
+        return True
+    tags, texts = Counter(dom.tags[row : dom.end[row]]), dom.texts[dom.text_start[row] : dom.text_end[row]]
+    is_marked = "head" in dom.classes[row].lower() or tags["b"] + tags["strong"] >= len(texts) > 1
+    return tags["th"] > tags["td"] or (is_marked and all(len(text) <= _LONGEST_NAME for text in texts))
 
 
 def _spread_cells(dom: Dom, row: int) -> list[int]:

@@ -7,16 +7,18 @@ field leaves a gap and shifts nothing.
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
-from webmine.pages.column_names import IMAGE, LINK, TEXT, Column, name_columns
+from webmine.pages.column_names import IMAGE, LINK, TEXT, Column, is_link_text, name_columns
 from webmine.pages.dom import CELL, GLUED, LINE, Dom
 from webmine.pages.metadata import resolve
 from webmine.pages.tag_paths import class_stem
 
 MAX_COLUMNS = 100
 _MAX_SPLIT = 8  # more like values than this in one record are a list, and share a column
-_RAREST = 0.05  # the share of records that a column must fill, outside tables
+_STEADY = 0.7  # the share of records that must agree on that number
+_RAREST = {TEXT: 0.02, LINK: 0.15, IMAGE: 0.15}  # the share of records that a column must fill
 _EMPHASIS = frozenset({"b", "strong", "i", "em", "u", "mark", "sub", "sup", "code", "abbr", "wbr"})
 _WHOLE = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "time", "dt", "dd"})
 _HIGHLIGHT = re.compile(r"highl|hilit|match|keyword|term|\bhl\b|\bhit\b", re.I)
@@ -44,20 +46,24 @@ class _Slot:
 
 def align_fields(dom: Dom, runs: list[Run], base_url: str = "") -> list[dict[str, str]]:
     """The fields of each record, all under the same names; a gap is an empty string."""
-    reader = _FieldReader(dom, base_url)
+    reader = _FieldReader(dom)
     for number, run in enumerate(runs):
         reader.read(number, run)
     columns = [column for slot in reader.slots() for column in _split(slot)]
     columns = [column for column in columns if _is_worth_keeping(dom, column, len(runs))]
     fullest = set(map(id, sorted(columns, key=lambda column: -len(column.values))[:MAX_COLUMNS]))
-    named = name_columns(dom, _without_copies([column for column in columns if id(column) in fullest]))
+    columns = _without_copies(dom, [column for column in columns if id(column) in fullest])
+    for column in columns:
+        if column.kind != TEXT and base_url:
+            column.values = {n: resolve(base_url, href) or href for n, href in column.values.items()}
+    named = name_columns(dom, columns)
     return [{name: values.get(number, "") for name, values in named.items()} for number in range(len(runs))]
 
 
 class _FieldReader:
-    def __init__(self, dom: Dom, base_url: str) -> None:
+    def __init__(self, dom: Dom) -> None:
         self.dom = dom
-        self.base_url = base_url
+        self.stem_of = cache(class_stem)
         self.parent, self.end, self.owner = dom.parent.tolist(), dom.end.tolist(), dom.owner.tolist()
         self.text_start, self.text_end = dom.text_start.tolist(), dom.text_end.tolist()
         self.breaks, self.gaps = dom.breaks.tolist(), dom.gaps.tolist()
@@ -91,12 +97,12 @@ class _FieldReader:
         for element in range(run.start, run.end):
             parent, tag = self.parent[element], dom.tags[element]
             by_position = parent == outside or self.breaks[element] == CELL
-            stem = "" if by_position else class_stem(dom.classes[element])
+            stem = "" if by_position else self.stem_of(dom.classes[element])
             position = 0
-            if by_position or (not stem and self.breaks[element] > LINE and tag != "li"):
+            if by_position or (not stem and self.breaks[element] > LINE and tag not in ("li", "p")):
                 position = seen[parent, tag] = seen.get((parent, tag), 0) + 1
             path[element] = self.paths.setdefault((path[parent], tag, stem, position), len(self.paths))
-            is_part = parent in whole or self._is_running_text(element, parent)
+            is_part = parent in whole or (parent in self.owners and self._is_running_text(element, parent))
             holder[element] = holder[parent] if is_part else element
             if is_part or tag in _WHOLE or self._is_simple_cell(element):
                 whole.add(element)
@@ -105,11 +111,7 @@ class _FieldReader:
     def _is_running_text(self, element: int, parent: int) -> bool:
         """Whether an inline element only marks some words of its parent's text."""
         dom = self.dom
-        if (
-            self.breaks[element] != GLUED
-            or parent not in self.owners
-            or "itemprop" in dom.attributes[element]
-        ):
+        if self.breaks[element] != GLUED or "itemprop" in dom.attributes[element]:
             return False
         if classes := dom.classes[element]:
             return _HIGHLIGHT.search(classes) is not None
@@ -157,41 +159,47 @@ class _FieldReader:
                 continue
             written = (written or "").strip()
             if written and not written[:11].lower().startswith(("#", "javascript:", "data:")):
-                address = resolve(self.base_url, written) or written
-                found.append((self.text_end[element] - 0.5, kind, element, address))
+                found.append((self.text_end[element] - 0.5, kind, element, written))
         return found
 
 
 def _split(slot: _Slot) -> list[Column]:
-    """Like values in a steady number are separate fields; in a varying number they are one list."""
+    """Like values in a steady number are separate fields. In a varying number they are one list."""
     counts = Counter(map(len, slot.values.values()))
-    if len(counts) > 2 or max(counts) > _MAX_SPLIT:
-        joined = {number: "; ".join(values) for number, values in slot.values.items()}
-        return [Column(slot.kind, slot.element, slot.start, joined)]
-    return [
-        Column(
-            slot.kind,
-            slot.element,
-            slot.start,
-            {n: row[at] for n, row in slot.values.items() if at < len(row)},
-        )
-        for at in range(max(counts))
-    ]
+    usual, records = counts.most_common(1)[0]
+    if max(counts) <= 2:
+        width = max(counts)
+    else:
+        width = usual if records >= _STEADY * len(slot.values) and usual <= _MAX_SPLIT else 1
+    columns = [Column(slot.kind, slot.element, slot.start, {}) for _ in range(width)]
+    for number, values in slot.values.items():
+        if len(values) > width and slot.kind == TEXT:
+            values[width - 1 :] = ["; ".join(value.rstrip(",;") for value in values[width - 1 :])]
+        for column, value in zip(columns, values, strict=False):
+            column.values[number] = value
+    return columns
+
+
+def _is_table_column(dom: Dom, column: Column) -> bool:
+    return dom.breaks[column.element] == CELL and dom.parent[column.element] == column.start
 
 
 def _is_worth_keeping(dom: Dom, column: Column, records: int) -> bool:
-    if dom.breaks[column.element] == CELL and dom.parent[column.element] == column.start:
+    if _is_table_column(dom, column):
         return True
-    is_same_everywhere = len(column.values) > 2 and len(set(column.values.values())) == 1
-    if is_same_everywhere and (column.kind != TEXT or dom.tags[column.element] == "button"):
-        return False  # an icon, or "Add to basket"
-    return len(column.values) >= _RAREST * records
+    if len(column.values) > 2 and len(set(column.values.values())) == 1:
+        is_control = "button" in (dom.tags[column.element], dom.tags[dom.parent[column.element]])
+        is_filler = next(iter(column.values.values())).lower() in ("by", "on", "in", "at", "from")
+        if column.kind != TEXT or is_control or is_filler or is_link_text(dom, column):
+            return False  # an icon, or "Add to basket"
+    return len(column.values) >= _RAREST[column.kind] * records
 
 
-def _without_copies(columns: list[Column]) -> list[Column]:
-    """A card's picture and its title usually lead to the same page."""
+def _without_copies(dom: Dom, columns: list[Column]) -> list[Column]:
+    """A card's picture and title usually lead to the same page, and its text may be there twice."""
     kept: list[Column] = []
     for column in columns:
-        if column.kind == TEXT or not any(column.values.items() <= other.values.items() for other in kept):
+        is_copy = any(column.values.items() <= other.values.items() for other in kept)
+        if not is_copy or _is_table_column(dom, column) or (column.kind == TEXT and len(column.values) < 3):
             kept.append(column)
     return kept

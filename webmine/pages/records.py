@@ -5,16 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from webmine.pages.column_names import is_heading_row
 from webmine.pages.columns import Run, align_fields
 from webmine.pages.document import Record
 from webmine.pages.dom import Dom, Flags
 from webmine.pages.region_features import region_features
 from webmine.pages.regions import Regions, propose_regions
-from webmine.pages.tag_paths import tag_paths
+from webmine.pages.tag_paths import class_stem, tag_paths
 from webmine.pages.trees import Trees, load_trees
 
-_LISTING_PROBABILITY = 0.4
-_FURTHER_RANK = 0.5  # what a second region of a page must reach
+_LISTING_PROBABILITY = 0.35
+_SHAPES_COMPARED = 5
+_FURTHER_RANK = 0.45  # what a second region of a page must reach
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,16 +66,44 @@ def find_records(dom: Dom, base_url: str = "", left_out: Flags | None = None) ->
     return records
 
 
-def record_runs(dom: Dom, regions: Regions, region: int) -> list[Run]:
-    """A region's records, without the heading rows of a table."""
+def proposed_runs(regions: Regions, region: int) -> list[Run]:
     place = regions.records_of(region)
     bounds = (regions.start, regions.end, regions.text_start, regions.text_end)
-    runs = [Run(*run) for run in zip(*(each[place].tolist() for each in bounds), strict=True)]
-    return [run for run in runs if not _is_heading_row(dom, run)]
+    return [Run(*run) for run in zip(*(each[place].tolist() for each in bounds), strict=True)]
 
 
-def _is_heading_row(dom: Dom, run: Run) -> bool:
-    if dom.tags[run.start] != "tr":
-        return False
-    tags = dom.tags[run.start : run.end]
+def record_runs(dom: Dom, regions: Regions, region: int) -> list[Run]:
+    """A region's records, with the siblings that belong among them and without a table's headings."""
+    runs = proposed_runs(regions, region)
+    runs = sorted(runs + _overlooked_siblings(dom, runs))
+    if len(runs) > 2 and is_heading_row(dom, runs[0].start) and not is_heading_row(dom, runs[1].start):
+        del runs[0]
+    return [run for run in runs if not _has_only_headings(dom, run)]
+
+
+def _overlooked_siblings(dom: Dom, runs: list[Run]) -> list[Run]:
+    """A few siblings of the records' shape, which lack some field: a row with an empty cell, say."""
+    parent = dom.parent[runs[0].start]
+    if dom.parent[runs[-1].start] != parent or any(run.end != dom.end[run.start] for run in runs):
+        return []
+    starts = {run.start for run in runs}
+    others = [child for child in dom.children(parent) if child not in starts]
+    shapes = {_shape(dom, run.start) for run in runs[:_SHAPES_COMPARED]} if others else set()
+    alike = [
+        Run(child, int(dom.end[child]), int(dom.text_start[child]), int(dom.text_end[child]))
+        for child in others
+        if dom.text_end[child] > dom.text_start[child] and (shape := _shape(dom, child)) in shapes and shape
+    ]
+    return alike if len(alike) <= len(runs) / 2 else []
+
+
+def _shape(dom: Dom, element: int) -> tuple[str, ...]:
+    """Its class and its children's tags. Empty where those say too little to call two elements alike."""
+    tag, stem = dom.tags[element], class_stem(dom.classes[element])
+    children = [dom.tags[child] for child in dom.children(element)]
+    return (tag, stem, *children) if len(children) > 1 else ()
+
+
+def _has_only_headings(dom: Dom, run: Run) -> bool:
+    tags = dom.tags[run.start : run.end] if dom.tags[run.start] == "tr" else []
     return "th" in tags and "td" not in tags

@@ -97,6 +97,8 @@ def _content_features(dom: Dom, paths: TagPaths, regions: Regions) -> Features:
         "support": regions.support,
         "exact support": regions.exact_support,
         "exact share": regions.exact_support / regions.support,
+        "exact support an element": regions.exact_support / features["mean elements"],
+        "grid": parent != dom.parent[regions.start[first + count - 1]],
         "largest": np.maximum.reduceat(sizes, first),
         "smallest": np.minimum.reduceat(sizes, first),
         "link density": total["linked"] / total["chars"],
@@ -159,7 +161,14 @@ def _rival_features(regions: Regions, features: Features) -> Features:
         "page": table / table.max(axis=1, keepdims=True),
         "rivals": table / (overlaps * table[:, None, :]).max(axis=2),
     }
+    chars = features["share chars"]
+    finer = overlaps & (regions.count > 1.4 * regions.count[:, None]) & (chars > 0.8 * chars[:, None])
+    evenness = 2 - features["spread elements"] - features["spread texts"]
     return {
+        # A row of a grid is made of even records; a record is made of uneven fields.
+        "evenness of parts": (finer * evenness).max(axis=1),
+        "size of parts": (finer * (evenness > 1.6) * features["mean texts"]).max(axis=1),
+    } | {
         f"{name} in {scope}": values
         for scope, rows in ratios.items()
         for name, values in zip(merits, rows, strict=True)
