@@ -13,10 +13,20 @@ from webmine.store.database import Store
 from webmine.web.guards import Guard, add_headers
 from webmine.web.searching import Searches
 from webmine.web.templating import ASSETS, OPTIONS, add_filters, asset
-from webmine.web.views import analysis, categories, context, documents, downloads, explore, reading, runs
+from webmine.web.views import (
+    analysis,
+    categories,
+    context,
+    documents,
+    downloads,
+    explore,
+    filtered,
+    reading,
+    runs,
+)
 
 MAX_REQUEST_BYTES = 500_000
-_VIEWS = (explore, documents, reading, categories, analysis, runs, downloads)
+_VIEWS = (explore, documents, filtered, reading, categories, analysis, runs, downloads)
 _LONGEST_MESSAGE = 600  # it travels in a cookie
 
 

@@ -3,7 +3,7 @@
 import io
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from flask import Blueprint, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
@@ -24,14 +24,19 @@ SHOWN_RECORDS = 500  # in one table
 _LISTINGS_A_PAGE = 10
 
 
+class Forms(NamedTuple):
+    """What is stored of a page besides its text."""
+
+    source: str | None  # its kind
+    records: list[Record]
+
+
 @views.get("/page")
 def page() -> str:
     row, topics, view = stored_page(), taxonomy(), request.args.get("view", "text")
     with store().read() as connection:
-        records = load_records(connection, row.id)
         filed = browsing.filings_of(connection, row.collection, topics and topics.name, [row.id])
-        source = load_source(connection, row.collection, row.url)
-    phrases = phrases_of(request.args.get("q", ""))
+    forms, phrases = forms_of(row), phrases_of(request.args.get("q", ""))
     lines = row.text[:SHOWN_CHARACTERS].split("\n") if view == "text" else []
     return render_template(
         "app/page.html",
@@ -39,8 +44,8 @@ def page() -> str:
         view=view,
         paragraphs=[highlight(line, phrases) for line in lines if line.strip()],
         is_cut=len(row.text) > SHOWN_CHARACTERS,
-        kind=source and _kind(source).value,
-        tables=_record_tables([(row, records)]),
+        forms=forms,
+        tables=_record_tables([(row, forms.records)]),
         shown_records=SHOWN_RECORDS,
         taxonomy=topics,
         filing=filed.get(row.id),
@@ -78,6 +83,12 @@ def stored_page() -> Row[Any]:
     with store().read() as connection:
         row = browsing.load_page(connection, collection(), page_id)
     return row or abort(404, "There is no such page in this collection.")
+
+
+def forms_of(row: Row[Any]) -> Forms:
+    with store().read() as connection:
+        source = load_source(connection, row.collection, row.url)
+        return Forms(_kind(source).value if source else None, load_records(connection, row.id))
 
 
 def _kind(source: Source) -> Kind:

@@ -1,0 +1,76 @@
+"""A stored page as a profile shows it, beside the form that edits the profile."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from flask import Blueprint, Response, render_template, request
+from flask.typing import ResponseReturnValue
+
+from webmine.errors import InputError
+from webmine.library.profiles import filter_stored, list_profiles, load_profile, save_profile
+from webmine.pages.filter.profile import DEFAULT_PLACEHOLDER, Profile, split_terms
+from webmine.web.sandbox import sandboxed
+from webmine.web.views.context import done, store, whole_number
+from webmine.web.views.documents import forms_of, stored_page
+
+views = Blueprint("filtered", __name__)
+_BLANK_FORM = {"threshold": 0, "placeholder": DEFAULT_PLACEHOLDER}
+
+
+@views.get("/page/filtered")
+def page() -> str:
+    """Without a `profile`, the first one saved; with an empty one, a blank form."""
+    name = request.args.get("profile", next(iter(list_profiles(store())), ""))
+    if not name:
+        return _render(_BLANK_FORM)
+    try:
+        profile = load_profile(store(), name)
+    except InputError as error:
+        return _render(_BLANK_FORM, problem=str(error))
+    tracks = {"like": ", ".join(profile.like), "unlike": ", ".join(profile.unlike)}
+    return _render(asdict(profile) | tracks | {"name": name}, profile)
+
+
+@views.post("/page/filtered")
+def save() -> ResponseReturnValue:
+    form, row = request.form, stored_page()
+    name = form["name"].strip()
+    try:
+        profile = Profile(
+            like=split_terms([form["like"]]),
+            unlike=split_terms([form["unlike"]]),
+            threshold=whole_number("threshold", "The threshold"),
+            strict="strict" in form,
+            hide_links="hide_links" in form,
+            placeholder=form["placeholder"].strip() or DEFAULT_PLACEHOLDER,
+        )
+        save_profile(store(), name, profile)
+    except InputError as error:  # what was typed stays in the form
+        return _render(form, problem=str(error)), 400
+    return done(f"Saved the profile {name!r}.", ".page", id=row.id, profile=name)
+
+
+@views.get("/page/filtered/frame")
+def frame() -> Response:
+    row, profile = stored_page(), load_profile(store(), request.args["profile"])
+    return sandboxed(filter_stored(store(), row.collection, row.url, profile).html)
+
+
+def _render(form: Mapping[str, Any], profile: Profile | None = None, problem: str | None = None) -> str:
+    row, verdicts = stored_page(), None
+    if profile:
+        try:
+            verdicts = filter_stored(store(), row.collection, row.url, profile).verdicts
+        except InputError as error:
+            problem = str(error)
+    return render_template(
+        "app/filtered.html",
+        page=row,
+        forms=forms_of(row),
+        title=profile.safe_title(row.title) if profile else row.title,
+        profiles=list_profiles(store()),
+        form=form,
+        verdicts=verdicts,
+        problem=problem,
+    )
