@@ -29,6 +29,7 @@ class Outcome(StrEnum):
     OPINION = "opinion"
     MISSING = "missing"
     OFF_TOPIC = "off topic"
+    BLOCKED = "blocked by profile"
     SITEMAP = "sitemap"
     ALIAS = "alias"  # another address of a stored page
 
@@ -38,7 +39,7 @@ def http_outcome(status: int) -> str:
 
 
 # The job did with these what it was asked to do.
-SUCCESSES = (Outcome.OK, Outcome.OFF_TOPIC, Outcome.SCAN, Outcome.ALIAS)
+SUCCESSES = (Outcome.OK, Outcome.OFF_TOPIC, Outcome.BLOCKED, Outcome.SCAN, Outcome.ALIAS)
 # Nothing is at the address.
 ABSENCES = (http_outcome(404), http_outcome(410), Outcome.SOFT_404, Outcome.MISSING)
 # Asking again later may work.
@@ -59,7 +60,8 @@ ADVICE: dict[str, str] = {
     Outcome.BOT_WALL: "The site checks for bots, and webmine does not work round that.",
     Outcome.UNSUPPORTED_TYPE: "Only HTML, plain text and PDF are read.",
     Outcome.SCAN: "The file is kept. Run OCR on it and import the text.",
-    Outcome.NEEDS_BROWSER: "Its text is made by scripts. Install Chromium and its driver, then run again.",
+    Outcome.NEEDS_BROWSER: "Its text is made by scripts. Run with Chromium, its driver and render=auto.",
+    Outcome.BLOCKED: "None of its main text is left. `webmine filter URL --explain` shows why.",
     Outcome.OPINION: "Raise max_subjectivity to keep it.",
 }
 

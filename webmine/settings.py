@@ -21,6 +21,7 @@ DOWNLOADER_MIDDLEWARES = {
     "webmine.crawling.addresses.AddressGuard": 60,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "webmine.crawling.robots.RobotsMiddleware": 100,
+    "webmine.crawling.browser.middleware.BrowserMiddleware": 200,
     "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
     "webmine.crawling.failures.SelectiveRetryMiddleware": 550,
 }
@@ -65,10 +66,12 @@ RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"
 FEED_EXPORT_ENCODING = "utf-8"
 
 WEBMINE_ALLOW_PRIVATE = False
+WEBMINE_BROWSERS = 2
 WEBMINE_CONTACT = ""
 WEBMINE_LEASE_SECONDS = DEFAULT_LEASE_SECONDS
 WEBMINE_MAX_WAIT = 300
 WEBMINE_READ_TIMEOUT = 60
+WEBMINE_RENDER_TIMEOUT = 20
 WEBMINE_STORE_PATIENCE = 120
 WEBMINE_WORKERS = min(os.cpu_count() or 1, 8)
 

@@ -15,6 +15,7 @@ from webmine.outcomes import NotRead, Outcome
 from webmine.urls import canonical_url, is_same_site
 
 FROM_STORE = "from_store"  # a meta key: the callback needs no download
+NAMED_HOSTS = "named_hosts"  # a meta key: the private hosts allowed, when they are fewer than the spider's
 STAY_ON = "stay_on"  # a meta key: an address whose site redirects must not leave
 
 
@@ -33,7 +34,7 @@ class AddressGuard:
         if canonical_url(request.url) is None:
             raise NotRead(Outcome.BAD_ADDRESS, "only http and https addresses of a sane length are fetched")
         host = urlsplit(request.url).hostname or ""
-        named = getattr(self._crawler.spider, "named_hosts", ())
+        named = request.meta.get(NAMED_HOSTS, getattr(self._crawler.spider, "named_hosts", ()))
         if not self._allow_private and host not in named and await _leads_to_private_address(host):
             raise NotRead(
                 Outcome.PRIVATE_ADDRESS, f"{host} is not public; set WEBMINE_ALLOW_PRIVATE=1 to fetch it"

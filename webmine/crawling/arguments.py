@@ -7,6 +7,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
 
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
 from webmine.errors import InputError
 from webmine.urls import canonical_url, without_secrets
 
@@ -69,6 +71,14 @@ def pattern(text: str) -> re.Pattern[str]:
         raise ValueError(f"a regular expression ({error})") from None
 
 
+def css_selector(text: str) -> str:
+    try:
+        LexborHTMLParser("").css(text)
+    except SelectolaxError:
+        raise ValueError("a CSS selector") from None
+    return text
+
+
 def existing_path(text: str) -> Path:
     path = Path(text).expanduser()
     if not text or not path.exists():
@@ -83,8 +93,14 @@ class Arguments:
     collection: str = argument(name)
     cluster: bool = argument(yes_or_no, True)
     k: int | None = argument(whole_number(1), None)
-    render: str = argument(one_of("never", "auto", "always"), "auto")
+    render: str | None = argument(one_of("never", "auto", "always"), None)
+    wait_for: str | None = argument(css_selector, None)
+    scroll: int = argument(whole_number(0), 0)
     profile: Path | None = argument(existing_path, None)
+
+    @property
+    def render_mode(self) -> str:
+        return self.render or ("always" if self.wait_for or self.scroll else "auto")
 
     @classmethod
     def parse(cls, given: Mapping[str, object]) -> Self:

@@ -7,6 +7,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 
+from webmine.crawling.browser.programs import NoBrowser, find_programs
 from webmine.crawling.download import LEAST_DELAY
 from webmine.crawling.failures import explain
 from webmine.crawling.session import Postponed
@@ -21,6 +22,9 @@ class EngineClient:
     def __init__(self, crawler: Crawler, engines: list[Engine]) -> None:
         self._crawler = crawler
         self._engines = list(engines)
+        for engine in engines:
+            if engine.needs_browser:
+                _check_browser_search(crawler, engine)
 
     async def search(self, keyword: str, wanted: int) -> tuple[Engine, list[Hit]]:
         """The first engine that has results. One that fails is not asked again, unless it is the last."""
@@ -41,9 +45,13 @@ class EngineClient:
             LEAST_DELAY: engine.min_delay,
         }
         request = Request(asked.url, NO_CALLBACK, asked.method, dict(asked.headers), asked.body, meta=meta)
+        if engine.needs_browser:
+            from webmine.crawling.browser.request import RenderRequest
+
+            request = RenderRequest(asked.url, own_site_only=True, meta=meta)
         try:
             response = await self._crawler.engine.download_async(request)
-        except Postponed:
+        except (NoBrowser, Postponed):
             raise
         except Exception as error:
             reason = explain(error)
@@ -54,3 +62,12 @@ class EngineClient:
             )
             raise SearchError(f"{engine} could not be asked ({reason}). {advice}") from None
         return Reply(response.status, response.url, dict(response.headers.to_unicode_dict()), response.body)
+
+
+def _check_browser_search(crawler: Crawler, engine: Engine) -> None:
+    if crawler.settings.getbool("ROBOTSTXT_OBEY"):
+        raise SearchError(
+            f"The robots.txt of {engine.name} forbids crawlers its result pages. Use engine=serper, which "
+            "gives the same ranking through an API, or answer for it yourself with -s ROBOTSTXT_OBEY=0."
+        )
+    find_programs(crawler.settings)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import AsyncIterator, Iterable, Iterator
+from dataclasses import replace
 from typing import Any, ClassVar, Generic, Self, TypeVar
 from urllib.parse import urlsplit
 
@@ -15,6 +16,8 @@ from sqlalchemy import Connection
 from twisted.python.failure import Failure
 
 from webmine.crawling.arguments import Arguments
+from webmine.crawling.attachments import unpacked
+from webmine.crawling.browser.programs import check_rendering
 from webmine.crawling.failures import explain
 from webmine.crawling.identity import user_agent
 from webmine.crawling.page_work import ReadingOptions
@@ -23,6 +26,7 @@ from webmine.crawling.session import Postponed, Session
 from webmine.crawling.turns import Turns
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome, http_outcome
+from webmine.pages.filter.profile_file import read_profile
 from webmine.pages.stand_ins import has_challenge_markup
 from webmine.store import crawls, queue, runs
 from webmine.store.queue import NewTask, Task
@@ -31,7 +35,7 @@ from webmine.urls import without_secrets
 logger = logging.getLogger(__name__)
 A = TypeVar("A", bound=Arguments)
 TASK = "task"  # the meta key of a request's lease
-_KEPT_HEADERS = ("content-type", "etag", "last-modified", "x-robots-tag")
+_KEPT_HEADERS = ("content-type", "etag", "last-modified", "set-cookie", "x-robots-tag")
 _CHALLENGE_STATUSES = (401, 403, 429, 503)
 
 
@@ -54,7 +58,8 @@ class MiningSpider(Spider, Generic[A]):
         typed = {"collection": cls.name} | {key: given[key] for key in given if not key.startswith("_")}
         spider.session = Session(crawler, cls.name, typed, given.get("_job"))
         try:
-            spider._set_up(typed)
+            with unpacked(given) as attached:
+                spider._set_up(typed | attached, given.get("_batch"))
         except Exception as error:
             spider.session.fail(error)
             spider.session.end()
@@ -62,27 +67,32 @@ class MiningSpider(Spider, Generic[A]):
         crawler.signals.connect(spider._clean_up, signals.engine_stopped)
         return spider
 
-    def _set_up(self, typed: dict[str, Any]) -> None:
+    def _set_up(self, typed: dict[str, Any], batch: str | None) -> None:
         settings, session = self.crawler.settings, self.session
         settings.set("USER_AGENT", user_agent(settings["WEBMINE_CONTACT"]), "project")
         self.arguments = self.arguments_class.parse(typed)  # type: ignore[assignment]
+        check_rendering(self.arguments, settings)
         self.named_hosts: set[str] = set()
         self.is_seeding = True
         self.turns = Turns(session)
         self.pool = WorkerPool(settings.getint("WEBMINE_WORKERS"), settings.getfloat("WEBMINE_READ_TIMEOUT"))
         self.configure()
+        if self.arguments.profile:
+            self.reading_options = replace(self.reading_options, profile=read_profile(self.arguments.profile))
         session.write_now(runs.bury_dead_runs, settings.getfloat("WEBMINE_LEASE_SECONDS"))
-        session.crawl = session.write_now(self._join)
+        session.crawl = session.write_now(self._join, batch)
         if session.crawl.entry is crawls.Entry.RESUMED:
             logger.info("Going on where the last run of this crawl stopped.")
         elif session.crawl.entry is crawls.Entry.SHARED:
             logger.info("This crawl is already running elsewhere; sharing its work.")
 
-    def _join(self, connection: Connection) -> crawls.Crawl:
-        identity = json.dumps([self.identity(), repr(self.reading_options)], default=str)
+    def _join(self, connection: Connection, batch: str | None) -> crawls.Crawl:
+        given = self.arguments
+        rendering = [given.render_mode == "always", given.wait_for, given.scroll]
+        identity = json.dumps([self.identity(), repr(self.reading_options), rendering], default=str)
         key = hashlib.sha256(identity.encode()).hexdigest()[:32]
         job = crawls.Job(self.arguments.collection, self.name, key, self.scope())
-        crawl = crawls.join(connection, job, self.session.run_id)
+        crawl = crawls.join(connection, job, self.session.run_id, batch)
         if crawl.entry is crawls.Entry.NEW_ROUND:
             self.begin_round(connection, crawl.id)
         return crawl

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from webmine.pages.dom import Dom
+from webmine.text.tokens import tokenize
 
 _LITTLE_TEXT = 200  # characters, outside links, menus and notices
 _MUCH_TEXT = 2_000
@@ -17,7 +18,17 @@ _WRITES_TO_PAGE = re.compile(
 _COUNTS_VISITS = re.compile(
     r"analytics|gtag|googletagmanager|matomo|piwik|plausible|adsbygoogle", re.IGNORECASE
 )
-_PLACEHOLDER = re.compile(r"\b(?:loading|please wait|javascript)\b", re.IGNORECASE)
+_PLACEHOLDER = re.compile(
+    r"^\W*loading\b(?:\W+\w+){0,2}\W*$|\bloading[\w ]{0,30}(?:\.\.|…)|\bplease wait\b"
+    r"|\b(?:enable|turn on|requires?|needs?|without) javascript\b|\bjavascript (?:is|must be) (?:en|dis|req)"
+    r"|\b(?:failed|unable) to (?:load|fetch)\b|\berror loading\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+_WORDS_OF_A_SENTENCE = 6
+_APPLICATION = re.compile(r"app(?![a-z])|^root$|main|content|result|__next|__nuxt|gatsby", re.IGNORECASE)
+_WIDGET = re.compile(
+    r"\b(?:ads?|g?map|fb|comments?|disqus|cookies?|consent|share|modal|chat|top)\b", re.IGNORECASE
+)
 _MOUNT_POINTS = frozenset({"div", "main", "section", "article", "ul", "ol", "tbody", "table", "p"})
 
 
@@ -29,17 +40,34 @@ def is_script_shell(dom: Dom) -> bool:
     text = dom.join_texts(~dom.texts_under(around + dom.hidden_elements()) & ~dom.in_link)
     if len(text) > _LITTLE_TEXT:
         return False
-    awaits_text = not text or bool(_PLACEHOLDER.search(text)) or _has_empty_mount_point(dom)
+    awaits_text = not text or is_placeholder(text) or _has_empty_mount_point(dom, stands_alone(text))
     return awaits_text and _has_building_script(dom, any_will_do=not text)
 
 
-def _has_empty_mount_point(dom: Dom) -> bool:
-    return any(
-        "-" in (tag := dom.tags[element])
-        or tag == "main"
-        or (tag in _MOUNT_POINTS and "id" in dom.attributes[element])
-        for element in np.flatnonzero(dom.text_start == dom.text_end).tolist()
-    )
+def is_placeholder(text: str) -> bool:
+    """Whether the text only stands in for what scripts should bring, as "Loading…" does."""
+    return len(text) <= _LITTLE_TEXT and bool(_PLACEHOLDER.search(text))
+
+
+def stands_alone(text: str) -> bool:
+    """Whether the text is worth keeping even if the page's scripts never run."""
+    return len(tokenize(text)) >= _WORDS_OF_A_SENTENCE and not is_placeholder(text)
+
+
+def _has_empty_mount_point(dom: Dom, must_be_main: bool) -> bool:
+    """A page with a sentence of its own is taken for a shell only when the empty place is the main one."""
+    for element in np.flatnonzero(dom.text_start == dom.text_end).tolist():
+        tag = dom.tags[element]
+        name = dom.attributes[element].get("id") if tag in _MOUNT_POINTS else None
+        if tag == "main" or "-" in tag:
+            name = tag
+        if (
+            name
+            and not _WIDGET.search(name.replace("_", "-"))
+            and (not must_be_main or _APPLICATION.search(name))
+        ):
+            return True
+    return False
 
 
 def _has_building_script(dom: Dom, any_will_do: bool) -> bool:

@@ -1,0 +1,123 @@
+"""Reading a fetched page, through the browser where the spider's `render` argument asks for that."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from scrapy.http import Response
+
+from webmine.crawling.addresses import FROM_STORE, STAY_ON
+from webmine.crawling.browser.messages import AWAITED_IN_VAIN, LACKING, is_html
+from webmine.crawling.browser.programs import NoBrowser, find_programs
+from webmine.crawling.failures import explain
+from webmine.crawling.page_work import Reading
+from webmine.crawling.robots import header_directives
+from webmine.crawling.session import Postponed
+from webmine.crawling.spider import MiningSpider, visit_of
+from webmine.items import Visit
+from webmine.outcomes import NotRead, Outcome
+from webmine.pages.script_shell import is_placeholder, stands_alone
+
+logger = logging.getLogger(__name__)
+_BROWSER_TROUBLES = (Outcome.NEEDS_BROWSER, Outcome.TIMEOUT, Outcome.UNREADABLE, Outcome.NO_TEXT)
+
+
+class RenderingReader:
+    def __init__(self, spider: MiningSpider[Any], read: Callable[[Visit], Awaitable[Reading]]) -> None:
+        self._spider = spider
+        self._read = read
+        self._mode = spider.arguments.render_mode
+        self._warned: set[str] = set()
+
+    async def read(self, visit: Visit) -> Reading:
+        """The visit is left holding the page that was read. Raises NotRead or Postponed."""
+        try:
+            plain = await self._read(visit)
+        except NotRead:  # a selector may find its text only after the scripts have run
+            if self._mode == "always" and self._may_render(visit):
+                return await self._read_rendered(visit, "")
+            raise
+        is_wanted = plain.is_script_shell or self._mode == "always"
+        if not is_wanted or _keeps_crawlers_out(plain) or not self._may_render(visit):
+            return plain
+        try:
+            return await self._read_rendered(visit, plain.page.text)
+        except NotRead as reason:
+            is_optional = self._mode != "always" and reason.outcome in _BROWSER_TROUBLES
+            if not (is_optional and stands_alone(plain.page.text)):
+                plain.problem = reason
+            return plain
+
+    def _may_render(self, visit: Visit) -> bool:
+        return (
+            is_html(_as_fetched(visit))
+            and "noindex" not in header_directives(visit.headers.get("x-robots-tag", ""))
+            and not self._spider.request_for(visit.task).meta.get(FROM_STORE)
+        )
+
+    async def _read_rendered(self, visit: Visit, plain_text: str) -> Reading:
+        response = await self._render(visit)
+        rendered = visit_of(visit.task, response)
+        if not response.meta.get("redirect_urls"):
+            rendered.url = visit.url
+        if rendered.outcome != Outcome.PENDING:
+            raise NotRead(rendered.outcome, rendered.detail)
+        if response.meta.get(AWAITED_IN_VAIN):
+            self._warn_once("Nothing matched wait_for on some pages. They are read as they were by then.")
+        reading = await self._read(rendered)
+        text, lacking = reading.page.text, response.meta.get(LACKING)
+        is_unchanged, is_empty = text == plain_text, not text or is_placeholder(text)
+        if lacking and (is_empty or (is_unchanged and not stands_alone(text))):
+            reading.problem = lacking
+        elif is_empty and is_unchanged:
+            reading.problem = reading.problem or NotRead(Outcome.NO_TEXT, "its scripts wrote none")
+        visit.url, visit.body, visit.headers = rendered.url, rendered.body, rendered.headers
+        for validator in ("etag", "last-modified"):  # a shell stays the same when its text changes
+            visit.headers.pop(validator, None)
+        return reading
+
+    async def _render(self, visit: Visit) -> Response:
+        if self._mode == "never":
+            raise NotRead(Outcome.NEEDS_BROWSER, "render=never")
+        try:
+            find_programs(self._spider.crawler.settings)
+            return await self._download(visit)
+        except NoBrowser as error:
+            if self._mode == "always":
+                self._spider.session.halt(error)
+                raise Postponed from None
+            self._warn_once(str(error))
+            raise NotRead(Outcome.NEEDS_BROWSER) from None
+        except Postponed:
+            raise
+        except Exception as error:
+            raise explain(error) from None
+
+    async def _download(self, visit: Visit) -> Response:
+        from webmine.crawling.browser.request import RenderRequest
+
+        given, plain = self._spider.arguments, self._spider.request_for(visit.task).meta
+        request = RenderRequest(
+            visit.url,
+            wait_for=given.wait_for,
+            scrolls=given.scroll,
+            fetched=_as_fetched(visit),
+            meta={STAY_ON: plain[STAY_ON]} if STAY_ON in plain else {},
+        )
+        return await self._spider.crawler.engine.download_async(request)
+
+    def _warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            logger.warning("%s", message)
+
+
+def _keeps_crawlers_out(reading: Reading) -> bool:
+    """To run a bot check's scripts would be to work round it."""
+    is_bot_wall = reading.problem is not None and reading.problem.outcome == Outcome.BOT_WALL
+    return is_bot_wall or "noindex" in reading.robots
+
+
+def _as_fetched(visit: Visit) -> Response:
+    headers = {name: value.encode("latin-1").split(b"\n") for name, value in visit.headers.items()}
+    return Response(visit.url, headers=headers, body=visit.body)

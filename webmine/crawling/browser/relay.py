@@ -1,0 +1,188 @@
+"""Answers one page's requests through Scrapy's downloader, where robots.txt, delays and limits hold."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from scrapy.crawler import Crawler
+from scrapy.http import Request, Response
+
+from webmine.crawling.addresses import NAMED_HOSTS, STAY_ON
+from webmine.crawling.browser.assets import Assets
+from webmine.crawling.browser.messages import as_html, fulfilment, is_html, request_of
+from webmine.crawling.download import LEAST_DELAY
+from webmine.crawling.failures import explain
+from webmine.crawling.session import Postponed
+from webmine.outcomes import PASSING_FAILURES, NotRead, Outcome, http_outcome
+from webmine.urls import canonical_url, is_same_site, without_secrets
+
+if TYPE_CHECKING:
+    from webmine.crawling.browser.request import RenderRequest
+
+_MAX_REQUESTS = 200
+_MORE_FOR_A_SCROLL = 5
+_MAX_BYTES = 100 * 2**20
+_AT_ONCE = 4
+_POLLS_AFTER = 3  # requests for one path
+_SHARED = ("Script", "Stylesheet")
+_BRINGS_TEXT = ("Script", "XHR", "Fetch")
+_WANTED = (*_SHARED, *_BRINGS_TEXT, "Document", "Preflight", "Other")  # a worker's script is "Other"
+_METHODS = ("GET", "HEAD", "POST", "OPTIONS")
+_DOCUMENT_META = (STAY_ON, LEAST_DELAY, "dont_obey_robotstxt")
+
+
+class Relay:
+    """It lives on the reactor. The browser's thread only reads its attributes."""
+
+    def __init__(self, crawler: Crawler, request: "RenderRequest", assets: Assets) -> None:
+        self._crawler = crawler
+        self._request = request
+        self._assets = assets
+        self.document: Response | None = None  # the last that the tab was given
+        self.redirects: list[str] = []  # the addresses that it has left
+        self.failure: Exception | None = None  # why there is no page
+        self.lacking: NotRead | None = None  # the first script or data that the page could not have
+        self.is_over = False  # there is nothing, or nothing more, to render
+        self.answered = 0
+        self.awaited = 0  # requests under way that may change the page
+        self.seconds = 0.0  # spent on the page, apart from waiting for hosts
+        self._excusing = 0  # requests under way whose time is not the page's fault
+        self._excusable_seconds = crawler.settings.getfloat("WEBMINE_MAX_WAIT")
+        self._requests_left = _MAX_REQUESTS + _MORE_FOR_A_SCROLL * request.scrolls
+        self._bytes_left = _MAX_BYTES
+        self._seen: set[int] = set()
+        self._paths: Counter[str] = Counter()
+        self._room = asyncio.Semaphore(_AT_ONCE)
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    @property
+    def _page_url(self) -> str:
+        return (self.document or self._request).url
+
+    @property
+    def _host(self) -> str:
+        return urlsplit(self._page_url).hostname or ""
+
+    def count_time(self, seconds: float) -> None:
+        if self._excusing and self._excusable_seconds > 0:
+            self._excusable_seconds -= seconds
+        else:
+            self.seconds += seconds
+
+    def take(self, paused: dict[str, Any], tab: str, send: Callable[..., None]) -> None:
+        is_page = paused["resourceType"] == "Document" and paused["frameId"] == tab
+        if self.is_over or not (is_page or self._is_wanted(paused)):
+            send("Fetch.failRequest", requestId=paused["requestId"], errorReason="Aborted")
+            return
+        task = asyncio.ensure_future(self._answer(paused, is_page, send))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def _is_wanted(self, paused: dict[str, Any]) -> bool:
+        asked, kind = paused["request"], paused["resourceType"]
+        is_icon = kind == "Other" and asked["headers"].get("Accept", "").startswith("image/")
+        if kind not in _WANTED or is_icon or asked["method"] not in _METHODS:
+            return False
+        if kind == "Document" or self._request.own_site_only:  # other sites' frames are advertisements
+            return is_same_site(asked["url"], self._page_url)
+        return True
+
+    async def _answer(self, paused: dict[str, Any], is_page: bool, send: Callable[..., None]) -> None:
+        asked = paused["request"]
+        is_new, is_excused = (True, True) if is_page else self._novelty_of(asked)
+        self.awaited += is_new
+        self._excusing += is_excused
+        try:
+            response = await (self._page(asked) if is_page else self._part(asked, paused["resourceType"]))
+        except Postponed as postponed:
+            self._end(postponed)
+            response = None
+        if response is None or self.is_over:
+            send("Fetch.failRequest", requestId=paused["requestId"], errorReason="Aborted")
+        else:
+            send("Fetch.fulfillRequest", requestId=paused["requestId"], **fulfilment(response))
+        self.answered += is_new
+        self.awaited -= is_new
+        self._excusing -= is_excused
+
+    def _novelty_of(self, asked: dict[str, Any]) -> tuple[bool, bool]:
+        """A page that polls never ends. So a repeat is not waited for, and a near one is on the clock."""
+        whole = hash((asked["method"], asked["url"], asked.get("postData")))
+        is_new = whole not in self._seen
+        self._seen.add(whole)
+        path = asked["url"].partition("?")[0]
+        self._paths[path] += 1
+        return is_new, is_new and self._paths[path] <= _POLLS_AFTER
+
+    async def _page(self, asked: dict[str, Any]) -> Response | None:
+        try:
+            if self.document is None:
+                self.document = self._request.fetched or await self._download(self._page_request(asked))
+            else:
+                self.redirects.append(self.document.url)
+                self._seen.clear()
+                if len(self.redirects) > self._crawler.settings.getint("REDIRECT_MAX_TIMES"):
+                    raise NotRead(Outcome.TOO_MANY_REDIRECTS, "more than REDIRECT_MAX_TIMES")
+                self.document = await self._download(self._page_request(asked))
+        except Exception as error:
+            self._end(error)
+            return None
+        # An error page is not run: its status says all, and it may be a bot check.
+        if 200 <= self.document.status < 300 and is_html(self.document):
+            return as_html(self.document)
+        if not _redirect_target(self.document):
+            self._end(None)
+        return self.document
+
+    def _page_request(self, asked: dict[str, Any]) -> Request:
+        given = self._request.meta
+        return request_of(asked, {key: given[key] for key in _DOCUMENT_META if key in given})
+
+    async def _part(self, asked: dict[str, Any], kind: str) -> Response | None:
+        try:
+            request = request_of(asked, {"max_retry_times": 1})
+            if kind in _SHARED:
+                response = await self._assets.get(request, self._host, self._download_part)
+            else:
+                response = await self._download_part(request)
+        except Postponed:
+            raise
+        except Exception as error:
+            self._note_lack(kind, asked["url"], explain(error).outcome)
+            return None
+        if http_outcome(response.status) in PASSING_FAILURES:
+            self._note_lack(kind, asked["url"], http_outcome(response.status))
+        return response
+
+    def _note_lack(self, kind: str, url: str, outcome: str) -> None:
+        self._crawler.stats.inc_value(f"webmine/browser/lacking/{outcome}")
+        if self.lacking is None and kind in _BRINGS_TEXT:
+            self.lacking = NotRead(outcome, f"its scripts need {without_secrets(url)[:200]}")
+
+    async def _download_part(self, request: Request) -> Response:
+        self._requests_left -= 1
+        is_one_too_many = self._requests_left < 0
+        async with self._room:
+            if self.is_over or is_one_too_many or self._bytes_left < 0:
+                raise NotRead(Outcome.TOO_LARGE, "the page asks for too much")
+            response = await self._download(request)
+        self._bytes_left -= len(response.body)
+        return response
+
+    async def _download(self, request: Request) -> Response:
+        # A private host that the user named, such as their search engine, is not for strangers' scripts.
+        request.meta[NAMED_HOSTS] = {self._host} & set(getattr(self._crawler.spider, "named_hosts", ()))
+        return await self._crawler.engine.download_async(request)
+
+    def _end(self, failure: Exception | None) -> None:
+        if not self.is_over:
+            self.failure, self.is_over = failure, True
+
+
+def _redirect_target(response: Response) -> str | None:
+    location = response.headers.get("Location")
+    if response.status not in (301, 302, 303, 307, 308) or not location:
+        return None
+    return canonical_url(location.decode("latin-1"), response.url)
