@@ -1,4 +1,4 @@
-"""Every page of one site, nearest the start first."""
+"""Every page of a site, or of several, nearest the start first."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,16 +6,17 @@ from typing import Any
 from scrapy import Request
 
 from webmine.crawling.addresses import STAY_ON
-from webmine.crawling.arguments import argument, web_address
+from webmine.crawling.arguments import argument
 from webmine.crawling.following import FollowingArguments, FollowingSpider
 from webmine.crawling.page_work import ReadingOptions
+from webmine.library.examples import split_addresses
 from webmine.store.queue import Task
-from webmine.urls import is_same_site
+from webmine.urls import site_key
 
 
 @dataclass(frozen=True, kw_only=True)
 class SiteArguments(FollowingArguments):
-    url: str = argument(web_address)
+    url: list[str] = argument(split_addresses)
 
 
 class SiteSpider(FollowingSpider[SiteArguments]):
@@ -25,19 +26,20 @@ class SiteSpider(FollowingSpider[SiteArguments]):
 
     def configure(self) -> None:
         super().configure()
-        self.name_hosts([self.arguments.url])
+        self.name_hosts(self.arguments.url)
+        self._sites = set(map(site_key, self.arguments.url))
 
     def identity(self) -> list[Any]:
         return [self.arguments.url, *super().identity()]
 
     async def seed(self) -> None:
         # A sitemap lists pages at any depth.
-        await self.start_from([self.arguments.url], cost=0, with_listed_sitemaps=self.arguments.depth is None)
+        await self.start_from(self.arguments.url, cost=0, with_listed_sitemaps=self.arguments.depth is None)
 
     def is_within_bounds(self, url: str) -> bool:
-        return is_same_site(url, self.arguments.url)
+        return site_key(url) in self._sites
 
     def request_for(self, task: Task) -> Request:
         request = super().request_for(task)
-        request.meta[STAY_ON] = self.arguments.url
+        request.meta[STAY_ON] = self.is_within_bounds
         return request

@@ -19,7 +19,10 @@ class Webmine:
 
     def run(self, *arguments, check=True):
         """The `webmine` command. The result's stdout holds standard output only."""
-        return self._finish(self._start("webmine", arguments), check)
+        return self._finish(self.start(*arguments), check)
+
+    def start(self, *arguments):
+        return self._start("webmine", arguments)
 
     def crawl(self, spider, settings=None, check=True, **arguments):
         return self._finish(self.start_crawl(spider, settings, **arguments), check)

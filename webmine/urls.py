@@ -64,8 +64,13 @@ def host_of(url: str) -> str:
         return ""
 
 
+def site_key(url: str) -> str:
+    """Equal for the addresses of one site."""
+    return host_of(url).removeprefix("www.")
+
+
 def is_same_site(url: str, other: str) -> bool:
-    return host_of(url).removeprefix("www.") == host_of(other).removeprefix("www.")
+    return site_key(url) == site_key(other)
 
 
 def ancestors(url: str) -> list[str]:

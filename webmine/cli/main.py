@@ -4,7 +4,21 @@ import sys
 
 import typer
 
-from webmine.cli import analysis, crawl, demo, extract, find, recommend, sets, taxonomy, topics, transfer, web
+from webmine.cli import (
+    analysis,
+    crawl,
+    demo,
+    extract,
+    find,
+    operations,
+    recommend,
+    sets,
+    taxonomy,
+    topics,
+    transfer,
+    web,
+)
+from webmine.cli.filter import filter_
 from webmine.errors import WebmineError
 
 app = typer.Typer(
@@ -18,6 +32,7 @@ app.command()(demo.demo)
 app.command()(transfer.export)
 app.command("import")(transfer.import_)
 app.command()(extract.extract)
+app.command("filter")(filter_)
 app.command()(recommend.recommend)
 app.command()(find.find)
 app.add_typer(sets.app, name="set")
@@ -29,6 +44,9 @@ app.command()(analysis.trends)
 app.command()(analysis.correlate)
 app.command()(web.report)
 app.command()(web.serve)
+app.command()(operations.node)
+app.command()(operations.schedule)
+app.command()(operations.copy_store)
 
 
 def main() -> None:

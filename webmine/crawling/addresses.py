@@ -12,11 +12,11 @@ from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
 from webmine.outcomes import NotRead, Outcome
-from webmine.urls import canonical_url, is_same_site
+from webmine.urls import canonical_url
 
 FROM_STORE = "from_store"  # a meta key: the callback needs no download
 NAMED_HOSTS = "named_hosts"  # a meta key: the private hosts allowed, when they are fewer than the spider's
-STAY_ON = "stay_on"  # a meta key: an address whose site redirects must not leave
+STAY_ON = "stay_on"  # a meta key: a function that says which addresses a redirect may lead to
 
 
 class AddressGuard:
@@ -39,7 +39,7 @@ class AddressGuard:
             raise NotRead(
                 Outcome.PRIVATE_ADDRESS, f"{host} is not public; set WEBMINE_ALLOW_PRIVATE=1 to fetch it"
             )
-        if STAY_ON in request.meta and not is_same_site(request.url, request.meta[STAY_ON]):
+        if STAY_ON in request.meta and not request.meta[STAY_ON](request.url):
             raise NotRead(Outcome.OFF_SITE, f"redirects to {request.url}")
         return None
 

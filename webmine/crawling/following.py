@@ -121,7 +121,7 @@ class FollowingSpider(MiningSpider[A]):
             visit.page.url = visit.url
         revisits.note_change(visit)
         self.assess(visit)
-        visit.spends_budget = visit.outcome in (Outcome.OK, Outcome.OFF_TOPIC, Outcome.ALIAS)
+        visit.spends_budget = visit.outcome in (Outcome.OK, Outcome.OFF_TOPIC, Outcome.BLOCKED, Outcome.ALIAS)
         if visit.reading:
             named = visit.reading.canonical_url
             is_alias = named and named != visit.url and is_same_site(named, visit.url) and self._wants(named)

@@ -84,12 +84,13 @@ class _Feeder:
 
     async def _step(self) -> None:
         session, spider = self._session, self._spider
-        if time.monotonic() - self._beat_at > _HEARTBEAT_SECONDS:
+        is_beat = time.monotonic() - self._beat_at > _HEARTBEAT_SECONDS
+        if is_beat:
             await self._beat()
         was_seeding = spider.is_seeding
         room = spider.most_in_flight() - len(session.in_flight)
         if room > 0 and (spider.fetches_while_seeding or not was_seeding):
-            for task in await session.write(self._lease, room, self._room_by_host()):
+            for task in await session.write(self._lease, room, self._room_by_host(), is_beat):
                 session.in_flight[task.id] = task
                 if self.is_wanted and not session.is_stopping:
                     self._crawler.engine.crawl(spider.request_for(task))
@@ -114,11 +115,13 @@ class _Feeder:
 
         return room_at
 
-    def _lease(self, connection: Connection, wanted: int, room_at: Callable[[str], int]) -> list[Task]:
+    def _lease(
+        self, connection: Connection, wanted: int, room_at: Callable[[str], int], look_far: bool
+    ) -> list[Task]:
         crawl_id, max_pages = self._session.crawl.id, self._spider.max_pages
         if max_pages is not None:
             wanted = min(wanted, crawls.unclaimed_budget(connection, crawl_id, max_pages))
-        return queue.lease(connection, crawl_id, self._session.run_id, wanted, room_at)
+        return queue.lease(connection, crawl_id, self._session.run_id, wanted, room_at, look_far)
 
     def _close_if_over(self, connection: Connection) -> tuple[bool, bool]:
         session = self._session

@@ -9,7 +9,7 @@ from webmine.store import pages, queue
 from webmine.store.queue import State
 from webmine.store.schema import crawls, frontier, sources
 
-_KEPT = (Outcome.OK, Outcome.SCAN)
+_KEPT = (Outcome.OK, Outcome.SCAN, Outcome.BLOCKED)
 
 
 def highest_kept(

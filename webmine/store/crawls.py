@@ -37,7 +37,8 @@ class Crawl(NamedTuple):
     entry: Entry
 
 
-def join(connection: Connection, job: Job, run_id: int) -> Crawl:
+def join(connection: Connection, job: Job, run_id: int, batch: str | None = None) -> Crawl:
+    """Workers that were submitted together share a `batch`, with which their job ids begin."""
     first = upsert(connection, crawls).values(**job._asdict(), round=0, state=_FINISHED, spent=0)
     connection.execute(first.on_conflict_do_nothing())
     same_job = select(crawls).filter_by(collection=job.collection, spider=job.spider, key=job.key)
@@ -51,6 +52,8 @@ def join(connection: Connection, job: Job, run_id: int) -> Crawl:
                 "Give the same ones to share the work, or wait until it has ended."
             )
         return Crawl(found.id, found.round, Entry.SHARED)
+    if found.state == _FINISHED and batch and _is_done_by(connection, found.id, batch):
+        return Crawl(found.id, found.round, Entry.SHARED)  # it waited in a queue while the others did it all
     this_crawl = update(crawls).where(crawls.c.id == found.id).values(state=_OPEN, closer=None)
     queue.requeue(connection, queue.in_state(found.id, State.LEASED))
     if found.state != _FINISHED and found.scope == job.scope:
@@ -59,6 +62,11 @@ def join(connection: Connection, job: Job, run_id: int) -> Crawl:
         return Crawl(found.id, found.round, Entry.RESUMED)
     connection.execute(this_crawl.values(round=found.round + 1, scope=job.scope, spent=0))
     return Crawl(found.id, found.round + 1, Entry.NEW_ROUND)
+
+
+def _is_done_by(connection: Connection, crawl_id: int, batch: str) -> bool:
+    closers = select(runs.c.job).join(crawls, crawls.c.closer == runs.c.id).where(crawls.c.id == crawl_id)
+    return (connection.scalar(closers) or "").startswith(f"{batch}-")
 
 
 def retry_failures(connection: Connection, crawl_id: int) -> None:

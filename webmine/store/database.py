@@ -26,6 +26,7 @@ from webmine.errors import StoreError
 from webmine.store.migrate import is_current, upgrade
 
 DEFAULT_DIRECTORY = "webmine-data"
+SQLITE_FILE = "webmine.db"
 _SQLITE_WAIT_SECONDS = 120
 
 
@@ -41,8 +42,7 @@ class Store:
     """
 
     def __init__(self, directory: str | Path | None = None, url: str | None = None) -> None:
-        chosen = directory or os.environ.get("WEBMINE_DIR") or DEFAULT_DIRECTORY
-        self.directory = Path(chosen).expanduser().absolute()
+        self.directory = choose_directory(directory)
         self.url = _parse_url(url or os.environ.get("WEBMINE_DB"), self.directory)
         self._engine = _create_engine(self.url)
         with self.read() as connection:
@@ -96,6 +96,10 @@ class Store:
             ) from error
 
 
+def choose_directory(given: str | Path | None = None) -> Path:
+    return Path(given or os.environ.get("WEBMINE_DIR") or DEFAULT_DIRECTORY).expanduser().absolute()
+
+
 def is_sqlite(connection: Connection) -> bool:
     return connection.dialect.name == "sqlite"
 
@@ -121,7 +125,7 @@ def now(connection: Connection) -> ColumnElement[float]:
 
 def _parse_url(text: str | None, directory: Path) -> URL:
     if not text:
-        return URL.create("sqlite", database=str(directory / "webmine.db"))
+        return URL.create("sqlite", database=str(directory / SQLITE_FILE))
     advice = "WEBMINE_DB must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/DATABASE."
     try:
         url = make_url(text)

@@ -1,7 +1,7 @@
 """The frontier as a queue: add addresses, lease the cheapest, acknowledge them."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -12,8 +12,8 @@ from webmine.store.database import now, upsert
 from webmine.store.schema import frontier
 from webmine.urls import host_of
 
-# How far past busy hosts a lease looks. It bounds the cost, however large the frontier is.
-_WINDOW = 400
+# How far past busy hosts a lease looks. They bound the cost, however large the frontier is.
+_WINDOW, _FAR_WINDOW = 400, 50_000
 _IDS_A_QUERY = 5000
 
 
@@ -89,14 +89,20 @@ def look_up(connection: Connection, crawl_id: int, urls: Sequence[str], *columns
 
 
 def lease(
-    connection: Connection, crawl_id: int, run_id: int, wanted: int, room_at: Callable[[str], int]
+    connection: Connection,
+    crawl_id: int,
+    run_id: int,
+    wanted: int,
+    room_at: Callable[[str], int],
+    look_far: bool = False,
 ) -> list[Task]:
-    """Up to `wanted` of the cheapest waiting addresses, and at most `room_at(host)` of each host."""
-    waiting = in_state(crawl_id, State.WAITING)
-    cheapest = select(frontier.c.id, frontier.c.host).where(waiting).order_by(frontier.c.cost, frontier.c.id)
+    """Up to `wanted` of the cheapest waiting addresses, and at most `room_at(host)` of each host.
+
+    `look_far` costs more, and finds the other hosts' addresses behind the long queue of a slow one.
+    """
     taken: list[Task] = []
     by_host: Counter[str] = Counter()
-    candidates = iter(connection.execute(cheapest.limit(_WINDOW)).all())
+    candidates = _candidates(connection, crawl_id, look_far)
     while len(taken) < wanted:
         chosen: dict[int, str] = {}
         for task_id, host in candidates:
@@ -111,6 +117,17 @@ def lease(
         taken += [won[task_id] for task_id in chosen if task_id in won]
         by_host.subtract(host for task_id, host in chosen.items() if task_id not in won)
     return taken
+
+
+def _candidates(connection: Connection, crawl_id: int, look_far: bool) -> Iterator[tuple[int, str]]:
+    waiting = select(frontier.c.id, frontier.c.host).where(in_state(crawl_id, State.WAITING))
+    cheapest = waiting.order_by(frontier.c.cost, frontier.c.id)
+    near = connection.execute(cheapest.limit(_WINDOW)).all()
+    yield from near
+    if look_far and len(near) == _WINDOW:
+        far = cheapest.limit(_FAR_WINDOW).subquery()
+        elsewhere = select(far).where(far.c.host.not_in({host for _, host in near}))
+        yield from connection.execute(elsewhere.limit(_WINDOW)).all()
 
 
 def _take(connection: Connection, ids: list[int], run_id: int) -> dict[int, Task]:

@@ -64,6 +64,11 @@ def bury_dead_runs(connection: Connection, lease_seconds: float = DEFAULT_LEASE_
                 _let_go(connection, run.id)
 
 
+def active_runs(connection: Connection) -> list[Row]:
+    bury_dead_runs(connection)
+    return list(connection.execute(select(runs).where(runs.c.status == Status.RUNNING)))
+
+
 def list_runs(connection: Connection, collection: str | None = None) -> list[dict[str, Any]]:
     """Newest first. A killed run shows as dead even before another run has buried it."""
     query = select(runs).order_by(runs.c.id.desc())

@@ -157,6 +157,14 @@ runs = Table(
     Column("process_started_at", Double, nullable=False),
 )
 
+# Up to when each job of a timetable has been submitted, or left out.
+timetable_marks = Table(
+    "timetable_marks",
+    metadata,
+    Column("job", Text, primary_key=True),
+    Column("until", Double, nullable=False),
+)
+
 searches = Table(
     "searches",
     metadata,

@@ -97,6 +97,12 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "timetable_marks",
+        sa.Column("job", sa.Text(), nullable=False),
+        sa.Column("until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("job", name=op.f("pk_timetable_marks")),
+    )
+    op.create_table(
         "categories",
         sa.Column("taxonomy_id", sa.Integer(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),

@@ -1,0 +1,1 @@
+"""Scrapyd nodes, and the timetable that gives them jobs."""

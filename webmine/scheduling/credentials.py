@@ -1,0 +1,40 @@
+"""The user and password of Scrapyd nodes. Even on loopback a node needs them: it runs any code it is sent,
+and lets any web page send it."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from webmine.errors import WebmineError
+
+PASSWORD_FILE = "node-password"
+_USER = "webmine"
+
+
+@dataclass(frozen=True)
+class Credentials:
+    user: str
+    password: str = field(repr=False)
+
+
+def find_credentials(directory: Path) -> Credentials | None:
+    """From the variables that Scrapyd itself reads, or else the password that `webmine node` made."""
+    password = os.environ.get("SCRAPYD_PASSWORD")
+    with suppress(FileNotFoundError):
+        password = password or (directory / PASSWORD_FILE).read_text().strip()
+    return Credentials(os.environ.get("SCRAPYD_USERNAME") or _USER, password) if password else None
+
+
+def ensure_credentials(directory: Path) -> Credentials:
+    if found := find_credentials(directory):
+        return found
+    with tempfile.NamedTemporaryFile("w", dir=directory) as draft, suppress(FileExistsError):  # owner only
+        draft.write(secrets.token_urlsafe(24) + "\n")
+        draft.flush()
+        os.link(draft.name, directory / PASSWORD_FILE)  # of nodes that start together, the first wins
+    if found := find_credentials(directory):
+        return found
+    raise WebmineError(f"{directory / PASSWORD_FILE} is empty. Delete it, and a new password is made.")

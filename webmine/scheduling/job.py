@@ -1,0 +1,88 @@
+"""One job of a timetable: when it is due, and what a node is sent."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from cronsim import CronSim
+from scrapy.settings import Settings
+from scrapy.spiderloader import SpiderLoader
+
+from webmine import settings as project_settings
+from webmine.crawling.attachments import pack
+from webmine.errors import InputError
+from webmine.library.examples import Examples
+from webmine.library.keywords import read_keywords
+
+_FILE_ARGUMENTS = ("keywords", "profile")
+_EXAMPLE_ARGUMENTS = ("examples", "counter_examples")
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    cron: str
+    timezone: ZoneInfo
+    spider: str
+    arguments: dict[str, str]
+    settings: dict[str, str]
+    workers: int
+    folder: Path  # relative paths start here
+
+    def times_after(self, moment: datetime) -> Iterator[datetime]:
+        return CronSim(self.cron, moment.astimezone(self.timezone))
+
+    def first_time_after(self, timestamp: float) -> datetime | None:
+        """In UTC, since local times compare by the wall clock, which repeats an hour in autumn."""
+        times = (time.astimezone(UTC) for time in self.times_after(datetime.fromtimestamp(timestamp, UTC)))
+        return next((time for time in times if time.timestamp() > timestamp), None)
+
+    def arguments_to_send(self) -> dict[str, str]:
+        """Checked as the spider will check them, and with the files that they name, as those are now."""
+        parsed = self._parse_arguments()
+        arguments, files = dict(self.arguments), {}
+        for name in _FILE_ARGUMENTS:
+            if path := getattr(parsed, name, None):
+                if name == "keywords":
+                    read_keywords(path)
+                files[f"{name}/{path.name}"] = _read(path)
+        for name in _EXAMPLE_ARGUMENTS:
+            examples: Examples | None = getattr(parsed, name, None)
+            if examples and examples.urls:
+                arguments[name] = " ".join(examples.urls)
+            elif examples:
+                files |= _as_text_files(examples, f"{name}/{name}")
+        return arguments | pack(files)
+
+    def _parse_arguments(self) -> Any:
+        located = {
+            name: str(self.folder / Path(value).expanduser())
+            for name, value in self.arguments.items()
+            if name in (*_FILE_ARGUMENTS, *_EXAMPLE_ARGUMENTS) and value and "://" not in value
+        }
+        loader = SpiderLoader(Settings({"SPIDER_MODULES": project_settings.SPIDER_MODULES}))
+        if self.spider not in loader.list():
+            raise InputError(
+                f"spider must be one of {', '.join(sorted(loader.list()))}, not {self.spider!r}."
+            )
+        spider: Any = loader.load(self.spider)
+        return spider.arguments_class.parse({"collection": self.spider} | self.arguments | located)
+
+
+def _as_text_files(examples: Examples, folder: str) -> dict[str, bytes]:
+    """Only their text travels, which is a small part of a saved page or a PDF."""
+    return {
+        Path(folder, category, f"{number:04}.txt").as_posix(): text.encode(errors="replace")
+        for category, texts in examples.texts.items()
+        for number, text in enumerate(texts)
+    }
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
