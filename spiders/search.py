@@ -23,6 +23,7 @@ from webmine.library.keywords import clean_keyword, keyword_key, read_keywords
 from webmine.library.local_engine import restore_page, search_collection
 from webmine.library.prepare import storable
 from webmine.outcomes import Outcome
+from webmine.pages.filter.profile import Profile
 from webmine.store import queue, searches
 from webmine.store.pages import choose_collection
 from webmine.store.queue import NewTask, Task
@@ -114,6 +115,8 @@ class SearchSpider(MiningSpider[SearchArguments]):
         ]
 
     def _save_search(self, connection: Connection, keyword: str, engine: str, hits: list[NewResult]) -> None:
+        if profile := self.reading_options.profile:
+            hits = [_without_unliked(hit, profile) for hit in hits]
         crawl, collection = self.session.crawl, self.arguments.collection
         this_round = (crawl.id, crawl.round)
         if searches.save_search(
@@ -130,15 +133,16 @@ class SearchSpider(MiningSpider[SearchArguments]):
 
     async def _take_stored(self, response: Response) -> AsyncIterator[Visit]:
         task: Task = response.meta[TASK]
-        page = await self.session.write(restore_page, str(self._source), task.url)
-        if self.arguments.profile is None:
-            yield Visit(task, task.url, Outcome.OK, page=page)
-        elif page.source:
+        profile = self.reading_options.profile
+        page = await self.session.write(restore_page, str(self._source), task.url, profile)
+        if profile and page.source:
             yield Visit(
                 task, task.url, body=page.source.body, headers={"content-type": page.source.content_type}
             )
+        elif profile and not page.word_count:
+            yield Visit(task, task.url, Outcome.BLOCKED)
         else:
-            yield Visit(task, task.url, body=page.text.encode(), headers={"content-type": "text/plain"})
+            yield Visit(task, task.url, Outcome.OK, page=page)
 
     def keywords_for(self, visit: Visit) -> list[str]:
         return [ranking.keyword for ranking in self._rankings.get(visit.task.url, [])]
@@ -179,6 +183,11 @@ class SearchSpider(MiningSpider[SearchArguments]):
             f"Answered by {answered}.",
             *(f"Warning: {text}" for text in warnings),
         ]
+
+
+def _without_unliked(hit: NewResult, profile: Profile) -> NewResult:
+    snippet = "" if profile.unliked_terms.found_in(hit.snippet) else hit.snippet
+    return NewResult(hit.url, profile.safe_title(hit.title), snippet)
 
 
 def _address(url: str) -> str:

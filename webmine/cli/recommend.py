@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,6 +11,7 @@ from rich.padding import Padding
 from rich.table import Table
 
 from webmine.cli.common import console
+from webmine.errors import InputError
 from webmine.text.terminal import printable
 
 if TYPE_CHECKING:
@@ -17,23 +19,30 @@ if TYPE_CHECKING:
 
 
 def recommend(
-    query: Annotated[list[str], typer.Argument(help="What you want to read about.")],
+    query: Annotated[list[str] | None, typer.Argument(help="What you want to read about.")] = None,
     collection: Annotated[
         str | None, typer.Option("--collection", "-c", help="Look only here, instead of in all.")
     ] = None,
     limit: Annotated[int, typer.Option("--limit", "-n", help="Pages to show.")] = 10,
+    profile: Annotated[
+        Path | None, typer.Option(help="A filter profile to rank by. Without a query, its likes are one.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object, with pages and sites.")] = False,
 ) -> None:
     """The best stored pages for a query, and the sites that most often rank high."""
     from webmine.library.recommend import recommend as find_best
+    from webmine.pages.filter.profile_file import read_profile
     from webmine.store.database import Store
     from webmine.store.pages import choose_collection, collection_sizes
 
+    if not query and not profile:
+        raise InputError("Say what you want to read about, or give --profile FILE.")
+    chosen = read_profile(profile) if profile else None
     with Store() as store:
         with store.read() as connection:
             if collection or not collection_sizes(connection):
                 choose_collection(connection, collection)  # explains an unknown name or an empty store
-        found = find_best(store, collection, " ".join(query), limit)
+        found = find_best(store, collection, " ".join(query or ()), limit, chosen)
     if as_json:
         pages, sites = [asdict(page) for page in found.pages], [site._asdict() for site in found.sites]
         print(json.dumps({"pages": pages, "sites": sites}, default=str))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from webmine.library.prepare import prepare_page
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document
+from webmine.pages.filter.profile import Profile
 from webmine.pages.reading import Kind, decode, kind_of, read_page
 from webmine.pages.selection import Selector, read_selection
 from webmine.pages.stand_ins import is_bot_wall, is_soft_404
@@ -25,6 +26,7 @@ class ReadingOptions:
     judgments: bool = False
     links: bool = False
     link_context: bool = False
+    profile: Profile | None = None
 
 
 class FoundLink(NamedTuple):
@@ -48,7 +50,8 @@ class Reading:
 def read_fetched(body: bytes, url: str, content_type: str, options: ReadingOptions) -> Reading:
     """Raises NotRead, and nothing else, when there is not even a document."""
     try:
-        document = _read(body, url, content_type, options)
+        whole = _read(body, url, content_type, options)
+        document = _filtered(whole, body, url, content_type, options)
         page = prepare_page(document, url, body=body, content_type=content_type)
     except NotRead:
         raise
@@ -57,7 +60,7 @@ def read_fetched(body: bytes, url: str, content_type: str, options: ReadingOptio
     base = document.base_url or url
     reading = Reading(
         page,
-        _problem(document, page),
+        _problem(whole, document, page),
         document.is_script_shell,
         document.robots,
         canonical_url(document.canonical_url, base) if document.canonical_url else None,
@@ -91,11 +94,26 @@ def _read(body: bytes, url: str, content_type: str, options: ReadingOptions) -> 
     return document
 
 
-def _problem(document: Document, page: PreparedPage) -> NotRead | None:
-    if is_bot_wall(document):
+def _filtered(
+    document: Document, body: bytes, url: str, content_type: str, options: ReadingOptions
+) -> Document:
+    if options.profile is None:
+        return document
+    from webmine.pages.filter.documents import filter_html_document, filter_text_document
+
+    if options.judgments or kind_of(body, content_type) is not Kind.HTML:
+        return filter_text_document(document, options.profile)
+    html, is_selection = decode(body, content_type), options.selector is not None
+    return filter_html_document(document, html, url, options.profile, is_selection=is_selection)
+
+
+def _problem(whole: Document, filtered: Document, page: PreparedPage) -> NotRead | None:
+    if is_bot_wall(whole):
         return NotRead(Outcome.BOT_WALL, "the site answered with a bot check")
-    if is_soft_404(document):
+    if is_soft_404(whole):
         return NotRead(Outcome.SOFT_404, "the page says that it does not exist")
+    if not page.word_count and filtered.text != whole.text:
+        return NotRead(Outcome.BLOCKED)
     return None if page.word_count else NotRead(Outcome.NO_TEXT)
 
 

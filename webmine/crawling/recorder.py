@@ -9,6 +9,7 @@ from webmine.crawling.session import Postponed
 from webmine.crawling.spider import MiningSpider
 from webmine.items import Visit
 from webmine.library.prepare import storable
+from webmine.outcomes import Outcome
 from webmine.store import crawls, pages, queue
 
 
@@ -55,6 +56,9 @@ class Recorder:
         self._spider.before_saving(connection, visits)
         page_ids = pages.save_pages(connection, collection, [visit.page for visit in visits if visit.page])
         pages.save_sources(connection, collection, {v.task.url: v.kept_file for v in visits if v.kept_file})
+        for url in (visit.url for visit in visits if visit.outcome == Outcome.BLOCKED):
+            if unfiltered := pages.find_page(connection, collection, url):
+                pages.delete_pages(connection, [unfiltered.id])
         for visit in visits:
             visit.notes |= {"outcome": visit.outcome, "detail": storable(visit.detail) or None}
             if visit.page:

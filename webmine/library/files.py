@@ -27,14 +27,19 @@ class SavedPage(NamedTuple):
     document: Document
 
 
-def read_file(path: Path, markdown: bool = False) -> SavedPage:
-    """Raises NotRead, and nothing else, when it cannot."""
+def load_file(path: Path) -> tuple[str, bytes, str]:
+    """Its address, its bytes and the content type that its name implies. Raises NotRead."""
     try:
         with path.open("rb") as file:
             body = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise NotRead(Outcome.UNREADABLE, error.strerror or "") from error
-    content_type = _CONTENT_TYPES.get(path.suffix.lower(), "")
+    return path.resolve().as_uri(), body, _CONTENT_TYPES.get(path.suffix.lower(), "")
+
+
+def read_file(path: Path, markdown: bool = False) -> SavedPage:
+    """Raises NotRead, and nothing else, when it cannot."""
+    url, body, content_type = load_file(path)
     try:
         # Without a URL, links stay as they are written, and no date is read from the name of a folder.
         document = read_page(body, "", content_type, markdown=markdown)
@@ -46,7 +51,7 @@ def read_file(path: Path, markdown: bool = False) -> SavedPage:
         raise
     except Exception as error:
         raise NotRead(Outcome.UNREADABLE, f"{type(error).__name__}: {error}"[:200]) from error
-    return SavedPage(path.resolve().as_uri(), body, content_type, document)
+    return SavedPage(url, body, content_type, document)
 
 
 def files_under(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:

@@ -4,6 +4,8 @@ from sqlalchemy import Connection, func, select
 
 from webmine.library.prepare import prepare_page
 from webmine.pages.document import Document
+from webmine.pages.filter.profile import Profile
+from webmine.pages.reading import read_plain_text
 from webmine.store import fulltext
 from webmine.store.pages import PreparedPage, load_source
 from webmine.store.schema import page_parts, pages
@@ -34,11 +36,23 @@ def search_collection(connection: Connection, collection: str, keyword: str, wan
     return [NewResult(*row) for row in rows]
 
 
-def restore_page(connection: Connection, collection: str, url: str) -> PreparedPage:
-    """A stored page, ready to be saved in another collection."""
+def restore_page(
+    connection: Connection, collection: str, url: str, profile: Profile | None = None
+) -> PreparedPage:
+    """A stored page, ready to be saved in another collection.
+
+    The profile is applied only to a page that has no source to be read again.
+    """
     stored = select(pages, page_parts).outerjoin(page_parts)
     row = connection.execute(stored.where(pages.c.collection == collection, pages.c.url == url)).one()
-    page = prepare_page(Document(row.text, row.title, row.published, fields=row.fields), url, label=row.label)
-    page.source = load_source(connection, collection, url)
+    document = Document(row.text, row.title, row.published, fields=row.fields)
+    source = load_source(connection, collection, url)
+    if profile and not source:
+        from webmine.pages.filter.documents import filter_text_document
+
+        document.segments = read_plain_text(row.text).segments
+        return prepare_page(filter_text_document(document, profile), url, label=row.label)
+    page = prepare_page(document, url, label=row.label)
+    page.source = source
     page.segments, page.records = row.segments, row.records
     return page

@@ -1,8 +1,8 @@
 """The best stored pages for a query, and the sites that most often rank high. Nothing is fetched."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
 from typing import Any, NamedTuple
@@ -13,6 +13,8 @@ from webmine.errors import InputError
 from webmine.library.keywords import clean_keyword
 from webmine.mining.impact import Tier, subject_words
 from webmine.outcomes import Outcome
+from webmine.pages.filter.appeal import appeal_of
+from webmine.pages.filter.profile import Profile
 from webmine.store import fulltext
 from webmine.store.database import Store
 from webmine.store.pages import collection_sizes
@@ -26,6 +28,7 @@ from webmine.text.tokens import stem, tokenize
 MAX_LIMIT = 1000
 _CANDIDATES = 200
 _SITES = 10
+_LIKES_AS_QUERY = 20
 # The best match by its words alone is worth as much as a middling result of the very search.
 _WORTH_OF_A_MATCH = 0.5
 
@@ -58,18 +61,29 @@ class _Evidence(NamedTuple):
     result: Row[Any]
 
 
-def recommend(store: Store, collection: str | None, query: str, limit: int = 10) -> Recommendation:
-    """From one collection, or from all. Tiers count as far as their keyword is like the query."""
+def recommend(
+    store: Store, collection: str | None, query: str, limit: int = 10, profile: Profile | None = None
+) -> Recommendation:
+    """From one collection, or from all. Tiers count as far as their keyword is like the query.
+
+    A profile reorders the pages, and its liked terms stand in for an empty query.
+    """
     if not 1 <= limit <= MAX_LIMIT:
         raise InputError(f"The limit must be from 1 to {MAX_LIMIT:,}, not {limit}.")
-    query = clean_keyword(query)
-    words = subject_words(query)
+    asked = [clean_keyword(query)] if query or not profile else profile.like[:_LIKES_AS_QUERY]
+    if not asked:
+        raise InputError("Say what you want to read about: the profile likes nothing.")
+    words = [word for phrase in asked for word in subject_words(phrase)]
     with store.read() as connection:
         collections = [collection] if collection else list(collection_sizes(connection))
         evidence = _evidence(connection, collections, set(stem(words)))
         matches = _matches(connection, collections, words, _CANDIDATES + limit)
         related = [item for item in evidence if item.likeness]
-        best = list(islice(_best_pages(connection, query, matches, related), limit))
+        found = _best_pages(connection, asked, matches, related)
+        if profile:
+            best = _by_profile(islice(found, _CANDIDATES + limit), profile)[:limit]
+        else:
+            best = [page for page, _ in islice(found, limit)]
     return Recommendation(best, _sites([item.result for item in related or evidence]))
 
 
@@ -102,9 +116,9 @@ def _matches(
 
 
 def _best_pages(
-    connection: Connection, query: str, matches: dict[int, float], related: list[_Evidence]
-) -> Iterator[RecommendedPage]:
-    """Best first, without copies, stuffed pages, or opinion that a search left out."""
+    connection: Connection, asked: Sequence[str], matches: dict[int, float], related: list[_Evidence]
+) -> Iterator[tuple[RecommendedPage, str]]:
+    """Best first and each with its text, without copies, stuffed pages, or opinion that a search left out."""
     weakest_first = sorted(related, key=lambda item: (item.likeness, item.result.score or 0))
     nearest = {item.result.page_id: item for item in weakest_first}
     scores = {page_id: _WORTH_OF_A_MATCH * share for page_id, share in matches.items()}
@@ -120,11 +134,26 @@ def _best_pages(
     copies = near_duplicates([signatures[page_id] for page_id in ranked])
     for page_id in (page_id for place, page_id in enumerate(ranked) if place not in copies):
         page = connection.execute(select(pages).where(pages.c.id == page_id)).one()
-        if not measure_keyword(query, tokenize(page.text)).stuffed:
+        tokens = tokenize(page.text)
+        if not any(measure_keyword(phrase, tokens).stuffed for phrase in asked):
             score, (tier, reason) = round(scores[page_id], 4), _grounds(nearest.get(page_id))
-            yield RecommendedPage(
-                page_id, page.collection, page.url, page.title, page.published, score, tier, reason
+            yield (
+                RecommendedPage(
+                    page_id, page.collection, page.url, page.title, page.published, score, tier, reason
+                ),
+                page.text,
             )
+
+
+def _by_profile(found: Iterable[tuple[RecommendedPage, str]], profile: Profile) -> list[RecommendedPage]:
+    """Best first, without the pages of which the profile shows nothing."""
+    ranked = []
+    for page, text in found:
+        appeal = appeal_of(page.title, text, profile)
+        if appeal.shown:
+            score, reason = round(page.score * appeal.factor, 4), f"{page.reason} {appeal.reason}".strip()
+            ranked.append(replace(page, title=profile.safe_title(page.title), score=score, reason=reason))
+    return sorted(ranked, key=lambda page: -page.score)
 
 
 def _grounds(evidence: _Evidence | None) -> tuple[str | None, str]:

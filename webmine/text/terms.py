@@ -33,21 +33,23 @@ class Terms:
     """
 
     def __init__(self, terms: Iterable[str]) -> None:
-        self._by_first_stem: dict[str, dict[tuple[str, ...], str]] = {}
+        self._by_stems: dict[tuple[str, ...], str] = {}
+        self._lengths: dict[str, set[int]] = {}  # of the terms that begin with each stem
         for term in terms:
             if stems := stems_of(term):
-                self._by_first_stem.setdefault(stems[0], {}).setdefault(stems, term)
+                self._by_stems.setdefault(stems, term)
+                self._lengths.setdefault(stems[0], set()).add(len(stems))
 
     def found_in(self, text: str) -> set[str]:
-        if not self._by_first_stem:
+        if not self._by_stems:
             return set()
         stems = stems_of(text)
         return {
             term
             for place, first in enumerate(stems)
-            if first in self._by_first_stem
-            for phrase, term in self._by_first_stem[first].items()
-            if stems[place : place + len(phrase)] == phrase
+            if first in self._lengths
+            for length in self._lengths[first]
+            if (term := self._by_stems.get(stems[place : place + length]))
         }
 
     def found_in_name(self, name: str) -> set[str]:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, fields
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from webmine.errors import InputError
@@ -15,7 +15,9 @@ MAX_TERMS = 20_000
 MAX_TERM_CHARACTERS = 200
 _TERM_SEPARATOR = re.compile(r"[,;\n\t，、；،]")
 _AROUND_TERM = " \r\"'“”‘’„«»[]*•-"
-_TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»]|::)\s+")
+_TITLE_SEPARATOR = re.compile(r"\s(?:[-–—|·•»]|::)\s")
+# A worker process gets a new copy of the profile with every page.
+_compiled = lru_cache(maxsize=4)(Terms)
 
 
 class Weight(NamedTuple):
@@ -74,11 +76,14 @@ class Profile:
 
     @cached_property
     def terms(self) -> Terms:
-        return Terms(self.like + self.unlike)
+        return _compiled(self.like + self.unlike)
 
     @cached_property
     def unliked_terms(self) -> Terms:
-        return Terms(self.unlike)
+        return _compiled(self.unlike)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {spec.name: getattr(self, spec.name) for spec in fields(self)}
 
     @cached_property
     def _liked(self) -> frozenset[str]:
@@ -101,7 +106,7 @@ class Profile:
         found_in = self.unliked_terms.found_in
         if not found_in(title):
             return title
-        rest = " - ".join(part for part in _TITLE_SEPARATOR.split(title) if not found_in(part))
+        rest = " - ".join(part.strip() for part in _TITLE_SEPARATOR.split(title) if not found_in(part))
         return rest if rest and not found_in(rest) else WORDLESS_PLACEHOLDER
 
 

@@ -1,4 +1,4 @@
-"""Profiles as files: TOML, or the same keys typed as `unlike: casino, online poker`."""
+"""Profiles as files: TOML, JSON, or the same keys typed as `unlike: casino, online poker`."""
 
 import json
 import re
@@ -17,6 +17,10 @@ _KEYS = [spec.name for spec in fields(Profile)]
 _TRACKS = ("like", "unlike")
 _OTHER_NAMES = {"likes": "like", "unlikes": "unlike", "dislike": "unlike", "dislikes": "unlike"}
 _SETTING = re.compile(r"([^:=：,]{1,40})[:=：](?!//)(.*)")
+_KEY = r"(?:un|dis)?likes?|threshold|strict|hide[ _-]links|placeholder"
+_SPREADSHEET_ROW = re.compile(rf'"?({_KEY})"?[,;\t](?!"?(?:{_KEY})\b)(.*)', re.I)
+_SECOND_KEY = re.compile(rf"\b(?:{_KEY})\s*[:=]", re.I)
+_KEY_WITHOUT_COLON = re.compile(rf"(?:{_KEY})\b", re.I)
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _ANSWERS = dict.fromkeys(("yes", "true", "on", "1"), True) | dict.fromkeys(("no", "false", "off", "0"), False)
 
@@ -41,12 +45,8 @@ def read_profile(path: Path) -> Profile:
 
 
 def parse_profile(text: str) -> Profile:
-    try:
-        settings = list(tomllib.loads(text).items())
-    except (ValueError, RecursionError):
-        settings = _typed_settings(text)
     values: dict[str, Any] = {}
-    for name, value in settings:
+    for name, value in _settings(text):
         key = _key(name)
         if key not in _KEYS:
             guess = "".join(f" Did you mean {close}?" for close in get_close_matches(key, _KEYS, 1))
@@ -69,27 +69,43 @@ def _key(name: str) -> str:
     return _OTHER_NAMES.get(key, key)
 
 
+def _settings(text: str) -> list[Setting]:
+    is_json = text.lstrip().startswith("{")
+    try:
+        return list((json.loads(text) if is_json else tomllib.loads(text)).items())
+    except (ValueError, RecursionError) as error:
+        if is_json:
+            raise InputError(f"It is not valid JSON: {error}.") from None
+    return _typed_settings(text)
+
+
 def _typed_settings(text: str) -> list[Setting]:
     """Lines of `key: value`. The terms of a track may go on over the lines below it."""
     settings: list[Setting] = []
     track = None
     for number, typed in enumerate(text.splitlines(), 1):
         line = _COMMENT.sub("", typed).strip()
-        if setting := _SETTING.fullmatch(line):
+        if setting := _SPREADSHEET_ROW.fullmatch(line) or _SETTING.fullmatch(line):
+            if _SECOND_KEY.search(setting[2]) and _key(setting[1]) != "placeholder":
+                raise InputError(f"Line {number} has two keys. Give each a line of its own.")
             name = setting[1].strip()
             track = name if _key(name) in _TRACKS else None
-            settings.append((name, setting[2].strip().strip("\"'“”")))
+            settings.append((name, setting[2].strip(" \t,;\"'“”")))
         elif _key(line) in _TRACKS:
             track = line
+        elif _KEY_WITHOUT_COLON.match(line):
+            raise InputError(f"Line {number}, {line[:60]!r}, needs a colon after its key, or else quotes.")
         elif track:
             settings.append((track, line))
-        elif line:
-            raise InputError(f"Line {number}, {line[:60]!r}, needs `like:` or `unlike:` before it.")
+        elif line.strip(",;"):
+            raise InputError(
+                f"Line {number}, {line[:60]!r}, needs `like:` or `unlike:` before it, or else `#`."
+            )
     return settings
 
 
 def _entries(track: str, value: object) -> list[str]:
-    entries = value if isinstance(value, list) else [value]
+    entries = value if isinstance(value, list) else [] if value is None else [value]
     if any(isinstance(entry, list | dict) for entry in entries):
         raise InputError(f'{track} must be a list of terms, as in {track} = ["one", "another"].')
     return list(map(str, entries))

@@ -19,7 +19,7 @@ _PLACEHOLDER_STYLE = (
 )
 
 
-def prune(dom: Dom, judged: list[tuple[Span, Verdict]], profile: Profile, placeholder: str = "") -> None:
+def prune(dom: Dom, judged: list[tuple[Span, Verdict]], profile: Profile) -> None:
     """Changes `dom.tree`; the rest of the Dom goes on describing the page as it was."""
     scales = Scales(dom, profile)
     for link in (link for _, verdict in judged for link in verdict.hidden_links):
@@ -35,10 +35,10 @@ def prune(dom: Dom, judged: list[tuple[Span, Verdict]], profile: Profile, placeh
         pictures = [dom.nodes[e] for e in sorted(span.links + span.images) if not _has_text(dom, e)]
         pieces = list(_pieces(dom, span))
         visible = [node for text, node in pieces if not is_hidden[text]] if pieces else pictures
-        place = visible[0] if placeholder and visible else None
+        place = visible[0] if visible else None
         for node in [*pictures, *(node for _, node in pieces)]:
             if node is place:
-                _replace(node, _placeholder(dom, placeholder))
+                _replace(node, _placeholder(dom, profile.safe_placeholder))
             else:
                 _remove(node)
 

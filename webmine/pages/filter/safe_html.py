@@ -12,24 +12,30 @@ CONTENT_SECURITY_POLICY = (
     "default-src 'none'; img-src * data: file:; media-src * file:; font-src * data: file:; "
     "style-src * file: 'unsafe-inline'; form-action 'none'; base-uri 'none'"
 )
-_MORE_TAGS = (
-    "address audio big button dialog fieldset font form input label legend link main menu meter nobr optgroup "
-    "option picture progress search section select source style textarea tfoot video "
-    "math mfrac mi mn mo mover mroot mrow msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"
-)
-_ATTRIBUTES = (
-    "align alink alt background bgcolor border cellpadding cellspacing checked class clear color cols colspan "
-    "controls coords datetime dir disabled display face for headers height hidden href hspace id label lang "
-    "link max media min multiple name nowrap open placeholder poster rel reversed role rows rowspan scope "
-    "selected shape size sizes span src srcset start style text title type usemap valign value vlink vspace width"
-)
+_MORE_TAGS = """
+    address audio big button dialog fieldset font form input label legend link main menu meter nobr optgroup
+    option picture progress search section select source style textarea tfoot video
+    math mfrac mi mn mo mover mroot mrow msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover
+    svg circle clipPath defs ellipse g line linearGradient marker mask path polygon polyline radialGradient
+    rect stop symbol text tspan use
+"""
+_ATTRIBUTES = """
+    align alink alt background bgcolor border cellpadding cellspacing checked class clear color cols colspan
+    controls coords datetime dir disabled display face for headers height hidden href hspace id label lang
+    link max media min multiple name nowrap open placeholder poster rel reversed role rows rowspan scope
+    selected shape size sizes span src srcset start style text title type usemap valign value vlink vspace
+    width clip-path clip-rule cx cy d dx dy fill fill-opacity fill-rule font-family font-size gradientUnits
+    marker-end mask offset opacity points preserveAspectRatio r rx ry stop-color stroke stroke-dasharray
+    stroke-linecap stroke-linejoin stroke-width text-anchor transform viewBox x x1 x2 y y1 y2
+"""
 _TAGS = frozenset(nh3.ALLOWED_TAGS | set(_MORE_TAGS.split()))
 _ALLOWED = frozenset(_ATTRIBUTES.split())
 _DROPPED = (
-    "annotation, annotation-xml, canvas, datalist, embed, iframe, noembed, noframes, script, svg, template, "
-    "title, link:not([rel~=stylesheet i])"
+    "annotation, annotation-xml, canvas, datalist, desc, embed, foreignObject, iframe, metadata, noembed, "
+    "noframes, script, template, title, link:not([rel~=stylesheet i]), svg style, math style"
 )
-_OUTSIDE_SEGMENTS = "option, rp, rt, video, audio"  # their text is in no segment, so it was never weighed
+_OUTSIDE_SEGMENTS = "select, rp, rt, video, audio, svg"  # their text is in no segment, so was never weighed
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # the page may be written to a terminal
 _CUSTOM_TAG = re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)+")
 _DOCTYPE = re.compile(
     r"""<!doctype\s+html(?:\s+public(?:\s+"(?:-//W3C|https?://www\.w3\.org)[\w\s./-]*")+)?""", re.I
@@ -39,12 +45,9 @@ _DOCTYPE = re.compile(
 def write_safely(tree: LexborHTMLParser, source: str, title: str, scrubber: Scrubber) -> str:
     """`source` is the page as it came, whose doctype decides how browsers lay it out. Changes the tree."""
     _prepare(tree, scrubber)
-    custom = {node.tag or "" for node in tree.css("*")} - _TAGS
+    custom = {node.tag for node in tree.css("*") if node.tag and _CUSTOM_TAG.fullmatch(node.tag)}
     cleaner = nh3.Cleaner(
-        tags={
-            *_TAGS,
-            *(tag for tag in custom if _CUSTOM_TAG.fullmatch(tag) and not scrubber.holds_unliked(tag)),
-        },
+        tags={*_TAGS, *(tag for tag in custom if not scrubber.holds_unliked(tag))},
         clean_content_tags={"script"},
         attributes={"*": set(_ALLOWED)},
         generic_attribute_prefixes={"aria-", "data-"},
@@ -74,23 +77,23 @@ def assemble(
     body_attributes: str = "",
 ) -> str:
     """A whole page around safe markup. The policy would stop a script even if one were left."""
-    return (
+    page = (
         f'{doctype}<html{html_attributes}><head><meta charset="utf-8">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{CONTENT_SECURITY_POLICY}">\n'
         '<meta name="referrer" content="no-referrer">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>{escape(title)}</title>\n{styles}</head>\n<body{body_attributes}>{body}</body></html>\n"
     )
+    return _CONTROL.sub(" ", page)
 
 
 def _prepare(tree: LexborHTMLParser, scrubber: Scrubber) -> None:
     for node in tree.css(_DROPPED):
-        if node.tag in ("svg", "iframe"):
-            node.insert_before(" ")  # its neighbours were read as two words
-        node.decompose(recursive=False)
-    for node in tree.css(_OUTSIDE_SEGMENTS):
-        if scrubber.holds_unliked(node.text()):
-            node.decompose(recursive=False)
+        _drop(node)
+    for selector in ("option", _OUTSIDE_SEGMENTS):  # one option need not cost its whole list
+        for node in tree.css(selector):
+            if scrubber.holds_unliked(node.text()) or scrubber.holds_unliked(node.text(separator=" ")):
+                _drop(node)
     for node in tree.css("noscript"):
         node.unwrap(delete_empty=True)
     for node in tree.css("img[data-src]"):  # no script will come to load it
@@ -98,6 +101,12 @@ def _prepare(tree: LexborHTMLParser, scrubber: Scrubber) -> None:
     for node in tree.css("style"):
         if (css := node.first_child) is not None:
             css.replace_with(scrubber.style_sheet(node.text()))
+
+
+def _drop(node: LexborNode) -> None:
+    if node.tag in ("svg", "iframe", "select"):
+        node.insert_before(" ")  # its neighbours were read as two words
+    node.decompose(recursive=False)
 
 
 def _attributes(node: LexborNode | None, scrubber: Scrubber) -> str:

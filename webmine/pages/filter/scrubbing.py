@@ -12,13 +12,14 @@ _NAME_ATTRIBUTES = frozenset({"class", "id", "name", "for", "headers", "usemap"}
 _ADDRESS_ATTRIBUTES = frozenset({"href", "src", "poster", "background"})
 _STRING = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
 _CSS_PIECE = re.compile(
-    r"(?P<comment>/\*.*?(?:\*/|\Z))"
+    r"(?P<comment>/\*.*?(?:\*/|\Z)|<!--)"
     rf"|url\(\s*+(?P<address>{_STRING}|[^)]*+)\s*+\)?"
     rf"|@import\s*+(?P<sheet>{_STRING})"
     rf"|(?P<string>{_STRING})"
     r"|(?P<mark>[.#]?)(?P<name>(?:[^\W\d]|-)[\w-]*+)",
     re.I | re.S,
 )
+_LIKE_A_TAG = re.compile(r"<(?=[a-zA-Z/!?])")
 _CSS_ESCAPE = re.compile(r"\\(?:0*([0-9a-f]{1,5})\s?|(.))", re.I | re.S)
 _UNSAFE_IN_CSS_ADDRESS = re.compile(r"""[\x00-\x20"\\<>]""")
 _SOURCE_CANDIDATE = re.compile(r"([^\s,]\S*[^\s,]|[^\s,])(\s+[\d.]+[wx])?")
@@ -55,7 +56,7 @@ class Scrubber:
         return value if value in self._spared or not self.holds_unliked(value) else None
 
     def style_sheet(self, css: str) -> str:
-        return _CSS_PIECE.sub(self._css_piece, css).replace("</", "<\\/")
+        return _LIKE_A_TAG.sub("< ", _CSS_PIECE.sub(self._css_piece, css))
 
     def _css_piece(self, piece: re.Match[str]) -> str:
         if piece["comment"]:

@@ -1,6 +1,6 @@
 """Which segments a profile shows, and the same for the paragraphs of plain text."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import TypeVar
@@ -55,12 +55,13 @@ def judge_in_parts(
     return [(whole, verdict)] if is_about_it and not verdict.is_shown else judged
 
 
-def judge_paragraphs(paragraphs: Iterable[str], profile: Profile) -> list[Verdict]:
+def judge_paragraphs(paragraphs: Sequence[str], profile: Profile) -> list[Verdict]:
     def judge(text: str) -> Verdict:
         weights = Weights(profile.weigh(profile.terms.found_in(text)))
         return Verdict(text.strip("\n"), weights, profile.shows(weights))
 
     def cut(text: str) -> list[str]:
-        return list(filter(None, _NEW_STATEMENT.split(text))) if len(text) > BOX_CHARACTERS else [text]
+        is_box = len(text) <= BOX_CHARACTERS and len(paragraphs) > 1
+        return [text] if is_box else list(filter(None, _NEW_STATEMENT.split(text)))
 
     return [verdict for text in paragraphs for _, verdict in judge_in_parts(text, judge, cut, "".join)]

@@ -1,40 +1,25 @@
 """The text, link and image weights of each segment of an HTML page."""
 
-from bisect import bisect_left, bisect_right
-from itertools import pairwise
+from bisect import bisect_left
 
-import numpy as np
-
-from webmine.pages.dom import CELL, GLUED, Dom, Flags, Ints
+from webmine.pages.dom import GLUED, Dom
 from webmine.pages.filter.profile import Profile, Weights
-from webmine.pages.filter.verdicts import BOX_CHARACTERS, Verdict, judge_in_parts
-from webmine.pages.html import Layout
+from webmine.pages.filter.verdicts import Verdict
 from webmine.pages.segments import Span
-
-_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary"})
-_BOXES = frozenset({"article", "aside", "div", "footer", "form", "header", "main", "nav", "section", "table"})
-
-
-def judge_layout(layout: Layout, profile: Profile) -> list[tuple[Span, Verdict]]:
-    """The page's segments in order, long ones cut finer where they hold an unliked term."""
-    scales, cutter = Scales(layout.dom, profile), _Cutter(layout.dom)
-    return [pair for span in layout.spans for pair in judge_in_parts(span, scales.judge, cutter.cut, _join)]
 
 
 class Scales:
     def __init__(self, dom: Dom, profile: Profile) -> None:
         self._dom, self._profile, self._terms = dom, profile, profile.terms
-        self._link_edges = {
-            *dom.text_start[dom.link_elements].tolist(),
-            *dom.text_end[dom.link_elements].tolist(),
-        }
+        links = dom.link_elements
+        self._link_edges = {*dom.text_start[links].tolist(), *dom.text_end[links].tolist()}
 
     def judge(self, span: Span) -> Verdict:
         dom, profile = self._dom, self._profile
         weights = rest = self._weigh(span, [])
         hidden = []
         if profile.hide_links and weights.unliked:
-            hidden = [link for link in span.links if self.shows_unliked(link) or self._leads_to_unliked(link)]
+            hidden = [link for link in span.links if self._can_hide(link, span)]
             rest = self._weigh(span, hidden)
         is_shown = profile.shows(rest)
         text = dom.text_between(span.texts.start, span.texts.stop)
@@ -42,15 +27,17 @@ class Scales:
 
     def shows_unliked(self, link: int) -> bool:
         """Whether the link's own text or pictures hold an unliked term."""
-        found = self._in_anchor(link).union(*map(self._in_image, self._images_in(link)))
+        found = self._in_anchor(link).union(*map(self._in_image, self.images_in(link)))
         return bool(self._profile.weigh(found).unliked)
 
-    def _leads_to_unliked(self, link: int) -> bool:
+    def _can_hide(self, link: int, span: Span) -> bool:
+        if self.shows_unliked(link):  # it goes with its text, which must not be another segment's
+            return bool(self._dom.text_end[link] <= max(span.texts.stop, self._dom.text_start[link]))
         return bool(self._profile.weigh(self._in_target(link)).unliked)
 
     def _weigh(self, span: Span, hidden: list[int]) -> Weights:
         dom = self._dom
-        gone = {element for link in hidden for element in (link, *self._images_in(link))}
+        gone = {element for link in hidden for element in (link, *self.images_in(link))}
         gone_texts = {text for link in hidden for text in range(dom.text_start[link], dom.text_end[link])}
         texts = [text for text in span.texts if text not in gone_texts]
         links = [link for link in span.links if link not in gone]
@@ -71,9 +58,13 @@ class Scales:
         return set().union(*map(self._terms.found_in, {written, spaced}))
 
     def _may_begin_word(self, text: int) -> bool:
+        """Not in `<b>Sus</b>sex`, but where one element ends and the next begins."""
         dom = self._dom
+        if dom.gaps[text] != GLUED:
+            return False
         goes_on = dom.texts[text - 1][-1:].isalpha() and dom.texts[text][:1].islower()
-        return dom.gaps[text] == GLUED and (text in self._link_edges or not goes_on)
+        is_seam = dom.text_end[dom.owner[text - 1]] == text == dom.text_start[dom.owner[text]]
+        return not goes_on or is_seam or text in self._link_edges
 
     def _in_anchor(self, link: int) -> set[str]:
         return self._in_texts(list(range(self._dom.text_start[link], self._dom.text_end[link])))
@@ -91,68 +82,6 @@ class Scales:
             *(self._terms.found_in(value) for name in labels if (value := values.get(name))),
         )
 
-    def _images_in(self, link: int) -> list[int]:
+    def images_in(self, link: int) -> list[int]:
         images = self._dom.image_elements
         return images[bisect_left(images, link) : bisect_left(images, self._dom.end[link])]
-
-
-class _Cutter:
-    """Cuts a long segment between paragraphs and a short one between boxes, but never through a small box."""
-
-    def __init__(self, dom: Dom) -> None:
-        self._dom = dom
-        self._box_size = min(BOX_CHARACTERS, dom.chars_before[-1] / 2)
-        whole = np.append(np.flatnonzero(dom.text_lengths() <= self._box_size), dom.link_elements)
-        self._between_paragraphs = (dom.gaps >= CELL) & ~self._inside(whole.astype(np.intp))
-        self._between_paragraphs[1:] &= ~dom.texts_under(self._elements(_HEADINGS))[:-1]
-        boxes = self._elements(_BOXES)
-        at_box = np.isin(np.arange(len(dom.texts)), [dom.text_start[boxes], dom.text_end[boxes]])
-        self._between_boxes = self._between_paragraphs & at_box
-
-    def cut(self, span: Span) -> list[Span]:
-        dom, start, stop = self._dom, span.texts.start, span.texts.stop
-        is_long = dom.chars_before[stop] - dom.chars_before[start] > self._box_size
-        allowed = self._between_paragraphs if is_long else self._between_boxes
-        edges = [start, *(np.flatnonzero(allowed[start + 1 : stop]) + start + 1).tolist(), stop]
-        if len(edges) == 2:
-            return [span]
-        parts = [Span(range(*bounds), span.container, span.is_content) for bounds in pairwise(edges)]
-        pictures: dict[int, Span] = {}
-        for element in sorted(span.links + span.images):
-            part = self._part_with(element, parts, pictures)
-            (part.images if dom.tags[element] == "img" else part.links).append(element)
-        return sorted([*parts, *pictures.values()], key=lambda part: (part.texts.start, len(part.texts)))
-
-    def _part_with(self, element: int, parts: list[Span], pictures: dict[int, Span]) -> Span:
-        """The part that holds a link or image. A picture between two parts becomes one of its own."""
-        dom, box, around = self._dom, element, element
-        while dom.text_start[around] == dom.text_end[around]:
-            box, around = around, int(dom.parent[around])
-        position = int(dom.text_start[box])
-        for place in (int(dom.text_start[around]), position):
-            part = parts[max(bisect_right(parts, place, key=lambda part: part.texts.start) - 1, 0)]
-            holds_all = part.texts.start <= dom.text_start[around] and dom.text_end[around] <= part.texts.stop
-            if holds_all or around == element or part.texts.start < position < part.texts.stop:
-                return part
-        return pictures.setdefault(box, Span(range(position, position), box))
-
-    def _elements(self, tags: frozenset[str]) -> list[int]:
-        return [element for element, tag in enumerate(self._dom.tags) if tag in tags]
-
-    def _inside(self, elements: Ints) -> Flags:
-        """For each text, whether one of the elements holds both it and the text before."""
-        dom = self._dom
-        elements = elements[dom.text_start[elements] < dom.text_end[elements]]
-        size = len(dom.texts) + 1
-        opened = np.bincount(dom.text_start[elements] + 1, minlength=size)
-        return (opened - np.bincount(dom.text_end[elements], minlength=size)).cumsum()[:-1] > 0
-
-
-def _join(parts: list[Span]) -> Span:
-    return Span(
-        range(parts[0].texts.start, parts[-1].texts.stop),
-        parts[0].container,
-        any(part.is_content for part in parts),
-        [link for part in parts for link in part.links],
-        [image for part in parts for image in part.images],
-    )
