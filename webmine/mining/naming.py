@@ -77,10 +77,14 @@ def _best_phrase(spreads: dict[Phrase, float], scores: np.ndarray) -> Phrase:
     return max(wholes, key=lambda phrase: len(phrase.terms))
 
 
+def _heading(phrase: str) -> str:
+    """Terms have lost their case, and capitals throughout suit names and common words alike."""
+    return " ".join(word if word == "of" else word[0].upper() + word[1:] for word in phrase.split())
+
+
 def _unused_name(parts: list[str], taken: set[str]) -> str:
     def spell(count: int) -> str:
-        name = ", ".join(parts[:count]) or NO_WORDS
-        return name[0].upper() + name[1:]
+        return ", ".join(map(_heading, parts[:count])) or NO_WORDS
 
     names = [spell(_NAME_PARTS), spell(_NAME_PARTS + 1)]
     names += [f"{names[0]} ({copy})" for copy in range(2, len(taken) + 2)]
