@@ -66,7 +66,10 @@ def _from_field(
     # A statute with one judgment cannot show whether like is put with like.
     uses = Counter(labels.values())
     shared = {page_id: label for page_id, label in labels.items() if uses[label] > 1}
-    source = "The labels are derived from the principal statute of each judgment, not given by a person."
+    source = (
+        "The labels are derived, not given by a person: each is a judgment's principal statute, "
+        "the first under ACT or else the one that it names most often."
+    )
     if len(set(shared.values())) < 2:
         return Truth(labels, source, derived=True)
     if rare := len(labels) - len(shared):

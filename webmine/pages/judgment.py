@@ -7,9 +7,10 @@ from typing import Any
 
 from webmine.pages.document import Document, Segment
 from webmine.pages.reflow import PARAGRAPH_BREAK, paragraphs, typed_lines
-from webmine.pages.statutes import named_statutes, usual_name
+from webmine.pages.statutes import most_named_statute, named_statutes, usual_name
 
 _OPENING = 3000  # characters in which a judgment names its case
+_SEARCHED = 100_000  # characters in which statutes are counted
 _TYPED_WIDTH = 132  # text with longer lines has been joined into paragraphs already
 _RUNNING_HEADER = re.compile(
     r"(?:https?://)?JUDIS\.NIC\.IN(?:\s+SUPREME COURT OF INDIA)?(?:\s+Page +\d+ +of +\d+)?[ \t]*\n?"
@@ -71,6 +72,7 @@ def read_judgment(document: Document) -> Document:
     else:
         text = _reflowed(text)
         published, fields = _read_free_form(text)
+    fields["principal_statute"] = fields.get("principal_statute") or most_named_statute(text[:_SEARCHED])
     fields = {name: value for name, value in fields.items() if value}
     texts = [part.strip() for part in text.split(PARAGRAPH_BREAK) if part.strip()]
     parties = [fields[role] for role in ("petitioner", "respondent") if role in fields]

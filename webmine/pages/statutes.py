@@ -1,9 +1,11 @@
 """Find the Indian statutes that a text names, and spell each one way."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 
 _NAME_WORD = (
-    r"(?:(?!(?:Acts?|ACT|If|Under|Sections?|Whether)\b)"
+    r"(?:(?!(?:Acts?|ACT|If|Under|Schedule|Sections?|Whether|[A-Z] of)\b)"
     r"(?:(?:[A-Z][a-z]{0,2}\.)+|[A-Z][\w’']*(?:-(?i:tax|state|duty)\b)?))"
 )
 _BRACKET = r"\([^()\d]{3,90}\)"
@@ -52,11 +54,26 @@ def named_statutes(text: str) -> list[str]:
     ['Delhi Rent Control Act, 1958']
     """
     found: dict[str, str] = {}
+    for name, year in _mentions(text):
+        found.setdefault(usual_name(name), f"{name}, {year}" if year else name)
+    return list(found.values())
+
+
+def most_named_statute(text: str) -> str:
+    """In its usual name; of equals the first, and "" without any.
+
+    >>> most_named_statute("Under the Arms Act, and Section 304-B of the I.P.C. (the Indian Penal Code)")
+    'Indian Penal Code'
+    """
+    uses = Counter(usual_name(name) for name, _ in _mentions(text))
+    return max(uses, key=uses.__getitem__, default="")
+
+
+def _mentions(text: str) -> Iterator[tuple[str, str | None]]:
     for match in _STATUTE.finditer(" ".join(text.split())):
         name = match["name"]
         if not _VAGUE.fullmatch(name) and not re.search(r" (?:of|the|in|to) act$", name, re.I):
-            found.setdefault(usual_name(name), f"{name}, {match['year']}" if match["year"] else name)
-    return list(found.values())
+            yield name, match["year"]
 
 
 def usual_name(statute: str) -> str:
