@@ -64,7 +64,8 @@ def test_evaluate_trends_and_correlate(store, run):
     assert "\x1b" not in run("cluster", "-k", "2")
     table = run("evaluate", "--field", "site")
     assert "entropy 0.000" in table and "Euclidean Cosine Pearson Jaccard" in table and "NMI boolean" in table
-    assert f"2020-06 {name_of(store, 'space')} 20 0.0 <0.001" in run("trends")
+    run("taxonomy", "rename", name_of(store, "space"), "Space")
+    assert "2020-06 Space 20 0.0 <0.001" in run("trends")
     assert "2020-06 28 ^20" in run("trends", "comet OR orbit OR lunar", "--counts")
     assert "space.test 20 3.4 5.80 <0.001" in run("correlate")
     assert "nothing to compare" in run("correlate", "year")

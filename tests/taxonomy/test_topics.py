@@ -79,16 +79,27 @@ def test_a_repeated_crawl_keeps_its_categories(any_store):
     assert not topics.taxonomy.evaluation.outdated
 
 
-def test_another_k_or_twice_the_pages_cluster_again(store):
+def test_another_k_clusters_again(store):
     add(store, ["sport", "law"])
     analyse_topics(store, C, 2)
     assert len(analyse_topics(store, C, 4).taxonomy.categories) == 4
 
-    add(store, ["food", "space"])
-    taxonomy = analyse_topics(store, C).taxonomy
 
-    assert (taxonomy.clustered, len(taxonomy.categories)) == (48, 4)
-    assert subjects_in(store, name_of(store, "space")) == {"space": 12}
+@pytest.mark.parametrize(
+    ("first", "then", "is_edited", "clustered_pages"),
+    [(4, 8, False, 16), (4, 8, True, 8), (12, 36, False, 24), (12, 120, False, 240), (12, 120, True, 24)],
+)
+def test_only_an_unedited_sketch_is_clustered_again(store, first, then, is_edited, clustered_pages):
+    add(store, ["sport", "law"], range(first))
+    analyse_topics(store, C)
+    if is_edited:
+        edits.rename_category(store, C, 1, "Mine")
+    add(store, ["sport", "law"], range(first, then))
+
+    topics = analyse_topics(store, C)
+
+    assert (topics.taxonomy.clustered, topics.taxonomy.pages) == (clustered_pages, 2 * then)
+    assert ("webmine cluster" in " ".join(topics.notes)) == (clustered_pages < 2 * then)
 
 
 def test_growth_does_not_bring_back_the_k_from_before_a_merge(store):

@@ -21,15 +21,16 @@ _FAMILIAR_SHARE = 0.25  # of the usual share of settled pages
 _ROOM_FOR_NEWS = 3  # extra clusters in which new subjects can show
 
 
-def is_topic(category: Category) -> bool:
+def _is_topic(category: Category) -> bool:
     """Whether it counts towards k. Categories made by hand or from a query come on top."""
     return category.origin == Origin.CLUSTERING and not category.deleted
 
 
-def recluster(draft: Draft, k: int | None) -> list[str]:
-    """Make k topics in all, the edited ones included. Returns notes on what differs from that."""
+def recluster(draft: Draft) -> list[str]:
+    """Make the recipe's k topics in all, the edited ones included. Returns notes on what differs."""
+    k = draft.recipe.k
     kept = [category for category in draft.categories.values() if category.kept]
-    kept_topics = sum(map(is_topic, kept))
+    kept_topics = sum(map(_is_topic, kept))
     free = ~draft.within(lambda category: category.kept)
     if k is None or k > kept_topics:
         free |= _new_subjects(draft, k)

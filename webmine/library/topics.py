@@ -9,7 +9,7 @@ from webmine.library.classify import classify_pages, file_waiting
 from webmine.library.draft import Draft, make_draft
 from webmine.library.evaluate import assess, evaluate_taxonomy
 from webmine.library.recipe import Recipe
-from webmine.library.reclustering import is_topic, recluster
+from webmine.library.reclustering import recluster
 from webmine.library.revising import revise
 from webmine.library.taxonomy import (
     Member,
@@ -24,7 +24,8 @@ from webmine.store.database import Store
 from webmine.store.taxonomies import MAIN_TAXONOMY, taxonomy_rows
 from webmine.text.wording import counted
 
-_GROWTH = 1.9  # "about doubled"
+_FEW_PAGES = 20  # too few for the categories made from them to be worth keeping
+_OUTGROWN = 10  # times the pages that were clustered
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def cluster_collection(
     """
     recipe = recipe or Recipe()
     name = clean_name(taxonomy or recipe.set_name or MAIN_TAXONOMY)
-    draft, notes = _cluster(store, collection, name, recipe, recipe.k, fresh)
+    draft, notes = _cluster(store, collection, name, recipe, fresh)
     if draft.head is None and draft.name != MAIN_TAXONOMY:
         notes.append(f"To use it in other commands, add --taxonomy {shlex.quote(draft.name)}.")
     return _topics_of(store, require_taxonomy(store, collection, draft.name), notes)
@@ -57,8 +58,8 @@ def cluster_collection(
 def analyse_topics(store: Store, collection: str, k: int | None = None) -> Topics | None:
     """Bring the taxonomies up to date after a crawl, and evaluate the main one. None without pages.
 
-    It is clustered the first time, for another k, and when the collection has about doubled.
-    Otherwise its categories stay, and new pages are filed under them.
+    It is clustered the first time, for another k, and when it is an unedited sketch of a far smaller
+    collection. Otherwise its categories stay, and new pages are filed under them.
     """
     with store.read() as connection:
         pages = topic_pages.count_scope(connection, topic_pages.whole_collection(collection))
@@ -68,12 +69,17 @@ def analyse_topics(store: Store, collection: str, k: int | None = None) -> Topic
     main = known.pop(0) if known and known[0].name == MAIN_TAXONOMY else None
     if main is None or _needs_clustering(main, k, pages):
         recipe = replace(main.recipe, k=main.recipe.k if k is None else k) if main else Recipe(k=k)
-        draft, notes = _cluster(store, collection, MAIN_TAXONOMY, recipe, _topic_count(main, recipe))
+        draft, notes = _cluster(store, collection, MAIN_TAXONOMY, recipe)
         assess(store, draft)
     else:
         notes = _file_new_pages(store, main)
         if notes or main.evaluation is None or main.evaluation.outdated:
             evaluate_taxonomy(store, collection)
+        if notes and pages >= 2 * main.clustered:
+            notes.append(
+                f"Its categories were made from {counted(main.clustered, 'page')}. "
+                "`webmine cluster` looks for new subjects, and keeps your edits."
+            )
     for other in known:
         notes += _file_new_pages(store, other)
     return _topics_of(store, require_taxonomy(store, collection), notes)
@@ -84,21 +90,14 @@ def _topics_of(store: Store, taxonomy: Taxonomy, notes: list[str]) -> Topics:
 
 
 def _needs_clustering(taxonomy: Taxonomy, k: int | None, pages: int) -> bool:
-    asked, has_grown = taxonomy.recipe.k, pages > taxonomy.clustered
-    if k not in (None, asked) or not taxonomy.filed:
+    if k not in (None, taxonomy.recipe.k) or not taxonomy.filed:
         return True
-    had_too_few = asked is not None and taxonomy.clustered < asked
-    return (
-        not taxonomy.recipe.set_name and has_grown and (had_too_few or pages >= _GROWTH * taxonomy.clustered)
-    )
-
-
-def _topic_count(taxonomy: Taxonomy | None, recipe: Recipe) -> int | None:
-    """Merges, splits and deletions since k was asked for have changed the number that the user wants."""
-    if taxonomy is None or recipe.k is None or recipe.k != taxonomy.recipe.k or taxonomy.clustered < recipe.k:
-        return recipe.k
     is_edited = taxonomy.set_aside or any(category.kept for category in taxonomy.categories)
-    return max(sum(map(is_topic, taxonomy.categories)), 1) if is_edited else recipe.k
+    if is_edited or taxonomy.recipe.set_name or pages <= taxonomy.clustered:
+        return False
+    if taxonomy.clustered < (taxonomy.recipe.k or 0):
+        return True
+    return pages >= (2 if taxonomy.clustered < _FEW_PAGES else _OUTGROWN) * taxonomy.clustered
 
 
 def _file_new_pages(store: Store, taxonomy: Taxonomy) -> list[str]:
@@ -109,7 +108,7 @@ def _file_new_pages(store: Store, taxonomy: Taxonomy) -> list[str]:
 
 
 def _cluster(
-    store: Store, collection: str, name: str, recipe: Recipe, k: int | None, fresh: bool = False
+    store: Store, collection: str, name: str, recipe: Recipe, fresh: bool = False
 ) -> tuple[Draft, list[str]]:
     def change(draft: Draft) -> list[str]:
         if not len(draft.labels):
@@ -121,7 +120,7 @@ def _cluster(
             draft.categories = {}
         if any(category.kept for category in draft.categories.values()) and draft.waiting().any():
             file_waiting(store, draft)
-        notes = recluster(draft, k)
+        notes = recluster(draft)
         draft.step = f"Clustered {counted(len(draft.units.digests), 'page')} again."
         draft.head_changes = {"clustered": len(draft.units.digests), "evaluation": None, "classifier": None}
         return notes
