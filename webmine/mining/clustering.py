@@ -4,6 +4,7 @@ from itertools import islice
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import ThreadpoolController
 
 from webmine.errors import InputError
 from webmine.mining.kmeans import assign, by_size, centroids, checked_k, unit
@@ -22,6 +23,8 @@ _CLEAN_CUT_BONUS = 0.05
 _MIN_SIZE_TO_POLISH = 30  # smaller clusters say too little about how often they use a word
 
 
+# The dense matrices here are so narrow that more threads only spin, at twice the CPU time.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def cluster(vectors: sparse.csr_array, k: int | None = None, *, seed: int = 0) -> np.ndarray:
     """A cluster number for each row of `Corpus.vectors`, from 0, largest cluster first.
 
