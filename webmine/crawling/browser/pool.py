@@ -101,8 +101,11 @@ class BrowserPool:
             with browser.fresh_tab(listener_for):
                 return tab.render(browser.driver)
 
+        open_by = time.monotonic() + _START_SECONDS
+
         def check(seconds: float) -> None:
-            relay.count_time(seconds)
+            if tab.is_open or time.monotonic() > open_by:  # a busy machine is not the page's fault
+                relay.count_time(seconds)
             if relay.seconds > tab.deadline + min(_GRACE_SECONDS, self._timeout):
                 raise NotRead(Outcome.TIMEOUT, "the browser hung for longer than WEBMINE_RENDER_TIMEOUT")
 

@@ -59,6 +59,7 @@ class Tab:
         self._request = request
         self._relay = relay
         self._timeout = timeout
+        self.is_open = False
         self.deadline = max(timeout, request.wait_time or 0)  # on the relay's clock
 
     def render(self, driver: WebDriver) -> Snapshot | None:
@@ -67,6 +68,7 @@ class Tab:
         driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": _PAGE_SCRIPT})
         driver.execute_cdp_cmd("Network.enable", {"maxTotalBufferSize": 0})
         driver.execute_cdp_cmd("Network.setBypassServiceWorker", {"bypass": True})
+        self.is_open = True
         driver.get(request.url)
         has_come = self._wait_for_condition()
         self._scroll(self._settle())
