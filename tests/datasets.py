@@ -8,5 +8,5 @@ from benchmarks.datasets import DEFAULT_FOLDER
 def dataset(name):
     path = DEFAULT_FOLDER / name
     if not path.exists():
-        pytest.skip(f"needs {name} of the public data folder (see docs/benchmarks.md)")
+        pytest.skip(f"needs {name} of the public data folder (see docs/architecture.md)")
     return path

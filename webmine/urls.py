@@ -34,8 +34,8 @@ def canonical_url(address: str, base: str = "") -> str | None:
 @lru_cache(maxsize=4096)  # the pages of one site share most of their links
 def _canonical(url: str) -> str | None:
     parts = urlsplit(safe_url_string(url) if _NEEDS_ESCAPING.search(url) else url)
-    if parts.scheme not in _DEFAULT_PORTS or not parts.hostname:
-        return None
+    if parts.scheme not in _DEFAULT_PORTS or not parts.hostname or not parts.hostname.isascii():
+        return None  # a host that is still not ASCII is no valid international name
     path = _SESSION_IN_PATH.sub("", _ESCAPE.sub(_plainest, parts.path)) or "/"
     if "/." in path:
         path = urlsplit(urljoin("http://host/", "/." + path)).path

@@ -10,9 +10,10 @@ from typing import Any, Self
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from webmine.errors import InputError
+from webmine.library.recipe import MAX_CLUSTERS
 from webmine.urls import canonical_url, without_secrets
 
-_LARGEST = 10**18  # fits the store's integers
+_LARGEST = 10**18 - 1  # fits the store's integers
 _MAX_NAME_LENGTH = 100
 
 
@@ -21,10 +22,10 @@ def argument(parse: Callable[[str], Any], default: Any = MISSING) -> Any:
     return field(default=default, metadata={"parse": parse})
 
 
-def whole_number(least: int) -> Callable[[str], int]:
+def whole_number(least: int, most: int = _LARGEST) -> Callable[[str], int]:
     def parse(text: str) -> int:
-        if not re.fullmatch(r"[0-9]{1,19}", text) or not least <= int(text) < _LARGEST:
-            raise ValueError(f"a whole number from {least}")
+        if not re.fullmatch(r"[0-9]{1,19}", text) or not least <= int(text) <= most:
+            raise ValueError(f"a whole number from {least}" + (f" to {most:,}" if most < _LARGEST else ""))
         return int(text)
 
     return parse
@@ -92,7 +93,7 @@ class Arguments:
 
     collection: str = argument(name)
     cluster: bool = argument(yes_or_no, True)
-    k: int | None = argument(whole_number(1), None)
+    k: int | None = argument(whole_number(1, MAX_CLUSTERS), None)
     render: str | None = argument(one_of("never", "auto", "always"), None)
     wait_for: str | None = argument(css_selector, None)
     scroll: int = argument(whole_number(0), 0)
