@@ -28,9 +28,10 @@ def test_crawl_delay_holds_with_autothrottle_on(webmine, serve):
 def test_retry_after_pauses_the_host_and_resets_are_retried(webmine, serve, store):
     replies = [Reply(status=429, headers={"Retry-After": "2"}), RESET, Reply(status=503), article(1)]
     site = serve({"/": lambda asked: replies.pop(0)})
-    webmine.crawl("site", url=site.url, cluster="no")
+    webmine.crawl("site", {"DOWNLOAD_DELAY": 0.1}, url=site.url, cluster="no")
     assert list(stored(store, site)) == ["/"]
     assert gaps(site)[1] >= 2
+    assert min(gaps(site)) >= 0.1
 
 
 def test_a_host_that_asks_for_hours_is_left_alone(webmine, serve, store):

@@ -15,7 +15,9 @@ class PoliteDownloadHandler(HTTP11DownloadHandler):
         if turns is None:  # scrapy shell or scrapy fetch
             return await super().download_request(request)
         host = host_of(request.url)
-        async with turns.turn_at(host, request.meta.get(LEAST_DELAY, 0)):
+        async with turns.turn_at(host, request.meta.get(LEAST_DELAY, 0)) as delay:
+            # When a kept connection is reset, Twisted asks again at once, which would break the delay.
+            self._pool.retryAutomatically = not delay
             response = await super().download_request(request)
             response.request = request
             await turns.heed(host, response)

@@ -31,11 +31,13 @@ def judge(visit: Visit) -> None:
         visit.set_aside(NotRead(Outcome.MISSING, visit.detail or "an answer without text"))
     elif visit.page and strayed:
         visit.notes["stock_reply"] = digest_of(visit.url)
+    elif visit.page and visit.page.fields.get("petitioner"):
+        pass  # a judgment, however short the text below its header
     elif visit.page and mentions_missing(visit.page.text):
         # Such a notice often repeats the number, or tells the time.
         visit.notes["stock_reply"] = digest_of(re.sub(r"\d+", "", visit.page.text))
     elif visit.page and visit.page.word_count <= _STOCK_REPLY_WORDS:
-        visit.notes["stock_reply"] = digest_of(f"{visit.page.title} {visit.page.text}")
+        visit.notes["stock_reply"] = digest_of(f"{visit.page.title} {visit.page.published} {visit.page.text}")
 
 
 def set_aside_stock_replies(connection: Connection, crawl_id: int, visits: list[Visit]) -> None:

@@ -47,11 +47,12 @@ class Turns:
         await self._session.write(hosts.pause, host, seconds)  # robots.txt was a request too
 
     @asynccontextmanager
-    async def turn_at(self, host: str, least_delay: float = 0) -> AsyncIterator[None]:
+    async def turn_at(self, host: str, least_delay: float = 0) -> AsyncIterator[float]:
+        """Yields the host's delay."""
         delay = max(self.delay_at(host), least_delay)
         if not delay:
             await self._wait_out_pause(host)
-            yield
+            yield 0
             return
         session = self._session
         async with self._locks.setdefault(host, asyncio.Lock()):
@@ -59,7 +60,7 @@ class Turns:
             while wait := await session.write(hosts.claim_turn, host, session.run_id, delay):
                 await session.sleep(wait)
             try:
-                yield
+                yield delay
             finally:
                 await session.write(hosts.end_turns, session.run_id, host)
 
