@@ -1,7 +1,11 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy import sparse
 
+from tests.commands import PROJECT
 from tests.stored import add_pages
 from tests.taxonomy.subjects import C, clustered, name_of, text
 from webmine.errors import InputError
@@ -67,3 +71,20 @@ def test_new_pages_are_filed_the_least_sure_first(any_store):
     assert [(row.examples, row.recall) for row in outcome.report.categories] == [(12, 1)] * 3
     assert require_taxonomy(any_store, C).classifier == outcome.report
     assert classify_pages(any_store, C).filed == []
+
+
+def test_a_small_collection_is_clustered_and_filed_without_the_slow_imports(tmp_path):
+    script = f"""
+import sys
+from tests.taxonomy.subjects import C, add
+from webmine.library.topics import analyse_topics
+from webmine.store.database import Store
+
+with Store({str(tmp_path)!r}) as store:
+    for numbers in range(8), range(8, 10):
+        add(store, ["law", "food"], numbers)
+        notes = analyse_topics(store, C).notes
+print(*notes, sorted({{"sklearn", "scipy.stats", "pandas"}} & sys.modules.keys()))
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=PROJECT, text=True)
+    assert printed == "Filed 4 new or changed pages under the taxonomy 'topics'. []\n"

@@ -102,7 +102,7 @@ def evaluate(
 
 
 def classify(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -> None:
-    """File new and changed pages under the taxonomy, with the best of four classifiers."""
+    """File new and changed pages under the taxonomy, with the best of several classifiers."""
     from webmine.library.classify import classify_pages
     from webmine.library.taxonomy import require_taxonomy
 

@@ -11,6 +11,7 @@ from scipy.special import log_softmax, softmax
 from webmine.mining.kmeans import centroids, membership, unit
 
 _FOLDS = 5
+_FEW_EXAMPLES = 100  # too few to tell four classifiers apart, and not worth loading scikit-learn for
 _MAX_TESTED = 2000
 _MAX_LEARNED = 10_000
 _ALWAYS_TAKEN = 10  # documents of each class in a sample
@@ -62,6 +63,7 @@ SCORERS: dict[str, Scorer] = {
     "linear SVM": _linear_svm,
     "nearest neighbours": _nearest_neighbours,
 }
+_FOR_FEW_EXAMPLES = ("nearest centre", "nearest neighbours")
 
 
 @dataclass(frozen=True)
@@ -101,8 +103,8 @@ def train_classifier(vectors: sparse.csr_array, labels: np.ndarray, *, seed: int
 
     truth = classes[tried][folds >= 0]
     scores = {
-        name: _held_out_scores(scorer, vectors[tried], classes[tried], folds)
-        for name, scorer in SCORERS.items()
+        name: _held_out_scores(SCORERS[name], vectors[tried], classes[tried], folds)
+        for name in (_FOR_FEW_EXAMPLES if len(classes) < _FEW_EXAMPLES else SCORERS)
     }
     accuracies = {name: float(np.mean(table.argmax(axis=1) == truth)) for name, table in scores.items()}
     best = max(accuracies, key=accuracies.__getitem__)
