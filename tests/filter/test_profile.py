@@ -44,6 +44,7 @@ def test_words_in_addresses(name):
     "text",
     [
         TYPED,
+        f"---\n{TYPED}",
         format_profile(CLASS),
         TYPED.replace(",", ";").replace("\n", "\r\n\r\n").replace("like:", "LIKE ="),
         "# Year 7\nLikes\n- lava\n- plate tectonics\nUn-like track:\n• casino\n“online poker”\n"

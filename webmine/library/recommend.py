@@ -127,7 +127,7 @@ def _best_pages(
             scores.pop(page_id, None)
         elif page_id in scores or likeness == 1:
             scores[page_id] = likeness * (result.score or 0) + (1 - likeness) * scores.get(page_id, 0)
-    signatures = dict(
+    signatures: dict[int, bytes] = dict(
         connection.execute(select(*pages.c["id", "signature"]).where(pages.c.id.in_(scores))).all()
     )
     ranked = sorted(filter(scores.get, signatures), key=lambda page_id: (-scores[page_id], page_id))

@@ -21,7 +21,7 @@ _KEY = r"(?:un|dis)?likes?|threshold|strict|hide[ _-]links|placeholder"
 _SPREADSHEET_ROW = re.compile(rf'"?({_KEY})"?[,;\t](?!"?(?:{_KEY})\b)(.*)', re.I)
 _SECOND_KEY = re.compile(rf"\b(?:{_KEY})\s*[:=]", re.I)
 _KEY_WITHOUT_COLON = re.compile(rf"(?:{_KEY})\b", re.I)
-_COMMENT = re.compile(r"(?:^|\s)#.*")
+_COMMENT = re.compile(r"(?:^|\s)#.*|^---\s*$")
 _ANSWERS = dict.fromkeys(("yes", "true", "on", "1"), True) | dict.fromkeys(("no", "false", "off", "0"), False)
 
 Setting = tuple[str, Any]
@@ -55,7 +55,8 @@ def parse_profile(text: str) -> Profile:
             values.setdefault(key, []).extend(_entries(key, value))
         else:
             values[key] = _option(key, str(value).strip())
-    return Profile(**values | {track: split_terms(values.get(track, ())) for track in _TRACKS})
+    like, unlike = (split_terms(values.pop(track, ())) for track in _TRACKS)
+    return Profile(like, unlike, **values)
 
 
 def format_profile(profile: Profile) -> str:
@@ -113,7 +114,7 @@ def _entries(track: str, value: object) -> list[str]:
 
 def _option(key: str, text: str) -> str | int | bool:
     if key == "placeholder":
-        return text
+        return " ".join(text.split())
     if key == "threshold":
         if not (number := re.fullmatch(r"([-+]?[0-9]{1,6})(?:[.,]0)?", text.replace("−", "-"))):
             raise InputError(f"threshold must be a whole number, not {text[:60]!r}.")
