@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from selenium import webdriver
 from selenium.common.exceptions import WebDriverException
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
@@ -101,6 +102,15 @@ class User:
 
     def wait_for_charts(self):
         self.wait(lambda: self.all(".chart.drawn"))
+
+    def click_mark(self):
+        """Point at a mark of the first chart until its label shows, and click it."""
+        mark = self.all(".chart .point")[0]
+        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", mark)
+        pointer = ActionChains(self.driver, duration=0)
+        self.wait(lambda: pointer.move_to_element(mark).perform() or self.all(".chart.pointing"))
+        with self.next_page():
+            pointer.click().perform()
 
     def complaints(self):
         """Script errors, refused loads and breaches of the content security policy."""

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, InternalServerError
 
 from webmine.errors import InputError, WebmineError
 from webmine.store.database import Store
@@ -78,4 +78,6 @@ def _explain(error: WebmineError) -> ResponseReturnValue:
 
 
 def _explain_status(error: HTTPException) -> ResponseReturnValue:
-    return render_template("app/problem.html", title=error.name, message=error.description), error.code or 500
+    is_our_fault = isinstance(error, InternalServerError)
+    message = "The terminal that runs the workbench shows the cause." if is_our_fault else error.description
+    return render_template("app/problem.html", title=error.name, message=message), error.code or 500

@@ -3,7 +3,7 @@
 import html
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from statistics import median
 from typing import TYPE_CHECKING, Any
 
@@ -84,11 +84,14 @@ def document_map(taxonomy: "Taxonomy", points: "Sequence[Member]", link: PageLin
     for point in points:
         by_category[point.category].append(point)
     size = 10 if len(points) < 150 else 7 if len(points) < 1000 else 5
+    is_upright = _extent(point.y for point in points) > _extent(point.x for point in points)
     traces, labels = [], []
     for category in taxonomy.categories:
         if not (members := by_category[category.number]):
             continue
         xs, ys = [round(m.x, 4) for m in members], [round(m.y, 4) for m in members]
+        if is_upright:  # screens are wide
+            xs, ys = ys, xs
         traces.append(
             {
                 "mode": "markers",
@@ -105,7 +108,7 @@ def document_map(taxonomy: "Taxonomy", points: "Sequence[Member]", link: PageLin
         labels.append(_label(median(xs), max(ys), name, short=f"<b>{category.number}</b>"))
     layout = {
         "xaxis": {"visible": False},
-        "yaxis": {"visible": False, "scaleanchor": "x"},
+        "yaxis": {"visible": False},
         "annotations": labels,
         "margin": {"l": 4, "r": 4, "t": 4, "b": 4},
     }
@@ -165,6 +168,11 @@ def _axes(x_title: str, y_title: str, **x_options: Any) -> dict[str, Any]:
         "xaxis": {"title": {"text": x_title}, "showgrid": False, **x_options},
         "yaxis": {"title": {"text": y_title}, "rangemode": "tozero"},
     }
+
+
+def _extent(values: Iterable[float]) -> float:
+    ordered = sorted(values)
+    return ordered[-1] - ordered[0]
 
 
 def _label(x: float, y: float, text: str, short: str) -> dict[str, Any]:

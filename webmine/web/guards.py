@@ -12,10 +12,9 @@ from flask import Request, Response
 
 from webmine.errors import InputError
 
-# Plotly adds an empty <style> element and fills it through the CSSOM; the hash is that of no text.
+# Plotly styles its drawings inline. A style can load nothing, as no other host is allowed.
 _APP_POLICY = (
-    "default-src 'none'; script-src 'self'; "
-    "style-src 'self' 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='; img-src 'self'; "
+    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self'; "
     "connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 STORED_PAGE_POLICY = (

@@ -16,7 +16,7 @@ _ATTRIBUTES = {
 # The page's own style sheets are elsewhere, so it needs a readable default.
 _OPENING = (
     '<!doctype html><meta charset="utf-8"><title>Stored page</title><style>'
-    "body{margin:1.5rem;background:#fff;color:#1d2529;font:15px/1.5 system-ui,sans-serif}"
+    "body{margin:1.5rem;background:#fff;color:#1d2529;font:15px/1.5 sans-serif}"
     "a{color:#14656e}pre{white-space:pre-wrap}</style>"
 )
 

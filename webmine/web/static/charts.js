@@ -13,6 +13,7 @@
       linecolor: colour("--line"),
       zeroline: false,
       automargin: true,
+      ticklabelstandoff: 5,
       title: { standoff: 10 },
       // On a touch screen, a drag must scroll the page.
       fixedrange: matchMedia("(pointer: coarse)").matches,

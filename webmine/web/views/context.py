@@ -111,7 +111,6 @@ def this_url(**changes: Any) -> str:
 
 TEMPLATE_GLOBALS = {
     "category_link": lambda number: url_for("categories.category", number=number),
-    "collections": collections,
     "page_link": page_link,
     "taxonomy_names": taxonomy_names,
     "this_url": this_url,

@@ -2,6 +2,7 @@
 
 from flask import Blueprint, abort, render_template, request
 
+from webmine.library.profiles import list_profiles, load_profile
 from webmine.library.recommend import recommend
 from webmine.library.results import reading_lists
 from webmine.web.sections import reading_section
@@ -29,4 +30,6 @@ def keyword() -> str:
 @views.get("/recommend")
 def recommendations() -> str:
     name, query = collection(), request.args.get("q", "").strip()
-    return render_template("app/recommend.html", found=recommend(store(), name, query) if query else None)
+    profile = load_profile(store(), chosen) if (chosen := request.args.get("profile")) else None
+    found = recommend(store(), name, query, profile=profile) if query or (profile and profile.like) else None
+    return render_template("app/recommend.html", found=found, query=query, profiles=list_profiles(store()))

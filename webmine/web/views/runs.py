@@ -9,7 +9,7 @@ from webmine.library.results import reading_lists
 from webmine.store.runs import Status, list_runs
 from webmine.web.searching import Searches
 from webmine.web.sections import crawl_section
-from webmine.web.views.context import Paging, collection, done, store
+from webmine.web.views.context import Paging, collection, collections, done, store
 
 views = Blueprint("runs", __name__)
 
@@ -18,7 +18,7 @@ views = Blueprint("runs", __name__)
 def home() -> str:
     with store().read() as connection:
         latest = {run["collection"]: run for run in reversed(list_runs(connection))}
-    return render_template("app/home.html", latest=latest, engines=ENGINES)
+    return render_template("app/home.html", sizes=collections(), latest=latest, engines=ENGINES)
 
 
 @views.post("/search")

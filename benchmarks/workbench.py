@@ -1,0 +1,129 @@
+"""How fast `webmine serve` answers with 50,000 documents, and how soon its map can be used."""
+
+import random
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date, timedelta
+from itertools import islice
+from pathlib import Path
+from statistics import median
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, build_opener
+
+import psutil
+
+from benchmarks.datasets import argument_parser, read_rows
+from tests.commands import Webmine
+from tests.web.driving import CHROMEDRIVER, chromium, workbench
+from webmine.library.criteria import Criteria
+from webmine.library.prepare import prepare_page
+from webmine.library.recipe import Recipe
+from webmine.library.sets import save_set
+from webmine.library.topics import cluster_collection
+from webmine.pages.document import Document
+from webmine.store.database import Store
+from webmine.store.pages import PreparedPage, collection_sizes, save_pages
+from webmine.web.report import write_report
+
+COLLECTION = "large"
+TARGET_SECONDS = 1 / 3
+REPEATS = 7
+REQUESTS = {
+    "all pages": ("explore", {}),
+    "a rare word": ("explore", {"q": "satellite"}),
+    "a phrase": ("explore", {"q": '"prime minister"'}),
+    "AND, OR, NOT": ("explore", {"q": "(film OR music) award NOT oscar"}),
+    "a word in nearly every page": ("explore", {"q": "the"}),
+    "a phrase of such words": ("explore", {"q": '"of the"'}),
+    "NOT alone": ("explore", {"q": "NOT people"}),
+    "site, dates and category": (
+        "explore",
+        {"q": "people", "site": "s3.test", "since": "2005", "category": 1},
+    ),
+    "a list-valued field": ("explore", {"q": "people", "field": "bench", "value": "judge 7"}),
+    "within a set, newest first": ("explore", {"q": "time", "set": "people", "order": "newest"}),
+    "more like a page": ("explore", {"like": "http://s0.test/0"}),
+    "a category": ("categories/1", {}),
+    "its 50th page": ("categories/1", {"page": 50}),
+    "all categories, with the map": ("categories", {}),
+}
+
+
+def documents(data: Path) -> Iterator[PreparedPage]:
+    """Without end: each joins two texts on one subject, and has a made-up site, date and field."""
+    by_label = defaultdict(list)
+    for name in ("bbc", "20ng"):
+        for row in read_rows(data / "topics" / f"{name}.jsonl.xz"):
+            by_label[row["label"]].append(row["text"][:5000])
+    rng, groups = random.Random(0), list(by_label.values())
+    for number in range(10**9):
+        text = "\n".join(rng.sample(rng.choice(groups), 2))
+        published = date(2000, 1, 1) + timedelta(rng.randrange(3650))
+        fields = {"bench": [f"Judge {judge}" for judge in rng.sample(range(40), 3)]}
+        document = Document(text, text.strip().partition("\n")[0][:80], published, fields=fields)
+        yield prepare_page(document, f"http://s{number % 200}.test/{number}")
+
+
+def fill(store: Store, data: Path, size: int) -> None:
+    pages = islice(documents(data), size)
+    while batch := list(islice(pages, 1000)):
+        with store.write() as connection:
+            save_pages(connection, COLLECTION, batch)
+    cluster_collection(store, COLLECTION, Recipe(k=25))
+    save_set(store, COLLECTION, "people", Criteria("people"))
+
+
+def time_requests(url: str) -> None:
+    opener = build_opener(ProxyHandler({}))
+    [server] = psutil.Process().children()
+    print(f"{'Milliseconds, over HTTP':34}{'first':>8}{'median':>8}{'CPU':>8}  (the server's, median)")
+    for name, (path, query) in REQUESTS.items():
+        seconds, cpu = [], []
+        for _ in range(REPEATS):
+            start, spent = time.perf_counter(), sum(server.cpu_times()[:2])
+            with opener.open(f"{url}{path}?{urlencode({'collection': COLLECTION, **query})}") as answer:
+                answer.read()
+            seconds.append(time.perf_counter() - start)
+            cpu.append(sum(server.cpu_times()[:2]) - spent)
+        verdict = "" if median(seconds) < TARGET_SECONDS else "  over the target"
+        figures = "".join(f"{value * 1000:8.0f}" for value in (seconds[0], median(seconds), median(cpu)))
+        print(f"{name:34}{figures}{verdict}", flush=True)
+
+
+def time_map(url: str) -> None:
+    with chromium() as user:
+        start = time.perf_counter()
+        user.open(f"{url}categories?collection={COLLECTION}")
+        user.wait_for_charts()
+        drawn = time.perf_counter()
+        user.click_mark()
+        opened = time.perf_counter()
+    print(f"The map is drawn after {drawn - start:.1f} s; a click opens its page in {opened - drawn:.1f} s.")
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("--documents", type=int, default=50_000)
+    parser.add_argument("--store", type=Path, help="a folder in which to keep the store for the next run")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = arguments.store or Path(scratch)
+        with Store(folder, f"sqlite:///{folder / 'webmine.db'}") as store:
+            with store.read() as connection:
+                size = collection_sizes(connection).get(COLLECTION)
+            if not size:
+                fill(store, arguments.data, size := arguments.documents)
+            start = time.process_time()
+            megabytes = write_report(store, COLLECTION).stat().st_size / 1e6
+            spent = time.process_time() - start
+            print(f"{size:,} documents. The report takes {spent:.1f} CPU s and {megabytes:.1f} MB.")
+        with workbench(Webmine(folder)) as url:
+            time_requests(url)
+            if CHROMEDRIVER:
+                time_map(url)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,101 @@
+"""A collection that has something for every page of the app, with markup in all of its text."""
+
+from datetime import date
+
+from selectolax.lexbor import LexborHTMLParser
+from sqlalchemy import insert, update
+
+from tests.searches import add_search
+from tests.taxonomy.subjects import text
+from webmine.library import edits
+from webmine.library.classify import classify_pages
+from webmine.library.criteria import Criteria
+from webmine.library.prepare import prepare_page
+from webmine.library.profiles import save_profile
+from webmine.library.recipe import Recipe
+from webmine.library.sets import save_set
+from webmine.library.tiers import assign_tiers
+from webmine.library.topics import cluster_collection
+from webmine.pages.document import Document, Record
+from webmine.pages.filter.profile import Profile
+from webmine.store.pages import save_pages
+from webmine.store.runs import Status, start_run, update_run
+from webmine.store.schema import crawls, frontier, results
+
+EVIL = "\"'></script></textarea></title><evil evil=1>{{7*7}}&#?%"
+COLLECTION = f"c/{EVIL}"
+SCRIPT_URL = "javascript:alert(1)//<evil>"
+SOURCE = (
+    "<html><head><link rel=preconnect href='{other}'><link rel=stylesheet href='{other}/a.css'>"
+    "<meta http-equiv=refresh content='0;url={other}'><base href='{other}'>"
+    "<script src='{other}/a.js'></script>"
+    "<style>@import url({other}/b.css); body{{background:url({other}/b.png)}}</style></head>"
+    "<body onload=\"document.write('ran')\"><main><p>The referee gave a penalty.</p><img src='{other}/a.png'>"
+    "<iframe src='{other}/f'></iframe><a href='{other}/away'>away</a></main>"
+    "<aside><p>Play at our casino tonight.</p></aside><script>document.write('ran')</script></body></html>"
+)
+
+
+def fill(store):
+    _add_pages(store, range(8))
+    cluster_collection(store, COLLECTION, Recipe(k=2, by="paragraph"), taxonomy=EVIL)
+    cluster_collection(store, COLLECTION, Recipe(k=2))
+    edits.rename_category(store, COLLECTION, 1, EVIL)
+    _add_pages(store, range(8, 10))
+    classify_pages(store, COLLECTION)
+    for first in (0, 1):
+        found = {f"http://r.test/{n}?{EVIL}": text("space", n) for n in range(first, first + 5)}
+        add_search(store, f"orbit {EVIL}", {SCRIPT_URL: text("space", 9), **found, EVIL: None}, COLLECTION)
+        with store.write() as connection:
+            connection.execute(update(results).values(title=EVIL, detail=EVIL))
+        assign_tiers(store, COLLECTION)
+    _add_crawl(store)
+    for name in (EVIL, "plain"):
+        save_set(store, COLLECTION, name, Criteria(f"goal OR {EVIL}"))
+    save_profile(store, "mine", Profile(("goal",), ("casino", "x <evil evil=1>"), placeholder=EVIL[:25]))
+
+
+def injected(html):
+    """The elements that hostile text would have made if it were taken as markup or as a link."""
+    found = LexborHTMLParser(html).css("evil, [evil], [href^=javascript i], [src^=javascript i]")
+    return [node.html for node in found]
+
+
+def _add_pages(store, numbers):
+    pages = []
+    for number in numbers:
+        for subject in ("sport", "law"):
+            document = Document(
+                f"{text(subject, number)}\n\n{EVIL} {text(subject, -number)}",
+                f"{subject} {EVIL}",
+                date(2000 + number, 1, 1),
+                records=[Record(EVIL, fields={EVIL: EVIL, "link": SCRIPT_URL})],
+                fields={EVIL: [f"{subject} {EVIL}"]},
+            )
+            body = SOURCE.format(other="http://other.test").encode()
+            url = f"http://{subject}.test/{number}?{EVIL}"
+            pages.append(
+                prepare_page(document, url, body=body, content_type="text/html", label=subject + EVIL)
+            )
+    with store.write() as connection:
+        save_pages(connection, COLLECTION, pages)
+
+
+def _add_crawl(store):
+    """A focused crawl in its second round."""
+    job = {"collection": COLLECTION, "spider": "focused", "key": "", "scope": "", "state": "finished"}
+    visit = {"host": EVIL, "state": "done", "cost": 0, "depth": 0, "round": 2, "hub": 1, "pagerank": 1}
+    endings = [
+        ("ok", "new", 0.9),
+        ("ok", "changed", 0.8),
+        ("off topic", None, 0.1),
+        ("timeout", "gone", None),
+    ]
+    with store.write() as connection:
+        crawl_id = connection.scalar(insert(crawls).values(round=2, spent=0, **job).returning(crawls.c.id))
+        for outcome, change, relevance in endings:
+            ending = {"outcome": outcome, "change": change, "relevance": relevance, "detail": EVIL}
+            url = f"{SCRIPT_URL}{change}"
+            connection.execute(insert(frontier).values(crawl_id=crawl_id, url=url, **visit, **ending))
+        run_id = start_run(connection, "focused", COLLECTION, {EVIL: EVIL}, None)
+        update_run(connection, run_id, Status.FAILED, error=EVIL, counts={EVIL: 1})
