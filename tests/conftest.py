@@ -1,10 +1,12 @@
 from contextlib import ExitStack
 
 import pytest
+from scrapy.settings import Settings
 
 from tests.commands import Webmine
 from tests.postgres import Postgres, find_pg_ctl
 from tests.servers import Server
+from webmine.crawling.browser.programs import NoBrowser, find_programs
 from webmine.store.database import Store
 
 
@@ -20,6 +22,14 @@ def postgres():
         pytest.skip("needs a PostgreSQL server: apt-get install postgresql")
     with Postgres() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    try:
+        return find_programs(Settings())
+    except NoBrowser:
+        pytest.skip("needs Chromium and its driver: apt-get install chromium chromium-driver")
 
 
 @pytest.fixture
