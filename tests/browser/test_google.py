@@ -1,6 +1,7 @@
 """engine=google, in Chromium, against recordings of Google's pages."""
 
 import re
+from itertools import count
 
 from tests.browser.sites import shell
 from tests.crawls.helpers import article
@@ -13,7 +14,8 @@ DISOBEY = {"ROBOTSTXT_OBEY": 0, "WEBMINE_WORKERS": 1}
 def recording(name, server):
     """With every address in it moved to the server, so that nothing leads to the real web."""
     html = dataset(f"engines/google-{name}.html").read_text()
-    return re.sub(r"(?:https?:|(?<=[\"'(]))//", f"{server.url}/web/", html)
+    numbers = count()  # the recorded results all have one address
+    return re.sub(r"(?:https?:|(?<=[\"'(]))//", lambda _: f"{server.url}/{next(numbers)}/", html)
 
 
 def search(webmine, google, settings, **arguments):
@@ -48,7 +50,7 @@ def test_results_are_read_until_a_captcha_ends_the_search(chromium, serve, webmi
 
     rows = webmine.export("results")
     assert [row["rank"] for row in rows if row["keyword"] == "fetch"] == list(range(1, 11))
-    assert rows[0]["url"].startswith(f"{web.url}/web/developer.mozilla.org/")
+    assert all(row["url"].startswith(web.url) for row in rows)
     assert {row["outcome"] for row in rows} == {"ok"}
     assert done.returncode != 0
     assert "CAPTCHA" in done.stderr

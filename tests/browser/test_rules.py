@@ -47,12 +47,19 @@ def elsewhere():
 
 
 @pytest.fixture(scope="module")
-def site(bystander, elsewhere):
+def named():
+    with Server({}, "127.0.0.3") as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def site(bystander, elsewhere, named):
     host = "{}:{}".format(*bystander[0].getsockname())
     afterwards = f"peer.setLocalDescription().then(() => setTimeout(() => {{ {writes('/busy')} }}, 1000))"
     pages = {
         "/busy": shell(EVERY_WAY_OUT.replace("HOST", host) + afterwards),
         "/needs-private": shell(fetches(f"http://{host}/")),
+        "/needs-named": shell(fetches(f"{named.url}/admin")),
         "/needs-secret": shell(fetches("/secret/data")),
         "/led-to-secret": shell(fetches("/hop")),
         "/needs-failing": shell(fetches("/failing") + "app.innerText = 'Loading…'"),
@@ -73,13 +80,18 @@ def site(bystander, elsewhere):
 
 
 @pytest.fixture(scope="module")
-def crawled(chromium, site, tmp_path_factory):
-    return crawl(tmp_path_factory.mktemp("rules"), site)
+def crawled(chromium, site, named, tmp_path_factory):
+    return crawl(tmp_path_factory.mktemp("rules"), site, url=f"{site.url}/ {named.url}/")
 
 
 def test_nothing_reaches_a_private_host_by_any_means(crawled, bystander):
     assert crawled.pages["/busy"].text == prose("/busy")  # so every attempt was made
     assert select.select(bystander, [], [], 0)[0] == []
+
+
+def test_a_private_host_that_the_user_named_is_not_open_to_other_hosts_scripts(crawled, named):
+    assert crawled.outcomes["/needs-named"] == "private address"
+    assert named.fetched() == ["/"]
 
 
 def test_nothing_that_robots_txt_forbids_is_asked_for(crawled, site):
@@ -107,24 +119,14 @@ def test_the_outcome_names_what_was_in_the_way(crawled, path, outcome):
     assert crawled.outcomes[path] == outcome
 
 
-def test_the_delay_holds_and_is_not_counted_against_the_page(chromium, serve, tmp_path):
-    all_parts = "Promise.all([1, 2, 3, 4, 5, 6, 7].map(n => fetch(`/part${n}`)))"
-    page = shell(f"{all_parts}.then(() => {{ {writes(1)} }})")
-    site = serve(lambda asked: {"/": page, "/robots.txt": "User-agent: *\nCrawl-delay: 1"}.get(asked.path))
+def test_each_host_has_its_own_rules_and_its_delay_is_not_the_pages_fault(chromium, serve, tmp_path):
+    rules = "User-agent: *\nDisallow: /tracker\nCrawl-delay: 1"
+    other = serve(lambda asked: rules if asked.path == "/robots.txt" else Reply(headers=OPEN), "127.0.0.2")
+    parts = f"Promise.all([1, 2, 3, 4, 5, 6, 7].map(n => fetch(`{other.url}/part${{n}}`)))"
+    site = serve({"/": shell(f"fetch('{other.url}/tracker'); {parts}.then(() => {{ {writes(1)} }})")})
 
-    crawled = crawl(tmp_path, site, settings={"WEBMINE_RENDER_TIMEOUT": 5})
-
-    assert crawled.pages["/"].text == prose(1)
-    assert len(site.fetched()) == 8
-    assert min(later.at - earlier.at for earlier, later in pairwise(site.log)) > 0.9
-
-
-def test_a_page_may_use_another_host_that_is_allowed(chromium, serve, tmp_path):
-    rules = "User-agent: *\nDisallow: /tracker"
-    other = serve({"/robots.txt": rules, "/text": Reply(prose(1), headers=OPEN)}, host="127.0.0.2")
-    site = serve({"/": shell(f"fetch('{other.url}/tracker'); {fetches(f'{other.url}/text')}")})
-
-    crawled = crawl(tmp_path, site, settings={"WEBMINE_ALLOW_PRIVATE": 1})
+    crawled = crawl(tmp_path, site, settings={"WEBMINE_ALLOW_PRIVATE": 1, "WEBMINE_RENDER_TIMEOUT": 5})
 
     assert crawled.pages["/"].text == prose(1)
-    assert other.fetched() == ["/text"]
+    assert sorted(other.fetched()) == [f"/part{n}" for n in range(1, 8)]
+    assert min(later.at - earlier.at for earlier, later in pairwise(other.log)) > 0.9

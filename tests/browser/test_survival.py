@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from tests.browser.sites import shell, writes
-from tests.crawls.helpers import article, outcomes, prose, stored, wait_until
+from tests.crawls.helpers import outcomes, prose, stored, wait_until
 
 ONE_AT_A_TIME = {"WEBMINE_BROWSERS": 1, "WEBMINE_WORKERS": 1}
 HANGS = shell("app.innerHTML = ''; fetch('/running').then(() => { for (;;); })")
@@ -33,36 +33,37 @@ def is_alive(process):
     return False
 
 
-def test_a_crashed_browser_is_replaced_and_the_page_is_read(chromium, serve, webmine, store):
-    first, second = [], []
+def test_a_browser_that_hangs_or_crashes_is_replaced(chromium, serve, webmine, store):
+    started, crashed = set(), []
 
     def crash_once(asked):
-        seen = second if first else first
-        seen += descendants(crawl)
-        for process in first if seen is first else ():
-            with suppress(psutil.NoSuchProcess):
-                if "chrom" in process.name() and "driver" not in process.name():
-                    process.kill()
+        if not crashed:
+            crashed.extend(descendants(crawl))
+            for process in crashed:
+                with suppress(psutil.NoSuchProcess):
+                    if "chrom" in process.name() and "driver" not in process.name():
+                        process.kill()
+        return note_processes(asked)
+
+    def note_processes(asked):
+        started.update(descendants(crawl))
         return ""
 
-    site = serve({"/": shell(f"fetch('/running').then(() => {{ {writes(1)} }})"), "/running": crash_once})
-    with crawling(webmine, site) as crawl:
-        said = crawl.communicate(timeout=300)
-
-    assert crawl.returncode == 0, said
-    assert stored(store, site)["/"].text == prose(1)
-    assert second
-    wait_until(lambda: not any(map(is_alive, first + second)))
-
-
-def test_a_hung_page_times_out_and_the_next_is_read(chromium, serve, webmine, store):
-    routes = {"/": article(0, ["/hangs"]), "/hangs": HANGS.replace("<body>", "<a href=/next></a>")}
-    site = serve(routes | {"/next": shell(writes(1))})
-
+    site = serve(
+        {
+            "/": HANGS + "<a href=/crashes></a>",
+            "/running": note_processes,
+            "/crashes": shell(f"fetch('/crash').then(() => {{ {writes(1)} }})"),
+            "/crash": crash_once,
+        }
+    )
     with crawling(webmine, site, WEBMINE_RENDER_TIMEOUT=6) as crawl:
         said = crawl.communicate(timeout=300)
 
-    assert outcomes(store, site) == {"/": "ok", "/hangs": "timeout", "/next": "ok"}, said
+    assert outcomes(store, site) == {"/": "timeout", "/crashes": "ok"}, said
+    assert stored(store, site)["/crashes"].text == prose(1)
+    assert site.fetched().count("/crash") == 2
+    wait_until(lambda: not any(map(is_alive, started)))
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=lambda ending: ending.name)

@@ -48,6 +48,7 @@ class EngineClient:
         if engine.needs_browser:
             from webmine.crawling.browser.request import RenderRequest
 
+            meta["max_retry_times"] = 0  # a CAPTCHA comes with HTTP 429, and is not to be asked for again
             request = RenderRequest(asked.url, own_site_only=True, meta=meta)
         try:
             response = await self._crawler.engine.download_async(request)

@@ -30,7 +30,7 @@ _SHARED = ("Script", "Stylesheet")
 _BRINGS_TEXT = ("Script", "XHR", "Fetch")
 _WANTED = (*_SHARED, *_BRINGS_TEXT, "Document", "Preflight", "Other")  # a worker's script is "Other"
 _METHODS = ("GET", "HEAD", "POST", "OPTIONS")
-_DOCUMENT_META = (STAY_ON, LEAST_DELAY, "dont_obey_robotstxt")
+_DOCUMENT_META = (STAY_ON, LEAST_DELAY, "dont_obey_robotstxt", "max_retry_times")
 
 
 class Relay:
