@@ -127,6 +127,8 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
             visit.page.fields["relevance"] = round(relevance, 3)
             if relevance < self.arguments.threshold and visit.task.page_id is None:
                 visit.set_aside(NotRead(Outcome.OFF_TOPIC))
+        elif visit.reading and visit.outcome == Outcome.NO_TEXT:
+            visit.notes["relevance"] = 0.0  # a page of nothing but links may still be a hub
 
     def follows_links_of(self, visit: Visit) -> bool:
         allowed = 0 if self.arguments.mode == "hard" else self.arguments.max_detour
@@ -161,6 +163,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
             lines.append(
                 f"Harvest rate: {on_topic / judged:.0%} ({on_topic:,} of {judged:,} pages are on topic)"
             )
+            lines.append("For every page's relevance, PageRank and hub score: webmine export fetches")
             lines.append(
                 "More links wait: raise max_pages to go on." if waiting else "The crawl ran out of links."
             )

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from tests.crawls.helpers import outcomes, searx, stored
+from tests.mining.test_relevance import BEES, MORE_BEES, OTHERS
 from tests.servers import page
 from webmine.errors import InputError
 from webmine.library.examples import good_categories, read_examples
@@ -81,6 +82,27 @@ def test_only_soft_mode_crosses_irrelevant_pages_and_only_a_few(
     assert "ran out of links" in done.stdout
 
 
+def test_short_prose_without_counter_examples_and_a_page_of_only_links(webmine, serve, store, tmp_path):
+    (tmp_path / "bees").mkdir()
+    for number, text in enumerate(BEES):
+        (tmp_path / "bees" / f"{number}.txt").write_text(text)
+    wanted = {f"/bees/{number}": text for number, text in enumerate(MORE_BEES)}
+    others = {f"/news/{number}": text for number, text in enumerate(OTHERS)}
+    routes = {path: page("", text, ["/bees/0", "/bees/1"]) for path, text in (wanted | others).items()}
+    links = "".join(f'<a href="{path}"><img src="/i.png"></a>' for path in routes)
+    site = serve({**routes, "/": f"<!doctype html><body>{links}</body>"})
+
+    webmine.crawl("focused", url=site.url, examples=tmp_path / "bees", cluster="no")
+
+    assert set(stored(store, site)) == set(wanted)
+    fetches = {row["url"].removeprefix(site.url): row for row in webmine.export("fetches")}
+    assert all(
+        fetches[path]["outcome"] == "off topic" and fetches[path]["relevance"] < 0.5 for path in others
+    )
+    assert 0 < fetches["/"]["hub"] <= 1
+    assert fetches["/bees/0"]["pagerank"] > fetches["/bees/5"]["pagerank"] > fetches["/"]["pagerank"]
+
+
 @pytest.mark.parametrize("way", ["keyword", "addresses"])
 def test_a_search_or_addresses_give_both_examples_and_start(webmine, serve, store, way):
     site = serve(web(lambda path: ["/tea/100", "/law/100"]))
@@ -106,6 +128,15 @@ def test_a_list_of_addresses_as_people_save_it(tmp_path, content):
         "http://a.example/1",
         "http://a.example/2?x=1,2",
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.csv", "url,note\n"), ("a.txt", "www.a.example/1\nb.example\n"), ("a.urls", "")]
+)
+def test_a_list_without_addresses_is_not_taken_for_an_example(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match="must list addresses"):
+        read_examples(str(tmp_path / name))
 
 
 def test_which_sub_folders_are_good():

@@ -27,7 +27,7 @@ class Node(NamedTuple):
 
 
 class Focus:
-    """The hints of a waiting address: `evidence`, `hub` (of its best parent) and `detour` (off-topic hops)."""
+    """A waiting address's hints: `evidence`, `hub` (of its best parent) and `detour` (off-topic hops)."""
 
     def __init__(self, model: TopicModel, crawl_id: int) -> None:
         self.model = model

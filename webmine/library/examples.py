@@ -17,7 +17,9 @@ MAX_EXAMPLES = 2000
 KEPT_CHARACTERS = 20_000
 _IS_ADDRESS = re.compile(r"https?://", re.I)
 _BETWEEN_ADDRESSES = re.compile(r"\s*[\s,;]\s*(?=https?://)", re.I)
-_LIST_SUFFIXES = {*TABLE_SUFFIXES, ".txt", ".urls", ".list", ""}
+_BARE_ADDRESS = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:/\S*)?", re.I)
+_LIST_SUFFIXES = (*TABLE_SUFFIXES, ".urls", ".list")
+_LIST_OR_TEXT_SUFFIXES = (*_LIST_SUFFIXES, ".txt", "")
 _GOOD_NAME = re.compile(r"good|positive|relevant|on[-_ ]?topic", re.I)
 _BAD_NAME = re.compile(
     r"(?:bad|negative|other|irrelevant)s?|(?:not|non|counter|off)(?:[-_ ].*|examples?|topic)?", re.I
@@ -84,12 +86,15 @@ def good_categories(categories: list[str], named: str | None) -> list[str]:
 
 def _listed_addresses(path: Path) -> list[str]:
     """Empty when the file is an example itself."""
-    if path.suffix.lower() not in _LIST_SUFFIXES:
+    if path.suffix.lower() not in _LIST_OR_TEXT_SUFFIXES:
         return []
     rows = read_table(path, {"url": ["link", "address", "example"]}, header_optional=True)
     lines = [(row.place, [cell for cell in row.unnamed or [row.values["url"]] if cell]) for row in rows]
     listed = [(place, cell) for place, cells in lines for cell in cells if _IS_ADDRESS.match(cell)]
-    if 2 * len(listed) < len(lines):
+    if not listed or 2 * len(listed) < len(lines):
+        bare = [cell for _, cells in lines for cell in cells if _BARE_ADDRESS.fullmatch(cell)]
+        if path.suffix.lower() in _LIST_SUFFIXES or 2 * len(bare) > len(lines):
+            raise InputError(f"{path} must list addresses that start with http:// or https://, one a row.")
         return []
     urls = []
     for place, cell in listed:

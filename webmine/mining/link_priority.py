@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from math import exp, log1p
+from math import exp, log, log1p
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -17,7 +17,7 @@ class Evidence(NamedTuple):
     """What the links to one URL say. It goes into JSON as a list, and may come back as one."""
 
     parents: int
-    total_relevance: float  # of the parents
+    total_relevance: float  # of the parents, each squared
     best_relevance: float
     nearby: float  # the affinity of the text around the link, at its best
     anchor_words: str
@@ -26,8 +26,8 @@ class Evidence(NamedTuple):
 
 def evidence(model: TopicModel, parent_relevance: float, anchor: str, nearby_text: str, url: str) -> Evidence:
     """The evidence of one link. Count a parent once for each URL, however often it links there."""
-    relevance = round(parent_relevance, 3)
-    path = unquote(url.split("/", 3)[-1] if "://" in url else url)
+    relevance = round(parent_relevance**2, 3)  # a borderline page vouches for little
+    path = unquote(url.partition("://")[2].partition("/")[2])
     return Evidence(
         parents=1,
         total_relevance=relevance,
@@ -56,13 +56,14 @@ def priority(model: TopicModel, stored: Sequence[Any], hub: float = 0.0) -> floa
     names = [words.split() for words in (known.anchor_words, known.url_words) if words]
     naming = max(map(model.affinity, names), default=0.0)
     odds = (
-        -4
-        + 1.5 * known.best_relevance
-        + 0.4 * log1p(known.total_relevance)
-        - 1.5 * log1p(max(known.parents - known.total_relevance, 0))
-        + (4 if naming > 0 else 1) * naming
-        + known.nearby
-        + 0.8 * hub
+        -3.5
+        + 0.5 * known.best_relevance
+        + 1.3 * log1p(known.total_relevance)
+        - 1.4 * log1p(max(known.parents - known.total_relevance, 0))  # what everyone links to is general
+        - 0.4 * log(known.parents)
+        + 8 * naming
+        + 2 * known.nearby
+        + 0.3 * hub
     )
     return 1 / (1 + exp(-odds))
 

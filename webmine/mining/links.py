@@ -1,4 +1,4 @@
-"""What the links between pages say about them. Pages are numbered from 0; an edge is a source and a target."""
+"""What links say about pages. Pages are numbered from 0; edges are sources and targets."""
 
 from collections.abc import Sequence
 
@@ -15,8 +15,8 @@ def hits(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The hub and the authority score of each page, the best being 1.
 
-    A hub is credited by the relevance of what it links to, and an authority by the relevance of itself and its
-    hubs' scores, which keeps both from drifting to whatever is merely popular. Give unfetched pages relevance 0.
+    Both are weighted by relevance, which keeps them from drifting to whatever is merely popular.
+    Give unfetched pages relevance 0.
     """
     weights = np.asarray(relevance, dtype=float)
     links = _adjacency(sources, targets, len(weights))
