@@ -57,7 +57,8 @@ def test_a_title_lifts_a_page_and_the_reason_says_so():
     titles = ["Notes", "Notes", "Managing memory", "Notes", "Notes"]
     verdicts = consensus_tiers(KEYWORD, [Candidate(n, title, prose(n)) for n, title in enumerate(titles, 1)])
     assert verdicts[2].score > verdicts[1].score
-    assert "the keyword is in its title" in verdicts[2].reason
+    assert verdicts[2].reason.startswith("Ranked 3; keyword in the title")
+    assert max(len(verdict.reason) for verdict in verdicts) <= 70
 
 
 def test_scores_are_split_with_the_least_squared_error():

@@ -31,7 +31,7 @@ def _columns(names: str, **types: type) -> dict[str, type]:
 
 _RESULTS = _columns(
     "keyword rank url title published outcome keyword_count word_count density subjectivity score tier "
-    "reason stuffed detail previous_rank previous_tier engine searched_at",
+    "reason stuffed detail previous_rank previous_tier move engine searched_at",
     **dict.fromkeys(["rank", "keyword_count", "word_count", "previous_rank"], int),
     **dict.fromkeys(["density", "subjectivity", "score"], float),
     published=date,

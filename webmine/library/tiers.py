@@ -53,7 +53,7 @@ def assign_tiers(
     verdicts, fit = density_tiers([(rank, density) for _, rank, density, _ in kept])
     if method == "density":
         for (search_id, rank, _, stuffed), verdict in zip(kept, verdicts, strict=True):
-            caution = " It looks stuffed with the keyword." if stuffed else ""
+            caution = " It shows keyword stuffing." if stuffed else ""
             changes.append(_tiered(search_id, rank, verdict._replace(reason=verdict.reason + caution)))
     warnings = [
         *_warning("No result mentions the keyword {}. Check the spelling, or try other words.", unmentioned),

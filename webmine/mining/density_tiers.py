@@ -13,9 +13,9 @@ _LARGEST_K = 10
 _STARTS = 10
 _ROUNDS = 100
 _GROUPS = {
-    Tier.HIGH: "the densest group of results",
-    Tier.AVERAGE: "the better-ranked of the less dense groups",
-    Tier.LOW: "the worse-ranked of the less dense groups",
+    Tier.HIGH: "in the densest group",
+    Tier.AVERAGE: "in the well-ranked, thinner group",
+    Tier.LOW: "in the poorly ranked, thinner group",
 }
 
 
@@ -72,9 +72,7 @@ def density_tiers(
     scores = (len(Tier) - 1 - levels + logistic(points[:, 1] - points[:, 0])) / len(Tier)
     return [
         Verdict(
-            tiers[level],
-            round(score, 4),
-            f"Ranked {rank}, with a keyword density of {density:.1f}%: in {_GROUPS[tiers[level]]}.",
+            tiers[level], round(score, 4), f"Ranked {rank}; density {density:.1f}%; {_GROUPS[tiers[level]]}."
         )
         for (rank, density), level, score in zip(results, levels, scores.tolist(), strict=True)
     ], fit

@@ -25,6 +25,7 @@ _KEYWORD_EMPHASIS = 1.5
 _STRANGER_SHARE = 0.25  # of the median agreement
 _STRANGER_AMONG = 4  # results
 _SCORE_SCALE = 2.0
+_NOTABLE = 0.5  # standard deviations
 
 
 class Tier(StrEnum):
@@ -211,7 +212,7 @@ def _faults(readings: list[_Reading], stuffed: list[bool], agreements: list[floa
     faults = []
     for reading, is_stuffed, agreement in zip(readings, stuffed, agreements, strict=True):
         if is_stuffed:
-            faults.append("repeats the keyword unnaturally often (keyword stuffing)")
+            faults.append("shows keyword stuffing")
         elif not reading.coverage:
             faults.append("does not mention the keyword")
         elif agreement < least:
@@ -224,21 +225,19 @@ def _faults(readings: list[_Reading], stuffed: list[bool], agreements: list[floa
 def _reason(rank: int, reading: _Reading, standard: _Signals, fault: str) -> str:
     if fault:
         return f"Ranked {rank}, but {fault}."
-    remarks = [f"Ranked {rank}"]
-    if standard.agreement >= 0.5:
-        remarks.append("covers much of what the other results cover")
-    elif standard.agreement <= -0.5:
-        remarks.append("has less in common with the other results than most")
-    elif abs(standard.agreement) > 1e-6:
-        remarks.append("overlaps with the other results about as much as most")
-    if reading.title_coverage == 1:
-        remarks.append("the keyword is in its title")
-    elif reading.title_coverage >= 0.5:
-        remarks.append("part of the keyword is in its title")
-    if reading.coverage < 1:
-        remarks.append("mentions only part of the keyword")
-    elif standard.proximity < 0 and not reading.proximity:
-        remarks.append("uses the keyword's words, but never together")
-    elif reading.title_coverage < 0.5:
-        remarks.append("the keyword is in its text but not its title")
+    remarks = [f"Ranked {rank}", _keyword_remark(reading, standard)]
+    if standard.agreement >= _NOTABLE:
+        remarks.append("much like the other results")
+    elif standard.agreement <= -_NOTABLE:
+        remarks.append("less like the other results")
     return "; ".join(remarks) + "."
+
+
+def _keyword_remark(reading: _Reading, standard: _Signals) -> str:
+    if reading.title_coverage == 1:
+        return "keyword in the title"
+    if reading.coverage < 1:
+        return "only part of the keyword"
+    if standard.proximity < 0 and not reading.proximity:
+        return "keyword's words far apart"
+    return "keyword partly in the title" if reading.title_coverage >= 0.5 else "keyword in the text"
