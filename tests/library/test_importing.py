@@ -128,3 +128,9 @@ def test_an_export_can_be_imported(store, tmp_path, suffix):
     assert import_paths(store, "copy", [tmp_path / f"a{suffix}"]).errors == []
     columns = "url", "title", "published", "text"
     assert stored(store, *columns, collection="copy") == stored(store, *columns)
+
+
+def test_a_text_that_comes_twice_is_kept_and_marked(store):
+    imported = import_csv(store, "url,text\na,Heaps grow.\nb,Stacks shrink.\nc,Heaps grow.\n")
+    assert stored(store, "duplicate_of") == [None, None, "a"]
+    assert imported.notes == ["Pages marked as copies of others: 1"]

@@ -9,6 +9,7 @@ from sqlalchemy import bindparam, update
 
 from webmine.errors import InputError
 from webmine.library.dates import DateOrder, Readings, is_missing, read_date
+from webmine.library.duplicates import mark_duplicates
 from webmine.library.files import PAGE_SUFFIXES, files_under, read_file
 from webmine.library.prepare import digest_of, prepare_page, storable
 from webmine.library.tables import TABLE_SUFFIXES, UNREAD_SUFFIXES, Row, read_table
@@ -54,6 +55,9 @@ def import_paths(
         else:
             importer.add_file(path, importer.outcome.errors)
     importer.flush()
+    # Only identical texts: imported documents may differ in little but a name and a date.
+    if importer.outcome.pages and (copies := mark_duplicates(store, collection, near=False)):
+        importer.outcome.notes.append(f"Pages marked as copies of others: {copies:,}")
     return importer.outcome
 
 
