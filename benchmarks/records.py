@@ -1,15 +1,11 @@
-"""Record extraction in folds split by site, and its CPU time."""
+"""Record extraction in folds split by site."""
 
-import time
 from collections import defaultdict
-from itertools import islice
-from pathlib import Path
 from statistics import mean
 
-from benchmarks.datasets import argument_parser, read_rows
-from benchmarks.training.records import FOLDS, Example, fit, load_examples
-from webmine.pages.dom import parse_html
-from webmine.pages.records import find_records
+from benchmarks.datasets import argument_parser
+from benchmarks.training.folds import FOLDS
+from benchmarks.training.records import Example, fit, load_examples
 
 
 def print_scores(examples: list[Example]) -> None:
@@ -30,29 +26,5 @@ def print_scores(examples: list[Example]) -> None:
         print(f"{source:20} {len(pages):5} {f1:>6} {best:>14} {nothing:>14}")
 
 
-def cpu_milliseconds(pages: list[str]) -> str:
-    parsing = finding = 0.0
-    for html in pages:
-        started = time.process_time()
-        dom = parse_html(html)
-        parsed = time.process_time()
-        find_records(dom)
-        parsing += parsed - started
-        finding += time.process_time() - parsed
-    return (
-        f"records {1000 * finding / len(pages):.1f} ms, beside parsing {1000 * parsing / len(pages):.1f} ms"
-    )
-
-
-def print_times(folder: Path) -> None:
-    pages = [row["html"] for row in islice(read_rows(folder / "pages" / "wcxb.jsonl.xz"), 0, None, 4)]
-    print(f"a mean wcxb page: {cpu_milliseconds(pages)}")
-    for count in (5_000, 50_000):
-        cards = "".join(f'<li><a href="/{n}">Item {n}</a> <span>${n}</span></li>' for n in range(count))
-        print(f"{count:,} siblings: {cpu_milliseconds([f'<ul>{cards}</ul>'])}")
-
-
 if __name__ == "__main__":
-    data = argument_parser(__doc__).parse_args().data
-    print_scores(list(load_examples(data)))
-    print_times(data)
+    print_scores(list(load_examples(argument_parser(__doc__).parse_args().data)))

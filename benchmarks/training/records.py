@@ -1,7 +1,6 @@
 """Train the two models that choose a page's records: the region ranker and the listing gate."""
 
 import re
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,18 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from benchmarks.datasets import argument_parser, read_rows
+from benchmarks.datasets import read_rows
 from benchmarks.record_scores import TrueRecords, word_counts
 from benchmarks.training.export import export_trees, save_trees
+from benchmarks.training.folds import fold_of
 from benchmarks.training.simple_pages import PageMaker
 from webmine.outcomes import NotRead
 from webmine.pages.columns import Run
 from webmine.pages.dom import Dom, parse_html
+from webmine.pages.html import find_layout
 from webmine.pages.records import RecordModels, describe_regions, proposed_runs, record_runs
 from webmine.pages.regions import Regions
 from webmine.pages.trees import Trees
 
-FOLDS = 5
 _GENERATED = 600
 _RANKER_WEIGHTS = {"listings-2017": 1.0, "listings-2004": 0.6, "generated listings": 0.5}
 _GATE_WEIGHTS = {
@@ -53,7 +53,7 @@ class Example:
 
     @property
     def fold(self) -> int:
-        return zlib.crc32(self.site.encode()) % FOLDS
+        return fold_of(self.site)
 
 
 def load_examples(folder: Path) -> Iterator[Example]:
@@ -85,7 +85,7 @@ def _site_in_file_name(name: str) -> str:
 
 def _example(source: str, site: str, html: str, records: list[str], main_text: str = "") -> Example:
     dom = parse_html(html)
-    regions, rows = describe_regions(dom) or (None, np.empty(0))
+    regions, rows = describe_regions(dom, find_layout(dom).roles) or (None, np.empty(0))
     truth = TrueRecords(records)
     is_listing = bool(records) or source in _UNLABELLED_LISTINGS
     texts = [_texts(dom, record_runs(dom, regions, region)) for region in range(len(rows))]
@@ -160,7 +160,3 @@ def train(data_folder: Path) -> None:
     models = fit(list(load_examples(data_folder)))
     save_trees("region_ranker", models.ranker)
     save_trees("listing_gate", models.gate)
-
-
-if __name__ == "__main__":
-    train(argument_parser(__doc__).parse_args().data)

@@ -7,6 +7,8 @@ import random
 from collections.abc import Callable
 from string import ascii_lowercase
 
+_RECORD_CLASSES = ("", "item", "card", "product", "result", "post", "quote", "job", "book")
+
 
 class PageMaker:
     def __init__(self, seed: int) -> None:
@@ -15,6 +17,9 @@ class PageMaker:
     def listing(self) -> tuple[str, list[str]]:
         """A page, and the markup of each of its records."""
         count = self.random.choice([3, 4, 5, 5, 6, 8, 10, 12, 15, 20, 24, 30, 50, 200])
+        if self.random.random() < 0.12:
+            body, records = self.random.choice([self._index, self._lines])(max(count, 5))
+            return self._page(body), records
         body, records = self.random.choice([self._table, self._cards, self._cards, self._runs])(count)
         introduction = self._maybe(0.4, f"<p>{self._words(5, 50)}.</p>")
         pager = self._maybe(0.4, self._links(self.random.randint(2, 9), 1, "div", "pagination"))
@@ -37,11 +42,27 @@ class PageMaker:
         body = self._several(part, 1, self.random.choice([4, 8, 30]))
         steps = self._several(lambda: f"<li>{self._words(2, 14)}</li>", 3, 6)
         body += self._maybe(0.25, f"<ul>{steps}</ul>{self._several(paragraph, 1, 4)}")
+        rows = self.random.randint(2, 5)
+        body += self._maybe(0.15, f"{self._several(paragraph, 2, 4)}{self._table(rows)[0]}{paragraph()}")
+        comments = self._several(
+            lambda: f'<div class="comment"><b>{self._words(1, 2)}</b>{paragraph()}</div>', 3, 6
+        )
         tag = self.random.choice(["article", "div", "main", ""])
         related = self._maybe(
             0.4, self._links(self.random.randint(3, 10), 5, self.random.choice(["div", "aside"]), "")
         )
+        related += self._maybe(0.1, f'<section id="comments">{comments}</section>')
         return self._page((f"<{tag}>{body}</{tag}>" if tag else body) + related)
+
+    def _index(self, count: int) -> tuple[str, list[str]]:
+        entries = [f'<li><a href="/{n}">{self._words(2, 10)}</a></li>' for n in range(count)]
+        return f"<ul>{''.join(entries)}</ul>", entries
+
+    def _lines(self, count: int) -> tuple[str, list[str]]:
+        outer, tag = self.random.choice([("ul", "li"), ("div", "div")])
+        name = self.random.choice(_RECORD_CLASSES)
+        entries = [f'<{tag} class="{name}">{self._words(1, 6)} {self._price()}</{tag}>' for _ in range(count)]
+        return f"<{outer}>{''.join(entries)}</{outer}>", entries
 
     def _table(self, count: int) -> tuple[str, list[str]]:
         kinds = [self._number, self._price, lambda: self._words(1, 3), lambda: self._words(1, 9), self._link]
@@ -60,8 +81,8 @@ class PageMaker:
         outer, tag = self.random.choice(
             [("ul", "li"), ("ol", "li"), ("div", "div"), ("div", "article"), ("", "div")]
         )
-        name = self.random.choice(["", "item", "card", "product", "result", "post", "quote", "job", "book"])
-        fields = self._fields()
+        name = self.random.choice(_RECORD_CLASSES)
+        fields = self._fields(has_class=bool(name))
         cards = [f'<{tag} class="{name}">{fields()}</{tag}>' for _ in range(count)]
         width = self.random.choice([0, 0, 0, 2, 2, 3, 4]) if tag != "li" else 0
         rows = [
@@ -84,7 +105,7 @@ class PageMaker:
         records = [pattern.format(self._link(), self._words(4, 20), self._price()) for _ in range(count)]
         return f"<{outer}>{''.join(records)}</{outer}>", records
 
-    def _fields(self) -> Callable[[], str]:
+    def _fields(self, has_class: bool) -> Callable[[], str]:
         """A template: a title, and some further fields of which a few may be missing."""
         title = self.random.choice([self._link, self._link, lambda: self._words(2, 5)])
         title_tag = self.random.choice(["h2", "h3", "h4", "div", "span", "b"])
@@ -106,7 +127,7 @@ class PageMaker:
             for extra in self.random.sample(extras, self.random.randint(0, 4))
         ]
         second = self.random.choice(
-            [lambda: price.format(self._price())] * 2 + [extras[1]] * (title == self._link)
+            [lambda: price.format(self._price())] * 2 + [extras[1]] * (has_class or title == self._link)
         )
         return lambda: (
             f"<{title_tag}>{title()}</{title_tag}> {second()} "

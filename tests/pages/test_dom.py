@@ -69,6 +69,8 @@ def test_any_markup_is_read_and_nothing_is_lost(seed):
         ("<pre>  <b>x</b> <b>y</b></pre>", "  x y"),
         ("<pre><div>if x:</div><div>  <b>y</b></div></pre>", "if x:\n  y"),
         ("<pre><div>if x:</div><div><i>  </i><b>y</b></div></pre>", "if x:\n  y"),
+        ("<div style='white-space: pre'>if x:\n  y</div>", "if x:\n  y"),
+        ("<p>a</p><code>if x:\n  y</code><p>b <code>c\n  d</code></p>", "a\nif x:\n  y\nb c d"),
         ("<pre>a<br>  b</pre>", "a\n  b"),
         ("\ufeff<p> a \n b&nbsp;c </p>", "a b c"),
         ("<ruby>潮<rt>しお</rt></ruby>だまり", "潮だまり"),
@@ -102,4 +104,4 @@ def test_deep_page_within_the_limit():
 
 @pytest.mark.parametrize("row", ["<li>x", "<tr><td><font>x", "<li><span>x</li>", "<svg><g/></svg><p>x"])
 def test_tags_that_the_parser_closes_are_not_nesting(row):
-    assert len(parse_html("<table>" * row.startswith("<tr") + row * 13_000).texts) == 13_000
+    assert len(parse_html("<table>" * row.startswith("<tr") + row * 21_000).texts) == 21_000

@@ -22,6 +22,7 @@ MAY_3 = date(2021, 5, 3)
         ("<title>Pools - a short guide</title>", "Pools - a short guide"),
         ("<title>Ignored</title><meta property=og:title content='Tide pools'>", "Tide pools"),
         ("<svg><title>Icon</title></svg><h1>Tide pools</h1>", "Tide pools"),
+        ("<h2>Tide pools</h2><p>Wet.", "Tide pools"),
         ("<p>No title", ""),
     ],
 )
@@ -35,7 +36,8 @@ def test_title(html, title):
         ("<meta property=article:published_time content=2021-05-03T23:30:00-08:00>", MAY_3),
         ("<meta name=DC.date content=20210503>", MAY_3),
         (
-            '<script type=application/ld+json>{"dateModified":"2022-01-01","datePublished":"2021-05-03"}</script>',
+            "<script type=application/ld+json>"
+            '{"dateModified":"2022-01-01","datePublished":"2021-05-03"}</script>',
             MAY_3,
         ),
         ("<h1>Pools</h1><time datetime=2021-05-03>Monday</time>", MAY_3),
@@ -44,6 +46,8 @@ def test_title(html, title):
         ("<h1>Pools</h1><p>03.05.2021</p>", MAY_3),
         ("<h1>Pools</h1><p>2021年5月3日</p>", MAY_3),
         ("<h1>Pools</h1><p>05/23/2021</p>", date(2021, 5, 23)),
+        ("<h1>Pools</h1><p>3 мая 2021</p>", MAY_3),
+        ("<h1>Pools</h1><p>05/05/2021</p>", date(2021, 5, 5)),
         ("<h1>Pools</h1><p>05/03/2021</p>", None),
         ("<h1>Pools</h1><p>The great storm of 3 May 2021 emptied them.</p>", None),
         ("<meta name=date content=2021-02-30>", None),
@@ -51,6 +55,17 @@ def test_title(html, title):
 )
 def test_published(html, published):
     assert read_html(html + BODY, URL).published == published
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "<p>Published on 3 May 2021.</p>",
+        "<footer>Posted <time datetime=2021-05-03>then</time>, and <time datetime=2022-01-01>later</time>",
+    ],
+)
+def test_date_under_the_text(line):
+    assert read_html(f"<h1>Pools</h1>{BODY * 3}{line}").published == MAY_3
 
 
 def test_date_in_the_address():
@@ -106,7 +121,7 @@ def test_robots(head, robots):
     [
         ("<div id=root></div><script src=app.js></script>", True),
         (
-            "<noscript>Turn JavaScript on.</noscript><app-root></app-root><script type=module src=a></script>",
+            "<noscript>Turn it on.</noscript><app-root></app-root><script type=module src=a></script>",
             True,
         ),
         (f"<nav>{MENU}</nav><p id=x>Loading…</p><script>x.textContent = 'Hi'</script>", True),

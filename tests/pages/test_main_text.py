@@ -88,6 +88,8 @@ def test_a_document_in_one_preformatted_element(page, tag):
             "<section id=cookies><h2>Cookies</h2>Bake them.</section><p>Eat them all.</p>",
             "Cookies\nBake them.\nEat them all.",
         ),
+        (f"<h1>Pools</h1><p>Wet.</p><h3>See also</h3><ul>{MENU}</ul>", "Pools\nWet."),
+        (f"<h1>Index</h1><ul>{MENU}</ul>", "Index\nHome\nCoasts\nRivers\nContact"),
         ("<a href=/1>only a link</a>", "only a link"),
         ("<footer>only a footer</footer>", "only a footer"),
         ("<div>one</div><div>two<br>three</div><ul><li>four<li>five</ul>", "one\ntwo\nthree\nfour\nfive"),

@@ -16,6 +16,7 @@ from webmine.pages.markdown import to_markdown
         ("<ul><li>a<ol start=3><li>b<li>c</ol><li><p>d<p>e</ul>", "- a\n  3. b\n  4. c\n- d\n\n  e"),
         ("<blockquote><p>a<br>b</blockquote>", "> a  \n> b"),
         ("<pre>if x:\n    ```</pre>", "````\nif x:\n    ```\n````"),
+        ("<code>if x:\n    y</code>", "```\nif x:\n    y\n```"),
         ("<table><tr><th>a<th>b<tr><td><td>c|d</table>", "| a | b |\n| --- | --- |\n|  | c\\|d |"),
         ("<table><tr><td><h1>a</h1><td><p>b<td><p>c</table>", "# a\n\nb\n\nc"),
         ("<p># a *b* &lt;script> snake_case<p>1. c", "\\# a \\*b\\* \\<script> snake_case\n\n1\\. c"),

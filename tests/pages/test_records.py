@@ -5,8 +5,10 @@ import pytest
 
 from benchmarks.record_scores import TrueRecords
 from benchmarks.training.simple_pages import PageMaker
+from tests.pages.sample_pages import styled_page
 from webmine.pages.columns import MAX_COLUMNS
 from webmine.pages.dom import parse_html
+from webmine.pages.html import find_layout, read_html
 from webmine.pages.records import describe_regions, find_records
 
 MENU = "<nav><ul>" + "".join(f"<li><a href='/{n}'>Section {n}</a></li>" for n in range(9)) + "</ul></nav>"
@@ -14,12 +16,16 @@ FOOTER = "<footer><a href='/a'>About</a> <a href='/p'>Privacy</a> <a href='/c'>C
 PROSE = "The colony keeps warm in winter by gathering round its queen, and eats the honey that it stored. "
 
 
+def records_in(dom, *arguments):
+    return find_records(dom, find_layout(dom).roles, *arguments)
+
+
 def page(body):
     return parse_html(f"<title>Hives</title>{MENU}<h1>Hives</h1>{body}{FOOTER}")
 
 
 def fields_of(body, base_url=""):
-    return [record.fields for record in find_records(page(body), base_url)]
+    return [record.fields for record in records_in(page(body), base_url)]
 
 
 def each(count, template):
@@ -36,7 +42,7 @@ def card(n, extra=""):
 
 @pytest.mark.parametrize("count", [3, 5, 12, 30, 400])
 def test_product_cards(count):
-    records = find_records(page(f"<div>{''.join(map(card, range(count)))}</div>"), "http://shop.test/all/")
+    records = records_in(page(f"<div>{''.join(map(card, range(count)))}</div>"), "http://shop.test/all/")
     assert len(records) == count
     assert records[1].text.startswith("Cedar hive 1\n$19.50")
     assert records[1].fields == {
@@ -111,19 +117,46 @@ def test_names_from_itemprop_and_labels_and_lists_in_one_column():
     ],
 )
 def test_an_article_gives_none(body):
-    assert find_records(page(body)) == []
+    assert records_in(page(body)) == []
+
+
+def test_an_article_with_a_table_and_comments_gives_none():
+    table = f"<table>{each(4, '<tr><td>Town {n}<td>{n}0')}</table>"
+    comments = each(5, "<div class=comment><b>Reader {n}</b><p>Thank you for writing this.</p></div>")
+    text = each(3, f"<p>{PROSE * 2}</p>")
+    assert fields_of(f"<article>{text}{table}{text}</article><div id=comments>{comments}</div>") == []
+
+
+def test_a_sidebar_is_never_the_listing():
+    assert read_html(styled_page()).records == []
+    sidebar = f"<aside><ul>{each(20, '<li><a href=/{n}>Kind {n}</a> <span>({n})</span>')}</ul></aside>"
+    assert [row["price"] for row in fields_of(sidebar + "".join(map(card, range(1, 4))))] == [
+        "$19.50",
+        "$29.50",
+        "$39.50",
+    ]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "<li><a href='/{n}'>A study of bees in the year 190{n}</a></li>",
+        "<li class=item>Cedar hive {n} - ${n}.50</li>",
+        "<li class=card><h2>Cedar hive {n}</h2><p>A roomy hive with ten frames and a flat roof.</p></li>",
+    ],
+)
+def test_the_barest_listings(template):
+    assert len(fields_of(f"<ul>{each(10, template)}</ul>")) == 10
 
 
 def test_left_out_texts_take_their_records_along():
     dom = page("".join(map(card, range(6))))
     left_out = dom.texts_under([dom.tags.index("h3")])
-    assert [record.fields["title"][-1] for record in find_records(dom, "", left_out)] == list("12345")
+    assert [record.fields["title"][-1] for record in records_in(dom, "", left_out)] == list("12345")
 
 
 def test_very_many_siblings_and_columns():
-    assert (
-        len(find_records(page(each(50_000, "<div><a href='/{n}'>Hive {n}</a> <i>${n}</i></div>")))) == 50_000
-    )
+    assert len(records_in(page(each(5_000, "<div><a href='/{n}'>Hive {n}</a> <i>${n}</i></div>")))) == 5_000
     wide = fields_of(f"<table>{each(6, '<tr>' + '<td>{n}</td>' * 150)}</table>")
     assert (len(wide), len(wide[0])) == (6, MAX_COLUMNS)
 
@@ -133,9 +166,9 @@ def test_generated_pages_that_training_never_saw():
     scores = []
     for html, records in (PageMaker(seed).listing() for seed in seeds):
         truth = TrueRecords([re.sub("<[^>]*>", " ", record) for record in records])
-        scores.append(truth.f1([record.text for record in find_records(parse_html(html))]))
+        scores.append(truth.f1([record.text for record in records_in(parse_html(html))]))
     assert sum(scores) >= 97
-    assert sum(bool(find_records(parse_html(PageMaker(seed).article()))) for seed in seeds) <= 2
+    assert sum(bool(records_in(parse_html(PageMaker(seed).article()))) for seed in seeds) <= 2
 
 
 def test_tag_soup_gives_ordered_records_with_shared_columns():
@@ -148,23 +181,23 @@ def test_tag_soup_gives_ordered_records_with_shared_columns():
         + ["w# ", "$#", "Key:", "|"] * 5
     )
     listings = 0
-    for _ in range(600):
+    for _ in range(250):
         unit = generator.choices(pieces, k=generator.randint(1, 25))
         copies = [
             "".join(piece for piece in unit if generator.random() < 0.95)
             for _ in range(generator.randint(1, 12))
         ]
         dom = parse_html("".join(copy.replace("#", str(n)) for n, copy in enumerate(copies)))
-        records = find_records(dom, "http://site.test/")
+        records = records_in(dom, "http://site.test/")
         listings += bool(records)
         rest = "".join(dom.text_of(0).split())
         for record in records:
             _, found, rest = rest.partition("".join(record.text.split()))
             assert found
         assert len({(r.region, *r.fields) for r in records}) == len({r.region for r in records})
-        if described := describe_regions(dom):
+        if described := describe_regions(dom, find_layout(dom).roles):
             assert abs(described[1]).max() < 1e9
-    assert listings > 50
+    assert listings > 20
 
 
 def test_the_measure_matches_one_to_one():

@@ -21,6 +21,13 @@ def test_paragraphs_fuse_and_stay_apart_from_the_furniture(page):
     assert not segment_with("Imprint", page()).is_content
 
 
+def test_a_long_article_and_a_long_list_are_one_segment_each():
+    items = "".join(f"<li><a href=/{n}>Walk {n}</a></li>" for n in range(30))
+    html = plain_page(f"{BODY * 6}<ul>{items}</ul>")
+    assert segment_with("Limpets", html).text.count("Limpets") == 6
+    assert segment_with("Walk", html).text.count("Walk") == 30
+
+
 @either_page
 @pytest.mark.parametrize("box", ["aside", "div", "div class=ad", "p class=sponsored", "section"])
 def test_a_box_inside_an_article_is_its_own_segment(page, box):

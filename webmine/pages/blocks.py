@@ -106,15 +106,16 @@ def follow(pointers: Ints) -> Ints:
 
 
 def _describe_elements(dom: Dom, lengths: Ints) -> tuple[list[tuple[str, ...]], Ints, Ints]:
-    keys: dict[tuple[str, str, str | None, str | None], int] = {("", "", None, None): 0}
     with_text = np.flatnonzero(lengths)
+    keys: dict[tuple[str, str, str | None, str | None], int] = {("", "", None, None): 0}
     numbers = []
+    tags, classes, all_attributes = dom.tags, dom.classes, dom.attributes
     for element in with_text.tolist():
-        tag, attributes = dom.tags[element], dom.attributes[element]
+        tag, attributes = tags[element], all_attributes[element]
         name = attributes.get("id")
         if name and tag == "section" and _is_anchor_of(name, dom.texts[dom.text_start[element]]):
             name = None
-        key = tag, dom.classes[element], name, attributes.get("role") or attributes.get("itemprop")
+        key = tag, classes[element], name, attributes.get("role") or attributes.get("itemprop")
         numbers.append(keys.setdefault(key, len(keys)))
     name_of = np.zeros_like(lengths)
     name_of[with_text] = numbers

@@ -1,7 +1,6 @@
 """Decide between which blocks one segment ends and the next begins."""
 
 from dataclasses import dataclass
-from itertools import repeat
 
 import numpy as np
 
@@ -41,11 +40,20 @@ def find_boundaries(blocks: Blocks, content: Flags, model: Trees | None = None) 
     """For each block, whether it begins a segment. Content and noise never share one."""
     seams = find_seams(blocks)
     likely = (model or load_trees("segment_boundaries")).probability(seam_features(blocks, seams, content))
-    cuts = (likely > _LIKELY_BOUNDARY) | (content[1:] != content[:-1]) | _box_edges(blocks, seams, content)
-    return np.append(True, cuts)
+    cuts = (likely > _LIKELY_BOUNDARY) & ~_runs_on(blocks, seams, content)
+    return np.append(True, cuts | (content[1:] != content[:-1]) | _box_edges(blocks, seams))
 
 
-def _box_edges(blocks: Blocks, seams: Seams, content: Flags) -> Flags:
+def _runs_on(blocks: Blocks, seams: Seams, content: Flags) -> Flags:
+    """Seams that no reader would cut at: between like paragraphs of the main text, or like one-line items."""
+    before, after = seams.kinds[seams.closed], seams.kinds[seams.opened]
+    alike = blocks.name_of[seams.closed] == blocks.name_of[seams.opened]
+    is_one_block = blocks.last - blocks.first == 1
+    prose = (after == _PARAGRAPH) & (alike | (before == _HEADING)) & content[1:]
+    return prose | (alike & (after == _ITEM) & is_one_block[seams.closed] & is_one_block[seams.opened])
+
+
+def _box_edges(blocks: Blocks, seams: Seams) -> Flags:
     """The edges of sidebars and adverts, whether they are named so or only interrupt the paragraphs."""
     dom = blocks.dom
     is_box = (blocks.own_marks & _BOXES.value > 0) & (dom.breaks == BLOCK)
@@ -74,7 +82,7 @@ def find_seams(blocks: Blocks) -> Seams:
         largest.append(at_edge[places] % len(dom.tags))
     closed, opened = largest
     common = np.where(opened > 0, dom.parent[opened], dom.owner[places])
-    return Seams(closed, opened, common, np.array(list(map(_KIND_OF_TAG.get, dom.tags, repeat(0)))))
+    return Seams(closed, opened, common, dom.by_tag(_KIND_OF_TAG))
 
 
 def seam_features(blocks: Blocks, seams: Seams, content: Flags) -> Floats:

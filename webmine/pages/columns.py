@@ -5,6 +5,7 @@ field leaves a gap and shifts nothing.
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
@@ -55,9 +56,13 @@ def align_fields(dom: Dom, runs: list[Run], base_url: str = "") -> list[dict[str
     columns = _without_copies(dom, [column for column in columns if id(column) in fullest])
     for column in columns:
         if column.kind != TEXT and base_url:
-            column.values = {n: resolve(base_url, href) or href for n, href in column.values.items()}
+            column.values = {n: _absolute(base_url, href) for n, href in column.values.items()}
     named = name_columns(dom, columns)
     return [{name: values.get(number, "") for name, values in named.items()} for number in range(len(runs))]
+
+
+def _absolute(base_url: str, href: str) -> str:
+    return href if href.startswith(("http://", "https://")) else resolve(base_url, href) or href
 
 
 class _FieldReader:
@@ -68,6 +73,7 @@ class _FieldReader:
         self.text_start, self.text_end = dom.text_start.tolist(), dom.text_end.tolist()
         self.breaks, self.gaps = dom.breaks.tolist(), dom.gaps.tolist()
         self.owners = set(self.owner)
+        self.addressed = dom.find("a", "img")
         self.paths: dict[tuple[int, str, str, int], int] = {}
         self.found: dict[tuple[str, int], _Slot] = {}
         self.order: dict[tuple[str, int], tuple[float, ...]] = {}
@@ -149,14 +155,14 @@ class _FieldReader:
 
     def _addresses(self, run: Run) -> list[tuple[float, str, int, str]]:
         found = []
-        for element in range(run.start, run.end):
-            tag, attributes = self.dom.tags[element], self.dom.attributes[element]
-            if tag == "a":
+        for element in self.addressed[
+            bisect_left(self.addressed, run.start) : bisect_left(self.addressed, run.end)
+        ]:
+            attributes = self.dom.attributes[element]
+            if self.dom.tags[element] == "a":
                 kind, written = LINK, attributes.get("href")
-            elif tag == "img":
-                kind, written = IMAGE, attributes.get("data-src") or attributes.get("src")
             else:
-                continue
+                kind, written = IMAGE, attributes.get("data-src") or attributes.get("src")
             written = (written or "").strip()
             if written and not written[:11].lower().startswith(("#", "javascript:", "data:")):
                 found.append((self.text_end[element] - 0.5, kind, element, written))

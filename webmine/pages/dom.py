@@ -1,6 +1,7 @@
 """One parse and one walk of a page into flat arrays, which segments, main text and records share."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -38,6 +39,7 @@ _LEFT_OUT = frozenset(
 )
 _NOT_ENTERED = frozenset({"svg", "iframe", "select", "video", "audio", "canvas"})
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_PREFORMATTING_STYLE = re.compile(r"white-space\s*:\s*pre(?:-wrap)?\s*(?:[;!]|$)", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -49,10 +51,13 @@ class Dom:
     """
 
     tree: LexborHTMLParser
+    tag_numbers: dict[str, int]
+    styles: dict[int, str]  # the style attribute of each element that has one
 
     # One entry an element.
     nodes: list[LexborNode]
     tags: list[str]
+    tag_codes: Ints  # the tag's number in `tag_numbers`
     attributes: list[Attributes]
     classes: list[str]  # the class attribute as written, or ""
     parent: Ints  # -1 for the body
@@ -60,7 +65,7 @@ class Dom:
     end: Ints
     text_start: Ints
     text_end: Ints
-    breaks: Ints  # how the element sets its text apart: GLUED for an inline one, up to BLOCK
+    breaks: Ints = field(init=False)  # how it sets its text apart: GLUED for an inline one, up to BLOCK
 
     # One entry a text.
     text_nodes: list[LexborNode]
@@ -78,10 +83,26 @@ class Dom:
     link_elements: list[int] = field(init=False)  # every <a href> and <area href>
     image_elements: list[int] = field(init=False)
 
+    def has_tag(self, tags: Iterable[str]) -> Flags:
+        """For each element, whether its tag is one of these."""
+        wanted = np.zeros(len(self.tag_numbers), bool)
+        wanted[[self.tag_numbers[tag] for tag in tags if tag in self.tag_numbers]] = True
+        return wanted[self.tag_codes]
+
+    def find(self, *tags: str) -> list[int]:
+        """The elements with any of the tags."""
+        return self.has_tag(tags).nonzero()[0].tolist()
+
+    def by_tag(self, values: Mapping[str, int]) -> Ints:
+        """For each element, the value of its tag, or 0."""
+        return _ints([values.get(tag, 0) for tag in self.tag_numbers])[self.tag_codes]
+
     def text_between(self, start: int, end: int) -> str:
         """Texts `start:end` as they read: a line a block, and tabs between table cells."""
         if start >= end:
             return ""
+        if start + 1 == end:
+            return self.texts[start].strip("\n").rstrip()
         return (self.texts[start] + "".join(self.pieces[start + 1 : end])).strip("\n").rstrip()
 
     def join_texts(self, chosen: Flags) -> str:
@@ -116,12 +137,8 @@ class Dom:
 
     def hidden_elements(self) -> list[int]:
         """Elements that their own attributes hide. Style sheets are not read."""
-        return [
-            element
-            for element, attributes in enumerate(self.attributes)
-            if "hidden" in attributes
-            or ("style" in attributes and _HIDING_STYLE.search(attributes["style"] or ""))
-        ]
+        marked = [element for element, attributes in enumerate(self.attributes) if "hidden" in attributes]
+        return marked + [element for element, style in self.styles.items() if _HIDING_STYLE.search(style)]
 
     def link(self, element: int) -> Link:
         attributes = self.attributes[element]
@@ -145,10 +162,11 @@ def parse_html(html: str) -> Dom:
     check_markup(html)
     tree = LexborHTMLParser(html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS)
     dom, raw_texts, blanks = _walk(tree)
-    dom.link_elements = [
-        e for e, tag in enumerate(dom.tags) if tag in ("a", "area") and "href" in dom.attributes[e]
-    ]
-    dom.image_elements = [e for e, tag in enumerate(dom.tags) if tag == "img"]
+    if dom.depth.max() > MAX_DEPTH:
+        raise too_deep()
+    dom.breaks = dom.by_tag(_BREAK_OF_TAG)
+    dom.link_elements = [element for element in dom.find("a", "area") if "href" in dom.attributes[element]]
+    dom.image_elements = dom.find("img")
     _lay_out_texts(dom, raw_texts, blanks)
     dom.in_link = dom.texts_under(dom.link_elements)
     lengths = _ints(list(map(len, dom.texts)))
@@ -168,15 +186,16 @@ def _ints(values: list[int]) -> Ints:
     return np.fromiter(values, np.intp, len(values))
 
 
-def _walk(tree: LexborHTMLParser) -> tuple[Dom, list[str], list[tuple[int, str]]]:
-    """The elements, the raw texts, and each blank text with the number of the text that follows it.
+def _walk(tree: LexborHTMLParser) -> tuple[Dom, list[str], dict[int, str]]:
+    """The elements, the raw texts, and the blank text that comes before some of those.
 
-    This loop is most of the time that a page takes, which is why it calls no helpers.
+    This loop is the largest part of the time that a page takes, which is why it calls no helpers.
     """
     body = tree.body or tree.create_node("body")  # a frameset has none
-    nodes, tags, parent, depth, end, text_start, text_end = [body], ["body"], [-1], [0], [0], [0], [0]
-    text_nodes, raw_texts, owner, blanks = [], [], [], []
-    current = level = text_count = 0
+    nodes, tags, parent, end, text_start, text_end = [body], ["body"], [-1], [0], [0], [0]
+    text_nodes, raw_texts, owner = [], [], []
+    blanks: dict[int, str] = {}
+    current = text_count = 0
     count = 1
     node = body.first_child
     while True:
@@ -185,11 +204,11 @@ def _walk(tree: LexborHTMLParser) -> tuple[Dom, list[str], list[tuple[int, str]]
             if not current:
                 break
             node, current = nodes[current].next, parent[current]
-            level -= 1
         elif (tag := node.tag) == "-text":
             text = node.text_content or " "
             if text.isspace() or text == "¶":  # a lone pilcrow is the permalink of a heading
-                blanks.append((text_count, text.replace("¶", " ")))
+                # Only a line's indentation is ever needed, and joining without end would be quadratic.
+                blanks[text_count] = blanks[text_count][-200:] + text if text_count in blanks else text
             else:
                 text_nodes.append(node)
                 raw_texts.append(text)
@@ -199,44 +218,44 @@ def _walk(tree: LexborHTMLParser) -> tuple[Dom, list[str], list[tuple[int, str]]
         elif tag in _LEFT_OUT:
             node = node.next
         else:
-            level += 1
-            if level > MAX_DEPTH:
-                raise too_deep()
-            if count >= MAX_ELEMENTS:
-                raise too_many_elements()
             nodes.append(node)
             tags.append(tag)  # type: ignore[arg-type]
             parent.append(current)
-            depth.append(level)
             text_start.append(text_count)
             end.append(0)
             text_end.append(0)
             current = count
             count += 1
+            if count > MAX_ELEMENTS:
+                raise too_many_elements()
             node = None if tag in _NOT_ENTERED else node.first_child
     attributes = [node.attributes for node in nodes]
+    tag_numbers = {tag: number for number, tag in enumerate(dict.fromkeys(tags))}
+    ends = _ints(end)
     dom = Dom(
         tree=tree,
+        tag_numbers=tag_numbers,
+        styles={element: each["style"] or "" for element, each in enumerate(attributes) if "style" in each},
         nodes=nodes,
         tags=tags,
+        tag_codes=np.fromiter(map(tag_numbers.__getitem__, tags), np.intp, count),
         attributes=attributes,
         classes=[each.get("class") or "" for each in attributes],
         parent=_ints(parent),
-        depth=_ints(depth),
-        end=_ints(end),
+        depth=np.arange(count) - np.bincount(ends).cumsum()[:-1],  # opened before it, less closed before it
+        end=ends,
         text_start=_ints(text_start),
         text_end=_ints(text_end),
-        breaks=_ints([_BREAK_OF_TAG.get(tag, GLUED) for tag in tags]),
         text_nodes=text_nodes,
         owner=_ints(owner),
     )
     return dom, raw_texts, blanks
 
 
-def _lay_out_texts(dom: Dom, raw_texts: list[str], blanks: list[tuple[int, str]]) -> None:
+def _lay_out_texts(dom: Dom, raw_texts: list[str], blanks: dict[int, str]) -> None:
     """Collapse white space as a browser does, and work out what separates each text from the last."""
     gaps = np.zeros(len(raw_texts) + 1, np.intp)
-    gaps[[position for position, _ in blanks]] = SPACE
+    gaps[list(blanks)] = SPACE
     gaps[:-1] |= np.array([text[0].isspace() for text in raw_texts], bool)
     gaps[1:] |= np.array([text[-1].isspace() for text in raw_texts], bool)
     np.maximum.at(gaps, dom.text_start, dom.breaks)
@@ -244,20 +263,30 @@ def _lay_out_texts(dom: Dom, raw_texts: list[str], blanks: list[tuple[int, str]]
     dom.gaps = gaps[:-1]
     dom.texts = [" ".join(text.split()) for text in raw_texts]
     separators = _SEPARATORS[dom.gaps].tolist()
-    dom.preformatted = dom.texts_under([e for e, tag in enumerate(dom.tags) if tag in PREFORMATTED])
+    dom.preformatted = dom.texts_under(_preformatted_elements(dom, gaps, raw_texts))
     if dom.preformatted.any():
         _keep_white_space(dom, raw_texts, blanks, separators)
     dom.pieces = list(map(str.__add__, separators, dom.texts))
 
 
-def _keep_white_space(
-    dom: Dom, raw_texts: list[str], blanks: list[tuple[int, str]], separators: list[str]
-) -> None:
-    leading: dict[int, list[str]] = {}
-    for position, blank in blanks:
-        leading.setdefault(position, []).append(blank)
+def _preformatted_elements(dom: Dom, gaps: Ints, raw_texts: list[str]) -> list[int]:
+    """Those whose white space counts: by their tag, by their style, or as lines of code that stand alone."""
+    styled = [
+        element
+        for element, style in dom.styles.items()
+        if "white-space" in style and _PREFORMATTING_STYLE.search(style)
+    ]
+    is_alone = dom.has_tag(["code"]) & (gaps[dom.text_start] == BLOCK) & (gaps[dom.text_end] == BLOCK)
+    candidates = styled + is_alone.nonzero()[0].tolist()
+    if candidates:
+        lines = running_total(_ints([text.strip().count("\n") for text in raw_texts]))
+        candidates = [each for each in candidates if lines[dom.text_end[each]] > lines[dom.text_start[each]]]
+    return dom.find(*PREFORMATTED) + candidates
+
+
+def _keep_white_space(dom: Dom, raw_texts: list[str], blanks: dict[int, str], separators: list[str]) -> None:
     for position in np.flatnonzero(dom.preformatted).tolist():
-        text = "".join(leading.get(position, ())) + raw_texts[position]
+        text = blanks.get(position, "").replace("¶", " ") + raw_texts[position]
         if dom.gaps[position] == BLOCK:  # white space before the block is not its indentation
             text = _indentation(dom.text_nodes[position]) + raw_texts[position]
         elif dom.gaps[position] == SPACE and dom.preformatted[position - 1]:

@@ -10,7 +10,7 @@ from webmine.pages.blocks import find_blocks
 from webmine.pages.boundaries import find_boundaries
 from webmine.pages.document import Document, Link, Segment
 from webmine.pages.dom import Dom, Flags, parse_html
-from webmine.pages.main_text import find_content
+from webmine.pages.main_text import TextRoles, find_content, text_roles
 from webmine.pages.markdown import to_markdown
 from webmine.pages.metadata import Head, find_title, read_head, resolve
 from webmine.pages.published import declared_date, shown_date
@@ -28,6 +28,7 @@ class Layout:
     head: Head
     spans: list[Span]
     published: date | None
+    roles: TextRoles
 
 
 def read_html(html: str, url: str = "", *, markdown: bool = False) -> Document:
@@ -42,13 +43,14 @@ def read_html(html: str, url: str = "", *, markdown: bool = False) -> Document:
 def find_layout(dom: Dom, url: str = "") -> Layout:
     head = read_head(dom)
     published = declared_date(head)
-    spans = []
+    spans, roles = [], TextRoles(np.zeros(0, bool), np.zeros(0, bool))
     if dom.texts:
         blocks = find_blocks(dom)
         content = find_content(blocks, head)
+        roles = text_roles(blocks, content)
         spans = make_spans(blocks, content, find_boundaries(blocks, content))
         published = published or shown_date(blocks, content, url)
-    return Layout(dom, url, head, attach_links_and_images(dom, spans), published)
+    return Layout(dom, url, head, attach_links_and_images(dom, spans), published, roles)
 
 
 def build_document(layout: Layout, *, without: Collection[int] = (), markdown: bool = False) -> Document:
@@ -65,7 +67,7 @@ def build_document(layout: Layout, *, without: Collection[int] = (), markdown: b
         published=layout.published,
         markdown=to_markdown(dom, main, base_url) if markdown else None,
         segments=_segments(dom, fold_pictures(dom, spans), links),
-        records=find_records(dom, base_url, ~_texts_of(dom, spans) if left_out else None),
+        records=find_records(dom, layout.roles, base_url, ~_texts_of(dom, spans) if left_out else None),
         links=_each_once([links[element] for element in sorted(links)] + _frames(dom)),
         base_url=base_url,
         canonical_url=resolve(base_url, head.canonical),

@@ -10,7 +10,7 @@ MAX_ELEMENTS = 250_000
 MAX_DEPTH = 1_000
 
 # With fewer tags than this the parser is quick however they nest, and the walk applies the limits.
-_FEW_TAGS = 12_000
+_FEW_TAGS = 20_000
 _TAG = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/<>]*)[^<>]*)",
     re.IGNORECASE | re.DOTALL,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from webmine.pages.block_features import Floats, Shape, measure_shape, word_feat
 from webmine.pages.blocks import Blocks
 from webmine.pages.context_features import context_features
 from webmine.pages.dom import Flags
+from webmine.pages.marks import FURNITURE, Mark
 from webmine.pages.metadata import Head
 from webmine.pages.plain import is_plain, plain_content
 from webmine.pages.trees import Trees, load_trees
@@ -16,6 +18,14 @@ from webmine.pages.word_weights import WordWeights, load_word_weights
 
 _LIKELY_CONTENT = 0.42  # F1 is highest at about half of itself
 _SHARE_OF_THE_BEST = 0.7  # where nothing is likely, the likeliest blocks are the main text
+_STRAY_BLOCKS = 2
+
+
+class TextRoles(NamedTuple):
+    """One entry a text of the Dom. A text may be neither."""
+
+    content: Flags
+    furniture: Flags  # noise that the markup also calls a menu, a sidebar, a footer or the like
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +65,16 @@ def find_content(blocks: Blocks, head: Head, model: ContentModel | None = None) 
         return plain_content(blocks)
     likely = (model or bundled_model()).probabilities(measure_shape(blocks, head))
     content = likely >= min(_LIKELY_CONTENT, _SHARE_OF_THE_BEST * likely.max())
+    # Many hidden blocks are tabs, or answers that a click unfolds. A stray one is not meant to be read.
+    hidden = content & blocks.marked(Mark.HIDDEN)
+    if np.count_nonzero(hidden) <= _STRAY_BLOCKS and 2 * blocks.chars @ hidden < blocks.chars @ content:
+        content &= ~hidden
     return content | _is_preformatted_document(blocks)
+
+
+def text_roles(blocks: Blocks, content: Flags) -> TextRoles:
+    texts = blocks.end - blocks.start
+    return TextRoles(content.repeat(texts), (blocks.marked(FURNITURE) & ~content).repeat(texts))
 
 
 def _is_preformatted_document(blocks: Blocks) -> Flags:

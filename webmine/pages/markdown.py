@@ -77,7 +77,7 @@ class _Writer:
                     self.bullets[element] = f"{item_counts[parent]}. " if dom.tags[parent] == "ol" else "- "
             elif tag in _HEADINGS:
                 style = style._replace(heading=_HEADINGS[tag])
-            elif tag in PREFORMATTED:
+            elif tag in PREFORMATTED or (tag == "code" and self._has_lines(element)):
                 style = style._replace(pre=style.pre or element)
             elif element in data_tables:
                 style = style._replace(table=element)
@@ -93,6 +93,9 @@ class _Writer:
                 style = style._replace(**{_INLINE[tag]: True})  # type: ignore[arg-type]
             styles.append(style)
         return styles
+
+    def _has_lines(self, element: int) -> bool:
+        return bool(self.dom.preformatted[self.dom.text_start[element] : self.dom.text_end[element]].any())
 
     def _paragraphs(self, texts: list[int]) -> Iterator[list[int]]:
         for whole, group in groupby(texts, lambda text: self.styles[text].pre or self.styles[text].table):
@@ -169,12 +172,11 @@ class _Writer:
 def _data_tables(dom: Dom) -> set[int]:
     """Tables of data rather than of layout: several cells, with no heading, code or table inside."""
     structure = {"table", *PREFORMATTED, *_HEADINGS}
-    structures = np.cumsum([tag in structure for tag in dom.tags])
+    structures = dom.has_tag(structure).cumsum()
     cells = np.cumsum(dom.breaks == CELL)
-    tables = (element for element, tag in enumerate(dom.tags) if tag == "table")
     return {
         table
-        for table in tables
+        for table in dom.find("table")
         if structures[last := dom.end[table] - 1] == structures[table] and cells[last] - cells[table] > 2
     }
 

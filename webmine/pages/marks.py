@@ -6,6 +6,7 @@ from functools import lru_cache
 
 _LONGEST_NAMES = 120  # beyond this, a class attribute is a pile of styling utilities
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_LETTERS_ONLY = bytes(byte if byte in b"abcdefghijklmnopqrstuvwxyz" else ord(" ") for byte in range(256))
 
 
 class Mark(IntFlag):
@@ -40,6 +41,10 @@ class Mark(IntFlag):
     NOSCRIPT = auto()
     HIDDEN = auto()
 
+
+FURNITURE = (
+    Mark.NAVIGATION | Mark.FOOTER | Mark.ASIDE | Mark.ADVERT | Mark.PROMPT | Mark.RELATED | Mark.SHARING
+)
 
 _WORDS_OF_MARK = {
     Mark.MAIN: "<main> @main",
@@ -91,7 +96,10 @@ def describe(tag: str, classes: str, name: str | None, role: str | None) -> tupl
 
 @lru_cache(maxsize=5_000)
 def _describe(tag: str, names: str, role: str | None) -> tuple[tuple[str, ...], int]:
-    words = [f"<{tag}>", *" ".join(_NAME_WORD.findall(names)).lower().split()]
+    if names.islower():  # nearly always, and several times quicker
+        words = [f"<{tag}>", *names.encode(errors="ignore").translate(_LETTERS_ONLY).decode().split()]
+    else:
+        words = [f"<{tag}>", *" ".join(_NAME_WORD.findall(names)).lower().split()]
     if role:
         words.append(f"@{role.lower()}")
     marks = 0

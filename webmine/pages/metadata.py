@@ -69,8 +69,7 @@ def find_title(dom: Dom, head: Head, url: str) -> str:
     social = _one_line(head.meta.get("og:title") or head.meta.get("twitter:title") or "")
     site = _key(head.meta.get("og:site_name", ""))
     declared = [title for title in (social, head.title) if title and _key(title) != site]
-    elements = [element for element, tag in enumerate(dom.tags) if tag == "h1"][:_HEADINGS_TRIED]
-    headings = [_one_line(dom.text_of(element)) for element in elements]
+    headings = [_one_line(dom.text_of(element)) for element in dom.find("h1")[:_HEADINGS_TRIED]]
     host = url.partition("//")[2].partition("/")[0].lower()
     site_names = ("", site, *host.split(".")[-2:-1])
     headings = [heading for heading in headings if _key(heading) not in site_names]
@@ -79,7 +78,8 @@ def find_title(dom: Dom, head: Head, url: str) -> str:
             return heading
     if declared:
         return _without_site(declared[0], site, _key(host))
-    return headings[0] if headings else head.title or social
+    lesser = (_one_line(dom.text_of(element)) for element in dom.find("h2", "h3")[:1])
+    return next(filter(None, (*headings, head.title, social, *lesser)), "")
 
 
 def _is_headline_of(heading: str, title: str) -> bool:

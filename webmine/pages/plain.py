@@ -6,16 +6,14 @@ import numpy as np
 
 from webmine.pages.blocks import Blocks
 from webmine.pages.dom import Flags
-from webmine.pages.marks import Mark
+from webmine.pages.marks import FURNITURE, Mark
 
 _FEW_KINDS = 30
-_FURNITURE = (
-    Mark.NAVIGATION | Mark.FOOTER | Mark.ASIDE | Mark.ADVERT | Mark.PROMPT | Mark.RELATED | Mark.SHARING
-)
 _UNSEEN = Mark.HIDDEN | Mark.NOSCRIPT
 _COPYRIGHT = re.compile(r"©|^copyright\W+(?:c\W+)?\d{4}|^\(c\) \d{4}|all rights reserved", re.IGNORECASE)
 _LONGEST_NOTICE = 150
 _SHORTEST_BULK = 1_000
+_SHORTEST_INDEX = 3  # links, on a page that has nothing else but headings
 
 
 def is_plain(blocks: Blocks) -> bool:
@@ -31,18 +29,28 @@ def plain_content(blocks: Blocks) -> Flags:
     content = np.ones(len(blocks), bool)
     for noise in (
         unseen(blocks),
-        blocks.marked(_FURNITURE),
+        blocks.marked(FURNITURE),
         blocks.marked(Mark.HEADER) & ~inside & ~title,
-        _bare_links(blocks) & ~(heading & ~blocks.marked(Mark.HEADER)),
         blocks.marked(Mark.CONTROL),
         _copyright_notices(blocks),
     ):
-        if (content & ~noise).any():
-            content &= ~noise
+        content = _without(content, noise)
+    links = content & _bare_links(blocks) & ~(heading & ~blocks.marked(Mark.HEADER))
+    is_index = np.count_nonzero(links) >= _SHORTEST_INDEX and not (content & ~links & ~heading).any()
+    if not is_index:
+        content = _without(content, links)
     if blocks.chars[content & inside].sum() > blocks.chars[content & ~inside].sum():
         outside = ~blocks.marked(Mark.MAIN) if blocks.marked(Mark.MAIN).any() else blocks.marked(Mark.COMMENT)
         content &= ~outside | inside | (title & ~(title & inside).any())
-    return content
+    # The heading of a menu goes with it.
+    before_menu = (
+        np.append((links & ~content)[1:], False) & np.append(links[2:], [False, False])[: len(links)]
+    )
+    return _without(content, heading & ~title & before_menu)
+
+
+def _without(content: Flags, noise: Flags) -> Flags:
+    return content & ~noise if (content & ~noise).any() else content
 
 
 def unseen(blocks: Blocks) -> Flags:

@@ -7,23 +7,23 @@ from datetime import date
 import numpy as np
 
 from webmine.pages.blocks import Blocks
-from webmine.pages.dom import Flags
+from webmine.pages.dom import Dom, Flags
 from webmine.pages.marks import Mark
 from webmine.pages.metadata import Head
 
 _MONTH_NAMES = (
-    "january jan januar jänner janvier enero janeiro gennaio januari",
-    "february feb februar février febrero fevereiro febbraio februari",
-    "march mar märz mär mars marzo março maart",
-    "april apr avril abril aprile",
-    "may mai mayo maio maggio mei",
-    "june jun juni juin junio junho giugno",
-    "july jul juli juillet julio julho luglio",
-    "august aug août agosto augustus",
-    "september sep sept septembre septiembre setembro settembre",
-    "october oct oktober okt octobre octubre outubro ottobre",
-    "november nov novembre noviembre novembro",
-    "december dec dezember dez décembre diciembre dezembro dicembre",
+    "january jan januar jänner janvier enero janeiro gennaio januari января",
+    "february feb februar février febrero fevereiro febbraio februari февраля",
+    "march mar märz mär mars marzo março maart марта",
+    "april apr avril abril aprile апреля",
+    "may mai mayo maio maggio mei мая",
+    "june jun juni juin junio junho giugno июня",
+    "july jul juli juillet julio julho luglio июля",
+    "august aug août agosto augustus августа",
+    "september sep sept septembre septiembre setembro settembre сентября",
+    "october oct oktober okt octobre octubre outubro ottobre октября",
+    "november nov novembre noviembre novembro ноября",
+    "december dec dezember dez décembre diciembre dezembro dicembre декабря",
 )
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
@@ -36,9 +36,10 @@ _SPELLINGS = [
         rf"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?[ -](?:of |de )?{_MONTH},?[ -](?:de )?{_YEAR}",
         rf"\b{_MONTH} (?P<day>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}",
         rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
-        # With slashes the order is known only when one number cannot be a month.
+        # With slashes the order is known only when one number cannot be a month, or both are the same.
         rf"(?P<day>1[3-9]|[23]\d)[/-](?P<month>\d\d?)[/-]{_YEAR}",
         rf"(?P<month>\d\d?)[/-](?P<day>1[3-9]|[23]\d)[/-]{_YEAR}",
+        rf"(?P<month>\d\d?)[/-](?P<day>(?P=month))[/-]{_YEAR}",
         rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
     )
 ]
@@ -56,6 +57,7 @@ _WORDS_BESIDE_A_DATE = 3
 _DATE_LABEL = re.compile(
     r"\b(?:published|posted|written|by|dated?|veröffentlicht|von|publié)\b", re.IGNORECASE
 )
+_SIGNED_OFF = re.compile(r"(?:this entry was |first )?(?:published|posted|written|veröffentlicht)\b", re.I)
 
 
 def parse_date(text: str) -> date | None:
@@ -96,16 +98,33 @@ def _date_texts(blocks: Blocks, content: Flags, url: str) -> Iterator[str]:
             yield (marked.attributes.get(name) or "")[:_LONGEST_DATE_LINE]
         yield " ".join(marked.text().split())[:_LONGEST_DATE_LINE]
     yield url.partition("?")[0]
-    times = [element for element, tag in enumerate(dom.tags) if tag == "time"]
+    times = np.array(dom.find("time"), np.intp)
+    places = dom.text_start[times]
     near = _blocks_near_headline(blocks, content)
     for block in sorted(near, key=lambda block: bool(_UPDATE.search(blocks.texts[block][:30]))):
-        for element in times:
-            if blocks.start[block] <= dom.text_start[element] < blocks.end[block]:
-                yield (dom.attributes[element].get("datetime") or "")[:_LONGEST_DATE_LINE]
+        first, last = np.searchsorted(places, (blocks.start[block], blocks.end[block]))
+        yield from (_machine_date(dom, element) for element in times[first:last])
         if _is_date_line(text := blocks.texts[block]):
             yield text
     if len(times) == 1:
-        yield (dom.attributes[times[0]].get("datetime") or "")[:_LONGEST_DATE_LINE]
+        yield _machine_date(dom, times[0])
+    for block in _blocks_near_end(blocks, content):
+        if _SIGNED_OFF.match(text := blocks.texts[block]) and len(text) <= _LONGEST_DATE_LINE:
+            first, last = np.searchsorted(places, (blocks.start[block], blocks.end[block]))
+            yield from (_machine_date(dom, element) for element in times[first:last])
+            yield text
+
+
+def _machine_date(dom: Dom, element: int) -> str:
+    return (dom.attributes[element].get("datetime") or "")[:_LONGEST_DATE_LINE]
+
+
+def _blocks_near_end(blocks: Blocks, content: Flags) -> list[int]:
+    """Those round the end of the main text, where a blog signs its posts."""
+    closing = len(content) - int(np.argmax(content[::-1]))
+    elsewhere = blocks.marked(Mark.RELATED | Mark.NAVIGATION | Mark.COMMENT)
+    near = range(max(closing - _BLOCKS_BEFORE, 0), min(closing + _BLOCKS_BEFORE, len(blocks)))
+    return [block for block in near if not elsewhere[block]]
 
 
 def _is_date_line(text: str) -> bool:

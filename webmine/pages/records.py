@@ -9,6 +9,7 @@ from webmine.pages.column_names import is_heading_row
 from webmine.pages.columns import Run, align_fields
 from webmine.pages.document import Record
 from webmine.pages.dom import Dom, Flags
+from webmine.pages.main_text import TextRoles
 from webmine.pages.region_features import region_features
 from webmine.pages.regions import Regions, propose_regions
 from webmine.pages.tag_paths import class_stem, tag_paths
@@ -40,19 +41,21 @@ class RecordModels:
         return sorted(chosen, key=lambda region: opening[region])
 
 
-def describe_regions(dom: Dom) -> tuple[Regions, NDArray] | None:
+def describe_regions(dom: Dom, roles: TextRoles) -> tuple[Regions, NDArray] | None:
     """The page's proposed regions with their features, or None where nothing repeats."""
     paths = tag_paths(dom)
-    regions = propose_regions(dom, paths)
-    return (regions, region_features(dom, paths, regions)) if regions else None
+    regions = propose_regions(dom, paths, roles.furniture)
+    return (regions, region_features(dom, roles, paths, regions)) if regions else None
 
 
-def find_records(dom: Dom, base_url: str = "", left_out: Flags | None = None) -> list[Record]:
+def find_records(
+    dom: Dom, roles: TextRoles, base_url: str = "", left_out: Flags | None = None
+) -> list[Record]:
     """The records of a listing, in page order; none for an article.
 
     Addresses are joined to `base_url`. A record with any text that `left_out` flags is not given.
     """
-    if not (described := describe_regions(dom)):
+    if not (described := describe_regions(dom, roles)):
         return []
     regions, rows = described
     models = RecordModels(load_trees("region_ranker"), load_trees("listing_gate"))

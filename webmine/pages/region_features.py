@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from webmine.pages.dom import LINE, Dom, Ints, running_total
+from webmine.pages.main_text import TextRoles
 from webmine.pages.regions import Regions
 from webmine.pages.tag_paths import TagPaths
 
@@ -25,12 +26,14 @@ _AMOUNTS = ("chars", "linked", "prose", "texts", "lines")
 _AMOUNTS += ("elements", "links", "images", "headings", "paragraphs", "cells")
 
 
-def region_features(dom: Dom, paths: TagPaths, regions: Regions) -> NDArray[np.float32]:
+def region_features(dom: Dom, roles: TextRoles, paths: TagPaths, regions: Regions) -> NDArray[np.float32]:
     """A row for each region."""
     features = _sequence_features(paths, regions)
-    features |= _content_features(dom, paths, regions)
-    features |= _context_features(dom, paths, regions)
+    features |= _content_features(dom, regions)
+    features |= _context_features(dom, regions)
     features |= _rival_features(regions, features)
+    features |= _main_text_features(dom, roles, regions)
+    features |= _markup_features(dom, regions)
     return np.array(list(features.values()), np.float32).T
 
 
@@ -56,26 +59,26 @@ def _sequence_features(paths: TagPaths, regions: Regions) -> Features:
     }
 
 
-def _amounts(dom: Dom, paths: TagPaths, regions: Regions) -> tuple[Ints, Ints]:
+def _amounts(dom: Dom, regions: Regions) -> tuple[Ints, Ints]:
     """A row for each of _AMOUNTS: how much each record holds, and how much the page holds."""
     lengths = dom.chars_before[1:] - dom.chars_before[:-1]
     by_text = np.ones((5, len(lengths) + 1), np.intp)
     by_text[0, 1:], by_text[1, 1:] = lengths, lengths * dom.in_link
     by_text[2, 1:] = lengths * ((lengths >= _PROSE_LENGTH) & ~dom.in_link)
     by_text[4, 1:] = dom.gaps >= LINE
-    by_element = np.ones((6, len(paths.tag) + 1), np.intp)
+    by_element = np.ones((6, len(dom.tags) + 1), np.intp)
     for row, tags in enumerate((["a"], ["img"], _HEADINGS, ["p"], ["td"]), 1):
-        by_element[row, 1:] = paths.is_any(tags)
+        by_element[row, 1:] = dom.has_tag(tags)
     by_text, by_element = by_text.cumsum(axis=1), by_element.cumsum(axis=1)
     in_texts = by_text.take(regions.text_end, axis=1) - by_text.take(regions.text_start, axis=1)
     in_elements = by_element.take(regions.end, axis=1) - by_element.take(regions.start, axis=1)
     return np.concatenate([in_texts, in_elements]), np.concatenate([by_text[:, -1:], by_element[:, -1:]])
 
 
-def _content_features(dom: Dom, paths: TagPaths, regions: Regions) -> Features:
+def _content_features(dom: Dom, regions: Regions) -> Features:
     """What the records hold, and how much they differ in it."""
     first, count = regions.first, regions.count
-    amounts, in_page = _amounts(dom, paths, regions)
+    amounts, in_page = _amounts(dom, regions)
     sums = np.add.reduceat(amounts, first, axis=1)
     relative = (amounts + 0.1) / (sums / count + 0.1).repeat(count, axis=1)
     summaries = {
@@ -111,7 +114,7 @@ def _content_features(dom: Dom, paths: TagPaths, regions: Regions) -> Features:
     }
 
 
-def _context_features(dom: Dom, paths: TagPaths, regions: Regions) -> Features:
+def _context_features(dom: Dom, regions: Regions) -> Features:
     """What the markup calls the region, and where it lies in the page's text."""
     starts = regions.start[regions.first + 1]
     lineage = [starts]
@@ -123,14 +126,36 @@ def _context_features(dom: Dom, paths: TagPaths, regions: Regions) -> Features:
     nearness = (has_role * np.arange(_LEVELS_NAMED, 0, -1)[:, None, None]).max(axis=0)
     features = {f"named {role}": values for role, values in zip(_ROLES, nearness.T, strict=True)}
     for name, tags in {"frame": ("nav", "header", "footer", "aside"), "article": ("article",)}.items():
-        holders = paths.is_any(tags).nonzero()[0][:, None]
+        holders = dom.has_tag(tags).nonzero()[0][:, None]
         features[f"inside {name}"] = ((holders < starts) & (starts < dom.end[holders])).any(axis=0)
-    heading = dom.text_start[dom.tags.index("h1") if "h1" in paths.tag_numbers else 0]
+    heading = dom.text_start[dom.tags.index("h1") if "h1" in dom.tag_numbers else 0]
     opening = regions.text_start[regions.first]
     unlinked_before = dom.chars_before - dom.link_chars_before
     features["since heading"] = unlinked_before[opening] - unlinked_before[heading]
     features["chars before"] = dom.chars_before[opening] / dom.chars_before[-1]
     return features
+
+
+def _main_text_features(dom: Dom, roles: TextRoles, regions: Regions) -> Features:
+    """A listing is most of its page's main text; a table or a list in an article is only a part of it."""
+    opening, closing = regions.text_ranges()
+    before = running_total(np.diff(dom.chars_before) * roles.content)
+    inside = before[closing] - before[opening]
+    return {
+        "is main text": inside / (dom.chars_before[closing] - dom.chars_before[opening]),
+        "share of main text": inside / (before[-1] + 1),
+        "main text before": before[opening],
+        "main text after": before[-1] - before[closing],
+    }
+
+
+def _markup_features(dom: Dom, regions: Regions) -> Features:
+    """Records mostly have a class of their own, and the parts of an article mostly don't."""
+    starts = regions.start[regions.first + 1]
+    return {
+        "has class": np.array([bool(dom.classes[start]) for start in starts.tolist()]),
+        "starts as prose": dom.has_tag(("p", "section", *_HEADINGS))[starts],
+    }
 
 
 def _name(dom: Dom, element: int) -> str:

@@ -72,9 +72,9 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return offsets + np.arange(len(offsets))
 
 
-def propose_regions(dom: Dom, paths: TagPaths) -> Regions | None:
-    """The most promising regions, each of MIN_RECORDS or more records with text."""
-    repeats = _repeats(dom, paths)
+def propose_regions(dom: Dom, paths: TagPaths, furniture: Flags) -> Regions | None:
+    """The most promising regions, each of MIN_RECORDS or more records with text that is not furniture."""
+    repeats = _repeats(dom, paths, furniture)
     cuts = [_sibling_cuts(dom, repeats), _grid_cuts(repeats)]
     starts, count, is_exact = (np.concatenate(parts) for parts in zip(*cuts, strict=True))
     if not len(count):
@@ -85,9 +85,10 @@ def propose_regions(dom: Dom, paths: TagPaths) -> Regions | None:
     return regions.select(np.argsort(-promise, kind="stable")[:_MAX_PROPOSALS])
 
 
-def _repeats(dom: Dom, paths: TagPaths) -> _Repeats:
+def _repeats(dom: Dom, paths: TagPaths, furniture: Flags) -> _Repeats:
     bits = np.uint64(len(dom.tags).bit_length())
-    with_text = (dom.text_end > dom.text_start).nonzero()[0]
+    texts_before = running_total(~furniture)
+    with_text = (texts_before[dom.text_end] > texts_before[dom.text_start]).nonzero()[0]
     codes = np.array([paths.plain, paths.classed, paths.placed]).take(with_text, axis=1) >> bits << bits
     keys = np.sort((codes | with_text.astype(np.uint64)).ravel())
     is_repeat = keys[1:] >> bits == keys[:-1] >> bits

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -77,7 +77,11 @@ def _hosts(dom: Dom, spans: list[Span], boxes: Ints) -> Ints:
 
 def fold_pictures(dom: Dom, spans: list[Span]) -> list[Span]:
     """The spans with text, each with the links and images that stand alone in its container beside it."""
-    folded = [replace(span, links=[*span.links], images=[*span.images]) for span in spans if span.texts]
+    folded = [
+        Span(span.texts, span.container, span.is_content, [*span.links], [*span.images])
+        for span in spans
+        if span.texts
+    ]
     following = 0
     for span in spans:
         if span.texts:
@@ -93,9 +97,10 @@ def fold_pictures(dom: Dom, spans: list[Span]) -> list[Span]:
 
 def css_paths(dom: Dom, elements: list[int]) -> list[str]:
     """A selector for each element, from the body or from the nearest ancestor with an id."""
-    ids = Counter(attributes["id"] for attributes in dom.attributes if "id" in attributes)
+    ids = Counter([attributes["id"] for attributes in dom.attributes if "id" in attributes])
     parent = dom.parent.tolist()
     positions = _positions_among_kind(dom)
+    tags = {tag: tag if tag.isalnum() else re.sub(r"[^\w-]", r"\\\g<0>", tag) for tag in dom.tag_numbers}
     steps: dict[int, tuple[str, ...]] = {0: ("body",)}
     for element in elements:
         unknown = []
@@ -107,20 +112,14 @@ def css_paths(dom: Dom, elements: list[int]) -> list[str]:
                 unknown.append(element)
                 element = parent[element]
         for element in reversed(unknown):
-            tag = (
-                re.sub(r"[^\w-]", r"\\\g<0>", dom.tags[element])
-                if not dom.tags[element].isalnum()
-                else dom.tags[element]
-            )
-            step = f"{tag}:nth-of-type({positions[element]})"
+            step = f"{tags[dom.tags[element]]}:nth-of-type({positions[element]})"
             steps[element] = (*steps[parent[element]][1 - _LONGEST_PATH :], step)
     return [" > ".join(steps[element]) for element in elements]
 
 
 def _positions_among_kind(dom: Dom) -> list[int]:
     """Each element's place, from 1, among its siblings of the same tag."""
-    codes = {tag: code for code, tag in enumerate(set(dom.tags))}
-    kinds = dom.parent * len(codes) + np.array(list(map(codes.__getitem__, dom.tags)))
+    kinds = dom.parent * len(dom.tag_numbers) + dom.tag_codes
     order = np.argsort(kinds, kind="stable")
     positions = np.empty_like(order)
     positions[order] = np.arange(1, len(order) + 1) - np.searchsorted(kinds[order], kinds[order])

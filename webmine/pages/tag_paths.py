@@ -1,12 +1,11 @@
 """A page as a tag path sequence: a code for each element, equal where elements look alike."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from webmine.pages.dom import Dom, Flags, Ints
+from webmine.pages.dom import Dom
 
 Codes = NDArray[np.uint64]
 
@@ -18,19 +17,10 @@ class TagPaths:
     plain: Codes  # the tags from the body down
     classed: Codes  # and the element's first class; an ancestor's would part odd rows from even ones
     placed: Codes  # and the tags and texts beside it, for flat markup without classes
-    tag: Ints
-    tag_numbers: dict[str, int]
-
-    def is_any(self, tags: Iterable[str]) -> Flags:
-        wanted = np.zeros(len(self.tag_numbers), bool)
-        wanted[[self.tag_numbers[tag] for tag in tags if tag in self.tag_numbers]] = True
-        return wanted[self.tag]
 
 
 def tag_paths(dom: Dom) -> TagPaths:
-    count = len(dom.tags)
-    tag_numbers = {tag: number for number, tag in enumerate(dict.fromkeys(dom.tags))}
-    tag = np.fromiter(map(tag_numbers.__getitem__, dom.tags), np.intp, count)
+    count, tag = len(dom.tags), dom.tag_codes
     stems: dict[str, int] = {}
     class_numbers = {
         name: stems.setdefault(class_stem(name), len(stems)) for name in dict.fromkeys(dom.classes)
@@ -45,8 +35,6 @@ def tag_paths(dom: Dom) -> TagPaths:
         plain=plain,
         classed=plain + scramble(class_number + (1 << 50)),
         placed=plain + scramble(surroundings + (1 << 51)),
-        tag=tag,
-        tag_numbers=tag_numbers,
     )
 
 

@@ -1,7 +1,7 @@
 """Boosted decision trees as plain arrays, evaluated with NumPy alone."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib import resources
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 _ROWS_AT_ONCE = 256  # keeps the working arrays in the processor's cache
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Trees:
     """Complete binary trees of one depth, each stored as a heap: node n has children 2n and 2n + 1.
 
@@ -25,7 +25,7 @@ class Trees:
 
     def score(self, rows: NDArray) -> NDArray[np.float32]:
         """For finite (rows, features), a regressor's prediction or a classifier's log-odds."""
-        rows = np.ascontiguousarray(rows, np.float32)
+        rows = np.asarray(rows, np.float32)
         scores = np.empty(len(rows), np.float32)
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             scores[start : start + _ROWS_AT_ONCE] = self._sum_leaves(rows[start : start + _ROWS_AT_ONCE])
@@ -34,15 +34,31 @@ class Trees:
     def probability(self, rows: NDArray) -> NDArray[np.float32]:
         return 0.5 + 0.5 * np.tanh(0.5 * self.score(rows))
 
+    @cached_property
+    def _questions(self) -> tuple[NDArray[np.intp], NDArray[np.float32], NDArray[np.intp]]:
+        """The distinct features and thresholds, and for (nodes, trees) which of them each node asks."""
+        thresholds, rank = np.unique(self.threshold.T.ravel(), return_inverse=True)
+        keys = self.feature.T.ravel().astype(np.intp) * len(thresholds) + rank
+        distinct, asked = np.unique(keys, return_inverse=True)
+        feature, rank = np.divmod(distinct, len(thresholds))
+        return feature, thresholds[rank, None], asked.reshape(self.feature.T.shape)
+
     def _sum_leaves(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Rows are bits, eight to a byte: answering every question so is quicker than following each row."""
         count, width = self.leaf.shape
-        tree_start = np.arange(count) * width
-        row_start = np.arange(len(rows))[:, None] * rows.shape[1]
-        node = 2 + (rows[:, self.feature[:, 1]] > self.threshold[:, 1])
-        for _ in range(width.bit_length() - 2):
-            at = node + tree_start
-            node += node + (rows.take(self.feature.take(at) + row_start) > self.threshold.take(at))
-        return self.leaf.take(node + (tree_start - width)).sum(axis=1)
+        feature, threshold, asked = self._questions
+        columns = np.zeros((rows.shape[1], -(-len(rows) // 8) * 8), np.float32)
+        columns[:, : len(rows)] = rows.T
+        answers = np.packbits(columns.take(feature, axis=0) > threshold).reshape(len(feature), -1)
+        goes_right = answers.take(asked, axis=0)
+        reaches = np.full_like(goes_right[:1], 255)  # (nodes of one level, trees, rows)
+        place = np.zeros(count * columns.shape[1], np.min_scalar_type(width - 1))
+        while (nodes := len(reaches)) < width:
+            right = reaches & goes_right[nodes : 2 * nodes]
+            place += place + np.unpackbits(np.bitwise_or.reduce(right))
+            reaches = np.stack([reaches ^ right, right], axis=1).reshape(2 * nodes, count, -1)
+        leaves = place.reshape(count, -1) + np.arange(0, count * width, width)[:, None]
+        return self.leaf.take(leaves).sum(axis=0)[: len(rows)]
 
 
 @cache
