@@ -88,6 +88,7 @@ def test_useless_labels_are_refused(store, tmp_path, content, message):
         ("s.txt", "Car: Auto; Motor  car\r\nfilm = movie\r\n"),
         ("s.csv", "car;auto;motor car\nfilm;movie;\n"),
         ("s.csv", 'Synonyms,Preferred\n"auto, motor car",car\nmovie,film\n'),
+        ("s.csv", "Word,Replacement\nauto,car\nmotor car,car\nmovie,film\n"),
         ("s.csv", "word,synonym 1,synonym 2\ncar,auto,motor car\nfilm,movie,\n"),
     ],
 )

@@ -37,6 +37,11 @@ def test_clusters_are_stored_with_their_descriptions(any_store):
     assert len({point.category for point in map_points(any_store, taxonomy, 10)}) == 3
 
 
+def test_copies_are_one_example(store):
+    add_pages(store, C, {f"{name}{n}": Document(text("law", name), name) for name in "ab" for n in range(2)})
+    assert sorted(member.title for member in recluster(store, 1).examples[1]) == ["a", "b"]
+
+
 def test_a_plain_clustering_gives_exactly_k(store):
     clustered(store)
     for k in (7, 2, 1, 4):

@@ -7,9 +7,9 @@ from webmine.errors import InputError
 from webmine.library.tables import read_table
 from webmine.text.tokens import tokenize
 
-_COLUMNS = {
-    "preferred": ["preferred term", "term", "word", "canonical", "replacement", "to"],
-    "synonym": ["variant", "alias", "aliases", "also", "from"],
+_COLUMNS = {  # "word" is the preferred wording beside "synonym", but the variant beside "replacement"
+    "preferred": ["preferred term", "canonical", "replacement", "to", "term", "word"],
+    "synonym": ["variant", "alias", "aliases", "also", "from", "term", "word"],
 }
 _NUMBERED = {f"synonym {place}": [f"variant {place}"] for place in range(1, 21)}
 _BETWEEN_WORDINGS = re.compile(r"[,;|\t=:]")

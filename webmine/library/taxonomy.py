@@ -119,8 +119,11 @@ def members(store: Store, taxonomy: Taxonomy, number: int, offset: int = 0, limi
 
 
 def typical_examples(store: Store, taxonomy: Taxonomy, limit: int = 3) -> dict[int, list[Member]]:
-    """By category number."""
-    return {c.number: members(store, taxonomy, c.number, limit=limit) for c in taxonomy.categories}
+    """By category number. Of the copies of a page, one is shown."""
+    return {
+        category.number: _without_copies(members(store, taxonomy, category.number, limit=2 * limit))[:limit]
+        for category in taxonomy.categories
+    }
 
 
 def map_points(store: Store, taxonomy: Taxonomy, limit: int = 5000) -> list[Member]:
@@ -180,6 +183,13 @@ def _assemble(connection: Connection, head: Row[Any]) -> Taxonomy:
         evaluation=head.evaluation and Assessment(**head.evaluation),
         classifier=head.classifier and _classifier_report(head.classifier),
     )
+
+
+def _without_copies(found: list[Member]) -> list[Member]:
+    distinct: dict[tuple[str, float], Member] = {}
+    for member in found:
+        distinct.setdefault((member.passage or member.title or member.url, member.typicality), member)
+    return list(distinct.values())
 
 
 def _classifier_report(data: dict[str, Any]) -> ClassifierReport:

@@ -16,6 +16,7 @@ from webmine.store import topic_pages
 from webmine.store.database import Store
 from webmine.store.taxonomies import category_names
 from webmine.text.query import parse_query
+from webmine.text.topic_stopwords import VAGUE_WORDS
 
 _MIN_PAGES = 5  # that use a term, for it to be tried
 _MAX_CELLS = 2_000_000  # terms x periods
@@ -95,7 +96,7 @@ def find_spiking_terms(
     uses = (membership(owners) @ corpus.counts).sign()
     by_period = membership(np.array([timeline.places.get(page, -1) for page in page_ids.tolist()])) @ uses
     by_period.resize(periods, uses.shape[1])
-    spread = by_period.sum(axis=0)
+    spread = by_period.sum(axis=0) * [term not in VAGUE_WORDS for term in corpus.terms]
     tried = np.argsort(-spread, kind="stable")[: _MAX_CELLS // periods]
     tried = tried[spread[tried] >= _MIN_PAGES]
     trends = timeline.trends(

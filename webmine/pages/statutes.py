@@ -15,8 +15,7 @@ _STATUTE = re.compile(
     r"(?<![\w.])(?P<name>(?i:code of (?:criminal|civil) procedure|constitution of india)"
     r"|Constitution(?=[ ,:-]+(?:Art|19))|I\.? ?P\.? ?C\b\.?|Cr\.? ?P\.? ?C\b\.?|C\.? ?P\.? ?C\b\.?"
     rf"|{_NAME_WORD}(?: (?:{_NAME_WORD}|{_LINK})| ?{_BRACKET}){{0,14}}?"
-    r"[ ,]+(?:Act|ACT|Code|CODE|Ordinance)\b)"
-    + _YEAR
+    r"[ ,]+(?:Act|ACT|Code|CODE|Ordinance)\b)" + _YEAR
 )
 _VAGUE = re.compile(r"(?:the |this |said |amend\w+ |central |state |principal |new |old )+\w+", re.I)
 _STATES = {
