@@ -13,10 +13,12 @@ from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
+from scrapy.settings import Settings
 
 from benchmarks.datasets import argument_parser, read_rows
 from tests.commands import Webmine
-from tests.web.driving import CHROMEDRIVER, chromium, workbench
+from tests.web.driving import browsing, workbench
+from webmine.crawling.browser.programs import find_programs
 from webmine.library.criteria import Criteria
 from webmine.library.prepare import prepare_page
 from webmine.library.recipe import Recipe
@@ -93,7 +95,7 @@ def time_requests(url: str) -> None:
 
 
 def time_map(url: str) -> None:
-    with chromium() as user:
+    with browsing(find_programs(Settings())) as user:
         start = time.perf_counter()
         user.open(f"{url}categories?collection={COLLECTION}")
         user.wait_for_charts()
@@ -121,8 +123,7 @@ def main() -> None:
             print(f"{size:,} documents. The report takes {spent:.1f} CPU s and {megabytes:.1f} MB.")
         with workbench(Webmine(folder)) as url:
             time_requests(url)
-            if CHROMEDRIVER:
-                time_map(url)
+            time_map(url)
 
 
 if __name__ == "__main__":

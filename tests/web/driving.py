@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -16,9 +15,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.commands import PROJECT
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-CHROMEDRIVER = shutil.which("chromedriver")
-_PATIENCE = 180
+_PATIENCE = 120
 
 
 @contextmanager
@@ -35,9 +32,9 @@ def workbench(webmine):
 
 
 @contextmanager
-def chromium(downloads=None):
+def browsing(programs, downloads=None):
     options = webdriver.ChromeOptions()
-    options.binary_location = CHROMIUM
+    options.binary_location = programs.browser
     for flag in (
         "--headless",
         "--window-size=1300,900",
@@ -52,7 +49,7 @@ def chromium(downloads=None):
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     if downloads:
         options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
-    with webdriver.Chrome(options, webdriver.ChromeService(CHROMEDRIVER)) as driver:
+    with webdriver.Chrome(options, webdriver.ChromeService(programs.driver)) as driver:
         yield User(driver)
 
 
@@ -100,12 +97,15 @@ class User:
     def choose(self, name, text):
         Select(self._field(name)).select_by_visible_text(text)
 
+    def press(self, *keys):
+        ActionChains(self.driver).send_keys(*keys).perform()
+
     def wait_for_charts(self):
         self.wait(lambda: self.all(".chart.drawn"))
 
     def click_mark(self):
         """Point at a mark of the first chart until its label shows, and click it."""
-        mark = self.all(".chart .point")[0]
+        mark = self.driver.find_element(By.CSS_SELECTOR, ".chart .point")
         self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", mark)
         pointer = ActionChains(self.driver, duration=0)
         self.wait(lambda: pointer.move_to_element(mark).perform() or self.all(".chart.pointing"))
