@@ -24,6 +24,13 @@ from webmine.crawling.browser.devtools import DevTools, Message
 from webmine.crawling.browser.programs import NoBrowser, Programs
 
 BROWSER_FAILURES = (WebDriverException, HTTPError, OSError)
+_UNWANTED_FEATURES = (
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable"),  # they change the address that is asked for
+    *("MediaRouter", "OptimizationHints"),  # they call other hosts
+    # Each page has a window of its own, and these would more than double its cost.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "PreloadTopChromeWebUI", "InitialWebUI"),
+    "SpareRendererForSitePerProcess",
+)
 _SWITCHES = (
     "--headless",
     "--window-size=1280,1024",
@@ -36,7 +43,7 @@ _SWITCHES = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-background-networking",
     "--disable-component-update",
-    "--disable-features=HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,MediaRouter,OptimizationHints",
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
 )
 _A_DAY = 24 * 3600  # the pool keeps the time, since it knows how much of it went on the hosts' delays
 
