@@ -38,7 +38,7 @@ def fill(store):
                 fields={"bench": ["DASGUPTA, K."], "petitioner": "State of Bihar"},
             ),
             MURDER: Document("The accused was convicted of murder on appeal.", "Murder", date(1999, 2, 3)),
-            THEFT: Document("The accused was convicted of theft.", "Theft"),
+            THEFT: Document("The accused was convicted of theft.", "Theft", fields={"case": "ﬁle ７"}),
         },
     )
 
@@ -54,6 +54,7 @@ def test_queries_orders_and_paging(any_store):
     assert urls(any_store, query='"?') == []
     assert urls(any_store, "newest") == [DUTY, TAX, MURDER, THEFT]
     assert urls(any_store, "oldest", query="appeal") == [MURDER, TAX]
+    assert find(any_store, "law", Criteria(), limit=10**30, offset=10**30).total == 4
     second = find(any_store, "law", Criteria("accused"), limit=1, offset=1)
     assert (second.total, len(second.matches)) == (2, 1)
     assert ("accused", True) in second.matches[0].snippet
@@ -72,6 +73,8 @@ def test_filters(any_store):
     assert urls(any_store, since="2004/6/1") == [DUTY]
     assert urls(any_store, fields=[("bench", "das")]) == [TAX]
     assert urls(any_store, fields=[("Bench", "müller"), ("bench", "S.R. Das")]) == [TAX]
+    assert urls(any_store, fields=[("bench", "")]) == [TAX, DUTY]
+    assert urls(any_store, fields=[("case", "file 7")]) == [THEFT]
     assert urls(any_store, fields=[("bench", "das müller")]) == []
     assert urls(any_store, fields=[("petitioner", "bihar")], query="tax") == [DUTY]
     assert urls(any_store, fields=[('odd "näme"', "yes")]) == [TAX]

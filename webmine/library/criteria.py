@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import date
-from functools import cache
 
 from sqlalchemy import ColumnElement, Connection, select
 
@@ -17,7 +16,6 @@ from webmine.store import browsing
 from webmine.store.schema import pages
 from webmine.store.sets import members_of
 from webmine.store.taxonomies import page_categories
-from webmine.text.tokens import tokenize
 
 TIERS = ("high", "average", "low")
 _PERIOD = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
@@ -81,13 +79,11 @@ def _in_category(
 
 
 def _field_holds(connection: Connection, collection: str, name: str, words: str) -> ColumnElement[bool]:
-    wanted = set(tokenize(words))
-    known = browsing.common_field_values(connection, collection, 0)
+    known = browsing.suggestions(connection, collection).fields
     spelled = (
         name if name in known else {other.casefold(): other for other in known}.get(name.casefold(), name)
     )
-    accepts = cache(lambda value: wanted.issubset(tokenize(value)))
-    found = browsing.having_field(connection, collection, spelled, accepts)
+    found = browsing.having_field(connection, collection, spelled, words)
     if not found and spelled not in known:
         advice = f"The fields are: {', '.join(known)}." if known else "Its pages have no fields."
         raise InputError(f"There is no field {name!r} in {collection}. {advice}")

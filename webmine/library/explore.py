@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, false, select
+from sqlalchemy import Connection, Select, case, false, func, select
 
 from webmine.errors import InputError
 from webmine.library.criteria import Criteria, conditions
@@ -15,11 +15,12 @@ from webmine.store.database import Store
 from webmine.store.pages import find_page
 from webmine.store.schema import pages
 from webmine.store.sets import members_of
-from webmine.text.query import Phrase, parse_query, wanted_phrases
+from webmine.text.query import Phrase, Query, parse_query, wanted_phrases
 from webmine.text.snippets import Piece, highlight, snippet
 
 MOST_ALIKE = 50
-ORDERS = ("best", "newest", "oldest")
+_BY_DATE = {"newest": pages.c.published.desc(), "oldest": pages.c.published.asc()}
+ORDERS = ("best", *_BY_DATE)
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,13 @@ class Found:
     matches: list[Match]
 
 
+class _Selections(NamedTuple):
+    """Two ways to select the same page ids."""
+
+    plain: Select[Any]
+    ranked: Select[Any]  # the best first, at the cost of scoring them all
+
+
 def find(
     store: Store,
     collection: str,
@@ -50,9 +58,14 @@ def find(
     offset: int = 0,
 ) -> Found:
     """A stretch of the pages that meet the criteria, with snippets, and the number of them all."""
+    if order not in ORDERS:
+        raise InputError(f"There is no order {order!r}. The orders are: {', '.join(ORDERS)}.")
     with store.read() as connection:
-        page_ids = matching_ids(connection, collection, criteria, order)
-        shown = browsing.load_summaries(connection, page_ids[offset : offset + limit], text=True)
+        plain, ranked = _selections(connection, collection, criteria)
+        total = connection.scalars(plain.with_only_columns(func.count(pages.c.id))).one()
+        ordered = ranked if order == "best" else plain.order_by(_BY_DATE[order].nulls_last())
+        stretch = ordered.order_by(pages.c.id).offset(min(offset, total)).limit(min(limit, total))
+        shown = browsing.load_summaries(connection, connection.scalars(stretch).all(), text=True)
     phrases = phrases_of(criteria.query)
     matches = [
         Match(
@@ -67,37 +80,35 @@ def find(
         )
         for page in shown
     ]
-    return Found(len(page_ids), matches)
+    return Found(total, matches)
 
 
-def matching_ids(
-    connection: Connection, collection: str, criteria: Criteria, order: str = "best"
-) -> list[int]:
+def matching_ids(connection: Connection, collection: str, criteria: Criteria) -> list[int]:
     """Every page that meets the criteria. Of pages like others, there are MOST_ALIKE at most."""
-    if order not in ORDERS:
-        raise InputError(f"There is no order {order!r}. The orders are: {', '.join(ORDERS)}.")
-    found = select(pages.c.id).where(*conditions(connection, collection, criteria))
-    if criteria.like_page or criteria.like_set:
-        found = _alike(connection, found, _examples(connection, collection, criteria)).limit(MOST_ALIKE)
-    if criteria.query.strip():
-        query = parse_query(criteria.query)
-        if query is None:
-            return []
-        hits = fulltext.matching(connection, query)
-        found = found.join(hits, hits.c.page_id == pages.c.id).order_by(hits.c.score.desc())
-    found = found.order_by(pages.c.id)
-    if order != "best":
-        if criteria.like_page or criteria.like_set:
-            found = select(pages.c.id).where(browsing.among(connection.scalars(found).all()))
-        by_date = pages.c.published.desc() if order == "newest" else pages.c.published.asc()
-        found = found.order_by(None).order_by(by_date.nulls_last(), pages.c.id)
-    return list(connection.scalars(found).all())
+    return list(connection.scalars(_selections(connection, collection, criteria).plain.order_by(pages.c.id)))
 
 
 def phrases_of(query: str) -> list[Phrase]:
     """What to mark in the pages that a query found."""
     parsed = parse_query(query)
     return wanted_phrases(parsed) if parsed else []
+
+
+def _selections(connection: Connection, collection: str, criteria: Criteria) -> _Selections:
+    plain = ranked = select(pages.c.id).where(*conditions(connection, collection, criteria))
+    if criteria.query.strip():
+        query = parse_query(criteria.query)
+        ranked = _best_first(connection, plain, query)
+        plain = plain.where(fulltext.is_match(connection, query) if query else false())
+    if criteria.like_page or criteria.like_set:
+        examples = _examples(connection, collection, criteria)
+        others = plain.where(~browsing.among(examples))
+        ranked = _best_first(connection, others, likeness_query(connection, examples))
+        closest = connection.scalars(ranked.order_by(pages.c.id).limit(MOST_ALIKE)).all()
+        plain = select(pages.c.id).where(browsing.among(closest))
+        places = {page_id: place for place, page_id in enumerate(closest)}
+        ranked = plain.order_by(case(places, value=pages.c.id)) if places else plain
+    return _Selections(plain, ranked)
 
 
 def _examples(connection: Connection, collection: str, criteria: Criteria) -> list[int]:
@@ -112,10 +123,8 @@ def _examples(connection: Connection, collection: str, criteria: Criteria) -> li
     return examples
 
 
-def _alike(connection: Connection, found: Select[Any], examples: list[int]) -> Select[Any]:
-    query = likeness_query(connection, examples)
+def _best_first(connection: Connection, found: Select[Any], query: Query | None) -> Select[Any]:
     if query is None:
         return found.where(false())
     hits = fulltext.matching(connection, query)
-    others = found.join(hits, hits.c.page_id == pages.c.id).where(~browsing.among(examples))
-    return others.order_by(hits.c.score.desc())
+    return found.join(hits, hits.c.page_id == pages.c.id).order_by(hits.c.score.desc())

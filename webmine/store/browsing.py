@@ -1,21 +1,28 @@
 """The queries behind searching and browsing a collection."""
 
-import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Text, bindparam, cast, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, Text, and_, bindparam, cast, func, select, true
 
 from webmine.store.schema import page_parts, pages, results, runs, searches
 from webmine.store.searches import latest_search_ids
 from webmine.store.taxonomies import page_categories
+from webmine.text.tokens import tokenize
 
 LABEL = "label"  # an import's label is filtered as if it were a field
-_FIELD_SAMPLE = 500
+_SAMPLE = 500
+_SUGGESTIONS = 100
+_SIEVE_WORDS = 5
 _LONGEST_SUGGESTION = 80
 _READ_CHARACTERS = 300_000
+
+
+class Suggestions(NamedTuple):
+    sites: list[str]
+    fields: dict[str, list[str]]
 
 
 def among(page_ids: Sequence[int]) -> ColumnElement[bool]:
@@ -29,43 +36,34 @@ def in_tier(collection: str, tier: str) -> Select[Any]:
     return select(results.c.page_id).where(latest, results.c.tier == tier)
 
 
-def having_field(
-    connection: Connection, collection: str, name: str, accepts: Callable[[str], bool]
-) -> list[int]:
-    """The pages in which the field's value, or any entry of a list, is accepted."""
-    # SQLite's JSON paths cannot spell every name.
-    spellable = name.isascii() and name.isprintable() and not {'"', "\\"} & set(name)
-
-    @cache
-    def holds(encoded: str | None) -> bool:
-        value = json.loads(encoded or "null")
-        return any(map(accepts, _entries(value if spellable else value.get(name))))
-
+def having_field(connection: Connection, collection: str, name: str, words: str) -> list[int]:
+    """The pages in which the field's value, or one entry of a list, holds all of the words."""
+    wanted = set(tokenize(words))
+    accepts = cache(lambda value: wanted.issubset(tokenize(value)))
     in_collection = select(pages.c.id).where(pages.c.collection == collection)
     if name == LABEL:
         labelled = connection.execute(in_collection.add_columns(pages.c.label)).all()
         return [page_id for page_id, label in labelled if label and accepts(label)]
-    column = pages.c.fields[name] if spellable else pages.c.fields
-    rows = connection.execute(in_collection.add_columns(cast(column, Text))).all()
-    return [page_id for page_id, encoded in rows if holds(encoded)]
+    # A quick first sieve. The JSON spells all that is beyond ASCII as escapes, which may fold to anything.
+    encoded = cast(pages.c.fields, Text)
+    sieve = [encoded.icontains(word, autoescape=True) for word in sorted(wanted, key=len)[-_SIEVE_WORDS:]]
+    likely = in_collection.where(and_(true(), *sieve) | encoded.contains("\\u", autoescape=True))
+    rows = connection.execute(likely.add_columns(pages.c.fields))
+    return [page_id for page_id, fields in rows if any(map(accepts, _entries(fields.get(name))))]
 
 
-def common_sites(connection: Connection, collection: str, limit: int) -> list[tuple[str, int]]:
-    counted = select(pages.c.site, func.count()).where(pages.c.collection == collection, pages.c.site != "")
-    ranked = counted.group_by(pages.c.site).order_by(func.count().desc(), pages.c.site)
-    return [(site, size) for site, size in connection.execute(ranked.limit(limit))]
-
-
-def common_field_values(connection: Connection, collection: str, limit: int) -> dict[str, list[str]]:
-    """Each field's name and its most frequent short values, in the oldest and the newest pages."""
-    found: dict[str, Counter[str]] = defaultdict(Counter)
-    sample = select(pages.c.label, pages.c.fields).where(pages.c.collection == collection)
+def suggestions(connection: Connection, collection: str) -> Suggestions:
+    """The most frequent sites and short values of fields, in the oldest and the newest pages."""
+    sites: Counter[str] = Counter()
+    values: dict[str, Counter[str]] = defaultdict(Counter)
+    sample = select(*pages.c["site", "label", "fields"]).where(pages.c.collection == collection)
     for order in (pages.c.id, pages.c.id.desc()):
-        for label, fields in connection.execute(sample.order_by(order).limit(_FIELD_SAMPLE)):
+        for site, label, fields in connection.execute(sample.order_by(order).limit(_SAMPLE)).all():
+            sites.update(_entries(site))
             for name, value in {**fields, LABEL: label}.items():
                 if entries := _entries(value):
-                    found[name].update(entry for entry in entries if len(entry) <= _LONGEST_SUGGESTION)
-    return {name: [value for value, _ in found[name].most_common(limit)] for name in sorted(found)}
+                    values[name].update(entry for entry in entries if len(entry) <= _LONGEST_SUGGESTION)
+    return Suggestions(_commonest(sites), {name: _commonest(values[name]) for name in sorted(values)})
 
 
 def load_summaries(connection: Connection, page_ids: Sequence[int], text: bool = False) -> list[Row[Any]]:
@@ -113,6 +111,10 @@ def has_searches(connection: Connection, collection: str) -> bool:
 
 def crawled_collections(connection: Connection) -> Sequence[str]:
     return connection.scalars(select(runs.c.collection).distinct()).all()
+
+
+def _commonest(counts: Counter[str]) -> list[str]:
+    return [value for value, _ in counts.most_common(_SUGGESTIONS)]
 
 
 def _entries(value: Any) -> list[str]:

@@ -83,6 +83,15 @@ def matching(connection: Connection, query: Query) -> Subquery:
     return matches.add_columns(score.label("score")).offset(0).subquery()
 
 
+def is_match(connection: Connection, query: Query) -> ColumnElement[bool]:
+    """A condition on `pages`. It computes no score, so it is much cheaper than `matching`."""
+    if not is_sqlite(connection):
+        return pages.c.id.in_(select(page_terms.c.rowid).where(_condition(query)))
+    expression, negated = _fts5_expression(query)
+    is_found = pages.c.id.in_(select(page_terms.c.rowid).where(_fts5_match(expression)))
+    return ~is_found if negated else is_found
+
+
 def count_holders(connection: Connection, stems: Sequence[str]) -> tuple[int, dict[str, int]]:
     """The number of pages in the store, and how many of them hold each stem."""
     counted = select(func.count()).select_from(page_terms)

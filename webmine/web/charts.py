@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from webmine.library.taxonomy import Member, Taxonomy
     from webmine.library.trends import Series, Trends
 
-MAX_POINTS = 4000  # SVG stays smooth up to here, and WebGL would need eval()
+# SVG stays smooth with this many marks, and WebGL would need eval().
+MAP_POINTS = 2500
+_SCATTER_POINTS = 4000
 Figure = dict[str, Any]
 PageLink = Callable[[int | None, str], str | None]  # from a page's id and URL to where a click leads
 _TIER_SYMBOLS = {"high": "circle", "average": "diamond", "low": "square"}
@@ -25,7 +27,7 @@ def rank_and_density(lists: "Sequence[ReadingList]", link: PageLink) -> Figure |
     tiered = [(entry.keyword, result) for entry in lists for result in entry.results if result.tier]
     if not tiered:
         return None
-    shown = tiered[:: math.ceil(len(tiered) / MAX_POINTS)]
+    shown = tiered[:: math.ceil(len(tiered) / _SCATTER_POINTS)]
     # Many results share a rank, so a crowd is spread sideways.
     spread, size, opacity = (0.6, 5, 0.6) if len(shown) > 150 else (0, 11, 0.9)
     traces = []

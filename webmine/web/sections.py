@@ -59,7 +59,7 @@ def reading_section(connection: Connection, collection: str, link: PageLink) -> 
 
 
 def topic_section(store: Store, taxonomy: Taxonomy, link: PageLink) -> TopicSection:
-    points = map_points(store, taxonomy, charts.MAX_POINTS)
+    points = map_points(store, taxonomy, charts.MAP_POINTS)
     units = sum(category.passages or category.size for category in taxonomy.categories)
     return TopicSection(
         taxonomy,

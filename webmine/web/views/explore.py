@@ -12,7 +12,6 @@ from webmine.text.wording import counted
 from webmine.web.views.context import Paging, collection, done, store, taxonomy, whole_number
 
 views = Blueprint("explore", __name__)
-_SUGGESTIONS = 100
 
 
 @views.get("/explore")
@@ -25,8 +24,7 @@ def search() -> ResponseReturnValue:
         found, problem = Found(0, []), str(error)
     with store().read() as connection:
         choices = {
-            "sites": browsing.common_sites(connection, name, _SUGGESTIONS),
-            "fields": browsing.common_field_values(connection, name, _SUGGESTIONS),
+            **browsing.suggestions(connection, name)._asdict(),
             "tiers": TIERS if browsing.has_searches(connection, name) else (),
             "sets": sets.list_sets(store(), name),
             "orders": ORDERS,
