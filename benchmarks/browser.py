@@ -11,7 +11,7 @@ from tests.servers import Server
 from webmine.pages.dom import parse_html
 from webmine.pages.script_shell import is_script_shell
 
-_FEW, _MANY = 4, 34
+_FEW, _MANY = 2, 22
 
 
 def count_shells(path: Path) -> None:
