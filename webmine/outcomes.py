@@ -40,6 +40,8 @@ def http_outcome(status: int) -> str:
 
 # The job did with these what it was asked to do.
 SUCCESSES = (Outcome.OK, Outcome.OFF_TOPIC, Outcome.BLOCKED, Outcome.SCAN, Outcome.ALIAS)
+# A search result with one of these was read, though the last two leave it without a tier.
+READ_RESULTS = (Outcome.OK, Outcome.NEAR_DUPLICATE, Outcome.OPINION)
 # Nothing is at the address.
 ABSENCES = (http_outcome(404), http_outcome(410), Outcome.SOFT_404, Outcome.MISSING)
 # Asking again later may work.

@@ -1,5 +1,6 @@
 """The app through Flask's test client."""
 
+from jinja2 import MemcachedBytecodeCache
 from selectolax.lexbor import LexborHTMLParser
 
 from webmine.web.app import create_app
@@ -7,9 +8,17 @@ from webmine.web.app import create_app
 FROM_OUR_PAGE = {"Origin": "http://localhost", "Sec-Fetch-Site": "same-origin"}
 
 
+class _Compiled(dict):
+    set = dict.__setitem__
+
+
+_TEMPLATES = MemcachedBytecodeCache(_Compiled())  # compiling them for each app is slow
+
+
 def client_for(store, guard=None):
     app = create_app(store, guard)
     app.testing = True  # an unexpected error fails the test with its traceback
+    app.jinja_env.bytecode_cache = _TEMPLATES
     return app.test_client()
 
 

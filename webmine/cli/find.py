@@ -7,7 +7,7 @@ import typer
 from rich.padding import Padding
 from rich.text import Text
 
-from webmine.cli.common import CollectionOption, console, open_collection
+from webmine.cli.common import CollectionOption, console, open_collection, plain
 from webmine.errors import InputError
 from webmine.text.terminal import printable
 
@@ -79,7 +79,7 @@ def _field(pair: str) -> tuple[str, str]:
 
 def _print_match(match: "Match") -> None:
     console.print(_styled(match.title, "bold") or Text("Untitled", "bold"))
-    console.print(Text(f"  {printable(match.url)}  {match.published or ''}", "dim"), soft_wrap=True)
+    console.print(plain(f"  {match.url}  {match.published or ''}", "dim"), soft_wrap=True)
     console.print(Padding(_styled(match.snippet), (0, 0, 1, 2), expand=False))
 
 

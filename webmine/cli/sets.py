@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Table
 
-from webmine.cli.common import CollectionOption, console, open_collection
+from webmine.cli.common import CollectionOption, console, open_collection, plain
 
 if TYPE_CHECKING:
     from webmine.store.sets import PageSet
@@ -26,7 +26,7 @@ def list_sets(collection: CollectionOption = None) -> None:
         found = sets.list_sets(store, name)
     table = Table("Set", "Pages", "Made from", box=None)
     for page_set in found:
-        table.add_row(page_set.name, f"{page_set.size:,}", page_set.origin)
+        table.add_row(plain(page_set.name), f"{page_set.size:,}", plain(page_set.origin))
     console.print(table if found else "No sets yet. Save one with `webmine find QUERY --save NAME`.")
 
 

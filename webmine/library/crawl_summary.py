@@ -9,7 +9,7 @@ from webmine.outcomes import ADVICE, Outcome
 from webmine.store.schema import crawls, frontier, pages
 
 _NO_FAILURES = (Outcome.OK, Outcome.OFF_TOPIC, Outcome.BLOCKED, Outcome.ALIAS, Outcome.SITEMAP)
-_EXAMPLES = 100
+EXAMPLES = 100
 _HARVEST_POINTS = 300
 _BEST = 15
 
@@ -56,7 +56,7 @@ def unread_addresses(connection: Connection, collection: str) -> list[Unread]:
     """By outcome, commonest first. A search's are in its reading lists instead."""
     unread = _in(collection) & frontier.c.outcome.not_in(_NO_FAILURES)
     counts = _counts(frontier.c.outcome, unread)
-    listed = select(frontier.c.url, frontier.c.detail).where(unread).order_by(frontier.c.id).limit(_EXAMPLES)
+    listed = select(frontier.c.url, frontier.c.detail).where(unread).order_by(frontier.c.id).limit(EXAMPLES)
     return [
         Unread(
             outcome,
@@ -76,7 +76,7 @@ def changes(connection: Connection, collection: str) -> list[Change]:
         & (frontier.c.round == last_round.scalar_subquery())
         & (frontier.c.change != "unchanged")
     )
-    listed = select(frontier.c.url).where(news).order_by(frontier.c.id).limit(_EXAMPLES)
+    listed = select(frontier.c.url).where(news).order_by(frontier.c.id).limit(EXAMPLES)
     return [
         Change(change, count, list(connection.scalars(listed.filter_by(change=change))))
         for change, count in connection.execute(_counts(frontier.c.change, news)).all()

@@ -12,12 +12,13 @@ from webmine.errors import InputError
 from webmine.library.categories import find_category
 from webmine.library.prepare import site_of, storable
 from webmine.library.taxonomy import load_categories, require_head
+from webmine.mining.impact import Tier
 from webmine.store import browsing
 from webmine.store.schema import pages
 from webmine.store.sets import members_of
 from webmine.store.taxonomies import page_categories
 
-TIERS = ("high", "average", "low")
+TIERS = tuple(tier.value for tier in Tier)
 _PERIOD = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 
 

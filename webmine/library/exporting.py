@@ -13,11 +13,12 @@ from webmine.library.results import Result, reading_lists
 from webmine.library.writers import Rows, Table, Written, write_table
 from webmine.outcomes import Outcome
 from webmine.pages.document import Record
+from webmine.store.browsing import crawled_collections
 from webmine.store.database import Store
 from webmine.store.packing import unpack_records
 from webmine.store.pages import choose_collection, collection_sizes
 from webmine.store.runs import list_runs
-from webmine.store.schema import crawls, frontier, page_parts, pages, runs
+from webmine.store.schema import crawls, frontier, page_parts, pages
 from webmine.store.sets import members_of
 from webmine.store.taxonomies import page_categories
 
@@ -87,7 +88,7 @@ def export_table(
 def choose_for_export(store: Store, name: str | None) -> str:
     """As choose_collection, but a crawl that read nothing still has its runs and fetches to show."""
     with store.read() as connection:
-        crawled = set(connection.scalars(select(runs.c.collection).distinct()))
+        crawled = set(crawled_collections(connection))
         if name is None and len(crawled) == 1 and not collection_sizes(connection):
             return crawled.pop()
         return name if name and name in crawled else choose_collection(connection, name)

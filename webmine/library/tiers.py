@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, bindparam, select, update
 from webmine.errors import InputError
 from webmine.mining.density_tiers import density_tiers
 from webmine.mining.impact import METHODS, Candidate, Verdict, consensus_tiers
-from webmine.outcomes import Outcome
+from webmine.outcomes import READ_RESULTS, Outcome
 from webmine.store.analyses import save_analysis
 from webmine.store.database import Store
 from webmine.store.schema import pages, results, searches
@@ -17,8 +17,6 @@ from webmine.store.searches import latest_search_ids
 from webmine.text.fingerprint import near_duplicates
 
 ANALYSIS = "tiers"
-# Outcomes of pages that were read. The last two are decided here, afresh each time.
-_READ = (Outcome.OK, Outcome.NEAR_DUPLICATE, Outcome.OPINION)
 _NAMED_KEYWORDS = 5
 
 _Change = dict[str, Any]
@@ -69,7 +67,7 @@ def assign_tiers(
 def _read_results(connection: Connection, search_id: int) -> Sequence[Row[Any]]:
     query = select(results, pages.c.signature).join(pages).order_by(results.c.rank)
     return connection.execute(
-        query.where(results.c.search_id == search_id, results.c.outcome.in_(_READ))
+        query.where(results.c.search_id == search_id, results.c.outcome.in_(READ_RESULTS))
     ).all()
 
 

@@ -87,13 +87,14 @@ def document_map(taxonomy: "Taxonomy", points: "Sequence[Member]", link: PageLin
         by_category[point.category].append(point)
     size = 10 if len(points) < 150 else 7 if len(points) < 1000 else 5
     is_upright = _extent(point.y for point in points) > _extent(point.x for point in points)
-    traces, labels = [], []
+    traces, halos, labels = [], [], []
     for category in taxonomy.categories:
         if not (members := by_category[category.number]):
             continue
         xs, ys = [round(m.x, 4) for m in members], [round(m.y, 4) for m in members]
         if is_upright:  # screens are wide
             xs, ys = ys, xs
+        colour = f"var(--{colour_of(category.number)})"
         traces.append(
             {
                 "mode": "markers",
@@ -103,15 +104,17 @@ def document_map(taxonomy: "Taxonomy", points: "Sequence[Member]", link: PageLin
                 "customdata": [link(member.page_id, member.url) for member in members],
                 "meta": _plain(category.name),
                 "hovertemplate": "%{text}<br><i>%{meta}</i><extra></extra>",
-                "marker": {"color": f"var(--{colour_of(category.number)})", "size": size, "opacity": 0.7},
+                "marker": {"color": colour, "size": size, "opacity": 0.8},
             }
         )
-        name = f"<b>{category.number}</b> {_plain(category.name, 26)}"
-        labels.append(_label(median(xs), max(ys), name, short=f"<b>{category.number}</b>"))
+        halos.append(halo := _halo(xs, ys, colour))
+        name = f"<b>{category.number}</b> {_plain(category.name, 30)}"
+        labels.append(_label(median(xs), halo["y1"], name, short=f"<b>{category.number}</b>"))
     layout = {
         "xaxis": {"visible": False},
         "yaxis": {"visible": False},
         "annotations": labels,
+        "shapes": halos,
         "margin": {"l": 4, "r": 4, "t": 4, "b": 4},
     }
     return {"data": traces, "layout": layout} if traces else None
@@ -177,9 +180,19 @@ def _extent(values: Iterable[float]) -> float:
     return ordered[-1] - ordered[0]
 
 
+def _halo(xs: list[float], ys: list[float], colour: str) -> dict[str, Any]:
+    """A faint disc behind most of a category's marks. A few strays do not widen it."""
+    x, y = median(xs), median(ys)
+    distances = sorted(math.hypot(other_x - x, other_y - y) for other_x, other_y in zip(xs, ys, strict=True))
+    radius = 1.15 * distances[int(0.8 * (len(distances) - 1) + 0.5)]
+    box = {"x0": x - radius, "x1": x + radius, "y0": y - radius, "y1": y + radius}
+    look = {"fillcolor": colour, "opacity": 0.09, "line": {"width": 0}, "layer": "below"}
+    return {"type": "circle", **box, **look}
+
+
 def _label(x: float, y: float, text: str, short: str) -> dict[str, Any]:
     """On a narrow screen, charts.js shows the name in place of the text."""
-    return {"x": x, "y": y, "text": text, "name": short, "yanchor": "bottom", "yshift": 2}
+    return {"x": x, "y": y, "text": text, "name": short, "yanchor": "bottom", "yshift": 3}
 
 
 def _plain(text: str, width: int = 70) -> str:

@@ -7,18 +7,15 @@ from typing import Any
 from sqlalchemy import Connection
 
 from webmine.library import crawl_summary
-from webmine.library.crawl_summary import Change, Focus, Unread
+from webmine.library.crawl_summary import EXAMPLES, Change, Focus, Unread
 from webmine.library.results import ReadingList, reading_lists
 from webmine.library.taxonomy import Member, Taxonomy, map_points, typical_examples
-from webmine.outcomes import ADVICE, Outcome
+from webmine.outcomes import ADVICE, READ_RESULTS
 from webmine.store.analyses import load_analysis
 from webmine.store.database import Store
 from webmine.web import charts
 from webmine.web.charts import Figure, PageLink
 from webmine.web.heat import HeatTable, heat_tables
-
-_UNREAD_EXAMPLES = 100
-_READ = (Outcome.OK, Outcome.NEAR_DUPLICATE, Outcome.OPINION)
 
 
 @dataclass(frozen=True)
@@ -84,9 +81,9 @@ def _unread_results(lists: list[ReadingList]) -> list[Unread]:
     details: dict[str, dict[str, str | None]] = defaultdict(dict)
     for entry in lists:
         for result in entry.without_tier:
-            if result.outcome not in _READ:
+            if result.outcome not in READ_RESULTS:
                 details[result.outcome][result.url] = result.detail
     return [
-        Unread(outcome, len(by_url), ADVICE.get(outcome, ""), list(by_url.items())[:_UNREAD_EXAMPLES])
+        Unread(outcome, len(by_url), ADVICE.get(outcome, ""), list(by_url.items())[:EXAMPLES])
         for outcome, by_url in sorted(details.items(), key=lambda item: -len(item[1]))
     ]

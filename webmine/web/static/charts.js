@@ -5,7 +5,7 @@
   const style = getComputedStyle(document.documentElement);
   const colour = (name) => style.getPropertyValue(name).trim();
   const withColours = (key, value) =>
-    key === "color" && /^var\(--[\w-]+\)$/.test(value) ? colour(value.slice(4, -1)) : value;
+    key.endsWith("color") && /^var\(--[\w-]+\)$/.test(value) ? colour(value.slice(4, -1)) : value;
 
   function theme() {
     const axis = {
