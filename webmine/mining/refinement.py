@@ -97,7 +97,8 @@ def _transfer(sources: np.ndarray, targets: np.ndarray, k: int) -> sparse.csr_ar
     """Clusters x movers: -1 where a document leaves, 1 where it arrives."""
     movers = np.arange(len(sources), dtype=np.int32)
     places = (np.r_[sources, targets].astype(np.int32), np.r_[movers, movers])
-    return sparse.csr_array((np.repeat(np.float32([-1, 1]), len(movers)), places), shape=(k, len(movers)))
+    signs = np.repeat(np.array([-1, 1], np.float32), len(movers))
+    return sparse.csr_array((signs, places), shape=(k, len(movers)))
 
 
 def _lengths(sums: np.ndarray) -> np.ndarray:
