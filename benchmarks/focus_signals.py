@@ -122,11 +122,12 @@ def measure(articles, starts, topic, signals, seed):
 def main():
     parser = argument_parser(__doc__)
     parser.add_argument("--seed", type=int, default=0, help="for drawing the examples")
+    parser.add_argument("--only", choices=VARIANTS, help="one row of the table")
     arguments = parser.parse_args()
     articles, starts = load(arguments.data)
     print("| Signals |", " | ".join(TOPICS), "| Mean | Precision | Recall |")
-    for name, signals in VARIANTS.items():
-        rows = [measure(articles, starts, topic, signals, arguments.seed) for topic in TOPICS]
+    for name in [arguments.only] if arguments.only else VARIANTS:
+        rows = [measure(articles, starts, topic, VARIANTS[name], arguments.seed) for topic in TOPICS]
         cells = [*(row[0] for row in rows), *map(mean, zip(*rows, strict=True))]
         print(f"| {name} |", " | ".join(f"{cell:.3f}" for cell in cells), "|", flush=True)
 

@@ -14,7 +14,7 @@ TOPICS = ("Science.Biology", "History", "Design_and_Technology", "Religion", "Mu
 OTHER_TOPICS = ("Science.Chemistry", "Mathematics", "Language_and_literature", "Business_Studies", "IT")
 STARTS = ("Wikipedia", "United_Kingdom", "Earth")
 PAGES, EXAMPLES = 300, 10
-SETTINGS = {"CONCURRENT_REQUESTS": 16, "CONCURRENT_REQUESTS_PER_DOMAIN": 16}
+SETTINGS = {"CONCURRENT_REQUESTS": 16, "CONCURRENT_REQUESTS_PER_DOMAIN": 16, "WEBMINE_WORKERS": 1}
 _LINE = "{:24} focused {:.3f}  breadth-first {:.3f}"
 
 
@@ -23,8 +23,10 @@ def is_about(topic: str, categories: list[str]) -> bool:
 
 
 def main() -> None:
-    data = argument_parser(__doc__).parse_args().data
-    articles = {row["id"]: row for row in read_rows(data / "graph/wikispeedia.jsonl.xz")}
+    parser = argument_parser(__doc__)
+    parser.add_argument("--jobs", type=int, default=2, help="crawls to run at a time")
+    options = parser.parse_args()
+    articles = {row["id"]: row for row in read_rows(options.data / "graph/wikispeedia.jsonl.xz")}
     names = list(articles)
     numbers = {name: number for number, name in enumerate(names)}  # so that addresses give no hint
 
@@ -38,30 +40,36 @@ def main() -> None:
             return f"<title>{escape(article['title'])}</title><main>{text}</main><ul>{''.join(links)}"
         return None
 
-    def fetched_by(spider: str, members: list[str], start: str) -> list[str]:
+    members = {
+        topic: sorted(name for name in names if is_about(topic, articles[name]["categories"]))
+        for topic in (*TOPICS, *OTHER_TOPICS)
+    }
+
+    def fetched(topic: str | None, start: str) -> set[str]:
+        """By the focused spider, or by the site spider if there is no topic."""
         with Server(serve) as site, fresh_webmine() as webmine:
             given = {"url": f"{site.url}/{numbers[start]}", "max_pages": PAGES, "cluster": "no"}
-            if members:
+            if topic:
                 folder = given["examples"] = webmine.directory / "examples"
                 folder.mkdir()
-                for name in random.Random(start).sample(members, EXAMPLES):
+                for name in random.Random(start).sample(members[topic], EXAMPLES):
                     (folder / f"{numbers[name]}.txt").write_text(articles[name]["text"], encoding="utf-8")
-            webmine.crawl(spider, SETTINGS, **given)
-            return [names[int(path[1:])] for path in site.fetched()[:PAGES]]
+            crawl = webmine.start_crawl("focused" if topic else "site", SETTINGS, **given)
+            _, said = crawl.communicate()
+            if crawl.returncode:
+                raise SystemExit(said)
+            return {names[int(path[1:])] for path in site.fetched()[:PAGES]}
 
-    def from_each_start(spider: str, members: list[str]) -> list[list[str]]:
-        with ThreadPoolExecutor() as pool:
-            return list(pool.map(partial(fetched_by, spider, members), STARTS))
-
-    breadth_first = from_each_start("site", [])
-    for topics in (TOPICS, OTHER_TOPICS):
-        rates = []
-        for topic in topics:
-            members = sorted(name for name in names if is_about(topic, articles[name]["categories"]))
-            both = from_each_start("focused", members), breadth_first
-            rates.append([mean(len(set(members) & set(run)) / PAGES for run in runs) for runs in both])
-            print(_LINE.format(topic, *rates[-1]), flush=True)
-        print(_LINE.format("Mean", *map(mean, zip(*rates, strict=True))), flush=True)
+    with ThreadPoolExecutor(options.jobs) as pool:
+        crawls = {topic: pool.map(partial(fetched, topic), STARTS) for topic in (None, *members)}
+        breadth_first = list(crawls[None])
+        for topics in (TOPICS, OTHER_TOPICS):
+            rates = []
+            for topic in topics:
+                both = crawls[topic], breadth_first
+                rates.append([mean(len(run & set(members[topic])) / PAGES for run in runs) for runs in both])
+                print(_LINE.format(topic, *rates[-1]), flush=True)
+            print(_LINE.format("Mean", *map(mean, zip(*rates, strict=True))), flush=True)
 
 
 if __name__ == "__main__":
