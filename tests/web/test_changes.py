@@ -73,6 +73,14 @@ def test_a_refused_change_is_explained(store, client, address, form, message):
     assert message in texts(post(client, address, **form).text, ".notice.error")[0]
 
 
+def test_new_pages_are_announced_until_they_are_filed(store, client):
+    clustered(store)
+    add(store, ["law"], range(12, 15))
+    assert "Not filed yet: 3 new pages" in client.get("/categories").text
+    assert "Filed 3 " in notice(post(client, "/classify"))
+    assert "Not filed yet" not in client.get("/categories").text
+
+
 def test_a_change_never_leads_to_another_site(store, client):
     add(store, ["sport"])
     headers = {**FROM_OUR_PAGE, "Referer": "http://evil.test/"}

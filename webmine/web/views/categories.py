@@ -10,13 +10,14 @@ from webmine.errors import InputError
 from webmine.library import edits
 from webmine.library.recipe import PARTITIONS, Recipe
 from webmine.library.sets import list_sets
-from webmine.library.taxonomy import count_unfiled, list_taxonomies, members, require_taxonomy
+from webmine.library.taxonomy import list_taxonomies, members, require_taxonomy
 from webmine.store.taxonomies import MAIN_TAXONOMY
 from webmine.text.wording import counted
 from webmine.web.sections import topic_section
 from webmine.web.views.context import (
     Paging,
     collection,
+    collections,
     done,
     page_link,
     store,
@@ -31,11 +32,13 @@ views = Blueprint("categories", __name__)
 @views.get("/categories")
 def overview() -> str:
     found = taxonomy()
+    # Changed pages take a scan to find, so only the classifier's page counts them too.
+    unfiled = collections()[collection()] - found.filed if found and not found.recipe.set_name else 0
     return render_template(
         "app/categories.html",
         taxonomy=found,
         topics=found and topic_section(store(), found, page_link),
-        unfiled=found and count_unfiled(store(), found),
+        unfiled=unfiled,
         sets=list_sets(store(), collection()),
         partitions=PARTITIONS,
     )

@@ -16,12 +16,13 @@ from webmine.store import browsing
 from webmine.store.pages import Source, load_records, load_source
 from webmine.text.snippets import highlight
 from webmine.web.sandbox import sandboxed
-from webmine.web.views.context import Paging, collection, store, taxonomy
+from webmine.web.views.context import Paging, collection, store, taxonomy, taxonomy_name
 
 views = Blueprint("documents", __name__)
 SHOWN_CHARACTERS = 500_000
 SHOWN_RECORDS = 500  # in one table
 _LISTINGS_A_PAGE = 10
+_Tables = dict[tuple[str, ...], list[tuple[Row[Any], Record]]]  # by their columns
 
 
 class Forms(NamedTuple):
@@ -35,7 +36,7 @@ class Forms(NamedTuple):
 def page() -> str:
     row, topics, view = stored_page(), taxonomy(), request.args.get("view", "text")
     with store().read() as connection:
-        filed = browsing.filings_of(connection, row.collection, topics and topics.name, [row.id])
+        filed = browsing.filings_of(connection, row.collection, taxonomy_name(), [row.id])
     forms, phrases = forms_of(row), phrases_of(request.args.get("q", ""))
     lines = row.text[:SHOWN_CHARACTERS].split("\n") if view == "text" else []
     return render_template(
@@ -95,11 +96,9 @@ def _kind(source: Source) -> Kind:
     return kind_of(source.body, source.content_type)
 
 
-def _record_tables(
-    by_page: Iterable[tuple[Row[Any], list[Record]]],
-) -> dict[tuple[str, ...], list[tuple[Row[Any], Record]]]:
+def _record_tables(by_page: Iterable[tuple[Row[Any], list[Record]]]) -> _Tables:
     """Regions with the same columns, such as the pages of one listing, share a table."""
-    tables = defaultdict(list)
+    tables: _Tables = defaultdict(list)
     for row, found in by_page:
         regions = defaultdict(list)
         for record in found:

@@ -9,7 +9,7 @@ from webmine.library.criteria import TIERS, Criteria
 from webmine.library.explore import ORDERS, Found, find
 from webmine.store import browsing
 from webmine.text.wording import counted
-from webmine.web.views.context import Paging, collection, done, store, taxonomy, whole_number
+from webmine.web.views.context import Paging, collection, done, store, taxonomy, taxonomy_name, whole_number
 
 views = Blueprint("explore", __name__)
 
@@ -30,7 +30,7 @@ def search() -> ResponseReturnValue:
             "orders": ORDERS,
         }
         page_ids = [match.page_id for match in found.matches]
-        filed = browsing.filings_of(connection, name, topics and topics.name, page_ids)
+        filed = browsing.filings_of(connection, name, taxonomy_name(), page_ids)
     return render_template(
         "app/explore.html",
         criteria=criteria,
