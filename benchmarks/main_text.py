@@ -9,9 +9,9 @@ import numpy as np
 import trafilatura
 
 from benchmarks.datasets import argument_parser
-from benchmarks.training.folds import FOLDS, fold_of
+from benchmarks.training.folds import fold_of
 from benchmarks.training.labels import WORD
-from benchmarks.training.main_text import DATA_SETS, fit, labelled_pages, load_examples
+from benchmarks.training.main_text import DATA_SETS, fit_folds, labelled_pages, load_examples
 from webmine.pages.blocks import find_blocks
 from webmine.pages.dom import parse_html
 from webmine.pages.html import read_html
@@ -74,11 +74,7 @@ def main() -> None:
         "--quick", action="store_true", help="time every tenth page; F1 is then on seen sites"
     )
     arguments = parser.parse_args()
-    models = []
-    if not arguments.quick:
-        examples = list(load_examples(arguments.data))
-        models = [fit([each for each in examples if fold_of(each.site) != fold]) for fold in range(FOLDS)]
-        del examples
+    models = [] if arguments.quick else list(fit_folds(list(load_examples(arguments.data))))
     readers = {"webmine": lambda html: read_html(html).text, "trafilatura": trafilatura.extract}
     scores, seconds = defaultdict(list), defaultdict(list)
     for number, (name, site, row) in enumerate(labelled_pages(arguments.data)):

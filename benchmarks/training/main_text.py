@@ -12,7 +12,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from benchmarks.datasets import read_rows
 from benchmarks.training.export import export_trees, save_arrays, save_trees
-from benchmarks.training.folds import fold_of, site_of
+from benchmarks.training.folds import FOLDS, fold_of, site_of
 from benchmarks.training.labels import matched_shares, snippet_labels
 from benchmarks.training.word_weights import bags, fit_weights, name_bags, vocabulary
 from webmine.pages.block_features import Shape, measure_shape
@@ -71,18 +71,33 @@ def _stakes(size: NDArray, shares: NDArray) -> NDArray:
 
 def fit(examples: list[Example]) -> ContentModel:
     folds = [fold_of(f"inner {example.site}", _INNER_FOLDS) for example in examples]
-    *held_out, final = _fit_words(examples, folds)
+    *held_out, final = _fit_words(examples, folds, _INNER_FOLDS + 1)  # the last leaves no page out
     # The trees must see word scores as poor as those of a new site, so they come from the other folds.
     rows = [block_rows(each.shape, *held_out[fold]) for each, fold in zip(examples, folds, strict=True)]
+    return ContentModel(*final, *_fit_stages(examples, rows))
+
+
+def fit_folds(examples: list[Example]) -> Iterator[ContentModel]:
+    """For each fold, word weights and trees that were fitted on the other folds' sites."""
+    folds = [fold_of(example.site) for example in examples]
+    words = _fit_words(examples, folds, FOLDS)
+    rows = [block_rows(each.shape, *words[fold]) for each, fold in zip(examples, folds, strict=True)]
+    for left_out in range(FOLDS):
+        kept = [number for number, fold in enumerate(folds) if fold != left_out]
+        stages = _fit_stages([examples[number] for number in kept], [rows[number] for number in kept])
+        yield ContentModel(*words[left_out], *stages)
+
+
+def _fit_stages(examples: list[Example], rows: list[NDArray]) -> tuple[Trees, Trees]:
     alone = _fit_trees(examples, rows, max_iter=50, max_depth=5, learning_rate=0.2)
     rows = [with_context(each.shape, page, alone) for each, page in zip(examples, rows, strict=True)]
-    return ContentModel(
-        *final, alone, _fit_trees(examples, rows, max_iter=80, max_depth=6, learning_rate=0.1)
-    )
+    return alone, _fit_trees(examples, rows, max_iter=80, max_depth=6, learning_rate=0.1)
 
 
-def _fit_words(examples: list[Example], folds: list[int]) -> list[tuple[WordWeights, WordWeights]]:
-    """Weights of names and of openings, fitted without each fold in turn, and last on everything."""
+def _fit_words(
+    examples: list[Example], folds: list[int], count: int
+) -> list[tuple[WordWeights, WordWeights]]:
+    """Weights of names and of openings, fitted without each of `count` folds in turn."""
     names = vocabulary(((each.site, each.shape.wording.names) for each in examples), fewest_sites=6)
     openings = vocabulary(((each.site, each.shape.wording.openings) for each in examples), fewest_sites=12)
     name_rows, opening_rows = [], []
@@ -99,7 +114,7 @@ def _fit_words(examples: list[Example], folds: list[int]) -> list[tuple[WordWeig
             fit_weights(by_name[kept], labels[kept], names, trust=0.015),
             fit_weights(by_opening[kept], labels[kept], openings, trust=0.3),
         )
-        for kept in (fold_of_row != fold for fold in range(_INNER_FOLDS + 1))
+        for kept in (fold_of_row != fold for fold in range(count))
     ]
 
 

@@ -30,15 +30,23 @@ class PageMaker:
         longest = self.random.choice([shortest, 2 * shortest, 4 * shortest])
         linked = self.random.choice([0, 0, 0.2, 0.7])
 
+        text_tag, text_class = self.random.choice(
+            [("p", "")] * 3 + [("p", "text"), ("div", "para"), ("div", "")]
+        )
+        box_tag, box_class = self.random.choice([("section", ""), ("section", "part"), ("div", "section")])
+
         def paragraph() -> str:
             link = self._maybe(linked, f' <a href="/x">{self._words(1, 3)}</a> {self._words(2, 9)}')
-            return f"<p>{self._words(shortest, longest)}{link}.</p>"
+            return f'<{text_tag} class="{text_class}">{self._words(shortest, longest)}{link}.</{text_tag}>'
 
         def section() -> str:
             return f"<h2>{self._words(2, 6)}</h2>{self._several(paragraph, 1, most)}"
 
+        def boxed_section() -> str:
+            return f'<{box_tag} class="{box_class}">{section()}</{box_tag}>'
+
         most = self.random.choice([1, 2, 4])
-        part = self.random.choice([paragraph, paragraph, section, lambda: f"<section>{section()}</section>"])
+        part = self.random.choice([paragraph, paragraph, section, boxed_section])
         body = self._several(part, 1, self.random.choice([4, 8, 30]))
         steps = self._several(lambda: f"<li>{self._words(2, 14)}</li>", 3, 6)
         body += self._maybe(0.25, f"<ul>{steps}</ul>{self._several(paragraph, 1, 4)}")

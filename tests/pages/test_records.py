@@ -112,6 +112,9 @@ def test_names_from_itemprop_and_labels_and_lists_in_one_column():
     [
         "",
         each(12, f"<p>{PROSE * 2}{{n}}</p>"),
+        each(8, f"<p class=body>{PROSE * 2}{{n}}</p>"),
+        each(8, f"<div class=para>{PROSE * 2}{{n}}</div>"),
+        each(5, f"<div class=section><h2>Part {{n}}</h2><p>{PROSE * 3}</p><p>{PROSE * 2}</p></div>"),
         f"<article>{each(6, f'<h2>Part {{n}}</h2><p>{PROSE}</p><p>{PROSE * 3}</p>')}</article>",
         f"<article>{each(5, f'<p>{PROSE * 3}</p>')}<ul>{each(4, '<li>Point {n}</li>')}</ul></article>",
     ],
