@@ -69,7 +69,8 @@ def keyword_terms(keyword: str) -> tuple[Term, ...]:
 
 def find_term(term: Term, tokens: list[str]) -> list[int]:
     """Where each occurrence of the term starts. Occurrences do not overlap."""
-    wanted, starts, position = list(term), [], 0
+    starts: list[int] = []
+    wanted, position = list(term), 0
     while True:
         try:
             position = tokens.index(term[0], position)
