@@ -60,6 +60,14 @@ def test_queries_orders_and_paging(any_store):
     assert ("accused", True) in second.matches[0].snippet
 
 
+def test_a_great_many_matches_are_ranked_unless_by_function_words_alone(store, monkeypatch):
+    add_pages(store, "law", {"once": "the tax was raised again", "twice": "the tax, the tax"})
+    assert urls(store, query="the") == ["twice", "once"]
+    monkeypatch.setattr("webmine.library.explore.ALWAYS_RANKED", 1)
+    assert urls(store, query="the") == ["once", "twice"]
+    assert urls(store, query="the tax") == ["twice", "once"]
+
+
 def test_filters(any_store):
     ids = fill(any_store)
     with any_store.write() as connection:

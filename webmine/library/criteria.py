@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import date
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, Select, select
 
 from webmine.errors import InputError
 from webmine.library.categories import find_category
@@ -49,7 +50,7 @@ class Criteria:
 
 
 def conditions(connection: Connection, collection: str, criteria: Criteria) -> Iterator[ColumnElement[bool]]:
-    """The filters, as conditions on `pages`."""
+    """The filters but for fields, as conditions on `pages`."""
     yield pages.c.collection == collection
     if typed := storable(criteria.site).strip():
         site = site_of(typed if "//" in typed else f"//{typed}") or typed
@@ -66,8 +67,20 @@ def conditions(connection: Connection, collection: str, criteria: Criteria) -> I
         yield _in_category(connection, collection, criteria.category, criteria.taxonomy or None)
     if criteria.page_set:
         yield pages.c.id.in_(members_of(connection, collection, criteria.page_set))
-    for name, words in criteria.fields:
-        yield _field_holds(connection, collection, name, words)
+
+
+def with_field(
+    connection: Connection, collection: str, found: Select[Any], name: str, words: str
+) -> Select[Any]:
+    """Those of the found pages whose field holds the words. It reads each, so it should come last."""
+    known = browsing.suggestions(connection, collection).fields
+    spellings = {other.casefold(): other for other in known}
+    spelled = name if name in known else spellings.get(name.casefold(), name)
+    page_ids = browsing.having_field(connection, found, spelled, words)
+    if not page_ids and spelled not in known:
+        advice = f"The fields are: {', '.join(known)}." if known else "Its pages have no fields."
+        raise InputError(f"There is no field {name!r} in {collection}. {advice}")
+    return select(pages.c.id).where(browsing.among(page_ids))
 
 
 def _in_category(
@@ -77,18 +90,6 @@ def _in_category(
     number = find_category(known, name).number
     filed = page_categories(connection, collection, taxonomy)
     return pages.c.id.in_(select(filed.c.page_id).where(filed.c.cluster == number))
-
-
-def _field_holds(connection: Connection, collection: str, name: str, words: str) -> ColumnElement[bool]:
-    known = browsing.suggestions(connection, collection).fields
-    spelled = (
-        name if name in known else {other.casefold(): other for other in known}.get(name.casefold(), name)
-    )
-    found = browsing.having_field(connection, collection, spelled, words)
-    if not found and spelled not in known:
-        advice = f"The fields are: {', '.join(known)}." if known else "Its pages have no fields."
-        raise InputError(f"There is no field {name!r} in {collection}. {advice}")
-    return browsing.among(found)
 
 
 def _period(text: str) -> tuple[date, date]:

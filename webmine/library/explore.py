@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Select, case, false, func, select
 
 from webmine.errors import InputError
-from webmine.library.criteria import Criteria, conditions
+from webmine.library.criteria import Criteria, conditions, with_field
 from webmine.library.likeness import likeness_query
 from webmine.library.prepare import storable
 from webmine.store import browsing, fulltext
@@ -15,10 +15,12 @@ from webmine.store.database import Store
 from webmine.store.pages import find_page
 from webmine.store.schema import pages
 from webmine.store.sets import members_of
+from webmine.text.density import FUNCTION_WORDS
 from webmine.text.query import Phrase, Query, parse_query, wanted_phrases
 from webmine.text.snippets import Piece, highlight, snippet
 
 MOST_ALIKE = 50
+ALWAYS_RANKED = 10_000  # matches
 _BY_DATE = {"newest": pages.c.published.desc(), "oldest": pages.c.published.asc()}
 ORDERS = ("best", *_BY_DATE)
 
@@ -63,6 +65,8 @@ def find(
     with store.read() as connection:
         plain, ranked = _selections(connection, collection, criteria)
         total = connection.scalars(plain.with_only_columns(func.count(pages.c.id))).one()
+        if total > ALWAYS_RANKED and not _is_telling(criteria.query):
+            ranked = plain
         ordered = ranked if order == "best" else plain.order_by(_BY_DATE[order].nulls_last())
         stretch = ordered.order_by(pages.c.id).offset(min(offset, total)).limit(min(limit, total))
         shown = browsing.load_summaries(connection, connection.scalars(stretch).all(), text=True)
@@ -95,11 +99,13 @@ def phrases_of(query: str) -> list[Phrase]:
 
 
 def _selections(connection: Connection, collection: str, criteria: Criteria) -> _Selections:
-    plain = ranked = select(pages.c.id).where(*conditions(connection, collection, criteria))
+    plain = filtered = select(pages.c.id).where(*conditions(connection, collection, criteria))
+    query = parse_query(criteria.query)
     if criteria.query.strip():
-        query = parse_query(criteria.query)
-        ranked = _best_first(connection, plain, query)
         plain = plain.where(fulltext.is_match(connection, query) if query else false())
+    for name, words in criteria.fields:
+        plain = filtered = with_field(connection, collection, plain, name, words)
+    ranked = _best_first(connection, filtered, query) if query else plain
     if criteria.like_page or criteria.like_set:
         examples = _examples(connection, collection, criteria)
         others = plain.where(~browsing.among(examples))
@@ -121,6 +127,11 @@ def _examples(connection: Connection, collection: str, criteria: Criteria) -> li
             raise InputError(f"There is no page {criteria.like_page} in {collection}. Give its stored URL.")
         examples.append(page.id)
     return examples
+
+
+def _is_telling(query: str) -> bool:
+    """Words such as "the" and "of" say nothing of which page is best, and are the slowest to score."""
+    return any(not FUNCTION_WORDS.issuperset(phrase.stems) for phrase in phrases_of(query))
 
 
 def _best_first(connection: Connection, found: Select[Any], query: Query | None) -> Select[Any]:

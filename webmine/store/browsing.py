@@ -36,18 +36,17 @@ def in_tier(collection: str, tier: str) -> Select[Any]:
     return select(results.c.page_id).where(latest, results.c.tier == tier)
 
 
-def having_field(connection: Connection, collection: str, name: str, words: str) -> list[int]:
-    """The pages in which the field's value, or one entry of a list, holds all of the words."""
+def having_field(connection: Connection, found: Select[Any], name: str, words: str) -> list[int]:
+    """The found pages in which the field's value, or one entry of a list, holds all of the words."""
     wanted = set(tokenize(words))
     accepts = cache(lambda value: wanted.issubset(tokenize(value)))
-    in_collection = select(pages.c.id).where(pages.c.collection == collection)
     if name == LABEL:
-        labelled = connection.execute(in_collection.add_columns(pages.c.label)).all()
+        labelled = connection.execute(found.add_columns(pages.c.label)).all()
         return [page_id for page_id, label in labelled if label and accepts(label)]
     # A quick first sieve. The JSON spells all that is beyond ASCII as escapes, which may fold to anything.
     encoded = cast(pages.c.fields, Text)
     sieve = [encoded.icontains(word, autoescape=True) for word in sorted(wanted, key=len)[-_SIEVE_WORDS:]]
-    likely = in_collection.where(and_(true(), *sieve) | encoded.contains("\\u", autoescape=True))
+    likely = found.where(and_(true(), *sieve) | encoded.contains("\\u", autoescape=True))
     rows = connection.execute(likely.add_columns(pages.c.fields))
     return [page_id for page_id, fields in rows if any(map(accepts, _entries(fields.get(name))))]
 

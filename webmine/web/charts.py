@@ -42,6 +42,7 @@ def rank_and_density(lists: "Sequence[ReadingList]", link: PageLink) -> Figure |
                 "text": [f"{_plain(r.title or r.url)}<br>{_plain(k)}, rank {r.rank}" for k, r in points],
                 "customdata": [link(r.page_id, r.url) for _, r in points],
                 "hovertemplate": "%{text}, density %{y}%<extra></extra>",
+                "cliponaxis": False,
                 "marker": {
                     "color": f"var(--{tier})",
                     "symbol": _TIER_SYMBOLS[tier],
@@ -64,6 +65,7 @@ def elbow(errors: Sequence[float]) -> Figure:
         "line": {"color": "var(--accent)"},
         "marker": {"size": [13 if k == len(TIERS) else 6 for k in ks]},
         "hovertemplate": "k = %{x}: %{y:.1f}<extra></extra>",
+        "cliponaxis": False,
     }
     return {"data": [trace], "layout": _axes("Number of groups, k", "Sum of squared distances", dtick=1)}
 
