@@ -19,7 +19,7 @@ from webmine.outcomes import NotRead
 from webmine.pages.columns import Run
 from webmine.pages.dom import Dom, parse_html
 from webmine.pages.html import find_layout
-from webmine.pages.records import RecordModels, describe_regions, proposed_runs, record_runs
+from webmine.pages.records import RecordModels, describe_regions, is_prose, proposed_runs, record_runs
 from webmine.pages.regions import Regions
 from webmine.pages.trees import Trees
 
@@ -46,6 +46,7 @@ class Example:
     site: str
     truth: TrueRecords
     is_listing: bool
+    is_prose: bool
     regions: Regions | None
     rows: NDArray
     texts: list[list[str]]  # of each region's records
@@ -85,7 +86,8 @@ def _site_in_file_name(name: str) -> str:
 
 def _example(source: str, site: str, html: str, records: list[str], main_text: str = "") -> Example:
     dom = parse_html(html)
-    regions, rows = describe_regions(dom, find_layout(dom).roles) or (None, np.empty(0))
+    roles = find_layout(dom).roles
+    regions, rows = describe_regions(dom, roles) or (None, np.empty(0))
     truth = TrueRecords(records)
     is_listing = bool(records) or source in _UNLABELLED_LISTINGS
     texts = [_texts(dom, record_runs(dom, regions, region)) for region in range(len(rows))]
@@ -95,7 +97,9 @@ def _example(source: str, site: str, html: str, records: list[str], main_text: s
         quality = [(word_counts(" ".join(each)) & main).total() / max(1, main.total()) for each in proposed]
     else:
         quality = [truth.f1(each) for each in proposed]
-    return Example(source, site, truth, is_listing, regions, rows, texts, np.array(quality))
+    return Example(
+        source, site, truth, is_listing, is_prose(dom, roles), regions, rows, texts, np.array(quality)
+    )
 
 
 def _texts(dom: Dom, runs: list[Run]) -> list[str]:

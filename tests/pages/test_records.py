@@ -9,7 +9,7 @@ from tests.pages.sample_pages import styled_page
 from webmine.pages.columns import MAX_COLUMNS
 from webmine.pages.dom import parse_html
 from webmine.pages.html import find_layout, read_html
-from webmine.pages.records import describe_regions, find_records
+from webmine.pages.records import describe_regions, find_records, is_prose
 
 MENU = "<nav><ul>" + "".join(f"<li><a href='/{n}'>Section {n}</a></li>" for n in range(9)) + "</ul></nav>"
 FOOTER = "<footer><a href='/a'>About</a> <a href='/p'>Privacy</a> <a href='/c'>Contact us</a></footer>"
@@ -128,6 +128,14 @@ def test_an_article_with_a_table_and_comments_gives_none():
     comments = each(5, "<div class=comment><b>Reader {n}</b><p>Thank you for writing this.</p></div>")
     text = each(3, f"<p>{PROSE * 2}</p>")
     assert fields_of(f"<article>{text}{table}{text}</article><div id=comments>{comments}</div>") == []
+
+
+def test_long_paragraphs_need_no_search_unless_they_open_with_links():
+    prose, results = (
+        page(each(8, f"<p>{link}{PROSE * 2}</p>")) for link in ("", "<a href=/{n}>Hive {n}</a>")
+    )
+    assert is_prose(prose, find_layout(prose).roles)
+    assert not is_prose(results, find_layout(results).roles)
 
 
 def test_a_sidebar_is_never_the_listing():

@@ -1,7 +1,6 @@
 """webmine extract"""
 
 import json
-from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +12,7 @@ from rich.table import Table
 from webmine.cli.common import console
 from webmine.errors import InputError
 from webmine.outcomes import NotRead
-from webmine.pages.document import Document, Record
+from webmine.pages.document import Document, Record, as_dict
 from webmine.text.terminal import printable
 from webmine.text.wording import counted
 
@@ -44,7 +43,7 @@ def extract(
                 print(json.dumps(_as_object(source, Document("")) | {"error": str(error)}))
             continue
         if as_json:
-            print(json.dumps(_as_object(source, document), default=str))
+            print(json.dumps(_as_object(source, document), default=as_dict))
         else:
             _show(document, source if len(files) > 1 else "", markdown)
         if records:
@@ -59,12 +58,12 @@ def _as_object(source: str, document: Document) -> dict[str, object]:
     return {
         "source": source,
         "title": document.title,
-        "published": document.published,
+        "published": document.published and document.published.isoformat(),
         "text": document.text,
         **({} if document.markdown is None else {"markdown": document.markdown}),
         "fields": document.fields,
-        "segments": [asdict(segment) for segment in document.segments],
-        "records": [asdict(record) for record in document.records],
+        "segments": document.segments,
+        "records": document.records,
     }
 
 

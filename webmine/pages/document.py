@@ -54,3 +54,8 @@ class Document:
     canonical_url: str | None = None
     robots: frozenset[str] = frozenset()  # directives of the robots meta tags, such as "noindex"
     is_script_shell: bool = False  # next to no text until its scripts have run
+
+
+def as_dict(part: Any) -> dict[str, Any]:
+    """One level of a part, for `json.dumps(default=)`. `asdict` copies deeply, at ten times the cost."""
+    return {name: getattr(part, name) for name in part.__slots__}

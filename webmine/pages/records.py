@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from webmine.pages.column_names import is_heading_row
 from webmine.pages.columns import Run, align_fields
 from webmine.pages.document import Record
-from webmine.pages.dom import Dom, Flags
+from webmine.pages.dom import CELL, LINE, Dom, Flags, running_total
 from webmine.pages.main_text import TextRoles
 from webmine.pages.region_features import region_features
 from webmine.pages.regions import Regions, propose_regions
@@ -18,6 +18,7 @@ from webmine.pages.trees import Trees, load_trees
 _LISTING_PROBABILITY = 0.35
 _SHAPES_COMPARED = 5
 _FURTHER_RANK = 0.45  # what a second region of a page must reach
+_LONG_PARAGRAPH, _LONG_PROSE = 120, 1_000  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,29 @@ def describe_regions(dom: Dom, roles: TextRoles) -> tuple[Regions, NDArray] | No
     """The page's proposed regions with their features, or None where nothing repeats."""
     paths = tag_paths(dom)
     regions = propose_regions(dom, paths, roles.furniture)
-    return (regions, region_features(dom, roles, paths, regions)) if regions else None
+    if regions is None:
+        return None
+    # A bare cell is a field, however many of them a wide table has.
+    is_cell = (dom.breaks[regions.start] == CELL) & (regions.end == regions.start + 1)
+    kept = np.flatnonzero(~np.logical_and.reduceat(is_cell, regions.first))
+    return (regions.select(kept), region_features(dom, roles, paths, regions)[kept]) if len(kept) else None
+
+
+def is_prose(dom: Dom, roles: TextRoles) -> bool:
+    """Whether much of the main text is long paragraphs in a row. Such a page is not searched for records."""
+    before = running_total(np.diff(dom.chars_before) * (roles.content & ~dom.in_link))
+    paragraphs = dom.has_tag(["p"]).nonzero()[0]
+    start, end = dom.text_start[paragraphs], dom.text_end[paragraphs]
+    size = before[end] - before[start]
+    # A search result may be a <p> too, but one of several lines, or one that opens with its link.
+    lines = running_total(dom.gaps >= LINE)
+    is_long = (size >= _LONG_PARAGRAPH) & (lines[end] - lines[start] == 1)
+    is_long[is_long] = ~dom.in_link[start[is_long]]
+    follows = is_long[1:] & is_long[:-1] & (paragraphs[1:] == dom.end[paragraphs[:-1]])
+    if not follows.any():
+        return False
+    in_run = np.append(follows, False) | np.append(False, follows)
+    return bool(np.bincount(dom.parent[paragraphs], size * in_run).max() > max(_LONG_PROSE, before[-1] / 3))
 
 
 def find_records(
@@ -55,7 +78,7 @@ def find_records(
 
     Addresses are joined to `base_url`. A record with any text that `left_out` flags is not given.
     """
-    if not (described := describe_regions(dom, roles)):
+    if is_prose(dom, roles) or not (described := describe_regions(dom, roles)):
         return []
     regions, rows = described
     models = RecordModels(load_trees("region_ranker"), load_trees("listing_gate"))

@@ -36,7 +36,8 @@ _WALL_TITLE = re.compile(
 )
 _WALL_TEXT = re.compile(
     r"checking (?:your browser before|if the site connection is secure)"
-    r"|(?:^|please |[.!] )(?:verify(?:ing)?|confirm|prove) (?:that )?you(?: are|'re) (?:a human|human|not a (?:ro)?bot)"
+    r"|(?:^|please |[.!] )(?:verify(?:ing)?|confirm|prove) (?:that )?"
+    r"you(?: are|'re) (?:a human|human|not a (?:ro)?bot)"
     r"|making sure you're not a bot|enable javascript and cookies to continue"
     r"|detected unusual traffic from your|complete the (?:security check|captcha) to (?:access|continue)",
     re.I | re.M,

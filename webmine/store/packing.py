@@ -6,7 +6,7 @@ from typing import Any
 
 import zstandard
 
-from webmine.pages.document import Image, Link, Record, Segment
+from webmine.pages.document import Image, Link, Record, Segment, as_dict
 
 
 def compress(data: bytes) -> bytes:
@@ -20,7 +20,7 @@ def decompress(data: bytes) -> bytes:
 def pack(parts: Sequence[Segment] | Sequence[Record]) -> bytes | None:
     if not parts:
         return None
-    return compress(json.dumps(parts, default=_as_dict, separators=(",", ":")).encode())
+    return compress(json.dumps(parts, default=as_dict, separators=(",", ":")).encode())
 
 
 def unpack_segments(packed: bytes | None) -> list[Segment]:
@@ -42,8 +42,3 @@ def unpack_records(packed: bytes | None) -> list[Record]:
 
 def _unpack(packed: bytes | None) -> list[dict[str, Any]]:
     return json.loads(decompress(packed)) if packed else []
-
-
-def _as_dict(part: Any) -> dict[str, Any]:
-    # dataclasses.asdict copies deeply, at ten times the cost.
-    return {name: getattr(part, name) for name in part.__slots__}
