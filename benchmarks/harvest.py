@@ -14,7 +14,12 @@ TOPICS = ("Science.Biology", "History", "Design_and_Technology", "Religion", "Mu
 OTHER_TOPICS = ("Science.Chemistry", "Mathematics", "Language_and_literature", "Business_Studies", "IT")
 STARTS = ("Wikipedia", "United_Kingdom", "Earth")
 PAGES, EXAMPLES = 300, 10
-SETTINGS = {"CONCURRENT_REQUESTS": 16, "CONCURRENT_REQUESTS_PER_DOMAIN": 16, "WEBMINE_WORKERS": 1}
+SETTINGS = {
+    "CONCURRENT_REQUESTS": 16,
+    "CONCURRENT_REQUESTS_PER_DOMAIN": 16,
+    "WEBMINE_WORKERS": 1,
+    "WEBMINE_READ_TIMEOUT": 600,
+}
 _LINE = "{:24} focused {:.3f}  breadth-first {:.3f}"
 
 

@@ -97,9 +97,10 @@ class Focus:
             head.limit(_REVISED_ADDRESSES),
             rows.where(frontier.c.id.in_(raised[:_REVISED_ADDRESSES])),
         ):
-            for row in filter(_is_open, connection.execute(query)):
-                hints = {**row.hints, "hub": best_hub.get(row.id, 0.0)}
-                revised[row.id] = {"hints": hints, "cost": self.cost(hints)}
+            for row in connection.execute(query):
+                if _is_open(row):
+                    hints = {**row.hints, "hub": best_hub.get(row.id, 0.0)}
+                    revised[row.id] = {"hints": hints, "cost": self.cost(hints)}
         queue.update_rows(connection, revised)
 
 
@@ -114,7 +115,7 @@ def link_scores(connection: Connection, crawl_id: int) -> dict[int, dict[str, An
     return {node.id: {"hub": hub, "pagerank": rank} for node, hub, rank in scores}
 
 
-def _is_open(row: Row[Any]) -> bool:
+def _is_open(row: Row) -> bool:
     """Waiting for its first fetch, and neither a start page nor a sitemap."""
     return row.state == State.WAITING and row.outcome is None and "evidence" in (row.hints or {})
 

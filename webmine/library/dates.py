@@ -45,7 +45,9 @@ class Readings(NamedTuple):
     def in_order(self, order: DateOrder | None) -> date | None:
         if not self.is_ambiguous:
             return self.day_first or self.month_first
-        return order and (self.day_first if order is DateOrder.DAY_FIRST else self.month_first)
+        if order is None:
+            return None
+        return self.day_first if order is DateOrder.DAY_FIRST else self.month_first
 
 
 def is_missing(text: str) -> bool:

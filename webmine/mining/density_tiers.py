@@ -57,10 +57,7 @@ def density_tiers(
     errors = _distances(points, centres).min(axis=1)
     tiers = list(Tier)
     fit = DensityFit(
-        centres=[
-            Centre(tier, *raw[levels == level].mean(axis=0).tolist(), size=int((levels == level).sum()))
-            for level, tier in enumerate(tiers[: levels.max() + 1])
-        ],
+        centres=[_centre(tier, raw[levels == level]) for level, tier in enumerate(tiers[: levels.max() + 1])],
         elbow=_elbow(points[fitted], seed),
         fitted=len(fitted),
         checked=len(checked),
@@ -76,6 +73,11 @@ def density_tiers(
         )
         for (rank, density), level, score in zip(results, levels, scores.tolist(), strict=True)
     ], fit
+
+
+def _centre(tier: Tier, members: np.ndarray) -> Centre:
+    rank, density = members.mean(axis=0).tolist()
+    return Centre(tier, rank, density, len(members))
 
 
 def _levels(raw: np.ndarray, labels: np.ndarray) -> np.ndarray:
