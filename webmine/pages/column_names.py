@@ -146,7 +146,8 @@ def _table_heading(dom: Dom, column: Column) -> str:
 def _heading_rows(dom: Dom, row: int) -> list[int]:
     """Of the first rows of the row's table, those before it that are marked or set as headings."""
     table = int(dom.parent[dom.parent[row]])
-    rows, element = [], table + 1
+    rows: list[int] = []
+    element = table + 1
     while element < row and len(rows) < _HEADING_ROWS:
         if dom.tags[element] == "tr":
             rows.append(element)

@@ -56,13 +56,21 @@ def align_fields(dom: Dom, runs: list[Run], base_url: str = "") -> list[dict[str
     columns = _without_copies(dom, [column for column in columns if id(column) in fullest])
     for column in columns:
         if column.kind != TEXT and base_url:
-            column.values = {n: _absolute(base_url, href) for n, href in column.values.items()}
+            column.values = _absolute(base_url, column.values)
     named = name_columns(dom, columns)
     return [{name: values.get(number, "") for name, values in named.items()} for number in range(len(runs))]
 
 
-def _absolute(base_url: str, href: str) -> str:
-    return href if href.startswith(("http://", "https://")) else resolve(base_url, href) or href
+def _absolute(base_url: str, hrefs: dict[int, str]) -> dict[int, str]:
+    """Joining is slow, so the usual path from the root is put behind the site's origin directly."""
+    origin = (resolve(base_url, "/") or "").removesuffix("/")
+    joined = dict(hrefs)
+    for number, href in hrefs.items():
+        if href.startswith("/") and "//" not in href and "/." not in href:
+            joined[number] = origin + href
+        elif not href.startswith(("http://", "https://")):
+            joined[number] = resolve(base_url, href) or href
+    return joined
 
 
 class _FieldReader:

@@ -1,6 +1,8 @@
 """Read an HTML page: main text, segments, records, title, date and links, from one parse."""
 
-from collections.abc import Collection
+import gc
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 
@@ -37,7 +39,20 @@ def read_html(html: str, url: str = "", *, markdown: bool = False) -> Document:
     >>> read_html("<nav><a href='/'>Home</a></nav><p>Call <code>free()</code> once.</p>").text
     'Call free() once.'
     """
-    return build_document(find_layout(parse_html(html), url), markdown=markdown)
+    with _collector_paused():
+        return build_document(find_layout(parse_html(html), url), markdown=markdown)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A page makes thousands of objects that die with it, and collecting among them frees nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def find_layout(dom: Dom, url: str = "") -> Layout:

@@ -90,7 +90,7 @@ class _Writer:
             elif tag == "a" and dom.attributes[element].get("href"):
                 style = style._replace(link=element)
             elif tag in _INLINE:
-                style = style._replace(**{_INLINE[tag]: True})  # type: ignore[arg-type]
+                style = style._replace(**{_INLINE[tag]: True})
             styles.append(style)
         return styles
 

@@ -22,8 +22,8 @@ _ROLES = {
 _LEVELS_NAMED = 5  # a record's start and its nearest ancestors say what it is for
 _PROSE_LENGTH = 100
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_AMOUNTS = ("chars", "linked", "prose", "texts", "lines")
-_AMOUNTS += ("elements", "links", "images", "headings", "paragraphs", "cells")
+_TEXT_AMOUNTS = ("chars", "linked", "prose", "texts", "lines")
+_AMOUNTS = (*_TEXT_AMOUNTS, "elements", "links", "images", "headings", "paragraphs", "cells")
 
 
 def region_features(dom: Dom, roles: TextRoles, paths: TagPaths, regions: Regions) -> NDArray[np.float32]:
