@@ -55,9 +55,8 @@ def demo() -> None:
             collection="demo",
             cluster="no",
         )
-    console.print(
-        f"\n3. Open the report in a browser, or explore it all with: {sys.argv[0]} serve", soft_wrap=True
-    )
+    program = f"{sys.executable} -m webmine" if sys.argv[0].endswith(".py") else sys.argv[0]
+    console.print(f"\n3. Open the report, or read the pages in the app: {program} serve", soft_wrap=True)
 
 
 def _write_site(folder: Path) -> None:
