@@ -11,6 +11,9 @@ import psutil
 
 from tests.commands import Webmine
 
+# Saved pages point at the real web, so no browser may open them and no refresh is followed.
+SAVED_PAGES = {"settings": {"METAREFRESH_ENABLED": 0}, "render": "never"}
+
 
 class Cost(NamedTuple):
     seconds: float

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from urllib.parse import quote
 
-from benchmarks.crawling import cost_of, fresh_webmine
+from benchmarks.crawling import SAVED_PAGES, cost_of, fresh_webmine
 from benchmarks.datasets import argument_parser, read_rows
 from tests.crawls.helpers import searx
 from tests.servers import Server
@@ -32,9 +32,8 @@ def main() -> None:
     with Server(page) as site, Server({"/search": searx(results)}) as engine, fresh_webmine() as webmine:
         listing = webmine.directory / "keywords.txt"
         listing.write_text("\n".join(keywords), encoding="utf-8")
-        # The saved pages point at the real web, so no browser may open them and no redirect is followed.
-        given = {"keywords": listing, "engine": "searxng", "engine_url": engine.url, "render": "never"}
-        cost = cost_of(webmine.start_crawl("search", {"METAREFRESH_ENABLED": 0}, results=RESULTS, **given))
+        given = {"keywords": listing, "engine": "searxng", "engine_url": engine.url, **SAVED_PAGES}
+        cost = cost_of(webmine.start_crawl("search", results=RESULTS, **given))
         outcomes = Counter(row["outcome"] for row in webmine.export("results"))
     print(f"{len(keywords)} keywords, {outcomes.total():,} results: {describe_counts(outcomes)}")
     print(f"{cost.seconds:.0f} s; peak of {cost.megabytes:.0f} MB (target: under {TARGET_MEGABYTES})")

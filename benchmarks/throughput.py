@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.crawling import Cost, cost_of, fresh_webmine
+from benchmarks.crawling import SAVED_PAGES, Cost, cost_of, fresh_webmine
 from benchmarks.datasets import argument_parser, read_rows
 from tests.servers import Server
 from webmine.store.database import Store
@@ -16,7 +16,9 @@ PEER = Path(__file__).with_name("plain_spider.py")
 
 def ours(url: str, pages: int) -> tuple[Cost, int]:
     with fresh_webmine() as webmine:
-        cost = cost_of(webmine.start_crawl("iterate", url=url + "/{n}", last=pages, cluster="no"))
+        cost = cost_of(
+            webmine.start_crawl("iterate", url=url + "/{n}", last=pages, cluster="no", **SAVED_PAGES)
+        )
         with Store(webmine.directory) as store, store.read() as connection:
             return cost, collection_sizes(connection)["iterate"]
 

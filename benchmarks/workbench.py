@@ -26,7 +26,8 @@ from webmine.library.sets import save_set
 from webmine.library.topics import cluster_collection
 from webmine.pages.document import Document
 from webmine.store.database import Store
-from webmine.store.pages import PreparedPage, collection_sizes, save_pages
+from webmine.store.pages import collection_sizes, save_pages
+from webmine.store.prepared import PreparedPage
 from webmine.web.report import write_report
 
 COLLECTION = "large"

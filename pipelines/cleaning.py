@@ -12,7 +12,7 @@ from webmine.crawling.spider import MiningSpider
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome
 from webmine.store import packing
-from webmine.store.pages import Source
+from webmine.store.prepared import Source
 
 from .base import Pipeline
 

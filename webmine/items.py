@@ -5,7 +5,7 @@ from typing import Any
 
 from webmine.crawling.page_work import Reading
 from webmine.outcomes import NotRead, Outcome
-from webmine.store.pages import PreparedPage, Source
+from webmine.store.prepared import PreparedPage, Source
 from webmine.store.queue import NewTask, Task
 
 

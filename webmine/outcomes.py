@@ -54,7 +54,7 @@ PASSING_FAILURES = (
 ADVICE: dict[str, str] = {
     Outcome.ROBOTS: "The site's robots.txt keeps crawlers out. Ask its owner, or use another source.",
     Outcome.NOINDEX: "The page asks not to be kept. Use another source.",
-    Outcome.TIMEOUT: "Run again later, or raise DOWNLOAD_TIMEOUT.",
+    Outcome.TIMEOUT: "Run again later, or raise the time limit that the detail names.",
     Outcome.CONNECTION_FAILED: "Check the address and the network, then run again.",
     Outcome.BAD_CERTIFICATE: "The site's TLS certificate is not valid. Tell its owner.",
     Outcome.PRIVATE_ADDRESS: "Set WEBMINE_ALLOW_PRIVATE=1 to fetch from private networks.",

@@ -10,6 +10,7 @@ SPIDER_MODULES = ["webmine.spiders"]
 COMMANDS_MODULE = "webmine.crawling.commands"
 SCHEDULER = "webmine.crawling.scheduler.FrontierScheduler"
 
+CONCURRENT_ITEMS = 1  # an answer gives one item, and Scrapy would start a hundred tasks for it
 ITEM_PIPELINES = {
     "webmine.pipelines.cleaning.CleaningPipeline": 100,
     "webmine.pipelines.segmentation.SegmentationPipeline": 200,

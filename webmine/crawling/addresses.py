@@ -57,6 +57,6 @@ async def _leads_to_private_address(host: str) -> bool:
         return is_private(host)
     try:
         # Scrapy's resolver keeps the answer, so the connection goes to the address that was checked.
-        return is_private(await maybe_deferred_to_future(reactor.resolve(host)))
+        return is_private(await maybe_deferred_to_future(reactor.resolve(host)))  # type: ignore[arg-type]
     except DNSLookupError:
         return False  # the download will report it, or a proxy knows the name

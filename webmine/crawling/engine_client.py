@@ -62,7 +62,8 @@ class EngineClient:
                 else "Check engine_url and the network."
             )
             raise SearchError(f"{engine} could not be asked ({reason}). {advice}") from None
-        return Reply(response.status, response.url, dict(response.headers.to_unicode_dict()), response.body)
+        headers = {str(name): value for name, value in response.headers.to_unicode_dict().items()}
+        return Reply(response.status, response.url, headers, response.body)
 
 
 def _check_browser_search(crawler: Crawler, engine: Engine) -> None:

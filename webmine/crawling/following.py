@@ -182,7 +182,8 @@ class FollowingSpider(MiningSpider[A]):
     def after_saving(self, connection: Connection, visits: list[Visit]) -> None:
         self.queue_links(connection, visits)
         if self.arguments.max_per_host:
-            touched = {host_of(task.url) for visit in visits for task in (visit.task, *visit.found)}
+            touched = {visit.task.host for visit in visits}
+            touched |= {host_of(task.url) for visit in visits for task in visit.found}
             for host in filter(self._is_full, touched):
                 link_crawls.drop_waiting_at(connection, self.session.crawl.id, host)
 

@@ -10,7 +10,7 @@ from webmine.pages.filter.profile import Profile
 from webmine.pages.reading import Kind, decode, kind_of, read_page
 from webmine.pages.selection import Selector, read_selection
 from webmine.pages.stand_ins import is_bot_wall, is_soft_404
-from webmine.store.pages import PreparedPage
+from webmine.store.prepared import PreparedPage
 from webmine.text.density import measure_keyword
 from webmine.text.tokens import tokenize
 from webmine.urls import canonical_url

@@ -37,7 +37,9 @@ class WorkerPool:
                     return await worker.run(self._timeout, work, *arguments)
             raise NotRead(Outcome.UNREADABLE, "it crashed the reader")
         except TimeoutError:
-            raise NotRead(Outcome.TIMEOUT, f"reading took over {self._timeout:g} seconds") from None
+            raise NotRead(
+                Outcome.TIMEOUT, f"reading took over WEBMINE_READ_TIMEOUT ({self._timeout:g} s)"
+            ) from None
         finally:
             self._idle.put_nowait(worker)
 

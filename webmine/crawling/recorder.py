@@ -1,6 +1,7 @@
 """Commits visits in batches: a page, its new links and its acknowledgement together."""
 
 import asyncio
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import Connection
@@ -12,9 +13,11 @@ from webmine.library.prepare import storable
 from webmine.outcomes import Outcome
 from webmine.store import crawls, pages, queue
 
+_MOST_GATHERING_SECONDS = 0.2
+
 
 class Recorder:
-    """No timer: whatever arrives during one commit is the next batch."""
+    """A commit costs far more than a row, so visits gather until half of those in flight are here."""
 
     def __init__(self, spider: MiningSpider[Any]) -> None:
         self._spider = spider
@@ -22,17 +25,30 @@ class Recorder:
         self._waiting: list[Visit] = []
         self._committed: set[int] = set()
         self._lock = asyncio.Lock()
+        self._is_enough = asyncio.Event()
 
     async def record(self, visit: Visit) -> bool:
         """False if it was not stored: the store failed, or the lease has passed to another worker."""
         self._waiting.append(visit)
+        if self._has_enough():
+            self._is_enough.set()
         async with self._lock:
             if any(waiting is visit for waiting in self._waiting):
+                await self._gather()
                 batch, self._waiting = self._waiting, []
                 await self._commit(batch)
         stored = visit.task.id in self._committed
         self._committed.discard(visit.task.id)
         return stored
+
+    def _has_enough(self) -> bool:
+        return 2 * len(self._waiting) >= len(self._session.in_flight)
+
+    async def _gather(self) -> None:
+        self._is_enough.clear()
+        if not self._has_enough():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._is_enough.wait(), _MOST_GATHERING_SECONDS)
 
     async def _commit(self, batch: list[Visit]) -> None:
         session = self._session

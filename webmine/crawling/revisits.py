@@ -1,6 +1,7 @@
 """Asking whether a page has changed, and learning how often it does."""
 
 from enum import StrEnum
+from typing import Any
 
 from webmine.items import Visit
 from webmine.outcomes import ABSENCES, Outcome, http_outcome
@@ -26,7 +27,7 @@ def note_change(visit: Visit) -> None:
     """The interval halves when a page has changed, and doubles when it has not."""
     task = visit.task
     # Validators are kept only beside an outcome that a 304 may confirm.
-    notes: dict[str, str | float | None] = {"etag": None, "last_modified": None, "change": None}
+    notes: dict[str, Any] = {"etag": None, "last_modified": None, "change": None}
     if visit.outcome == http_outcome(304) and task.outcome and conditional_headers(task):
         visit.outcome, visit.detail = task.outcome, ""
         notes = {"change": Change.UNCHANGED}
@@ -40,7 +41,7 @@ def note_change(visit: Visit) -> None:
         }
     elif task.digest and visit.outcome in (*ABSENCES, Outcome.NOINDEX):
         notes |= {"change": Change.GONE, "digest": None}
-    factor = {Change.CHANGED: 0.5, Change.UNCHANGED: 2, Change.GONE: 2}.get(notes["change"], 1)  # type: ignore[arg-type]
+    factor = {Change.CHANGED: 0.5, Change.UNCHANGED: 2, Change.GONE: 2}.get(notes["change"], 1)
     notes["revisit_after"] = min(max((task.revisit_after or _FIRST_INTERVAL) * factor, _SHORTEST), _LONGEST)
     visit.notes |= notes
 

@@ -16,7 +16,8 @@ from webmine.library.tables import TABLE_SUFFIXES, UNREAD_SUFFIXES, Row, read_ta
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document
 from webmine.store.database import Store
-from webmine.store.pages import PreparedPage, save_pages
+from webmine.store.pages import save_pages
+from webmine.store.prepared import PreparedPage
 from webmine.store.schema import pages
 from webmine.urls import MAX_URL_LENGTH
 

@@ -1,7 +1,7 @@
 """The query that finds more pages like some given ones: their most telling words."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from sqlalchemy import Connection
@@ -20,7 +20,7 @@ _WORDS = 20
 def likeness_query(connection: Connection, page_ids: Sequence[int]) -> AnyOf | None:
     """None when the pages share no word with any other."""
     examples = page_ids[:: math.ceil(len(page_ids) / _EXAMPLES) or 1]
-    weights: dict[str, float] = Counter()
+    weights: dict[str, float] = defaultdict(float)
     for page in browsing.load_summaries(connection, examples, text=True):
         tokens = tokenize(f"{page.title} {page.title} {page.text[:_CHARACTERS]}")
         topical = [token for token in tokens if token not in TOPIC_STOP_WORDS and not token.isdigit()]

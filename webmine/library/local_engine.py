@@ -7,7 +7,8 @@ from webmine.pages.document import Document
 from webmine.pages.filter.profile import Profile
 from webmine.pages.reading import read_plain_text
 from webmine.store import fulltext
-from webmine.store.pages import PreparedPage, load_source
+from webmine.store.pages import load_source
+from webmine.store.prepared import PreparedPage
 from webmine.store.schema import page_parts, pages
 from webmine.store.searches import NewResult
 from webmine.text.density import keyword_terms

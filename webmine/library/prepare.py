@@ -7,8 +7,7 @@ from urllib.parse import urlsplit
 
 from webmine.pages.document import Document
 from webmine.store import packing
-from webmine.store.fulltext import Terms
-from webmine.store.pages import PreparedPage, Source
+from webmine.store.prepared import PreparedPage, Source, Terms
 from webmine.text.density import count_words
 from webmine.text.fingerprint import signature
 from webmine.text.tokens import stem, tokenize

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Self
 from urllib.parse import unquote, urlsplit
 
 import requests
+from requests.auth import HTTPBasicAuth
 
 from webmine.errors import WebmineError
 from webmine.scheduling.credentials import Credentials
@@ -67,13 +68,14 @@ class Node:
         self._ask("POST", "schedule.json", usual, form)
 
     def _ask(self, method: str, service: str, usual: Credentials | None, form: Any = None) -> dict[str, Any]:
-        credentials = self.credentials or usual
+        own = self.credentials or usual
+        auth = HTTPBasicAuth(own.user.encode(), own.password.encode()) if own else None
         try:
             reply = requests.request(
                 method,
                 f"{self.address}/{service}",
                 data=form,
-                auth=credentials and (credentials.user.encode(), credentials.password.encode()),
+                auth=auth,
                 timeout=_TIMEOUTS,
                 allow_redirects=False,
             )

@@ -5,7 +5,8 @@ from sqlalchemy import Connection, Table, func, insert, select, text
 from webmine.errors import InputError
 from webmine.store import fulltext, runs, sets_schema, taxonomy_schema  # noqa: F401  they add tables
 from webmine.store.database import Store
-from webmine.store.fulltext import Terms, page_terms
+from webmine.store.fulltext import page_terms
+from webmine.store.prepared import Terms
 from webmine.store.schema import frontier, metadata
 
 _ROWS_AT_ONCE = 100  # a row may hold megabytes

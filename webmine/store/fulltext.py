@@ -6,7 +6,7 @@ each page's term counts go under a GIN index, and the same formula is written in
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
@@ -30,6 +30,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import JSONB
 
 from webmine.store.database import is_sqlite
+from webmine.store.prepared import Terms
 from webmine.store.schema import pages
 from webmine.text.query import AllOf, Not, Phrase, Query, wanted_phrases
 
@@ -45,13 +46,6 @@ page_terms = table(
     column("length", Integer),
     column("counts", JSONB),
 )
-
-
-class Terms(NamedTuple):
-    """Stems joined by spaces."""
-
-    title: str
-    body: str
 
 
 def index(connection: Connection, by_page: dict[int, Terms]) -> None:

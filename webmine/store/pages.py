@@ -1,8 +1,6 @@
 """Saving and loading pages with their sources, segments and records."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import date
 from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, select
@@ -11,39 +9,10 @@ from webmine.errors import InputError
 from webmine.pages.document import Record, Segment
 from webmine.store import fulltext, packing
 from webmine.store.database import now, replace_into, upsert
+from webmine.store.prepared import PreparedPage, Source
 from webmine.store.schema import page_parts, pages, searches, sources
 
 _REPLACED = ("site", "title", "published", "word_count", "digest", "signature", "fields", "text")
-
-
-@dataclass(slots=True)
-class Source:
-    content_type: str
-    packed_body: bytes
-
-    @property
-    def body(self) -> bytes:
-        return packing.decompress(self.packed_body)
-
-
-@dataclass(slots=True)
-class PreparedPage:
-    """A page with all costly work done, so that saving it is only SQL."""
-
-    url: str
-    site: str
-    title: str
-    published: date | None
-    text: str = field(repr=False)
-    word_count: int
-    digest: str
-    signature: bytes = field(repr=False)
-    terms: fulltext.Terms = field(repr=False)
-    fields: dict[str, Any]
-    label: str | None = None
-    source: Source | None = field(default=None, repr=False)
-    segments: bytes | None = field(default=None, repr=False)
-    records: bytes | None = field(default=None, repr=False)
 
 
 def save_pages(connection: Connection, collection: str, prepared: Sequence[PreparedPage]) -> dict[str, int]:
@@ -52,7 +21,7 @@ def save_pages(connection: Connection, collection: str, prepared: Sequence[Prepa
     if not latest:
         return {}
     insert = upsert(connection, pages).values(collection=collection, stored_at=now(connection))
-    replaced = {name: insert.excluded[name] for name in (*_REPLACED, "stored_at")}
+    replaced: dict[str, Any] = {name: insert.excluded[name] for name in (*_REPLACED, "stored_at")}
     replaced["label"] = func.coalesce(insert.excluded.label, pages.c.label)
     saved = connection.execute(
         insert.on_conflict_do_update(index_elements=["collection", "url"], set_=replaced).returning(

@@ -13,7 +13,8 @@ from webmine.library.explore import phrases_of
 from webmine.pages.document import Record
 from webmine.pages.reading import Kind, decode, kind_of
 from webmine.store import browsing
-from webmine.store.pages import Source, load_records, load_source
+from webmine.store.pages import load_records, load_source
+from webmine.store.prepared import Source
 from webmine.text.snippets import highlight
 from webmine.web.sandbox import sandboxed
 from webmine.web.views.context import Paging, collection, store, taxonomy, taxonomy_name
