@@ -8,7 +8,7 @@ demo: $(INSTALLED)
 	$(BIN)/webmine demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n 3 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

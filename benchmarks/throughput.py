@@ -37,6 +37,9 @@ def main() -> None:
     options = parser.parse_args()
     bodies = [row["html"].encode(errors="replace") for row in read_rows(options.data / "pages/wcxb.jsonl.xz")]
 
+    if options.memory:
+        bodies = [body for body in bodies if len(body) < 100_000]  # many small pages show a leak soonest
+
     def archive(asked):
         number = asked.path[1:]
         return bodies[int(number) % len(bodies)] if number.isdigit() else None

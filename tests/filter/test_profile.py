@@ -6,7 +6,8 @@ import pytest
 from webmine.errors import InputError
 from webmine.library.profiles import list_profiles, load_profile, save_profile
 from webmine.pages.filter.profile import Profile
-from webmine.pages.filter.profile_file import MAX_BYTES, format_profile, parse_profile, read_profile
+from webmine.pages.filter.profile_file import format_profile, parse_profile, read_profile
+from webmine.pages.typed_files import MAX_BYTES
 from webmine.text.terms import Terms
 
 CLASS = Profile(("lava", "plate tectonics"), ("casino", "online poker"), threshold=-1, strict=True)

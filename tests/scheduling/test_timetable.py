@@ -36,6 +36,7 @@ def read(tmp_path):
     [
         ("\n", "\r\n"),
         ("\n", "\r"),
+        (" = ", "\xa0=\xa0"),
         ("[jobs.court]", '[[job]]\nname = "court"'),
         ("arguments", "Args"),
         ("Europe/Berlin", "europe/berlin "),
@@ -67,6 +68,7 @@ def test_files_saved_on_windows(read, encoding):
         ('"judis"', "judis", "line 7"),
         ("DOWNLOAD_DELAY", "WEBMINE_BRAVE_KEY", "may hold a secret"),
         ('first = "next"', 'profile = "gone.toml"', "a file that exists"),
+        ('first = "next"', 'profile = "jobs.toml"', "Unknown key 'timezone'"),
         ("http://127", "ftp://127", "is no address"),
         ("spider =", "workers = 0\nspider =", "workers must be"),
     ],

@@ -4,7 +4,7 @@ from importlib.resources import files
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import select, text
 
 from tests.postgres import free_port
 from tests.stored import add_pages
@@ -13,7 +13,8 @@ from webmine.library.prepare import prepare_page
 from webmine.pages.document import Document, Image, Link, Record, Segment
 from webmine.store import pages
 from webmine.store.database import Store
-from webmine.store.schema import metadata
+from webmine.store.packing import unpack_segments
+from webmine.store.schema import metadata, page_parts
 
 
 def test_migrations_build_exactly_the_schema(any_store):
@@ -39,7 +40,7 @@ def test_a_page_comes_back_whole(any_store):
             2,
             {"bench": ["A"]},
         )
-        assert pages.load_segments(connection, page_id) == segments
+        assert unpack_segments(connection.scalar(select(page_parts.c.segments))) == segments
         assert pages.load_records(connection, page_id) == records
         assert pages.load_source(connection, "c", prepared.url).body == b"\0bytes"
 

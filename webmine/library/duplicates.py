@@ -1,5 +1,7 @@
 """Mark the pages of a collection that copy an earlier one."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import Row, bindparam, func, select, update
 
 from webmine.outcomes import Outcome
@@ -11,15 +13,17 @@ from webmine.text.fingerprint import near_duplicates
 
 
 def mark_duplicates(store: Store, collection: str, *, near: bool) -> int:
-    """Without `near`, only identical texts count. Returns the number of copies."""
-    likeness = pages.c.signature if near else pages.c.digest
+    """Without `near`, only identical texts get a new mark. Returns the number of copies."""
     number = select(func.min(frontier.c.number)).where(frontier.c.page_id == pages.c.id).scalar_subquery()
-    query = select(pages.c.id, pages.c.url, pages.c.duplicate_of, likeness.label("likeness"))
+    query = select(*pages.c["id", "url", "duplicate_of", "digest", "signature"])
     with store.read() as connection:
         rows = connection.execute(
             query.where(pages.c.collection == collection).order_by(func.coalesce(number, 0), pages.c.id)
         ).all()
-    originals = near_duplicates([row.likeness for row in rows]) if near else _identical(list(rows))
+    if near:
+        originals = near_duplicates([row.signature for row in rows])
+    else:
+        originals = _identical(rows) | _marks_that_hold(rows)
     marks = {row.id: rows[originals[n]].url if n in originals else None for n, row in enumerate(rows)}
     changed = [
         {"page": row.id, "duplicate_of": marks[row.id]} for row in rows if marks[row.id] != row.duplicate_of
@@ -44,7 +48,17 @@ def fold_aliases(store: Store, crawl_id: int) -> None:
                 delete_pages(connection, [alias.page_id])
 
 
-def _identical(rows: list[Row]) -> dict[int, int]:
+def _identical(rows: Sequence[Row]) -> dict[int, int]:
     first: dict[str, int] = {}
-    originals = {n: first.setdefault(row.likeness, n) for n, row in enumerate(rows)}
+    originals = {n: first.setdefault(row.digest, n) for n, row in enumerate(rows)}
     return {n: original for n, original in originals.items() if original != n}
+
+
+def _marks_that_hold(rows: Sequence[Row]) -> dict[int, int]:
+    places = {row.url: n for n, row in enumerate(rows)}
+    marked = {n: places[row.duplicate_of] for n, row in enumerate(rows) if row.duplicate_of in places}
+    return {
+        n: original
+        for n, original in marked.items()
+        if original < n and near_duplicates([rows[original].signature, rows[n].signature])
+    }

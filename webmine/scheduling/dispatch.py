@@ -28,8 +28,7 @@ def dispatch(store: Store, nodes: list[Node], job: Job, due: datetime) -> list[S
     """Ids are NAME-TIME-WORKER, so a second try for the same time finds the first and submits nothing."""
     credentials = find_credentials(store.directory)
     loads = survey(nodes, credentials)
-    name = job.name.replace(" ", "_")
-    batch = f"{name}-{due:%Y%m%dT%H%M%S}"
+    batch = f"{job.id_prefix}-{due:%Y%m%dT%H%M%S}"
     if earlier := [
         Submitted(job_id, node.address)
         for node, load in loads.items()
@@ -41,7 +40,7 @@ def dispatch(store: Store, nodes: list[Node], job: Job, due: datetime) -> list[S
     with store.write() as connection:
         active = [run.job for run in runs.active_runs(connection) if run.job]
     active += [job_id for load in loads.values() for job_id in load.active]
-    if running := [job_id for job_id in active if job_id.rsplit("-", 2)[0] == name]:
+    if running := [job_id for job_id in active if job_id.rsplit("-", 2)[0] == job.id_prefix]:
         raise StillRunning(f"{job.name} is still running, as {running[0]}.")
     return _submit(job, batch, {node: len(load.active) for node, load in loads.items()}, credentials)
 

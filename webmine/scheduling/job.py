@@ -1,6 +1,6 @@
 """One job of a timetable: when it is due, and what a node is sent."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,8 +16,9 @@ from webmine.crawling.attachments import pack
 from webmine.errors import InputError
 from webmine.library.examples import Examples
 from webmine.library.keywords import read_keywords
+from webmine.pages.filter.profile_file import read_profile
 
-_FILE_ARGUMENTS = ("keywords", "profile")
+_FILE_ARGUMENTS: dict[str, Callable[[Path], object]] = {"keywords": read_keywords, "profile": read_profile}
 _EXAMPLE_ARGUMENTS = ("examples", "counter_examples")
 
 
@@ -32,6 +33,10 @@ class Job:
     workers: int
     folder: Path  # relative paths start here
 
+    @property
+    def id_prefix(self) -> str:
+        return self.name.replace(" ", "_")
+
     def times_after(self, moment: datetime) -> Iterator[datetime]:
         return CronSim(self.cron, moment.astimezone(self.timezone))
 
@@ -44,11 +49,10 @@ class Job:
         """Checked as the spider will check them, and with the files that they name, as those are now."""
         parsed = self._parse_arguments()
         arguments, files = dict(self.arguments), {}
-        for name in _FILE_ARGUMENTS:
+        for name, check in _FILE_ARGUMENTS.items():
             if path := getattr(parsed, name, None):
-                if name == "keywords":
-                    read_keywords(path)
-                files[f"{name}/{path.name}"] = _read(path)
+                check(path)
+                files[f"{name}/{path.name}"] = path.read_bytes()
         for name in _EXAMPLE_ARGUMENTS:
             examples: Examples | None = getattr(parsed, name, None)
             if examples and examples.urls:
@@ -79,10 +83,3 @@ def _as_text_files(examples: Examples, folder: str) -> dict[str, bytes]:
         for category, texts in examples.texts.items()
         for number, text in enumerate(texts)
     }
-
-
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None

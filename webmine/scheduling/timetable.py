@@ -14,12 +14,11 @@ from zoneinfo import ZoneInfo, available_timezones
 from cronsim import CronSim, CronSimError
 
 from webmine.errors import InputError
-from webmine.pages.reading import decode
+from webmine.pages.typed_files import read_typed_file
 from webmine.scheduling.job import Job
 from webmine.scheduling.nodes import DEFAULT_ADDRESS, Node
 from webmine.urls import canonical_url, without_secrets
 
-MAX_BYTES = 2**20
 MAX_WORKERS = 100
 _TOP_KEYS = ("nodes", "timezone", "jobs")
 _JOB_KEYS = ("name", "cron", "timezone", "spider", "arguments", "settings", "workers")
@@ -49,21 +48,23 @@ class Timetable(NamedTuple):
 
 def read_timetable(path: Path) -> Timetable:
     """Raises InputError for anything wrong, in the file or in the files that its jobs name."""
-    with _errors_about(str(path)):
-        top = _table(_load(path), "The file", _TOP_KEYS)
-        nodes = top.get("nodes", [DEFAULT_ADDRESS])
-        addresses = nodes if isinstance(nodes, list) else re.split(r"[\s,]+", str(nodes).strip())
-        if not addresses:
-            raise InputError("nodes is empty. List the address of each Scrapyd.")
-        jobs: dict[str, Job] = {}
-        for name, entry in _job_entries(top.get("jobs")):
-            with _errors_about(f"job {name!r}"):
-                if name.casefold() in jobs:
-                    raise InputError("Two jobs have this name.")
-                jobs[name.casefold()] = _job(name, {"timezone": top.get("timezone")} | entry, path)
-        return Timetable(
-            list({node.address: node for node in map(_node, addresses)}.values()), [*jobs.values()]
-        )
+    return read_typed_file(path, "timetable", lambda text: _parse(text, path.absolute().parent))
+
+
+def _parse(text: str, folder: Path) -> Timetable:
+    top = _table(_toml(text), "The file", _TOP_KEYS)
+    listed = top.get("nodes", [DEFAULT_ADDRESS])
+    addresses = listed if isinstance(listed, list) else re.split(r"[\s,]+", str(listed).strip())
+    nodes = {node.address: node for node in map(_node, addresses)}
+    if not nodes:
+        raise InputError("nodes is empty. List the address of each Scrapyd.")
+    jobs: dict[str, Job] = {}
+    for name, entry in _job_entries(top.get("jobs")):
+        with _errors_about(f"job {name!r}"):
+            job = _job(name, {"timezone": top.get("timezone")} | entry, folder)
+            if jobs.setdefault(job.id_prefix.casefold(), job) is not job:
+                raise InputError("Two jobs have this name.")
+    return Timetable(list(nodes.values()), list(jobs.values()))
 
 
 @contextmanager
@@ -74,19 +75,9 @@ def _errors_about(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def _load(path: Path) -> dict[str, Any]:
+def _toml(text: str) -> dict[str, Any]:
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read it: {error.strerror}.") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"It is larger than {MAX_BYTES // 2**20} MiB.")
-    text = decode(data)
-    if "\ufffd" in text:
-        raise InputError("It is not UTF-8 text. Save it in UTF-8.")
-    try:
-        return tomllib.loads(re.sub(r"\r\n?", "\n", text))
+        return tomllib.loads(re.sub(r"\r\n?", "\n", text).replace("\xa0", " "))
     except tomllib.TOMLDecodeError as error:
         raise InputError(
             f'It is not TOML: {error}. Text goes in straight quotes: cron = "0 6 * * *".'
@@ -126,7 +117,7 @@ def _job_entries(jobs: object) -> Iterator[tuple[str, dict[str, Any]]]:
         yield name, table
 
 
-def _job(name: str, entry: dict[str, Any], path: Path) -> Job:
+def _job(name: str, entry: dict[str, Any], folder: Path) -> Job:
     for key in ("cron", "spider"):
         if key not in entry:
             raise InputError(f"{key} is missing.")
@@ -141,7 +132,7 @@ def _job(name: str, entry: dict[str, Any], path: Path) -> Job:
         {key: _text(value) for key, value in _table(entry.get("arguments", {}), "arguments").items()},
         {key.upper(): _text(value) for key, value in _table(entry.get("settings", {}), "settings").items()},
         int(workers),
-        path.absolute().parent,
+        folder,
     )
     for key, value in (job.arguments | job.settings).items():
         if _SECRET_SETTING.fullmatch(key) or without_secrets(value) != value:

@@ -6,6 +6,7 @@ from sqlalchemy import Connection, func, select, update
 
 from webmine.outcomes import Outcome
 from webmine.store import pages, queue
+from webmine.store.prepared import Source
 from webmine.store.queue import State
 from webmine.store.schema import crawls, frontier, sources
 
@@ -47,7 +48,7 @@ def unmask_stock_reply(connection: Connection, crawl_id: int, stock_reply: str, 
         pages.delete_pages(connection, page_ids)
 
 
-def scans(connection: Connection, crawl_id: int) -> Iterator[tuple[int, pages.Source]]:
+def scans(connection: Connection, crawl_id: int) -> Iterator[tuple[int, Source]]:
     rows = connection.execute(
         select(frontier.c.number, sources.c.content_type, sources.c.body)
         .join(crawls, crawls.c.id == frontier.c.crawl_id)
@@ -56,4 +57,4 @@ def scans(connection: Connection, crawl_id: int) -> Iterator[tuple[int, pages.So
         .execution_options(yield_per=10)
     )
     for number, *source in rows:
-        yield number, pages.Source(*source)
+        yield number, Source(*source)

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, func, select
 
 from webmine.errors import InputError
-from webmine.pages.document import Record, Segment
+from webmine.pages.document import Record
 from webmine.store import fulltext, packing
 from webmine.store.database import now, replace_into, upsert
 from webmine.store.prepared import PreparedPage, Source
@@ -71,12 +71,6 @@ def load_source(connection: Connection, collection: str, url: str) -> Source | N
         )
     ).first()
     return Source(*row) if row else None
-
-
-def load_segments(connection: Connection, page_id: int) -> list[Segment]:
-    return packing.unpack_segments(
-        connection.scalar(select(page_parts.c.segments).where(page_parts.c.page_id == page_id))
-    )
 
 
 def load_records(connection: Connection, page_id: int) -> list[Record]:

@@ -10,9 +10,8 @@ from typing import Any
 
 from webmine.errors import InputError
 from webmine.pages.filter.profile import Profile, split_terms
-from webmine.pages.reading import decode
+from webmine.pages.typed_files import read_typed_file
 
-MAX_BYTES = 2**20
 _KEYS = [spec.name for spec in fields(Profile)]
 _TRACKS = ("like", "unlike")
 _OTHER_NAMES = {"likes": "like", "unlikes": "unlike", "dislike": "unlike", "dislikes": "unlike"}
@@ -28,20 +27,7 @@ Setting = tuple[str, Any]
 
 
 def read_profile(path: Path) -> Profile:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"The profile {path} cannot be read: {error.strerror}.") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"The profile {path} is larger than {MAX_BYTES // 2**20} MiB.")
-    text = decode(data)
-    if "\ufffd" in text or "\0" in text:
-        raise InputError(f"The profile {path} is not UTF-8 text. Save it as plain text in UTF-8.")
-    try:
-        return parse_profile(text)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    return read_typed_file(path, "profile", parse_profile)
 
 
 def parse_profile(text: str) -> Profile:
