@@ -25,7 +25,7 @@ def seconds_with(postgres: Postgres, workers: int) -> float:
             for n in range(HOSTS)
         ]
         arguments = {"url": [f"{site.url}/p/0" for site in sites], "cluster": False}
-        settings = {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": False, "CONCURRENT_REQUESTS": 16}
+        settings = {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": False, "CONCURRENT_REQUESTS": 8}
         started = time.monotonic()
         start_workers(webmine, nodes, arguments, settings | {"WEBMINE_WORKERS": 1})
         wait_until(lambda: time.sleep(0.5) or all(node.is_idle() for node in nodes), 3600)

@@ -73,13 +73,13 @@ def with_field(
     connection: Connection, collection: str, found: Select[Any], name: str, words: str
 ) -> Select[Any]:
     """Those of the found pages whose field holds the words. It reads each, so it should come last."""
-    known = browsing.suggestions(connection, collection).fields
-    spellings = {other.casefold(): other for other in known}
-    spelled = name if name in known else spellings.get(name.casefold(), name)
-    page_ids = browsing.having_field(connection, found, spelled, words)
-    if not page_ids and spelled not in known:
-        advice = f"The fields are: {', '.join(known)}." if known else "Its pages have no fields."
-        raise InputError(f"There is no field {name!r} in {collection}. {advice}")
+    page_ids = browsing.having_field(connection, found, name, words)
+    if not page_ids and name not in (known := browsing.suggestions(connection, collection).fields):
+        spelled = {other.casefold(): other for other in known}.get(name.casefold())
+        if spelled is None:
+            advice = f"The fields are: {', '.join(known)}." if known else "Its pages have no fields."
+            raise InputError(f"There is no field {name!r} in {collection}. {advice}")
+        page_ids = browsing.having_field(connection, found, spelled, words)
     return select(pages.c.id).where(browsing.among(page_ids))
 
 

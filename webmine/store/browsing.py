@@ -1,5 +1,6 @@
 """The queries behind searching and browsing a collection."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, Text, and_, bindparam, cast, func, select, true
 
+from webmine.store.database import is_sqlite
 from webmine.store.schema import page_parts, pages, results, runs, searches
 from webmine.store.searches import latest_search_ids
 from webmine.store.taxonomies import page_categories
@@ -16,6 +18,7 @@ LABEL = "label"  # an import's label is filtered as if it were a field
 _SAMPLE = 500
 _SUGGESTIONS = 100
 _SIEVE_WORDS = 5
+_DECODED_AT_ONCE = 1000
 _LONGEST_SUGGESTION = 80
 _READ_CHARACTERS = 300_000
 
@@ -45,10 +48,15 @@ def having_field(connection: Connection, found: Select[Any], name: str, words: s
         return [page_id for page_id, label in labelled if label and accepts(label)]
     # A quick first sieve. The JSON spells all that is beyond ASCII as escapes, which may fold to anything.
     encoded = cast(pages.c.fields, Text)
-    sieve = [encoded.icontains(word, autoescape=True) for word in sorted(wanted, key=len)[-_SIEVE_WORDS:]]
-    likely = found.where(and_(true(), *sieve) | encoded.contains("\\u", autoescape=True))
-    rows = connection.execute(likely.add_columns(pages.c.fields))
-    return [page_id for page_id, fields in rows if any(map(accepts, _entries(fields.get(name))))]
+    like = encoded.like if is_sqlite(connection) else encoded.ilike  # SQLite's ignores case, and is quicker
+    sieve = [like(f"%{word}%") for word in sorted(wanted, key=len)[-_SIEVE_WORDS:]]
+    likely = found.where(and_(true(), *sieve) | like("%\\u%", escape="/"))
+    held = []
+    for rows in connection.execute(likely.add_columns(encoded)).partitions(_DECODED_AT_ONCE):
+        decoded = json.loads(f"[{','.join([row[1] for row in rows])}]")
+        pairs = zip(rows, decoded, strict=True)
+        held += [row[0] for row, fields in pairs if any(map(accepts, _entries(fields.get(name))))]
+    return held
 
 
 def suggestions(connection: Connection, collection: str) -> Suggestions:
