@@ -4,9 +4,10 @@ import json
 import os
 import random
 import signal
+import threading
 import time
 from collections import Counter
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -36,7 +37,7 @@ class Outcome(NamedTuple):
 
 
 class UnreliableSite:
-    """Some pages fail at the first try."""
+    """Some pages fail at the first try. None is served until the site is opened."""
 
     def __init__(self, size, fault_share, seed):
         rng = random.Random(seed)
@@ -44,8 +45,10 @@ class UnreliableSite:
         self._faults = {f"/p/{number}": _FAULTS[(seed + n) % 3] for n, number in enumerate(failing)}
         self._pages = tree_site(size)
         self.failed = {}
+        self.opened = threading.Event()
 
     def __call__(self, asked):
+        self.opened.wait()
         if fault := self._faults.pop(asked.path, None):
             self.failed[asked.at] = fault.status
         return fault or self._pages(asked)
@@ -80,12 +83,16 @@ def crawl_through_chaos(folder, postgres, hosts, pages_a_host, delay, fault_shar
             for n in range(hosts)
         ]
         arguments = {"url": [f"{site.url}/p/0" for site in sites], "cluster": False}
-        start_workers(webmine, nodes, arguments, {"DOWNLOAD_DELAY": delay, "WEBMINE_WORKERS": 1})
+        settings = {"DOWNLOAD_DELAY": delay, "DOWNLOAD_TIMEOUT": patience, "WEBMINE_WORKERS": 1}
+        start_workers(webmine, nodes, arguments, settings | {"AUTOTHROTTLE_ENABLED": False})
 
         def has_served(share):
             return sum(len(site.log) for site in sites) >= share * hosts * pages_a_host
 
         store = stack.enter_context(Store(folder, database))
+        wait_until(lambda: sum(bool(run["crawl_id"]) for run in _runs(store)) == len(nodes), patience)
+        for site in sites:
+            site.routes.opened.set()
         wait_until(lambda: has_served(0.25) and _busiest(store), patience)
         os.kill(_busiest(store)["pid"], signal.SIGKILL)
         wait_until(lambda: has_served(0.6), patience)
@@ -96,15 +103,19 @@ def crawl_through_chaos(folder, postgres, hosts, pages_a_host, delay, fault_shar
         return _outcome(store, sites, pages_a_host, nodes)
 
 
+def _runs(store):
+    with store.read() as connection:
+        return list_runs(connection)
+
+
 def _busiest(store):
-    with store.read() as connection, suppress(ValueError):
-        working = [run for run in list_runs(connection) if run["counts"]]
-        return max(working, key=lambda run: sum(run["counts"].values()))
+    working = [run for run in _runs(store) if run["counts"]]
+    return max(working, key=lambda run: sum(run["counts"].values()), default=None)
 
 
 def _outcome(store, sites, pages_a_host, nodes):
     with store.read() as connection:
-        stored, runs = Counter(connection.scalars(select(pages.c.url))), list_runs(connection)
+        stored = Counter(connection.scalars(select(pages.c.url)))
     gaps = [
         (site.routes.failed.get(earlier), later - earlier)
         for site in sites
@@ -118,6 +129,6 @@ def _outcome(store, sites, pages_a_host, nodes):
         sum(len(site.fetched()) - len(set(site.fetched())) for site in sites) - faults,
         min(gap for _, gap in gaps),
         min(gap for status, gap in gaps if status == 429),
-        runs,
+        _runs(store),
         sum(node.log().count("Report: ") for node in nodes),
     )
