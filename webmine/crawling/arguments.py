@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from webmine.errors import InputError
 from webmine.library.recipe import MAX_CLUSTERS
+from webmine.text.typed import ANSWERS, did_you_mean
 from webmine.urls import canonical_url, without_secrets
 
 _LARGEST = 10**18 - 1  # fits the store's integers
@@ -47,9 +47,9 @@ def one_of(*choices: str) -> Callable[[str], str]:
 
 
 def yes_or_no(text: str) -> bool:
-    if text.lower() not in ("yes", "true", "on", "1", "no", "false", "off", "0"):
+    if text.lower() not in ANSWERS:
         raise ValueError("yes or no")
-    return text.lower() in ("yes", "true", "on", "1")
+    return ANSWERS[text.lower()]
 
 
 def name(text: str) -> str:
@@ -109,7 +109,7 @@ class Arguments:
         values = {}
         for key, value in given.items():
             if key not in known:
-                guess = "".join(f" Did you mean {close}?" for close in get_close_matches(key, known, 1))
+                guess = did_you_mean(key, known)
                 raise InputError(f"Unknown argument {key!r}.{guess} The arguments are: {', '.join(known)}.")
             try:
                 values[key] = known[key].metadata["parse"](str(value).strip())

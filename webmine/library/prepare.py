@@ -24,13 +24,11 @@ def prepare_page(
     body: bytes | None = None,
     content_type: str = "",
     label: str | None = None,
-    tokens: list[str] | None = None,
 ) -> PreparedPage:
-    """`body` is the source to keep; `tokens` are those of the text, if the caller has them."""
+    """`body` is the source to keep."""
     text = storable(document.text)
     title = storable(" ".join(document.title.split()))[:MAX_TITLE_CHARACTERS]
-    if tokens is None:
-        tokens = tokenize(text)
+    tokens = tokenize(text)
     return PreparedPage(
         url=url,
         site=site_of(url),

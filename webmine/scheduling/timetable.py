@@ -17,6 +17,7 @@ from webmine.errors import InputError
 from webmine.pages.typed_files import read_typed_file
 from webmine.scheduling.job import Job
 from webmine.scheduling.nodes import DEFAULT_ADDRESS, Node
+from webmine.text.typed import did_you_mean
 from webmine.urls import canonical_url, without_secrets
 
 MAX_WORKERS = 100
@@ -96,7 +97,7 @@ def _table(value: object, what: str, known: Collection[str] | None = None) -> di
         if known is not None:
             key = _OTHER_SPELLINGS.get(key, key)
             if key not in known:
-                guess = "".join(f" Did you mean {close}?" for close in get_close_matches(key, known, 1))
+                guess = did_you_mean(key, known)
                 raise InputError(f"Unknown key {typed!r}.{guess} The keys here are: {', '.join(known)}.")
         if key in table:
             raise InputError(f"{key} is given twice.")

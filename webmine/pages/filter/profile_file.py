@@ -4,13 +4,13 @@ import json
 import re
 import tomllib
 from dataclasses import asdict, fields
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from webmine.errors import InputError
 from webmine.pages.filter.profile import Profile, split_terms
 from webmine.pages.typed_files import read_typed_file
+from webmine.text.typed import ANSWERS, did_you_mean
 
 _KEYS = [spec.name for spec in fields(Profile)]
 _TRACKS = ("like", "unlike")
@@ -21,7 +21,6 @@ _SPREADSHEET_ROW = re.compile(rf'"?({_KEY})"?[,;\t](?!"?(?:{_KEY})\b)(.*)', re.I
 _SECOND_KEY = re.compile(rf"\b(?:{_KEY})\s*[:=]", re.I)
 _KEY_WITHOUT_COLON = re.compile(rf"(?:{_KEY})\b", re.I)
 _COMMENT = re.compile(r"(?:^|\s)#.*|^---\s*$")
-_ANSWERS = dict.fromkeys(("yes", "true", "on", "1"), True) | dict.fromkeys(("no", "false", "off", "0"), False)
 
 Setting = tuple[str, Any]
 
@@ -35,7 +34,7 @@ def parse_profile(text: str) -> Profile:
     for name, value in _settings(text):
         key = _key(name)
         if key not in _KEYS:
-            guess = "".join(f" Did you mean {close}?" for close in get_close_matches(key, _KEYS, 1))
+            guess = did_you_mean(key, _KEYS)
             raise InputError(f"Unknown key {name!r}.{guess} The keys are: {', '.join(_KEYS)}.")
         if key in _TRACKS:
             values.setdefault(key, []).extend(_entries(key, value))
@@ -105,6 +104,6 @@ def _option(key: str, text: str) -> str | int | bool:
         if not (number := re.fullmatch(r"([-+]?[0-9]{1,6})(?:[.,]0)?", text.replace("−", "-"))):
             raise InputError(f"threshold must be a whole number, not {text[:60]!r}.")
         return int(number[1])
-    if text.lower() not in _ANSWERS:
+    if text.lower() not in ANSWERS:
         raise InputError(f"{key} must be yes or no, not {text[:60]!r}.")
-    return _ANSWERS[text.lower()]
+    return ANSWERS[text.lower()]
