@@ -7,9 +7,9 @@ from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.datasets import argument_parser, read_rows
-from webmine.mining.clustering import cluster
-from webmine.mining.evaluation import agreement, evaluate
-from webmine.mining.kmeans import MEASURES, kmeans
+from webmine.mining.clusters.clustering import cluster
+from webmine.mining.clusters.evaluation import agreement, evaluate
+from webmine.mining.clusters.kmeans import MEASURES, kmeans
 from webmine.mining.vectors import WEIGHTINGS, count_terms, unit_rows, weigh
 
 CORPORA = ("bbc", "20ng", "webkb")

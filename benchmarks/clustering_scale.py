@@ -7,10 +7,10 @@ from collections import defaultdict
 
 from benchmarks.clustering import load, print_row
 from benchmarks.datasets import argument_parser
-from webmine.mining.clustering import cluster
-from webmine.mining.descriptions import describe
-from webmine.mining.document_map import document_map
-from webmine.mining.evaluation import agreement
+from webmine.mining.clusters.clustering import cluster
+from webmine.mining.clusters.descriptions import describe
+from webmine.mining.clusters.document_map import document_map
+from webmine.mining.clusters.evaluation import agreement
 from webmine.mining.vectors import count_terms
 
 SIZES = (7_500, 75_000)

@@ -11,16 +11,16 @@ from numpy.typing import NDArray
 from benchmarks.datasets import argument_parser, read_rows
 from benchmarks.training.folds import FOLDS, fold_of
 from benchmarks.training.segments import fit, load_pages
-from webmine.pages.blocks import find_blocks
-from webmine.pages.boundaries import find_boundaries
-from webmine.pages.dom import Dom, parse_html
+from webmine.pages.content.boundaries import find_boundaries
+from webmine.pages.content.main_text import find_content, text_roles
+from webmine.pages.content.segments import attach_links_and_images, make_spans
 from webmine.pages.filter.profile import Profile
 from webmine.pages.filter.segments import judge_layout
 from webmine.pages.filter.showing import filter_html, filter_layout
 from webmine.pages.html import Layout
-from webmine.pages.main_text import find_content, text_roles
-from webmine.pages.metadata import read_head
-from webmine.pages.segments import attach_links_and_images, make_spans
+from webmine.pages.markup.blocks import find_blocks
+from webmine.pages.markup.dom import Dom, parse_html
+from webmine.pages.markup.metadata import read_head
 from webmine.pages.trees import Trees
 
 WORD = "zorblax"

@@ -8,9 +8,10 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 
 from tests.postgres import Postgres
-from webmine.store import crawls, hosts, queue, runs
+from webmine.store import runs
 from webmine.store.database import Store
-from webmine.store.queue import NewTask
+from webmine.store.frontier import crawls, hosts, queue
+from webmine.store.frontier.queue import NewTask
 
 BATCH = 16
 SECONDS = 5

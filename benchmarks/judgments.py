@@ -17,8 +17,8 @@ import pypdfium2 as pdfium
 from benchmarks.datasets import argument_parser
 from webmine.outcomes import NotRead
 from webmine.pages.document import Document
-from webmine.pages.judgment import read_judgment
-from webmine.pages.pdf import read_pdf
+from webmine.pages.judgments.judgment import read_judgment
+from webmine.pages.pdf.text_layer import read_pdf
 
 
 def archive_files(archive: Path) -> Iterator[tuple[str, bytes]]:

@@ -12,11 +12,11 @@ from benchmarks.datasets import argument_parser
 from benchmarks.training.folds import fold_of
 from benchmarks.training.labels import WORD
 from benchmarks.training.main_text import DATA_SETS, fit_folds, labelled_pages, load_examples
-from webmine.pages.blocks import find_blocks
-from webmine.pages.dom import parse_html
+from webmine.pages.content.main_text import ContentModel, find_content
 from webmine.pages.html import read_html
-from webmine.pages.main_text import ContentModel, find_content
-from webmine.pages.metadata import read_head
+from webmine.pages.markup.blocks import find_blocks
+from webmine.pages.markup.dom import parse_html
+from webmine.pages.markup.metadata import read_head
 
 Row = dict[str, Any]
 

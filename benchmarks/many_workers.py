@@ -8,9 +8,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from tests.chaos import REST_SECONDS, cluster, crawl_through_chaos, start_workers
-from tests.crawls.helpers import tree_site, wait_until
 from tests.postgres import Postgres
 from tests.servers import Server
+from tests.spiders.helpers import tree_site, wait_until
 
 HOSTS, DELAY, LATENCY = 20, 0.2, 1.0
 

@@ -4,8 +4,8 @@ import random
 import time
 
 from benchmarks.crawling import fresh_webmine
-from tests.crawls.helpers import stored, tree_site, wait_until
 from tests.servers import Server
+from tests.spiders.helpers import stored, tree_site, wait_until
 from webmine.store.database import Store
 
 PAGES, KILLS = 1000, 20

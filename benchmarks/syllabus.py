@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from benchmarks.crawling import SAVED_PAGES, cost_of, fresh_webmine
 from benchmarks.datasets import argument_parser, read_rows
-from tests.crawls.helpers import searx
 from tests.servers import Server
+from tests.spiders.helpers import searx
 from webmine.outcomes import describe_counts
 from webmine.text.tokens import tokenize
 

@@ -9,15 +9,15 @@ from collections.abc import Callable
 from typing import Any
 
 from benchmarks.datasets import argument_parser, read_rows
-from webmine.library import edits
-from webmine.library.classify import classify_pages
-from webmine.library.importing import import_paths
-from webmine.library.recipe import Recipe
-from webmine.library.taxonomy import map_points, members, require_taxonomy, typical_examples
-from webmine.library.topics import cluster_collection
+from webmine.library.files.importing import import_paths
+from webmine.library.taxonomy import edits
+from webmine.library.taxonomy.classify import classify_pages
+from webmine.library.taxonomy.loading import map_points, members, require_taxonomy, typical_examples
+from webmine.library.taxonomy.recipe import Recipe
+from webmine.library.taxonomy.topics import cluster_collection
 from webmine.store.database import Store
 from webmine.store.pages import stream_pages
-from webmine.store.taxonomies import category_names
+from webmine.store.taxonomy.taxonomies import category_names
 
 COLLECTION = "bbc"
 SEEDS = (0, 1, 2)

@@ -19,11 +19,11 @@ from benchmarks.datasets import argument_parser, read_rows
 from tests.commands import Webmine
 from tests.web.driving import browsing, workbench
 from webmine.crawling.browser.programs import find_programs
-from webmine.library.criteria import Criteria
+from webmine.library.explore.criteria import Criteria
+from webmine.library.explore.sets import save_set
 from webmine.library.prepare import prepare_page
-from webmine.library.recipe import Recipe
-from webmine.library.sets import save_set
-from webmine.library.topics import cluster_collection
+from webmine.library.taxonomy.recipe import Recipe
+from webmine.library.taxonomy.topics import cluster_collection
 from webmine.pages.document import Document
 from webmine.store.database import Store
 from webmine.store.pages import collection_sizes, save_pages

@@ -11,7 +11,8 @@ from webmine.crawling.closing import closing_table, verdict
 from webmine.crawling.spider import MiningSpider
 from webmine.errors import WebmineError
 from webmine.library.duplicates import fold_aliases, mark_duplicates
-from webmine.store import crawls, runs
+from webmine.store import runs
+from webmine.store.frontier import crawls
 
 from .base import Pipeline
 
@@ -79,8 +80,8 @@ class ClosingAnalysisPipeline(Pipeline):
         self._session.summary += self.spider.conclude()
 
     def _cluster(self) -> None:
-        from webmine.cli.topic_views import render_topics
-        from webmine.library.topics import analyse_topics
+        from webmine.display.topics import render_topics
+        from webmine.library.taxonomy.topics import analyse_topics
 
         logger.info("Grouping the pages by topic.")
         if topics := analyse_topics(self._store, self._collection, self.spider.arguments.k):

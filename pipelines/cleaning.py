@@ -5,10 +5,10 @@ from typing import Any
 from scrapy.exceptions import DropItem
 
 from webmine.crawling.browser.reader import RenderingReader
-from webmine.crawling.page_work import Reading, read_fetched
 from webmine.crawling.robots import header_directives
 from webmine.crawling.session import Postponed
 from webmine.crawling.spider import MiningSpider
+from webmine.crawling.workers.page_work import Reading, read_fetched
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome
 from webmine.store import packing

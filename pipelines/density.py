@@ -2,7 +2,7 @@
 
 from itemadapter import ItemAdapter
 
-from webmine.crawling.page_work import measure_for
+from webmine.crawling.workers.page_work import measure_for
 from webmine.items import Visit
 from webmine.outcomes import NotRead
 

@@ -8,13 +8,13 @@ from sqlalchemy import Connection
 
 from webmine.crawling.arguments import argument, one_of, share, whole_number
 from webmine.crawling.engine_client import EngineClient
-from webmine.crawling.following import FollowingArguments, FollowingSpider
-from webmine.crawling.page_work import FoundLink, ReadingOptions
-from webmine.crawling.topic_sources import fetch_examples, search_for_examples, stored_high_tier
+from webmine.crawling.links.following import FollowingArguments, FollowingSpider
+from webmine.crawling.links.topic_sources import fetch_examples, search_for_examples, stored_high_tier
+from webmine.crawling.workers.page_work import FoundLink, ReadingOptions
 from webmine.engines import choose_engines
 from webmine.errors import InputError
 from webmine.items import Visit
-from webmine.library.examples import (
+from webmine.library.files.examples import (
     LOOSE,
     Examples,
     example_text,
@@ -22,15 +22,15 @@ from webmine.library.examples import (
     read_examples,
     split_addresses,
 )
-from webmine.library.keywords import clean_keyword, keyword_key
+from webmine.library.search.keywords import clean_keyword, keyword_key
 from webmine.outcomes import NotRead, Outcome
-from webmine.store import crawls, queue
 from webmine.store.analyses import load_analysis, save_analysis
-from webmine.store.queue import NewTask
+from webmine.store.frontier import crawls, queue
+from webmine.store.frontier.queue import NewTask
 from webmine.urls import canonical_url
 
 if TYPE_CHECKING:
-    from webmine.crawling.focus import Focus
+    from webmine.crawling.links.focus import Focus
 
 _COUNTER = "/counter-examples"  # no folder can have this name
 _START_COST = -1
@@ -80,8 +80,8 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         return [given.url, topic, given.mode, given.threshold, given.max_detour, *super().identity()]
 
     async def seed(self) -> None:
-        from webmine.crawling.focus import Focus
-        from webmine.mining.relevance import TopicModel
+        from webmine.crawling.links.focus import Focus
+        from webmine.mining.focus.relevance import TopicModel
 
         session, collection = self.session, self.arguments.collection
         # Kept, so that a later run neither fetches the examples again nor drifts to another topic.
@@ -117,7 +117,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         return min(self.settings.getint("CONCURRENT_REQUESTS") or 100, 2 + self.session.counts.total() // 2)
 
     def assess(self, visit: Visit) -> None:
-        from webmine.mining.relevance import topic_terms
+        from webmine.mining.focus.relevance import topic_terms
 
         if visit.page and self._focus:
             terms = topic_terms(example_text(visit.page.title, visit.page.text))
@@ -135,7 +135,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         return _detour(visit) <= allowed and super().follows_links_of(visit)
 
     def task_for(self, link: FoundLink, visit: Visit, hints: dict[str, Any]) -> NewTask:
-        from webmine.mining.link_priority import evidence
+        from webmine.mining.focus.link_priority import evidence
 
         assert self._focus is not None
         found = evidence(
@@ -148,7 +148,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         self._focus.queue_links(connection, visits)
 
     def conclude(self) -> list[RenderableType]:
-        from webmine.crawling.focus import link_scores
+        from webmine.crawling.links.focus import link_scores
 
         session, crawl = self.session, self.session.crawl
         with session.store.read() as connection:

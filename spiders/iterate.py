@@ -10,14 +10,14 @@ from sqlalchemy import Connection
 
 from webmine.crawling import misses
 from webmine.crawling.arguments import Arguments, argument, web_address, whole_number
-from webmine.crawling.page_work import ReadingOptions
 from webmine.crawling.spider import MiningSpider
+from webmine.crawling.workers.page_work import ReadingOptions
 from webmine.errors import InputError, WebmineError
 from webmine.items import Visit
 from webmine.outcomes import PASSING_FAILURES, Outcome
-from webmine.pages.selection import Selector
-from webmine.store import archives, crawls, queue
-from webmine.store.queue import NewTask, State
+from webmine.pages.markup.selection import Selector
+from webmine.store.frontier import archives, crawls, queue
+from webmine.store.frontier.queue import NewTask, State
 
 NEXT = "next"
 _NO_END = 10**18

@@ -19,14 +19,15 @@ from webmine.crawling.spider import TASK, MiningSpider
 from webmine.engines import choose_engines
 from webmine.errors import InputError, SearchError
 from webmine.items import Visit
-from webmine.library.keywords import clean_keyword, keyword_key, read_keywords
-from webmine.library.local_engine import restore_page, search_collection
 from webmine.library.prepare import storable
+from webmine.library.search.keywords import clean_keyword, keyword_key, read_keywords
+from webmine.library.search.local_engine import restore_page, search_collection
 from webmine.outcomes import Outcome
 from webmine.pages.filter.profile import Profile
-from webmine.store import queue, searches
+from webmine.store import searches
+from webmine.store.frontier import queue
+from webmine.store.frontier.queue import NewTask, Task
 from webmine.store.pages import choose_collection
-from webmine.store.queue import NewTask, Task
 from webmine.store.searches import NewResult, Ranking
 from webmine.urls import MAX_URL_LENGTH
 
@@ -161,9 +162,9 @@ class SearchSpider(MiningSpider[SearchArguments]):
             measure.update(keyword=ranking.keyword, rank=ranking.rank)
 
     def conclude(self) -> list[RenderableType]:
-        from webmine.cli.result_views import render_reading_lists
-        from webmine.library.results import reading_lists
-        from webmine.library.tiers import assign_tiers
+        from webmine.display.reading_lists import render_reading_lists
+        from webmine.library.search.results import reading_lists
+        from webmine.library.search.tiers import assign_tiers
 
         given, store = self.arguments, self.session.store
         if self.session.failure and not self._rankings:

@@ -7,10 +7,10 @@ from scrapy import Request
 
 from webmine.crawling.addresses import STAY_ON
 from webmine.crawling.arguments import argument
-from webmine.crawling.following import FollowingArguments, FollowingSpider
-from webmine.crawling.page_work import ReadingOptions
-from webmine.library.examples import split_addresses
-from webmine.store.queue import Task
+from webmine.crawling.links.following import FollowingArguments, FollowingSpider
+from webmine.crawling.workers.page_work import ReadingOptions
+from webmine.library.files.examples import split_addresses
+from webmine.store.frontier.queue import Task
 from webmine.urls import site_key
 
 

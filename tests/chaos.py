@@ -14,9 +14,9 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from tests.commands import Webmine
-from tests.crawls.helpers import tree_site, wait_until
 from tests.nodes import RunningNode
 from tests.servers import RESET, Reply, Server
+from tests.spiders.helpers import tree_site, wait_until
 from webmine.store.database import Store
 from webmine.store.runs import list_runs
 from webmine.store.schema import pages

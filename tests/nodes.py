@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import requests
 
-from tests.crawls.helpers import wait_until
 from tests.postgres import free_port
+from tests.spiders.helpers import wait_until
 from webmine.scheduling.credentials import find_credentials
 
 

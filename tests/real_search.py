@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.crawls.helpers import wait_until
 from tests.postgres import free_port
 from tests.servers import Reply, Server
+from tests.spiders.helpers import wait_until
 
 MANUAL = Path("/usr/share/doc/python3.11/html")
 OMEGA = Path("/usr/lib/cgi-bin/omega/omega")

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from tests.commands import PROJECT
-from tests.crawls.helpers import article, searx
+from tests.spiders.helpers import article, searx
 
 SOURCES = ("webmine", "spiders", "pipelines", "pyproject.toml", "setup.py", "README.md", "LICENSE")
 

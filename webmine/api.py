@@ -1,10 +1,16 @@
 """The public Python API: these names, as docs/python.md describes them. All other modules may change."""
 
 from webmine.errors import InputError, StoreError, WebmineError
-from webmine.library.classify import classify_pages
-from webmine.library.correlations import find_correlations
-from webmine.library.criteria import Criteria
-from webmine.library.edits import (
+from webmine.library.explore.correlations import find_correlations
+from webmine.library.explore.criteria import Criteria
+from webmine.library.explore.finding import find
+from webmine.library.explore.sets import combine_sets, sample_set, save_set
+from webmine.library.explore.trends import find_trends
+from webmine.library.files.exporting import export_table
+from webmine.library.files.importing import import_paths
+from webmine.library.search.recommend import recommend
+from webmine.library.taxonomy.classify import classify_pages
+from webmine.library.taxonomy.edits import (
     create_category,
     delete_category,
     merge_categories,
@@ -13,16 +19,10 @@ from webmine.library.edits import (
     split_category,
     undo,
 )
-from webmine.library.evaluate import evaluate_taxonomy
-from webmine.library.explore import find
-from webmine.library.exporting import export_table
-from webmine.library.importing import import_paths
-from webmine.library.recipe import Recipe
-from webmine.library.recommend import recommend
-from webmine.library.sets import combine_sets, sample_set, save_set
-from webmine.library.taxonomy import load_taxonomy
-from webmine.library.topics import cluster_collection
-from webmine.library.trends import find_trends
+from webmine.library.taxonomy.evaluate import evaluate_taxonomy
+from webmine.library.taxonomy.loading import load_taxonomy
+from webmine.library.taxonomy.recipe import Recipe
+from webmine.library.taxonomy.topics import cluster_collection
 from webmine.outcomes import NotRead
 from webmine.pages.filter.profile import Profile
 from webmine.pages.filter.showing import filter_html

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from webmine.crawling.page_work import Reading
+from webmine.crawling.workers.page_work import Reading
 from webmine.outcomes import NotRead, Outcome
+from webmine.store.frontier.queue import NewTask, Task
 from webmine.store.prepared import PreparedPage, Source
-from webmine.store.queue import NewTask, Task
 
 
 @dataclass(slots=True)

@@ -15,13 +15,13 @@ from benchmarks.training.export import export_trees, save_arrays, save_trees
 from benchmarks.training.folds import FOLDS, fold_of, site_of
 from benchmarks.training.labels import matched_shares, snippet_labels
 from benchmarks.training.word_weights import bags, fit_weights, name_bags, vocabulary
-from webmine.pages.block_features import Shape, measure_shape
-from webmine.pages.blocks import find_blocks
-from webmine.pages.dom import parse_html
-from webmine.pages.main_text import ContentModel, block_rows, with_context
-from webmine.pages.metadata import read_head
+from webmine.pages.content.block_features import Shape, measure_shape
+from webmine.pages.content.main_text import ContentModel, block_rows, with_context
+from webmine.pages.content.word_weights import WordWeights
+from webmine.pages.markup.blocks import find_blocks
+from webmine.pages.markup.dom import parse_html
+from webmine.pages.markup.metadata import read_head
 from webmine.pages.trees import Trees
-from webmine.pages.word_weights import WordWeights
 
 DATA_SETS = ("wcxb", "articles", "snippets")
 _DRAWS_A_PAGE = {"wcxb": 100, "articles": 300}  # of blocks, for each main text's worth of them

@@ -16,11 +16,11 @@ from benchmarks.training.export import export_trees, save_trees
 from benchmarks.training.folds import fold_of
 from benchmarks.training.simple_pages import PageMaker
 from webmine.outcomes import NotRead
-from webmine.pages.columns import Run
-from webmine.pages.dom import Dom, parse_html
 from webmine.pages.html import find_layout
-from webmine.pages.records import RecordModels, describe_regions, is_prose, proposed_runs, record_runs
-from webmine.pages.regions import Regions
+from webmine.pages.markup.dom import Dom, parse_html
+from webmine.pages.records.columns import Run
+from webmine.pages.records.finding import RecordModels, describe_regions, is_prose, proposed_runs, record_runs
+from webmine.pages.records.regions import Regions
 from webmine.pages.trees import Trees
 
 _GENERATED = 600

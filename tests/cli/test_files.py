@@ -1,6 +1,6 @@
 import json
 
-from tests.library.test_importing import PAGE
+from tests.library.files.test_importing import PAGE
 
 
 def test_import_export_and_recommend(webmine, tmp_path):

@@ -1,6 +1,6 @@
 from sqlalchemy import select
 
-from tests.crawls.helpers import prose
+from tests.spiders.helpers import prose
 from tests.stored import add_pages
 from webmine.library.duplicates import mark_duplicates
 from webmine.store.schema import pages

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from tests.taxonomy.subjects import WORDS, text
+from tests.library.taxonomy.subjects import WORDS, text
 
 
 def texts_and_subjects(each, subjects=tuple(WORDS), words=40):

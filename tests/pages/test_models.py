@@ -13,7 +13,7 @@ PACKAGE = Path(webmine.__file__).parent
 def test_a_page_is_read_with_the_models_inside_a_zip(tmp_path):
     egg = tmp_path / "webmine.egg"
     with zipfile.ZipFile(egg, "w") as archive:
-        for path in [*PACKAGE.glob("*.py"), *PACKAGE.glob("pages/*.py"), *PACKAGE.glob("pages/models/*")]:
+        for path in [*PACKAGE.glob("*.py"), *PACKAGE.glob("pages/**/*.py"), *PACKAGE.glob("pages/models/*")]:
             archive.write(path, path.relative_to(PACKAGE.parent))
     code = (
         "import sys; from webmine.pages import html, trees; page = html.read_html(sys.stdin.read());"

@@ -11,11 +11,11 @@ import pytest
 import requests
 
 from tests.commands import PROJECT, Webmine
-from tests.crawls.helpers import article, searx, stored, tree_site, wait_until
-from tests.crawls.test_iterate import JUDGMENT
 from tests.nodes import RunningNode
 from tests.pdfs import make_pdf
 from tests.servers import Reply, page
+from tests.spiders.helpers import article, searx, stored, tree_site, wait_until
+from tests.spiders.test_iterate import JUDGMENT
 from webmine.scheduling.credentials import find_credentials
 from webmine.store.database import Store
 from webmine.store.runs import list_runs

@@ -7,7 +7,7 @@ import pytest
 from tests.commands import PROJECT
 from webmine.crawling.attachments import MAX_PACKED_BYTES, pack, unpacked
 from webmine.errors import InputError
-from webmine.library.examples import read_examples
+from webmine.library.files.examples import read_examples
 from webmine.scheduling.timetable import read_timetable
 
 CLEAN = """

@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy import select
 
 from tests.commands import Webmine
-from tests.crawls.helpers import tree_site
+from tests.spiders.helpers import tree_site
 from tests.stored import add_pages
 from webmine.errors import InputError
 from webmine.store import pages, runs

@@ -5,17 +5,17 @@ from datetime import date
 from selectolax.lexbor import LexborHTMLParser
 from sqlalchemy import insert, update
 
+from tests.library.taxonomy.subjects import text
 from tests.searches import add_search
-from tests.taxonomy.subjects import text
-from webmine.library import edits
-from webmine.library.classify import classify_pages
-from webmine.library.criteria import Criteria
+from webmine.library.explore.criteria import Criteria
+from webmine.library.explore.profiles import save_profile
+from webmine.library.explore.sets import save_set
 from webmine.library.prepare import prepare_page
-from webmine.library.profiles import save_profile
-from webmine.library.recipe import Recipe
-from webmine.library.sets import save_set
-from webmine.library.tiers import assign_tiers
-from webmine.library.topics import cluster_collection
+from webmine.library.search.tiers import assign_tiers
+from webmine.library.taxonomy import edits
+from webmine.library.taxonomy.classify import classify_pages
+from webmine.library.taxonomy.recipe import Recipe
+from webmine.library.taxonomy.topics import cluster_collection
 from webmine.pages.document import Document, Record
 from webmine.pages.filter.profile import Profile
 from webmine.store.pages import save_pages

@@ -6,13 +6,13 @@ import json
 import pandas as pd
 import pytest
 
-from tests.crawls.helpers import wait_until
+from tests.library.taxonomy.subjects import C, add, clustered, filed, url
+from tests.spiders.helpers import wait_until
 from tests.stored import add_pages
-from tests.taxonomy.subjects import C, add, clustered, filed, url
 from tests.web.visiting import FROM_OUR_PAGE, client_for, notice, post, texts
-from webmine.library.profiles import list_profiles, load_profile
-from webmine.library.sets import list_sets
-from webmine.library.taxonomy import list_taxonomies, require_taxonomy
+from webmine.library.explore.profiles import list_profiles, load_profile
+from webmine.library.explore.sets import list_sets
+from webmine.library.taxonomy.loading import list_taxonomies, require_taxonomy
 
 PROFILE = {"name": "calm", "like": "", "unlike": "casino\npoker", "threshold": "0", "placeholder": "gone"}
 

@@ -3,7 +3,7 @@ import pytest
 from tests.stored import add_pages
 from tests.web.visiting import FROM_OUR_PAGE, client_for
 from webmine.errors import InputError
-from webmine.library.sets import list_sets
+from webmine.library.explore.sets import list_sets
 from webmine.web.app import MAX_REQUEST_BYTES
 from webmine.web.guards import GUESSES_A_MINUTE, Guard
 

@@ -5,12 +5,12 @@ import pytest
 from selenium.webdriver import Keys
 
 from tests.commands import Webmine
+from tests.library.taxonomy.subjects import text
 from tests.servers import page
-from tests.taxonomy.subjects import text
 from tests.web.driving import browsing, workbench
 from tests.web.hostile import COLLECTION, EVIL, SOURCE
-from webmine.library.importing import import_paths
-from webmine.library.sets import list_sets
+from webmine.library.explore.sets import list_sets
+from webmine.library.files.importing import import_paths
 from webmine.web.report import write_report
 
 SUBJECTS = ("sport", "law", "food", "space")

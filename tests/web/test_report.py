@@ -12,7 +12,7 @@ from tests.searches import add_search, article
 from tests.web.hostile import COLLECTION, injected
 from tests.web.visiting import texts
 from webmine.errors import StoreError
-from webmine.library.tiers import assign_tiers
+from webmine.library.search.tiers import assign_tiers
 from webmine.web.heat import heat_tables
 from webmine.web.report import file_stem, render_report, write_report
 

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.text import Text
 
-from webmine.cli.common import CollectionOption, console, open_collection, plain
-from webmine.cli.topic_views import make_table
+from webmine.cli.common import CollectionOption, console, open_collection
 from webmine.cli.topics import TaxonomyOption
+from webmine.display.cells import plain
+from webmine.display.topics import make_table
 from webmine.text.wording import counted
 
 if TYPE_CHECKING:
-    from webmine.library.trends import Series, Trends
+    from webmine.library.explore.trends import Series, Trends
     from webmine.mining.correlations import Link
 
 _BARS = "·▁▂▃▄▅▆▇█"
@@ -32,7 +33,7 @@ def trends(
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Categories or terms over the dates of publication, with spikes marked."""
-    from webmine.library.trends import find_spiking_terms, find_trends
+    from webmine.library.explore.trends import find_spiking_terms, find_trends
 
     if spiking and terms:
         raise typer.BadParameter("Give terms or --spiking, not both.")
@@ -58,7 +59,7 @@ def correlate(
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Which categories go with which sites, field values or categories of another taxonomy."""
-    from webmine.library.correlations import attributes, find_correlations
+    from webmine.library.explore.correlations import attributes, find_correlations
     from webmine.mining.correlations import MIN_DOCUMENTS
 
     with open_collection(collection) as (store, name):
@@ -98,7 +99,7 @@ def _print_links(links: list["Link"]) -> None:
 
 def _print_lines(found: "Trends") -> None:
     """The bars go under the name, so that they have the whole width."""
-    from webmine.library.trends import Series
+    from webmine.library.explore.trends import Series
 
     for series in (Series("All pages", found.totals, []), *found.series):
         console.print(

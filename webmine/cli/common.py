@@ -6,9 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
-from rich.text import Text
-
-from webmine.text.terminal import printable
 
 if TYPE_CHECKING:
     from webmine.store.database import Store
@@ -31,8 +28,3 @@ def open_collection(name: str | None) -> Iterator[tuple["Store", str]]:
         with store.read() as connection:
             collection = choose_collection(connection, name)
         yield store, collection
-
-
-def plain(text: str, style: str = "") -> Text:
-    """Text from a page, without the control characters that a terminal would obey."""
-    return Text(printable(text), style)

@@ -30,7 +30,7 @@ def extract(
     ] = None,
 ) -> None:
     """Read saved pages: title, date, main text, segments and records. Needs no store."""
-    from webmine.library.files import read_file
+    from webmine.library.files.saved_pages import read_file
 
     listings, failures = [], 0
     for source in files:
@@ -95,8 +95,8 @@ def _region_table(records: list[Record]) -> Table:
 
 
 def _write_records(listings: list[tuple[str, list[Record]]], path: Path) -> None:
-    from webmine.library.exporting import records_table
-    from webmine.library.writers import write_table
+    from webmine.library.files.exporting import records_table
+    from webmine.library.files.writers import write_table
 
     written = write_table(records_table(lambda: listings), path)
     typer.echo(" ".join([f"Wrote {counted(written.rows, 'record')} to {path}.", *written.notes]), err=True)

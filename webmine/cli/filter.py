@@ -10,7 +10,8 @@ import typer
 from rich import box
 from rich.table import Column, Table
 
-from webmine.cli.common import console, open_collection, plain
+from webmine.cli.common import console, open_collection
+from webmine.display.cells import plain
 from webmine.errors import InputError
 from webmine.outcomes import NotRead
 from webmine.text.terminal import printable
@@ -79,8 +80,8 @@ def _profile(path: Path | None, like: list[str], unlike: list[str], options: dic
 
 
 def _stored(address: str, name: str, profile: "Profile") -> "FilteredPage":
-    from webmine.library.page_finder import PageFinder
-    from webmine.library.profiles import filter_stored
+    from webmine.library.explore.page_finder import PageFinder
+    from webmine.library.explore.profiles import filter_stored
     from webmine.store.browsing import load_page
 
     with open_collection(name) as (store, collection):
@@ -91,7 +92,7 @@ def _stored(address: str, name: str, profile: "Profile") -> "FilteredPage":
 
 
 def _given(page: str, base: str | None, profile: "Profile") -> "FilteredPage":
-    from webmine.library.files import load_file
+    from webmine.library.files.saved_pages import load_file
     from webmine.pages.filter.showing import filter_page
     from webmine.urls import canonical_url, without_secrets
 

@@ -7,12 +7,13 @@ import typer
 from rich.padding import Padding
 from rich.text import Text
 
-from webmine.cli.common import CollectionOption, console, open_collection, plain
+from webmine.cli.common import CollectionOption, console, open_collection
+from webmine.display.cells import plain
 from webmine.errors import InputError
 from webmine.text.terminal import printable
 
 if TYPE_CHECKING:
-    from webmine.library.explore import Match
+    from webmine.library.explore.finding import Match
     from webmine.text.snippets import Piece
 
 
@@ -39,8 +40,8 @@ def find(
     as_json: Annotated[bool, typer.Option("--json", help="A JSON line a page.")] = False,
 ) -> None:
     """Search the stored pages."""
-    from webmine.library import explore, sets
-    from webmine.library.criteria import Criteria
+    from webmine.library.explore import finding, sets
+    from webmine.library.explore.criteria import Criteria
 
     criteria = Criteria(
         query=" ".join(query or []),
@@ -56,7 +57,7 @@ def find(
         like_set=like_set,
     )
     with open_collection(collection) as (store, name):
-        found = explore.find(store, name, criteria, order=order, limit=limit)
+        found = finding.find(store, name, criteria, order=order, limit=limit)
         saved = None if save is None else sets.save_set(store, name, save, criteria)
     for match in found.matches:
         (_print_json if as_json else _print_match)(match)

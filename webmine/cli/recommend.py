@@ -15,7 +15,7 @@ from webmine.errors import InputError
 from webmine.text.terminal import printable
 
 if TYPE_CHECKING:
-    from webmine.library.recommend import Recommendation
+    from webmine.library.search.recommend import Recommendation
 
 
 def recommend(
@@ -30,7 +30,7 @@ def recommend(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object, with pages and sites.")] = False,
 ) -> None:
     """The best stored pages for a query, and the sites that most often rank high."""
-    from webmine.library.recommend import recommend as find_best
+    from webmine.library.search.recommend import recommend as find_best
     from webmine.pages.filter.profile_file import read_profile
     from webmine.store.database import Store
     from webmine.store.pages import choose_collection, collection_sizes

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Table
 
-from webmine.cli.common import CollectionOption, console, open_collection, plain
+from webmine.cli.common import CollectionOption, console, open_collection
+from webmine.display.cells import plain
 
 if TYPE_CHECKING:
     from webmine.store.sets import PageSet
@@ -20,7 +21,7 @@ SaveOption = Annotated[str, typer.Option("--save", metavar="NAME", help="The nam
 @app.command("list")
 def list_sets(collection: CollectionOption = None) -> None:
     """Show the sets and how each was made."""
-    from webmine.library import sets
+    from webmine.library.explore import sets
 
     with open_collection(collection) as (store, name):
         found = sets.list_sets(store, name)
@@ -36,7 +37,7 @@ def _combining(operation: str) -> Callable[..., None]:
         save: SaveOption,
         collection: CollectionOption = None,
     ) -> None:
-        from webmine.library import sets
+        from webmine.library.explore import sets
 
         with open_collection(collection) as (store, name):
             _announce(sets.combine_sets(store, name, save, operation, names))
@@ -58,7 +59,7 @@ def sample(
     collection: CollectionOption = None,
 ) -> None:
     """Pages drawn at random."""
-    from webmine.library import sets
+    from webmine.library.explore import sets
 
     with open_collection(collection) as (store, name):
         _announce(sets.sample_set(store, name, save, size, page_set, seed))
@@ -69,7 +70,7 @@ def delete(
     page_set: Annotated[str, typer.Argument(metavar="SET")], collection: CollectionOption = None
 ) -> None:
     """Forget a set. Its pages stay in the collection."""
-    from webmine.library import sets
+    from webmine.library.explore import sets
 
     with open_collection(collection) as (store, name):
         sets.delete_set(store, name, page_set)

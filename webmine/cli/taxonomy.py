@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from webmine.cli.common import CollectionOption, console, open_collection, plain
-from webmine.cli.topic_views import make_table, render_members, render_taxonomy, render_waiting
+from webmine.cli.common import CollectionOption, console, open_collection
 from webmine.cli.topics import TaxonomyOption
+from webmine.display.cells import plain
+from webmine.display.topics import make_table, render_members, render_taxonomy, render_waiting
 from webmine.text.wording import counted
 
 app = typer.Typer(
@@ -23,7 +24,7 @@ def show(
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """The categories, with hints on what to split or merge; or the most typical pages of one."""
-    from webmine.library.taxonomy import count_unfiled, members, require_taxonomy, typical_examples
+    from webmine.library.taxonomy.loading import count_unfiled, members, require_taxonomy, typical_examples
 
     with open_collection(collection) as (store, name):
         found = require_taxonomy(store, name, taxonomy)
@@ -45,7 +46,7 @@ def rename(
     old: CategoryArgument, new: str, collection: CollectionOption = None, taxonomy: TaxonomyOption = None
 ) -> None:
     """Give a category your own name."""
-    from webmine.library.edits import rename_category
+    from webmine.library.taxonomy.edits import rename_category
 
     with open_collection(collection) as (store, name):
         _say(rename_category(store, name, old, new, taxonomy=taxonomy))
@@ -60,7 +61,7 @@ def move(
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Put pages in a category, where they stay."""
-    from webmine.library.edits import move_pages
+    from webmine.library.taxonomy.edits import move_pages
 
     with open_collection(collection) as (store, name):
         _say(move_pages(store, name, urls, to, new=new, taxonomy=taxonomy))
@@ -74,7 +75,7 @@ def merge(
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Make one category of several."""
-    from webmine.library.edits import merge_categories
+    from webmine.library.taxonomy.edits import merge_categories
 
     with open_collection(collection) as (store, name):
         _say(merge_categories(store, name, categories, new_name, taxonomy=taxonomy))
@@ -88,7 +89,7 @@ def split(
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Cluster the pages of one category into several."""
-    from webmine.library.edits import split_category
+    from webmine.library.taxonomy.edits import split_category
 
     with open_collection(collection) as (store, name):
         _say(split_category(store, name, category, parts, taxonomy=taxonomy))
@@ -99,7 +100,7 @@ def delete(
     category: CategoryArgument, collection: CollectionOption = None, taxonomy: TaxonomyOption = None
 ) -> None:
     """Remove a category. Its pages stay in the collection."""
-    from webmine.library.edits import delete_category
+    from webmine.library.taxonomy.edits import delete_category
 
     with open_collection(collection) as (store, name):
         _say(delete_category(store, name, category, taxonomy=taxonomy))
@@ -113,7 +114,7 @@ def create(
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Add a category, empty or from a full-text query."""
-    from webmine.library.edits import create_category
+    from webmine.library.taxonomy.edits import create_category
 
     with open_collection(collection) as (store, name):
         _say(create_category(store, name, new_name, query, taxonomy=taxonomy))
@@ -122,7 +123,7 @@ def create(
 @app.command()
 def undo(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -> None:
     """Take back the latest edit or clustering. Repeat it to go further back."""
-    from webmine.library import edits
+    from webmine.library.taxonomy import edits
 
     with open_collection(collection) as (store, name):
         _say(edits.undo(store, name, taxonomy=taxonomy))
@@ -131,7 +132,7 @@ def undo(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -
 @app.command("list")
 def list_all(collection: CollectionOption = None) -> None:
     """The taxonomies of the collection."""
-    from webmine.library.taxonomy import list_taxonomies
+    from webmine.library.taxonomy.loading import list_taxonomies
 
     with open_collection(collection) as (store, name):
         found = list_taxonomies(store, name)
@@ -146,7 +147,7 @@ def list_all(collection: CollectionOption = None) -> None:
 @app.command()
 def drop(taxonomy: str, collection: CollectionOption = None) -> None:
     """Remove a whole taxonomy with its edits. This cannot be undone."""
-    from webmine.library.edits import drop_taxonomy
+    from webmine.library.taxonomy.edits import drop_taxonomy
 
     with open_collection(collection) as (store, name):
         _say(drop_taxonomy(store, name, taxonomy))

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from webmine.cli.common import CollectionOption, console, open_collection, plain
-from webmine.cli.topic_views import (
+from webmine.cli.common import CollectionOption, console, open_collection
+from webmine.display.cells import plain
+from webmine.display.topics import (
     figure,
     make_table,
     page_cell,
@@ -17,7 +18,7 @@ from webmine.cli.topic_views import (
 from webmine.text.wording import counted
 
 if TYPE_CHECKING:
-    from webmine.library.taxonomy import ClassifierReport, Member
+    from webmine.library.taxonomy.loading import ClassifierReport, Member
 
 TaxonomyOption = Annotated[
     str | None, typer.Option("--taxonomy", "-t", help="One of several taxonomies, instead of the main one.")
@@ -60,9 +61,9 @@ def cluster(
     ] = None,
 ) -> None:
     """Group the pages by topic. Categories that you edited are kept."""
-    from webmine.library.recipe import Recipe
-    from webmine.library.synonyms import read_synonyms
-    from webmine.library.topics import cluster_collection
+    from webmine.library.taxonomy.recipe import Recipe
+    from webmine.library.taxonomy.synonyms import read_synonyms
+    from webmine.library.taxonomy.topics import cluster_collection
 
     recipe = Recipe(
         k=k,
@@ -86,9 +87,9 @@ def evaluate(
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Measure the clusters by entropy, purity and NMI, beside twelve kinds of k-means."""
-    from webmine.library.evaluate import evaluate_taxonomy
-    from webmine.library.taxonomy import count_unfiled, load_taxonomy
-    from webmine.library.topics import cluster_collection
+    from webmine.library.taxonomy.evaluate import evaluate_taxonomy
+    from webmine.library.taxonomy.loading import count_unfiled, load_taxonomy
+    from webmine.library.taxonomy.topics import cluster_collection
 
     with open_collection(collection) as (store, name):
         found = load_taxonomy(store, name, taxonomy)
@@ -103,8 +104,8 @@ def evaluate(
 
 def classify(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -> None:
     """File new and changed pages under the taxonomy, with the best of several classifiers."""
-    from webmine.library.classify import classify_pages
-    from webmine.library.taxonomy import require_taxonomy
+    from webmine.library.taxonomy.classify import classify_pages
+    from webmine.library.taxonomy.loading import require_taxonomy
 
     with open_collection(collection) as (store, name):
         outcome = classify_pages(store, name, taxonomy=taxonomy)

@@ -21,7 +21,7 @@ def export(
     taxonomy: Annotated[str | None, typer.Option(help="Take categories from this taxonomy.")] = None,
 ) -> None:
     """Write a table of a collection to a file."""
-    from webmine.library.exporting import choose_for_export, export_table
+    from webmine.library.files.exporting import choose_for_export, export_table
     from webmine.store.database import Store
 
     with Store() as store:
@@ -44,8 +44,8 @@ def import_(
     ] = None,
 ) -> None:
     """Add files, folders and tables to a collection."""
-    from webmine.library.dates import DateOrder
-    from webmine.library.importing import import_paths
+    from webmine.library.files.dates import DateOrder
+    from webmine.library.files.importing import import_paths
     from webmine.store.database import Store
 
     order = DateOrder(date_order) if date_order else None

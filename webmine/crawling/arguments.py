@@ -9,7 +9,7 @@ from typing import Any, Self
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from webmine.errors import InputError
-from webmine.library.recipe import MAX_CLUSTERS
+from webmine.library.taxonomy.recipe import MAX_CLUSTERS
 from webmine.text.typed import ANSWERS, did_you_mean
 from webmine.urls import canonical_url, without_secrets
 

@@ -8,7 +8,7 @@ from rich.table import Table
 from sqlalchemy import Connection
 
 from webmine.outcomes import ABSENCES, ADVICE, SUCCESSES, Outcome, describe_counts
-from webmine.store import crawls
+from webmine.store.frontier import crawls
 
 
 def closing_table(counts: Mapping[str, int]) -> RenderableType:

@@ -10,7 +10,7 @@ from webmine.items import Visit
 from webmine.library.prepare import digest_of
 from webmine.outcomes import ABSENCES, NotRead, Outcome
 from webmine.pages.stand_ins import mentions_missing
-from webmine.store import archives
+from webmine.store.frontier import archives
 
 # Twice is one document under two numbers.
 _REPEATS_OF_A_STOCK_REPLY = 3

@@ -14,7 +14,7 @@ from webmine.crawling.spider import MiningSpider
 from webmine.errors import WebmineError
 from webmine.items import Visit
 from webmine.outcomes import ADVICE, Outcome
-from webmine.store.queue import NewTask
+from webmine.store.frontier.queue import NewTask
 from webmine.urls import without_secrets
 
 # A crawl would not keep these, but there is a page to show.

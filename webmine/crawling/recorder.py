@@ -11,7 +11,8 @@ from webmine.crawling.spider import MiningSpider
 from webmine.items import Visit
 from webmine.library.prepare import storable
 from webmine.outcomes import Outcome
-from webmine.store import crawls, pages, queue
+from webmine.store import pages
+from webmine.store.frontier import crawls, queue
 
 _MOST_GATHERING_SECONDS = 0.2
 

@@ -14,8 +14,8 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.httpobj import urlparse_cached
 
 from webmine.crawling.failures import explain
+from webmine.crawling.politeness.turns import Turns
 from webmine.crawling.session import Postponed
-from webmine.crawling.turns import Turns
 from webmine.outcomes import NotRead, Outcome
 from webmine.urls import host_of
 

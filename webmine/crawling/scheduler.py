@@ -14,8 +14,9 @@ from sqlalchemy import Connection
 
 from webmine.crawling.session import Postponed
 from webmine.crawling.spider import MiningSpider
-from webmine.store import crawls, hosts, queue, runs
-from webmine.store.queue import State, Task
+from webmine.store import runs
+from webmine.store.frontier import crawls, hosts, queue
+from webmine.store.frontier.queue import State, Task
 
 _POLL_SECONDS = 0.2
 _HEARTBEAT_SECONDS = 1.0

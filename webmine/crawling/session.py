@@ -16,9 +16,9 @@ from sqlalchemy import Connection
 
 from webmine.errors import StoreError, WebmineError
 from webmine.store import runs
-from webmine.store.crawls import Crawl
 from webmine.store.database import Store, StoreUnavailable
-from webmine.store.queue import Task
+from webmine.store.frontier.crawls import Crawl
+from webmine.store.frontier.queue import Task
 from webmine.urls import without_secrets
 
 logger = logging.getLogger(__name__)

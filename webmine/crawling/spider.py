@@ -19,17 +19,18 @@ from webmine.crawling.arguments import Arguments
 from webmine.crawling.attachments import unpacked
 from webmine.crawling.browser.programs import check_rendering
 from webmine.crawling.failures import explain
-from webmine.crawling.identity import user_agent
-from webmine.crawling.page_work import ReadingOptions
-from webmine.crawling.pool import WorkerPool
+from webmine.crawling.politeness.identity import user_agent
+from webmine.crawling.politeness.turns import Turns
 from webmine.crawling.session import Postponed, Session
-from webmine.crawling.turns import Turns
+from webmine.crawling.workers.page_work import ReadingOptions
+from webmine.crawling.workers.pool import WorkerPool
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome, http_outcome
 from webmine.pages.filter.profile_file import read_profile
 from webmine.pages.stand_ins import has_challenge_markup
-from webmine.store import crawls, queue, runs
-from webmine.store.queue import NewTask, Task
+from webmine.store import runs
+from webmine.store.frontier import crawls, queue
+from webmine.store.frontier.queue import NewTask, Task
 from webmine.urls import without_secrets
 
 logger = logging.getLogger(__name__)

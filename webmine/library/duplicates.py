@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import Row, bindparam, func, select, update
 
 from webmine.outcomes import Outcome
-from webmine.store import link_crawls, queue
 from webmine.store.database import Store
+from webmine.store.frontier import link_crawls, queue
 from webmine.store.pages import delete_pages
 from webmine.store.schema import frontier, pages
 from webmine.text.fingerprint import near_duplicates

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import log_softmax, softmax
 
-from webmine.mining.kmeans import centroids, membership, unit
+from webmine.mining.clusters.kmeans import centroids, membership, unit
 
 _FOLDS = 5
 _FEW_EXAMPLES = 100  # too few to tell four classifiers apart, and not worth loading scikit-learn for

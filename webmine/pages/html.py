@@ -8,17 +8,17 @@ from datetime import date
 
 import numpy as np
 
-from webmine.pages.blocks import find_blocks
-from webmine.pages.boundaries import find_boundaries
+from webmine.pages.content.boundaries import find_boundaries
+from webmine.pages.content.main_text import TextRoles, find_content, text_roles
+from webmine.pages.content.segments import Span, attach_links_and_images, css_paths, fold_pictures, make_spans
 from webmine.pages.document import Document, Link, Segment
-from webmine.pages.dom import Dom, Flags, parse_html
-from webmine.pages.main_text import TextRoles, find_content, text_roles
-from webmine.pages.markdown import to_markdown
-from webmine.pages.metadata import Head, find_title, read_head, resolve
-from webmine.pages.published import declared_date, shown_date
-from webmine.pages.records import find_records
-from webmine.pages.script_shell import is_script_shell
-from webmine.pages.segments import Span, attach_links_and_images, css_paths, fold_pictures, make_spans
+from webmine.pages.markup.blocks import find_blocks
+from webmine.pages.markup.dom import Dom, Flags, parse_html
+from webmine.pages.markup.markdown import to_markdown
+from webmine.pages.markup.metadata import Head, find_title, read_head, resolve
+from webmine.pages.markup.published import declared_date, shown_date
+from webmine.pages.markup.script_shell import is_script_shell
+from webmine.pages.records.finding import find_records
 
 
 @dataclass(slots=True)

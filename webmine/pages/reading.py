@@ -63,7 +63,7 @@ def read_page(
 
         return read_html(decode(body, content_type), url, markdown=markdown)
     if kind is Kind.PDF:
-        from webmine.pages.pdf import read_pdf
+        from webmine.pages.pdf.text_layer import read_pdf
 
         document = read_pdf(body)
     else:

@@ -14,8 +14,8 @@ from scrapy.spiderloader import SpiderLoader
 from webmine import settings as project_settings
 from webmine.crawling.attachments import pack
 from webmine.errors import InputError
-from webmine.library.examples import Examples
-from webmine.library.keywords import read_keywords
+from webmine.library.files.examples import Examples
+from webmine.library.search.keywords import read_keywords
 from webmine.pages.filter.profile_file import read_profile
 
 _FILE_ARGUMENTS: dict[str, Callable[[Path], object]] = {"keywords": read_keywords, "profile": read_profile}

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, Text, and_, bindp
 from webmine.store.database import is_sqlite
 from webmine.store.schema import page_parts, pages, results, runs, searches
 from webmine.store.searches import latest_search_ids
-from webmine.store.taxonomies import page_categories
+from webmine.store.taxonomy.taxonomies import page_categories
 from webmine.text.tokens import tokenize
 
 LABEL = "label"  # an import's label is filtered as if it were a field

@@ -8,8 +8,8 @@ from typing import Any
 import psutil
 from sqlalchemy import Connection, Row, insert, select, update
 
-from webmine.store import hosts, queue
 from webmine.store.database import now
+from webmine.store.frontier import hosts, queue
 from webmine.store.schema import runs
 
 DEFAULT_LEASE_SECONDS = 30.0

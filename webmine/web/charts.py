@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Sequence
 from statistics import median
 from typing import TYPE_CHECKING, Any
 
-from webmine.library.criteria import TIERS
+from webmine.library.explore.criteria import TIERS
 from webmine.web.templating import colour_of
 
 if TYPE_CHECKING:
-    from webmine.library.results import ReadingList
-    from webmine.library.taxonomy import Member, Taxonomy
-    from webmine.library.trends import Series, Trends
+    from webmine.library.explore.trends import Series, Trends
+    from webmine.library.search.results import ReadingList
+    from webmine.library.taxonomy.loading import Member, Taxonomy
 
 # SVG stays smooth with this many marks, and WebGL would need eval().
 MAP_POINTS = 2500

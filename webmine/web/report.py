@@ -10,7 +10,7 @@ from pathlib import Path
 from jinja2 import Environment
 
 from webmine.errors import StoreError
-from webmine.library.taxonomy import load_taxonomy
+from webmine.library.taxonomy.loading import load_taxonomy
 from webmine.store.database import Store
 from webmine.store.pages import collection_sizes
 from webmine.store.runs import list_runs

@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from webmine.library import crawl_summary
-from webmine.library.crawl_summary import EXAMPLES, Change, Focus, Unread
-from webmine.library.results import ReadingList, reading_lists
-from webmine.library.taxonomy import Member, Taxonomy, map_points, typical_examples
+from webmine.library.explore import crawl_summary
+from webmine.library.explore.crawl_summary import EXAMPLES, Change, Focus, Unread
+from webmine.library.search.results import ReadingList, reading_lists
+from webmine.library.taxonomy.loading import Member, Taxonomy, map_points, typical_examples
 from webmine.outcomes import ADVICE, READ_RESULTS
 from webmine.store.analyses import load_analysis
 from webmine.store.database import Store

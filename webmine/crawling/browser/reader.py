@@ -10,13 +10,13 @@ from webmine.crawling.addresses import FROM_STORE, STAY_ON
 from webmine.crawling.browser.messages import AWAITED_IN_VAIN, LACKING, is_html
 from webmine.crawling.browser.programs import NoBrowser, find_programs
 from webmine.crawling.failures import explain
-from webmine.crawling.page_work import Reading
 from webmine.crawling.robots import header_directives
 from webmine.crawling.session import Postponed
 from webmine.crawling.spider import MiningSpider, visit_of
+from webmine.crawling.workers.page_work import Reading
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome
-from webmine.pages.script_shell import is_placeholder, stands_alone
+from webmine.pages.markup.script_shell import is_placeholder, stands_alone
 
 logger = logging.getLogger(__name__)
 _BROWSER_TROUBLES = (Outcome.NEEDS_BROWSER, Outcome.TIMEOUT, Outcome.UNREADABLE, Outcome.NO_TEXT)

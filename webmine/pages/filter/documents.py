@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
+from webmine.pages.content.segments import Span
 from webmine.pages.document import Document, Link, Record, Segment
-from webmine.pages.dom import Dom, parse_html
 from webmine.pages.filter.profile import Profile
 from webmine.pages.filter.segments import judge_layout
 from webmine.pages.filter.verdicts import Verdict, judge_paragraphs
 from webmine.pages.filter.weighing import Scales
 from webmine.pages.html import build_document, find_layout
-from webmine.pages.segments import Span
+from webmine.pages.markup.dom import Dom, parse_html
 
 
 def filter_text_document(document: Document, profile: Profile) -> Document:

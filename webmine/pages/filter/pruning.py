@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from webmine.pages.dom import Dom
+from webmine.pages.content.segments import Span
 from webmine.pages.filter.profile import Profile
 from webmine.pages.filter.verdicts import Verdict
 from webmine.pages.filter.weighing import Scales
-from webmine.pages.segments import Span
+from webmine.pages.markup.dom import Dom
 
 _SCAFFOLDING = frozenset({"table", "tbody", "tfoot", "thead", "tr"})
 _CELLS = frozenset({"td", "th"})

@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from webmine.pages.dom import CELL, Dom, Flags, Ints
+from webmine.pages.content.segments import Span
 from webmine.pages.filter.profile import Profile
 from webmine.pages.filter.verdicts import BOX_CHARACTERS, Verdict, judge_in_parts
 from webmine.pages.filter.weighing import Scales
 from webmine.pages.html import Layout
-from webmine.pages.segments import Span
+from webmine.pages.markup.dom import CELL, Dom, Flags, Ints
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary"})
 _BOXES = frozenset({"article", "aside", "div", "footer", "form", "header", "main", "nav", "section", "table"})

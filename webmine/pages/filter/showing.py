@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from html import escape
 from urllib.parse import urljoin
 
-from webmine.pages.dom import Dom, parse_html
+from webmine.pages.content.segments import Span
 from webmine.pages.filter.profile import Profile
 from webmine.pages.filter.pruning import prune
 from webmine.pages.filter.safe_html import assemble, write_safely
@@ -12,10 +12,10 @@ from webmine.pages.filter.scrubbing import Scrubber
 from webmine.pages.filter.segments import judge_layout
 from webmine.pages.filter.verdicts import Verdict, judge_paragraphs
 from webmine.pages.html import Layout, find_layout
-from webmine.pages.metadata import resolve
+from webmine.pages.markup.dom import Dom, parse_html
+from webmine.pages.markup.metadata import resolve
+from webmine.pages.markup.script_shell import is_script_shell
 from webmine.pages.reading import Kind, decode, kind_of, read_page
-from webmine.pages.script_shell import is_script_shell
-from webmine.pages.segments import Span
 
 _TEXT_STYLE = (
     "<style>body{max-width:46em;margin:2em auto;padding:0 1em;font:1.05em/1.5 serif}p{white-space:pre-wrap}"

@@ -2,10 +2,10 @@
 
 from bisect import bisect_left
 
-from webmine.pages.dom import GLUED, Dom
+from webmine.pages.content.segments import Span
 from webmine.pages.filter.profile import Profile, Weights
 from webmine.pages.filter.verdicts import Verdict
-from webmine.pages.segments import Span
+from webmine.pages.markup.dom import GLUED, Dom
 
 
 class Scales:

@@ -4,7 +4,7 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
-from webmine.library.taxonomy import count_unfiled
+from webmine.library.taxonomy.loading import count_unfiled
 from webmine.store.browsing import least_sure
 from webmine.text.wording import counted
 from webmine.web import charts
@@ -27,7 +27,7 @@ def classification() -> str:
 
 @views.post("/classify")
 def classify() -> ResponseReturnValue:
-    from webmine.library.classify import classify_pages
+    from webmine.library.taxonomy.classify import classify_pages
 
     filed = classify_pages(store(), collection(), taxonomy=taxonomy_name()).filed
     return done(f"Filed {counted(len(filed), 'new or changed page')}.", ".classification")
@@ -35,7 +35,7 @@ def classify() -> ResponseReturnValue:
 
 @views.get("/trends")
 def trends() -> str:
-    from webmine.library.trends import find_spiking_terms, find_trends
+    from webmine.library.explore.trends import find_spiking_terms, find_trends
     from webmine.mining.trends import PERIODS
 
     name, topics, asked = collection(), taxonomy(), request.args.get
@@ -63,7 +63,7 @@ def trends() -> str:
 
 @views.get("/correlations")
 def correlations() -> str:
-    from webmine.library.correlations import attributes, find_correlations
+    from webmine.library.explore.correlations import attributes, find_correlations
 
     name, topics = collection(), taxonomy()
     choices = attributes(store(), name, taxonomy=topics.name) if topics else []

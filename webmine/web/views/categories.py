@@ -7,11 +7,11 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
-from webmine.library import edits
-from webmine.library.recipe import PARTITIONS, Recipe
-from webmine.library.sets import list_sets
-from webmine.library.taxonomy import list_taxonomies, members, require_taxonomy
-from webmine.store.taxonomies import MAIN_TAXONOMY
+from webmine.library.explore.sets import list_sets
+from webmine.library.taxonomy import edits
+from webmine.library.taxonomy.loading import list_taxonomies, members, require_taxonomy
+from webmine.library.taxonomy.recipe import PARTITIONS, Recipe
+from webmine.store.taxonomy.taxonomies import MAIN_TAXONOMY
 from webmine.text.wording import counted
 from webmine.web.sections import topic_section
 from webmine.web.views.context import (
@@ -58,7 +58,7 @@ def category(number: int) -> str:
 
 @views.post("/categories/cluster")
 def cluster() -> ResponseReturnValue:
-    from webmine.library.topics import cluster_collection
+    from webmine.library.taxonomy.topics import cluster_collection
 
     form = request.form
     page_set = form.get("set") or None
@@ -74,7 +74,7 @@ def cluster() -> ResponseReturnValue:
 
 @views.post("/categories/evaluate")
 def evaluate() -> ResponseReturnValue:
-    from webmine.library.evaluate import evaluate_taxonomy
+    from webmine.library.taxonomy.evaluate import evaluate_taxonomy
 
     evaluate_taxonomy(store(), collection(), taxonomy=taxonomy_name())
     return redirect(url_for(".overview", _anchor="evaluation"), 303)

@@ -9,11 +9,11 @@ from flask import abort, current_app, flash, g, redirect, request, url_for
 from werkzeug import Response
 
 from webmine.errors import InputError
-from webmine.library.taxonomy import Taxonomy, load_taxonomy
+from webmine.library.taxonomy.loading import Taxonomy, load_taxonomy
 from webmine.store.browsing import crawled_collections
 from webmine.store.database import Store
 from webmine.store.pages import collection_sizes
-from webmine.store.taxonomies import taxonomy_rows
+from webmine.store.taxonomy.taxonomies import taxonomy_rows
 
 _LAST_PAGE = 1_000_000
 

@@ -9,7 +9,7 @@ from flask import Blueprint, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Row
 
-from webmine.library.explore import phrases_of
+from webmine.library.explore.finding import phrases_of
 from webmine.pages.document import Record
 from webmine.pages.reading import Kind, decode, kind_of
 from webmine.store import browsing

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from flask import Blueprint, Response, abort, flash, render_template, request, send_file
 
-from webmine.library.exporting import TABLES, export_table
-from webmine.library.sets import list_sets
-from webmine.library.writers import FORMATS
+from webmine.library.explore.sets import list_sets
+from webmine.library.files.exporting import TABLES, export_table
+from webmine.library.files.writers import FORMATS
 from webmine.web.guards import REPORT_POLICY
 from webmine.web.report import file_stem, render_report
 from webmine.web.views.context import collection, store, taxonomy_name

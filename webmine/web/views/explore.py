@@ -4,9 +4,9 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
-from webmine.library import sets
-from webmine.library.criteria import TIERS, Criteria
-from webmine.library.explore import ORDERS, Found, find
+from webmine.library.explore import sets
+from webmine.library.explore.criteria import TIERS, Criteria
+from webmine.library.explore.finding import ORDERS, Found, find
 from webmine.store import browsing
 from webmine.text.wording import counted
 from webmine.web.views.context import Paging, collection, done, store, taxonomy, taxonomy_name, whole_number

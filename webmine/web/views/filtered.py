@@ -8,7 +8,7 @@ from flask import Blueprint, Response, render_template, request
 from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
-from webmine.library.profiles import filter_stored, list_profiles, load_profile, save_profile
+from webmine.library.explore.profiles import filter_stored, list_profiles, load_profile, save_profile
 from webmine.pages.filter.profile import DEFAULT_PLACEHOLDER, Profile, split_terms
 from webmine.web.sandbox import sandboxed
 from webmine.web.views.context import done, store, whole_number

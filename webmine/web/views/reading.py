@@ -2,9 +2,9 @@
 
 from flask import Blueprint, abort, render_template, request
 
-from webmine.library.profiles import list_profiles, load_profile
-from webmine.library.recommend import recommend
-from webmine.library.results import reading_lists
+from webmine.library.explore.profiles import list_profiles, load_profile
+from webmine.library.search.recommend import recommend
+from webmine.library.search.results import reading_lists
 from webmine.web.sections import reading_section
 from webmine.web.views.context import collection, page_link, store
 

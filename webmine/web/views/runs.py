@@ -4,8 +4,8 @@ from flask import Blueprint, abort, current_app, redirect, render_template, requ
 from flask.typing import ResponseReturnValue
 
 from webmine.engines.choice import ENGINES
-from webmine.library.keywords import clean_keyword
-from webmine.library.results import reading_lists
+from webmine.library.search.keywords import clean_keyword
+from webmine.library.search.results import reading_lists
 from webmine.store.runs import Status, list_runs
 from webmine.web.searching import Searches
 from webmine.web.sections import crawl_section

@@ -1,0 +1,39 @@
+import re
+
+import pytest
+from rich.console import Console
+
+from tests.searches import add_search, article
+from webmine.display.reading_lists import render_reading_lists
+from webmine.library.search.results import reading_lists
+from webmine.library.search.tiers import assign_tiers
+
+
+def search(store, keywords, urls):
+    """What the closing table says, with one space between cells."""
+    for keyword in keywords:
+        add_search(store, keyword, {url: article(url) if url in "ab" else None for url in urls})
+    assign_tiers(store, "search")
+    console = Console(width=200)
+    with store.read() as connection, console.capture() as shown:
+        console.print(*render_reading_lists(reading_lists(connection, "search")))
+    return re.sub(" +", " ", shown.get())
+
+
+def test_a_repeated_search_shows_what_moved(store):
+    assert "Moved" not in search(store, ["memory"], "abc")
+    shown = search(store, ["memory"], "bda")
+    assert "up 1, was average" in shown
+    assert "2 d HTTP 404 new" in shown
+    assert "c no longer a result was rank 3" in shown
+
+
+@pytest.mark.parametrize(
+    ("again", "said"), [("abc", "no change"), ("bda", "4 new, 4 gone, 4 up, 4 down, 8 in another tier")]
+)
+def test_a_repeated_syllabus_sums_up_what_moved(store, again, said):
+    keywords = [f"memory [bold]{number}" for number in range(4)]
+    search(store, keywords, "abc")
+    shown = search(store, keywords, again)
+    assert "memory [bold]3 1 1 0 1" in shown
+    assert f"Since the search before: {said}." in shown

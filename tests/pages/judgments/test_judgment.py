@@ -1,0 +1,192 @@
+import random
+from datetime import date
+
+import pytest
+
+from benchmarks.judgments import archive_files, differences, naive_header
+from tests.datasets import dataset
+from tests.pdfs import make_pdf
+from webmine.pages.document import Document
+from webmine.pages.judgments.judgment import read_judgment
+from webmine.pages.judgments.statutes import named_statutes, usual_name
+from webmine.pages.pdf.text_layer import read_pdf
+
+FIRST_PAGE = """http://JUDIS.NIC.IN SUPREME COURT OF INDIA Page 1 of 2
+PETITIONER:
+HILL TEA ESTATES LTD.
+
+        Vs.
+
+RESPONDENT:
+STATE OF KERALA & ANR.
+
+DATE OF JUDGMENT03/11/1972
+
+BENCH:
+ALPHA, B.C. (J)
+BENCH:
+ALPHA, B.C. (J)
+DELTA E.F. (CJ)
+
+CITATION:
+ 1973 AIR  12            1973 SCR  (2) 345
+ JT 1973 (1)     6       1972 SCC  Supl.  (4) 7
+ CITATOR INFO :
+ R          1980 SC 100  (4)
+
+ACT:
+Wages-Bonus-Industrial Disputes Act (14 of 1947), s. 10-
+Constitution of India, Art. 136.
+
+HEADNOTE:
+A bonus that was paid for ten years together had become a
+term of employment.
+
+JUDGMENT:
+CIVIL APPELLATE JURISDICTION: Civil Appeal No. 41 of 1970.
+----------------------------
+The workmen of the estate asked for the bonus that the manage-
+ment had paid in every earlier year, and when it was refused
+346
+they went before the tribunal, which found that the custom"""
+SECOND_PAGE = """http://JUDIS.NIC.IN SUPREME COURT OF INDIA Page 2 of 2
+was proved \\026 and we agree."""
+
+FREE_FORM = """REPORTABLE
+IN THE SUPREME COURT OF INDIA
+CIVIL APPELLATE JURISDICTION
+CIVIL APPEAL NO. 77 OF 2009
+(Arising out of SLP (C) No. 5 of 2008)
+
+Hill Tea Estates Ltd.          ...Appellant(s)
+            Versus
+Commissioner of Income Tax,
+Cochin                         ...Respondent(s)
+
+J U D G M E N T
+
+The order of 2nd May, 2007 is set aside.
+
+..............J.
+(B.C. ALPHA)
+..............J.
+[E.F. Delta]
+New Delhi;
+July 9, 2009."""
+
+
+def from_pdf(*pages):
+    return read_judgment(read_pdf(make_pdf(list(pages), {"CreationDate": "D:20150101"})))
+
+
+def from_text(*pages):
+    return read_judgment(Document("\r\n".join(pages)))
+
+
+both_forms = pytest.mark.parametrize("read", [from_pdf, from_text])
+
+
+@both_forms
+def test_classic_header(read):
+    judgment = read(FIRST_PAGE, SECOND_PAGE)
+    assert judgment.title == "HILL TEA ESTATES LTD. v. STATE OF KERALA & ANR."
+    assert judgment.published == date(1972, 11, 3)
+    assert judgment.fields == {
+        "petitioner": "HILL TEA ESTATES LTD.",
+        "respondent": "STATE OF KERALA & ANR.",
+        "bench": ["ALPHA, B.C.", "DELTA E.F."],
+        "case_number": "Civil Appeal No. 41 of 1970",
+        "citations": ["1973 AIR 12", "1973 SCR (2) 345", "JT 1973 (1) 6", "1972 SCC Supl. (4) 7"],
+        "acts": ["Industrial Disputes Act, 1947", "Constitution of India"],
+        "principal_statute": "Industrial Disputes Act",
+        "headnote": "A bonus that was paid for ten years together had become a term of employment.",
+    }
+
+
+@both_forms
+def test_text_is_clean(read):
+    text = read(FIRST_PAGE, SECOND_PAGE).text
+    assert text.endswith(
+        "the management had paid in every earlier year, and when it was refused they went before the "
+        "tribunal, which found that the custom was proved – and we agree."
+    )
+    assert not any(noise in text for noise in ("JUDIS", "Page", "---", "CITATOR", "BENCH"))
+
+
+@both_forms
+@pytest.mark.parametrize("day", [": 09/05/2006", ":\n9-5-2006", " 09.05.2006", ": 9th May, 2006"])
+def test_case_number_header(read, day):
+    judgment = read(
+        "CASE NO.:\nAppeal (crl.)  4 of 2002\nAppeal (crl.) 5 of 2002\nPETITIONER:\nA Ltd. ...APPELLANTS\n"
+        f"RESPONDENT:\nState\nDATE OF JUDGMENT{day}\n"
+        "BENCH:\nB.C. ALPHA, CJI, E.F. DELTA G.H. IOTA & KAPPA V. MU, JJ.\nJUDGMENT:\nDismissed.\nACT: none"
+    )
+    assert (judgment.title, judgment.published) == ("A Ltd. v. State", date(2006, 5, 9))
+    assert judgment.fields["case_number"] == "Appeal (crl.) 4 of 2002; Appeal (crl.) 5 of 2002"
+    assert judgment.fields["bench"] == ["B.C. ALPHA", "E.F. DELTA", "G.H. IOTA", "KAPPA V. MU"]
+    assert "acts" not in judgment.fields
+
+
+@both_forms
+def test_what_is_not_stated_is_left_out(read):
+    judgment = read(
+        "PETITIONER:\nIN RE: TEA\n Vs.\nRESPONDENT:\nDATE OF JUDGMENT31/02/1990\nACT:\nJUDGMENT:\nNo."
+    )
+    assert (judgment.fields, judgment.published) == ({"petitioner": "IN RE: TEA"}, None)
+
+
+@both_forms
+def test_free_form(read):
+    judgment = read(FREE_FORM)
+    assert judgment.published == date(2009, 7, 9)
+    assert judgment.fields == {
+        "petitioner": "Hill Tea Estates Ltd.",
+        "respondent": "Commissioner of Income Tax, Cochin",
+        "case_number": "CIVIL APPEAL NO. 77 OF 2009",
+        "bench": ["B.C. ALPHA", "E.F. Delta"],
+    }
+
+
+def test_the_file_date_is_never_the_date_of_judgment():
+    judgment = from_pdf("The order of 2nd May, 2007 is set aside.")
+    assert (judgment.published, judgment.fields) == (None, {})
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["Indian Income-tax Act (XI of 1922), s. 4", "INCOME TAX ACT 1961", "Loss-Income-Tax Act, 1961"],
+        ["Code of Criminal Procedure (Act 5 of 1898)", "CRIMINAL PROCEDURE CODE 1973", "Bail-Cr.P.C. s. 439"],
+        ["Penal Code, 1860", "Murder-Indian Penal Code (45 of 1860)", "s. 302 I.P.C."],
+        ["U.P. Sales Tax Act, 1948", "The Uttar Pradesh Sales-tax (Amendment) Act"],
+        ["Constitution of India, 1950", "Constitution, Art. 14"],
+    ],
+)
+def test_spellings_of_a_statute_agree(spellings):
+    assert len({usual_name(named_statutes(text)[0]) for text in spellings}) == 1
+
+
+def test_a_mere_reference_is_no_statute():
+    assert named_statutes("Scope of the Act-The Act-Amending Act-Constitution of benches") == []
+
+
+def test_shuffled_judgments_are_read_without_error():
+    generator = random.Random(3)
+    lines = f"{FIRST_PAGE}\n{FREE_FORM}".splitlines()
+    for _ in range(400):
+        picked = [
+            line[: generator.randrange(90)] for line in generator.sample(lines, generator.randrange(40))
+        ]
+        judgment = from_text(*picked)
+        assert all(judgment.fields.values())
+        assert judgment.text == "\n\n".join(segment.text for segment in judgment.segments)
+
+
+def test_the_courts_own_files():
+    files = [(data, naive_header(data)) for _, data in archive_files(dataset("judis/pdfs.tar.xz"))]
+    headed = [(data, header) for data, header in files if header]
+    assert len(headed) == 183
+    for data, header in headed:
+        for key, ours, printed in differences(read_judgment(read_pdf(data)), header):
+            assert key != "date"
+            assert (ours and printed.startswith(ours)) or printed == "VERSUS"

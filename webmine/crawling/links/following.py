@@ -1,0 +1,209 @@
+"""What `site` and `focused` share: which links to follow, and revisits."""
+
+import asyncio
+import re
+from collections import Counter
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from rich.console import RenderableType
+from scrapy import Request
+from scrapy.http import Response
+from sqlalchemy import Connection
+
+from webmine.crawling.arguments import Arguments, argument, one_of, pattern, whole_number, yes_or_no
+from webmine.crawling.links import revisits
+from webmine.crawling.links.sitemaps import is_sitemap_address, read_sitemap
+from webmine.crawling.links.traps import Trail, TrapWatch, shape_of
+from webmine.crawling.robots import RobotsMiddleware
+from webmine.crawling.spider import TASK, MiningSpider, visit_of
+from webmine.crawling.workers.page_work import FoundLink
+from webmine.items import Visit
+from webmine.outcomes import NotRead, Outcome
+from webmine.store import pages
+from webmine.store.frontier import link_crawls, queue
+from webmine.store.frontier.queue import NewTask, Task
+from webmine.urls import ancestors, canonical_url, host_of, is_same_site
+
+_NOT_A_PAGE = re.compile(
+    r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|css|js|mjs|woff2?|ttf|mp[34]|m4[av]|avi|mov|mkv|webm|ogg|wav"
+    r"|zip|t?gz|bz2|xz|7z|rar|tar|iso|dmg|exe|msi|deb|rpm|apk|whl|jar|docx?|xlsx?|pptx?|epub)$",
+    re.I,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FollowingArguments(Arguments):
+    max_pages: int | None = argument(whole_number(1), None)
+    depth: int | None = argument(whole_number(0), None)
+    allow: re.Pattern[str] | None = argument(pattern, None)
+    deny: re.Pattern[str] | None = argument(pattern, None)
+    max_per_host: int | None = argument(whole_number(1), None)
+    sitemaps: bool | None = argument(yes_or_no, None)
+    ascend: bool = argument(yes_or_no, False)
+    revisit: str = argument(one_of("all", "due"), "all")
+
+
+A = TypeVar("A", bound=FollowingArguments)
+
+
+class FollowingSpider(MiningSpider[A]):
+    def configure(self) -> None:
+        self.max_pages = self.arguments.max_pages
+        self._max_depth = self.arguments.depth
+        if self._max_depth is None:
+            self._max_depth = self.crawler.settings.getint("DEPTH_LIMIT") or None
+        self._traps = TrapWatch()
+        self._fetches: Counter[str] = Counter()
+
+    def identity(self) -> list[Any]:
+        given = self.arguments
+        patterns = [found and found.pattern for found in (given.allow, given.deny)]
+        return [self._max_depth, patterns, given.ascend, given.max_per_host]
+
+    def scope(self) -> str:
+        return f"max_pages={self.max_pages or 'any'} revisit={self.arguments.revisit}"
+
+    def begin_round(self, connection: Connection, crawl_id: int) -> None:
+        link_crawls.queue_revisits(connection, crawl_id, only_due=self.arguments.revisit == "due")
+
+    async def start_from(self, urls: list[str], cost: float, with_listed_sitemaps: bool) -> None:
+        crawl, asked = self.session.crawl, self.arguments.sitemaps
+        if self.arguments.max_per_host:
+            self._fetches = await self.session.write(link_crawls.fetches_by_host, crawl.id, crawl.round)
+        await self.add_tasks(
+            [_sitemap_task(url) if is_sitemap_address(url) else NewTask(url, cost) for url in urls]
+        )
+        robots = self.crawler.get_downloader_middleware(RobotsMiddleware)
+        for url in urls if asked or (asked is None and with_listed_sitemaps) else []:
+            listed = list((await robots.rules_for(Request(url))).parsed.sitemaps) if robots else []
+            found = [canonical_url(address, url) for address in listed or (["/sitemap.xml"] if asked else [])]
+            await self.add_tasks([_sitemap_task(address) for address in found if address])
+
+    def is_within_bounds(self, url: str) -> bool:
+        return True
+
+    def task_for(self, link: FoundLink, visit: Visit, hints: dict[str, Any]) -> NewTask:
+        depth = visit.task.depth + 1
+        return NewTask(link.url, cost=depth, depth=depth, hints=hints or None)
+
+    def request_for(self, task: Task) -> Request:
+        if task.hint("sitemap"):
+            return self.fetch(task, task.url).replace(callback=self._parse_sitemap)
+        return self.fetch(task, task.url, revisits.conditional_headers(task))
+
+    def room_at(self, host: str) -> int | None:
+        cap = self.arguments.max_per_host
+        return None if cap is None else cap - self._fetches[host]
+
+    async def _parse_sitemap(self, response: Response) -> AsyncIterator[Visit]:
+        visit = visit_of(response.meta[TASK], response)
+        if visit.outcome == Outcome.PENDING:
+            try:
+                urls, is_index = await asyncio.to_thread(read_sitemap, visit.body, visit.url)
+            except NotRead as reason:
+                visit.set_aside(reason)
+            else:
+                visit.outcome = Outcome.SITEMAP
+                if not is_index:
+                    visit.found = [
+                        self.task_for(FoundLink(url), visit, {}) for url in urls if self._wants(url)
+                    ]
+                elif not visit.task.hint("indexed"):  # the protocol allows no index of indexes
+                    visit.found = [_sitemap_task(url, indexed=True) for url in urls]
+        yield visit
+
+    def consider(self, visit: Visit) -> None:
+        if self.arguments.max_per_host:
+            self._fetches[visit.task.host] += 1
+        visit.url = canonical_url(visit.url) or visit.url
+        if visit.page:
+            visit.page.url = visit.url
+        revisits.note_change(visit)
+        self.assess(visit)
+        visit.spends_budget = visit.outcome in (Outcome.OK, Outcome.OFF_TOPIC, Outcome.BLOCKED, Outcome.ALIAS)
+        if visit.reading:
+            named = visit.reading.canonical_url
+            is_alias = named and named != visit.url and is_same_site(named, visit.url) and self._wants(named)
+            visit.notes["canonical"] = named if is_alias else None
+            if self.follows_links_of(visit):
+                visit.found = list(self._tasks_from(visit))
+            if named and is_alias and visit.page:
+                visit.found.append(
+                    self.task_for(FoundLink(named), visit, {})._replace(depth=visit.task.depth)
+                )
+
+    def assess(self, visit: Visit) -> None:
+        """A last word on whether the page belongs in the collection."""
+
+    def follows_links_of(self, visit: Visit) -> bool:
+        assert visit.reading is not None
+        is_deepest = self._max_depth is not None and visit.task.depth >= self._max_depth
+        is_stand_in = visit.outcome in (Outcome.SOFT_404, Outcome.BOT_WALL)
+        return not (is_deepest or is_stand_in or "nofollow" in visit.reading.robots)
+
+    def _tasks_from(self, visit: Visit) -> Iterator[NewTask]:
+        assert visit.reading is not None
+        before = visit.task.hint("trail")
+        trail = self._traps.observe(visit.url, visit.reading.page.text, before and Trail(*before))
+        shape = shape_of(visit.url)
+        above = [FoundLink(url) for url in ancestors(visit.url)] if self.arguments.ascend else []
+        for link in (*visit.reading.links, *above):
+            if link.url == visit.url or not self._wants(link.url):
+                continue
+            own_trail = trail if shape_of(link.url) == shape else None
+            if self._traps.is_trap(link.url, own_trail):
+                self.crawler.stats.inc_value("webmine/links/trap")
+            else:
+                yield self.task_for(link, visit, {"trail": own_trail} if own_trail else {})
+
+    def _wants(self, url: str) -> bool:
+        allow, deny = self.arguments.allow, self.arguments.deny
+        if not self.is_within_bounds(url) or (allow and not allow.search(url)) or (deny and deny.search(url)):
+            return False
+        if self.arguments.max_per_host and self._is_full(host_of(url)):
+            return False
+        return not _NOT_A_PAGE.search(url.partition("?")[0]) or "/wiki/" in url  # as in /wiki/Node.js
+
+    def _is_full(self, host: str) -> bool:
+        room = self.room_at(host)
+        return room is not None and room <= 0
+
+    def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
+        crawl_id = self.session.crawl.id
+        for visit in visits:
+            if visit.page and visit.url != visit.task.url:
+                visit.spends_budget = link_crawls.claim_redirect_target(
+                    connection, visit.task, crawl_id, visit.url
+                )
+            if visit.outcome == Outcome.NOINDEX and visit.task.page_id:
+                pages.delete_pages(connection, [visit.task.page_id])
+
+    def after_saving(self, connection: Connection, visits: list[Visit]) -> None:
+        self.queue_links(connection, visits)
+        if self.arguments.max_per_host:
+            touched = {visit.task.host for visit in visits}
+            touched |= {host_of(task.url) for visit in visits for task in visit.found}
+            for host in filter(self._is_full, touched):
+                link_crawls.drop_waiting_at(connection, self.session.crawl.id, host)
+
+    def queue_links(self, connection: Connection, visits: list[Visit]) -> None:
+        queue.add(connection, self.session.crawl.id, (task for visit in visits for task in visit.found))
+
+    def conclude(self) -> list[RenderableType]:
+        crawl, store = self.session.crawl, self.session.store
+        lines: list[RenderableType] = []
+        if traps := self.crawler.stats.get_value("webmine/links/trap"):
+            lines.append(f"Links left out as traps (calendars, repeating paths): {traps:,}")
+        if crawl.round > 1:
+            with store.read() as connection:
+                changes = link_crawls.change_counts(connection, crawl.id, crawl.round)
+            lines.append(
+                "Since the last run: " + ", ".join(f"{changes.get(c, 0):,} {c}" for c in revisits.Change)
+            )
+        return lines
+
+
+def _sitemap_task(url: str, indexed: bool = False) -> NewTask:
+    return NewTask(url, cost=0.5, hints={"sitemap": True, "indexed": indexed})

@@ -1,0 +1,50 @@
+"""Asking whether a page has changed, and learning how often it does."""
+
+from enum import StrEnum
+from typing import Any
+
+from webmine.items import Visit
+from webmine.outcomes import ABSENCES, Outcome, http_outcome
+from webmine.store.frontier.queue import Task
+
+_HOUR = 3600.0
+_FIRST_INTERVAL, _SHORTEST, _LONGEST = 24 * _HOUR, _HOUR, 90 * 24 * _HOUR
+
+
+class Change(StrEnum):
+    NEW = "new"
+    CHANGED = "changed"
+    UNCHANGED = "unchanged"
+    GONE = "gone"
+
+
+def conditional_headers(task: Task) -> dict[str, str]:
+    headers = {"If-None-Match": task.etag, "If-Modified-Since": task.last_modified}
+    return {name: value for name, value in headers.items() if value}
+
+
+def note_change(visit: Visit) -> None:
+    """The interval halves when a page has changed, and doubles when it has not."""
+    task = visit.task
+    # Validators are kept only beside an outcome that a 304 may confirm.
+    notes: dict[str, Any] = {"etag": None, "last_modified": None, "change": None}
+    if visit.outcome == http_outcome(304) and task.outcome and conditional_headers(task):
+        visit.outcome, visit.detail = task.outcome, ""
+        notes = {"change": Change.UNCHANGED}
+    elif visit.page:
+        is_same = visit.page.digest == task.digest
+        notes = {
+            "change": Change.NEW if task.digest is None else Change.UNCHANGED if is_same else Change.CHANGED,
+            "digest": visit.page.digest,
+            "etag": _one_line(visit.headers.get("etag")),
+            "last_modified": _one_line(visit.headers.get("last-modified")),
+        }
+    elif task.digest and visit.outcome in (*ABSENCES, Outcome.NOINDEX):
+        notes |= {"change": Change.GONE, "digest": None}
+    factor = {Change.CHANGED: 0.5, Change.UNCHANGED: 2, Change.GONE: 2}.get(notes["change"], 1)
+    notes["revisit_after"] = min(max((task.revisit_after or _FIRST_INTERVAL) * factor, _SHORTEST), _LONGEST)
+    visit.notes |= notes
+
+
+def _one_line(header: str | None) -> str | None:
+    return header if header and header.isascii() and header.isprintable() else None

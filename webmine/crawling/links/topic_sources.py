@@ -1,0 +1,77 @@
+"""Examples that must be fetched first: given by address, or by the high tier of a search."""
+
+import asyncio
+import logging
+from typing import Any, NamedTuple
+
+from scrapy import Request
+from scrapy.http.request import NO_CALLBACK
+from sqlalchemy import Connection, select
+
+from webmine.crawling.engine_client import EngineClient
+from webmine.crawling.failures import explain
+from webmine.crawling.session import Postponed
+from webmine.crawling.spider import MiningSpider
+from webmine.crawling.workers.page_work import ReadingOptions, read_fetched
+from webmine.errors import SearchError
+from webmine.library.files.examples import example_text
+from webmine.library.search.keywords import keyword_key
+from webmine.outcomes import NotRead, http_outcome
+from webmine.store.schema import pages, results, searches
+from webmine.urls import canonical_url
+
+logger = logging.getLogger(__name__)
+_SEARCHED_RESULTS = 15
+
+
+class Example(NamedTuple):
+    url: str
+    text: str
+
+
+async def fetch_examples(spider: MiningSpider[Any], urls: list[str]) -> list[Example]:
+    """Those that can be read, in the order given."""
+    fetched = await asyncio.gather(*(_fetch(spider, url) for url in urls))
+    return [example for example in fetched if example]
+
+
+async def search_for_examples(spider: MiningSpider[Any], client: EngineClient, keyword: str) -> list[Example]:
+    from webmine.mining.impact import Candidate, Tier, consensus_tiers
+
+    engine, hits = await client.search(keyword, _SEARCHED_RESULTS)
+    read = await fetch_examples(spider, [url for hit in hits if (url := canonical_url(hit.url))])
+    candidates = [Candidate(rank, *example.text.partition("\n")[::2]) for rank, example in enumerate(read, 1)]
+    verdicts = consensus_tiers(keyword, candidates)
+    high = [example for example, verdict in zip(read, verdicts, strict=True) if verdict.tier is Tier.HIGH]
+    if not high:
+        raise SearchError(f"{engine} has no readable page about {keyword!r}. Give examples and url instead.")
+    return high
+
+
+def stored_high_tier(connection: Connection, keyword: str) -> list[Example]:
+    """From the latest search for the keyword in any collection; empty if there is none."""
+    latest = select(searches.c.id).filter_by(keyword_key=keyword_key(keyword)).order_by(searches.c.id.desc())
+    rows = connection.execute(
+        select(pages.c.url, pages.c.title, pages.c.text)
+        .join(results)
+        .where(results.c.search_id == latest.limit(1).scalar_subquery(), results.c.tier == "high")
+        .order_by(results.c.rank)
+    )
+    return [Example(row.url, example_text(row.title, row.text)) for row in rows]
+
+
+async def _fetch(spider: MiningSpider[Any], url: str) -> Example | None:
+    try:
+        response = await spider.crawler.engine.download_async(Request(url, NO_CALLBACK))
+        if response.status >= 300:
+            raise NotRead(http_outcome(response.status))
+        content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
+        reading = await spider.pool.run(read_fetched, response.body, url, content_type, ReadingOptions())
+        if reading.problem:
+            raise reading.problem
+    except Postponed:
+        raise
+    except Exception as error:
+        logger.warning("The example %s is left out (%s).", url, explain(error))
+        return None
+    return Example(url, example_text(reading.page.title, reading.page.text))

@@ -1,0 +1,1 @@
+"""Terminal tables, for commands and the end of a crawl."""

@@ -1,0 +1,1 @@
+"""Finding, counting and grouping a collection's pages."""

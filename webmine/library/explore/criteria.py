@@ -1,0 +1,106 @@
+"""What a person asks of a collection: a query and filters, as typed, and the SQL that they mean."""
+
+import calendar
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from datetime import date
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, select
+
+from webmine.errors import InputError
+from webmine.library.prepare import site_of, storable
+from webmine.library.taxonomy.categories import find_category
+from webmine.library.taxonomy.loading import load_categories, require_head
+from webmine.mining.impact import Tier
+from webmine.store import browsing
+from webmine.store.schema import pages
+from webmine.store.sets import members_of
+from webmine.store.taxonomy.taxonomies import page_categories
+
+TIERS = tuple(tier.value for tier in Tier)
+_PERIOD = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """A page must meet all that are given."""
+
+    query: str = ""
+    site: str = ""  # its subdomains too
+    since: str = ""  # 2004, 2004-05 or 2004-05-31
+    until: str = ""
+    tier: str = ""
+    category: str = ""
+    taxonomy: str = ""  # the category's, if it is not the main one
+    fields: Sequence[tuple[str, str]] = ()  # a name, and words that its value must hold
+    page_set: str = ""
+    like_page: str = ""  # a stored page's URL
+    like_set: str = ""
+
+    def __str__(self) -> str:
+        given = {
+            part.name.replace("page_set", "in set").replace("_", " "): getattr(self, part.name)
+            for part in fields(self)
+            if part.name != "fields"
+        }
+        named = [*given.items(), *self.fields]
+        return ", ".join(f"{name}: {value}" for name, value in named if value) or "all pages"
+
+
+def conditions(connection: Connection, collection: str, criteria: Criteria) -> Iterator[ColumnElement[bool]]:
+    """The filters but for fields, as conditions on `pages`."""
+    yield pages.c.collection == collection
+    if typed := storable(criteria.site).strip():
+        site = site_of(typed if "//" in typed else f"//{typed}") or typed
+        yield (pages.c.site == site) | pages.c.site.endswith(f".{site}", autoescape=True)
+    if criteria.since:
+        yield pages.c.published >= _period(criteria.since)[0]
+    if criteria.until:
+        yield pages.c.published <= _period(criteria.until)[1]
+    if tier := criteria.tier.strip().lower():
+        if tier not in TIERS:
+            raise InputError(f"There is no tier {criteria.tier!r}. The tiers are: {', '.join(TIERS)}.")
+        yield pages.c.id.in_(browsing.in_tier(collection, tier))
+    if criteria.category:
+        yield _in_category(connection, collection, criteria.category, criteria.taxonomy or None)
+    if criteria.page_set:
+        yield pages.c.id.in_(members_of(connection, collection, criteria.page_set))
+
+
+def with_field(
+    connection: Connection, collection: str, found: Select[Any], name: str, words: str
+) -> Select[Any]:
+    """Those of the found pages whose field holds the words. It reads each, so it should come last."""
+    page_ids = browsing.having_field(connection, found, name, words)
+    if not page_ids and name not in (known := browsing.suggestions(connection, collection).fields):
+        spelled = {other.casefold(): other for other in known}.get(name.casefold())
+        if spelled is None:
+            advice = f"The fields are: {', '.join(known)}." if known else "Its pages have no fields."
+            raise InputError(f"There is no field {name!r} in {collection}. {advice}")
+        page_ids = browsing.having_field(connection, found, spelled, words)
+    return select(pages.c.id).where(browsing.among(page_ids))
+
+
+def _in_category(
+    connection: Connection, collection: str, name: str, taxonomy: str | None
+) -> ColumnElement[bool]:
+    known = load_categories(connection, require_head(connection, collection, taxonomy).id)
+    number = find_category(known, name).number
+    filed = page_categories(connection, collection, taxonomy)
+    return pages.c.id.in_(select(filed.c.page_id).where(filed.c.cluster == number))
+
+
+def _period(text: str) -> tuple[date, date]:
+    """The first and the last day of a year, a month or a day."""
+    problem = InputError(f"{text!r} is not a date. Write the year first: 2004, 2004-05 or 2004-05-31.")
+    if not (parts := _PERIOD.fullmatch(text.strip())):
+        raise problem
+    year, month, day = parts.groups()
+    try:
+        first = date(int(year), int(month or 1), int(day or 1))
+    except ValueError:
+        raise problem from None
+    last_month = int(month or 12)
+    return first, date(first.year, last_month, int(day or calendar.monthrange(first.year, last_month)[1]))

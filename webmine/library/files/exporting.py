@@ -1,0 +1,174 @@
+"""The tables that a collection can be exported as."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Select, select
+
+from webmine.errors import InputError
+from webmine.library.files.writers import Rows, Table, Written, write_table
+from webmine.library.search.results import Result, reading_lists
+from webmine.outcomes import Outcome
+from webmine.pages.document import Record
+from webmine.store.browsing import crawled_collections
+from webmine.store.database import Store
+from webmine.store.packing import unpack_records
+from webmine.store.pages import choose_collection, collection_sizes
+from webmine.store.runs import list_runs
+from webmine.store.schema import crawls, frontier, page_parts, pages
+from webmine.store.sets import members_of
+from webmine.store.taxonomy.taxonomies import page_categories
+
+TABLES = ("results", "pages", "records", "runs", "fetches")
+
+
+def _columns(names: str, **types: type) -> dict[str, type]:
+    """Columns in order; they hold text unless a type is given."""
+    return {name: types.get(name, str) for name in names.split()}
+
+
+_RESULTS = _columns(
+    "keyword rank url title published outcome keyword_count word_count density subjectivity score tier "
+    "reason stuffed detail previous_rank previous_tier move engine searched_at",
+    **dict.fromkeys(["rank", "keyword_count", "word_count", "previous_rank"], int),
+    **dict.fromkeys(["density", "subjectivity", "score"], float),
+    published=date,
+    stuffed=bool,
+    searched_at=datetime,
+)
+_PAGES = _columns(
+    "url title published text word_count label cluster category confidence duplicate_of fields",
+    published=date,
+    word_count=int,
+    cluster=int,
+    confidence=float,
+    fields=dict,
+)
+_RECORDS = _columns("url region position text fields", region=int, position=int, fields=dict)
+_RUNS = _columns(
+    "id job spider collection arguments status started_at seen_at counts remaining error machine",
+    **dict.fromkeys(["id", "remaining"], int),
+    **dict.fromkeys(["arguments", "counts"], dict),
+    **dict.fromkeys(["started_at", "seen_at"], datetime),
+)
+_FETCHES = _columns(
+    "url spider outcome detail fetched_at change depth number relevance pagerank hub",
+    **dict.fromkeys(["depth", "number"], int),
+    **dict.fromkeys(["relevance", "pagerank", "hub"], float),
+    fetched_at=datetime,
+)
+
+
+def export_table(
+    store: Store,
+    collection: str,
+    table: str,
+    path: str | Path,
+    page_set: str | None = None,
+    taxonomy: str | None = None,
+) -> Written:
+    """Write one of TABLES to a .csv, .xlsx, .jsonl or .parquet file.
+
+    `page_set` keeps only rows about that set's pages. `taxonomy` is where pages' categories come from.
+    """
+    if table not in TABLES:
+        raise InputError(f"There is no table {table!r}. Choose one of {', '.join(TABLES)}.")
+    if page_set and table == "runs":
+        raise InputError("A set holds pages, so it cannot select runs. Leave the set out.")
+    with store.read() as connection:
+        members = members_of(connection, collection, page_set) if page_set else None
+        source = _Source(connection, collection, members, taxonomy)
+        builders = source.results, source.pages, source.records, source.runs, source.fetches
+        return write_table(builders[TABLES.index(table)](), Path(path).expanduser())
+
+
+def choose_for_export(store: Store, name: str | None) -> str:
+    """As choose_collection, but a crawl that read nothing still has its runs and fetches to show."""
+    with store.read() as connection:
+        crawled = set(crawled_collections(connection))
+        if name is None and len(crawled) == 1 and not collection_sizes(connection):
+            return crawled.pop()
+        return name if name and name in crawled else choose_collection(connection, name)
+
+
+def records_table(by_url: Callable[[], Iterable[tuple[str, list[Record]]]]) -> Table:
+    def rows() -> Rows:
+        for url, records in by_url():
+            for position, record in enumerate(records, 1):
+                yield {"url": url, "position": position, **_as_dict(record)}
+
+    return Table("records", _RECORDS, rows, lambda: (row["fields"] for row in rows()))
+
+
+@dataclass
+class _Source:
+    connection: Connection
+    collection: str
+    members: Select[Any] | None
+    taxonomy: str | None
+
+    def results(self) -> Table:
+        wanted = None if self.members is None else set(self.connection.scalars(self.members))
+        rows = [
+            {"keyword": found.keyword, "engine": found.engine, "searched_at": found.searched_at}
+            | _as_dict(result)
+            for found in reading_lists(self.connection, self.collection)
+            for result in found.results
+            if wanted is None or result.page_id in wanted
+        ]
+        return Table("results", _RESULTS, lambda: rows)
+
+    def pages(self) -> Table:
+        filed = page_categories(self.connection, self.collection, self.taxonomy)
+        columns = [pages.c[name] if name in pages.c else filed.c[name] for name in _PAGES]
+        query = select(*columns).outerjoin_from(pages, filed, filed.c.page_id == pages.c.id)
+        return Table(
+            "pages",
+            _PAGES,
+            lambda: self._of_pages(query),
+            lambda: (row["fields"] for row in self._of_pages(select(pages.c.fields))),
+        )
+
+    def records(self) -> Table:
+        query = select(pages.c.url, page_parts.c.records).join_from(pages, page_parts)
+        query = query.where(page_parts.c.records.is_not(None))
+        return records_table(
+            lambda: ((row["url"], unpack_records(row["records"])) for row in self._of_pages(query))
+        )
+
+    def runs(self) -> Table:
+        rows = [_with_times(run, _RUNS) for run in reversed(list_runs(self.connection, self.collection))]
+        return Table("runs", _RUNS, lambda: rows)
+
+    def fetches(self) -> Table:
+        query = select(crawls.c.spider, *(frontier.c[name] for name in _FETCHES if name != "spider"))
+        query = query.join_from(frontier, crawls).where(crawls.c.collection == self.collection)
+        if self.members is not None:
+            query = query.where(frontier.c.page_id.in_(self.members))
+
+        def rows() -> Rows:
+            for row in self._stream(query.order_by(frontier.c.id)):
+                yield _with_times(row, _FETCHES) | {"outcome": row["outcome"] or Outcome.PENDING.value}
+
+        return Table("fetches", _FETCHES, rows)
+
+    def _of_pages(self, query: Select[Any]) -> Rows:
+        if self.members is not None:
+            query = query.where(pages.c.id.in_(self.members))
+        return self._stream(query.where(pages.c.collection == self.collection).order_by(pages.c.id))
+
+    def _stream(self, query: Select[Any]) -> Rows:
+        with self.connection.execute(query.execution_options(yield_per=200)) as rows:
+            yield from map(dict, rows.mappings())
+
+
+def _as_dict(row: Record | Result) -> dict[str, Any]:
+    return {field.name: getattr(row, field.name) for field in fields(row)}
+
+
+def _with_times(row: dict[str, Any], columns: dict[str, type]) -> dict[str, Any]:
+    times = (name for name, kind in columns.items() if kind is datetime and row[name] is not None)
+    return row | {name: datetime.fromtimestamp(int(row[name]), UTC) for name in times}

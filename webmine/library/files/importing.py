@@ -1,0 +1,205 @@
+"""Bring files, folders and tables into a collection."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqlalchemy import bindparam, update
+
+from webmine.errors import InputError
+from webmine.library.duplicates import mark_duplicates
+from webmine.library.files.dates import DateOrder, Readings, is_missing, read_date
+from webmine.library.files.saved_pages import PAGE_SUFFIXES, files_under, read_file
+from webmine.library.files.tables import TABLE_SUFFIXES, UNREAD_SUFFIXES, Row, read_table
+from webmine.library.prepare import digest_of, prepare_page, storable
+from webmine.outcomes import NotRead, Outcome
+from webmine.pages.document import Document
+from webmine.store.database import Store
+from webmine.store.pages import save_pages
+from webmine.store.prepared import PreparedPage
+from webmine.store.schema import pages
+from webmine.urls import MAX_URL_LENGTH
+
+COLUMNS = {
+    "text": ["content", "body", "full text"],
+    "url": ["link", "uri"],
+    "title": ["headline"],
+    "published": ["date", "publication date", "date published", "published at", "published date"],
+    "label": ["class"],
+}
+_BATCH_PAGES = 1000
+_BATCH_BYTES = 4 * 2**20
+
+
+@dataclass
+class Imported:
+    pages: int = 0
+    errors: list[str] = field(default_factory=list)  # what was asked for and not done
+    notes: list[str] = field(default_factory=list)  # what was passed over or assumed
+
+
+def import_paths(
+    store: Store,
+    collection: str,
+    paths: Iterable[str | Path],
+    date_order: DateOrder | None = None,
+    on_progress: Callable[[int], None] = lambda pages: None,
+) -> Imported:
+    """A file or a row that cannot be read is reported, and the rest go on. A known URL is replaced."""
+    if not collection.strip() or not collection.isprintable():
+        raise InputError("The collection needs a name, such as --collection notes.")
+    importer = _Importer(store, collection, date_order, on_progress)
+    for path in (Path(path).expanduser() for path in paths):
+        if path.is_dir():
+            importer.add_folder(path)
+        else:
+            importer.add_file(path, importer.outcome.errors)
+    importer.flush()
+    # Only identical texts: imported documents may differ in little but a name and a date.
+    if importer.outcome.pages and (copies := mark_duplicates(store, collection, near=False)):
+        importer.outcome.notes.append(f"Pages marked as copies of others: {copies:,}")
+    return importer.outcome
+
+
+class _Importer:
+    def __init__(
+        self, store: Store, collection: str, order: DateOrder | None, on_progress: Callable[[int], None]
+    ) -> None:
+        self.outcome = Imported()
+        self._store, self._collection, self._order, self._on_progress = store, collection, order, on_progress
+        self._batch: list[PreparedPage] = []
+        self._batch_bytes = 0
+        self._saved: set[int] = set()
+
+    def add_folder(self, folder: Path) -> None:
+        others: Counter[str] = Counter()
+        notes = self.outcome.notes
+        for path in files_under(folder, lambda error: notes.append(f"{error.filename}: {error.strerror}.")):
+            if path.suffix.lower() in (*PAGE_SUFFIXES, *TABLE_SUFFIXES):
+                self.add_file(path, notes)
+            else:
+                others[path.suffix.lower()] += 1
+        if others:
+            kinds = ", ".join(f"{count:,} {suffix}" for suffix, count in others.most_common(8))
+            notes.append(f"{folder}: passed over files of other types ({kinds}).")
+
+    def add_file(self, path: Path, failures: list[str]) -> None:
+        try:
+            if path.suffix.lower() in (*TABLE_SUFFIXES, *UNREAD_SUFFIXES):
+                self._add_table(path)
+            else:
+                self._add(_file_page(path))
+        except InputError as error:
+            failures.append(str(error))
+        except NotRead as error:
+            failures.append(f"{path}: {error}.")
+
+    def flush(self) -> None:
+        with self._store.write() as connection:
+            self._saved.update(save_pages(connection, self._collection, self._batch).values())
+        self._batch, self._batch_bytes = [], 0
+        self.outcome.pages = len(self._saved)
+        self._on_progress(self.outcome.pages)
+
+    def _add(self, page: PreparedPage) -> None:
+        self._batch.append(page)
+        self._batch_bytes += len(page.text) + (len(page.source.packed_body) if page.source else 0)
+        if len(self._batch) >= _BATCH_PAGES or self._batch_bytes >= _BATCH_BYTES:
+            self.flush()
+
+    def _add_table(self, path: Path) -> None:
+        table = _TablePages(path, self._order, self.outcome.errors)
+        try:
+            for page in table.pages():
+                self._add(page)
+        except InputError as error:
+            if not table.urls:
+                raise
+            self.outcome.errors.append(f"{error} The rows above were imported, but none below.")
+        self.outcome.notes += table.notes()
+        if table.undecided:
+            self._settle_dates(table)
+
+    def _settle_dates(self, table: "_TablePages") -> None:
+        """Dates like 01/02/2024 wait until the whole table has shown its order."""
+        if len(table.orders) != 1:
+            row, _ = next(iter(table.undecided.values()))
+            self.outcome.errors.append(
+                f"{row} may be day first or month first, so such dates were left empty "
+                f"({len(table.undecided):,} in all). Import again with --date-order dmy or --date-order mdy."
+            )
+            return
+        [order] = table.orders
+        self.flush()
+        dates = [{"at": url, "published": day.in_order(order)} for url, (_, day) in table.undecided.items()]
+        with self._store.write() as connection:
+            place = pages.c.collection == self._collection, pages.c.url == bindparam("at")
+            connection.execute(update(pages).where(*place), dates)
+
+
+class _TablePages:
+    """The pages of one table, and what there is to say about its rows."""
+
+    def __init__(self, path: Path, order: DateOrder | None, errors: list[str]) -> None:
+        self._path, self._order, self._errors = path, order, errors
+        self._remarks: dict[str, list[str]] = defaultdict(list)  # the places where each applies
+        self._texts: Counter[str] = Counter()
+        self.urls: set[str] = set()
+        self.orders: set[DateOrder] = set()
+        self.undecided: dict[str, tuple[str, Readings]] = {}
+
+    def pages(self) -> Iterator[PreparedPage]:
+        for row in read_table(self._path, COLUMNS, on_bad_row=lambda error: self._errors.append(str(error))):
+            if not row.values["text"]:
+                self._remarks["skipped, as it has no text"].append(row.place)
+            elif len(row.values["url"].encode(errors="replace")) > MAX_URL_LENGTH:
+                self._errors.append(f"{row.place}: the url is over {MAX_URL_LENGTH:,} bytes long.")
+            else:
+                yield self._page(row)
+
+    def notes(self) -> list[str]:
+        return [
+            f"{places[0]}: {remark}" + (f" ({len(places):,} such rows)." if len(places) > 1 else ".")
+            for remark, places in self._remarks.items()
+        ]
+
+    def _page(self, row: Row) -> PreparedPage:
+        url = storable(row.values["url"])
+        if is_missing(url):
+            url = self._address_from_text(row)
+        if url in self.urls:
+            self._remarks["replaces an earlier row with the same url"].append(row.place)
+            self.undecided.pop(url, None)
+        self.urls.add(url)
+        document = Document(row.values["text"].replace("\r\n", "\n"), row.values["title"])
+        if not is_missing(row.values["published"]):
+            document.published = self._readings(row, url).in_order(self._order)
+        return prepare_page(document, url, label=row.values["label"] or None)
+
+    def _address_from_text(self, row: Row) -> str:
+        """The same wherever the row or its file moves to; equal rows of one table are numbered."""
+        digest = digest_of(f"{row.values['title']} | {row.values['text']}")
+        self._texts[digest] += 1
+        return f"row:{digest}" + (f"-{self._texts[digest]}" if self._texts[digest] > 1 else "")
+
+    def _readings(self, row: Row, url: str) -> Readings:
+        readings = read_date(row.values["published"])
+        place = f"{row.place}: {row.values['published'][:40]!r}"
+        if readings.only_order:
+            self.orders.add(readings.only_order)
+        elif readings.is_ambiguous and not self._order:
+            self.undecided[url] = place, readings
+        elif not readings.day_first:
+            self._remarks["not a date, so it was left empty; write it as 2024-01-31"].append(place)
+        elif readings.is_partial:
+            self._remarks["has no day, so the first was taken"].append(place)
+        return readings
+
+
+def _file_page(path: Path) -> PreparedPage:
+    saved = read_file(path)
+    page = prepare_page(saved.document, saved.url, body=saved.body, content_type=saved.content_type)
+    if not page.word_count:
+        raise NotRead(Outcome.NO_TEXT)
+    return page

@@ -1,0 +1,63 @@
+"""Saved pages: finding them in folders, and reading them."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from webmine.outcomes import NotRead, Outcome
+from webmine.pages.document import Document
+from webmine.pages.reading import MAX_BYTES, read_page
+
+_CONTENT_TYPES = {
+    **dict.fromkeys([".html", ".htm", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".jsp"], "text/html"),
+    **dict.fromkeys([".txt", ".text", ".md", ".markdown", ".rst"], "text/plain"),
+    ".pdf": "application/pdf",
+    "": "",
+}
+PAGE_SUFFIXES = tuple(_CONTENT_TYPES)
+_JUDIS_HEADER = re.compile(r".{0,300}?(?:PETITIONER|CASE NO\.):.{0,3000}?DATE OF JUDGE?MENT:", re.DOTALL)
+
+
+class SavedPage(NamedTuple):
+    url: str
+    body: bytes
+    content_type: str
+    document: Document
+
+
+def load_file(path: Path) -> tuple[str, bytes, str]:
+    """Its address, its bytes and the content type that its name implies. Raises NotRead."""
+    try:
+        with path.open("rb") as file:
+            body = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise NotRead(Outcome.UNREADABLE, error.strerror or "") from error
+    return path.resolve().as_uri(), body, _CONTENT_TYPES.get(path.suffix.lower(), "")
+
+
+def read_file(path: Path, markdown: bool = False) -> SavedPage:
+    """Raises NotRead, and nothing else, when it cannot."""
+    url, body, content_type = load_file(path)
+    try:
+        # Without a URL, links stay as they are written, and no date is read from the name of a folder.
+        document = read_page(body, "", content_type, markdown=markdown)
+        if not markdown and _JUDIS_HEADER.match(document.text):
+            from webmine.pages.judgments.judgment import read_judgment
+
+            document = read_judgment(document)
+    except NotRead:
+        raise
+    except Exception as error:
+        raise NotRead(Outcome.UNREADABLE, f"{type(error).__name__}: {error}"[:200]) from error
+    return SavedPage(url, body, content_type, document)
+
+
+def files_under(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
+    """By name, without hidden files, Office's lock files and the NAME_files folders of saved pages."""
+    for parent, folders, names in os.walk(folder, onerror=on_error):
+        assets = {f"{Path(name).stem}_files" for name in names if name.endswith((".html", ".htm"))}
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in assets)
+        paths = (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$")))
+        yield from filter(Path.is_file, paths)

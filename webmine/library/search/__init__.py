@@ -1,0 +1,1 @@
+"""Keyword searches and their reading lists."""

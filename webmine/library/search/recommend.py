@@ -1,0 +1,173 @@
+"""The best stored pages for a query, and the sites that most often rank high. Nothing is fetched."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import islice
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row, select
+
+from webmine.errors import InputError
+from webmine.library.search.keywords import clean_keyword
+from webmine.mining.impact import Tier, subject_words
+from webmine.outcomes import Outcome
+from webmine.pages.filter.appeal import appeal_of
+from webmine.pages.filter.profile import Profile
+from webmine.store import fulltext
+from webmine.store.database import Store
+from webmine.store.pages import collection_sizes
+from webmine.store.schema import pages, results, searches
+from webmine.store.searches import latest_search_ids
+from webmine.text.density import measure_keyword
+from webmine.text.fingerprint import near_duplicates
+from webmine.text.query import any_word_of
+from webmine.text.tokens import stem, tokenize
+
+MAX_LIMIT = 1000
+_CANDIDATES = 200
+_SITES = 10
+_LIKES_AS_QUERY = 20
+# The best match by its words alone is worth as much as a middling result of the very search.
+_WORTH_OF_A_MATCH = 0.5
+
+
+@dataclass(slots=True)
+class RecommendedPage:
+    page_id: int
+    collection: str
+    url: str
+    title: str
+    published: date | None
+    score: float
+    tier: str | None  # for the most similar keyword that it was a result of
+    reason: str
+
+
+class SiteRecord(NamedTuple):
+    site: str
+    high: int
+    results: int
+
+
+class Recommendation(NamedTuple):
+    pages: list[RecommendedPage]
+    sites: list[SiteRecord]
+
+
+class _Evidence(NamedTuple):
+    likeness: float  # of the result's keyword to the query, 0 to 1
+    result: Row[Any]
+
+
+def recommend(
+    store: Store, collection: str | None, query: str, limit: int = 10, profile: Profile | None = None
+) -> Recommendation:
+    """From one collection, or from all. Tiers count as far as their keyword is like the query.
+
+    A profile reorders the pages, and its liked terms stand in for an empty query.
+    """
+    if not 1 <= limit <= MAX_LIMIT:
+        raise InputError(f"The limit must be from 1 to {MAX_LIMIT:,}, not {limit}.")
+    asked = [clean_keyword(query)] if query or not profile else profile.like[:_LIKES_AS_QUERY]
+    if not asked:
+        raise InputError("Say what you want to read about: the profile likes nothing.")
+    words = [word for phrase in asked for word in subject_words(phrase)]
+    with store.read() as connection:
+        collections = [collection] if collection else list(collection_sizes(connection))
+        evidence = _evidence(connection, collections, set(stem(words)))
+        matches = _matches(connection, collections, words, _CANDIDATES + limit)
+        related = [item for item in evidence if item.likeness]
+        found = _best_pages(connection, asked, matches, related)
+        if profile:
+            best = _by_profile(islice(found, _CANDIDATES + limit), profile)[:limit]
+        else:
+            best = [page for page, _ in islice(found, limit)]
+    return Recommendation(best, _sites([item.result for item in related or evidence]))
+
+
+def _evidence(connection: Connection, collections: list[str], wanted: set[str]) -> list[_Evidence]:
+    found = select(
+        *results.c["page_id", "outcome", "score", "tier", "reason"], searches.c.keyword, pages.c.site
+    )
+    found = found.join_from(results, searches).join(pages, pages.c.id == results.c.page_id)
+    rows: list[Row[Any]] = []
+    for collection in collections:
+        rows += connection.execute(found.where(searches.c.id.in_(latest_search_ids(collection))))
+    stems = {keyword: set(stem(subject_words(keyword))) for keyword in {row.keyword for row in rows}}
+    return [
+        _Evidence(len(wanted & stems[row.keyword]) / len(wanted | stems[row.keyword]), row) for row in rows
+    ]
+
+
+def _matches(
+    connection: Connection, collections: list[str], words: list[str], limit: int
+) -> dict[int, float]:
+    """BM25 scores by page id, as shares of the best."""
+    query = any_word_of(words)
+    if query is None:
+        return {}
+    matching = fulltext.matching(connection, query)
+    found = select(matching).join(pages, pages.c.id == matching.c.page_id)
+    found = found.where(pages.c.collection.in_(collections)).order_by(matching.c.score.desc(), pages.c.id)
+    rows = connection.execute(found.limit(limit)).all()
+    return {row.page_id: row.score / (rows[0].score or 1) for row in rows}
+
+
+def _best_pages(
+    connection: Connection, asked: Sequence[str], matches: dict[int, float], related: list[_Evidence]
+) -> Iterator[tuple[RecommendedPage, str]]:
+    """Best first and each with its text, without copies, stuffed pages, or opinion that a search left out."""
+    weakest_first = sorted(related, key=lambda item: (item.likeness, item.result.score or 0))
+    nearest = {item.result.page_id: item for item in weakest_first}
+    scores = {page_id: _WORTH_OF_A_MATCH * share for page_id, share in matches.items()}
+    for page_id, (likeness, result) in nearest.items():
+        if result.outcome == Outcome.OPINION:
+            scores.pop(page_id, None)
+        elif page_id in scores or likeness == 1:
+            scores[page_id] = likeness * (result.score or 0) + (1 - likeness) * scores.get(page_id, 0)
+    signatures: dict[int, bytes] = dict(
+        connection.execute(select(*pages.c["id", "signature"]).where(pages.c.id.in_(scores))).all()
+    )
+    ranked = sorted(filter(scores.get, signatures), key=lambda page_id: (-scores[page_id], page_id))
+    copies = near_duplicates([signatures[page_id] for page_id in ranked])
+    for page_id in (page_id for place, page_id in enumerate(ranked) if place not in copies):
+        page = connection.execute(select(pages).where(pages.c.id == page_id)).one()
+        tokens = tokenize(page.text)
+        if not any(measure_keyword(phrase, tokens).stuffed for phrase in asked):
+            score, (tier, reason) = round(scores[page_id], 4), _grounds(nearest.get(page_id))
+            yield (
+                RecommendedPage(
+                    page_id, page.collection, page.url, page.title, page.published, score, tier, reason
+                ),
+                page.text,
+            )
+
+
+def _by_profile(found: Iterable[tuple[RecommendedPage, str]], profile: Profile) -> list[RecommendedPage]:
+    """Best first, without the pages of which the profile shows nothing."""
+    ranked = []
+    for page, text in found:
+        appeal = appeal_of(page.title, text, profile)
+        if appeal.shown:
+            score, reason = round(page.score * appeal.factor, 4), f"{page.reason} {appeal.reason}".strip()
+            ranked.append(replace(page, title=profile.safe_title(page.title), score=score, reason=reason))
+    return sorted(ranked, key=lambda page: -page.score)
+
+
+def _grounds(evidence: _Evidence | None) -> tuple[str | None, str]:
+    if evidence is None or evidence.result.tier is None:
+        return None, "Its text matches the query."
+    result = evidence.result
+    return result.tier, f'{result.tier.capitalize()} impact for "{result.keyword}". {result.reason}'
+
+
+def _sites(rows: Sequence[Row[Any]]) -> list[SiteRecord]:
+    tiers: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        if row.site and row.tier:
+            tiers[row.site][row.tier] += 1
+    records = [SiteRecord(site, count[Tier.HIGH], count.total()) for site, count in tiers.items()]
+    best_first = sorted(records, key=lambda record: (-record.high, record.results, record.site))
+    return [record for record in best_first if record.high][:_SITES]

@@ -1,0 +1,1 @@
+"""Building, editing and evaluating a collection's categories."""

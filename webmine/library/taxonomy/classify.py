@@ -1,0 +1,98 @@
+"""Filing new and changed pages under an existing taxonomy."""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from webmine.errors import InputError
+from webmine.library.taxonomy.categories import How, Origin
+from webmine.library.taxonomy.draft import UNFILED, Draft, open_draft
+from webmine.library.taxonomy.loading import CategoryAccuracy, ClassifierReport, Member, require_taxonomy
+from webmine.library.taxonomy.revising import revise
+from webmine.mining.classify import Classifier, train_classifier
+from webmine.store.database import Store
+from webmine.store.taxonomy.taxonomies import page_rows
+from webmine.store.taxonomy.topic_pages import matching_pages
+from webmine.text.query import parse_query
+
+
+@dataclass(frozen=True)
+class Classification:
+    report: ClassifierReport
+    filed: list[Member]  # the least sure first
+
+
+def classify_pages(store: Store, collection: str, *, taxonomy: str | None = None) -> Classification:
+    """Choose a classifier by cross-validation on the filed pages, and let it file the others."""
+
+    def change(draft: Draft) -> tuple[ClassifierReport, set[int]]:
+        waiting = set(draft.units.page_ids[draft.waiting()].tolist())
+        report = file_waiting(store, draft)
+        if report is None:
+            raise InputError(
+                f"The taxonomy {draft.name!r} has no pages to learn from. Run `webmine cluster`."
+            )
+        draft.head_changes["classifier"] = asdict(report)
+        return report, waiting
+
+    draft, (report, waiting) = revise(store, lambda: open_draft(store, collection, taxonomy), change)
+    with store.read() as connection:
+        rows = page_rows(connection, require_taxonomy(store, collection, draft.name).id) if waiting else []
+    filed = [Member(**row._asdict()) for row in rows if row.page_id in waiting]
+    filed.sort(key=lambda member: (member.confidence is None, member.confidence, member.page_id))
+    return Classification(report, filed)
+
+
+def file_waiting(store: Store, draft: Draft) -> ClassifierReport | None:
+    """Moved pages stay, queries take their matches, a classifier files the rest. None if it cannot learn."""
+    waiting = draft.waiting()
+    moved = waiting & (draft.how == How.MOVED)
+    draft.file(moved, draft.labels[moved], How.MOVED)
+    waiting &= ~moved
+    for category in draft.categories.values():
+        matches = waiting & matching_units(store, draft, category.queries)
+        draft.file(matches, category.number, How.MATCHED)
+        waiting &= ~matches
+
+    teachers = _teachers(draft, waiting)
+    if not teachers.any():
+        return None
+    vectors = draft.units.corpus.vectors
+    classifier = train_classifier(vectors[teachers], draft.labels[teachers], seed=draft.recipe.seed)
+    labels, confidence = classifier.predict(vectors[waiting])
+    draft.file(waiting, labels, How.CLASSIFIED, confidence.round(4).tolist())
+    return _report(draft, classifier, draft.labels[teachers])
+
+
+def matching_units(store: Store, draft: Draft, queries: list[str]) -> np.ndarray:
+    """Which units are of a page that matches one of the queries."""
+    found: set[int] = set()
+    for query in filter(None, map(parse_query, queries)):
+        with store.read() as connection:
+            found |= matching_pages(connection, query)
+    return np.isin(draft.units.page_ids, list(found))
+
+
+def _teachers(draft: Draft, waiting: np.ndarray) -> np.ndarray:
+    """Where there is a choice, a classifier learns neither from its own guesses nor what a query decides."""
+    filed = draft.labels != UNFILED
+    learning = filed & draft.within(lambda category: category.origin != Origin.QUERY)
+    settled = learning & (draft.how != How.CLASSIFIED)
+    unchanged = settled & ~waiting
+    unchanged |= settled & ~np.isin(draft.labels, draft.labels[unchanged])  # so that no category dies out
+    return next((chosen for chosen in (unchanged, learning) if chosen.any()), filed)
+
+
+def _report(draft: Draft, classifier: Classifier, labels: np.ndarray) -> ClassifierReport:
+    categories = [
+        CategoryAccuracy(
+            name=category.name + " (deleted)" * category.deleted,
+            examples=examples,
+            recall=classifier.recall.get(number),
+            precision=classifier.precision.get(number),
+        )
+        for number, category in sorted(draft.categories.items())
+        if (examples := int(np.count_nonzero(labels == number)))
+    ]
+    accuracy = classifier.accuracies.get(classifier.name)
+    return ClassifierReport(classifier.name, accuracy, classifier.accuracies, categories)

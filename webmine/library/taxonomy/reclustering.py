@@ -1,0 +1,79 @@
+"""Clustering a draft around the user's edits.
+
+An edited category keeps its pages, and only the others are clustered. Pages that a classifier put into an
+edited category leave it when they turn out to be a subject that the taxonomy has not seen.
+"""
+
+from typing import cast
+
+import numpy as np
+
+from webmine.library.taxonomy.categories import Category, How, Origin
+from webmine.library.taxonomy.draft import UNFILED, Draft
+from webmine.library.taxonomy.recipe import Recipe
+from webmine.mining.clusters.clustering import cluster
+from webmine.mining.clusters.kmeans import Measure, kmeans, membership
+from webmine.mining.vectors import Corpus, Weighting, weigh
+from webmine.text.wording import counted
+
+_HOME_SHARE = 0.2  # of a category's pages, for a cluster to be about the same subject
+_FAMILIAR_SHARE = 0.25  # of the usual share of settled pages
+_ROOM_FOR_NEWS = 3  # extra clusters in which new subjects can show
+
+
+def _is_topic(category: Category) -> bool:
+    """Whether it counts towards k. Categories made by hand or from a query come on top."""
+    return category.origin == Origin.CLUSTERING and not category.deleted
+
+
+def recluster(draft: Draft) -> list[str]:
+    """Make the recipe's k topics in all, the edited ones included. Returns notes on what differs."""
+    k = draft.recipe.k
+    kept = [category for category in draft.categories.values() if category.kept]
+    kept_topics = sum(map(_is_topic, kept))
+    free = ~draft.within(lambda category: category.kept)
+    if k is None or k > kept_topics:
+        free |= _new_subjects(draft, k)
+    draft.categories = {category.number: category for category in kept}
+    if not free.any():
+        return ["Every page is in an edited category, so none was clustered. Split one, or add --fresh."]
+    corpus = draft.units.corpus if free.all() else draft.units.corpus.subset(np.flatnonzero(free))
+    found = group(corpus, None if k is None else max(k - kept_topics, 1), draft.recipe)
+    numbers = np.array([draft.add_category().number for _ in range(found.max() + 1)])
+    draft.file(free, numbers[found], How.CLUSTERED)
+    return _notes(k, kept_topics + len(numbers), len(kept))
+
+
+def group(corpus: Corpus, k: int | None, recipe: Recipe) -> np.ndarray:
+    """Cluster numbers from 0, by the recipe's method."""
+    if not (recipe.weighting or recipe.similarity):
+        return cluster(corpus.vectors, k, seed=recipe.seed)
+    k = k or int(cluster(corpus.vectors, seed=recipe.seed).max()) + 1
+    vectors = weigh(corpus.counts, cast(Weighting, recipe.weighting or "tfidf"))
+    return kmeans(vectors, k, cast(Measure, recipe.similarity or "cosine"), seed=recipe.seed)
+
+
+def _new_subjects(draft: Draft, k: int | None) -> np.ndarray:
+    """Which classified units form clusters that hardly any settled unit falls into."""
+    guessed = (draft.how == How.CLASSIFIED) & draft.within(lambda category: category.kept)
+    settled = np.where((draft.how == How.CLASSIFIED) | (draft.how == How.MOVED), UNFILED, draft.labels)
+    if not guessed.any() or (settled == UNFILED).all():
+        return np.zeros(len(guessed), bool)
+    probes = max(k or 0, len(draft.categories) + _ROOM_FOR_NEWS)
+    fresh = cluster(draft.units.corpus.vectors, probes, seed=draft.recipe.seed)
+    shared = (membership(fresh) @ membership(settled).T).toarray()
+    is_home = (shared > _HOME_SHARE * shared.sum(axis=0)).any(axis=1)
+    is_familiar = shared.sum(axis=1) / np.bincount(fresh) >= _FAMILIAR_SHARE * np.mean(settled != UNFILED)
+    return guessed & ~(is_home | is_familiar)[fresh]
+
+
+def _notes(k: int | None, topics: int, kept: int) -> list[str]:
+    notes = []
+    if kept:
+        edited = counted(kept, "edited or deleted category", "edited or deleted categories")
+        notes.append(f"Left as they were: {edited}. `webmine cluster --fresh` forgets edits.")
+    if k is not None and topics > k:
+        notes.append(f"There are {topics} topics, not {k}: the edited ones, and one for the other pages.")
+    elif k is not None and topics < k:
+        notes.append(f"There are too few different pages for {k} clusters: they make only {topics}.")
+    return notes

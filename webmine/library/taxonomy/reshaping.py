@@ -1,0 +1,108 @@
+"""The edits that change what categories are about: create, merge, split and delete."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from webmine.errors import InputError
+from webmine.library.taxonomy.categories import Category, How, Origin, find_category, unused_name
+from webmine.library.taxonomy.classify import file_waiting, matching_units
+from webmine.library.taxonomy.draft import UNFILED, Draft, open_draft
+from webmine.library.taxonomy.recipe import MAX_CLUSTERS
+from webmine.library.taxonomy.reclustering import group
+from webmine.library.taxonomy.revising import describe_categories, revise
+from webmine.store.database import Store
+from webmine.text.query import parse_query
+from webmine.text.wording import counted
+
+
+def apply(store: Store, collection: str, taxonomy: str | None, edit: Callable[[Draft], str]) -> str:
+    def change(draft: Draft) -> str:
+        draft.step = edit(draft)
+        draft.head_changes["classifier"] = None
+        return draft.step
+
+    return revise(store, lambda: open_draft(store, collection, taxonomy), change)[1]
+
+
+def create(store: Store, draft: Draft, name: str, query: str) -> str:
+    name = unused_name(draft.categories.values(), name)
+    if parse_query(query) is None:
+        raise InputError(f"The query {query!r} holds no word.")
+    matches = matching_units(store, draft, [query])
+    if not matches.any():
+        raise InputError(f"No page matches {query!r}. Try the query with `webmine find` first.")
+    category = draft.add_category(name=name, origin=Origin.QUERY, named=True, kept=True, queries=[query])
+    pinned = matches & (draft.how == How.MOVED)
+    draft.file(matches & ~pinned, category.number, How.MATCHED)
+    summary = f"Created {name!r} with {counted(draft.count_pages(matches & ~pinned), 'page')}."
+    if pinned.any():
+        summary += f" Left where they were moved: {counted(draft.count_pages(pinned), 'matching page')}."
+    return summary
+
+
+def merge(draft: Draft, wanted: Sequence[str | int], name: str | None) -> str:
+    found = [find_category(draft.categories.values(), each) for each in wanted]
+    parts = list({category.number: category for category in found}.values())
+    if len(parts) < 2:
+        raise InputError("Name at least two different categories to merge.")
+    old_names = _listed(parts)
+    for part in parts:
+        del draft.categories[part.number]
+    name = (
+        unused_name(draft.categories.values(), name) if name else next((p.name for p in parts if p.named), "")
+    )
+    origins = {part.origin for part in parts}
+    merged = draft.categories[parts[0].number] = Category(
+        number=parts[0].number,
+        name=name,
+        origin=next(origin for origin in (Origin.CLUSTERING, Origin.HAND, Origin.QUERY) if origin in origins),
+        named=bool(name),
+        kept=True,
+        queries=[query for part in parts for query in part.queries],
+    )
+    draft.labels[np.isin(draft.labels, [part.number for part in parts])] = merged.number
+    describe_categories(draft)
+    merged.name = merged.name or parts[0].name  # it has no pages to be named after
+    return f"Merged {old_names} into {merged.name!r}."
+
+
+def split(draft: Draft, wanted: str | int, count: int) -> str:
+    """The largest part takes the number. A name that the user gave goes before the name of each part."""
+    if not 2 <= count <= MAX_CLUSTERS:
+        raise InputError(f"A category splits into 2 to {MAX_CLUSTERS} parts, not {count}.")
+    old = find_category(draft.categories.values(), wanted)
+    rows = np.flatnonzero(draft.labels == old.number)
+    found = group(draft.units.corpus.subset(rows), count, draft.recipe) if len(rows) > 1 else np.zeros(1, int)
+    if found.max() + 1 < count:
+        raise InputError(f"{old.name!r} has too few different pages to split into {count} parts.")
+    draft.categories[old.number] = Category(old.number, kept=True)
+    parts = [draft.categories[old.number], *(draft.add_category(kept=True) for _ in range(count - 1))]
+    draft.labels[rows] = np.array([part.number for part in parts])[found]
+    regrouped = rows[draft.how[rows] != How.MOVED]
+    draft.how[regrouped], draft.confidence[regrouped] = How.CLUSTERED.value, None
+    describe_categories(draft, prefix=f"{old.name}: " * old.named)
+    return f"Split {old.name!r} into {_listed(parts)}." + " Its query no longer applies." * bool(old.queries)
+
+
+def delete(store: Store, draft: Draft, wanted: str | int) -> str:
+    category = find_category(draft.categories.values(), wanted)
+    own = draft.labels == category.number
+    if own.any() and not (draft.live_labels()[~own] != UNFILED).any():
+        raise InputError(
+            f"{category.name!r} holds all the pages. To start again, run `webmine cluster --fresh`."
+        )
+    pages = counted(draft.count_pages(own), "page")
+    if category.origin == Origin.CLUSTERING:
+        category.deleted, category.kept, category.queries = True, True, []
+        return f"Deleted {category.name!r} and set aside its {pages}."
+    del draft.categories[category.number]
+    draft.labels[own], draft.how[own] = UNFILED, ""
+    if own.any():
+        file_waiting(store, draft)
+    return f"Deleted {category.name!r}" + (f" and filed its {pages} again." if own.any() else ".")
+
+
+def _listed(categories: Iterable[Category]) -> str:
+    *first, last = (repr(category.name) for category in categories)
+    return f"{', '.join(first)} and {last}"

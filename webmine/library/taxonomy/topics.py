@@ -1,0 +1,147 @@
+"""Topic clustering of a stored collection: on request, and at the close of a crawl."""
+
+import shlex
+from dataclasses import dataclass, replace
+
+from webmine.errors import InputError
+from webmine.library.taxonomy.categories import clean_name
+from webmine.library.taxonomy.classify import classify_pages, file_waiting
+from webmine.library.taxonomy.draft import Draft, make_draft
+from webmine.library.taxonomy.evaluate import assess, evaluate_taxonomy
+from webmine.library.taxonomy.loading import (
+    Member,
+    Taxonomy,
+    count_unfiled,
+    list_taxonomies,
+    require_taxonomy,
+    typical_examples,
+)
+from webmine.library.taxonomy.recipe import Recipe
+from webmine.library.taxonomy.reclustering import recluster
+from webmine.library.taxonomy.revising import revise
+from webmine.store.database import Store
+from webmine.store.taxonomy import topic_pages
+from webmine.store.taxonomy.taxonomies import MAIN_TAXONOMY, taxonomy_rows
+from webmine.text.wording import counted
+
+_FEW_PAGES = 20  # too few for the categories made from them to be worth keeping
+_OUTGROWN = 10  # times the pages that were clustered
+
+
+@dataclass(frozen=True)
+class Topics:
+    taxonomy: Taxonomy
+    notes: list[str]
+    examples: dict[int, list[Member]]  # the most typical of each category
+
+
+def cluster_collection(
+    store: Store,
+    collection: str,
+    recipe: Recipe | None = None,
+    *,
+    taxonomy: str | None = None,
+    fresh: bool = False,
+) -> Topics:
+    """Make a taxonomy, or cluster one again around its edits; `fresh` forgets them.
+
+    Unless it is named, the taxonomy is the main one, or for a saved set the one with the set's name.
+    """
+    recipe = recipe or Recipe()
+    name = clean_name(taxonomy or recipe.set_name or MAIN_TAXONOMY)
+    draft, notes = _cluster(store, collection, name, recipe, fresh)
+    if draft.head is None and draft.name != MAIN_TAXONOMY:
+        notes.append(f"To use it in other commands, add --taxonomy {shlex.quote(draft.name)}.")
+    return _topics_of(store, require_taxonomy(store, collection, draft.name), notes)
+
+
+def analyse_topics(store: Store, collection: str, k: int | None = None) -> Topics | None:
+    """Bring the taxonomies up to date after a crawl, and evaluate the main one. None without pages.
+
+    It is clustered the first time, for another k, and when it is an unedited sketch of a far smaller
+    collection. Otherwise its categories stay, and new pages are filed under them.
+    """
+    with store.read() as connection:
+        pages = topic_pages.count_scope(connection, topic_pages.whole_collection(collection))
+    if not pages:
+        return None
+    known = list_taxonomies(store, collection)
+    main = known.pop(0) if known and known[0].name == MAIN_TAXONOMY else None
+    if main is None or _needs_clustering(main, k, pages):
+        recipe = replace(main.recipe, k=main.recipe.k if k is None else k) if main else Recipe(k=k)
+        draft, notes = _cluster(store, collection, MAIN_TAXONOMY, recipe)
+        assess(store, draft)
+    else:
+        notes = _file_new_pages(store, main)
+        if notes or main.evaluation is None or main.evaluation.outdated:
+            evaluate_taxonomy(store, collection)
+        if notes and pages >= 2 * main.clustered:
+            notes.append(
+                f"Its categories were made from {counted(main.clustered, 'page')}. "
+                "`webmine cluster` looks for new subjects, and keeps your edits."
+            )
+    for other in known:
+        notes += _file_new_pages(store, other)
+    return _topics_of(store, require_taxonomy(store, collection), notes)
+
+
+def _topics_of(store: Store, taxonomy: Taxonomy, notes: list[str]) -> Topics:
+    return Topics(taxonomy, notes, typical_examples(store, taxonomy))
+
+
+def _needs_clustering(taxonomy: Taxonomy, k: int | None, pages: int) -> bool:
+    if k not in (None, taxonomy.recipe.k) or not taxonomy.filed:
+        return True
+    is_edited = taxonomy.set_aside or any(category.kept for category in taxonomy.categories)
+    if is_edited or taxonomy.recipe.set_name or pages <= taxonomy.clustered:
+        return False
+    if taxonomy.clustered < (taxonomy.recipe.k or 0):
+        return True
+    return pages >= (2 if taxonomy.clustered < _FEW_PAGES else _OUTGROWN) * taxonomy.clustered
+
+
+def _file_new_pages(store: Store, taxonomy: Taxonomy) -> list[str]:
+    if not taxonomy.filed or not count_unfiled(store, taxonomy):
+        return []
+    filed = classify_pages(store, taxonomy.collection, taxonomy=taxonomy.name).filed
+    return [f"Filed {counted(len(filed), 'new or changed page')} under the taxonomy {taxonomy.name!r}."]
+
+
+def _cluster(
+    store: Store, collection: str, name: str, recipe: Recipe, fresh: bool = False
+) -> tuple[Draft, list[str]]:
+    def change(draft: Draft) -> list[str]:
+        if not len(draft.labels):
+            where = (
+                f"set {draft.recipe.set_name!r}" if draft.recipe.set_name else f"collection {collection!r}"
+            )
+            raise InputError(f"The {where} has no pages to cluster.")
+        if fresh:
+            draft.categories = {}
+        if any(category.kept for category in draft.categories.values()) and draft.waiting().any():
+            file_waiting(store, draft)
+        notes = recluster(draft)
+        draft.step = f"Clustered {counted(len(draft.units.digests), 'page')} again."
+        draft.head_changes = {"clustered": len(draft.units.digests), "evaluation": None, "classifier": None}
+        return notes
+
+    return revise(store, lambda: _open(store, collection, name, recipe), change)
+
+
+def _open(store: Store, collection: str, name: str, recipe: Recipe) -> Draft:
+    with store.read() as connection:
+        rows = taxonomy_rows(connection, collection)
+        head = next((row for row in rows if row.name.casefold() == name.casefold()), None)
+        if head is None and name.casefold() == MAIN_TAXONOMY:
+            name = MAIN_TAXONOMY
+        earlier = Recipe(**head.recipe) if head else Recipe()
+        if recipe.set_name:
+            scope = topic_pages.set_and_moved(connection, collection, recipe.set_name, head and head.id)
+        elif head and earlier.set_name:
+            scope = topic_pages.filed_in(head.id)
+        else:
+            scope = topic_pages.whole_collection(collection)
+    recipe = replace(
+        recipe, set_name=recipe.set_name or earlier.set_name, by=recipe.by or earlier.by or "page"
+    )
+    return make_draft(store, collection, head.name if head else name, head, recipe, scope)

@@ -1,0 +1,1 @@
+"""Grouping documents, and naming and measuring the groups."""

@@ -1,0 +1,1 @@
+"""Relevance to a topic, and what links say about it."""

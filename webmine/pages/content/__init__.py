@@ -1,0 +1,1 @@
+"""Finding a page's main text and its segments."""

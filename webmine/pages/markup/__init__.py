@@ -1,0 +1,1 @@
+"""Parsing HTML, and what its markup states outright."""

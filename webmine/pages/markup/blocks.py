@@ -1,0 +1,145 @@
+"""Cut the text of a page into blocks: paragraphs, headings, list items and table rows."""
+
+from dataclasses import dataclass
+from itertools import starmap
+
+import numpy as np
+from numpy.typing import NDArray
+
+from webmine.pages.markup.dom import BLOCK, CELL, Dom, Flags, Ints, running_total
+from webmine.pages.markup.marks import Mark, describe
+
+_LONG_CELL = 100  # characters; a longer table cell is layout, and a block of its own
+_MEANINGLESS_ON_WRAPPERS = (
+    Mark.NAVIGATION | Mark.HEADER | Mark.FOOTER | Mark.ASIDE | Mark.ADVERT | Mark.PROMPT | Mark.FORM
+) | (Mark.RELATED | Mark.SHARING | Mark.COMMENT | Mark.BYLINE)
+_MARK_BITS = np.arange(len(Mark))
+
+
+@dataclass(slots=True)
+class Blocks:
+    """Block `b` is the texts `start[b] : end[b]` of the Dom. Together the blocks hold each text once."""
+
+    dom: Dom
+
+    # One entry a block.
+    start: Ints
+    end: Ints
+    texts: list[str]
+    element: Ints  # the innermost block-level element around its first text
+    chars: Ints
+    link_chars: Ints
+    holder: Ints  # the element that directly holds its longest text
+    marks: Ints  # of the holder and all the elements around it
+
+    # One entry an element.
+    first: Ints  # the blocks that begin in element e are first[e] : last[e]
+    last: Ints
+    name_of: Ints  # its place in `names`
+    own_marks: Ints
+    outermost: Ints  # the highest element with just the same text
+
+    names: list[tuple[str, ...]]  # each distinct set of words that name an element with text
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def marked(self, marks: Mark) -> Flags:
+        return (self.marks & marks.value) > 0
+
+    def sum_under(self, values: NDArray) -> NDArray:
+        """For each element, the sum of the values of its blocks."""
+        totals = running_total(values)
+        return totals[self.last] - totals[self.first]
+
+
+def find_blocks(dom: Dom) -> Blocks:
+    """The blocks of a page that has some text."""
+    lengths = dom.text_lengths()
+    hidden = dom.hidden_elements()
+    names, name_of, own_marks = _describe_elements(dom, lengths)
+    own_marks[hidden] |= Mark.HIDDEN.value
+    start = _block_starts(dom, lengths, hidden)
+    end = np.append(start[1:], len(dom.texts))
+    elements = np.arange(len(dom.tags))
+    parent = np.maximum(dom.parent, 0)
+    block_level = follow(np.where((dom.breaks == BLOCK) | (dom.breaks == CELL), elements, parent))
+    holder = dom.owner[_longest_texts(dom, start)]
+    return Blocks(
+        dom=dom,
+        start=start,
+        end=end,
+        texts=list(map(dom.text_between, start.tolist(), end.tolist())),
+        element=block_level[dom.owner[start]],
+        chars=dom.chars_before[end] - dom.chars_before[start],
+        link_chars=dom.link_chars_before[end] - dom.link_chars_before[start],
+        holder=holder,
+        marks=inherit(dom.parent, own_marks, np.bitwise_or)[holder],
+        first=np.searchsorted(start, dom.text_start),
+        last=np.searchsorted(start, dom.text_end),
+        name_of=name_of,
+        names=names,
+        own_marks=own_marks,
+        outermost=follow(np.where(lengths == lengths[parent], parent, elements)),
+    )
+
+
+def inherit(parent: Ints, values: NDArray, combine: np.ufunc) -> NDArray:
+    """Combine each element's value with those of all its ancestors. The body's value must be neutral."""
+    above = np.maximum(parent, 0)
+    while above.any():
+        values = combine(values, values[above])
+        above = above[above]
+    return values
+
+
+def mark_columns(marks: Ints) -> Ints:
+    """One column of 0 and 1 for each Mark."""
+    return (marks[:, None] >> _MARK_BITS) & 1
+
+
+def follow(pointers: Ints) -> Ints:
+    """Where each chain of pointers comes to rest."""
+    while not np.array_equal(further := pointers[pointers], pointers):
+        pointers = further
+    return pointers
+
+
+def _describe_elements(dom: Dom, lengths: Ints) -> tuple[list[tuple[str, ...]], Ints, Ints]:
+    with_text = np.flatnonzero(lengths)
+    keys: dict[tuple[str, str, str | None, str | None], int] = {("", "", None, None): 0}
+    numbers = []
+    tags, classes, all_attributes = dom.tags, dom.classes, dom.attributes
+    for element in with_text.tolist():
+        tag, attributes = tags[element], all_attributes[element]
+        name = attributes.get("id")
+        if name and tag == "section" and _is_anchor_of(name, dom.texts[dom.text_start[element]]):
+            name = None
+        key = tag, classes[element], name, attributes.get("role") or attributes.get("itemprop")
+        numbers.append(keys.setdefault(key, len(keys)))
+    name_of = np.zeros_like(lengths)
+    name_of[with_text] = numbers
+    names, marks = zip(*starmap(describe, keys), strict=True)
+    own_marks = np.array(marks, np.intp)[name_of]
+    # A wrapper round nearly everything may be called "has-sidebar", or be a form, and mean nothing by it.
+    own_marks[lengths > 0.9 * lengths[0]] &= ~_MEANINGLESS_ON_WRAPPERS.value
+    own_marks[0] = 0
+    return list(names), name_of, own_marks
+
+
+def _is_anchor_of(name: str, heading: str) -> bool:
+    """Whether an id is only made from the heading, as in documentation, and so tells nothing of purpose."""
+    return name.count("-") > 1 or name.replace("-", " ") == heading.lower()
+
+
+def _block_starts(dom: Dom, lengths: Ints, hidden: list[int]) -> Ints:
+    apart = (dom.breaks == CELL) & (lengths > _LONG_CELL)
+    apart[hidden] = lengths[hidden] > 0
+    begins = np.append(dom.gaps == BLOCK, True)
+    begins[0] = begins[dom.text_start[apart]] = begins[dom.text_end[apart]] = True
+    return np.flatnonzero(begins[:-1])
+
+
+def _longest_texts(dom: Dom, start: Ints) -> Ints:
+    count = len(dom.texts)
+    return np.maximum.reduceat(np.diff(dom.chars_before) * count + np.arange(count), start) % count

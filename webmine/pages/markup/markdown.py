@@ -1,0 +1,190 @@
+"""Write chosen texts of a page as Markdown."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from typing import NamedTuple
+from urllib.parse import quote
+
+import numpy as np
+
+from webmine.pages.markup.dom import BLOCK, CELL, LINE, PREFORMATTED, Dom, Flags
+from webmine.pages.markup.metadata import resolve
+
+_DEEPEST_NESTING = 8
+_SPECIAL = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
+_LINE_OPENER = re.compile(r"^(?:(\d+)(?=[.)](?:\s|$))|(?=[#>]|[-+=]+(?:\s|$)))", re.MULTILINE)
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_INLINE = {"b": "strong", "strong": "strong", "i": "emphasis", "em": "emphasis"} | dict.fromkeys(
+    ("code", "kbd", "samp", "tt"), "code"
+)
+
+
+class _Style(NamedTuple):
+    """What the ancestors of a text make of it. Elements are given by number, and 0 is none."""
+
+    nesting: tuple[int, ...] = ()  # list items and quotations, outermost first
+    heading: int = 0
+    pre: int = 0
+    table: int = 0
+    row: int = 0
+    cell: int = 0
+    link: int = 0
+    strong: bool = False
+    emphasis: bool = False
+    code: bool = False
+
+
+def to_markdown(dom: Dom, kept: Flags, base_url: str = "") -> str:
+    """Headings, lists, quotations, code, tables, emphasis and links of the texts that are kept."""
+    return _Writer(dom, base_url).write(np.flatnonzero(kept).tolist())
+
+
+class _Writer:
+    def __init__(self, dom: Dom, base_url: str) -> None:
+        self.dom = dom
+        self.base_url = base_url
+        self.bullets: dict[int, str] = {}
+        self.opened: set[int] = set()
+        self.gaps: list[int] = dom.gaps.tolist()
+        styles = self._element_styles()
+        self.styles = [styles[owner] for owner in dom.owner.tolist()]
+
+    def write(self, texts: list[int]) -> str:
+        for before, text in pairwise(texts):
+            if text > before + 1:
+                self.gaps[text] = max(self.gaps[before + 1 : text + 1])
+        parts: list[str] = []
+        in_list = False
+        for run in self._paragraphs(texts):
+            nesting = self.styles[run[0]].nesting
+            new_item = bool(nesting) and nesting[-1] in self.bullets and nesting[-1] not in self.opened
+            parts += ["\n" if in_list and new_item else "\n\n", self._indent(self._paragraph(run), nesting)]
+            in_list = any(element in self.bullets for element in nesting)
+        return "".join(parts[1:])
+
+    def _element_styles(self) -> list[_Style]:
+        dom = self.dom
+        styles = [_Style()]
+        data_tables = _data_tables(dom)
+        item_counts: dict[int, int] = {}
+        for element, parent in enumerate(dom.parent.tolist()[1:], 1):
+            tag, style = dom.tags[element], styles[parent]
+            if tag in ("li", "blockquote") and len(style.nesting) < _DEEPEST_NESTING and not style.table:
+                style = style._replace(nesting=(*style.nesting, element))
+                if tag == "li":
+                    item_counts[parent] = item_counts.get(parent, _first_number(dom, parent) - 1) + 1
+                    self.bullets[element] = f"{item_counts[parent]}. " if dom.tags[parent] == "ol" else "- "
+            elif tag in _HEADINGS:
+                style = style._replace(heading=_HEADINGS[tag])
+            elif tag in PREFORMATTED or (tag == "code" and self._has_lines(element)):
+                style = style._replace(pre=style.pre or element)
+            elif element in data_tables:
+                style = style._replace(table=element)
+            elif tag == "tr":
+                style = style._replace(row=element)
+            elif tag in ("td", "th"):
+                style = style._replace(cell=element)
+            elif tag == "caption":
+                style = style._replace(table=0)
+            elif tag == "a" and dom.attributes[element].get("href"):
+                style = style._replace(link=element)
+            elif tag in _INLINE:
+                style = style._replace(**{_INLINE[tag]: True})
+            styles.append(style)
+        return styles
+
+    def _has_lines(self, element: int) -> bool:
+        return bool(self.dom.preformatted[self.dom.text_start[element] : self.dom.text_end[element]].any())
+
+    def _paragraphs(self, texts: list[int]) -> Iterator[list[int]]:
+        for whole, group in groupby(texts, lambda text: self.styles[text].pre or self.styles[text].table):
+            run: list[int] = []
+            for text in group:
+                if run and not whole and self.gaps[text] == BLOCK:
+                    yield run
+                    run = []
+                run.append(text)
+            yield run
+
+    def _paragraph(self, run: list[int]) -> str:
+        style = self.styles[run[0]]
+        if style.pre:
+            code = (self.dom.texts[run[0]] + "".join(self.dom.pieces[text] for text in run[1:])).strip("\n")
+            fence = _fence(code, shortest=3)
+            return f"{fence}\n{code.rstrip()}\n{fence}"
+        if style.table:
+            return self._table(run)
+        if style.heading:
+            return f"{'#' * style.heading} {self._inline(run, ' ')}"
+        return _LINE_OPENER.sub(r"\1\\", self._inline(run, "  \n"))
+
+    def _table(self, run: list[int]) -> str:
+        rows = []
+        for row, texts in groupby(run, lambda text: self.styles[text].row):
+            by_cell = groupby(texts, lambda text: self.styles[text].cell)
+            cells = {cell: self._inline(list(each), " ") for cell, each in by_cell}
+            rows.append(
+                [re.sub(r"(?<!\\)\|", r"\\|", cells.get(cell, "")) for cell in self.dom.children(row)]
+            )
+        width = max(map(len, rows))
+        rows[:1] = [rows[0] + [""] * (width - len(rows[0])), ["---"] * width]
+        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+    def _inline(self, run: list[int], line_break: str) -> str:
+        parts = []
+        for style, group in groupby(run, self.styles.__getitem__):
+            first, *rest = group
+            words = self.dom.texts[first] + "".join(
+                self._separator(text, " " if style.code else line_break) + self.dom.texts[text]
+                for text in rest
+            )
+            parts += [self._separator(first, line_break), self._decorate(words, style)]
+        return "".join(parts[1:])
+
+    def _separator(self, text: int, line_break: str) -> str:
+        gap = self.gaps[text]
+        return line_break if gap >= LINE else " " if gap else ""
+
+    def _decorate(self, words: str, style: _Style) -> str:
+        if style.code:
+            fence, padding = _fence(words, shortest=1), " " if "`" in words else ""
+            words = f"{fence}{padding}{words}{padding}{fence}"
+        else:
+            stars = "*" * (2 * style.strong + style.emphasis) if not style.heading else ""
+            words = stars + _SPECIAL.sub(r"\\\g<0>", words) + stars
+        href = self.dom.attributes[style.link].get("href") if style.link else None
+        if href and not href.startswith("#") and (address := resolve(self.base_url, href.strip())):
+            return f"[{words}]({quote(address, safe=':/?#@!$&+,;=%~*')})"
+        return words
+
+    def _indent(self, paragraph: str, nesting: tuple[int, ...]) -> str:
+        first = following = ""
+        for element in nesting:
+            bullet = self.bullets.get(element)
+            margin = " " * len(bullet) if bullet else "> "
+            first += bullet if bullet and element not in self.opened else margin
+            following += margin
+        self.opened.update(nesting)
+        return first + paragraph.replace("\n", "\n" + following)
+
+
+def _data_tables(dom: Dom) -> set[int]:
+    """Tables of data rather than of layout: several cells, with no heading, code or table inside."""
+    structure = {"table", *PREFORMATTED, *_HEADINGS}
+    structures = dom.has_tag(structure).cumsum()
+    cells = np.cumsum(dom.breaks == CELL)
+    return {
+        table
+        for table in dom.find("table")
+        if structures[last := dom.end[table] - 1] == structures[table] and cells[last] - cells[table] > 2
+    }
+
+
+def _first_number(dom: Dom, list_element: int) -> int:
+    start = dom.attributes[list_element].get("start") or ""
+    return int(start) if start.isdecimal() and len(start) < 9 else 1
+
+
+def _fence(code: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(ticks) + 1 for ticks in re.findall("`+", code))])

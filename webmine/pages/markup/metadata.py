@@ -1,0 +1,111 @@
+"""What a page says about itself: its title, its address and its wishes for robots."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import urljoin, urlsplit
+
+from webmine.pages.markup.dom import Dom
+
+_ROBOT_NAMES = ("robots", "webmine")
+_TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»]|::)\s+")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_LONGEST_TITLE = 500
+_HEADINGS_TRIED = 10
+
+
+@dataclass(slots=True)
+class Head:
+    """The tags about the page, wherever they stand in it."""
+
+    title: str
+    meta: dict[str, str]  # the first content of each lower-cased name, property or itemprop
+    robots: frozenset[str]
+    base: str
+    canonical: str
+    linked_data: list[str]  # JSON-LD, unparsed
+
+
+def read_head(dom: Dom) -> Head:
+    head = Head("", {}, frozenset(), "", "", [])
+    for node in dom.tree.css("meta, title, base, link[rel~=canonical i], script[type*='ld+json' i]"):
+        tag, attributes = node.tag, node.attributes
+        if tag == "meta":
+            content = (attributes.get("content") or "").strip()
+            for key in ("name", "property", "itemprop"):
+                if content and (name := attributes.get(key)):
+                    _add_meta(head, name.strip().lower(), content)
+        elif tag == "script":
+            head.linked_data.append(node.text())
+        elif tag == "base":
+            head.base = head.base or (attributes.get("href") or "").strip()
+        elif tag == "link":
+            head.canonical = head.canonical or (attributes.get("href") or "").strip()
+        elif not head.title and node.parent is not None and node.parent.tag in ("head", "body"):
+            head.title = _one_line(node.text())  # an svg's title is only a tooltip
+    return head
+
+
+def _add_meta(head: Head, name: str, content: str) -> None:
+    head.meta.setdefault(name, content)
+    if name in _ROBOT_NAMES:
+        # Joining "max-image-preview: none" into one word keeps its value from being read as "none".
+        directives = set(re.sub(r":\s+", ":", content.lower()).replace(",", " ").replace(";", " ").split())
+        if "none" in directives:
+            directives = directives - {"none"} | {"noindex", "nofollow"}
+        head.robots |= directives
+
+
+def resolve(base: str, href: str) -> str | None:
+    """The address that href names, or None when it is empty, malformed or not a web address."""
+    try:
+        address = urljoin(base, href)
+        return address if href and urlsplit(address).scheme in ("http", "https", "") else None
+    except ValueError:
+        return None
+
+
+def find_title(dom: Dom, head: Head, url: str) -> str:
+    """The title that a reader would cite: the headline, without the name of the site."""
+    social = _one_line(head.meta.get("og:title") or head.meta.get("twitter:title") or "")
+    site = _key(head.meta.get("og:site_name", ""))
+    declared = [title for title in (social, head.title) if title and _key(title) != site]
+    headings = [_one_line(dom.text_of(element)) for element in dom.find("h1")[:_HEADINGS_TRIED]]
+    host = url.partition("//")[2].partition("/")[0].lower()
+    site_names = ("", site, *host.split(".")[-2:-1])
+    headings = [heading for heading in headings if _key(heading) not in site_names]
+    for heading in headings:
+        if any(_is_headline_of(heading, title) for title in declared):
+            return heading
+    if declared:
+        return _without_site(declared[0], site, _key(host))
+    lesser = (_one_line(dom.text_of(element)) for element in dom.find("h2", "h3")[:1])
+    return next(filter(None, (*headings, head.title, social, *lesser)), "")
+
+
+def _is_headline_of(heading: str, title: str) -> bool:
+    """Whether the title is the heading, or the heading with a name on either side of it."""
+    wanted, parts = _key(heading), [_key(part) for part in _TITLE_SEPARATOR.split(title)]
+    leading = ("".join(parts[:count]) for count in range(1, len(parts) + 1))
+    return wanted in leading or (wanted in parts and len(wanted) == max(map(len, parts)))
+
+
+def _without_site(title: str, site: str, host: str) -> str:
+    separators = list(_TITLE_SEPARATOR.finditer(title))
+    if not separators:
+        return title
+    first, last = separators[0], separators[-1]
+    for name, rest in (
+        (title[last.end() :], title[: last.start()]),
+        (title[: first.start()], title[first.end() :]),
+    ):
+        if len(key := _key(name)) > 2 and (key == site or key in host):
+            return rest
+    return title
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text[: 4 * _LONGEST_TITLE].split())[:_LONGEST_TITLE]
+
+
+def _key(text: str) -> str:
+    return _NOT_ALPHANUMERIC.sub("", text).lower()

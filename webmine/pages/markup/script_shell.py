@@ -1,0 +1,82 @@
+"""Recognise a page that is next to empty until its scripts have run."""
+
+import re
+
+import numpy as np
+
+from webmine.pages.markup.dom import Dom
+from webmine.text.tokens import tokenize
+
+_LITTLE_TEXT = 200  # characters, outside links, menus and notices
+_MUCH_TEXT = 2_000
+_AROUND_THE_CONTENT = frozenset({"nav", "header", "footer", "noscript", "h1", "button"})
+_SCRIPT_TYPES = re.compile(r"|module|.*(?:java|ecma)script.*|text/babel", re.IGNORECASE)
+_WRITES_TO_PAGE = re.compile(
+    r"innerHTML|outerHTML|innerText|textContent|document\.write|append|insertAdjacent|replaceChildren"
+    r"|\.html\(|\.text\(|render|mount|fetch\(|XMLHttpRequest|\bimport\b"
+)
+_COUNTS_VISITS = re.compile(
+    r"analytics|gtag|googletagmanager|matomo|piwik|plausible|adsbygoogle", re.IGNORECASE
+)
+_PLACEHOLDER = re.compile(
+    r"^\W*loading\b(?:\W+\w+){0,2}\W*$|\bloading[\w ]{0,30}(?:\.\.|…)|\bplease wait\b"
+    r"|\b(?:enable|turn on|requires?|needs?|without) javascript\b|\bjavascript (?:is|must be) (?:en|dis|req)"
+    r"|\b(?:failed|unable) to (?:load|fetch)\b|\berror loading\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+_WORDS_OF_A_SENTENCE = 6
+_APPLICATION = re.compile(r"app(?![a-z])|^root$|main|content|result|__next|__nuxt|gatsby", re.IGNORECASE)
+_WIDGET = re.compile(
+    r"\b(?:ads?|g?map|fb|comments?|disqus|cookies?|consent|share|modal|chat|top)\b", re.IGNORECASE
+)
+_MOUNT_POINTS = frozenset({"div", "main", "section", "article", "ul", "ol", "tbody", "table", "p"})
+
+
+def is_script_shell(dom: Dom) -> bool:
+    """Whether the page has next to no text of its own, room for some, and a script that could write it."""
+    if dom.chars_before[-1] > _MUCH_TEXT:
+        return False
+    around = [element for element, tag in enumerate(dom.tags) if tag in _AROUND_THE_CONTENT]
+    text = dom.join_texts(~dom.texts_under(around + dom.hidden_elements()) & ~dom.in_link)
+    if len(text) > _LITTLE_TEXT:
+        return False
+    awaits_text = not text or is_placeholder(text) or _has_empty_mount_point(dom, stands_alone(text))
+    return awaits_text and _has_building_script(dom, any_will_do=not text)
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether the text only stands in for what scripts should bring, as "Loading…" does."""
+    return len(text) <= _LITTLE_TEXT and bool(_PLACEHOLDER.search(text))
+
+
+def stands_alone(text: str) -> bool:
+    """Whether the text is worth keeping even if the page's scripts never run."""
+    return len(tokenize(text)) >= _WORDS_OF_A_SENTENCE and not is_placeholder(text)
+
+
+def _has_empty_mount_point(dom: Dom, must_be_main: bool) -> bool:
+    """A page with a sentence of its own is taken for a shell only when the empty place is the main one."""
+    for element in np.flatnonzero(dom.text_start == dom.text_end).tolist():
+        tag = dom.tags[element]
+        name = dom.attributes[element].get("id") if tag in _MOUNT_POINTS else None
+        if tag == "main" or "-" in tag:
+            name = tag
+        if (
+            name
+            and not _WIDGET.search(name.replace("_", "-"))
+            and (not must_be_main or _APPLICATION.search(name))
+        ):
+            return True
+    return False
+
+
+def _has_building_script(dom: Dom, any_will_do: bool) -> bool:
+    for script in dom.tree.css("script"):
+        source, code = script.attributes.get("src") or "", script.text()
+        if not _SCRIPT_TYPES.fullmatch((script.attributes.get("type") or "").strip()):
+            continue
+        if _COUNTS_VISITS.search(source or code) and len(code) < _MUCH_TEXT:
+            continue
+        if source or _WRITES_TO_PAGE.search(code) or (any_will_do and "document" in code):
+            return True
+    return False

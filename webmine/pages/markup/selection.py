@@ -1,0 +1,58 @@
+"""A page whose text the user picks with a CSS or XPath selector."""
+
+from html import escape
+from typing import Any, Literal, NamedTuple
+
+from webmine.outcomes import NotRead, Outcome
+from webmine.pages.document import Document
+
+
+class Selector(NamedTuple):
+    kind: Literal["css", "xpath"]
+    expression: str
+
+    def matches(self, html: str) -> list[Any]:
+        """Raises ValueError for an expression that is not valid."""
+        import parsel
+        from cssselect import SelectorError
+
+        page = parsel.Selector(html, type="html")
+        try:
+            return page.css(self.expression) if self.kind == "css" else page.xpath(self.expression)
+        except SelectorError as error:
+            raise ValueError(str(error)) from None
+
+
+def selected_html(html: str, selector: Selector) -> str:
+    """The matches as a page of their own. A match inside another counts once."""
+    matches = selector.matches(html)
+    elements = {match.root for match in matches if hasattr(match.root, "iterancestors")}
+    parts = []
+    for match in matches:
+        if match.root not in elements:
+            parts.append(f"<pre>{escape(match.get())}</pre>")
+        elif elements.isdisjoint(match.root.iterancestors()):
+            is_verbatim = match.root.tag == "textarea"
+            parts.append(
+                f"<pre>{escape(match.xpath('string()').get())}</pre>" if is_verbatim else _block(match)
+            )
+    return "".join(parts)
+
+
+def _block(match: Any) -> str:
+    # Outside a table the parser drops the tags of rows and cells, which would glue their words.
+    wrapper = "table" if match.root.tag in ("thead", "tbody", "tfoot", "tr", "td", "th") else "div"
+    return f"<{wrapper}>{match.get()}</{wrapper}>"
+
+
+def read_selection(html: str, url: str, selector: Selector) -> Document:
+    """Title, date, segments and records are the whole page's; the text is all that the selector picks."""
+    from webmine.pages.html import read_html
+    from webmine.pages.markup.dom import parse_html
+
+    document = read_html(html, url)
+    picked = parse_html(selected_html(html, selector))
+    document.text = picked.text_of(0).strip()
+    if not document.text and not document.is_script_shell:
+        raise NotRead(Outcome.NO_TEXT, f"{selector.kind} {selector.expression} picks no text")
+    return document

@@ -1,0 +1,1 @@
+"""Finding the repeated records of a listing."""

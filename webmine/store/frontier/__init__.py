@@ -1,0 +1,1 @@
+"""The addresses of a crawl, and the turns at their hosts."""

@@ -1,0 +1,61 @@
+"""The frontier of a numbered archive."""
+
+from collections.abc import Iterator
+
+from sqlalchemy import Connection, func, select, update
+
+from webmine.outcomes import Outcome
+from webmine.store import pages
+from webmine.store.frontier import queue
+from webmine.store.frontier.queue import State
+from webmine.store.prepared import Source
+from webmine.store.schema import crawls, frontier, sources
+
+_KEPT = (Outcome.OK, Outcome.SCAN, Outcome.BLOCKED)
+
+
+def highest_kept(
+    connection: Connection, crawl_id: int, first: int = 0, last: int | None = None
+) -> int | None:
+    number = frontier.c.number
+    kept = select(number).where(
+        frontier.c.crawl_id == crawl_id, frontier.c.outcome.in_(_KEPT), number >= first
+    )
+    if last is not None:
+        kept = kept.where(number <= last)
+    return connection.scalar(kept.order_by(number.desc()).limit(1))
+
+
+def forget_unkept(connection: Connection, crawl_id: int, first: int, last: int) -> None:
+    """Leave only what is stored in the range, and nothing waiting outside it."""
+    unkept = frontier.c.number.between(first, last) & frontier.c.outcome.not_in(_KEPT)
+    queue.discard(connection, crawl_id, unkept | (frontier.c.state != State.DONE))
+
+
+def count_stock_reply(connection: Connection, crawl_id: int, stock_reply: str, at_most: int) -> int:
+    same = select(frontier.c.id).filter_by(crawl_id=crawl_id, stock_reply=stock_reply).limit(at_most)
+    return connection.execute(select(func.count()).select_from(same.subquery())).scalar_one()
+
+
+def unmask_stock_reply(connection: Connection, crawl_id: int, stock_reply: str, detail: str) -> None:
+    """The first few answers of a kind were taken for documents; now they are known to be misses."""
+    mistaken = (
+        (frontier.c.crawl_id == crawl_id)
+        & (frontier.c.stock_reply == stock_reply)
+        & (frontier.c.outcome == Outcome.OK)
+    )
+    if page_ids := list(connection.scalars(select(frontier.c.page_id).where(mistaken))):
+        connection.execute(update(frontier).where(mistaken).values(outcome=Outcome.MISSING, detail=detail))
+        pages.delete_pages(connection, page_ids)
+
+
+def scans(connection: Connection, crawl_id: int) -> Iterator[tuple[int, Source]]:
+    rows = connection.execute(
+        select(frontier.c.number, sources.c.content_type, sources.c.body)
+        .join(crawls, crawls.c.id == frontier.c.crawl_id)
+        .join(sources, (sources.c.collection == crawls.c.collection) & (sources.c.url == frontier.c.url))
+        .where(frontier.c.crawl_id == crawl_id, frontier.c.outcome == Outcome.SCAN)
+        .execution_options(yield_per=10)
+    )
+    for number, *source in rows:
+        yield number, Source(*source)

@@ -1,0 +1,76 @@
+"""The frontier of a crawl that follows links."""
+
+from collections import Counter
+from typing import Any
+
+from sqlalchemy import Connection, Row, func, select
+
+from webmine.outcomes import Outcome
+from webmine.store.database import now, upsert
+from webmine.store.frontier import queue
+from webmine.store.frontier.queue import State, Task
+from webmine.store.schema import frontier, pages
+from webmine.urls import host_of
+
+# Below the cost of any link, so that a limited round spends its pages on what it has first.
+_REVISIT_COST = -1e10
+
+
+def queue_revisits(connection: Connection, crawl_id: int, only_due: bool) -> None:
+    """The longest overdue go first."""
+    fetched = queue.in_state(crawl_id, State.DONE) & frontier.c.outcome.is_not(None)
+    due_at = frontier.c.fetched_at + func.coalesce(frontier.c.revisit_after, 0)
+    is_due = fetched & (due_at <= now(connection)) if only_due else fetched
+    queue.requeue(connection, is_due, cost=_REVISIT_COST + due_at)
+
+
+def claim_redirect_target(connection: Connection, task: Task, crawl_id: int, url: str) -> bool:
+    """Keep the page at the end of a redirect from being fetched again. False if it has its own fetch."""
+    seen = upsert(connection, frontier).values(
+        crawl_id=crawl_id, url=url, host=host_of(url), state=State.DONE, cost=0, depth=task.depth
+    )
+    never_fetched = frontier.c.outcome.is_(None) & (frontier.c.state != State.LEASED)
+    claim = seen.on_conflict_do_update(
+        index_elements=["crawl_id", "url"], set_={"state": State.DONE}, where=never_fetched
+    )
+    return connection.scalar(claim.returning(frontier.c.id)) is not None
+
+
+def fetches_by_host(connection: Connection, crawl_id: int, round_: int) -> Counter[str]:
+    done = select(frontier.c.host, func.count()).where(queue.in_state(crawl_id, State.DONE))
+    return Counter(
+        dict(connection.execute(done.where(frontier.c.round == round_).group_by(frontier.c.host)).all())
+    )
+
+
+def drop_waiting_at(connection: Connection, crawl_id: int, host: str) -> None:
+    queue.discard(connection, crawl_id, (frontier.c.state == State.WAITING) & (frontier.c.host == host))
+
+
+def claimed_aliases(connection: Connection, crawl_id: int) -> list[Row[Any]]:
+    """Stored pages whose rel=canonical names another stored page, which in turn names no third."""
+    named, alias, original = frontier.alias("named"), pages.alias("alias"), pages.alias("original")
+    query = (
+        select(
+            frontier.c.id,
+            frontier.c.page_id,
+            original.c.url.label("original_url"),
+            alias.c.signature,
+            original.c.signature.label("original_signature"),
+        )
+        .join(alias, alias.c.id == frontier.c.page_id)
+        .join(
+            original, (original.c.collection == alias.c.collection) & (original.c.url == frontier.c.canonical)
+        )
+        .outerjoin(named, (named.c.crawl_id == crawl_id) & (named.c.url == frontier.c.canonical))
+        .where(frontier.c.crawl_id == crawl_id, frontier.c.outcome == Outcome.OK, named.c.canonical.is_(None))
+        .where(alias.c.id != original.c.id)
+    )
+    return list(connection.execute(query))
+
+
+def change_counts(connection: Connection, crawl_id: int, round_: int) -> dict[str, int]:
+    changes = select(frontier.c.change, func.count()).filter_by(crawl_id=crawl_id, round=round_)
+    return dict(
+        connection.execute(changes.where(frontier.c.change.is_not(None)).group_by(frontier.c.change)).all()
+    )

@@ -1,0 +1,1 @@
+"""Stored taxonomies and their history of edits."""
