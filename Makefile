@@ -14,6 +14,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy webmine spiders pipelines
+	$(BIN)/lint-imports
 
 install: $(INSTALLED)
 

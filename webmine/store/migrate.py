@@ -10,7 +10,7 @@ from sqlalchemy import Connection, inspect, text
 from webmine.errors import StoreError
 
 # The newest revision. Known here so that opening a current store need not import Alembic.
-FORMAT = "0001"
+FORMAT = "0002"
 _MIGRATION_LOCK = 0x7765626D
 
 
