@@ -35,7 +35,7 @@ def extract(
     listings, failures = [], 0
     for source in files:
         try:
-            document = read_file(Path(source), markdown).document
+            document = read_file(Path(source), markdown=markdown).document
         except NotRead as error:
             failures += 1
             typer.echo(printable(f"{source}: {error}."), err=True)

@@ -6,9 +6,7 @@ from typing import Any, NamedTuple
 from webmine.library.prepare import prepare_page
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document
-from webmine.pages.filter.profile import Profile
-from webmine.pages.markup.selection import Selector, read_selection
-from webmine.pages.reading import Kind, decode, kind_of, read_page
+from webmine.pages.sources import ReadingOptions, failures_as_not_read, read_source
 from webmine.pages.stand_ins import is_bot_wall, is_soft_404
 from webmine.store.prepared import PreparedPage
 from webmine.text.density import measure_keyword
@@ -17,16 +15,6 @@ from webmine.urls import canonical_url
 
 MAX_LINKS = 10_000
 _NEARBY_CHARACTERS = 100
-_OLD_JUDIS_TEXT = Selector("css", "textarea#txtqrydsp")
-
-
-@dataclass(frozen=True)
-class ReadingOptions:
-    selector: Selector | None = None
-    judgments: bool = False
-    links: bool = False
-    link_context: bool = False
-    profile: Profile | None = None
 
 
 class FoundLink(NamedTuple):
@@ -49,14 +37,9 @@ class Reading:
 
 def read_fetched(body: bytes, url: str, content_type: str, options: ReadingOptions) -> Reading:
     """Raises NotRead, and nothing else, when there is not even a document."""
-    try:
-        whole = _read(body, url, content_type, options)
-        document = _filtered(whole, body, url, content_type, options)
+    document, whole = read_source(body, url, content_type, options)
+    with failures_as_not_read():
         page = prepare_page(document, url, body=body, content_type=content_type)
-    except NotRead:
-        raise
-    except Exception as error:
-        raise NotRead(Outcome.UNREADABLE, f"{type(error).__name__}: {error}"[:200]) from None
     base = document.base_url or url
     reading = Reading(
         page,
@@ -77,34 +60,6 @@ def measure_for(keywords: list[str], text: str) -> list[dict[str, Any]]:
 
     tokens, opinion = tokenize(text), subjectivity(text)
     return [{**measure_keyword(keyword, tokens)._asdict(), "subjectivity": opinion} for keyword in keywords]
-
-
-def _read(body: bytes, url: str, content_type: str, options: ReadingOptions) -> Document:
-    selector = options.selector
-    if options.judgments and b"txtqrydsp" in body:
-        selector = _OLD_JUDIS_TEXT
-    if selector and kind_of(body, content_type) is Kind.HTML:
-        document = read_selection(decode(body, content_type), url, selector)
-    else:
-        document = read_page(body, url, content_type)
-    if options.judgments and document.text and not is_soft_404(document):
-        from webmine.pages.judgments.judgment import read_judgment
-
-        return read_judgment(document)
-    return document
-
-
-def _filtered(
-    document: Document, body: bytes, url: str, content_type: str, options: ReadingOptions
-) -> Document:
-    if options.profile is None:
-        return document
-    from webmine.pages.filter.documents import filter_html_document, filter_text_document
-
-    if options.judgments or kind_of(body, content_type) is not Kind.HTML:
-        return filter_text_document(document, options.profile)
-    html, is_selection = decode(body, content_type), options.selector is not None
-    return filter_html_document(document, html, url, options.profile, is_selection=is_selection)
 
 
 def _problem(whole: Document, filtered: Document, page: PreparedPage) -> NotRead | None:

@@ -1,14 +1,14 @@
 """Saved pages: finding them in folders, and reading them."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document
-from webmine.pages.reading import MAX_BYTES, read_page
+from webmine.pages.reading import MAX_BYTES
+from webmine.pages.sources import ReadingOptions, read_source
 
 _CONTENT_TYPES = {
     **dict.fromkeys([".html", ".htm", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".jsp"], "text/html"),
@@ -17,7 +17,7 @@ _CONTENT_TYPES = {
     "": "",
 }
 PAGE_SUFFIXES = tuple(_CONTENT_TYPES)
-_JUDIS_HEADER = re.compile(r".{0,300}?(?:PETITIONER|CASE NO\.):.{0,3000}?DATE OF JUDGE?MENT:", re.DOTALL)
+FILE_OPTIONS = ReadingOptions(judgments=None)
 
 
 class SavedPage(NamedTuple):
@@ -37,20 +37,11 @@ def load_file(path: Path) -> tuple[str, bytes, str]:
     return path.resolve().as_uri(), body, _CONTENT_TYPES.get(path.suffix.lower(), "")
 
 
-def read_file(path: Path, markdown: bool = False) -> SavedPage:
+def read_file(path: Path, options: ReadingOptions = FILE_OPTIONS, *, markdown: bool = False) -> SavedPage:
     """Raises NotRead, and nothing else, when it cannot."""
     url, body, content_type = load_file(path)
-    try:
-        # Without a URL, links stay as they are written, and no date is read from the name of a folder.
-        document = read_page(body, "", content_type, markdown=markdown)
-        if not markdown and _JUDIS_HEADER.match(document.text):
-            from webmine.pages.judgments.judgment import read_judgment
-
-            document = read_judgment(document)
-    except NotRead:
-        raise
-    except Exception as error:
-        raise NotRead(Outcome.UNREADABLE, f"{type(error).__name__}: {error}"[:200]) from error
+    # Without a URL, links stay as they are written, and no date is read from the name of a folder.
+    document = read_source(body, "", content_type, options, markdown=markdown).document
     return SavedPage(url, body, content_type, document)
 
 

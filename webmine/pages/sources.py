@@ -1,0 +1,96 @@
+"""The one way from a page's bytes to its document, for crawls, `import`, `extract` and `reread`."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from typing import Literal, NamedTuple
+
+from webmine.outcomes import NotRead, Outcome
+from webmine.pages.document import Document
+from webmine.pages.filter.profile import Profile
+from webmine.pages.markup.selection import Selector, read_selection
+from webmine.pages.reading import Kind, decode, kind_of, read_page
+from webmine.pages.stand_ins import is_soft_404
+
+_RELEASED_OPTIONS = ("selector", "judgments", "links", "link_context", "profile")
+_OLD_JUDIS_TEXT = Selector("css", "textarea#txtqrydsp")
+_JUDIS_HEADER = re.compile(r".{0,300}?(?:PETITIONER|CASE NO\.):.{0,3000}?DATE OF JUDGE?MENT:", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class ReadingOptions:
+    selector: Selector | None = None
+    judgments: bool | None = False  # None: a judgment if it opens with a judgment's header
+    links: bool = False
+    link_context: bool = False
+    profile: Profile | None = None
+    keep: Literal["main", "all"] = "main"
+
+    def __repr__(self) -> str:
+        """A crawl's key hashes this, so an option newer than the first release shows only when it is set."""
+        shown = [
+            f"{option.name}={getattr(self, option.name)!r}"
+            for option in fields(self)
+            if option.name in _RELEASED_OPTIONS or getattr(self, option.name) != option.default
+        ]
+        return f"ReadingOptions({', '.join(shown)})"
+
+
+class ReadSource(NamedTuple):
+    document: Document
+    unfiltered: Document  # the same, before a profile took anything out
+
+
+def read_source(
+    body: bytes, url: str, content_type: str, options: ReadingOptions, *, markdown: bool = False
+) -> ReadSource:
+    """Read a fetched, saved or stored file as the options say. Raises NotRead, and nothing else."""
+    with failures_as_not_read():
+        whole = _read(body, url, content_type, options, markdown)
+        return ReadSource(_filtered(whole, body, url, content_type, options), whole)
+
+
+@contextmanager
+def failures_as_not_read() -> Iterator[None]:
+    """Turn any error into the outcome `unreadable`, so that one bad page ends nothing else."""
+    try:
+        yield
+    except NotRead:
+        raise
+    except Exception as error:
+        raise NotRead(Outcome.UNREADABLE, f"{type(error).__name__}: {error}"[:200]) from None
+
+
+def _read(body: bytes, url: str, content_type: str, options: ReadingOptions, markdown: bool) -> Document:
+    selector = options.selector
+    if options.judgments and b"txtqrydsp" in body:
+        selector = _OLD_JUDIS_TEXT
+    if selector and kind_of(body, content_type) is Kind.HTML:
+        document = read_selection(decode(body, content_type), url, selector)
+    else:
+        document = read_page(body, url, content_type, markdown=markdown)
+    if not markdown and _is_judgment(document, options):
+        from webmine.pages.judgments.judgment import read_judgment
+
+        return read_judgment(document)
+    return document
+
+
+def _is_judgment(document: Document, options: ReadingOptions) -> bool:
+    if options.judgments is None:
+        return bool(_JUDIS_HEADER.match(document.text))
+    return options.judgments and bool(document.text) and not is_soft_404(document)
+
+
+def _filtered(
+    document: Document, body: bytes, url: str, content_type: str, options: ReadingOptions
+) -> Document:
+    if options.profile is None:
+        return document
+    from webmine.pages.filter.documents import filter_html_document, filter_text_document
+
+    if options.judgments or kind_of(body, content_type) is not Kind.HTML:
+        return filter_text_document(document, options.profile)
+    html, is_selection = decode(body, content_type), options.selector is not None or options.keep == "all"
+    return filter_html_document(document, html, url, options.profile, is_selection=is_selection)
