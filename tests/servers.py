@@ -56,8 +56,8 @@ class Server(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, routes, host="127.0.0.1"):
-        super().__init__((host, 0), _Handler)
+    def __init__(self, routes, host="127.0.0.1", port=0):
+        super().__init__((host, port), _Handler)
         self.routes = routes
         self.log = []
         self.url = f"http://{host}:{self.server_port}"

@@ -1,0 +1,89 @@
+"""Lists all that a user's program can depend on, one fact a line.
+
+At a release: python -m tests.releases.interface > tests/releases/interface.txt
+"""
+
+import csv
+import inspect
+import lzma
+import tempfile
+from dataclasses import fields
+from pathlib import Path
+
+from scrapy.settings import Settings
+from scrapy.spiderloader import SpiderLoader
+from typer.main import get_command
+
+from webmine import api, settings
+from webmine.cli.main import app
+from webmine.outcomes import Outcome
+from webmine.web.app import create_app
+
+FIRST_STORE = Path(__file__).parents[1] / "store" / "released" / "0001.db.xz"
+TABLES = {"results": "lists", "pages": "notes", "records": "notes", "runs": "notes", "fetches": "notes"}
+
+
+def commands(group, prefix="webmine"):
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            yield from commands(command, f"{prefix} {name}")
+        else:
+            yield f"{prefix} {name}", command
+
+
+def spider_arguments():
+    loader = SpiderLoader(Settings({"SPIDER_MODULES": settings.SPIDER_MODULES}))
+    return {name: [one.name for one in fields(loader.load(name).arguments_class)] for name in loader.list()}
+
+
+def _command_facts():
+    for name, command in commands(get_command(app)):
+        yield f"command {name}"
+        for option in command.params:
+            if option.param_type_name == "option":
+                yield from (f"flag {name} {flag}" for flag in option.opts + option.secondary_opts)
+
+
+def _api_facts():
+    for name in api.__all__:
+        yield f"api {name}"
+        member = getattr(api, name)
+        if inspect.isclass(member) and issubclass(member, Exception):
+            continue
+        for position, parameter in enumerate(inspect.signature(member).parameters.values()):
+            yield f"api {name} takes {parameter.name}"
+            if parameter.kind is parameter.POSITIONAL_OR_KEYWORD:
+                yield f"api {name} takes {parameter.name} at {position}"
+            if parameter.default is not parameter.empty:
+                yield f"api {name} does without {parameter.name}"
+
+
+def _store_facts(folder):
+    (folder / "webmine.db").write_bytes(lzma.decompress(FIRST_STORE.read_bytes()))
+    with api.Store(folder) as store:
+        for rule in create_app(store).url_map.iter_rules():
+            yield from (f"route {method} {rule.rule}" for method in rule.methods - {"HEAD", "OPTIONS"})
+        for table, collection in TABLES.items():
+            api.export_table(store, collection, table, folder / "table.csv")
+            header = next(csv.reader((folder / "table.csv").read_text().splitlines()))
+            yield from (f"column {table} {name} at {position}" for position, name in enumerate(header))
+
+
+def _crawl_facts():
+    for spider, names in spider_arguments().items():
+        yield from (f"argument {spider} {name}" for name in names)
+    yield from (f"outcome {outcome}" for outcome in Outcome)
+    yield from (f"setting {name}" for name in vars(settings) if name.startswith("WEBMINE_"))
+    yield from (f"pipeline {path} at {priority}" for path, priority in settings.ITEM_PIPELINES.items())
+    handlers = settings.DOWNLOAD_HANDLERS.values()
+    paths = [settings.SCHEDULER, *settings.DOWNLOADER_MIDDLEWARES, *settings.EXTENSIONS, *handlers]
+    yield from (f"component {path}" for path in paths if path and path.startswith("webmine."))
+
+
+def interface_facts():
+    with tempfile.TemporaryDirectory() as folder:
+        return {*_command_facts(), *_api_facts(), *_store_facts(Path(folder)), *_crawl_facts()}
+
+
+if __name__ == "__main__":
+    print("\n".join(sorted(interface_facts())))
