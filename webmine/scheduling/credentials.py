@@ -3,11 +3,11 @@ and lets any web page send it."""
 
 import os
 import secrets
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from webmine.atomic import atomic_write
 from webmine.errors import WebmineError
 
 PASSWORD_FILE = "node-password"
@@ -31,10 +31,9 @@ def find_credentials(directory: Path) -> Credentials | None:
 def ensure_credentials(directory: Path) -> Credentials:
     if found := find_credentials(directory):
         return found
-    with tempfile.NamedTemporaryFile("w", dir=directory) as draft, suppress(FileExistsError):  # owner only
-        draft.write(secrets.token_urlsafe(24) + "\n")
-        draft.flush()
-        os.link(draft.name, directory / PASSWORD_FILE)  # of nodes that start together, the first wins
+    # Of nodes that start together, the first wins.
+    with suppress(FileExistsError), atomic_write(directory / PASSWORD_FILE, secret=True) as draft:
+        draft.write_text(secrets.token_urlsafe(24) + "\n")
     if found := find_credentials(directory):
         return found
     raise WebmineError(f"{directory / PASSWORD_FILE} is empty. Delete it, and a new password is made.")

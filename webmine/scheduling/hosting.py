@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 
 import webmine
+from webmine.atomic import atomic_write
 from webmine.errors import WebmineError
 from webmine.scheduling.credentials import Credentials
 from webmine.scheduling.nodes import PROJECT
@@ -74,13 +75,14 @@ def become_node(store: Store, folder: Path, host: str, port: int, credentials: C
 
 
 def write_egg(target: Path) -> None:
-    draft = target.with_suffix(".part")
-    with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as egg:
+    with (
+        atomic_write(target) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as egg,
+    ):
         for name, text in _EGG_INFO.items():
             egg.writestr(name, text)
         for name, path in dict(_package_files()).items():
             egg.write(path, name)
-    draft.replace(target)
 
 
 def _package_files() -> Iterator[tuple[str, Path]]:

@@ -4,11 +4,11 @@ import base64
 import hashlib
 import re
 import time
-import uuid
 from pathlib import Path
 
 from jinja2 import Environment
 
+from webmine.atomic import atomic_write
 from webmine.errors import StoreError
 from webmine.library.taxonomy.loading import load_taxonomy
 from webmine.store.database import Store
@@ -25,14 +25,9 @@ def write_report(store: Store, collection: str, path: Path | None = None) -> Pat
     """Write the report, by default into the store's reports folder. No reader sees half of one."""
     html = render_report(store, collection)
     target = path or store.directory / "reports" / f"{file_stem(collection)}.html"
-    partial = target.parent / f".{uuid.uuid4().hex}.part"
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.write_bytes(html.encode(errors="replace"))
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+        with atomic_write(target) as draft:
+            draft.write_bytes(html.encode(errors="replace"))
     except OSError as error:
         raise StoreError(f"Cannot write the report {target}: {error.strerror}.") from error
     return target

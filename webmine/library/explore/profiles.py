@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from webmine.atomic import atomic_write
 from webmine.errors import InputError, StoreError
 from webmine.outcomes import NotRead
 from webmine.pages.filter.profile import Profile
@@ -31,11 +32,9 @@ def load_profile(store: Store, name: str) -> Profile:
 
 def save_profile(store: Store, name: str, profile: Profile) -> None:
     path = _path(store, name)
-    draft = path.with_suffix(".draft")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(format_profile(profile), encoding="utf-8", errors="replace")
-        draft.replace(path)
+        with atomic_write(path) as draft:
+            draft.write_text(format_profile(profile), encoding="utf-8", errors="replace")
     except OSError as error:
         raise StoreError(f"The profile cannot be saved as {path}: {error.strerror}.") from None
 

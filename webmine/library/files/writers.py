@@ -2,8 +2,8 @@
 
 import csv
 import json
+import os
 import re
-import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from webmine.atomic import atomic_write
 from webmine.errors import InputError
 from webmine.library.files.sheets import FORMULA_STARTS
 from webmine.library.files.workbook import EXCEL_CELL_CHARACTERS, write_workbook
@@ -39,10 +40,16 @@ class Written(NamedTuple):
     notes: list[str]
 
 
-def write_table(table: Table, path: Path) -> Written:
-    """The suffix names the format. The file appears whole or not at all."""
+def write_table(table: Table, path: Path, *, bom: bool = False) -> Written:
+    """The suffix names the format. The file appears whole or not at all.
+
+    `bom` starts a CSV file with the byte order mark, without which Excel garbles its accents.
+    """
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"Cannot tell a format from the name {path.name!r}. End it in {', '.join(FORMATS)}.")
+    if bom and path.suffix.lower() != ".csv":
+        raise InputError("Only a .csv file takes a byte order mark. Leave that option out.")
+    write = _write_csv_for_excel if bom else _WRITERS[path.suffix.lower()]
     count = 0
 
     def tallied() -> Iterator[dict[str, Any]]:
@@ -51,17 +58,12 @@ def write_table(table: Table, path: Path) -> Written:
             count += 1
             yield row
 
-    partial = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.touch()
-        try:
-            notes = _WRITERS[path.suffix.lower()](table, tallied(), partial)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with atomic_write(path) as draft:
+            notes = write(table, tallied(), draft)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
+        cause = os.strerror(error.errno) if error.errno else error
+        raise InputError(f"Cannot write {path}: {cause}. Choose another place.") from error
     return Written(count, notes)
 
 
@@ -73,13 +75,17 @@ def _write_jsonl(table: Table, rows: Rows, path: Path) -> list[str]:
     return []
 
 
-def _write_csv(table: Table, rows: Rows, path: Path) -> list[str]:
+def _write_csv(table: Table, rows: Rows, path: Path, encoding: str = "utf-8") -> list[str]:
     columns, cells = _flattened(table, rows)
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with path.open("w", encoding=encoding, newline="") as file:
         writer = csv.writer(file)
         writer.writerow(map(_csv_cell, columns))
         writer.writerows(map(_csv_cell, row) for row in cells)
     return []
+
+
+def _write_csv_for_excel(table: Table, rows: Rows, path: Path) -> list[str]:
+    return _write_csv(table, rows, path, "utf-8-sig")
 
 
 def _write_xlsx(table: Table, rows: Rows, path: Path) -> list[str]:

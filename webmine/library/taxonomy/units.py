@@ -2,17 +2,16 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from zipfile import BadZipFile
 
 import numpy as np
 from scipy import sparse
 
+from webmine.atomic import atomic_write
 from webmine.library.taxonomy.passages import passage_columns, passages_of
 from webmine.library.taxonomy.recipe import Recipe
 from webmine.mining.phrases import Phrase
@@ -86,14 +85,8 @@ def _write(path: Path, units: Units, key: str) -> None:
         for part in _MATRIX_PARTS
     }
     arrays |= {"page_ids": units.page_ids, "parts": units.parts, "words": json.dumps(words).encode()}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with NamedTemporaryFile(dir=path.parent, delete=False) as file:
-        try:
-            np.savez(file, key=key, **arrays)
-            file.close()
-            os.replace(file.name, path)
-        finally:
-            Path(file.name).unlink(missing_ok=True)
+    with atomic_write(path) as draft, draft.open("wb") as file:
+        np.savez(file, key=key, **arrays)
 
 
 def _read(path: Path, versions: list[_Version], recipe: Recipe) -> Units:
