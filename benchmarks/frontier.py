@@ -20,7 +20,7 @@ SECONDS = 5
 def join(store: Store) -> tuple[int, crawls.Crawl]:
     with store.write() as connection:
         run_id = runs.start_run(connection, "site", "bench", {}, None)
-        return run_id, crawls.join(connection, crawls.Job("bench", "site", "key", ""), run_id)
+        return run_id, crawls.join(connection, crawls.CrawlIdentity("bench", "site", "key", ""), run_id)
 
 
 def address(number: int) -> NewTask:

@@ -45,7 +45,7 @@ class ClosingAnalysisPipeline(Pipeline):
         self._attempt("folding of aliases", lambda: fold_aliases(self._store, session.crawl.id))
         self._attempt("count of outcomes", self._count)
         self._attempt("search for duplicates", self._mark_duplicates)
-        self._attempt("ranking", self._conclude)
+        self._attempt("ranking", self._closing_analysis)
         if self.spider.arguments.cluster:
             self._attempt("clustering", self._cluster)
         self._attempt("report", self._report)
@@ -76,8 +76,8 @@ class ClosingAnalysisPipeline(Pipeline):
         if marked := mark_duplicates(self._store, self._collection, near=self.spider.marks_near_duplicates):
             self._session.summary.append(f"Pages marked as copies of others: {marked:,}")
 
-    def _conclude(self) -> None:
-        self._session.summary += self.spider.conclude()
+    def _closing_analysis(self) -> None:
+        self._session.summary += self.spider.closing_analysis()
 
     def _cluster(self) -> None:
         from webmine.display.topics import render_topics

@@ -27,7 +27,7 @@ class StoragePipeline(Pipeline):
         spider.crawler.signals.connect(self._lost_in_spider, signals.spider_error)
 
     async def process_item(self, visit: Visit) -> Page:
-        self.spider.consider(visit)
+        self.spider.process_visit(visit)
         if not await self._recorder.record(visit) or visit.page is None:
             raise DropItem(f"{visit.outcome}: {visit.task.url}")
         page = visit.page

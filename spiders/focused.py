@@ -123,12 +123,12 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
             terms = topic_terms(example_text(visit.page.title, visit.page.text))
             relevance = self._focus.model.observe(terms)
             hints = {**(visit.task.hints or {}), "terms": " ".join(terms[:_REMEMBERED_TERMS])}
-            visit.notes |= {"relevance": relevance, "hints": hints}
+            visit.frontier_row |= {"relevance": relevance, "hints": hints}
             visit.page.fields["relevance"] = round(relevance, 3)
             if relevance < self.arguments.threshold and visit.task.page_id is None:
                 visit.set_aside(NotRead(Outcome.OFF_TOPIC))
         elif visit.reading and visit.outcome == Outcome.NO_TEXT:
-            visit.notes["relevance"] = 0.0  # a page of nothing but links may still be a hub
+            visit.frontier_row["relevance"] = 0.0  # a page of nothing but links may still be a hub
 
     def follows_links_of(self, visit: Visit) -> bool:
         allowed = 0 if self.arguments.mode == "hard" else self.arguments.max_detour
@@ -139,7 +139,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
 
         assert self._focus is not None
         found = evidence(
-            self._focus.model, visit.notes.get("relevance", 0.0), link.anchor, link.nearby, link.url
+            self._focus.model, visit.frontier_row.get("relevance", 0.0), link.anchor, link.nearby, link.url
         )
         return super().task_for(link, visit, {**hints, "evidence": found, "detour": _detour(visit)})
 
@@ -147,7 +147,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         assert self._focus is not None
         self._focus.queue_links(connection, visits)
 
-    def conclude(self) -> list[RenderableType]:
+    def closing_analysis(self) -> list[RenderableType]:
         from webmine.crawling.links.focus import link_scores
 
         session, crawl = self.session, self.session.crawl
@@ -158,7 +158,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         session.write_now(queue.update_rows, scores)
         on_topic = counts.get(Outcome.OK, 0)
         judged = on_topic + counts.get(Outcome.OFF_TOPIC, 0)
-        lines = super().conclude()
+        lines = super().closing_analysis()
         if judged:
             lines.append(
                 f"Harvest rate: {on_topic / judged:.0%} ({on_topic:,} of {judged:,} pages are on topic)"

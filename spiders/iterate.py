@@ -11,11 +11,9 @@ from sqlalchemy import Connection
 from webmine.crawling import misses
 from webmine.crawling.arguments import Arguments, argument, web_address, whole_number
 from webmine.crawling.spider import MiningSpider
-from webmine.crawling.workers.page_work import ReadingOptions
 from webmine.errors import InputError, WebmineError
 from webmine.items import Visit
 from webmine.outcomes import PASSING_FAILURES, Outcome
-from webmine.pages.markup.selection import Selector
 from webmine.store.frontier import archives, crawls, queue
 from webmine.store.frontier.queue import NewTask, State
 
@@ -53,8 +51,6 @@ class IterateArguments(Arguments):
     first: int | str = argument(first_number, 1)
     last: int | None = argument(whole_number(0), None)
     step: int = argument(whole_number(1), 1)
-    css: str | None = argument(str, None)
-    xpath: str | None = argument(str, None)
     max_misses: int | None = argument(whole_number(1), None)
 
 
@@ -72,7 +68,6 @@ class IterateSpider(MiningSpider[IterateArguments]):
         self._last = _NO_END if last is None else last
         self._max_misses = given.max_misses or (_MISSES_WITHOUT_LAST if last is None else None)
         self._refusals = 0
-        self.reading_options = ReadingOptions(selector=_selector(given.css, given.xpath))
         self.name_hosts([given.url.format(n=1)])
 
     def identity(self) -> list[Any]:
@@ -123,7 +118,7 @@ class IterateSpider(MiningSpider[IterateArguments]):
         queue.add(connection, crawl_id, tasks)
         return end, unanswered > 0
 
-    def consider(self, visit: Visit) -> None:
+    def process_visit(self, visit: Visit) -> None:
         misses.judge(visit)
         if visit.page:
             visit.page.url = visit.task.url  # the number's own address, wherever it redirects
@@ -135,7 +130,7 @@ class IterateSpider(MiningSpider[IterateArguments]):
     def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
         misses.set_aside_stock_replies(connection, self.session.crawl.id, visits)
 
-    def conclude(self) -> list[RenderableType]:
+    def closing_analysis(self) -> list[RenderableType]:
         store, crawl_id = self.session.store, self.session.crawl.id
         folder = store.directory / "scans" / quote(self.arguments.collection, safe="").replace(".", "%2E")
         saved = 0
@@ -147,18 +142,3 @@ class IterateSpider(MiningSpider[IterateArguments]):
             highest = archives.highest_kept(connection, crawl_id)
         lines: list[RenderableType] = [] if highest is None else [f"Highest number stored: {highest}"]
         return [*lines, f"Scans without a text layer: {saved:,}, kept in {folder}"] if saved else lines
-
-
-def _selector(css: str | None, xpath: str | None) -> Selector | None:
-    if css is not None and xpath is not None:
-        raise InputError("Give css or xpath, not both.")
-    if css is None and xpath is None:
-        return None
-    selector = Selector("css", css) if css is not None else Selector("xpath", str(xpath))
-    try:
-        selector.matches("<p>")
-    except ValueError as error:
-        raise InputError(
-            f"{selector.kind}={selector.expression!r} is not a valid selector: {error}"
-        ) from None
-    return selector

@@ -24,6 +24,7 @@ from webmine.library.search.keywords import clean_keyword, keyword_key, read_key
 from webmine.library.search.local_engine import restore_page, search_collection
 from webmine.outcomes import Outcome
 from webmine.pages.filter.profile import Profile
+from webmine.pages.sources import ReadingOptions
 from webmine.store import searches
 from webmine.store.frontier import queue
 from webmine.store.frontier.queue import NewTask, Task
@@ -136,7 +137,7 @@ class SearchSpider(MiningSpider[SearchArguments]):
         task: Task = response.meta[TASK]
         profile = self.reading_options.profile
         page = await self.session.write(restore_page, str(self._source), task.url, profile)
-        if profile and page.source:
+        if page.source and self.reading_options != ReadingOptions():
             yield Visit(
                 task, task.url, body=page.source.body, headers={"content-type": page.source.content_type}
             )
@@ -151,17 +152,19 @@ class SearchSpider(MiningSpider[SearchArguments]):
     def after_saving(self, connection: Connection, visits: list[Visit]) -> None:
         for visit in visits:
             for number, ranking in enumerate(self._rankings.get(visit.task.url, [])):
-                values = {key: visit.notes.get(key) for key in ("outcome", "detail", "page_id")} | _UNMEASURED
+                values = {
+                    key: visit.frontier_row.get(key) for key in ("outcome", "detail", "page_id")
+                } | _UNMEASURED
                 if visit.page:
                     values |= {key: visit.measures[number][key] for key in _UNMEASURED}
                     values |= {"title": visit.page.title} if visit.page.title else {}
                 searches.update_result(connection, ranking.search_id, ranking.rank, **values)
 
-    def consider(self, visit: Visit) -> None:
+    def process_visit(self, visit: Visit) -> None:
         for measure, ranking in zip(visit.measures, self._rankings.get(visit.task.url, []), strict=False):
             measure.update(keyword=ranking.keyword, rank=ranking.rank)
 
-    def conclude(self) -> list[RenderableType]:
+    def closing_analysis(self) -> list[RenderableType]:
         from webmine.display.reading_lists import render_reading_lists
         from webmine.library.search.results import reading_lists
         from webmine.library.search.tiers import assign_tiers

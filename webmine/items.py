@@ -24,7 +24,7 @@ class Visit:
     kept_file: Source | None = field(default=None, repr=False)  # a scan, which has no page
     measures: list[dict[str, Any]] = field(default_factory=list)  # one for each keyword that it ranks for
     found: list[NewTask] = field(default_factory=list, repr=False)
-    notes: dict[str, Any] = field(default_factory=dict)  # more columns for its row of the frontier
+    frontier_row: dict[str, Any] = field(default_factory=dict)  # values to store with its address
     spends_budget: bool = False
 
     def set_aside(self, reason: NotRead) -> None:

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from webmine.errors import InputError
 from webmine.library.taxonomy.recipe import MAX_CLUSTERS
+from webmine.pages.markup.selection import Selector
 from webmine.text.typed import ANSWERS, did_you_mean
 from webmine.urls import canonical_url, without_secrets
 
@@ -98,6 +99,26 @@ class Arguments:
     wait_for: str | None = argument(css_selector, None)
     scroll: int = argument(whole_number(0), 0)
     profile: Path | None = argument(existing_path, None)
+    keep: Literal["main", "all"] = argument(one_of("main", "all"), "main")
+    css: str | None = argument(str, None)
+    xpath: str | None = argument(str, None)
+
+    def __post_init__(self) -> None:
+        if self.css is not None and self.xpath is not None:
+            raise InputError("Give css or xpath, not both.")
+        if selector := self.selector:
+            try:
+                selector.matches("<p>")
+            except ValueError as error:
+                raise InputError(
+                    f"{selector.kind}={selector.expression!r} is not a valid selector: {error}"
+                ) from None
+
+    @property
+    def selector(self) -> Selector | None:
+        if self.css is not None:
+            return Selector("css", self.css)
+        return None if self.xpath is None else Selector("xpath", self.xpath)
 
     @property
     def render_mode(self) -> str:

@@ -30,24 +30,28 @@ def judge(visit: Visit) -> None:
     elif visit.outcome == Outcome.NO_TEXT:
         visit.set_aside(NotRead(Outcome.MISSING, visit.detail or "an answer without text"))
     elif visit.page and strayed:
-        visit.notes["stock_reply"] = digest_of(visit.url)
+        visit.frontier_row["stock_reply"] = digest_of(visit.url)
     elif visit.page and visit.page.fields.get("petitioner"):
         pass  # a judgment, however short the text below its header
     elif visit.page and mentions_missing(visit.page.text):
         # Such a notice often repeats the number, or tells the time.
-        visit.notes["stock_reply"] = digest_of(re.sub(r"\d+", "", visit.page.text))
+        visit.frontier_row["stock_reply"] = digest_of(re.sub(r"\d+", "", visit.page.text))
     elif visit.page and visit.page.word_count <= _STOCK_REPLY_WORDS:
-        visit.notes["stock_reply"] = digest_of(f"{visit.page.title} {visit.page.published} {visit.page.text}")
+        visit.frontier_row["stock_reply"] = digest_of(
+            f"{visit.page.title} {visit.page.published} {visit.page.text}"
+        )
 
 
 def set_aside_stock_replies(connection: Connection, crawl_id: int, visits: list[Visit]) -> None:
-    in_batch = Counter(visit.notes["stock_reply"] for visit in visits if "stock_reply" in visit.notes)
+    in_batch = Counter(
+        visit.frontier_row["stock_reply"] for visit in visits if "stock_reply" in visit.frontier_row
+    )
     for reply, count in in_batch.items():
         count += archives.count_stock_reply(connection, crawl_id, reply, _REPEATS_OF_A_STOCK_REPLY)
         if count >= _REPEATS_OF_A_STOCK_REPLY:
             archives.unmask_stock_reply(connection, crawl_id, reply, _REPEATED)
             for visit in visits:
-                if visit.notes.get("stock_reply") == reply:
+                if visit.frontier_row.get("stock_reply") == reply:
                     visit.set_aside(NotRead(Outcome.MISSING, _REPEATED))
 
 

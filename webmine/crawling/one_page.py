@@ -53,7 +53,7 @@ class _PageSpider(MiningSpider[_PageArguments]):
     async def seed(self) -> None:
         await self.add_tasks([NewTask(self.arguments.url)])
 
-    def consider(self, visit: Visit) -> None:
+    def process_visit(self, visit: Visit) -> None:
         self.visit = visit
 
 

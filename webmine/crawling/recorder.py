@@ -77,11 +77,11 @@ class Recorder:
             if unfiltered := pages.find_page(connection, collection, url):
                 pages.delete_pages(connection, [unfiltered.id])
         for visit in visits:
-            visit.notes |= {"outcome": visit.outcome, "detail": storable(visit.detail) or None}
+            visit.frontier_row |= {"outcome": visit.outcome, "detail": storable(visit.detail) or None}
             if visit.page:
-                visit.notes["page_id"] = page_ids[visit.page.url]
+                visit.frontier_row["page_id"] = page_ids[visit.page.url]
         self._spider.after_saving(connection, visits)
-        queue.acknowledge(connection, crawl.round, {visit.task.id: visit.notes for visit in visits})
+        queue.acknowledge(connection, crawl.round, {visit.task.id: visit.frontier_row for visit in visits})
         if spent := sum(visit.spends_budget for visit in visits):
             crawls.spend(connection, crawl.id, spent)
         return visits

@@ -78,8 +78,13 @@ class MiningSpider(Spider, Generic[A]):
         self.turns = Turns(session)
         self.pool = WorkerPool(settings.getint("WEBMINE_WORKERS"), settings.getfloat("WEBMINE_READ_TIMEOUT"))
         self.configure()
-        if self.arguments.profile:
-            self.reading_options = replace(self.reading_options, profile=read_profile(self.arguments.profile))
+        given = self.arguments
+        self.reading_options = replace(
+            self.reading_options,
+            selector=given.selector,
+            keep=given.keep,
+            profile=read_profile(given.profile) if given.profile else None,
+        )
         session.write_now(runs.bury_dead_runs, settings.getfloat("WEBMINE_LEASE_SECONDS"))
         session.crawl = session.write_now(self._join, batch)
         if session.crawl.entry is crawls.Entry.RESUMED:
@@ -92,8 +97,8 @@ class MiningSpider(Spider, Generic[A]):
         rendering = [given.render_mode == "always", given.wait_for, given.scroll]
         identity = json.dumps([self.identity(), repr(self.reading_options), rendering], default=str)
         key = hashlib.sha256(identity.encode()).hexdigest()[:32]
-        job = crawls.Job(self.arguments.collection, self.name, key, self.scope())
-        crawl = crawls.join(connection, job, self.session.run_id, batch)
+        this_crawl = crawls.CrawlIdentity(given.collection, self.name, key, self.scope())
+        crawl = crawls.join(connection, this_crawl, self.session.run_id, batch)
         if crawl.entry is crawls.Entry.NEW_ROUND:
             self.begin_round(connection, crawl.id)
         return crawl
@@ -140,16 +145,16 @@ class MiningSpider(Spider, Generic[A]):
     def keywords_for(self, visit: Visit) -> list[str]:
         return []
 
-    def consider(self, visit: Visit) -> None:
+    def process_visit(self, visit: Visit) -> None:
         """Judge a visit before it is stored, and name the addresses that it leads to."""
 
     def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
         """More of the transaction that stores the visits."""
 
     def after_saving(self, connection: Connection, visits: list[Visit]) -> None:
-        """The same, once `notes["page_id"]` is known."""
+        """The same, once `frontier_row["page_id"]` is known."""
 
-    def conclude(self) -> list[RenderableType]:
+    def closing_analysis(self) -> list[RenderableType]:
         """The spider's own part of the closing analysis, and what it has to show."""
         return []
 

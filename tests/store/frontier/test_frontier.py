@@ -6,14 +6,14 @@ from sqlalchemy import update
 
 from webmine.store import runs
 from webmine.store.frontier import crawls, hosts, queue
-from webmine.store.frontier.crawls import Entry, Job
+from webmine.store.frontier.crawls import CrawlIdentity, Entry
 from webmine.store.frontier.queue import NewTask
 from webmine.store.schema import runs as runs_table
 
 
 def join(connection, job_id=None, batch=None):
     run_id = runs.start_run(connection, "site", "c", {}, job_id)
-    return run_id, crawls.join(connection, Job("c", "site", "key", ""), run_id, batch)
+    return run_id, crawls.join(connection, CrawlIdentity("c", "site", "key", ""), run_id, batch)
 
 
 def anywhere(host):

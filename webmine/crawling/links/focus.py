@@ -75,9 +75,11 @@ class Focus:
 
     def _remember(self, visits: list[Visit], ids: dict[str, int]) -> None:
         for visit in visits:
-            if "relevance" in visit.notes:
-                links = visit.notes["links"] = [ids[task.url] for task in visit.found if task.url in ids]
-                self._recent.append(Node(visit.task.id, visit.notes["relevance"], links))
+            if "relevance" in visit.frontier_row:
+                links = visit.frontier_row["links"] = [
+                    ids[task.url] for task in visit.found if task.url in ids
+                ]
+                self._recent.append(Node(visit.task.id, visit.frontier_row["relevance"], links))
                 self._undistilled += 1
 
     def _distil(self, connection: Connection) -> None:

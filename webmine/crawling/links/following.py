@@ -114,7 +114,7 @@ class FollowingSpider(MiningSpider[A]):
                     visit.found = [_sitemap_task(url, indexed=True) for url in urls]
         yield visit
 
-    def consider(self, visit: Visit) -> None:
+    def process_visit(self, visit: Visit) -> None:
         if self.arguments.max_per_host:
             self._fetches[visit.task.host] += 1
         visit.url = canonical_url(visit.url) or visit.url
@@ -126,7 +126,7 @@ class FollowingSpider(MiningSpider[A]):
         if visit.reading:
             named = visit.reading.canonical_url
             is_alias = named and named != visit.url and is_same_site(named, visit.url) and self._wants(named)
-            visit.notes["canonical"] = named if is_alias else None
+            visit.frontier_row["canonical"] = named if is_alias else None
             if self.follows_links_of(visit):
                 visit.found = list(self._tasks_from(visit))
             if named and is_alias and visit.page:
@@ -191,7 +191,7 @@ class FollowingSpider(MiningSpider[A]):
     def queue_links(self, connection: Connection, visits: list[Visit]) -> None:
         queue.add(connection, self.session.crawl.id, (task for visit in visits for task in visit.found))
 
-    def conclude(self) -> list[RenderableType]:
+    def closing_analysis(self) -> list[RenderableType]:
         crawl, store = self.session.crawl, self.session.store
         lines: list[RenderableType] = []
         if traps := self.crawler.stats.get_value("webmine/links/trap"):

@@ -27,23 +27,23 @@ def note_change(visit: Visit) -> None:
     """The interval halves when a page has changed, and doubles when it has not."""
     task = visit.task
     # Validators are kept only beside an outcome that a 304 may confirm.
-    notes: dict[str, Any] = {"etag": None, "last_modified": None, "change": None}
+    values: dict[str, Any] = {"etag": None, "last_modified": None, "change": None}
     if visit.outcome == http_outcome(304) and task.outcome and conditional_headers(task):
         visit.outcome, visit.detail = task.outcome, ""
-        notes = {"change": Change.UNCHANGED}
+        values = {"change": Change.UNCHANGED}
     elif visit.page:
         is_same = visit.page.digest == task.digest
-        notes = {
+        values = {
             "change": Change.NEW if task.digest is None else Change.UNCHANGED if is_same else Change.CHANGED,
             "digest": visit.page.digest,
             "etag": _one_line(visit.headers.get("etag")),
             "last_modified": _one_line(visit.headers.get("last-modified")),
         }
     elif task.digest and visit.outcome in (*ABSENCES, Outcome.NOINDEX):
-        notes |= {"change": Change.GONE, "digest": None}
-    factor = {Change.CHANGED: 0.5, Change.UNCHANGED: 2, Change.GONE: 2}.get(notes["change"], 1)
-    notes["revisit_after"] = min(max((task.revisit_after or _FIRST_INTERVAL) * factor, _SHORTEST), _LONGEST)
-    visit.notes |= notes
+        values |= {"change": Change.GONE, "digest": None}
+    factor = {Change.CHANGED: 0.5, Change.UNCHANGED: 2, Change.GONE: 2}.get(values["change"], 1)
+    values["revisit_after"] = min(max((task.revisit_after or _FIRST_INTERVAL) * factor, _SHORTEST), _LONGEST)
+    visit.frontier_row |= values
 
 
 def _one_line(header: str | None) -> str | None:

@@ -24,7 +24,7 @@ class Entry(StrEnum):
     SHARED = "shared"
 
 
-class Job(NamedTuple):
+class CrawlIdentity(NamedTuple):
     collection: str
     spider: str
     key: str
@@ -37,16 +37,18 @@ class Crawl(NamedTuple):
     entry: Entry
 
 
-def join(connection: Connection, job: Job, run_id: int, batch: str | None = None) -> Crawl:
+def join(connection: Connection, identity: CrawlIdentity, run_id: int, batch: str | None = None) -> Crawl:
     """Workers that were submitted together share a `batch`, with which their job ids begin."""
-    first = upsert(connection, crawls).values(**job._asdict(), round=0, state=_FINISHED, spent=0)
+    first = upsert(connection, crawls).values(**identity._asdict(), round=0, state=_FINISHED, spent=0)
     connection.execute(first.on_conflict_do_nothing())
-    same_job = select(crawls).filter_by(collection=job.collection, spider=job.spider, key=job.key)
-    found = connection.execute(same_job.with_for_update(key_share=True)).one()
+    same_crawl = select(crawls).filter_by(
+        collection=identity.collection, spider=identity.spider, key=identity.key
+    )
+    found = connection.execute(same_crawl.with_for_update(key_share=True)).one()
     others = exists().where(runs.c.crawl_id == found.id, runs.c.status == Status.RUNNING, runs.c.id != run_id)
     connection.execute(update(runs).where(runs.c.id == run_id).values(crawl_id=found.id))
     if found.state != _FINISHED and connection.scalar(select(others)):
-        if found.scope != job.scope:
+        if found.scope != identity.scope:
             raise InputError(
                 f"This crawl is running now with other limits ({found.scope}). "
                 "Give the same ones to share the work, or wait until it has ended."
@@ -56,11 +58,11 @@ def join(connection: Connection, job: Job, run_id: int, batch: str | None = None
         return Crawl(found.id, found.round, Entry.SHARED)  # it waited in a queue while the others did it all
     this_crawl = update(crawls).where(crawls.c.id == found.id).values(state=_OPEN, closer=None)
     queue.requeue(connection, queue.in_state(found.id, State.LEASED))
-    if found.state != _FINISHED and found.scope == job.scope:
+    if found.state != _FINISHED and found.scope == identity.scope:
         connection.execute(this_crawl)
         retry_failures(connection, found.id)
         return Crawl(found.id, found.round, Entry.RESUMED)
-    connection.execute(this_crawl.values(round=found.round + 1, scope=job.scope, spent=0))
+    connection.execute(this_crawl.values(round=found.round + 1, scope=identity.scope, spent=0))
     return Crawl(found.id, found.round + 1, Entry.NEW_ROUND)
 
 
