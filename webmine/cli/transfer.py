@@ -14,7 +14,7 @@ _MESSAGES_SHOWN = 30
 
 
 def export(
-    table: Annotated[str, typer.Argument(help="results, pages, records, runs or fetches.")],
+    table: Annotated[str, typer.Argument(help="results, pages, records, runs, fetches or passages.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .csv, .xlsx, .jsonl or .parquet file.")],
     collection: CollectionOption = None,
     page_set: Annotated[str | None, typer.Option("--set", help="Only rows about this set's pages.")] = None,

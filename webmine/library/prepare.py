@@ -44,6 +44,7 @@ def prepare_page(
         source=None if body is None else Source(storable(content_type), packing.compress(body)),
         segments=packing.pack(document.segments),
         records=packing.pack(document.records),
+        outline=packing.pack(document.outline),
     )
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
+from webmine.text.outline import Landmark
+
 
 @dataclass(slots=True)
 class Link:
@@ -54,6 +56,7 @@ class Document:
     canonical_url: str | None = None
     robots: frozenset[str] = frozenset()  # directives of the robots meta tags, such as "noindex"
     is_script_shell: bool = False  # next to no text until its scripts have run
+    outline: list[Landmark] = field(default_factory=list)  # what passages are cut by
 
 
 def as_dict(part: Any) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from webmine.pages.content.boundaries import find_boundaries
 from webmine.pages.content.main_text import TextRoles, find_content, text_roles
+from webmine.pages.content.outline import find_outline
 from webmine.pages.content.segments import Span, attach_links_and_images, css_paths, fold_pictures, make_spans
 from webmine.pages.document import Document, Link, Segment
 from webmine.pages.markup.blocks import find_blocks
@@ -88,6 +89,7 @@ def build_document(layout: Layout, *, without: Collection[int] = (), markdown: b
         canonical_url=resolve(base_url, head.canonical),
         robots=head.robots,
         is_script_shell=is_script_shell(dom),
+        outline=find_outline(dom, main),
     )
 
 

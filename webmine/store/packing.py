@@ -1,4 +1,4 @@
-"""How sources, segments and records are kept: Zstandard, over JSON for the last two."""
+"""How sources, segments, records and outlines are kept: Zstandard, over JSON for all but sources."""
 
 import json
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import Any
 import zstandard
 
 from webmine.pages.document import Image, Link, Record, Segment, as_dict
+from webmine.text.outline import Landmark
 
 
 def compress(data: bytes) -> bytes:
@@ -17,7 +18,7 @@ def decompress(data: bytes) -> bytes:
     return zstandard.decompress(data)
 
 
-def pack(parts: Sequence[Segment] | Sequence[Record]) -> bytes | None:
+def pack(parts: Sequence[Segment] | Sequence[Record] | Sequence[Landmark]) -> bytes | None:
     if not parts:
         return None
     return compress(json.dumps(parts, default=as_dict, separators=(",", ":")).encode())
@@ -40,5 +41,9 @@ def unpack_records(packed: bytes | None) -> list[Record]:
     return [Record(**row) for row in _unpack(packed)]
 
 
-def _unpack(packed: bytes | None) -> list[dict[str, Any]]:
+def unpack_outline(packed: bytes | None) -> list[Landmark]:
+    return [Landmark(*row) for row in _unpack(packed)]
+
+
+def _unpack(packed: bytes | None) -> list[Any]:
     return json.loads(decompress(packed)) if packed else []

@@ -13,6 +13,7 @@ from webmine.store.prepared import PreparedPage, Source
 from webmine.store.schema import page_parts, pages, searches, sources
 
 _REPLACED = ("site", "title", "published", "word_count", "digest", "signature", "fields", "text")
+_PARTS = ("segments", "records", "outline")
 
 
 def save_pages(connection: Connection, collection: str, prepared: Sequence[PreparedPage]) -> dict[str, int]:
@@ -32,7 +33,7 @@ def save_pages(connection: Connection, collection: str, prepared: Sequence[Prepa
     ids = {row.url: row.id for row in saved}
     connection.execute(
         replace_into(connection, page_parts),
-        [{"page_id": ids[url], "segments": p.segments, "records": p.records} for url, p in latest.items()],
+        [{"page_id": ids[url]} | {name: getattr(p, name) for name in _PARTS} for url, p in latest.items()],
     )
     save_sources(connection, collection, {url: page.source for url, page in latest.items() if page.source})
     fulltext.index(connection, {ids[url]: page.terms for url, page in latest.items()})

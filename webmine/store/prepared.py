@@ -42,3 +42,4 @@ class PreparedPage:
     source: Source | None = field(default=None, repr=False)
     segments: bytes | None = field(default=None, repr=False)
     records: bytes | None = field(default=None, repr=False)
+    outline: bytes | None = field(default=None, repr=False)

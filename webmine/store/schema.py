@@ -62,6 +62,7 @@ page_parts = Table(
     Column("page_id", ForeignKey("pages.id", ondelete="CASCADE"), primary_key=True),
     Column("records", LargeBinary),
     Column("segments", LargeBinary),
+    Column("outline", LargeBinary),
 )
 
 # The compressed bytes as fetched. Scans have a source but no page.
@@ -176,6 +177,9 @@ searches = Table(
     Column("searched_at", Double, nullable=False),
     Column("crawl_id", ForeignKey("crawls.id")),
     Column("round", Integer),
+    Column("method", Text),  # how its tiers were made; empty until they are
+    Column("max_subjectivity", Double),
+    Column("advice", Text),  # what to try, when no result is high
     UniqueConstraint("crawl_id", "round", "keyword_key"),
     Index(None, "collection", "keyword_key"),
 )
@@ -199,6 +203,10 @@ results = Table(
     Column("score", Double),
     Column("tier", Text),
     Column("reason", Text),
+    Column("passage", Text),  # the text that answers the keyword best
+    Column("passage_url", Text),
+    Column("passage_heading", Text),
+    Column("minutes", Integer),  # to read what passage_url leads to
 )
 
 # The latest analysis of each kind, kept for the report.

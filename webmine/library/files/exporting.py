@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, select
 
 from webmine.errors import InputError
+from webmine.library.files.passages import passage_rows
 from webmine.library.files.writers import Rows, Table, Written, write_table
 from webmine.library.search.results import Result, reading_lists
 from webmine.outcomes import Outcome
@@ -16,13 +17,13 @@ from webmine.pages.document import Record
 from webmine.store.browsing import crawled_collections
 from webmine.store.database import Store
 from webmine.store.packing import unpack_records
-from webmine.store.pages import choose_collection, collection_sizes
+from webmine.store.pages import choose_collection, collection_sizes, load_source
 from webmine.store.runs import list_runs
 from webmine.store.schema import crawls, frontier, page_parts, pages
 from webmine.store.sets import members_of
 from webmine.store.taxonomy.taxonomies import page_categories
 
-TABLES = ("results", "pages", "records", "runs", "fetches")
+TABLES = ("results", "pages", "records", "runs", "fetches", "passages")
 
 
 def _columns(names: str, **types: type) -> dict[str, type]:
@@ -48,6 +49,7 @@ _PAGES = _columns(
     fields=dict,
 )
 _RECORDS = _columns("url region position text fields", region=int, position=int, fields=dict)
+_PASSAGES = _columns("url position heading anchor text markdown title passage_url", position=int)
 _RUNS = _columns(
     "id job spider collection arguments status started_at seen_at counts remaining error machine",
     **dict.fromkeys(["id", "remaining"], int),
@@ -81,7 +83,7 @@ def export_table(
     with store.read() as connection:
         members = members_of(connection, collection, page_set) if page_set else None
         source = _Source(connection, collection, members, taxonomy)
-        builders = source.results, source.pages, source.records, source.runs, source.fetches
+        builders = source.results, source.pages, source.records, source.runs, source.fetches, source.passages
         return write_table(builders[TABLES.index(table)](), Path(path).expanduser())
 
 
@@ -138,6 +140,15 @@ class _Source:
         return records_table(
             lambda: ((row["url"], unpack_records(row["records"])) for row in self._of_pages(query))
         )
+
+    def passages(self) -> Table:
+        query = select(pages.c.url, pages.c.title, pages.c.text, page_parts.c.outline)
+
+        def rows() -> Rows:
+            for page in self._of_pages(query.outerjoin_from(pages, page_parts)):
+                yield from passage_rows(page, load_source(self.connection, self.collection, page["url"]))
+
+        return Table("passages", _PASSAGES, rows)
 
     def runs(self) -> Table:
         rows = [_with_times(run, _RUNS) for run in reversed(list_runs(self.connection, self.collection))]

@@ -55,5 +55,5 @@ def restore_page(
         return prepare_page(filter_text_document(document, profile), url, label=row.label)
     page = prepare_page(document, url, label=row.label)
     page.source = source
-    page.segments, page.records = row.segments, row.records
+    page.segments, page.records, page.outline = row.segments, row.records, row.outline
     return page

@@ -37,10 +37,17 @@ class _Style(NamedTuple):
 
 def to_markdown(dom: Dom, kept: Flags, base_url: str = "") -> str:
     """Headings, lists, quotations, code, tables, emphasis and links of the texts that are kept."""
-    return _Writer(dom, base_url).write(np.flatnonzero(kept).tolist())
+    return MarkdownWriter(dom, base_url).write(np.flatnonzero(kept).tolist())
 
 
-class _Writer:
+def escape_markdown(line: str) -> str:
+    """A line of plain text, written so that Markdown shows it as it is."""
+    return _LINE_OPENER.sub(r"\1\\", _SPECIAL.sub(r"\\\g<0>", line))
+
+
+class MarkdownWriter:
+    """Writes runs of one page's texts, given by their numbers."""
+
     def __init__(self, dom: Dom, base_url: str) -> None:
         self.dom = dom
         self.base_url = base_url
@@ -54,6 +61,7 @@ class _Writer:
         for before, text in pairwise(texts):
             if text > before + 1:
                 self.gaps[text] = max(self.gaps[before + 1 : text + 1])
+        self.opened.clear()
         parts: list[str] = []
         in_list = False
         for run in self._paragraphs(texts):

@@ -1,8 +1,31 @@
 """The second format."""
 
+import sqlalchemy as sa
+from alembic import op
+
 revision = "0002"
 down_revision = "0001"
 
 
 def upgrade() -> None:
-    pass
+    _add_passages()
+
+
+def _add_passages() -> None:
+    op.add_column("page_parts", sa.Column("outline", sa.LargeBinary))
+    op.add_column("searches", sa.Column("method", sa.Text))
+    op.add_column("searches", sa.Column("max_subjectivity", sa.Double))
+    op.add_column("searches", sa.Column("advice", sa.Text))
+    for name in ("passage", "passage_url", "passage_heading"):
+        op.add_column("results", sa.Column(name, sa.Text))
+    op.add_column("results", sa.Column("minutes", sa.Integer))
+    op.create_table(
+        "passage_vectors",
+        sa.Column("page_id", sa.Integer, nullable=False),
+        sa.Column("model", sa.Text, nullable=False),
+        sa.Column("digest", sa.BigInteger, nullable=False),
+        sa.Column("vector", sa.LargeBinary, nullable=False),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], "fk_passage_vectors_page_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", "model", "digest", name="pk_passage_vectors"),
+    )
+    op.create_index("ix_passage_vectors_digest", "passage_vectors", ["digest"])
