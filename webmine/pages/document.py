@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 from webmine.text.outline import Landmark
+
+Keep = Literal["main", "all"]  # the main text of a page, or all its visible text
 
 
 @dataclass(slots=True)
@@ -44,7 +46,7 @@ class Record:
 
 @dataclass(slots=True)
 class Document:
-    text: str  # the main text
+    text: str  # the main text, or all visible text if that was asked for
     title: str = ""
     published: date | None = None
     markdown: str | None = None  # only when asked for
@@ -57,6 +59,7 @@ class Document:
     robots: frozenset[str] = frozenset()  # directives of the robots meta tags, such as "noindex"
     is_script_shell: bool = False  # next to no text until its scripts have run
     outline: list[Landmark] = field(default_factory=list)  # what passages are cut by
+    frames: list[str] = field(default_factory=list)  # addresses of the frames that are the page's content
 
 
 def as_dict(part: Any) -> dict[str, Any]:

@@ -12,9 +12,10 @@ from webmine.pages.content.boundaries import find_boundaries
 from webmine.pages.content.main_text import TextRoles, find_content, text_roles
 from webmine.pages.content.outline import find_outline
 from webmine.pages.content.segments import Span, attach_links_and_images, css_paths, fold_pictures, make_spans
-from webmine.pages.document import Document, Link, Segment
+from webmine.pages.document import Document, Keep, Link, Segment
 from webmine.pages.markup.blocks import find_blocks
 from webmine.pages.markup.dom import Dom, Flags, parse_html
+from webmine.pages.markup.frames import content_frames, frameset_sources
 from webmine.pages.markup.markdown import to_markdown
 from webmine.pages.markup.metadata import Head, find_title, read_head, resolve
 from webmine.pages.markup.published import declared_date, shown_date
@@ -34,14 +35,14 @@ class Layout:
     roles: TextRoles
 
 
-def read_html(html: str, url: str = "", *, markdown: bool = False) -> Document:
+def read_html(html: str, url: str = "", *, markdown: bool = False, keep: Keep = "main") -> Document:
     """Raises NotRead for a page past the limits of size and nesting.
 
     >>> read_html("<nav><a href='/'>Home</a></nav><p>Call <code>free()</code> once.</p>").text
     'Call free() once.'
     """
     with _collector_paused():
-        return build_document(find_layout(parse_html(html), url), markdown=markdown)
+        return build_document(find_layout(parse_html(html), url), markdown=markdown, keep=keep)
 
 
 @contextmanager
@@ -69,7 +70,9 @@ def find_layout(dom: Dom, url: str = "") -> Layout:
     return Layout(dom, url, head, attach_links_and_images(dom, spans), published, roles)
 
 
-def build_document(layout: Layout, *, without: Collection[int] = (), markdown: bool = False) -> Document:
+def build_document(
+    layout: Layout, *, without: Collection[int] = (), markdown: bool = False, keep: Keep = "main"
+) -> Document:
     """The Document of a page. The spans numbered in `without` give no text, segment, record or link."""
     dom, head = layout.dom, layout.head
     left_out = set(without)
@@ -77,19 +80,23 @@ def build_document(layout: Layout, *, without: Collection[int] = (), markdown: b
     links = {element: dom.link(element) for span in spans for element in span.links}
     base_url = resolve(layout.url, head.base) or layout.url
     main = _texts_of(dom, [span for span in spans if span.is_content])
+    kept = (
+        main if keep == "main" else main | (_texts_of(dom, spans) & ~dom.texts_under(dom.hidden_elements()))
+    )
     return Document(
-        text=dom.join_texts(main),
+        text=dom.join_texts(kept),
         title=find_title(dom, head, layout.url),
         published=layout.published,
-        markdown=to_markdown(dom, main, base_url) if markdown else None,
+        markdown=to_markdown(dom, kept, base_url) if markdown else None,
         segments=_segments(dom, fold_pictures(dom, spans), links),
         records=find_records(dom, layout.roles, base_url, ~_texts_of(dom, spans) if left_out else None),
-        links=_each_once([links[element] for element in sorted(links)] + _frames(dom)),
+        links=_each_once([links[element] for element in sorted(links)] + [*map(Link, frameset_sources(dom))]),
         base_url=base_url,
         canonical_url=resolve(base_url, head.canonical),
         robots=head.robots,
         is_script_shell=is_script_shell(dom),
-        outline=find_outline(dom, main),
+        frames=content_frames(dom, main, base_url),
+        outline=find_outline(dom, kept),
     )
 
 
@@ -112,11 +119,6 @@ def _segments(dom: Dom, spans: list[Span], links: dict[int, Link]) -> list[Segme
         )
         for span, path in zip(spans, paths, strict=True)
     ]
-
-
-def _frames(dom: Dom) -> list[Link]:
-    frames = dom.tree.css("frame[src]") if dom.tree.body is None else []
-    return [Link((frame.attributes["src"] or "").strip()) for frame in frames]
 
 
 def _each_once(links: list[Link]) -> list[Link]:

@@ -2,11 +2,12 @@
 
 import re
 from enum import Enum
+from typing import get_args
 
 from w3lib.encoding import html_to_unicode
 
 from webmine.outcomes import NotRead, Outcome
-from webmine.pages.document import Document, Segment
+from webmine.pages.document import Document, Keep, Segment
 
 MAX_BYTES = 20 * 2**20
 _SNIFFED = 1024
@@ -51,9 +52,14 @@ def kind_of(body: bytes, content_type: str = "") -> Kind:
 
 
 def read_page(
-    body: bytes | str, url: str = "", content_type: str = "", *, markdown: bool = False
+    body: bytes | str, url: str = "", content_type: str = "", *, markdown: bool = False, keep: Keep = "main"
 ) -> Document:
-    """Read HTML, plain text or a PDF. Raises NotRead with the reason when it cannot."""
+    """Read HTML, plain text or a PDF. Raises NotRead with the reason when it cannot.
+
+    `keep="all"` gives all the visible text of an HTML page. Its segments still say which are content.
+    """
+    if keep not in get_args(Keep):
+        raise ValueError(f"keep must be 'main' or 'all', not {keep!r}")
     if isinstance(body, str):
         body = body.encode(errors="replace")
         content_type = (content_type.partition(";")[0] or "text/html") + "; charset=utf-8"
@@ -61,7 +67,7 @@ def read_page(
     if kind is Kind.HTML:
         from webmine.pages.html import read_html
 
-        return read_html(decode(body, content_type), url, markdown=markdown)
+        return read_html(decode(body, content_type), url, markdown=markdown, keep=keep)
     if kind is Kind.PDF:
         from webmine.pages.pdf.text_layer import read_pdf
 
