@@ -10,8 +10,8 @@ from scipy import sparse
 
 from webmine.errors import InputError
 from webmine.mining.phrases import Phrase, PhraseFinder, commonest, find_stock_text, without_stock_text
-from webmine.mining.words import Batch, is_topical, number_words, pair_characters, sample_batch
-from webmine.text.tokens import stem, tokenize
+from webmine.mining.words import Batch, is_topical, number_words, sample_batch
+from webmine.text.tokens import pair_characters, stem, tokenize
 
 Weighting = Literal["boolean", "tf", "tfidf"]
 WEIGHTINGS: tuple[Weighting, ...] = get_args(Weighting)

@@ -4,13 +4,13 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import count, filterfalse, groupby, pairwise
+from itertools import count
 
 import numpy as np
 import regex
 from scipy import sparse
 
-from webmine.text.tokens import is_unspaced, stem, tokenize
+from webmine.text.tokens import is_unspaced, pair_characters, stem, tokenize
 from webmine.text.topic_stopwords import TOPIC_STOP_WORDS
 
 MAX_CHARACTERS = 100_000  # a text has shown its subject by then
@@ -57,17 +57,6 @@ def is_topical(word: str) -> bool:
     if not word.isascii() and is_unspaced(word[0]):
         return not _PARTICLES.fullmatch(word)
     return 1 < len(word) <= 40 and not word[0].isdigit() and word not in TOPIC_STOP_WORDS
-
-
-def pair_characters(tokens: list[str]) -> list[str]:
-    """Overlapping pairs of characters stand in for words in scripts that have no spaces."""
-    if not any(map(is_unspaced, set(filterfalse(str.isascii, tokens)))):
-        return tokens
-    words: list[str] = []
-    for unspaced, group in groupby(tokens, is_unspaced):
-        run = list(group)
-        words += map("".join, pairwise(run)) if unspaced and len(run) > 1 else run
-    return words
 
 
 class Synonyms:

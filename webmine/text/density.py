@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import filterfalse, groupby
 from typing import NamedTuple
 
+from webmine.text.languages import is_english, stop_words
 from webmine.text.tokens import is_unspaced, tokenize
 
 # English articles, conjunctions and prepositions. Words that are more often something else in a
@@ -52,7 +53,7 @@ def count_words(tokens: list[str]) -> int:
 
 
 @lru_cache(maxsize=1024)
-def keyword_terms(keyword: str) -> tuple[Term, ...]:
+def keyword_terms(keyword: str, language: str | None = None) -> tuple[Term, ...]:
     """The keyword's distinct words that count, each as its tokens: one, or a run of unspaced characters.
 
     >>> keyword_terms("Memory in Java 内存")
@@ -64,7 +65,8 @@ def keyword_terms(keyword: str) -> tuple[Term, ...]:
             tokens = tuple(run)
             terms += [tokens] if unspaced else [(token,) for token in tokens]
     distinct = tuple(dict.fromkeys(terms))
-    return tuple(term for term in distinct if term[0] not in FUNCTION_WORDS) or distinct
+    skipped = FUNCTION_WORDS if is_english(language) else FUNCTION_WORDS | stop_words(language)
+    return tuple(term for term in distinct if "".join(term) not in skipped) or distinct
 
 
 def find_term(term: Term, tokens: list[str]) -> list[int]:
@@ -83,10 +85,10 @@ def find_term(term: Term, tokens: list[str]) -> list[int]:
             position += 1
 
 
-def measure_keyword(keyword: str, tokens: list[str]) -> KeywordMeasure:
+def measure_keyword(keyword: str, tokens: list[str], language: str | None = None) -> KeywordMeasure:
     """Density is the sum, over the keyword's distinct words, of count / words of the text * 100."""
     word_count = count_words(tokens)
-    places = {term: find_term(term, tokens) for term in keyword_terms(keyword)}
+    places = {term: find_term(term, tokens) for term in keyword_terms(keyword, language)}
     keyword_count = sum(map(len, places.values()))
     if not keyword_count:
         return KeywordMeasure(0, word_count, 0.0, False)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from webmine.errors import WebmineError
+from webmine.text.languages import detect_language, is_english
 from webmine.text.tokens import tokenize
 
 
@@ -18,11 +19,13 @@ class _Entry(NamedTuple):
     is_adverb: bool
 
 
-def subjectivity(text: str) -> float:
-    """From 0 (factual, or without a word of the lexicon) to 1 (opinion).
+def subjectivity(text: str) -> float | None:
+    """From 0 (factual, or without a word of the lexicon) to 1 (opinion); None for other languages.
 
     It is the mean over the words that the lexicon knows; "very good" counts once, and more than "good".
     """
+    if not is_english(detect_language(text)):
+        return None
     lexicon = _lexicon()
     scores: list[float] = []
     adverb = None

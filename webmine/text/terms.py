@@ -1,29 +1,26 @@
 """Finding a user's words and phrases in text and addresses, by whole word and stem."""
 
 import re
-import threading
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import unquote
 
 import regex
-import Stemmer
 
 from webmine.text.tokens import stem, tokenize
 
 # A script does not tell a language, so each takes the stemmer of its most widely written one.
 _LANGUAGE_OF_SCRIPT = {
-    "ARABIC": "arabic",
-    "ARMENIAN": "armenian",
-    "CYRILLIC": "russian",
-    "DEVANAGARI": "hindi",
-    "GREEK": "greek",
-    "TAMIL": "tamil",
+    "ARABIC": "ar",
+    "ARMENIAN": "hy",
+    "CYRILLIC": "ru",
+    "DEVANAGARI": "hi",
+    "GREEK": "el",
+    "TAMIL": "ta",
 }
 _SEAM_IN_NAME = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L})")
 _ENCODED_FILE = re.compile(r"data:[^,\s]{0,100};base64,[\w+/=%\s]*", re.I)
-_stemmers = threading.local()
 
 
 class Terms:
@@ -66,8 +63,4 @@ def stems_of(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=50_000)
 def _stem_by_script(word: str) -> str:
     language = _LANGUAGE_OF_SCRIPT.get(unicodedata.name(word[0], "").partition(" ")[0])
-    if language is None:
-        return word
-    if not hasattr(_stemmers, language):  # a stemmer must not be shared between threads
-        setattr(_stemmers, language, Stemmer.Stemmer(language))
-    return getattr(_stemmers, language).stemWord(word) or word
+    return stem([word], language)[0] if language else word

@@ -3,6 +3,8 @@
 import re
 import threading
 import unicodedata
+from functools import cache
+from itertools import filterfalse, groupby, pairwise
 
 import regex
 import Stemmer
@@ -29,23 +31,33 @@ _BEYOND_LATIN = re.compile("[\u0250-\u1fff\u2c00-\ufdff\ufe20-\U0001efff\U000200
 _INVISIBLE = re.compile("[\u00ad\u200c\u200d\u2060\ufeff]")
 _IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
 _MAX_KNOWN_STEMS = 200_000
+# The languages that Snowball has a stemmer for, by ISO 639-1 code.
+_SNOWBALL = (
+    "ar ca cs da de el eo es et eu fa fi fr ga hi hu hy id it lt ne nl no pl pt ro ru sr st sv ta tr yi"
+)
+_STEMMED_LANGUAGES = frozenset(_SNOWBALL.split())
+_IN_OTHER_SCRIPTS = frozenset(["ar", "el", "fa", "hi", "hy", "ne", "ru", "ta", "yi"])
 
 
 class _Stems(dict[str, str]):
     """A dictionary is several times faster than the stemmer's own cache."""
 
-    _stemmer = Stemmer.Stemmer("english", 0)
-    _lock = threading.Lock()  # a stemmer serves one thread at a time
+    def __init__(self, language: str) -> None:
+        self._stemmer = Stemmer.Stemmer(language, 0)
+        self._borrows_english = language in _IN_OTHER_SCRIPTS
+        self._lock = threading.Lock()  # a stemmer serves one thread at a time
 
     def __missing__(self, word: str) -> str:
+        if self._borrows_english and word.isascii():
+            return _stems_of("en")[word]
         with self._lock:
             if len(self) >= _MAX_KNOWN_STEMS:
                 self.clear()
-            self[word] = found = self._stemmer.stemWord(word)
+            self[word] = found = self._stemmer.stemWord(word) or word
         return found
 
 
-_stems = _Stems()
+_stems_of = cache(_Stems)
 
 
 def fold(text: str) -> str:
@@ -72,6 +84,26 @@ def is_unspaced(token: str) -> bool:
     return not token.isascii() and _IS_UNSPACED.match(token) is not None
 
 
-def stem(tokens: list[str]) -> list[str]:
-    """English Snowball stems. Words of other scripts pass unchanged."""
-    return list(map(_stems.__getitem__, tokens))
+def stemmer_of(language: str | None) -> str:
+    """Return the language whose stemmer is used: its own, or English where Snowball has none."""
+    return language if language in _STEMMED_LANGUAGES else "en"
+
+
+def stem(tokens: list[str], language: str | None = None) -> list[str]:
+    """Return the Snowball stem of each token. Latin words among those of another script count as English.
+
+    >>> stem(["häuser"], "de"), stem(["houses"])
+    (['haus'], ['hous'])
+    """
+    return list(map(_stems_of(stemmer_of(language)).__getitem__, tokens))
+
+
+def pair_characters(tokens: list[str]) -> list[str]:
+    """Overlapping pairs of characters stand in for words in scripts that have no spaces."""
+    if not any(map(is_unspaced, set(filterfalse(str.isascii, tokens)))):
+        return tokens
+    words: list[str] = []
+    for unspaced, group in groupby(tokens, is_unspaced):
+        run = list(group)
+        words += map("".join, pairwise(run)) if unspaced and len(run) > 1 else run
+    return words
