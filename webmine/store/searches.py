@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Select, Subquery, case, func, insert, select, update
 
-from webmine.outcomes import Outcome
+from webmine.outcomes import PASSING_FAILURES, Outcome
 from webmine.store.database import now, upsert
 from webmine.store.schema import results, searches
+from webmine.store.syllabus import chosen_tier
 
 
 class NewResult(NamedTuple):
@@ -54,12 +55,45 @@ def save_search(
     return search_id
 
 
-def latest_search_ids(collection: str) -> Select[Any]:
-    """A subquery: the newest search of each of the collection's keywords."""
+def newest_search_ids(collection: str) -> Select[Any]:
+    """A subquery: the newest search of each of the collection's keywords, however it ended."""
     newest = searches.alias("newest")
     return (
         select(func.max(newest.c.id)).where(newest.c.collection == collection).group_by(newest.c.keyword_key)
     )
+
+
+def latest_search_ids(collection: str) -> Select[Any]:
+    """A subquery: for each of the collection's keywords, the search whose list stands."""
+    ranked = by_standing(collection)
+    return select(ranked.c.id).where(ranked.c.standing == 1)
+
+
+def by_standing(collection: str) -> Subquery:
+    """The collection's searches with their `standing`, which is 1 for the list that a keyword shows.
+
+    Whole searches go before those that were stopped or mostly failed, and those before searches without
+    a judged result. Among equals the newest is first. So a bad day never replaces a good list.
+    """
+    search, result = searches.alias("search"), results.alias("result")
+    is_left_out = result.c.outcome.in_((Outcome.NEAR_DUPLICATE, Outcome.OPINION))
+    judged = func.count().filter(result.c.tier.is_not(None) | is_left_out)
+    pending = func.count().filter(result.c.outcome == Outcome.PENDING)
+    failed = func.count().filter(result.c.outcome.in_(PASSING_FAILURES))
+    shortfall = case((judged == 0, 2), ((pending > 0) | (2 * failed > func.count()), 1), else_=0)
+    standing = func.row_number().over(search.c.keyword_key, (shortfall, search.c.id.desc()))
+    query = select(search, (judged > 0).label("is_judged"), standing.label("standing"))
+    query = query.outerjoin_from(search, result, result.c.search_id == search.c.id)
+    return query.where(search.c.collection == collection).group_by(search.c.id).subquery()
+
+
+def listed(collection: str) -> ColumnElement[bool]:
+    """A condition on results joined with searches: those that the reading lists show.
+
+    They are the results of the searches that stand, and earlier ones that a person gave a tier.
+    """
+    stands = searches.c.id.in_(latest_search_ids(collection))
+    return (searches.c.collection == collection) & (stands | chosen_tier().is_not(None))
 
 
 def is_searched(connection: Connection, crawl_id: int, round_: int, keyword_key: str) -> bool:

@@ -42,6 +42,15 @@ def clean_keyword(keyword: str) -> str:
     return cleaned
 
 
+def unit_subject(unit: str) -> str:
+    """The words of a unit's name that say what it is about.
+
+    >>> unit_subject("Unit 2: Quality"), unit_subject("2")
+    ('Quality', '')
+    """
+    return re.sub(r"^(?:\w+[ -]*)??(?:\d+|[IVX]+)\b[\s:.)-]*", "", unit)
+
+
 def read_keywords(path: str | Path) -> list[str]:
     """The distinct keywords of a text, CSV, Excel or JSON Lines file, in its order."""
     rows = list(read_table(path, {"keyword": _HEADINGS}, header_optional=True))
