@@ -1,20 +1,24 @@
-"""Reading lists: each keyword's latest results, and how they moved since the search before."""
+"""Reading lists: each keyword's results, a person's corrections, and the moves since the search before."""
 
 from collections import defaultdict
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, date, datetime
+from itertools import chain
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from webmine.library.search.keywords import keyword_key
 from webmine.mining.impact import Tier
+from webmine.outcomes import Outcome
 from webmine.store.schema import pages, results, searches
+from webmine.store.searches import by_standing
+from webmine.store.syllabus import HIDDEN, chosen_tier, units
 
 
 @dataclass(slots=True)
 class Result:
-    rank: int
+    rank: int | None  # None for a pinned page that the engine no longer gives
     url: str
     title: str
     snippet: str
@@ -33,6 +37,7 @@ class Result:
     previous_rank: int | None = None
     previous_tier: str | None = None
     move: str = ""  # "new", "up 2", "down 1, was high", or empty
+    is_chosen: bool = False  # a person gave the tier
 
 
 @dataclass(slots=True)
@@ -43,11 +48,13 @@ class ReadingList:
     results: list[Result]  # by rank
     previous_at: datetime | None  # of the search before, if there was one
     dropped: list[Result]  # results of the search before that are gone
+    unit: str = ""
+    setback: str = ""  # a sentence on why a later search did not replace this list
 
     @property
     def tiers(self) -> dict[str, list[Result]]:
-        """High, average and low, each with its best page first."""
-        best_first = sorted(self.results, key=lambda result: -(result.score or 0))
+        """High, average and low, each with its best page first, and pinned pages before those."""
+        best_first = sorted(self.results, key=lambda result: (not result.is_chosen, -(result.score or 0)))
         return {tier.value: [result for result in best_first if result.tier == tier] for tier in Tier}
 
     @property
@@ -55,34 +62,57 @@ class ReadingList:
         """Results that were not read or were left out; `outcome` says why."""
         return [result for result in self.results if result.tier is None]
 
+    @property
+    def hidden(self) -> list[Result]:
+        return [result for result in self.results if result.tier == HIDDEN]
+
+    @property
+    def in_reading_order(self) -> list[Result]:
+        """All results: tier by tier, then those without one, then the hidden."""
+        return [*chain.from_iterable(self.tiers.values()), *self.without_tier, *self.hidden]
+
 
 def reading_lists(connection: Connection, collection: str, keyword: str | None = None) -> list[ReadingList]:
-    """A list for each keyword, or for just one, in the order in which they were first searched."""
-    age = func.row_number().over(partition_by=searches.c.keyword_key, order_by=searches.c.id.desc())
-    first = func.min(searches.c.id).over(partition_by=searches.c.keyword_key)
-    query = select(searches, age.label("age"), first.label("first")).where(
-        searches.c.collection == collection
-    )
+    """A list for each keyword, or for just one, in the syllabus's order."""
+    ranked = by_standing(collection)
+    query = select(ranked).order_by(ranked.c.standing)
     if keyword is not None:
-        query = query.where(searches.c.keyword_key == keyword_key(keyword))
-    aged = query.subquery()
-    recent = select(aged).where(aged.c.age <= 2)
-    by_keyword = defaultdict(list)
-    for search in connection.execute(recent.order_by(aged.c.first, aged.c.age)):
-        by_keyword[search.keyword_key].append(search)
+        query = query.where(ranked.c.keyword_key == keyword_key(keyword))
+    history = defaultdict(list)
+    for search in connection.execute(query):
+        history[search.keyword_key].append(search)
+    needed = {search.id for made in history.values() for search in (*made[:2], _newest(made))}
 
     stored = [results.c[field.name] for field in fields(Result) if field.name in results.c]
-    rows = select(results.c.search_id, pages.c.published, *stored).outerjoin_from(results, pages)
-    rows = rows.where(results.c.search_id.in_(recent.with_only_columns(aged.c.id))).order_by(results.c.rank)
-    by_search = defaultdict(list)
-    for row in connection.execute(rows).mappings():
-        by_search[row["search_id"]].append(Result(**{k: v for k, v in row.items() if k != "search_id"}))
-    return [_reading_list(by_search, *pair) for pair in by_keyword.values()]
+    rows = select(results.c.search_id, chosen_tier().label("choice"), pages.c.published, *stored)
+    rows = rows.join_from(results, searches).outerjoin(pages, pages.c.id == results.c.page_id)
+    is_needed = searches.c.id.in_(bindparam(None, list(needed), expanding=True, literal_execute=True))
+    rows = rows.where(searches.c.collection == collection, is_needed | chosen_tier().is_not(None))
+    by_search: dict[int, list[Result]] = defaultdict(list)
+    choices = {}
+    for row in connection.execute(rows.order_by(results.c.rank)).mappings():
+        values = dict(row)
+        search_id, choice = values.pop("search_id"), values.pop("choice")
+        by_search[search_id].append(Result(**values))
+        if choice:
+            choices[search_id, row["url"]] = choice
+    return [
+        _reading_list(history[key], unit, by_search, choices)
+        for key, unit in units(connection, collection).items()
+        if key in history
+    ]
 
 
 def _reading_list(
-    by_search: dict[int, list[Result]], latest: Row[Any], previous: Row[Any] | None = None
+    made: list[Row[Any]], unit: str, by_search: dict[int, list[Result]], choices: dict[tuple[int, str], str]
 ) -> ReadingList:
+    """`made` holds one keyword's searches, with the one that stands first."""
+    latest, newest = made[0], _newest(made)
+    previous = made[1] if len(made) > 1 and made[1].id < latest.id else None
+    for search in made:
+        for result in by_search[search.id]:
+            if choice := choices.get((search.id, result.url)):
+                result.tier, result.reason, result.is_chosen = choice, _own_reason(choice, result), True
     current = by_search[latest.id]
     earlier = {result.url: result for result in by_search[previous.id]} if previous else {}
     for result in current:
@@ -91,15 +121,47 @@ def _reading_list(
             result.move = _move(before, result)
         elif previous:
             result.move = "new"
-    previous_at = datetime.fromtimestamp(int(previous.searched_at), UTC) if previous else None
-    searched_at = datetime.fromtimestamp(int(latest.searched_at), UTC)
+    shown = {result.url for result in current}
+    for result in (result for search in made[1:] for result in by_search[search.id]):
+        if result.is_chosen and result.tier != HIDDEN and result.url not in shown:
+            current.append(replace(result, rank=None, move="no longer a result"))
+            shown.add(result.url)
+    dropped = [result for result in earlier.values() if not result.is_chosen]
+    setback = _setback(newest, by_search[newest.id]) if newest is not latest else ""
+    previous_at = _time_of(previous) if previous else None
     return ReadingList(
-        latest.keyword, latest.engine, searched_at, current, previous_at, list(earlier.values())
+        latest.keyword, latest.engine, _time_of(latest), current, previous_at, dropped, unit, setback
     )
 
 
+def _newest(made: list[Row[Any]]) -> Row[Any]:
+    return max(made, key=lambda search: search.id)
+
+
+def _time_of(search: Row[Any]) -> datetime:
+    return datetime.fromtimestamp(int(search.searched_at), UTC)
+
+
+def _own_reason(choice: str, result: Result) -> str:
+    yours = "You hid this page." if choice == HIDDEN else f"You pinned this page as {choice}."
+    if result.tier is None:
+        return f"{yours} Its outcome was: {result.outcome}."
+    return f"{yours} webmine's own verdict was {result.tier}."
+
+
+def _setback(search: Row[Any], found: list[Result]) -> str:
+    outcomes = {result.outcome for result in found}
+    if not found:
+        cause = "found nothing"
+    elif Outcome.PENDING in outcomes or (Outcome.OK in outcomes and not search.is_judged):
+        cause = "has not finished"
+    else:
+        cause = "could read too few of its results"
+    return f"The last search {cause}, so the list from before is kept."
+
+
 def _move(before: Result, after: Result) -> str:
-    climbed = before.rank - after.rank
+    climbed = (before.rank or 0) - (after.rank or 0)
     remarks = [f"{'up' if climbed > 0 else 'down'} {abs(climbed)}"] if climbed else []
     if before.tier != after.tier:
         remarks.append(f"was {before.tier or before.outcome}")
