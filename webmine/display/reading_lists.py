@@ -69,6 +69,8 @@ def _page(result: Result) -> Text:
 def _movement(lists: list[ReadingList]) -> str:
     counts = Counter({"new": 0, "gone": sum(len(one.dropped) for one in lists)})
     for result in (result for one in lists for result in one.results):
+        if result.rank is None:
+            continue
         if result.previous_rank is None:
             counts["new"] += 1
         else:

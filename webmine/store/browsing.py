@@ -10,7 +10,8 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, Text, and_, bindp
 
 from webmine.store.database import is_sqlite
 from webmine.store.schema import page_parts, pages, results, runs, searches
-from webmine.store.searches import latest_search_ids
+from webmine.store.searches import listed
+from webmine.store.syllabus import chosen_tier
 from webmine.store.taxonomy.taxonomies import page_categories
 from webmine.text.tokens import tokenize
 
@@ -35,8 +36,8 @@ def among(page_ids: Sequence[int]) -> ColumnElement[bool]:
 
 def in_tier(collection: str, tier: str) -> Select[Any]:
     """A subquery: the pages that have this tier for some keyword."""
-    latest = results.c.search_id.in_(latest_search_ids(collection))
-    return select(results.c.page_id).where(latest, results.c.tier == tier)
+    shown = select(results.c.page_id).join_from(results, searches).where(listed(collection))
+    return shown.where(func.coalesce(chosen_tier(), results.c.tier) == tier)
 
 
 def having_field(connection: Connection, found: Select[Any], name: str, words: str) -> list[int]:

@@ -46,7 +46,9 @@ def delete_keyword(connection: Connection, collection: str, keyword_key: str) ->
         connection.execute(delete(table).filter_by(collection=collection, keyword_key=keyword_key))
 
 
-def choose_tier(connection: Connection, collection: str, keyword_key: str, url: str, tier: str | None) -> None:
+def choose_tier(
+    connection: Connection, collection: str, keyword_key: str, url: str, tier: str | None
+) -> None:
     """Store a person's tier for a result, or with None take it back."""
     place = {"collection": collection, "keyword_key": keyword_key, "url": url}
     if tier is None:

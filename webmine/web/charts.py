@@ -24,7 +24,12 @@ _TIER_SYMBOLS = {"high": "circle", "average": "diamond", "low": "square"}
 
 
 def rank_and_density(lists: "Sequence[ReadingList]", link: PageLink) -> Figure | None:
-    tiered = [(entry.keyword, result) for entry in lists for result in entry.results if result.tier]
+    tiered = [
+        (entry.keyword, result.rank, result)
+        for entry in lists
+        for result in entry.results
+        if result.rank and result.tier in TIERS
+    ]
     if not tiered:
         return None
     shown = tiered[:: math.ceil(len(tiered) / _SCATTER_POINTS)]
@@ -32,15 +37,15 @@ def rank_and_density(lists: "Sequence[ReadingList]", link: PageLink) -> Figure |
     spread, size, opacity = (0.6, 5, 0.6) if len(shown) > 150 else (0, 11, 0.9)
     traces = []
     for tier in TIERS:
-        points = [(keyword, result) for keyword, result in shown if result.tier == tier]
+        points = [(keyword, rank, result) for keyword, rank, result in shown if result.tier == tier]
         traces.append(
             {
                 "name": tier.capitalize(),
                 "mode": "markers",
-                "x": [round(r.rank + spread * (n * 0.618 % 1 - 0.5), 2) for n, (_, r) in enumerate(points)],
-                "y": [round(r.density or 0, 2) for _, r in points],
-                "text": [f"{_plain(r.title or r.url)}<br>{_plain(k)}, rank {r.rank}" for k, r in points],
-                "customdata": [link(r.page_id, r.url) for _, r in points],
+                "x": [round(x + spread * (n * 0.618 % 1 - 0.5), 2) for n, (_, x, _) in enumerate(points)],
+                "y": [round(r.density or 0, 2) for _, _, r in points],
+                "text": [f"{_plain(r.title or r.url)}<br>{_plain(k)}, rank {x}" for k, x, r in points],
+                "customdata": [link(r.page_id, r.url) for _, _, r in points],
                 "hovertemplate": "%{text}, density %{y}%<extra></extra>",
                 "cliponaxis": False,
                 "marker": {
@@ -51,7 +56,7 @@ def rank_and_density(lists: "Sequence[ReadingList]", link: PageLink) -> Figure |
                 },
             }
         )
-    step = math.ceil(max(result.rank for _, result in shown) / 15)
+    step = math.ceil(max(rank for _, rank, _ in shown) / 15)
     axes = _axes("Rank in the engine", "Keyword density (%)", dtick=step)
     return {"data": traces, "layout": {**axes, "showlegend": True}}
 

@@ -16,8 +16,9 @@ from webmine.crawling.workers.page_work import ReadingOptions, read_fetched
 from webmine.errors import SearchError
 from webmine.library.files.examples import example_text
 from webmine.library.search.keywords import keyword_key
+from webmine.library.search.results import reading_lists
 from webmine.outcomes import NotRead, http_outcome
-from webmine.store.schema import pages, results, searches
+from webmine.store.schema import pages, searches
 from webmine.urls import canonical_url
 
 logger = logging.getLogger(__name__)
@@ -49,14 +50,13 @@ async def search_for_examples(spider: MiningSpider[Any], client: EngineClient, k
 
 
 def stored_high_tier(connection: Connection, keyword: str) -> list[Example]:
-    """From the latest search for the keyword in any collection; empty if there is none."""
-    latest = select(searches.c.id).filter_by(keyword_key=keyword_key(keyword)).order_by(searches.c.id.desc())
-    rows = connection.execute(
-        select(pages.c.url, pages.c.title, pages.c.text)
-        .join(results)
-        .where(results.c.search_id == latest.limit(1).scalar_subquery(), results.c.tier == "high")
-        .order_by(results.c.rank)
-    )
+    """From the keyword's reading list in the collection that searched it last; empty if there is none."""
+    searched = select(searches.c.collection).filter_by(keyword_key=keyword_key(keyword))
+    collection = connection.scalar(searched.order_by(searches.c.id.desc()).limit(1))
+    lists = reading_lists(connection, collection, keyword) if collection else []
+    high = [result.page_id for one in lists for result in one.results if result.tier == Tier.HIGH]
+    texts = select(*pages.c["id", "url", "title", "text"]).where(pages.c.id.in_(high))
+    rows = sorted(connection.execute(texts), key=lambda row: high.index(row.id))
     return [Example(row.url, example_text(row.title, row.text)) for row in rows]
 
 

@@ -7,7 +7,7 @@ from datetime import date
 from itertools import islice
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, case, func, select
 
 from webmine.errors import InputError
 from webmine.library.search.keywords import clean_keyword
@@ -19,7 +19,8 @@ from webmine.store import fulltext
 from webmine.store.database import Store
 from webmine.store.pages import collection_sizes
 from webmine.store.schema import pages, results, searches
-from webmine.store.searches import latest_search_ids
+from webmine.store.searches import listed
+from webmine.store.syllabus import HIDDEN, chosen_tier
 from webmine.text.density import measure_keyword
 from webmine.text.fingerprint import near_duplicates
 from webmine.text.query import any_word_of
@@ -27,6 +28,7 @@ from webmine.text.tokens import stem, tokenize
 
 MAX_LIMIT = 1000
 _CANDIDATES = 200
+_CHOSEN_SCORES = {"high": 1.0, "average": 0.5, "low": 0.1}  # for a tier that a person gave
 _SITES = 10
 _LIKES_AS_QUERY = 20
 # The best match by its words alone is worth as much as a middling result of the very search.
@@ -88,13 +90,19 @@ def recommend(
 
 
 def _evidence(connection: Connection, collections: list[str], wanted: set[str]) -> list[_Evidence]:
+    choice = chosen_tier()
     found = select(
-        *results.c["page_id", "outcome", "score", "tier", "reason"], searches.c.keyword, pages.c.site
+        *results.c["page_id", "outcome"],
+        case(_CHOSEN_SCORES, value=choice, else_=results.c.score).label("score"),
+        func.coalesce(choice, results.c.tier).label("tier"),
+        case((choice.is_(None), results.c.reason), else_="You pinned this page.").label("reason"),
+        searches.c.keyword,
+        pages.c.site,
     )
     found = found.join_from(results, searches).join(pages, pages.c.id == results.c.page_id)
     rows: list[Row[Any]] = []
     for collection in collections:
-        rows += connection.execute(found.where(searches.c.id.in_(latest_search_ids(collection))))
+        rows += connection.execute(found.where(listed(collection)))
     stems = {keyword: set(stem(subject_words(keyword))) for keyword in {row.keyword for row in rows}}
     return [
         _Evidence(len(wanted & stems[row.keyword]) / len(wanted | stems[row.keyword]), row) for row in rows
@@ -123,7 +131,7 @@ def _best_pages(
     nearest = {item.result.page_id: item for item in weakest_first}
     scores = {page_id: _WORTH_OF_A_MATCH * share for page_id, share in matches.items()}
     for page_id, (likeness, result) in nearest.items():
-        if result.outcome == Outcome.OPINION:
+        if result.outcome == Outcome.OPINION or result.tier == HIDDEN:
             scores.pop(page_id, None)
         elif page_id in scores or likeness == 1:
             scores[page_id] = likeness * (result.score or 0) + (1 - likeness) * scores.get(page_id, 0)

@@ -13,7 +13,7 @@ from webmine.outcomes import READ_RESULTS, Outcome
 from webmine.store.analyses import save_analysis
 from webmine.store.database import Store
 from webmine.store.schema import pages, results, searches
-from webmine.store.searches import latest_search_ids
+from webmine.store.searches import newest_search_ids
 from webmine.text.fingerprint import near_duplicates
 
 ANALYSIS = "tiers"
@@ -33,7 +33,7 @@ def assign_tiers(
     unmentioned, only_opinion = [], []
     with store.read() as connection:
         latest = select(searches.c.id, searches.c.keyword).where(
-            searches.c.id.in_(latest_search_ids(collection))
+            searches.c.id.in_(newest_search_ids(collection))
         )
         for search_id, keyword in connection.execute(latest.order_by(searches.c.id)).all():
             read = _read_results(connection, search_id)
