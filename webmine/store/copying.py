@@ -3,7 +3,14 @@
 from sqlalchemy import Connection, Table, func, insert, select, text
 
 from webmine.errors import InputError
-from webmine.store import fulltext, runs, sets_schema, taxonomy_schema, vectors_schema  # noqa: F401  for tables
+from webmine.store import (  # noqa: F401  the schemas add their tables
+    fulltext,
+    runs,
+    sets_schema,
+    syllabus_schema,
+    taxonomy_schema,
+    vectors_schema,
+)
 from webmine.store.database import Store
 from webmine.store.fulltext import page_terms
 from webmine.store.prepared import Terms

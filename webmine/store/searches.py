@@ -81,7 +81,9 @@ def by_standing(collection: str) -> Subquery:
     pending = func.count().filter(result.c.outcome == Outcome.PENDING)
     failed = func.count().filter(result.c.outcome.in_(PASSING_FAILURES))
     shortfall = case((judged == 0, 2), ((pending > 0) | (2 * failed > func.count()), 1), else_=0)
-    standing = func.row_number().over(search.c.keyword_key, (shortfall, search.c.id.desc()))
+    standing = func.row_number().over(
+        partition_by=search.c.keyword_key, order_by=(shortfall, search.c.id.desc())
+    )
     query = select(search, (judged > 0).label("is_judged"), standing.label("standing"))
     query = query.outerjoin_from(search, result, result.c.search_id == search.c.id)
     return query.where(search.c.collection == collection).group_by(search.c.id).subquery()

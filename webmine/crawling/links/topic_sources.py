@@ -54,7 +54,7 @@ def stored_high_tier(connection: Connection, keyword: str) -> list[Example]:
     searched = select(searches.c.collection).filter_by(keyword_key=keyword_key(keyword))
     collection = connection.scalar(searched.order_by(searches.c.id.desc()).limit(1))
     lists = reading_lists(connection, collection, keyword) if collection else []
-    high = [result.page_id for one in lists for result in one.results if result.tier == Tier.HIGH]
+    high = [result.page_id for one in lists for result in one.results if result.tier == "high"]
     texts = select(*pages.c["id", "url", "title", "text"]).where(pages.c.id.in_(high))
     rows = sorted(connection.execute(texts), key=lambda row: high.index(row.id))
     return [Example(row.url, example_text(row.title, row.text)) for row in rows]

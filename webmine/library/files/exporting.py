@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Select, select
 from webmine.errors import InputError
 from webmine.library.files.passages import passage_rows
 from webmine.library.files.writers import Rows, Table, Written, write_table
-from webmine.library.search.results import Result, reading_lists
+from webmine.library.search.results import ReadingList, Result, reading_lists
 from webmine.outcomes import Outcome
 from webmine.pages.document import Record
 from webmine.store.browsing import crawled_collections
@@ -33,11 +33,13 @@ def _columns(names: str, **types: type) -> dict[str, type]:
 
 _RESULTS = _columns(
     "keyword rank url title published outcome keyword_count word_count density subjectivity score tier "
-    "reason stuffed detail previous_rank previous_tier move engine searched_at",
-    **dict.fromkeys(["rank", "keyword_count", "word_count", "previous_rank"], int),
+    "reason stuffed detail previous_rank previous_tier move engine searched_at "
+    "unit passage passage_url minutes passage_heading is_chosen advice",
+    **dict.fromkeys(["rank", "keyword_count", "word_count", "previous_rank", "minutes"], int),
     **dict.fromkeys(["density", "subjectivity", "score"], float),
     published=date,
     stuffed=bool,
+    is_chosen=bool,
     searched_at=datetime,
 )
 _PAGES = _columns(
@@ -115,11 +117,10 @@ class _Source:
     def results(self) -> Table:
         wanted = None if self.members is None else set(self.connection.scalars(self.members))
         rows = [
-            {"keyword": found.keyword, "engine": found.engine, "searched_at": found.searched_at}
-            | _as_dict(result)
+            row
             for found in reading_lists(self.connection, self.collection)
-            for result in found.results
-            if wanted is None or result.page_id in wanted
+            for row in _result_rows(found)
+            if wanted is None or row.get("page_id") in wanted
         ]
         return Table("results", _RESULTS, lambda: rows)
 
@@ -174,6 +175,14 @@ class _Source:
     def _stream(self, query: Select[Any]) -> Rows:
         with self.connection.execute(query.execution_options(yield_per=200)) as rows:
             yield from map(dict, rows.mappings())
+
+
+def _result_rows(found: ReadingList) -> list[dict[str, Any]]:
+    """One row for each result, tier by tier. A keyword that found nothing has a row that says so."""
+    search = {"keyword": found.keyword, "engine": found.engine, "searched_at": found.searched_at}
+    search |= {"unit": found.unit or None, "advice": found.advice or None}
+    nothing = dict.fromkeys(_RESULTS) | search | {"outcome": "no results"}
+    return [search | _as_dict(result) for result in found.in_reading_order] or [nothing]
 
 
 def _as_dict(row: Record | Result) -> dict[str, Any]:

@@ -15,6 +15,11 @@ from webmine.store.schema import pages, results, searches
 from webmine.store.searches import by_standing
 from webmine.store.syllabus import HIDDEN, chosen_tier, units
 
+_NO_GOOD_PAGE = {
+    False: "The engine found nothing. Check the spelling, or try other words.",
+    True: "No good page was found. Try other words, or pin a page yourself.",
+}
+
 
 @dataclass(slots=True)
 class Result:
@@ -34,6 +39,10 @@ class Result:
     score: float | None
     tier: str | None
     reason: str | None
+    passage: str | None
+    passage_url: str | None
+    passage_heading: str | None
+    minutes: int | None
     previous_rank: int | None = None
     previous_tier: str | None = None
     move: str = ""  # "new", "up 2", "down 1, was high", or empty
@@ -49,6 +58,7 @@ class ReadingList:
     previous_at: datetime | None  # of the search before, if there was one
     dropped: list[Result]  # results of the search before that are gone
     unit: str = ""
+    advice: str = ""  # what to try, where no page is high
     setback: str = ""  # a sentence on why a later search did not replace this list
 
     @property
@@ -129,8 +139,10 @@ def _reading_list(
     dropped = [result for result in earlier.values() if not result.is_chosen]
     setback = _setback(newest, by_search[newest.id]) if newest is not latest else ""
     previous_at = _time_of(previous) if previous else None
+    has_high = any(result.tier == Tier.HIGH for result in current)
+    advice = "" if has_high else latest.advice or _NO_GOOD_PAGE[bool(current)]
     return ReadingList(
-        latest.keyword, latest.engine, _time_of(latest), current, previous_at, dropped, unit, setback
+        latest.keyword, latest.engine, _time_of(latest), current, previous_at, dropped, unit, advice, setback
     )
 
 

@@ -9,6 +9,7 @@ down_revision = "0001"
 
 def upgrade() -> None:
     _add_passages()
+    _add_syllabus()
 
 
 def _add_passages() -> None:
@@ -29,3 +30,17 @@ def _add_passages() -> None:
         sa.PrimaryKeyConstraint("page_id", "model", "digest", name="pk_passage_vectors"),
     )
     op.create_index("ix_passage_vectors_digest", "passage_vectors", ["digest"])
+
+
+def _add_syllabus() -> None:
+    op.create_table(
+        "syllabus_topics",
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("collection", "keyword_key", "unit")),
+        sa.Column("position", sa.Integer, nullable=False),
+        sa.PrimaryKeyConstraint("collection", "keyword_key", name="pk_syllabus_topics"),
+    )
+    op.create_table(
+        "tier_choices",
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("collection", "keyword_key", "url", "tier")),
+        sa.PrimaryKeyConstraint("collection", "keyword_key", "url", name="pk_tier_choices"),
+    )
