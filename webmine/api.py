@@ -1,6 +1,7 @@
 """The public Python API: these names, as docs/python.md describes them. All other modules may change."""
 
 from webmine.errors import InputError, StoreError, WebmineError
+from webmine.library.checks import checked as _checked
 from webmine.library.explore.correlations import find_correlations
 from webmine.library.explore.criteria import Criteria
 from webmine.library.explore.finding import find
@@ -63,3 +64,9 @@ __all__ = [
     "undo",
     "write_report",
 ]
+
+# Every name above checks its arguments by their annotations, so a new one needs only its line in the list.
+for _name in __all__:
+    _public = globals()[_name]
+    if not (isinstance(_public, type) and issubclass(_public, Exception)):
+        globals()[_name] = _checked(_public, may_create=_name == "import_paths")

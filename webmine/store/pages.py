@@ -10,7 +10,7 @@ from webmine.pages.document import Record
 from webmine.store import fulltext, packing
 from webmine.store.database import now, replace_into, upsert
 from webmine.store.prepared import PreparedPage, Source
-from webmine.store.schema import page_parts, pages, searches, sources
+from webmine.store.schema import page_parts, pages, runs, searches, sources
 
 _REPLACED = ("site", "title", "published", "word_count", "digest", "signature", "fields", "text")
 _PARTS = ("segments", "records", "outline")
@@ -91,6 +91,14 @@ def collection_sizes(connection: Connection) -> dict[str, int]:
     sizes = dict.fromkeys(connection.scalars(select(searches.c.collection).distinct()), 0)
     counted = connection.execute(select(pages.c.collection, func.count()).group_by(pages.c.collection))
     return dict(sorted((sizes | dict(counted.all())).items()))
+
+
+def require_collection(connection: Connection, name: str) -> None:
+    """Raise InputError unless something was ever stored, searched or crawled under this name."""
+    for table in (pages, searches, runs):
+        if connection.scalar(select(1).where(table.c.collection == name).limit(1)):
+            return
+    choose_collection(connection, name)
 
 
 def choose_collection(connection: Connection, name: str | None) -> str:
