@@ -39,7 +39,7 @@ def checked(public: Any, *, may_create: bool = False) -> Any:
     A `collection` must exist in the `store` beside it, unless the function `may_create` it. Values that only
     look different are converted, such as a string for a path, or a generator for a list.
     """
-    function = public.__init__ if isinstance(public, type) else public
+    function = public.__init__ if inspect.isclass(public) else public
     signature = inspect.signature(function)
 
     @functools.wraps(function)

@@ -119,14 +119,14 @@ def test_any_date_is_read_back(day, spelling):
     assert read_date(day.strftime(spelling)).in_order(DateOrder.DAY_FIRST) == day
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".jsonl"])
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".jsonl", ".parquet"])
 def test_an_export_can_be_imported(store, tmp_path, suffix):
-    add_pages(
-        store, "notes", {"http://a.test": Document('- one, "two";\n_x0041_ é', "=A1", date(2024, 2, 1))}
-    )
+    fields = {"bench": ["A, B", "Ç"], "price": 1.5, "date": "=soon", "field": {"a": None}}
+    page = Document('- one, "two";\n_x0041_ é', "=A1", date(2024, 2, 1), fields=fields)
+    add_pages(store, "notes", {"http://a.test": page})
     export_table(store, "notes", "pages", tmp_path / f"a{suffix}")
     assert import_paths(store, "copy", [tmp_path / f"a{suffix}"]).errors == []
-    columns = "url", "title", "published", "text"
+    columns = "url", "title", "published", "text", "fields"
     assert stored(store, *columns, collection="copy") == stored(store, *columns)
 
 

@@ -68,7 +68,9 @@ def test_without_a_header_cells_go_in_order(tmp_path):
         ("a.csv", b"a,b\n1,2", "no column headed url"),
         ("a.csv", b'url,label\nu,x\nv,"open\nw,z', "line 3.*quotation"),
         ("a.csv", b"url,label\nu,x,y", "line 2: 3 cells"),
-        ("a.csv", b"url,label\nu,caf\xe9", "UTF-8"),
+        ("a.csv", b"PK\x03\x04\x00\x00\xe9", "UTF-8"),
+        ("a.jsonl", b'{"url": "u"}\n{"url": "caf\xe9"}', "line 2: not UTF-8"),
+        ("a.parquet", b"url", "not a Parquet file"),
         ("a.xlsx", b"url", "not an Excel workbook"),
         ("a.xls", b"", "Save it as .xlsx"),
         ("a.jsonl", b'{"url": "u"}\n{"url"', "line 2: not JSON"),
@@ -86,6 +88,37 @@ def test_bad_files_name_the_cause(tmp_path, name, content, cause):
 def test_a_line_inside_a_cell_is_not_the_header(tmp_path):
     (tmp_path / "a.csv").write_text('url\n"one\n| url | label |\ntwo"\n')
     assert values(tmp_path / "a.csv") == [{"url": "one\n| url | label |\ntwo", "label": ""}]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("label", ["é", "naïve “œuvre” – 5 €", "Größe"])
+@pytest.mark.parametrize("plain_rows", [0, 5000])
+def test_accents_in_any_usual_encoding(tmp_path, encoding, label, plain_rows):
+    (tmp_path / "a.csv").write_text("url;label\n" + "u;x\n" * plain_rows + f"v;{label}", encoding=encoding)
+    notes = []
+    assert values(tmp_path / "a.csv", on_note=notes.append)[-1]["label"] == label
+    assert ["windows-1252" in note for note in notes] == [True] * (encoding == "cp1252")
+
+
+@pytest.mark.parametrize(
+    ("separator", "labels"),
+    [
+        ("\t", ['"Never again," he said', "x", '"A" and "B"', 'He said "no"']),
+        ("\t", ['"Never closed', "x", "y"]),
+        ("\t", ['"Never closed', "x", 'a pipe of 5"', "y"]),
+        (",", ['"Never again," he said', "x"]),
+    ],
+)
+def test_quotation_marks_that_are_part_of_a_cell(tmp_path, separator, labels):
+    (tmp_path / "a.csv").write_text("".join(f"url{separator}{label}\n" for label in ["label", *labels]))
+    assert [row["label"] for row in values(tmp_path / "a.csv")] == labels
+
+
+def test_a_bad_row_is_named_and_the_rows_below_it_are_read(tmp_path):
+    (tmp_path / "a.csv").write_text('url,label\nu,"two\nlines"\nv,"open\nw,"x, y"\nz,a,b\nlast,z')
+    bad = []
+    assert [row["url"] for row in values(tmp_path / "a.csv", on_bad_row=bad.append)] == ["u", "w", "last"]
+    assert [str(error).split("line ")[1][0] for error in bad] == ["4", "6"]
 
 
 def test_a_missing_file(tmp_path):

@@ -1,9 +1,11 @@
 """Bring files, folders and tables into a collection."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import bindparam, update
 
@@ -27,6 +29,7 @@ COLUMNS = {
     "title": ["headline"],
     "published": ["date", "publication date", "date published", "published at", "published date"],
     "label": ["class"],
+    "fields": [],
 }
 _BATCH_PAGES = 1000
 _BATCH_BYTES = 4 * 2**20
@@ -109,7 +112,7 @@ class _Importer:
             self.flush()
 
     def _add_table(self, path: Path) -> None:
-        table = _TablePages(path, self._order, self.outcome.errors)
+        table = _TablePages(path, self._order, self.outcome)
         try:
             for page in table.pages():
                 self._add(page)
@@ -141,8 +144,8 @@ class _Importer:
 class _TablePages:
     """The pages of one table, and what there is to say about its rows."""
 
-    def __init__(self, path: Path, order: DateOrder | None, errors: list[str]) -> None:
-        self._path, self._order, self._errors = path, order, errors
+    def __init__(self, path: Path, order: DateOrder | None, outcome: Imported) -> None:
+        self._path, self._order, self._errors, self._notes = path, order, outcome.errors, outcome.notes
         self._remarks: dict[str, list[str]] = defaultdict(list)  # the places where each applies
         self._texts: Counter[str] = Counter()
         self.urls: set[str] = set()
@@ -150,7 +153,12 @@ class _TablePages:
         self.undecided: dict[str, tuple[str, Readings]] = {}
 
     def pages(self) -> Iterator[PreparedPage]:
-        for row in read_table(self._path, COLUMNS, on_bad_row=lambda error: self._errors.append(str(error))):
+        for row in read_table(
+            self._path,
+            COLUMNS,
+            on_bad_row=lambda error: self._errors.append(str(error)),
+            on_note=self._notes.append,
+        ):
             if not row.values["text"]:
                 self._remarks["skipped, as it has no text"].append(row.place)
             elif len(row.values["url"].encode(errors="replace")) > MAX_URL_LENGTH:
@@ -172,10 +180,22 @@ class _TablePages:
             self._remarks["replaces an earlier row with the same url"].append(row.place)
             self.undecided.pop(url, None)
         self.urls.add(url)
-        document = Document(row.values["text"].replace("\r\n", "\n"), row.values["title"])
+        document = Document(
+            row.values["text"].replace("\r\n", "\n"), row.values["title"], fields=self._fields(row)
+        )
         if not is_missing(row.values["published"]):
             document.published = self._readings(row, url).in_order(self._order)
         return prepare_page(document, url, label=row.values["label"] or None)
+
+    def _fields(self, row: Row) -> dict[str, Any]:
+        """The JSON object that an export writes. Anything else under that heading is just another column."""
+        if not row.values["fields"].startswith("{"):
+            return {}
+        try:
+            return dict(json.loads(row.values["fields"], strict=False, parse_constant=lambda _: None))
+        except (ValueError, RecursionError):
+            self._errors.append(f"{row.place}: its fields are not whole JSON, so they were left empty.")
+            return {}
 
     def _address_from_text(self, row: Row) -> str:
         """The same wherever the row or its file moves to; equal rows of one table are numbered."""

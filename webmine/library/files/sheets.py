@@ -1,9 +1,11 @@
-"""The cells of a text, CSV or Excel file, as strings. tables.py gives them their meaning."""
+"""The cells of a text, CSV, Excel or Parquet file, as strings. tables.py gives them their meaning."""
 
 import csv
+import json
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime, time
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
@@ -20,6 +22,8 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _LONE_CELL = re.compile(
     r'(?:[ ]*"((?:[^"]|"")*+)"(?=[,;| \t]*(?:[\r\n]|\Z))|([^\r\n]*))[^\r\n]*(?:\r\n?|\n)?'
 )
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
+_QUOTED = re.compile(r'\s*"((?:[^"]|"")*+)"\s*')
 _EXCEL_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
@@ -29,46 +33,70 @@ class Line(NamedTuple):
     span: int  # the cells, with those left off
 
 
-def open_text(path: Path) -> TextIO:
-    """UTF-8, or what the byte order mark says."""
+def open_json(path: Path) -> TextIO:
+    """JSON is UTF-8, or what its byte order mark says. Other bytes come out as lone surrogates."""
     with path.open("rb") as file:
         encoding, mark = read_bom(file.read(4))
-    text = path.open(encoding=encoding or "utf-8", newline="")
+    text = path.open(encoding=encoding or "utf-8", errors="surrogateescape")
     text.read(1 if mark else 0)
     return text
 
 
-def text_lines(path: Path) -> Iterator[Line]:
+def text_lines(text: str) -> Iterator[Line]:
     """Each line as one cell."""
-    with open_text(path) as text:
-        for number, line in enumerate(text, 1):
-            yield _line(number, [line])
+    for number, line in enumerate(_LINE.finditer(text), 1):
+        yield _line(number, [line[0]])
 
 
-def separated_lines(path: Path, separator: str, strict: bool = True) -> Iterator[Line]:
+def separated_lines(text: str, separator: str, on_bad_row: Callable[[int, str], None]) -> Iterator[Line]:
+    """A row whose quotation marks break the rules of CSV is one line, and its marks are part of its text.
+
+    `on_bad_row` gets the number of each line that cannot be read even so, and the cause.
+    """
     csv.field_size_limit(MAX_CELL_CHARACTERS)
-    with open_text(path) as text:
-        reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict)
-        number = 1
-        try:
-            for cells in reader:
+    number, position = 1, 0
+    while position < len(text):
+        taken: list[str] = []
+        lines = _noted((line[0] for line in _LINE.finditer(text, position)), taken)
+        with suppress(csv.Error):
+            for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
+                if separator == "\t" and _are_rows_themselves(taken, len(cells)):
+                    break
                 yield _line(number, map(_unguarded, cells))
-                number = reader.line_num + 1
-        except csv.Error as error:
-            raise InputError(
-                f"{path}, line {number}: the row cannot be read ({error}). Check its quotation marks."
-            ) from error
+                number, position = number + len(taken), position + sum(map(len, taken))
+                taken.clear()
+        if taken:
+            try:
+                yield _line(number, map(_unguarded, _loosely_quoted_cells(taken[0], separator)))
+            except ValueError as cause:
+                on_bad_row(number, str(cause))
+            number, position = number + 1, position + len(taken[0])
 
 
-def one_column_lines(path: Path) -> Iterator[Line]:
+def one_column_lines(text: str) -> Iterator[Line]:
     """A CSV file with nothing to separate: cells may be quoted, and an unquoted comma is part of its cell."""
-    with open_text(path) as text:
-        number = 1
-        for match in _LONE_CELL.finditer(text.read()):
-            quoted, plain = match.groups()
-            value = plain.rstrip(",; \t") if quoted is None else quoted.replace('""', '"')
-            yield _line(number, [_unguarded(value)])
-            number += 1 + value.count("\n")
+    number = 1
+    for match in _LONE_CELL.finditer(text):
+        quoted, plain = match.groups()
+        value = plain.rstrip(",; \t") if quoted is None else quoted.replace('""', '"')
+        yield _line(number, [_unguarded(value)])
+        number += 1 + value.count("\n")
+
+
+def parquet_lines(path: Path) -> Iterator[Line]:
+    """The names of the columns as line 0, then the rows."""
+    from pyarrow import ArrowException
+    from pyarrow.parquet import ParquetFile
+
+    with path.open("rb") as file:
+        try:
+            table = ParquetFile(file)
+            yield _line(0, table.schema_arrow.names)
+            rows = (row for batch in table.iter_batches(200) for row in batch.to_pylist())
+            for number, row in enumerate(rows, 1):
+                yield _line(number, map(cell_text, row.values()))
+        except ArrowException as error:
+            raise InputError(f"{path} is damaged or is not a Parquet file.") from error
 
 
 def excel_sheets(path: Path) -> Iterator[tuple[str, Iterator[Line]]]:
@@ -92,7 +120,40 @@ def cell_text(value: Any) -> str:
         return (value.date() if value.time() == time() else value).isoformat()
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
+    if isinstance(value, dict):
+        return json.dumps(value, default=str)
+    if isinstance(value, list):
+        return ", ".join(map(cell_text, value))
     return "" if value is None else str(value)
+
+
+def _noted(lines: Iterable[str], taken: list[str]) -> Iterator[str]:
+    for line in lines:
+        taken.append(line)
+        yield line
+
+
+def _are_rows_themselves(lines: list[str], width: int) -> bool:
+    """Whether two stray quotation marks, rows apart, only seem to enclose one cell of many lines."""
+    return len(lines) > 2 and width > 1 and all(line.count("\t") == width - 1 for line in lines)
+
+
+def _loosely_quoted_cells(line: str, separator: str) -> list[str]:
+    """Raises ValueError with the cause. A tab always separates; other separators may lie inside quotes."""
+    if len(line) > MAX_CELL_CHARACTERS:
+        raise ValueError(f"the row is over {MAX_CELL_CHARACTERS:,} characters long.")
+    cells: list[list[str]] = []
+    is_open = False
+    for piece in line.split(separator):
+        if not is_open:
+            cells.append([])
+        cells[-1].append(piece)
+        if separator != "\t" and cells[-1][0].lstrip().startswith('"'):
+            is_open ^= piece.count('"') % 2 == 1
+    if is_open:
+        raise ValueError("a quotation mark is never closed. Close it, or write it twice.")
+    joined = map(separator.join, cells)
+    return [quoted[1].replace('""', '"') if (quoted := _QUOTED.fullmatch(cell)) else cell for cell in joined]
 
 
 def _sheet_lines(path: Path, sheet: Any) -> Iterator[Line]:

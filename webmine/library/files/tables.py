@@ -1,6 +1,7 @@
-"""The one reader of users' tables: text, CSV with any usual separator, Excel, JSON Lines and JSON."""
+"""The one reader of users' tables: text, CSV with any usual separator, Excel, Parquet and JSON."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -10,14 +11,16 @@ from typing import Any, NamedTuple
 from webmine.errors import InputError
 from webmine.library.files import sheets
 from webmine.library.files.sheets import Line
+from webmine.pages.typed_files import decode_saved
 from webmine.text.tokens import tokenize
 
 EXCEL_SUFFIXES = (".xlsx", ".xlsm")
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 CSV_SUFFIXES = (".csv", ".tsv")
-TABLE_SUFFIXES = (*EXCEL_SUFFIXES, *JSON_SUFFIXES, *CSV_SUFFIXES)
+TABLE_SUFFIXES = (*EXCEL_SUFFIXES, *JSON_SUFFIXES, *CSV_SUFFIXES, ".parquet")
 UNREAD_SUFFIXES = (".xls", ".xlsb", ".ods", ".numbers", ".doc", ".docx", ".odt", ".rtf")
 _SEPARATORS = "\t;,|"
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _HEADER_WITHIN = 30  # rows
 _MAX_TITLE_ROWS = 3
 _MAX_HEADING = 60  # characters
@@ -40,6 +43,7 @@ def read_table(
     required: int = 1,
     header_optional: bool = False,
     on_bad_row: Callable[[InputError], None] = _refuse,
+    on_note: Callable[[str], None] = lambda note: None,
 ) -> Iterator[Row]:
     """Stream the rows that are not empty. Raises InputError, naming the file and the cause.
 
@@ -48,15 +52,17 @@ def read_table(
     is the first row that names the first `required` columns; rows above it are titles. Without a header,
     if that is allowed, cells are given to the columns in order.
     """
-    reader = _Reader(Path(path).expanduser(), columns, required, header_optional, on_bad_row)
+    reader = _Reader(Path(path).expanduser(), columns, required, header_optional, on_bad_row, on_note)
     try:
         yield from reader.rows()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
     except UnicodeError as error:
-        raise InputError(
-            f'{path} is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8" or .xlsx).'
-        ) from error
+        raise _not_text(path) from error
+
+
+def _not_text(path: str | Path) -> InputError:
+    return InputError(f'{path} is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8" or .xlsx).')
 
 
 class _Header(NamedTuple):
@@ -71,6 +77,7 @@ class _Reader:
     required: int
     header_optional: bool
     on_bad_row: Callable[[InputError], None]
+    on_note: Callable[[str], None]
 
     def rows(self) -> Iterator[Row]:
         suffix = self.path.suffix.lower()
@@ -80,6 +87,8 @@ class _Reader:
             return self._excel_rows()
         if suffix in JSON_SUFFIXES:
             return self._json_rows()
+        if suffix == ".parquet":
+            return self._parquet_rows()
         return self._text_rows(is_csv=suffix in CSV_SUFFIXES)
 
     def _positions(self, headings: Iterable[str]) -> dict[str, int]:
@@ -137,11 +146,27 @@ class _Reader:
                 yield from rows
                 return
 
+    def _parquet_rows(self) -> Iterator[Row]:
+        lines = sheets.parquet_lines(self.path)
+        if not (header := self._find_header([next(lines)])):
+            raise self._no_header()
+        return self._named_rows(lines, header, "row")
+
+    def _text(self) -> str:
+        text, encoding = decode_saved(self.path.read_bytes())
+        if not encoding.startswith("utf-"):
+            if "\0" in text:
+                raise _not_text(self.path)
+            self.on_note(f"{self.path} is not UTF-8, so it was read as {encoding}. Check its accents.")
+        return text
+
+    def _bad_line(self, number: int, cause: str) -> None:
+        self.on_bad_row(InputError(f"{self.path}, line {number}: {cause}"))
+
     def _text_rows(self, is_csv: bool) -> Iterator[Row]:
+        text = self._text()
         starts = {
-            separator: list(
-                islice(sheets.separated_lines(self.path, separator, strict=False), _HEADER_WITHIN)
-            )
+            separator: list(islice(sheets.separated_lines(text, separator, lambda *_: None), _HEADER_WITHIN))
             for separator in _SEPARATORS
         }
         headers = {separator: self._find_header(start) for separator, start in starts.items()}
@@ -163,11 +188,11 @@ class _Reader:
         header = headers[separator]
         is_split = fit(separator)[1] and (is_csv or separator == "\t" or len(self.columns) > 1)
         if header.line.span > 1 if header else is_split:
-            lines = sheets.separated_lines(self.path, separator)
+            lines = sheets.separated_lines(text, separator, self._bad_line)
         elif is_csv:
-            lines = sheets.one_column_lines(self.path)
+            lines = sheets.one_column_lines(text)
         else:
-            lines = sheets.text_lines(self.path)
+            lines = sheets.text_lines(text)
         return self._named_rows(lines, header, "line") if header else self._unnamed_rows(lines, "line")
 
     def _named_rows(self, lines: Iterable[Line], header: _Header, unit: str) -> Iterator[Row]:
@@ -201,7 +226,8 @@ class _Reader:
             keys = tuple(entry) if isinstance(entry, dict) else ()
             if keys not in positions_by_keys:
                 positions_by_keys[keys] = self._positions(keys)
-            values = {name: _json_text(entry[keys[index]]) for name, index in positions_by_keys[keys].items()}
+            positions = positions_by_keys[keys].items()
+            values = {name: sheets.cell_text(entry[keys[index]]).strip() for name, index in positions}
             if self._is_complete(values):
                 yield self._row(place, values)
             else:
@@ -209,17 +235,20 @@ class _Reader:
                 self.on_bad_row(InputError(f"{place}: expected an object with {wanted}."))
 
     def _json_entries(self) -> Iterator[tuple[str, Any]]:
-        with sheets.open_text(self.path) as text:
-            if text.read(256).lstrip().startswith("["):
-                with sheets.open_text(self.path) as whole:
-                    for _, entries in self._decoded(str(self.path), whole.read()):
-                        yield from ((f"{self.path}, entry {n}", entry) for n, entry in enumerate(entries, 1))
-                return
-        for number, cells, _ in sheets.text_lines(self.path):
-            if cells:
-                yield from self._decoded(f"{self.path}, line {number}", cells[0])
+        with sheets.open_json(self.path) as text:
+            is_array = text.read(256).lstrip().startswith("[")
+        with sheets.open_json(self.path) as text:
+            if is_array:
+                for _, entries in self._decoded(str(self.path), text.read()):
+                    yield from ((f"{self.path}, entry {n}", entry) for n, entry in enumerate(entries, 1))
+            for number, line in enumerate(text, 1):
+                if line.strip():
+                    yield from self._decoded(f"{self.path}, line {number}", line)
 
     def _decoded(self, place: str, text: str) -> Iterator[tuple[str, Any]]:
+        if not text.isascii() and _UNDECODED.search(text):
+            self.on_bad_row(InputError(f"{place}: not UTF-8 text, which JSON must be."))
+            return
         try:
             yield place, json.loads(text, strict=False, parse_constant=lambda _: None)
         except (ValueError, RecursionError) as error:
@@ -243,11 +272,3 @@ def _first_filled(lines: list[Line]) -> Line:
 
 def _width(line: Line) -> int:
     return sum(map(bool, line.cells))
-
-
-def _json_text(value: Any) -> str:
-    return (
-        ", ".join(map(sheets.cell_text, value))
-        if isinstance(value, list)
-        else sheets.cell_text(value).strip()
-    )
