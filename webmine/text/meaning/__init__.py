@@ -1,0 +1,1 @@
+"""What texts mean, as the vectors of a small embedding model."""
