@@ -15,7 +15,8 @@ class Webmine:
     def __init__(self, directory, **environment):
         self.directory = Path(directory)
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("WEBMINE_")}
-        self.environment = {**inherited, "WEBMINE_DIR": str(directory), "COLUMNS": "200", **environment}
+        self.environment = {**inherited, "WEBMINE_DIR": str(directory), "COLUMNS": "200"}
+        self.environment |= {"WEBMINE_MODEL": os.environ.get("WEBMINE_MODEL", ""), **environment}
 
     def run(self, *arguments, check=True):
         """The `webmine` command. The result's stdout holds standard output only."""

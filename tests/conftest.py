@@ -14,6 +14,19 @@ from webmine.store.database import Store
 def _no_store_of_the_developer(monkeypatch, tmp_path):
     monkeypatch.delenv("WEBMINE_DB", raising=False)
     monkeypatch.setenv("WEBMINE_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("WEBMINE_MODEL", "none")  # only a test that asks for `model` pays for it
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """The default embedding model. For a command, give `Webmine` the variable WEBMINE_MODEL=""."""
+    from webmine.text.meaning.model import load_model
+
+    monkeypatch.delenv("WEBMINE_MODEL")
+    loaded = load_model()
+    if loaded.model is None:
+        pytest.skip(loaded.warning)
+    return loaded.model
 
 
 @pytest.fixture(scope="session")

@@ -46,6 +46,11 @@ class Passage(NamedTuple):
             return self.text
         return self.text[self.opening[-1].start + len(self.opening[-1].cue) - self.start :].strip()
 
+    def in_context(self, title: str) -> str:
+        """What a model is given: the body, after the page's title and the nearest heading."""
+        names = dict.fromkeys(name for name in (title, *self.headings[-1:]) if name)
+        return ". ".join([*(name for name in names if not self.body.startswith(name)), self.body])
+
     def url_in(self, page_url: str) -> str:
         """The address that opens the page at this passage."""
         if not self.anchor:

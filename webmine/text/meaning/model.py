@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 from huggingface_hub import metadata_load
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, Truncation
 
 from webmine.text.meaning.bert import Bert
 from webmine.text.meaning.download import CARD, POOLING, TOKENIZER, NoModel, model_folder, weights_in
@@ -38,13 +38,13 @@ class Model:
         weights = weights_in(folder)
         if weights is None or not (folder / TOKENIZER).is_file():
             raise NoModel(f"its folder needs {TOKENIZER}, and onnx/model.onnx or model.safetensors")
-        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MAX_TOKENS)
+        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MAX_TOKENS)
+        self._tokenizer = tokenizer.compile()
         self._encode = _onnx_encoder(weights) if weights.suffix == ".onnx" else Bert(weights)
         pooling = json.loads((folder / POOLING).read_bytes()) if (folder / POOLING).is_file() else {}
         self._by_first_token = bool(pooling.get("pooling_mode_cls_token"))
-        self._languages = _languages(folder / CARD, self._tokenizer.get_vocab_size())
+        self._languages = _languages(folder)
         with weights.open("rb") as file:
             # What stored vectors are filed under: the same weights under another name are the same model.
             self.key = hashlib.file_digest(file, "sha256").hexdigest()[:12]
@@ -125,10 +125,11 @@ def _onnx_encoder(weights: Path) -> Callable[[list[int]], np.ndarray]:
     return encode
 
 
-def _languages(card: Path, vocabulary: int) -> set[str] | None:
-    """Those that the model's card names, else English; None stands for all."""
-    stated = (card.is_file() and (metadata_load(card) or {}).get("language")) or []
+def _languages(folder: Path) -> set[str] | None:
+    """Those that the model's card names, else a guess by the size of its vocabulary. None stands for all."""
+    stated = (metadata_load(folder / CARD) or {}).get("language") if (folder / CARD).is_file() else None
+    if not stated:
+        vocabulary = json.loads((folder / TOKENIZER).read_bytes())["model"]["vocab"]
+        return None if len(vocabulary) >= _MULTILINGUAL_VOCABULARY else {"en"}
     languages = {str(code).partition("-")[0] for code in ([stated] if isinstance(stated, str) else stated)}
-    if "multilingual" in languages or (not languages and vocabulary >= _MULTILINGUAL_VOCABULARY):
-        return None
-    return languages or {"en"}
+    return None if "multilingual" in languages else languages
