@@ -41,7 +41,9 @@ def prepare_page(
         terms=Terms(" ".join(stem(tokenize(title))), " ".join(stem(tokens))),
         fields={name: _storable_value(value) for name, value in document.fields.items()},
         label=label and storable(label),
-        source=None if body is None else Source(storable(content_type), packing.compress(body)),
+        source=None
+        if body is None
+        else Source(storable(content_type), packing.compress(body), document.reading),
         segments=packing.pack(document.segments),
         records=packing.pack(document.records),
         outline=packing.pack(document.outline),

@@ -60,6 +60,7 @@ class Document:
     is_script_shell: bool = False  # next to no text until its scripts have run
     outline: list[Landmark] = field(default_factory=list)  # what passages are cut by
     frames: list[str] = field(default_factory=list)  # addresses of the frames that are the page's content
+    reading: dict[str, Any] | None = field(default=None, repr=False, compare=False)  # see provenance.py
 
 
 def as_dict(part: Any) -> dict[str, Any]:

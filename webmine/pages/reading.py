@@ -8,6 +8,7 @@ from w3lib.encoding import html_to_unicode
 
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document, Keep, Segment
+from webmine.pages.word import is_word, read_word
 
 MAX_BYTES = 20 * 2**20
 _SNIFFED = 1024
@@ -26,6 +27,7 @@ class Kind(Enum):
     HTML = "html"
     PDF = "pdf"
     TEXT = "text"
+    WORD = "word"
 
 
 def decode(body: bytes, content_type: str = "") -> str:
@@ -36,6 +38,8 @@ def kind_of(body: bytes, content_type: str = "") -> Kind:
     if len(body) > MAX_BYTES:
         raise NotRead(Outcome.TOO_LARGE, f"over {MAX_BYTES // 2**20} MiB")
     declared = content_type.partition(";")[0].strip().lower()
+    if is_word(body, declared):
+        return Kind.WORD
     start = decode(body[:_SNIFFED], content_type)
     if _HTML_START.match(start) and "svg" not in declared:
         return Kind.HTML
@@ -54,7 +58,7 @@ def kind_of(body: bytes, content_type: str = "") -> Kind:
 def read_page(
     body: bytes | str, url: str = "", content_type: str = "", *, markdown: bool = False, keep: Keep = "main"
 ) -> Document:
-    """Read HTML, plain text or a PDF. Raises NotRead with the reason when it cannot.
+    """Read HTML, plain text, a PDF or a Word document. Raises NotRead with the reason when it cannot.
 
     `keep="all"` gives all the visible text of an HTML page. Its segments still say which are content.
     """
@@ -68,6 +72,8 @@ def read_page(
         from webmine.pages.html import read_html
 
         return read_html(decode(body, content_type), url, markdown=markdown, keep=keep)
+    if kind is Kind.WORD:
+        return read_word(body, url, markdown=markdown)
     if kind is Kind.PDF:
         from webmine.pages.pdf.text_layer import read_pdf
 

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
-from typing import Literal, NamedTuple
+from dataclasses import asdict, dataclass, fields
+from typing import Any, NamedTuple, Self
 
 from webmine.outcomes import NotRead, Outcome
-from webmine.pages.document import Document
+from webmine.pages.document import Document, Keep
 from webmine.pages.filter.profile import Profile
 from webmine.pages.markup.selection import Selector, read_selection
+from webmine.pages.provenance import READER, checksums
 from webmine.pages.reading import Kind, decode, kind_of, read_page
 from webmine.pages.stand_ins import is_soft_404
 
@@ -25,7 +26,7 @@ class ReadingOptions:
     links: bool = False
     link_context: bool = False
     profile: Profile | None = None
-    keep: Literal["main", "all"] = "main"
+    keep: Keep = "main"
 
     def __repr__(self) -> str:
         """A crawl's key hashes this, so an option newer than the first release shows only when it is set."""
@@ -35,6 +36,21 @@ class ReadingOptions:
             if option.name in _RELEASED_OPTIONS or getattr(self, option.name) != option.default
         ]
         return f"ReadingOptions({', '.join(shown)})"
+
+    def as_json(self) -> dict[str, Any]:
+        """The options that are set."""
+        return {name: value for name, value in asdict(self).items() if value != getattr(ReadingOptions, name)}
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> Self:
+        values = dict(values)
+        if selector := values.get("selector"):
+            values["selector"] = Selector(*selector)
+        if profile := values.get("profile"):
+            values["profile"] = Profile(
+                **profile | {track: tuple(profile[track]) for track in ("like", "unlike")}
+            )
+        return cls(**values)
 
 
 class ReadSource(NamedTuple):
@@ -48,7 +64,9 @@ def read_source(
     """Read a fetched, saved or stored file as the options say. Raises NotRead, and nothing else."""
     with failures_as_not_read():
         whole = _read(body, url, content_type, options, markdown)
-        return ReadSource(_filtered(whole, body, url, content_type, options), whole)
+        document = _filtered(whole, body, url, content_type, options)
+        document.reading = {"reader": READER, "options": options.as_json(), "checksums": checksums(document)}
+        return ReadSource(document, whole)
 
 
 @contextmanager
@@ -69,7 +87,7 @@ def _read(body: bytes, url: str, content_type: str, options: ReadingOptions, mar
     if selector and kind_of(body, content_type) is Kind.HTML:
         document = read_selection(decode(body, content_type), url, selector)
     else:
-        document = read_page(body, url, content_type, markdown=markdown)
+        document = read_page(body, url, content_type, markdown=markdown, keep=options.keep)
     if not markdown and _is_judgment(document, options):
         from webmine.pages.judgments.judgment import read_judgment
 

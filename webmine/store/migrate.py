@@ -1,13 +1,18 @@
 """Bring a database to the current format with Alembic."""
 
+import logging
 import tempfile
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
-from sqlalchemy import Connection, inspect, text
+from sqlalchemy import Connection, func, inspect, select, text
 
 from webmine.errors import StoreError
+from webmine.pages.provenance import READER
+from webmine.store.schema import sources
+
+logger = logging.getLogger(__name__)
 
 # The newest revision. Known here so that opening a current store need not import Alembic.
 FORMAT = "0002"
@@ -36,6 +41,16 @@ def upgrade(connection: Connection) -> None:
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", folder.replace("%", "%%"))
         command.upgrade(config, "head")
+    _announce_new_reader(connection)
+
+
+def _announce_new_reader(connection: Connection) -> None:
+    is_older = func.coalesce(sources.c.reading["reader"].as_integer(), 0) < READER
+    if connection.scalar(select(1).where(is_older).limit(1)):
+        logger.warning(
+            "This store's pages were read by an older reader, which left out more of their text. "
+            "`webmine reread` reads them again, with no fetch, and keeps your sets and categories."
+        )
 
 
 def _copy_scripts(source: Traversable, target: Path) -> None:

@@ -45,7 +45,10 @@ def save_sources(connection: Connection, collection: str, by_url: dict[str, Sour
         return
     connection.execute(
         replace_into(connection, sources).values(collection=collection),
-        [{"url": url, "content_type": s.content_type, "body": s.packed_body} for url, s in by_url.items()],
+        [
+            {"url": url, "content_type": s.content_type, "body": s.packed_body, "reading": s.reading}
+            for url, s in by_url.items()
+        ],
     )
 
 
@@ -67,7 +70,7 @@ def find_page(connection: Connection, collection: str, url: str) -> Row[Any] | N
 def load_source(connection: Connection, collection: str, url: str) -> Source | None:
     """The bytes as fetched. A row imported from a table has none."""
     row = connection.execute(
-        select(sources.c.content_type, sources.c.body).where(
+        select(*sources.c["content_type", "body", "reading"]).where(
             sources.c.collection == collection, sources.c.url == url
         )
     ).first()

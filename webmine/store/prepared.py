@@ -18,6 +18,7 @@ class Terms(NamedTuple):
 class Source:
     content_type: str
     packed_body: bytes
+    reading: dict[str, Any] | None = None  # how it was read; the first release did not record that
 
     @property
     def body(self) -> bytes:

@@ -10,6 +10,7 @@ down_revision = "0001"
 def upgrade() -> None:
     _add_passages()
     _add_syllabus()
+    _add_reading_records()
 
 
 def _add_passages() -> None:
@@ -44,3 +45,7 @@ def _add_syllabus() -> None:
         *(sa.Column(name, sa.Text, nullable=False) for name in ("collection", "keyword_key", "url", "tier")),
         sa.PrimaryKeyConstraint("collection", "keyword_key", "url", name="pk_tier_choices"),
     )
+
+
+def _add_reading_records() -> None:
+    op.add_column("sources", sa.Column("reading", sa.JSON))

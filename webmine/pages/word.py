@@ -1,0 +1,63 @@
+"""Read a Word document, by way of the HTML that Mammoth makes of it."""
+
+import io
+import re
+import zipfile
+
+from webmine.outcomes import NotRead, Outcome
+from webmine.pages.document import Document
+
+CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+# How much larger than the file its parts may be. Pictures hardly shrink, so this limits the XML.
+MAX_GROWTH_BYTES = 32 * 2**20
+_MAX_TITLE_CHARACTERS = 200
+_STYLES = "p[style-name='Title'] => h1:fresh"
+_BACK_TO_NOTE = re.compile(r' ?<a href="#(?:foot|end)note-ref-[^"]*">↑</a>')
+_NOTE_MARK = re.compile(r'<sup><a href="#(?:foot|end)note-[^"]*" id="([^"]*)">(\[\d+\])</a></sup>')
+_NOTE = re.compile(r'<li id="((?:foot|end)note)-([^"]*)">(?:<p>)?')
+
+
+def is_word(body: bytes, declared_type: str) -> bool:
+    if not body.startswith(b"PK\x03\x04"):
+        return False
+    try:
+        return any(name.startswith("word/document") for name in zipfile.ZipFile(io.BytesIO(body)).namelist())
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        return declared_type == CONTENT_TYPE
+
+
+def read_word(body: bytes, url: str = "", *, markdown: bool = False) -> Document:
+    """Give all its text, with the footnotes at the end. Raises NotRead for a damaged file or a zip bomb."""
+    from webmine.pages.html import read_html
+
+    document = read_html(word_to_html(body), url, markdown=markdown, keep="all")
+    for segment in document.segments:
+        segment.is_content = True
+    first_line = document.text.partition("\n")[0]
+    document.title = first_line if len(first_line) <= _MAX_TITLE_CHARACTERS else document.title
+    return document
+
+
+def word_to_html(body: bytes) -> str:
+    import mammoth
+
+    file = io.BytesIO(body)
+    try:
+        unpacked = sum(part.file_size for part in zipfile.ZipFile(file).infolist())
+        if unpacked > len(body) + MAX_GROWTH_BYTES:
+            raise NotRead(Outcome.TOO_LARGE, f"it unpacks to {unpacked // 2**20:,} MiB")
+        # Only the description of a picture is of use, so its bytes are never unpacked.
+        without_bytes = mammoth.images.img_element(lambda image: {})
+        html = mammoth.convert_to_html(file, style_map=_STYLES, convert_image=without_bytes).value
+    except NotRead:
+        raise
+    except Exception as error:  # Mammoth passes on whatever its zip and XML readers raise
+        raise NotRead(Outcome.UNREADABLE, f"a damaged Word document ({error})"[:200]) from None
+    return _with_numbered_notes(html)
+
+
+def _with_numbered_notes(html: str) -> str:
+    """Put the same mark, such as [1], in the text and before its note."""
+    marks = dict(_NOTE_MARK.findall(html))
+    html = _NOTE_MARK.sub(r" \2", _BACK_TO_NOTE.sub("", html))
+    return _NOTE.sub(lambda note: f"{note[0]}{marks.get(f'{note[1]}-ref-{note[2]}', '')} ", html)
