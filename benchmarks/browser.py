@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.datasets import argument_parser, read_rows
 from tests.crawling.browser.sites import crawl, shell, writes
 from tests.servers import Server
-from webmine.pages.markup.dom import parse_html
+from webmine.pages.markup.parsing import parse_html
 from webmine.pages.markup.script_shell import is_script_shell
 
 _FEW, _MANY = 2, 22

@@ -17,7 +17,8 @@ from benchmarks.training.folds import fold_of
 from benchmarks.training.simple_pages import PageMaker
 from webmine.outcomes import NotRead
 from webmine.pages.html import find_layout
-from webmine.pages.markup.dom import Dom, parse_html
+from webmine.pages.markup.dom import Dom
+from webmine.pages.markup.parsing import parse_html
 from webmine.pages.records.columns import Run
 from webmine.pages.records.finding import RecordModels, describe_regions, is_prose, proposed_runs, record_runs
 from webmine.pages.records.regions import Regions

@@ -13,8 +13,9 @@ from benchmarks.training.export import export_trees, save_trees
 from webmine.pages.content.boundaries import find_seams, seam_features
 from webmine.pages.content.main_text import find_content
 from webmine.pages.markup.blocks import Blocks, find_blocks
-from webmine.pages.markup.dom import Flags, parse_html
+from webmine.pages.markup.dom import Flags
 from webmine.pages.markup.metadata import read_head
+from webmine.pages.markup.parsing import parse_html
 from webmine.pages.trees import Trees
 
 _LEAST_STAKE = 0.003

@@ -60,6 +60,7 @@ class Document:
     is_script_shell: bool = False  # next to no text until its scripts have run
     outline: list[Landmark] = field(default_factory=list)  # what passages are cut by
     frames: list[str] = field(default_factory=list)  # addresses of the frames that are the page's content
+    is_consent_wall: bool = False  # nothing but a request to accept cookies
     reading: dict[str, Any] | None = field(default=None, repr=False, compare=False)  # see provenance.py
 
 

@@ -9,15 +9,18 @@ from datetime import date
 import numpy as np
 
 from webmine.pages.content.boundaries import find_boundaries
+from webmine.pages.content.consent import is_consent_wall
 from webmine.pages.content.main_text import TextRoles, find_content, text_roles
 from webmine.pages.content.outline import find_outline
 from webmine.pages.content.segments import Span, attach_links_and_images, css_paths, fold_pictures, make_spans
 from webmine.pages.document import Document, Keep, Link, Segment
 from webmine.pages.markup.blocks import find_blocks
-from webmine.pages.markup.dom import Dom, Flags, parse_html
+from webmine.pages.markup.dom import Dom, Flags
 from webmine.pages.markup.frames import content_frames, frameset_sources
+from webmine.pages.markup.linked_data import unshown_article
 from webmine.pages.markup.markdown import to_markdown
 from webmine.pages.markup.metadata import Head, find_title, read_head, resolve
+from webmine.pages.markup.parsing import parse_html
 from webmine.pages.markup.published import declared_date, shown_date
 from webmine.pages.markup.script_shell import is_script_shell
 from webmine.pages.records.finding import find_records
@@ -59,11 +62,20 @@ def _collector_paused() -> Iterator[None]:
 
 def find_layout(dom: Dom, url: str = "") -> Layout:
     head = read_head(dom)
+    layout = _layout_of(dom, url, head)
+    if article := unshown_article(dom, head, layout.roles.content):
+        whole = parse_html(f"{dom.tree.html}<article>{article}</article>")
+        if len(whole.texts) > len(dom.texts):
+            return _layout_of(whole, url, head, article_start=len(dom.texts))
+    return layout
+
+
+def _layout_of(dom: Dom, url: str, head: Head, article_start: int | None = None) -> Layout:
     published = declared_date(head)
     spans, roles = [], TextRoles(np.zeros(0, bool), np.zeros(0, bool))
     if dom.texts:
         blocks = find_blocks(dom)
-        content = find_content(blocks, head)
+        content = find_content(blocks, head) if article_start is None else blocks.end > article_start
         roles = text_roles(blocks, content)
         spans = make_spans(blocks, content, find_boundaries(blocks, content))
         published = published or shown_date(blocks, content, url)
@@ -80,9 +92,10 @@ def build_document(
     links = {element: dom.link(element) for span in spans for element in span.links}
     base_url = resolve(layout.url, head.base) or layout.url
     main = _texts_of(dom, [span for span in spans if span.is_content])
-    kept = (
-        main if keep == "main" else main | (_texts_of(dom, spans) & ~dom.texts_under(dom.hidden_elements()))
-    )
+    kept = main
+    if keep == "all":
+        kept = main | (_texts_of(dom, spans) & ~dom.texts_under(dom.hidden_elements()))
+    frames = content_frames(dom, main, base_url)
     return Document(
         text=dom.join_texts(kept),
         title=find_title(dom, head, layout.url),
@@ -95,7 +108,8 @@ def build_document(
         canonical_url=resolve(base_url, head.canonical),
         robots=head.robots,
         is_script_shell=is_script_shell(dom),
-        frames=content_frames(dom, main, base_url),
+        frames=frames,
+        is_consent_wall=not frames and is_consent_wall(dom, main),
         outline=find_outline(dom, kept),
     )
 
@@ -111,7 +125,7 @@ def _segments(dom: Dom, spans: list[Span], links: dict[int, Link]) -> list[Segme
     paths = css_paths(dom, [span.container for span in spans])
     return [
         Segment(
-            text=dom.text_between(span.texts.start, span.texts.stop),
+            text=dom.lines_between(span.texts.start, span.texts.stop),
             is_content=span.is_content,
             path=path,
             links=[links[element] for element in sorted(span.links)],

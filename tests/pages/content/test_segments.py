@@ -3,7 +3,7 @@ import pytest
 from tests.pages.sample_pages import BODY, PARAGRAPHS, plain_page, styled_page
 from webmine.pages.document import Image, Link
 from webmine.pages.html import build_document, find_layout, read_html
-from webmine.pages.markup.dom import parse_html
+from webmine.pages.markup.parsing import parse_html
 
 either_page = pytest.mark.parametrize("page", [plain_page, styled_page])
 

@@ -1,6 +1,6 @@
 from webmine.pages.filter.profile import Profile
 from webmine.pages.filter.showing import filter_html
-from webmine.pages.markup.dom import parse_html
+from webmine.pages.markup.parsing import parse_html
 
 URL = "http://school.test/earth/volcanoes.html"
 CASINO = Profile(unlike=("casino",))

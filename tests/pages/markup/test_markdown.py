@@ -3,8 +3,8 @@ import pytest
 
 from tests.pages.sample_pages import PARAGRAPHS, plain_page
 from webmine.pages.html import read_html
-from webmine.pages.markup.dom import parse_html
 from webmine.pages.markup.markdown import to_markdown
+from webmine.pages.markup.parsing import parse_html
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from benchmarks.record_scores import TrueRecords
 from benchmarks.training.simple_pages import PageMaker
 from tests.pages.sample_pages import styled_page
 from webmine.pages.html import find_layout, read_html
-from webmine.pages.markup.dom import parse_html
+from webmine.pages.markup.parsing import parse_html
 from webmine.pages.records.columns import MAX_COLUMNS
 from webmine.pages.records.finding import describe_regions, find_records, is_prose
 

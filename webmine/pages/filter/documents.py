@@ -9,7 +9,8 @@ from webmine.pages.filter.segments import judge_layout
 from webmine.pages.filter.verdicts import Verdict, judge_paragraphs
 from webmine.pages.filter.weighing import Scales
 from webmine.pages.html import build_document, find_layout
-from webmine.pages.markup.dom import Dom, parse_html
+from webmine.pages.markup.dom import Dom
+from webmine.pages.markup.parsing import parse_html
 
 
 def filter_text_document(document: Document, profile: Profile) -> Document:

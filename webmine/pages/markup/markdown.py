@@ -8,10 +8,11 @@ from urllib.parse import quote
 
 import numpy as np
 
-from webmine.pages.markup.dom import BLOCK, CELL, LINE, PREFORMATTED, Dom, Flags
+from webmine.pages.markup.dom import BLOCK, LINE, PREFORMATTED, Dom, Flags
 from webmine.pages.markup.metadata import resolve
 
 _DEEPEST_NESTING = 8
+_WIDEST_PADDED = 100  # columns; the short rows of a wider table are left short
 _SPECIAL = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 _LINE_OPENER = re.compile(r"^(?:(\d+)(?=[.)](?:\s|$))|(?=[#>]|[-+=]+(?:\s|$)))", re.MULTILINE)
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -74,7 +75,7 @@ class MarkdownWriter:
     def _element_styles(self) -> list[_Style]:
         dom = self.dom
         styles = [_Style()]
-        data_tables = _data_tables(dom)
+        data_tables = set(dom.tables)
         item_counts: dict[int, int] = {}
         for element, parent in enumerate(dom.parent.tolist()[1:], 1):
             tag, style = dom.tags[element], styles[parent]
@@ -129,14 +130,15 @@ class MarkdownWriter:
 
     def _table(self, run: list[int]) -> str:
         rows = []
-        for row, texts in groupby(run, lambda text: self.styles[text].row):
-            by_cell = groupby(texts, lambda text: self.styles[text].cell)
-            cells = {cell: self._inline(list(each), " ") for cell, each in by_cell}
-            rows.append(
-                [re.sub(r"(?<!\\)\|", r"\\|", cells.get(cell, "")) for cell in self.dom.children(row)]
-            )
+        for _, texts in groupby(run, lambda text: self.styles[text].row):
+            by_column = groupby(texts, lambda text: self.dom.columns.get(self.styles[text].cell, 0))
+            cells = {column: self._inline(list(each), " ") for column, each in by_column}
+            columns = range(max(cells) + 1)
+            rows.append([re.sub(r"(?<!\\)\|", r"\\|", cells.get(column, "")) for column in columns])
         width = max(map(len, rows))
-        rows[:1] = [rows[0] + [""] * (width - len(rows[0])), ["---"] * width]
+        rows.insert(1, ["---"] * width)
+        for row in rows if width <= _WIDEST_PADDED else rows[:1]:
+            row += [""] * (width - len(row))
         return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
     def _inline(self, run: list[int], line_break: str) -> str:
@@ -175,18 +177,6 @@ class MarkdownWriter:
             following += margin
         self.opened.update(nesting)
         return first + paragraph.replace("\n", "\n" + following)
-
-
-def _data_tables(dom: Dom) -> set[int]:
-    """Tables of data rather than of layout: several cells, with no heading, code or table inside."""
-    structure = {"table", *PREFORMATTED, *_HEADINGS}
-    structures = dom.has_tag(structure).cumsum()
-    cells = np.cumsum(dom.breaks == CELL)
-    return {
-        table
-        for table in dom.find("table")
-        if structures[last := dom.end[table] - 1] == structures[table] and cells[last] - cells[table] > 2
-    }
 
 
 def _first_number(dom: Dom, list_element: int) -> int:

@@ -104,7 +104,7 @@ def _without_site(title: str, site: str, host: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text[: 4 * _LONGEST_TITLE].split())[:_LONGEST_TITLE]
+    return " ".join(text[: 4 * _LONGEST_TITLE].replace("\xad", "").split())[:_LONGEST_TITLE]
 
 
 def _key(text: str) -> str:

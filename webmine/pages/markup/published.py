@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from webmine.pages.markup.blocks import Blocks
-from webmine.pages.markup.dom import Dom, Flags
+from webmine.pages.markup.dom import Dom, Flags, Ints
 from webmine.pages.markup.marks import Mark
 from webmine.pages.markup.metadata import Head
 
@@ -50,7 +50,17 @@ _PUBLISHED_NAMES = (
     "publication_date published_at dcterms.created dc.date.created dc.date dcterms.date date datecreated"
 )
 _LINKED_DATES = [re.compile(rf'"{key}"\s*:\s*"([^"]{{8,40}})"') for key in ("datePublished", "dateCreated")]
-_UPDATE = re.compile(r"updat|modifi|aktualis|review|edited", re.IGNORECASE)
+_UPDATE = (
+    r"(?:\b(?:updated?|modified|revised|edited|reviewed|aktualisiert|aktualisierung|geändert|mise? à jour"
+    r"|modifié|actualizad[oa]|atualizad[oa]|aggiornato|bijgewerkt|обновлено)\b|更新)"
+)
+_UPDATE_LABEL = re.compile(rf"{_UPDATE}(?: (?:on|at|am|le|el|em|il|op))?\W*$", re.IGNORECASE)
+_UPDATED_ON = re.compile(
+    rf"(?:last )?{_UPDATE}(?:(?!by\b|publi|posted).){{0,28}}?(?:19|20)\d\d(?:[-/.年]\d\d?[-/.月]\d\d?)?",
+    re.IGNORECASE | re.DOTALL,
+)
+_ALSO_PUBLISHED = re.compile(r"publish|entry-date|post-date|created")
+_LONGEST_LABEL = 30
 _LONGEST_DATE_LINE = 120
 _BLOCKS_BEFORE, _BLOCKS_AFTER = 4, 10
 _WORDS_BESIDE_A_DATE = 3
@@ -99,20 +109,44 @@ def _date_texts(blocks: Blocks, content: Flags, url: str) -> Iterator[str]:
         yield " ".join(marked.text().split())[:_LONGEST_DATE_LINE]
     yield url.partition("?")[0]
     times = np.array(dom.find("time"), np.intp)
-    places = dom.text_start[times]
-    near = _blocks_near_headline(blocks, content)
-    for block in sorted(near, key=lambda block: bool(_UPDATE.search(blocks.texts[block][:30]))):
-        first, last = np.searchsorted(places, (blocks.start[block], blocks.end[block]))
-        yield from (_machine_date(dom, element) for element in times[first:last])
-        if _is_date_line(text := blocks.texts[block]):
-            yield text
-    if len(times) == 1:
+    for block in _blocks_near_headline(blocks, content):
+        yield from _dates_in(blocks, block, times)
+    if len(times) == 1 and not _is_revision(dom, times[0]):
         yield _machine_date(dom, times[0])
     for block in _blocks_near_end(blocks, content):
         if _SIGNED_OFF.match(text := blocks.texts[block]) and len(text) <= _LONGEST_DATE_LINE:
-            first, last = np.searchsorted(places, (blocks.start[block], blocks.end[block]))
-            yield from (_machine_date(dom, element) for element in times[first:last])
-            yield text
+            yield from _dates_in(blocks, block, times, is_signed=True)
+
+
+def _dates_in(blocks: Blocks, block: int, times: Ints, is_signed: bool = False) -> Iterator[str]:
+    """The block's <time> elements and then its text, less the dates of later changes."""
+    dom, text = blocks.dom, blocks.texts[block]
+    first, last = np.searchsorted(dom.text_start[times], (blocks.start[block], blocks.end[block]))
+    yield from (_machine_date(dom, each) for each in times[first:last] if not _is_revision(dom, each))
+    if _HAS_YEAR.search(text[:_LONGEST_DATE_LINE]) and (is_signed or _is_date_line(text)):
+        texts = range(blocks.start[block], blocks.end[block])
+        line = "".join(dom.pieces[each] for each in texts if not _is_marked_revision(dom, dom.owner[each]))
+        label = blocks.texts[block - 1] if block and _is_update_label(blocks.texts[block - 1]) else ""
+        yield _UPDATED_ON.sub(" ", f"{label} {line}").strip()
+
+
+def _is_revision(dom: Dom, time: int) -> bool:
+    start = dom.text_start[time]
+    labels = dom.texts[max(start - 1, 0) : start]
+    own = dom.text_of(time)[:_LONGEST_DATE_LINE]
+    return (
+        _is_marked_revision(dom, time) or any(map(_is_update_label, labels)) or bool(_UPDATED_ON.match(own))
+    )
+
+
+def _is_marked_revision(dom: Dom, element: int) -> bool:
+    names = f"{dom.classes[element]} {dom.attributes[element].get('itemprop')}".lower()
+    # Blogs call the one date of a post "updated", or "published updated".
+    return ("modifi" in names or "updated" in names) and not _ALSO_PUBLISHED.search(names)
+
+
+def _is_update_label(text: str) -> bool:
+    return bool(_UPDATE_LABEL.search(text[-_LONGEST_LABEL:])) and len(text) <= _LONGEST_DATE_LINE
 
 
 def _machine_date(dom: Dom, element: int) -> str:

@@ -48,7 +48,7 @@ def _block(match: Any) -> str:
 def read_selection(html: str, url: str, selector: Selector) -> Document:
     """Title, date, segments and records are the whole page's; the text is all that the selector picks."""
     from webmine.pages.html import read_html
-    from webmine.pages.markup.dom import parse_html
+    from webmine.pages.markup.parsing import parse_html
 
     document = read_html(html, url)
     picked = parse_html(selected_html(html, selector))

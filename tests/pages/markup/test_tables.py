@@ -1,0 +1,47 @@
+import random
+
+import pytest
+
+from webmine.pages.html import read_html
+
+
+@pytest.mark.parametrize(
+    ("rows", "cells"),
+    [
+        ("<tr><th><th>a<th>b<tr><td>c<td><td>d", [["", "a", "b"], ["c", "", "d"]]),
+        ("<tr><th colspan=2>a<th>b<tr><td>c<td>d<td>e", [["a", "", "b"], ["c", "d", "e"]]),
+        ("<tr><td rowspan=2>a<td>b<tr><td>c<tr><td>d<td>e", [["a", "b"], ["", "c"], ["d", "e"]]),
+        ("<thead><tr><th rowspan=9>a<th>b<tbody><tr><td>c<td>d", [["a", "b"], ["c", "d"]]),
+        ("<tr><th><p>a<th><p>b<tr><td><p>c<td><p>d<p>e<br>f", [["a", "b"], ["c", "d e f"]]),
+        ("<tr><td>&nbsp;<td colspan=99999999>a<td colspan=x>b", [["a", "b"]]),
+    ],
+)
+def test_every_cell_is_in_its_column(rows, cells):
+    document = read_html(f"<table>{rows}</table>", markdown=True)
+    assert [line.split("\t") for line in document.text.split("\n")] == cells
+    header, _, *body = document.markdown.split("\n")
+    assert [[cell.strip() for cell in line.split("|")[1:-1]] for line in (header, *body)] == cells
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_spans_keep_each_cell_under_its_header(seed):
+    chance, taken = random.Random(seed), set()
+    html = "<table><tr>" + "".join(f"<th>c{column}" for column in range(5))
+    for row in range(6):
+        html += "<tr>"
+        for column in range(5):
+            if (row, column) not in taken:
+                width = 1 + (column < 4 and (row, column + 1) not in taken and chance.random() < 0.3)
+                height = chance.choice([1, 1, 2, 3])
+                taken |= {(row + down, column + across) for down in range(height) for across in range(width)}
+                html += f"<td colspan={width} rowspan={height}>{chance.choice(['', f'c{column}'])}"
+    text = read_html(html).text
+    assert text.count("c") == html.count(">c")
+    for line in text.split("\n"):
+        assert all(cell in ("", f"c{column}") for column, cell in enumerate(line.split("\t")))
+
+
+def test_a_table_that_lays_out_the_page_keeps_its_paragraphs():
+    paragraphs = "".join(f"<p>Paragraph {number} of the story.</p>" for number in range(9))
+    text = read_html(f"<table><tr><td></td><td>Issue 4</td><td>{paragraphs}</td></tr></table>").text
+    assert text.split("\n") == ["Issue 4", *(f"Paragraph {number} of the story." for number in range(9))]

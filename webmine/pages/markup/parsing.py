@@ -1,0 +1,195 @@
+"""One parse and one walk of a page into a Dom."""
+
+import re
+
+import numpy as np
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from webmine.pages.markup.dom import (
+    BLOCK,
+    CELL,
+    GLUED,
+    LINE,
+    PREFORMATTED,
+    SPACE,
+    Dom,
+    Ints,
+    as_ints,
+    running_total,
+)
+from webmine.pages.markup.formulas import formula_texts, script_signs
+from webmine.pages.markup.limits import MAX_DEPTH, MAX_ELEMENTS, check_markup, too_deep, too_many_elements
+from webmine.pages.markup.tables import lay_out_tables
+
+_SEPARATORS = np.array(["", " ", "\t", "\n", "\n"], dtype=object)
+
+_BLOCK_TAGS = (
+    "address article aside blockquote body caption center dd details dialog dir div dl dt fieldset "
+    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu nav "
+    "noframes noscript ol p pre search section summary table tbody textarea tfoot thead tr ul xmp plaintext"
+)
+_BREAK_OF_TAG = {
+    **dict.fromkeys(_BLOCK_TAGS.split(), BLOCK),
+    **dict.fromkeys(("button", "iframe", "img", "input", "label", "select", "svg"), SPACE),
+    "br": LINE,
+    "td": CELL,
+    "th": CELL,
+}
+_LEFT_OUT = frozenset(
+    {"-comment", "script", "style", "template", "title", "meta", "link", "noembed", "noframes", "rp", "rt"}
+    | {"annotation", "annotation-xml", "datalist", "source", "head", None}
+)
+_NOT_ENTERED = frozenset({"svg", "iframe", "select", "video", "audio", "canvas"})
+_PREFORMATTING_STYLE = re.compile(r"white-space\s*:\s*pre(?:-wrap)?\s*(?:[;!]|$)", re.IGNORECASE)
+
+
+def parse_html(html: str) -> Dom:
+    """Parse a page as a browser without scripts would. Raises NotRead past the limits of size and nesting."""
+    check_markup(html)
+    tree = LexborHTMLParser(html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS)
+    dom, raw_texts, blanks = _walk(tree, formula_texts(tree, html))
+    if dom.depth.max() > MAX_DEPTH:
+        raise too_deep()
+    dom.breaks = dom.by_tag(_BREAK_OF_TAG)
+    dom.link_elements = [element for element in dom.find("a", "area") if "href" in dom.attributes[element]]
+    dom.image_elements = dom.find("img")
+    separators = _lay_out_texts(dom, raw_texts, blanks)
+    dom.in_link = dom.texts_under(dom.link_elements)
+    lengths = as_ints(list(map(len, dom.texts)))
+    dom.chars_before = running_total(lengths)
+    dom.link_chars_before = running_total(lengths * dom.in_link)
+    lay_out_tables(dom, separators)
+    dom.pieces = list(map(str.__add__, separators, dom.texts))
+    return dom
+
+
+def _walk(tree: LexborHTMLParser, formulas: dict[int, str]) -> tuple[Dom, list[str], dict[int, str]]:
+    """The elements, the raw texts, and the blank text that comes before some of those.
+
+    This loop is the largest part of the time that a page takes, which is why it calls no helpers.
+    """
+    body = tree.body or tree.create_node("body")  # a frameset has none
+    nodes, tags, parent, end, text_start, text_end = [body], ["body"], [-1], [0], [0], [0]
+    text_nodes, raw_texts, owner = [], [], []
+    blanks: dict[int, str] = {}
+    current = text_count = 0
+    count = 1
+    node = body.first_child
+    while True:
+        if node is None:
+            end[current], text_end[current] = count, text_count
+            if not current:
+                break
+            node, current = nodes[current].next, parent[current]
+        elif (tag := node.tag) == "-text" or (formulas and node.mem_id in formulas):
+            text = (node.text_content or " ") if tag == "-text" else formulas[node.mem_id]
+            if not text.isascii():  # hints for line breaks are no part of a word
+                text = text.replace("\xad", "").replace("\u200b", "").replace("\u2060", "")
+            if not text:
+                pass
+            elif text.isspace() or text == "¶":  # a lone pilcrow is the permalink of a heading
+                # Only a line's indentation is ever needed, and joining without end would be quadratic.
+                blanks[text_count] = blanks[text_count][-200:] + text if text_count in blanks else text
+            else:
+                text_nodes.append(node)
+                raw_texts.append(text)
+                owner.append(current)
+                text_count += 1
+            node = node.next
+        elif tag in _LEFT_OUT:
+            node = node.next
+        else:
+            nodes.append(node)
+            tags.append(tag)  # type: ignore[arg-type]
+            parent.append(current)
+            text_start.append(text_count)
+            end.append(0)
+            text_end.append(0)
+            current = count
+            count += 1
+            if count > MAX_ELEMENTS:
+                raise too_many_elements()
+            node = None if tag in _NOT_ENTERED else node.first_child
+    attributes = [node.attributes for node in nodes]
+    tag_numbers = {tag: number for number, tag in enumerate(dict.fromkeys(tags))}
+    ends = as_ints(end)
+    dom = Dom(
+        tree=tree,
+        tag_numbers=tag_numbers,
+        styles={element: each["style"] or "" for element, each in enumerate(attributes) if "style" in each},
+        nodes=nodes,
+        tags=tags,
+        tag_codes=np.fromiter(map(tag_numbers.__getitem__, tags), np.intp, count),
+        attributes=attributes,
+        classes=[each.get("class") or "" for each in attributes],
+        parent=as_ints(parent),
+        depth=np.arange(count) - np.bincount(ends).cumsum()[:-1],  # opened before it, less closed before it
+        end=ends,
+        text_start=as_ints(text_start),
+        text_end=as_ints(text_end),
+        text_nodes=text_nodes,
+        owner=as_ints(owner),
+    )
+    return dom, raw_texts, blanks
+
+
+def _lay_out_texts(dom: Dom, raw_texts: list[str], blanks: dict[int, str]) -> list[str]:
+    """Collapse white space as a browser does, and work out what separates each text from the last."""
+    gaps = np.zeros(len(raw_texts) + 1, np.intp)
+    gaps[list(blanks)] = SPACE
+    gaps[:-1] |= np.array([text[0].isspace() for text in raw_texts], bool)
+    gaps[1:] |= np.array([text[-1].isspace() for text in raw_texts], bool)
+    np.maximum.at(gaps, dom.text_start, dom.breaks)
+    np.maximum.at(gaps, dom.text_end, dom.breaks)
+    dom.gaps = gaps[:-1]
+    dom.texts = [" ".join(text.split()) for text in raw_texts]
+    _mark_raised_and_lowered(dom)
+    separators = _SEPARATORS[dom.gaps].tolist()
+    dom.preformatted = dom.texts_under(_preformatted_elements(dom, gaps, raw_texts))
+    if dom.preformatted.any():
+        _keep_white_space(dom, raw_texts, blanks, separators)
+    return separators
+
+
+def _mark_raised_and_lowered(dom: Dom) -> None:
+    for element in dom.find("sup", "sub") if "sup" in dom.tag_numbers or "sub" in dom.tag_numbers else ():
+        first, end = dom.text_start[element], dom.text_end[element]
+        if first and 0 < end - first < 10 and dom.gaps[first] == GLUED:
+            text = "".join(dom.texts[first:end])
+            opening, closing = script_signs(dom.tags[element], dom.texts[first - 1][-1], text)
+            dom.texts[first] = opening + dom.texts[first]
+            dom.texts[end - 1] += closing
+
+
+def _preformatted_elements(dom: Dom, gaps: Ints, raw_texts: list[str]) -> list[int]:
+    """Those whose white space counts: by their tag, by their style, or as lines of code that stand alone."""
+    styled = [
+        element
+        for element, style in dom.styles.items()
+        if "white-space" in style and _PREFORMATTING_STYLE.search(style)
+    ]
+    is_alone = dom.has_tag(["code"]) & (gaps[dom.text_start] == BLOCK) & (gaps[dom.text_end] == BLOCK)
+    candidates = styled + is_alone.nonzero()[0].tolist()
+    if candidates:
+        lines = running_total(as_ints([text.strip().count("\n") for text in raw_texts]))
+        candidates = [each for each in candidates if lines[dom.text_end[each]] > lines[dom.text_start[each]]]
+    return dom.find(*PREFORMATTED) + candidates
+
+
+def _keep_white_space(dom: Dom, raw_texts: list[str], blanks: dict[int, str], separators: list[str]) -> None:
+    for position in np.flatnonzero(dom.preformatted).tolist():
+        text = blanks.get(position, "").replace("¶", " ") + raw_texts[position]
+        if dom.gaps[position] == BLOCK:  # white space before the block is not its indentation
+            text = _indentation(dom.text_nodes[position]) + raw_texts[position]
+        elif dom.gaps[position] == SPACE and dom.preformatted[position - 1]:
+            separators[position] = ""
+        dom.texts[position] = text.replace("\xa0", " ")
+
+
+def _indentation(text_node: LexborNode) -> str:
+    """The blank text just before the first word of a preformatted line that highlighting has wrapped."""
+    node = text_node
+    while node.prev is None and node.parent is not None and node.parent.tag not in _BREAK_OF_TAG:
+        node = node.parent
+    before = node.prev.text(deep=True) if node.prev is not None else ""
+    return before.rpartition("\n")[2] if before.isspace() else ""

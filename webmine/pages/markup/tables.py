@@ -1,0 +1,89 @@
+"""Find the tables that hold data rather than a page's layout, and the column of each of their cells."""
+
+from collections import defaultdict
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
+
+from webmine.pages.markup.dom import LINE, PREFORMATTED, Dom, Ints, running_total
+
+_STRUCTURE = frozenset({"table", "h1", "h2", "h3", "h4", "h5", "h6", *PREFORMATTED})
+_MOST_LINES_IN_A_CELL = 3  # unless the table has a header
+_LONGEST_CELL = 400  # characters; five times as many under a header
+_WIDEST_SPAN = 100
+_MOST_GAPS = 200  # empty cells in a row that are written out
+
+
+def lay_out_tables(dom: Dom, separators: list[str]) -> None:
+    """Fill `dom.tables`, `columns` and `indents`, and make each row one line with a tab for each column."""
+    if "table" not in dom.tag_numbers:
+        return
+    cells = np.flatnonzero(dom.has_tag(("td", "th")))
+    starts, ends = dom.text_start[cells], dom.text_end[cells]
+    breaks = running_total(dom.gaps >= LINE)
+    lines = breaks[ends] - breaks[np.minimum(starts + 1, ends)] + 1
+    lengths = dom.chars_before[ends] - dom.chars_before[starts]
+    structures, headers = dom.has_tag(_STRUCTURE).cumsum(), dom.has_tag(("th", "thead")).cumsum()
+    row_numbers = dom.has_tag(["tr"]).cumsum()[cells]
+    for table in dom.find("table"):
+        last = dom.end[table] - 1
+        own = slice(*cells.searchsorted((table, last + 1)))
+        if structures[last] > structures[table] or own.stop - own.start < 3:
+            continue
+        has_header = headers[last] > headers[table]
+        longest = lengths[own].max()
+        is_brief = longest <= _LONGEST_CELL and lines[own].max() <= _MOST_LINES_IN_A_CELL
+        is_even = longest <= 5 * _LONGEST_CELL and (has_header or 4 * longest < lengths[own].sum())
+        columns = _columns(dom, cells[own], row_numbers[own]) if is_brief or is_even else {}
+        if any(columns.values()):
+            dom.tables.append(table)
+            dom.columns.update(columns)
+            _separate(dom, columns, separators)
+
+
+def _columns(dom: Dom, cells: Ints, row_numbers: Ints) -> dict[int, int]:
+    """The column of each cell that has text. A column without any text is only a spacer, and not counted."""
+    places: dict[int, int] = {}
+    covered_until: dict[int, int] = defaultdict(int)  # for a column, the first row that no cell above reaches
+    group = -1
+    filled = (dom.text_start[cells] < dom.text_end[cells]).tolist()
+    entries = zip(row_numbers.tolist(), dom.parent[cells].tolist(), cells.tolist(), filled, strict=True)
+    for (number, row), its_cells in groupby(entries, itemgetter(0, 1)):
+        if covered_until and dom.parent[row] != group:  # a span ends with its <thead> or <tbody>
+            covered_until.clear()
+        column = 0
+        for _, _, cell, has_text in its_cells:
+            while covered_until and covered_until.get(column, 0) > number:
+                column += 1
+            if has_text:
+                places[cell] = column
+            attributes = dom.attributes[cell]
+            width = min(_span(attributes["colspan"]) or 1, _WIDEST_SPAN) if "colspan" in attributes else 1
+            if "rowspan" in attributes and column < _MOST_GAPS:
+                group, until = dom.parent[row], number + (_span(attributes["rowspan"]) or len(cells))
+                covered_until.update(dict.fromkeys(range(column, column + width), until))
+            column += width
+    rank = {column: place for place, column in enumerate(sorted(set(places.values())))}
+    return {cell: rank[column] for cell, column in places.items()}
+
+
+def _span(value: str | None) -> int:
+    digits = (value or "").strip()[:6]
+    return int(digits) if digits.isdecimal() else 1
+
+
+def _separate(dom: Dom, columns: dict[int, int], separators: list[str]) -> None:
+    cells = list(columns)
+    last_row = last_column = 0
+    entries = dom.parent[cells].tolist(), dom.text_start[cells].tolist(), dom.text_end[cells].tolist()
+    for column, row, start, end in zip(columns.values(), *entries, strict=True):
+        if row == last_row:
+            separators[start] = "\t" * min(column - last_column, _MOST_GAPS)
+        elif column:
+            dom.indents[start] = "\t" * min(column, _MOST_GAPS)
+            separators[start] = "\n" + dom.indents[start]
+        for text in range(start + 1, end):
+            if separators[text] == "\n":
+                separators[text] = " "
+        last_row, last_column = row, column
