@@ -6,7 +6,7 @@ from sqlalchemy import select
 from tests.stored import add_pages
 from webmine.errors import InputError
 from webmine.pages.document import Document
-from webmine.store.fulltext import matching
+from webmine.store.fulltext.index import Index
 from webmine.store.pages import delete_pages
 from webmine.store.schema import pages
 from webmine.text.query import AllOf, Not, Phrase, any_word_of, parse_query
@@ -14,7 +14,8 @@ from webmine.text.query import AllOf, Not, Phrase, any_word_of, parse_query
 
 def ranked(store, query):
     with store.read() as connection:
-        hits = matching(connection, parse_query(query) if isinstance(query, str) else query)
+        index = Index(connection, "a")
+        hits = index.matching(index.parse(query) if isinstance(query, str) else query)
         found = select(pages.c.url).join(hits, hits.c.page_id == pages.c.id)
         return list(connection.scalars(found.order_by(hits.c.score.desc(), pages.c.id)))
 

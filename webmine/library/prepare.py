@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 
 from webmine.pages.document import Document
 from webmine.store import packing
-from webmine.store.prepared import PreparedPage, Source, Terms
+from webmine.store.prepared import PreparedPage, Source, language_and_terms
 from webmine.text.density import count_words
 from webmine.text.fingerprint import signature
-from webmine.text.tokens import stem, tokenize
+from webmine.text.tokens import tokenize
 
 MAX_TITLE_CHARACTERS = 500
 # PostgreSQL refuses NUL, and no database takes half of a surrogate pair.
@@ -29,6 +29,8 @@ def prepare_page(
     text = storable(document.text)
     title = storable(" ".join(document.title.split()))[:MAX_TITLE_CHARACTERS]
     tokens = tokenize(text)
+    fields = {name: _storable_value(value) for name, value in document.fields.items()}
+    language, terms = language_and_terms(title, text, tokens, fields)
     return PreparedPage(
         url=url,
         site=site_of(url),
@@ -38,8 +40,9 @@ def prepare_page(
         word_count=count_words(tokens),
         digest=digest_of(text),
         signature=signature(tokens),
-        terms=Terms(" ".join(stem(tokenize(title))), " ".join(stem(tokens))),
-        fields={name: _storable_value(value) for name, value in document.fields.items()},
+        language=language,
+        terms=terms,
+        fields=fields,
         label=label and storable(label),
         source=None
         if body is None

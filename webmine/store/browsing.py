@@ -76,7 +76,9 @@ def suggestions(connection: Connection, collection: str) -> Suggestions:
 
 def load_summaries(connection: Connection, page_ids: Sequence[int], text: bool = False) -> list[Row[Any]]:
     """What a list of pages shows, in the order of the ids."""
-    shown = select(*pages.c["id", "url", "site", "title", "published", "word_count", "duplicate_of"])
+    shown = select(
+        *pages.c["id", "url", "site", "title", "published", "word_count", "duplicate_of", "language"]
+    )
     if text:
         shown = shown.add_columns(func.substr(pages.c.text, 1, _READ_CHARACTERS).label("text"))
     by_id = {row.id: row for row in connection.execute(shown.where(among(page_ids)))}

@@ -4,7 +4,7 @@ from sqlalchemy import Connection, Table, func, insert, select, text
 
 from webmine.errors import InputError
 from webmine.store import (  # noqa: F401  the schemas add their tables
-    fulltext,
+    index_schema,
     runs,
     sets_schema,
     syllabus_schema,
@@ -12,9 +12,9 @@ from webmine.store import (  # noqa: F401  the schemas add their tables
     vectors_schema,
 )
 from webmine.store.database import Store
-from webmine.store.fulltext import page_terms
-from webmine.store.prepared import Terms
-from webmine.store.schema import frontier, metadata
+from webmine.store.fulltext.postgresql import PostgresTerms
+from webmine.store.fulltext.sqlite import SqliteTerms
+from webmine.store.schema import frontier, metadata, pages
 
 _ROWS_AT_ONCE = 100  # a row may hold megabytes
 _SMALL_ROWS_AT_ONCE = 5000
@@ -31,16 +31,16 @@ def copy_store(source: Store, target: Store) -> dict[str, int]:
                 raise InputError(f"{target} is not empty: it has {table.name}. Copy into a new database.")
         reading.exec_driver_sql("BEGIN")  # one snapshot for all tables
         copied = {table.name: _copy_table(reading, writing, table) for table in metadata.sorted_tables}
-        indexed = reading.execute(select(page_terms.c.rowid, page_terms.c.title, page_terms.c.body))
-        for rows in indexed.partitions(_ROWS_AT_ONCE):
-            fulltext.index(writing, {page_id: Terms(title, body) for page_id, title, body in rows})
+        for collection in reading.scalars(select(pages.c.collection).distinct()).all():
+            for by_page in SqliteTerms(reading, collection).stored(_ROWS_AT_ONCE):
+                PostgresTerms(writing, collection).add(by_page)
         writing.execute(text("ANALYZE"))
     return copied
 
 
 def _copy_table(reading: Connection, writing: Connection, table: Table) -> int:
     copied = 0
-    at_once = _SMALL_ROWS_AT_ONCE if table is frontier else _ROWS_AT_ONCE
+    at_once = _SMALL_ROWS_AT_ONCE if table in (frontier, index_schema.collection_words) else _ROWS_AT_ONCE
     for rows in reading.execute(select(table)).mappings().partitions(at_once):
         writing.execute(insert(table), [dict(row) for row in rows])
         copied += len(rows)

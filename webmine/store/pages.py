@@ -7,12 +7,13 @@ from sqlalchemy import Connection, Row, delete, func, select
 
 from webmine.errors import InputError
 from webmine.pages.document import Record
-from webmine.store import fulltext, packing
+from webmine.store import packing
 from webmine.store.database import now, replace_into, upsert
+from webmine.store.fulltext.index import Index, by_collection
 from webmine.store.prepared import PreparedPage, Source
 from webmine.store.schema import page_parts, pages, runs, searches, sources
 
-_REPLACED = ("site", "title", "published", "word_count", "digest", "signature", "fields", "text")
+_REPLACED = ("site", "title", "published", "word_count", "digest", "signature", "language", "fields", "text")
 _PARTS = ("segments", "records", "outline")
 
 
@@ -36,7 +37,7 @@ def save_pages(connection: Connection, collection: str, prepared: Sequence[Prepa
         [{"page_id": ids[url]} | {name: getattr(p, name) for name in _PARTS} for url, p in latest.items()],
     )
     save_sources(connection, collection, {url: page.source for url, page in latest.items() if page.source})
-    fulltext.index(connection, {ids[url]: page.terms for url, page in latest.items()})
+    Index(connection, collection).add({ids[url]: page.terms for url, page in latest.items()})
     return ids
 
 
@@ -53,7 +54,8 @@ def save_sources(connection: Connection, collection: str, by_url: dict[str, Sour
 
 
 def delete_pages(connection: Connection, page_ids: Sequence[int]) -> None:
-    fulltext.remove(connection, page_ids)
+    for collection, members in by_collection(connection, page_ids).items():
+        Index(connection, collection).remove(members)
     removed = connection.execute(
         delete(pages).where(pages.c.id.in_(page_ids)).returning(pages.c.collection, pages.c.url)
     )

@@ -5,13 +5,36 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from webmine.store import packing
+from webmine.text.languages import detect_language
+from webmine.text.query import TAG, index_terms
+from webmine.text.tokens import stemmer_of, tokenize
+
+TITLE_WEIGHT = 3
+_SEARCHED_FIELDS = ("petitioner", "respondent", "case_number", "bench", "judges", "citations")
+_LONGEST_SPELLING = 60
 
 
 class Terms(NamedTuple):
-    """Stems joined by spaces."""
+    """What the index holds of a page, each joined by spaces."""
 
-    title: str
-    body: str
+    title: str  # stems; a judgment's parties, judges and citations follow
+    body: str  # stems
+    words: str = ""  # each spelling once
+    stemmer: str = "en"
+
+
+def language_and_terms(
+    title: str, text: str, tokens: list[str], fields: dict[str, Any]
+) -> tuple[str | None, Terms]:
+    """Detect a page's language and stem it in that. `tokens` are those of the text."""
+    language = detect_language(f"{title} {text}")
+    heading = tokenize(title)
+    for value in filter(None, map(fields.get, _SEARCHED_FIELDS)):
+        for entry in value if isinstance(value, list) else [value]:
+            heading += [TAG, *tokenize(str(entry))]  # no phrase runs over the mark
+    words = " ".join(word for word in {*heading, *tokens} if 1 < len(word) <= _LONGEST_SPELLING)
+    title_stems, body_stems = (" ".join(index_terms(part, language)) for part in (heading, tokens))
+    return language, Terms(title_stems, body_stems, words, stemmer_of(language))
 
 
 @dataclass(slots=True)
@@ -40,6 +63,7 @@ class PreparedPage:
     terms: Terms = field(repr=False)
     fields: dict[str, Any]
     label: str | None = None
+    language: str | None = None
     source: Source | None = field(default=None, repr=False)
     segments: bytes | None = field(default=None, repr=False)
     records: bytes | None = field(default=None, repr=False)

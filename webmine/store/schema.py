@@ -45,6 +45,7 @@ pages = Table(
     Column("word_count", Integer, nullable=False),
     Column("label", Text),
     Column("stored_at", Double, nullable=False),
+    Column("language", Text),  # ISO 639-1; empty if the text is too short to tell
     Column("duplicate_of", Text),  # the URL of the earlier page that this one copies
     Column("digest", Text, nullable=False),  # of the text
     Column("signature", LargeBinary, nullable=False),  # for finding near-duplicates
@@ -52,6 +53,7 @@ pages = Table(
     Column("text", Text, nullable=False),  # last, so that SQLite reads the others without it
     UniqueConstraint("collection", "url"),
     Index(None, "collection", "id", "published", "site"),
+    Index(None, "collection", "language"),
     sqlite_autoincrement=True,
 )
 

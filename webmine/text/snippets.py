@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from webmine.text.query import Phrase
-from webmine.text.tokens import fold, stem, tokenize
+from webmine.text.query import TAG, Phrase, index_terms
+from webmine.text.tokens import fold, stemmer_of, tokenize
 
 SNIPPET_CHARACTERS = 240
 _LEAD_IN = 70
@@ -28,11 +29,11 @@ class _Match(NamedTuple):
     phrase: Phrase
 
 
-def highlight(text: str, phrases: Sequence[Phrase]) -> list[Piece]:
+def highlight(text: str, phrases: Sequence[Phrase], language: str | None = None) -> list[Piece]:
     """The whole text, in pieces."""
     text = unicodedata.normalize("NFC", text)
     pieces, done = [], 0
-    for start, end, _ in sorted(_matches(text, phrases), key=lambda match: (match.start, -match.end)):
+    for start, end, _ in sorted(_matches(text, phrases, language), key=lambda m: (m.start, -m.end)):
         if end > done:
             start = max(start, done)
             pieces += [Piece(text[done:start]), Piece(text[start:end], True)]
@@ -40,21 +41,26 @@ def highlight(text: str, phrases: Sequence[Phrase]) -> list[Piece]:
     return [piece for piece in (*pieces, Piece(text[done:])) if piece.text]
 
 
-def snippet(text: str, phrases: Sequence[Phrase]) -> list[Piece]:
+def snippet(text: str, phrases: Sequence[Phrase], language: str | None = None) -> list[Piece]:
     """An early passage that holds as many of the phrases as any; the opening, if none holds one."""
+    tag = index_terms([""], language)[0]
+    phrases = [phrase for phrase in phrases if "".join(phrase.stems[0].rpartition(TAG)[:2]) == tag]
     best, most = _passage(text, 0), 0
-    for passage, found in islice(_passages_with_matches(text, phrases), _PASSAGES_TRIED):
+    for passage, found in islice(_passages_with_matches(text, phrases, language), _PASSAGES_TRIED):
         if found > most:
             best, most = passage, found
         if most == len(set(phrases)):
             break
-    return highlight(best, phrases)
+    return highlight(best, phrases, language)
 
 
-def _passages_with_matches(text: str, phrases: Sequence[Phrase]) -> Iterator[tuple[str, int]]:
-    for place in islice(_likely_places(text, phrases), _PLACES_TRIED):
+def _passages_with_matches(
+    text: str, phrases: Sequence[Phrase], language: str | None
+) -> Iterator[tuple[str, int]]:
+    places = _likely_places if stemmer_of(language) == "en" else _places_of_stems
+    for place in islice(places(text, phrases), _PLACES_TRIED):
         passage = _passage(text, place)
-        if found := {match.phrase for match in _matches(passage, phrases)}:
+        if found := {match.phrase for match in _matches(passage, phrases, language)}:
             yield passage, len(found)
 
 
@@ -70,6 +76,16 @@ def _likely_places(text: str, phrases: Sequence[Phrase]) -> Iterator[int]:
             if (place := min(start + found.start(), len(text))) > covered:
                 covered = place + _LEAD_IN
                 yield place
+
+
+def _places_of_stems(text: str, phrases: Sequence[Phrase]) -> Iterator[int]:
+    """Other languages' stemmers change letters all through a word, so there each word must be stemmed."""
+    openers = {phrase.stems[0] for phrase in phrases}
+    language = next(iter(openers), "").partition(TAG)[0]
+    for start in range(0, len(text) if openers else 0, _BLOCK):
+        block = text[start : start + _BLOCK + _LEAD_IN]
+        if not openers.isdisjoint(index_terms(tokenize(block), language)):
+            yield from sorted(start + match.start for match in _matches(block, phrases, language))
 
 
 def _likely_spelling(phrase: Phrase) -> str:
@@ -92,17 +108,19 @@ def _passage(text: str, place: int) -> str:
     return ("… " if start else "") + " ".join(text[start:end].split()) + (" …" if end < len(text) else "")
 
 
-def _matches(text: str, phrases: Sequence[Phrase]) -> Iterator[_Match]:
+def _matches(text: str, phrases: Sequence[Phrase], language: str | None) -> Iterator[_Match]:
     if not phrases:
         return
     tokens = tokenize(text)
-    stems = stem(tokens)
-    openers = {phrase.stems[0] for phrase in phrases}
+    stems = index_terms(tokens, language)
+    by_opener = defaultdict(list)
+    for phrase in phrases:
+        by_opener[phrase.stems[0]].append(phrase)
     places = [
         (first, phrase)
         for first, word in enumerate(stems)
-        if word in openers
-        for phrase in phrases
+        if word in by_opener
+        for phrase in by_opener[word]
         if tuple(stems[first : first + len(phrase.stems)]) == phrase.stems
     ]
     spans = _spans(text, tokens) if places else []

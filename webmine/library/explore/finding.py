@@ -10,8 +10,9 @@ from webmine.errors import InputError
 from webmine.library.explore.criteria import Criteria, conditions, with_field
 from webmine.library.prepare import storable
 from webmine.library.search.likeness import likeness_query
-from webmine.store import browsing, fulltext
+from webmine.store import browsing
 from webmine.store.database import Store
+from webmine.store.fulltext.index import Index
 from webmine.store.pages import find_page
 from webmine.store.schema import pages
 from webmine.store.sets import members_of
@@ -70,17 +71,17 @@ def find(
         ordered = ranked if order == "best" else plain.order_by(_BY_DATE[order].nulls_last())
         stretch = ordered.order_by(pages.c.id).offset(min(offset, total)).limit(min(limit, total))
         shown = browsing.load_summaries(connection, connection.scalars(stretch).all(), text=True)
-    phrases = phrases_of(criteria.query)
+        phrases = wanted_phrases(Index(connection, collection).parse(criteria.query))
     matches = [
         Match(
             page.id,
             page.url,
             page.site,
-            highlight(page.title, phrases),
+            highlight(page.title, phrases, page.language),
             page.published,
             page.word_count,
             page.duplicate_of,
-            snippet(page.text, phrases),
+            snippet(page.text, phrases, page.language),
         )
         for page in shown
     ]
@@ -100,16 +101,17 @@ def phrases_of(query: str) -> list[Phrase]:
 
 def _selections(connection: Connection, collection: str, criteria: Criteria) -> _Selections:
     plain = filtered = select(pages.c.id).where(*conditions(connection, collection, criteria))
-    query = parse_query(criteria.query)
+    index = Index(connection, collection)
+    query = index.parse(criteria.query)
     if criteria.query.strip():
-        plain = plain.where(fulltext.is_match(connection, query) if query else false())
+        plain = plain.where(index.is_match(query) if query else false())
     for name, words in criteria.fields:
         plain = filtered = with_field(connection, collection, plain, name, words)
-    ranked = _best_first(connection, filtered, query) if query else plain
+    ranked = _best_first(index, filtered, query) if query else plain
     if criteria.like_page or criteria.like_set:
         examples = _examples(connection, collection, criteria)
         others = plain.where(~browsing.among(examples))
-        ranked = _best_first(connection, others, likeness_query(connection, examples))
+        ranked = _best_first(index, others, likeness_query(index, examples))
         closest = connection.scalars(ranked.order_by(pages.c.id).limit(MOST_ALIKE)).all()
         plain = select(pages.c.id).where(browsing.among(closest))
         places = {page_id: place for place, page_id in enumerate(closest)}
@@ -134,8 +136,8 @@ def _is_telling(query: str) -> bool:
     return any(not FUNCTION_WORDS.issuperset(phrase.stems) for phrase in phrases_of(query))
 
 
-def _best_first(connection: Connection, found: Select[Any], query: Query | None) -> Select[Any]:
+def _best_first(index: Index, found: Select[Any], query: Query | None) -> Select[Any]:
     if query is None:
         return found.where(false())
-    hits = fulltext.matching(connection, query)
+    hits = index.matching(query)
     return found.join(hits, hits.c.page_id == pages.c.id).order_by(hits.c.score.desc())

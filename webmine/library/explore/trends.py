@@ -72,7 +72,9 @@ def find_trends(
             scope = topic_pages.filed_in(require_head(connection, collection, taxonomy).id)
         timeline = _timeline(connection, scope, period)
         groups = (
-            _term_pages(connection, terms) if terms else _category_pages(connection, collection, taxonomy)
+            _term_pages(connection, collection, terms)
+            if terms
+            else _category_pages(connection, collection, taxonomy)
         )
     counts = [
         timeline.count([timeline.places[page] for page in pages & timeline.places.keys()])
@@ -117,12 +119,12 @@ def _timeline(connection: Connection, scope: topic_pages.Scope, period: str | No
     return _Timeline(calendar, places, len(pages) - len(places))
 
 
-def _term_pages(connection: Connection, terms: Sequence[str]) -> dict[str, set[int]]:
+def _term_pages(connection: Connection, collection: str, terms: Sequence[str]) -> dict[str, set[int]]:
     groups = {}
     for term in terms:
-        if (query := parse_query(term)) is None:
+        if parse_query(term) is None:
             raise InputError(f"The term {term!r} holds no word.")
-        groups[term] = topic_pages.matching_pages(connection, query)
+        groups[term] = topic_pages.matching_pages(connection, collection, term)
     return groups
 
 

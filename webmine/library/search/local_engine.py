@@ -6,7 +6,7 @@ from webmine.library.prepare import prepare_page
 from webmine.pages.document import Document
 from webmine.pages.filter.profile import Profile
 from webmine.pages.reading import read_plain_text
-from webmine.store import fulltext
+from webmine.store.fulltext.index import Index
 from webmine.store.pages import load_source
 from webmine.store.prepared import PreparedPage
 from webmine.store.schema import page_parts, pages
@@ -18,10 +18,11 @@ _SNIPPET_CHARACTERS = 200
 
 
 def search_collection(connection: Connection, collection: str, keyword: str, wanted: int) -> list[NewResult]:
-    query = any_word_of([" ".join(term) for term in keyword_terms(keyword)])
+    index = Index(connection, collection)
+    query = any_word_of([" ".join(term) for term in keyword_terms(keyword)], index.vocabulary())
     if query is None:
         return []
-    hits = fulltext.matching(connection, query)
+    hits = index.matching(query)
     best = (
         select(pages.c.id, hits.c.score)
         .join(hits, hits.c.page_id == pages.c.id)

@@ -15,8 +15,8 @@ from webmine.mining.impact import Tier, subject_words
 from webmine.outcomes import Outcome
 from webmine.pages.filter.appeal import appeal_of
 from webmine.pages.filter.profile import Profile
-from webmine.store import fulltext
 from webmine.store.database import Store
+from webmine.store.fulltext.index import Index
 from webmine.store.pages import collection_sizes
 from webmine.store.schema import pages, results, searches
 from webmine.store.searches import listed
@@ -113,14 +113,13 @@ def _matches(
     connection: Connection, collections: list[str], words: list[str], limit: int
 ) -> dict[int, float]:
     """BM25 scores by page id, as shares of the best."""
-    query = any_word_of(words)
-    if query is None:
-        return {}
-    matching = fulltext.matching(connection, query)
-    found = select(matching).join(pages, pages.c.id == matching.c.page_id)
-    found = found.where(pages.c.collection.in_(collections)).order_by(matching.c.score.desc(), pages.c.id)
-    rows = connection.execute(found.limit(limit)).all()
-    return {row.page_id: row.score / (rows[0].score or 1) for row in rows}
+    scores: dict[int, float] = {}
+    for index in (Index(connection, collection) for collection in collections):
+        if query := any_word_of(words, index.vocabulary()):
+            hits = index.matching(query)
+            scores |= dict(connection.execute(select(hits).order_by(hits.c.score.desc()).limit(limit)).all())
+    best = max(scores.values(), default=0) or 1
+    return {page_id: score / best for page_id, score in scores.items()}
 
 
 def _best_pages(

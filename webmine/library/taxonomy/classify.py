@@ -13,7 +13,6 @@ from webmine.mining.classify import Classifier, train_classifier
 from webmine.store.database import Store
 from webmine.store.taxonomy.taxonomies import page_rows
 from webmine.store.taxonomy.topic_pages import matching_pages
-from webmine.text.query import parse_query
 
 
 @dataclass(frozen=True)
@@ -67,9 +66,9 @@ def file_waiting(store: Store, draft: Draft) -> ClassifierReport | None:
 def matching_units(store: Store, draft: Draft, queries: list[str]) -> np.ndarray:
     """Which units are of a page that matches one of the queries."""
     found: set[int] = set()
-    for query in filter(None, map(parse_query, queries)):
+    for query in queries:
         with store.read() as connection:
-            found |= matching_pages(connection, query)
+            found |= matching_pages(connection, draft.collection, query)
     return np.isin(draft.units.page_ids, list(found))
 
 

@@ -5,11 +5,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, false, func, select
 
-from webmine.store import fulltext
+from webmine.store.fulltext.index import Index
 from webmine.store.schema import page_parts, pages
 from webmine.store.sets import members_of
 from webmine.store.taxonomy_schema import filings
-from webmine.text.query import Query
 
 Scope = ColumnElement[bool]  # a condition on `pages`
 
@@ -52,9 +51,13 @@ def count_scope(connection: Connection, scope: Scope) -> int:
     return connection.scalar(select(func.count()).select_from(pages).where(scope)) or 0
 
 
-def matching_pages(connection: Connection, query: Query) -> set[int]:
-    """Of any collection."""
-    return set(connection.scalars(select(fulltext.matching(connection, query).c.page_id)))
+def matching_pages(connection: Connection, collection: str, text: str) -> set[int]:
+    index = Index(connection, collection)
+    if (query := index.parse(text)) is None:
+        return set()
+    return set(
+        connection.scalars(select(pages.c.id).where(whole_collection(collection), index.is_match(query)))
+    )
 
 
 def _filed(taxonomy_id: int) -> Select[Any]:

@@ -9,6 +9,7 @@ down_revision = "0001"
 
 def upgrade() -> None:
     _add_passages()
+    _add_languages()
     _add_syllabus()
     _add_reading_records()
 
@@ -49,3 +50,39 @@ def _add_syllabus() -> None:
 
 def _add_reading_records() -> None:
     op.add_column("sources", sa.Column("reading", sa.JSON))
+
+
+def _add_languages() -> None:
+    """The index is emptied here, and filled again in short transactions when the store opens."""
+    op.add_column("pages", sa.Column("language", sa.Text))
+    op.create_index("ix_pages_collection_language", "pages", ["collection", "language"])
+    op.create_table(
+        "collection_words",
+        sa.Column("collection", sa.Text, nullable=False),
+        sa.Column("stemmer", sa.Text, nullable=False),
+        sa.Column("word", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False),
+        sa.PrimaryKeyConstraint("collection", "stemmer", "word", name="pk_collection_words"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "embedded_pages",
+        sa.Column("page_id", sa.Integer, nullable=False),
+        sa.Column("model", sa.Text, nullable=False),
+        sa.Column("embedded_at", sa.Double, nullable=False),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], "fk_embedded_pages_page_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", "model", name="pk_embedded_pages"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "unindexed_pages",
+        sa.Column("page_id", sa.Integer, nullable=False),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], "fk_unindexed_pages_page_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", name="pk_unindexed_pages"),
+    )
+    op.execute("INSERT INTO unindexed_pages SELECT id FROM pages")
+    if op.get_bind().dialect.name == "sqlite":
+        op.execute("DROP TABLE page_terms")  # each collection makes its own
+    else:
+        op.execute("TRUNCATE page_terms")
+        op.execute("ALTER TABLE page_terms ADD COLUMN collection text NOT NULL")
+        op.execute("CREATE INDEX ix_page_terms_collection ON page_terms (collection, length)")

@@ -1,0 +1,90 @@
+"""One collection's full-text index, whichever database holds it."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from sqlalchemy import ColumnElement, Connection, Subquery, delete, func, select, update
+
+from webmine.store.database import is_sqlite
+from webmine.store.fulltext import words
+from webmine.store.fulltext.postgresql import PostgresTerms
+from webmine.store.fulltext.sqlite import SqliteTerms
+from webmine.store.index_schema import collection_words, embedded_pages
+from webmine.store.prepared import Terms
+from webmine.store.schema import pages
+from webmine.text.query import Phrase, Query, Vocabulary, parse_query
+from webmine.text.tokens import stemmer_of
+
+
+class Index:
+    def __init__(self, connection: Connection, collection: str) -> None:
+        self.connection = connection
+        self.collection = collection
+        self._terms = (SqliteTerms if is_sqlite(connection) else PostgresTerms)(connection, collection)
+
+    @cached_property
+    def languages(self) -> list[str | None]:
+        """The languages of the collection's pages."""
+        found = select(pages.c.language).distinct().where(pages.c.collection == self.collection)
+        return sorted(self.connection.scalars(found), key=str)
+
+    @cached_property
+    def size(self) -> int:
+        """The number of the collection's pages."""
+        return self.connection.scalars(
+            select(func.count()).where(pages.c.collection == self.collection)
+        ).one()
+
+    def vocabulary(self, synonyms: Mapping[str, Sequence[str]] | None = None) -> Vocabulary:
+        return Vocabulary(
+            sorted({stemmer_of(language) for language in self.languages or [None]}),
+            lambda prefix, stemmer: words.starting_with(self.connection, self.collection, prefix, stemmer),
+            synonyms or {},
+        )
+
+    def parse(self, text: str) -> Query | None:
+        """Read a query in each language of the collection."""
+        return parse_query(text, self.vocabulary())
+
+    def matching(self, query: Query) -> Subquery:
+        """Rows of `page_id` and `score`; higher is better."""
+        return self._terms.matching(query)
+
+    def is_match(self, query: Query) -> ColumnElement[bool]:
+        """A condition on the collection's `pages`. It computes no score, so it is much cheaper."""
+        return self._terms.is_match(query)
+
+    def count(self, phrase: Phrase) -> int:
+        """The number of pages that hold the phrase."""
+        return self._terms.count(phrase)
+
+    def add(self, by_page: Mapping[int, Terms]) -> None:
+        """Index pages, in place of what was indexed for them. Their vectors will be looked over again."""
+        self._terms.add(by_page)
+        words.add(self.connection, self.collection, by_page.values())
+        self.connection.execute(delete(embedded_pages).where(embedded_pages.c.page_id.in_(by_page)))
+
+    def remove(self, page_ids: Sequence[int]) -> None:
+        self._terms.remove(page_ids)
+
+    def rename(self, name: str) -> None:
+        """Call it when the collection is renamed."""
+        self._terms.rename(name)
+        self.connection.execute(
+            update(collection_words).filter_by(collection=self.collection).values(collection=name)
+        )
+
+    def drop(self) -> None:
+        """Call it when the collection is deleted."""
+        self._terms.drop()
+        self.connection.execute(delete(collection_words).filter_by(collection=self.collection))
+
+
+def by_collection(connection: Connection, page_ids: Sequence[int]) -> dict[str, list[int]]:
+    grouped = defaultdict(list)
+    for page_id, collection in connection.execute(
+        select(pages.c.id, pages.c.collection).where(pages.c.id.in_(page_ids))
+    ):
+        grouped[collection].append(page_id)
+    return grouped
