@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint install
+.PHONY: demo check test lint install
 
 demo: $(INSTALLED)
 	$(BIN)/webmine demo
+
+check: lint
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow"
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder

@@ -9,6 +9,20 @@ from tests.servers import Server
 from webmine.crawling.browser.programs import NoBrowser, find_programs
 from webmine.store.database import Store
 
+_SLOW_FIXTURES = {"chromium", "postgres", "serve", "webmine", "wheel"}
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: needs a browser, a server, a process or the benchmark data")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests that start a browser, a server or a process, which `make check` leaves out."""
+    for item in items:
+        if _SLOW_FIXTURES.intersection(item.fixturenames) or "postgresql" in item.name:
+            item.add_marker("slow")
+
 
 @pytest.fixture(autouse=True)
 def _no_store_of_the_developer(monkeypatch, tmp_path):
