@@ -12,7 +12,7 @@ from webmine.pages.filter.profile import Profile
 from webmine.pages.markup.selection import Selector, read_selection
 from webmine.pages.provenance import READER, checksums
 from webmine.pages.reading import Kind, decode, kind_of, read_page
-from webmine.pages.stand_ins import is_soft_404
+from webmine.pages.stand_ins import is_bot_wall, is_soft_404
 
 _RELEASED_OPTIONS = ("selector", "judgments", "links", "link_context", "profile")
 _OLD_JUDIS_TEXT = Selector("css", "textarea#txtqrydsp")
@@ -56,6 +56,16 @@ class ReadingOptions:
 class ReadSource(NamedTuple):
     document: Document
     unfiltered: Document  # the same, before a profile took anything out
+
+    def problem(self, word_count: int) -> NotRead | None:
+        """Why the document, which has so many words, is not to be kept."""
+        if is_bot_wall(self.unfiltered):
+            return NotRead(Outcome.BOT_WALL, "the site answered with a bot check")
+        if is_soft_404(self.unfiltered):
+            return NotRead(Outcome.SOFT_404, "the page says that it does not exist")
+        if not word_count and self.document.text != self.unfiltered.text:
+            return NotRead(Outcome.BLOCKED)
+        return None if word_count else NotRead(Outcome.NO_TEXT)
 
 
 def read_source(

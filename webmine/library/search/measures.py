@@ -1,0 +1,13 @@
+"""What is measured of a page for each keyword that it ranks for."""
+
+from typing import Any
+
+from webmine.text.density import measure_keyword
+from webmine.text.tokens import tokenize
+
+
+def measure_for(keywords: list[str], text: str) -> list[dict[str, Any]]:
+    from webmine.text.subjectivity import subjectivity
+
+    tokens, opinion = tokenize(text), subjectivity(text)
+    return [{**measure_keyword(keyword, tokens)._asdict(), "subjectivity": opinion} for keyword in keywords]
