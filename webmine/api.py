@@ -9,6 +9,7 @@ from webmine.library.explore.sets import combine_sets, sample_set, save_set
 from webmine.library.explore.trends import find_trends
 from webmine.library.files.exporting import export_table
 from webmine.library.files.importing import import_paths
+from webmine.library.files.originals import save_originals
 from webmine.library.search.recommend import recommend
 from webmine.library.taxonomy.classify import classify_pages
 from webmine.library.taxonomy.edits import (
@@ -59,6 +60,7 @@ __all__ = [
     "recommend",
     "rename_category",
     "sample_set",
+    "save_originals",
     "save_set",
     "split_category",
     "undo",

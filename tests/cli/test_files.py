@@ -1,6 +1,9 @@
 import json
 
 from tests.library.files.test_importing import PAGE
+from tests.pages.test_word import TIDES
+from tests.servers import Reply
+from tests.servers import page as html_page
 
 
 def test_import_export_and_recommend(webmine, tmp_path):
@@ -31,3 +34,19 @@ def test_extract_gives_a_line_for_every_file_and_makes_no_store(webmine, tmp_pat
     assert page["segments"][0]["text"] == page["text"] == "A heap holds the objects of a running program."
     assert (tmp_path / "r.csv").read_text().startswith("url,region")
     assert not webmine.directory.exists()
+
+
+def test_extract_fetches_addresses_as_a_crawl_does(webmine, serve):
+    routes = {
+        "/robots.txt": Reply("User-agent: *\nDisallow: /private", content_type="text/plain"),
+        "/a": html_page("Bees", "Bees make honey from the nectar of flowers.", ["/b"]),
+        "/a.docx": Reply(TIDES, content_type="application/octet-stream"),
+    }
+    site = serve(routes)
+    urls = [site.url + path for path in ("/a", "/a.docx", "/private", "/gone")]
+    done = webmine.run("extract", *urls, "ftp://a.test/", "--json", "--keep", "all", check=False)
+    rows = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [row["title"] for row in rows[:2]] == ["Bees", "Tide mills"] and rows[0]["text"].endswith("more")
+    assert [row["error"].partition(":")[0] for row in rows[2:]] == ["robots", "HTTP 404", "bad address"]
+    assert done.returncode == 1 and not webmine.directory.exists()
+    assert {asked.path for asked in site.log} == {*routes, "/gone"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from rich.console import Console
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 CollectionOption = Annotated[
     str | None, typer.Option("--collection", "-c", help="Needed when the store holds more than one.")
 ]
+KeepOption = Annotated[Literal["main", "all"], typer.Option(help="The main text, or all visible text.")]
 
 # Without markup, text from pages stays text.
 console = Console(markup=False, highlight=False, emoji=False)

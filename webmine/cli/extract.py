@@ -1,6 +1,9 @@
 """webmine extract"""
 
 import json
+import re
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated
@@ -9,18 +12,22 @@ import typer
 from rich import box
 from rich.table import Table
 
-from webmine.cli.common import console
+from webmine.cli.common import KeepOption, console
 from webmine.errors import InputError
 from webmine.outcomes import NotRead
-from webmine.pages.document import Document, Record, as_dict
+from webmine.pages.document import Document, Keep, Record, as_dict
 from webmine.text.terminal import printable
 from webmine.text.wording import counted
+from webmine.urls import without_secrets
 
 _COLUMNS_SHOWN = 6
+_ADDRESS = re.compile(r"\s*[a-z][a-z0-9+.-]+://", re.I)
 
 
 def extract(
-    files: Annotated[list[str], typer.Argument(help="Saved HTML, text or PDF files.")],
+    files: Annotated[
+        list[str], typer.Argument(help="Saved HTML, text, PDF or Word files, or web addresses.")
+    ],
     as_json: Annotated[
         bool, typer.Option("--json", help="A JSON line a file, with segments and records.")
     ] = False,
@@ -28,14 +35,15 @@ def extract(
     records: Annotated[
         Path | None, typer.Option(help="Also write the records to this .csv, .xlsx, .jsonl or .parquet file.")
     ] = None,
+    keep: KeepOption = "main",
 ) -> None:
-    """Read saved pages: title, date, main text, segments and records. Needs no store."""
-    from webmine.library.files.saved_pages import read_file
-
+    """Read files or web pages: title, date, main text, segments and records. Needs no store."""
+    read = _reader(files, keep, markdown)
     listings, failures = [], 0
-    for source in files:
+    for given in files:
+        source = without_secrets(given) if _ADDRESS.match(given) else given
         try:
-            document = read_file(Path(source), markdown=markdown).document
+            document = read(given)
         except NotRead as error:
             failures += 1
             typer.echo(printable(f"{source}: {error}."), err=True)
@@ -52,6 +60,27 @@ def extract(
         _write_records(listings, records)
     if failures:
         raise InputError(f"{counted(failures, 'file')} of {len(files):,} could not be read.")
+
+
+def _reader(given: list[str], keep: Keep, markdown: bool) -> Callable[[str], Document]:
+    """Fetch all the addresses in one polite crawl, and give a function that reads a file or an address."""
+    from webmine.library.files.saved_pages import FILE_OPTIONS, read_file
+    from webmine.pages.sources import read_source
+
+    options, fetched = replace(FILE_OPTIONS, keep=keep), {}
+    if urls := list(filter(_ADDRESS.match, given)):
+        from webmine.crawling.one_page import fetch_pages
+
+        fetched = fetch_pages(urls)
+
+    def read(source: str) -> Document:
+        if (page := fetched.get(source)) is None:
+            return read_file(Path(source), options, markdown=markdown).document
+        if isinstance(page, NotRead):
+            raise page
+        return read_source(page.body, page.url, page.content_type, options, markdown=markdown).document
+
+    return read
 
 
 def _as_object(source: str, document: Document) -> dict[str, object]:

@@ -12,6 +12,7 @@ from webmine.cli import (
     find,
     operations,
     recommend,
+    reread,
     sets,
     taxonomy,
     topics,
@@ -30,7 +31,9 @@ app = typer.Typer(
 app.command(context_settings=crawl.PASS_THROUGH)(crawl.crawl)
 app.command()(demo.demo)
 app.command()(transfer.export)
+app.command()(transfer.originals)
 app.command("import")(transfer.import_)
+app.command()(reread.reread)
 app.command()(extract.extract)
 app.command("filter")(filter_)
 app.command()(recommend.recommend)

@@ -1,11 +1,11 @@
-"""webmine export and webmine import"""
+"""webmine export, originals and import"""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from webmine.cli.common import CollectionOption, console
+from webmine.cli.common import CollectionOption, KeepOption, console
 from webmine.errors import InputError
 from webmine.text.terminal import printable
 from webmine.text.wording import counted
@@ -19,6 +19,9 @@ def export(
     collection: CollectionOption = None,
     page_set: Annotated[str | None, typer.Option("--set", help="Only rows about this set's pages.")] = None,
     taxonomy: Annotated[str | None, typer.Option(help="Take categories from this taxonomy.")] = None,
+    bom: Annotated[
+        bool, typer.Option("--bom", help="Start a CSV with the byte order mark, for Excel.")
+    ] = False,
 ) -> None:
     """Write a table of a collection to a file."""
     from webmine.library.files.exporting import choose_for_export, export_table
@@ -26,15 +29,34 @@ def export(
 
     with Store() as store:
         name = choose_for_export(store, collection)
-        written = export_table(store, name, table.lower(), output, page_set, taxonomy)
+        written = export_table(store, name, table.lower(), output, page_set, taxonomy, bom=bom)
     console.print(f"Wrote {counted(written.rows, 'row')} to {output}.", *written.notes, soft_wrap=True)
+
+
+def originals(
+    output: Annotated[Path, typer.Option("--output", "-o", help="A folder, created if it is new.")],
+    collection: CollectionOption = None,
+    page_set: Annotated[str | None, typer.Option("--set", help="Only this set's pages.")] = None,
+) -> None:
+    """Save the files of a collection as they were fetched, named by date and title."""
+    from webmine.library.files.exporting import choose_for_export
+    from webmine.library.files.originals import INDEX, save_originals
+    from webmine.store.database import Store
+
+    with Store() as store:
+        saved = save_originals(store, choose_for_export(store, collection), output, page_set)
+    if saved.without_original:
+        typer.echo(f"Pages that came as text, with no file: {saved.without_original:,}", err=True)
+    if not saved.files:
+        raise InputError("There is no original file to save. `webmine export pages` gives the texts.")
+    console.print(f"Saved {counted(saved.files, 'file')} in {output}; {INDEX} lists them.", soft_wrap=True)
 
 
 def import_(
     paths: Annotated[
         list[Path],
         typer.Argument(
-            help="HTML, text and PDF files; folders; CSV, Excel or JSON Lines with a text column.",
+            help="HTML, text, PDF, Word and WARC files; folders; tables with a text column.",
             readable=False,
         ),
     ],
@@ -42,6 +64,7 @@ def import_(
     date_order: Annotated[
         Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date like 01/02/2024.")
     ] = None,
+    keep: KeepOption = "main",
 ) -> None:
     """Add files, folders and tables to a collection."""
     from webmine.library.files.dates import DateOrder
@@ -50,14 +73,18 @@ def import_(
 
     order = DateOrder(date_order) if date_order else None
     with Store() as store, console.status("Importing") as status:
-        imported = import_paths(store, collection, paths, order, lambda n: status.update(f"Imported {n:,}"))
+        imported = import_paths(
+            store, collection, paths, order, lambda n: status.update(f"Imported {n:,}"), keep=keep
+        )
     for messages in (imported.notes, imported.errors):
         for message in messages[:_MESSAGES_SHOWN]:
             typer.echo(printable(message), err=True)
         if len(messages) > _MESSAGES_SHOWN:
             typer.echo(f"... and {len(messages) - _MESSAGES_SHOWN:,} more.", err=True)
     if not imported.pages:
-        raise InputError("Nothing was imported. Give HTML, text or PDF files, or a table with a text column.")
+        raise InputError(
+            "Nothing was imported. Give HTML, text, PDF, Word or WARC files, or a table with a text column."
+        )
     console.print(f"Imported {counted(imported.pages, 'page')} into {collection!r}.")
     if imported.errors:
         raise InputError(

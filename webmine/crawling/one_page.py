@@ -1,7 +1,6 @@
-"""Fetch one page as a crawl would, under the same rules and limits, and keep nothing."""
+"""Fetch single pages as a crawl would, under the same rules and limits, and keep nothing."""
 
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,16 +8,17 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 from sqlalchemy import Connection
 
-from webmine.crawling.arguments import Arguments, argument, web_address
+from webmine.crawling.arguments import Arguments, web_address
 from webmine.crawling.spider import MiningSpider
 from webmine.errors import WebmineError
 from webmine.items import Visit
-from webmine.outcomes import ADVICE, Outcome
+from webmine.outcomes import ADVICE, NotRead, Outcome
 from webmine.store.frontier.queue import NewTask
 from webmine.urls import without_secrets
 
 # A crawl would not keep these, but there is a page to show.
 _SHOWABLE = (Outcome.OK, Outcome.NOINDEX, Outcome.NO_TEXT)
+_URLS = "PAGE_SPIDER_URLS"
 _PIPELINES = {
     "webmine.pipelines.cleaning.CleaningPipeline": 100,
     "webmine.pipelines.storage.StoragePipeline": 400,
@@ -31,18 +31,15 @@ class Fetched(NamedTuple):
     content_type: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class _PageArguments(Arguments):
-    url: str = argument(web_address)
-
-
-class _PageSpider(MiningSpider[_PageArguments]):
+class _PageSpider(MiningSpider[Arguments]):
     name = "page"
-    arguments_class = _PageArguments
-    visit: Visit | None = None
+    arguments_class = Arguments
+    urls: list[str]
+    visits: dict[str, Visit]
 
     def configure(self) -> None:
-        self.name_hosts([self.arguments.url])
+        self.urls, self.visits = self.crawler.settings.getlist(_URLS), {}
+        self.name_hosts(self.urls)
 
     def identity(self) -> list[Any]:
         return []
@@ -51,31 +48,54 @@ class _PageSpider(MiningSpider[_PageArguments]):
         """Its store is new, so there is no earlier round."""
 
     async def seed(self) -> None:
-        await self.add_tasks([NewTask(self.arguments.url)])
+        await self.add_tasks([NewTask(url) for url in self.urls])
 
     def process_visit(self, visit: Visit) -> None:
-        self.visit = visit
+        self.visits[visit.task.url] = visit
 
 
 def fetch_page(url: str) -> Fetched:
-    """Raises WebmineError with the reason. It runs Scrapy's reactor, so a process can call it only once."""
+    """Raises WebmineError with the reason. A process can call it only once, as with fetch_pages."""
+    if isinstance(page := fetch_pages([url])[url], NotRead):
+        advice = ADVICE.get(page.outcome, "Check the address.")
+        raise WebmineError(without_secrets(f"{url} was not read ({page}). {advice}"))
+    return page
+
+
+def fetch_pages(given: list[str]) -> dict[str, Fetched | NotRead]:
+    """Each page, or why there is none. It runs Scrapy's reactor, so a process can call it only once."""
+    pages: dict[str, Fetched | NotRead] = {}
+    urls = {}
+    for address in given:
+        try:
+            urls[address] = web_address(address.strip())
+        except ValueError as wanted:
+            pages[address] = NotRead(Outcome.BAD_ADDRESS, f"it must be {wanted}")
+    visits = _visit(list(urls.values())) if urls else {}
+    for address, url in urls.items():
+        visit = visits[url]
+        if visit.outcome in _SHOWABLE:
+            content_type = visit.headers.get("content-type", "").partition("\n")[0]
+            pages[address] = Fetched(visit.url, visit.body, content_type)
+        else:
+            pages[address] = NotRead(visit.outcome, without_secrets(visit.detail))
+    return pages
+
+
+def _visit(urls: list[str]) -> dict[str, Visit]:
     settings = Settings()
     settings.setmodule("webmine.settings")
     with tempfile.TemporaryDirectory(prefix="webmine-") as folder:
         scratch = {"WEBMINE_DIR": folder, "WEBMINE_DB": f"sqlite:///{Path(folder, 'page.db')}"}
-        settings.update(scratch | {"ITEM_PIPELINES": _PIPELINES, "LOG_LEVEL": "ERROR"})
+        settings.update(scratch | {"ITEM_PIPELINES": _PIPELINES, "LOG_LEVEL": "ERROR", _URLS: urls})
         process = AsyncCrawlerProcess(settings)
         crawler = process.create_crawler(_PageSpider)
-        crawling = process.crawl(crawler, url=url)
+        crawling = process.crawl(crawler)
         process.start()
     if crawling.done():
         crawling.result()
     spider = crawler.spider
     assert isinstance(spider, _PageSpider)
-    if (visit := spider.visit) is None:
+    if set(urls) - spider.visits.keys():
         raise WebmineError(spider.session.failure or "Stopped before the page was fetched.")
-    if visit.outcome not in _SHOWABLE:
-        reason = f"{visit.outcome}: {visit.detail}" if visit.detail else visit.outcome
-        advice = ADVICE.get(visit.outcome, "Check the address.")
-        raise WebmineError(without_secrets(f"{url} was not read ({reason}). {advice}"))
-    return Fetched(visit.url, visit.body, visit.headers.get("content-type", "").partition("\n")[0])
+    return spider.visits

@@ -117,7 +117,7 @@ class _Rereader:
     async def _read(self, url: str) -> tuple[Rereading, Reread] | None:
         try:
             job = self._job(url)
-            return job and (job, await self._run(reread_page, job))
+            return (job, await self._run(reread_page, job)) if job else None
         except (NotRead, InputError) as reason:
             self.summary.left[str(reason)].append(url)
             self.summary.needs_user |= isinstance(reason, InputError)
@@ -141,12 +141,12 @@ class _Rereader:
         connection.execute(
             update(sources).filter_by(collection=collection, url=job.url), {"reading": new.record}
         )
-        for place, measures in zip(job.keywords, new.measures, strict=True):
+        for (search_id, rank), measures in zip(job.keywords, new.measures, strict=True):
             values = {name: measures[name] for name in _MEASURES} | (
                 {"title": page.title} if page.title else {}
             )
             found = {} if old else {"outcome": Outcome.OK, "detail": None, "page_id": page_id}
-            update_result(connection, *place, **values, **found)
+            update_result(connection, search_id, rank, **values, **found)
         if old:
             _follow_new_text(connection, old, job.source.reading or {}, new)
         else:

@@ -12,6 +12,7 @@ CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.d
 MAX_GROWTH_BYTES = 32 * 2**20
 _MAX_TITLE_CHARACTERS = 200
 _STYLES = "p[style-name='Title'] => h1:fresh"
+_CELL = re.compile(r"<t[dh][ >].*?</t[dh]>", re.DOTALL)
 _BACK_TO_NOTE = re.compile(r' ?<a href="#(?:foot|end)note-ref-[^"]*">↑</a>')
 _NOTE_MARK = re.compile(r'<sup><a href="#(?:foot|end)note-[^"]*" id="([^"]*)">(\[\d+\])</a></sup>')
 _NOTE = re.compile(r'<li id="((?:foot|end)note)-([^"]*)">(?:<p>)?')
@@ -53,6 +54,8 @@ def word_to_html(body: bytes) -> str:
         raise
     except Exception as error:  # Mammoth passes on whatever its zip and XML readers raise
         raise NotRead(Outcome.UNREADABLE, f"a damaged Word document ({error})"[:200]) from None
+    # Word wraps the text of every cell in a paragraph, which would give each cell a line of its own.
+    html = _CELL.sub(lambda cell: cell[0].replace("<p>", "").replace("</p>", " "), html)
     return _with_numbered_notes(html)
 
 

@@ -1,5 +1,8 @@
 import csv
 import json
+import random
+import subprocess
+import sys
 from datetime import date, datetime
 
 import openpyxl
@@ -68,7 +71,7 @@ def test_every_table_in_every_format(any_store):
     assign_tiers(any_store, "search")
     add_crawl(any_store)
     for suffix in FORMATS:
-        assert [len(exported(any_store, table, suffix)) for table in TABLES] == [2, 2, 2, 1, 2]
+        assert [len(exported(any_store, table, suffix)) for table in TABLES] == [2, 2, 2, 1, 2, 2]
     read_page, gone = exported(any_store, "results")
     assert (read_page["keyword"], read_page["tier"], read_page["word_count"]) == ("memory", "high", 101)
     assert (gone["rank"], gone["outcome"], gone["tier"]) == (2, "HTTP 404", None)
@@ -162,3 +165,38 @@ def test_an_interrupted_export_leaves_the_old_file(tmp_path, suffix):
 def test_mistakes(store, table, name, cause):
     with pytest.raises(InputError, match=cause):
         export_table(store, "search", table, store.directory / name)
+
+
+def test_a_csv_has_the_byte_order_mark_only_on_request(store, tmp_path):
+    add_pages(store, "notes", {"http://a.test/": "Café"})
+    export_table(store, "notes", "pages", tmp_path / "plain.csv")
+    export_table(store, "notes", "pages", tmp_path / "excel.csv", bom=True)
+    assert (tmp_path / "excel.csv").read_bytes() == b"\xef\xbb\xbf" + (tmp_path / "plain.csv").read_bytes()
+    with pytest.raises(InputError, match="takes a byte order mark"):
+        export_table(store, "notes", "pages", tmp_path / "a.jsonl", bom=True)
+
+
+WITH_LITTLE_ROOM = """
+import resource, sys
+from webmine.errors import InputError
+from webmine.library.files.exporting import export_table
+from webmine.store.database import Store
+resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
+for path in sys.argv[1:]:
+    try:
+        with Store() as store:
+            export_table(store, "notes", "pages", path)
+    except InputError as error:
+        print(error)
+"""
+
+
+def test_a_full_disk_gives_one_line_and_leaves_no_file(store, tmp_path):
+    texts = {f"http://a.test/{n}": random.Random(n).randbytes(200).hex() for n in range(1200)}
+    add_pages(store, "notes", texts)
+    paths = [tmp_path / "out" / f"a{suffix}" for suffix in FORMATS]
+    done = subprocess.run([sys.executable, "-c", WITH_LITTLE_ROOM, *paths], capture_output=True, text=True)
+    assert done.stdout.splitlines() == [
+        f"Cannot write {path}: File too large. Choose another place." for path in paths
+    ]
+    assert (done.stderr, list((tmp_path / "out").iterdir())) == ("", [])

@@ -1,6 +1,7 @@
 """The tables that a collection can be exported as."""
 
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -73,20 +74,23 @@ def export_table(
     path: str | Path,
     page_set: str | None = None,
     taxonomy: str | None = None,
+    *,
+    bom: bool = False,
 ) -> Written:
     """Write one of TABLES to a .csv, .xlsx, .jsonl or .parquet file.
 
     `page_set` keeps only rows about that set's pages. `taxonomy` is where pages' categories come from.
+    `bom` starts a CSV file with the byte order mark, which Excel needs.
     """
     if table not in TABLES:
         raise InputError(f"There is no table {table!r}. Choose one of {', '.join(TABLES)}.")
     if page_set and table == "runs":
         raise InputError("A set holds pages, so it cannot select runs. Leave the set out.")
-    with store.read() as connection:
+    with store.read() as connection, ExitStack() as cursors:
         members = members_of(connection, collection, page_set) if page_set else None
-        source = _Source(connection, collection, members, taxonomy)
+        source = _Source(connection, collection, members, taxonomy, cursors)
         builders = source.results, source.pages, source.records, source.runs, source.fetches, source.passages
-        return write_table(builders[TABLES.index(table)](), Path(path).expanduser())
+        return write_table(builders[TABLES.index(table)](), Path(path).expanduser(), bom=bom)
 
 
 def choose_for_export(store: Store, name: str | None) -> str:
@@ -113,6 +117,7 @@ class _Source:
     collection: str
     members: Select[Any] | None
     taxonomy: str | None
+    cursors: ExitStack  # a failed write leaves them half read, and they must close before the connection
 
     def results(self) -> Table:
         wanted = None if self.members is None else set(self.connection.scalars(self.members))
@@ -173,8 +178,8 @@ class _Source:
         return self._stream(query.where(pages.c.collection == self.collection).order_by(pages.c.id))
 
     def _stream(self, query: Select[Any]) -> Rows:
-        with self.connection.execute(query.execution_options(yield_per=200)) as rows:
-            yield from map(dict, rows.mappings())
+        rows = self.cursors.enter_context(self.connection.execute(query.execution_options(yield_per=200)))
+        return map(dict, rows.mappings())
 
 
 def _result_rows(found: ReadingList) -> list[dict[str, Any]]:

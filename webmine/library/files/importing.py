@@ -3,7 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,13 @@ from sqlalchemy import bindparam, update
 from webmine.errors import InputError
 from webmine.library.duplicates import mark_duplicates
 from webmine.library.files.dates import DateOrder, Readings, is_missing, read_date
-from webmine.library.files.saved_pages import PAGE_SUFFIXES, files_under, read_file
+from webmine.library.files.saved_pages import FILE_OPTIONS, PAGE_SUFFIXES, files_under, read_file
 from webmine.library.files.tables import TABLE_SUFFIXES, UNREAD_SUFFIXES, Row, read_table
+from webmine.library.files.warc import Capture, captures, is_warc
 from webmine.library.prepare import digest_of, prepare_page, storable
-from webmine.outcomes import NotRead, Outcome
-from webmine.pages.document import Document
+from webmine.outcomes import NotRead, Outcome, describe_counts
+from webmine.pages.document import Document, Keep
+from webmine.pages.sources import ReadingOptions, failures_as_not_read, read_source
 from webmine.store.database import Store
 from webmine.store.pages import save_pages
 from webmine.store.prepared import PreparedPage
@@ -48,11 +50,13 @@ def import_paths(
     paths: Iterable[str | Path],
     date_order: DateOrder | None = None,
     on_progress: Callable[[int], None] = lambda pages: None,
+    *,
+    keep: Keep = "main",
 ) -> Imported:
     """A file or a row that cannot be read is reported, and the rest go on. A known URL is replaced."""
     if not collection.strip() or not collection.isprintable():
         raise InputError("The collection needs a name, such as --collection notes.")
-    importer = _Importer(store, collection, date_order, on_progress)
+    importer = _Importer(store, collection, date_order, on_progress, keep)
     for path in (Path(path).expanduser() for path in paths):
         if path.is_dir():
             importer.add_folder(path)
@@ -67,8 +71,14 @@ def import_paths(
 
 class _Importer:
     def __init__(
-        self, store: Store, collection: str, order: DateOrder | None, on_progress: Callable[[int], None]
+        self,
+        store: Store,
+        collection: str,
+        order: DateOrder | None,
+        on_progress: Callable[[int], None],
+        keep: Keep,
     ) -> None:
+        self._options = replace(FILE_OPTIONS, keep=keep)
         self.outcome = Imported()
         self._store, self._collection, self._order, self._on_progress = store, collection, order, on_progress
         self._batch: list[PreparedPage] = []
@@ -79,7 +89,7 @@ class _Importer:
         others: Counter[str] = Counter()
         notes = self.outcome.notes
         for path in files_under(folder, lambda error: notes.append(f"{error.filename}: {error.strerror}.")):
-            if path.suffix.lower() in (*PAGE_SUFFIXES, *TABLE_SUFFIXES):
+            if path.suffix.lower() in (*PAGE_SUFFIXES, *TABLE_SUFFIXES) or is_warc(path):
                 self.add_file(path, notes)
             else:
                 others[path.suffix.lower()] += 1
@@ -89,10 +99,13 @@ class _Importer:
 
     def add_file(self, path: Path, failures: list[str]) -> None:
         try:
-            if path.suffix.lower() in (*TABLE_SUFFIXES, *UNREAD_SUFFIXES):
-                self._add_table(path)
+            suffix = path.suffix.lower()
+            if is_warc(path):
+                self._add_warc(path)
+            elif suffix in PAGE_SUFFIXES or suffix not in (*TABLE_SUFFIXES, *UNREAD_SUFFIXES):
+                self._add(_file_page(path, self._options))
             else:
-                self._add(_file_page(path))
+                self._add_table(path)
         except InputError as error:
             failures.append(str(error))
         except NotRead as error:
@@ -110,6 +123,19 @@ class _Importer:
         self._batch_bytes += len(page.text) + (len(page.source.packed_body) if page.source else 0)
         if len(self._batch) >= _BATCH_PAGES or self._batch_bytes >= _BATCH_BYTES:
             self.flush()
+
+    def _add_warc(self, path: Path) -> None:
+        passed_over: Counter[str] = Counter()
+        try:
+            for capture in captures(path, passed_over):
+                try:
+                    self._add(_captured_page(capture, self._options))
+                except NotRead as reason:
+                    passed_over[reason.outcome] += 1
+        except InputError as error:
+            self.outcome.errors.append(str(error))
+        if passed_over:
+            self.outcome.notes.append(f"{path}: records passed over: {describe_counts(passed_over)}.")
 
     def _add_table(self, path: Path) -> None:
         table = _TablePages(path, self._order, self.outcome)
@@ -217,9 +243,19 @@ class _TablePages:
         return readings
 
 
-def _file_page(path: Path) -> PreparedPage:
-    saved = read_file(path)
+def _file_page(path: Path, options: ReadingOptions) -> PreparedPage:
+    saved = read_file(path, options)
     page = prepare_page(saved.document, saved.url, body=saved.body, content_type=saved.content_type)
     if not page.word_count:
         raise NotRead(Outcome.NO_TEXT)
+    return page
+
+
+def _captured_page(capture: Capture, options: ReadingOptions) -> PreparedPage:
+    url, body, content_type = storable(capture.url), capture.body, capture.content_type
+    read = read_source(body, url, content_type, options)
+    with failures_as_not_read():
+        page = prepare_page(read.document, url, body=body, content_type=content_type)
+    if problem := read.problem(page.word_count):
+        raise problem
     return page

@@ -6,14 +6,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from webmine.outcomes import NotRead, Outcome
+from webmine.pages import word
 from webmine.pages.document import Document
 from webmine.pages.reading import MAX_BYTES
 from webmine.pages.sources import ReadingOptions, read_source
+from webmine.pages.typed_files import decode_saved
 
 _CONTENT_TYPES = {
     **dict.fromkeys([".html", ".htm", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".jsp"], "text/html"),
     **dict.fromkeys([".txt", ".text", ".md", ".markdown", ".rst"], "text/plain"),
     ".pdf": "application/pdf",
+    ".docx": word.CONTENT_TYPE,
     "": "",
 }
 PAGE_SUFFIXES = tuple(_CONTENT_TYPES)
@@ -34,7 +37,10 @@ def load_file(path: Path) -> tuple[str, bytes, str]:
             body = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise NotRead(Outcome.UNREADABLE, error.strerror or "") from error
-    return path.resolve().as_uri(), body, _CONTENT_TYPES.get(path.suffix.lower(), "")
+    content_type = _CONTENT_TYPES.get(path.suffix.lower(), "")
+    if content_type == "text/plain":  # it has no way to name its encoding
+        content_type += f"; charset={decode_saved(body).encoding}"
+    return path.resolve().as_uri(), body, content_type
 
 
 def read_file(path: Path, options: ReadingOptions = FILE_OPTIONS, *, markdown: bool = False) -> SavedPage:

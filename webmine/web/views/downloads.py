@@ -31,7 +31,8 @@ def export(table: str, extension: str) -> Response:
     copy = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it, which deletes it)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"{table}.{extension}")
-        for note in export_table(store(), name, table, path, page_set, taxonomy_name()).notes:
+        bom = extension == "csv" and request.args.get("bom") == "1"
+        for note in export_table(store(), name, table, path, page_set, taxonomy_name(), bom=bom).notes:
             flash(note, "warning")
         with path.open("rb") as written:
             shutil.copyfileobj(written, copy)

@@ -1,0 +1,42 @@
+import pytest
+
+from tests.word_files import BULLET, FOOTNOTE, make_docx, paragraph, style, table
+from webmine.library.files.importing import import_paths
+from webmine.outcomes import NotRead
+from webmine.pages.reading import read_page
+from webmine.pages.word import CONTENT_TYPE, MAX_GROWTH_BYTES
+
+TIDES = make_docx(
+    paragraph("Tide mills", style("Title"))
+    + paragraph("They grind at &lt;b&gt;ebb.", after=FOOTNOTE)
+    + paragraph("Parts", style("heading2"))
+    + paragraph("Wheel", BULLET)
+    + paragraph("Pond", BULLET)
+    + table(["Mill", "Hours"], ["Eling", "5"]),
+    footnote="Twice a day.",
+)
+
+
+def test_headings_lists_tables_and_footnotes():
+    document = read_page(TIDES, markdown=True)
+    assert document.title == "Tide mills"
+    assert [line for line in document.text.split("\n") if line] == [
+        *["Tide mills", "They grind at <b>ebb. [1]", "Parts", "Wheel", "Pond"],
+        *["Mill\tHours", "Eling\t5", "[1] Twice a day."],
+    ]
+    for piece in ("# Tide mills", "## Parts", "- Wheel", "| Eling | 5 |"):
+        assert piece in document.markdown
+    assert [landmark.cue for landmark in document.outline] == ["Tide mills", "Parts"]
+
+
+def test_a_zip_bomb_and_a_damaged_file_are_refused():
+    with pytest.raises(NotRead, match="too large: it unpacks to 33 MiB"):
+        read_page(make_docx(" " * (MAX_GROWTH_BYTES + 2**20)))
+    for damaged in (TIDES[:-30], make_docx("<w:p>")):
+        with pytest.raises(NotRead, match="unreadable: a damaged Word document"):
+            read_page(damaged, "", CONTENT_TYPE)
+
+
+def test_it_is_imported(store, tmp_path):
+    (tmp_path / "a.DOCX").write_bytes(TIDES)
+    assert import_paths(store, "notes", [tmp_path / "a.DOCX"]).pages == 1
