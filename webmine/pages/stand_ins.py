@@ -1,6 +1,6 @@
-"""Pages that stand in for the one asked for: bot walls and "not found" notices sent as a success.
+"""Pages that stand in for the one asked for: bot walls, consent walls and "not found" notices.
 
-Both are short and say so at the start. An article about errors or CAPTCHAs is neither.
+They are short and say so at the start. An article about errors, cookies or CAPTCHAs is none of them.
 """
 
 import re
@@ -10,6 +10,7 @@ from webmine.pages.document import Document
 _NOTICE_WORDS = 80
 _BRIEF_NOTICE_WORDS = 12
 _WALL_WORDS = 200
+_SEARCHED_BYTES = 100_000
 
 _MISSING = (
     r"(?:page|file|document|record|article|content|item|url|resource|judgment|case)s?"
@@ -45,25 +46,34 @@ _WALL_TEXT = re.compile(
 _WALL_MARKUP = re.compile(
     rb"cf[-_]chl[-_]|captcha-delivery\.com|px-captcha|anubis_challenge|_Incapsula_Resource"
 )
+# Enough in an answer that has failed already. A script for the reCAPTCHA of some form is not.
+_WALL_HINT = re.compile(
+    r"(?<![\w/])captcha\b|[\"' ]g-recaptcha[\"' ]|verifying you|not a (?:ro)?bot|checking your browser", re.I
+)
+_TITLE = re.compile(r"<title[^<>]*>([^<>]{1,200})<", re.I)
 
 
 def is_bot_wall(document: Document) -> bool:
-    if not _is_short(document.text, _WALL_WORDS):
+    if not _is_short(text := _main_text(document), _WALL_WORDS):
         return False
-    title, text = _straight(document.title), _straight(document.text)
-    brief = _is_short(text, _NOTICE_WORDS)
-    return bool(_WALL_TITLE.fullmatch(title) and brief) or bool(
-        _WALL_TEXT.search(text[: 2000 if brief else 200])
-    )
+    if _is_short(text, _NOTICE_WORDS):
+        return _announces_bot_check(_straight(document.title), text)
+    return _announces_bot_check("", text[:200])
 
 
 def has_challenge_markup(body: bytes) -> bool:
-    """For an answer that is already an error: whether a bot check caused it."""
-    return bool(_WALL_MARKUP.search(body) or _WALL_TEXT.search(body[:20_000].decode("latin-1")))
+    """For an answer that has failed already, from a site or a search engine: whether it is a bot check."""
+    start = _straight(body[:_SEARCHED_BYTES].decode(errors="replace"))
+    title = found[1] if (found := _TITLE.search(start)) and "denied" not in found[1].lower() else ""
+    return bool(_WALL_MARKUP.search(body) or _WALL_HINT.search(start)) or _announces_bot_check(title, start)
+
+
+def _announces_bot_check(title: str, text: str) -> bool:
+    return bool(_WALL_TITLE.fullmatch(title) or _WALL_TEXT.search(text))
 
 
 def is_soft_404(document: Document) -> bool:
-    text = _straight(document.text)
+    text = _main_text(document)
     if not _is_short(text, _NOTICE_WORDS):
         return False
     if _is_short(text, _BRIEF_NOTICE_WORDS) and _OPENS_AS_MISSING.match(text):
@@ -75,6 +85,12 @@ def is_soft_404(document: Document) -> bool:
 def mentions_missing(text: str) -> bool:
     """Weaker than is_soft_404: it proves something only when the same text comes again and again."""
     return _is_short(text, 2 * _NOTICE_WORDS) and bool(_SAYS_MISSING.search(_straight(text)))
+
+
+def _main_text(document: Document) -> str:
+    """The text less the menus round a notice, which it has if the user asked for all visible text."""
+    main = "\n".join(segment.text for segment in document.segments if segment.is_content)
+    return _straight(main or document.text)
 
 
 def _is_short(text: str, words: int) -> bool:

@@ -32,6 +32,7 @@ _ADDRESSES_THE_READER = re.compile(
     r"|我们|您|本网站|当サイト|当社|हम",
     re.IGNORECASE,
 )
+_NAME = re.compile(r"[^\W\d]{0,12}(?:[ .][^\W\d]{1,12})?")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
@@ -45,8 +46,9 @@ def is_consent_wall(dom: Dom, main: Flags) -> bool:
         return False
     inside = dom.texts_under(boxes)
     others = main & ~inside & ~dom.texts_under(dom.find(*_HEADINGS, "button", "label"))
-    if not (main & inside).any():  # a banner, unless the page has nothing else at all
-        return len(dom.join_texts(main).split()) <= _MOST_OTHER_WORDS and not others.any()
+    if not (main & inside).any():  # a banner, unless the page has only headings and its name besides
+        is_bare = len(dom.join_texts(main).split()) <= _MOST_OTHER_WORDS
+        return is_bare and bool(_NAME.fullmatch(dom.join_texts(others)))
     lines = dom.join_texts(others & ~dom.in_link).splitlines()
     rest = " ".join(line for line in lines if not _is_request(line))
     return len(rest.split()) <= _MOST_OTHER_WORDS and len(rest) <= 8 * _MOST_OTHER_WORDS
