@@ -1,6 +1,6 @@
 """From a few examples of a topic to a collection on it, for a fraction of the fetches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from rich.console import RenderableType
@@ -10,7 +10,8 @@ from webmine.crawling.arguments import argument, one_of, share, whole_number
 from webmine.crawling.engine_client import EngineClient
 from webmine.crawling.links.following import FollowingArguments, FollowingSpider
 from webmine.crawling.links.topic_sources import fetch_examples, search_for_examples, stored_high_tier
-from webmine.crawling.workers.page_work import FoundLink, ReadingOptions
+from webmine.crawling.workers.page_links import FoundLink
+from webmine.crawling.workers.page_work import ReadingOptions
 from webmine.engines import choose_engines
 from webmine.errors import InputError
 from webmine.items import Visit
@@ -27,7 +28,7 @@ from webmine.outcomes import NotRead, Outcome
 from webmine.store.analyses import load_analysis, save_analysis
 from webmine.store.frontier import crawls, queue
 from webmine.store.frontier.queue import NewTask
-from webmine.urls import canonical_url
+from webmine.urls import absolute_url, keys_of
 
 if TYPE_CHECKING:
     from webmine.crawling.links.focus import Focus
@@ -76,8 +77,10 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
 
     def identity(self) -> list[Any]:
         given = self.arguments
-        topic = [self._examples, self._counter, self._good, given.keyword and keyword_key(given.keyword)]
-        return [given.url, topic, given.mode, given.threshold, given.max_detour, *super().identity()]
+        examples = [replace(each, urls=keys_of(each.urls)) for each in (self._examples, self._counter)]
+        topic = [*examples, self._good, given.keyword and keyword_key(given.keyword)]
+        starts = given.url and keys_of(given.url)
+        return [starts, topic, given.mode, given.threshold, given.max_detour, *super().identity()]
 
     async def seed(self) -> None:
         from webmine.crawling.links.focus import Focus
@@ -105,7 +108,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         texts.setdefault(LOOSE, []).extend(example.text for example in fetched)
         texts[_COUNTER] = [example.text for example in await fetch_examples(self, self._counter.urls)]
         texts[_COUNTER] += [text for examples in self._counter.texts.values() for text in examples]
-        starts = given.url or [url for example in fetched if (url := canonical_url(example.url))]
+        starts = given.url or [url for example in fetched if (url := absolute_url(example.url))]
         if not starts:
             raise InputError(
                 "No example could be fetched, so there is nowhere to start. Check their addresses."

@@ -16,6 +16,7 @@ from webmine.items import Visit
 from webmine.outcomes import PASSING_FAILURES, Outcome
 from webmine.store.frontier import archives, crawls, queue
 from webmine.store.frontier.queue import NewTask, State
+from webmine.urls import without_login
 
 NEXT = "next"
 _NO_END = 10**18
@@ -114,7 +115,8 @@ class IterateSpider(MiningSpider[IterateArguments]):
             highest = archives.highest_kept(connection, crawl_id, numbers.start, numbers[queued] - 1)
             up_to_last_hit = 0 if highest is None else (highest - numbers.start) // numbers.step + 1
             end = max(queued, min(end, up_to_last_hit + self._max_misses))
-        tasks = [NewTask(self.arguments.url.format(n=n), cost=n, number=n) for n in numbers[queued:end]]
+        template = without_login(self.arguments.url)
+        tasks = [NewTask(template.format(n=n), cost=n, number=n) for n in numbers[queued:end]]
         queue.add(connection, crawl_id, tasks)
         return end, unanswered > 0
 

@@ -16,7 +16,7 @@ from webmine.crawling.addresses import FROM_STORE
 from webmine.crawling.arguments import Arguments, argument, existing_path, name, one_of, share, whole_number
 from webmine.crawling.engine_client import EngineClient
 from webmine.crawling.spider import TASK, MiningSpider
-from webmine.engines import choose_engines
+from webmine.engines import Inconclusive, choose_engines
 from webmine.errors import InputError, SearchError
 from webmine.items import Visit
 from webmine.library.prepare import storable
@@ -30,7 +30,7 @@ from webmine.store.frontier import queue
 from webmine.store.frontier.queue import NewTask, Task
 from webmine.store.pages import choose_collection
 from webmine.store.searches import NewResult, Ranking
-from webmine.urls import MAX_URL_LENGTH
+from webmine.urls import MAX_URL_LENGTH, without_login
 
 logger = logging.getLogger(__name__)
 _LOCAL = "local"
@@ -91,20 +91,27 @@ class SearchSpider(MiningSpider[SearchArguments]):
 
     async def seed(self) -> None:
         crawl = self.session.crawl
+        unanswered: dict[str, Inconclusive] = {}
         for number, keyword in enumerate(self._keywords, 1):
             if await self.session.write(searches.is_searched, crawl.id, crawl.round, keyword_key(keyword)):
                 continue
             try:
                 engine, hits = await self._search(keyword)
+            except Inconclusive as error:
+                unanswered[keyword] = error
+                continue
             except SearchError as error:
+                searched = number - 1 - len(unanswered)
                 progress = (
-                    f" {number - 1} of {len(self._keywords)} keywords are searched; a rerun does the rest."
+                    f" {searched} of {len(self._keywords)} keywords are searched; a rerun does the rest."
                 )
                 self.session.fail(SearchError(f"{error}{progress if number > 1 else ''}"))
                 break
             await self.session.write(self._save_search, keyword, engine, hits)
             if number % _KEYWORDS_A_LOG_LINE == 0:
                 logger.info("Searched %d of %d keywords.", number, len(self._keywords))
+        if unanswered:
+            self.session.fail(_naming_keywords(unanswered, len(self._keywords)))
         self._rankings = await self.session.write(searches.rankings_by_url, crawl.id, crawl.round)
 
     async def _search(self, keyword: str) -> tuple[str, list[NewResult]]:
@@ -189,6 +196,14 @@ class SearchSpider(MiningSpider[SearchArguments]):
         ]
 
 
+def _naming_keywords(unanswered: dict[str, Inconclusive], total: int) -> SearchError:
+    named = ", ".join(map(repr, list(unanswered)[:5])) + (", ..." if len(unanswered) > 5 else "")
+    return SearchError(
+        f"No answer for {len(unanswered)} of {total} keywords ({named}): {next(iter(unanswered.values()))} "
+        "A rerun asks only for these; reword any that has no results at all."
+    )
+
+
 def _without_unliked(hit: NewResult, profile: Profile) -> NewResult:
     snippet = "" if profile.unliked_terms.found_in(hit.snippet) else hit.snippet
     return NewResult(hit.url, profile.safe_title(hit.title), snippet)
@@ -196,5 +211,5 @@ def _without_unliked(hit: NewResult, profile: Profile) -> NewResult:
 
 def _address(url: str) -> str:
     """Without its fragment, so that one page is one fetch. One too long to keep is made plainly unfit."""
-    address = storable(url).partition("#")[0]
+    address = without_login(storable(url).partition("#")[0])
     return address if len(address.encode()) <= MAX_URL_LENGTH else f"too-long:{address[:200]}"

@@ -11,7 +11,7 @@ from webmine.crawling.links.following import FollowingArguments, FollowingSpider
 from webmine.crawling.workers.page_work import ReadingOptions
 from webmine.library.files.examples import split_addresses
 from webmine.store.frontier.queue import Task
-from webmine.urls import site_key
+from webmine.urls import keys_of, site_key
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +30,7 @@ class SiteSpider(FollowingSpider[SiteArguments]):
         self._sites = set(map(site_key, self.arguments.url))
 
     def identity(self) -> list[Any]:
-        return [self.arguments.url, *super().identity()]
+        return [keys_of(self.arguments.url), *super().identity()]
 
     async def seed(self) -> None:
         # A sitemap lists pages at any depth.

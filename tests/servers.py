@@ -30,7 +30,7 @@ class Asked:
 
     @property
     def path(self):
-        return urlsplit(self.target).path
+        return urlsplit(f"//host{self.target}" if self.target.startswith("/") else self.target).path
 
     @property
     def query(self):
@@ -93,7 +93,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         arrived = time.monotonic()
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        reply = self.server.answer(Asked(self.path, self.headers, sent, arrived))
+        # self.path has lost one slash of a leading two.
+        reply = self.server.answer(Asked(self.requestline.split()[1], self.headers, sent, arrived))
         if reply is RESET:
             self.close_connection = True
             return

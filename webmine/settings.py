@@ -19,12 +19,21 @@ ITEM_PIPELINES = {
     "webmine.pipelines.analysis.ClosingAnalysisPipeline": 500,
 }
 DOWNLOADER_MIDDLEWARES = {
+    "webmine.crawling.logins.LoginMiddleware": 40,
     "webmine.crawling.addresses.AddressGuard": 60,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "webmine.crawling.robots.RobotsMiddleware": 100,
     "webmine.crawling.browser.middleware.BrowserMiddleware": 200,
     "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
     "webmine.crawling.failures.SelectiveRetryMiddleware": 550,
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    "webmine.crawling.redirects.RefreshMiddleware": 580,
+    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
+    "webmine.crawling.failures.DecompressionMiddleware": 590,
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+    "webmine.crawling.redirects.RedirectMiddleware": 600,
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "webmine.crawling.cookies.CookieMiddleware": 700,
 }
 DOWNLOAD_HANDLERS = {
     "http": "webmine.crawling.download.PoliteDownloadHandler",
@@ -54,7 +63,6 @@ DOWNLOAD_TIMEOUT = 30
 DNS_TIMEOUT = 15
 REDIRECT_MAX_TIMES = 10
 METAREFRESH_MAXDELAY = 5
-COOKIES_ENABLED = False
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 

@@ -1,21 +1,26 @@
-"""Web addresses: one spelling for each page, and none with a secret in it."""
+"""Web addresses: as they are fetched, as keys for duplicates, and as they are shown without secrets."""
 
+import ipaddress
 import re
 from functools import lru_cache
-from urllib.parse import urljoin, urlsplit, urlunsplit
+from urllib.parse import quote, urlsplit, urlunsplit
 
 from w3lib.url import safe_url_string
 
 MAX_URL_LENGTH = 2000
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+# These names also number stories, talks and sittings, so they go only when the value is a long token.
+_MAYBE_SESSION = r"(?:sid|sess(?:ion)?_?id|session)"
+_TOKEN = r"(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{26,}"
+_SESSION = rf"(?:phpsessid|jsessionid|aspsessionid\w*)=[^/;&]*|{_MAYBE_SESSION}={_TOKEN}"
 _IRRELEVANT_PARAMETER = re.compile(
     r"(?:utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|mkt_tok"
-    r"|phpsessid|jsessionid|aspsessionid\w*|session_?id|sessid|cfid|cftoken)(?:=.*)?"
-    # Also the name of many a story id, so only a token counts.
-    r"|(?:sid|session)=(?!\d{1,9}$).*",
+    rf"|cftoken)(?:=.*)?|{_SESSION}",
     re.I,
 )
-_SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*", re.I)
+_SESSION_IN_PATH = re.compile(rf";(?:{_SESSION})(?=[/;]|$)", re.I)
+_DOUBTFUL_SPELLING = re.compile(rf"[?&;](?:{_MAYBE_SESSION}|cfid)=|\?.*%[89A-F]|[^:]//", re.I)
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _NEEDS_ESCAPING = re.compile(r"[^A-Za-z0-9._~:/?#@!$&'()*+,;=%-]")
@@ -23,32 +28,94 @@ _USER_INFO = re.compile(r"(?<=://)[^/?#\s]+@")
 _SECRET_PARAMETER = re.compile(r"([?&;][\w-]*(?:key|token|secret|password|signature|auth)=)[^&#\s]+", re.I)
 
 
-def canonical_url(address: str, base: str = "") -> str | None:
-    """The absolute address without what does not change the page. None if it is not http or https."""
+def absolute_url(address: str, base: str = "", encoding: str = "utf-8") -> str | None:
+    """Return what a browser would ask for: the address as written, without its fragment or password.
+
+    `encoding` is that of the page with the link, in which the query is sent. The result is None for
+    anything but an http or https address of at most MAX_URL_LENGTH characters.
+    """
+    reference, mark, query = address.strip().partition("#")[0].partition("?")
     try:
-        return _canonical(urljoin(base, address.strip()).partition("#")[0])
+        query = _NOT_ASCII.sub(lambda run: quote(run[0], "", encoding, "xmlcharrefreplace"), query)
+        return _escaped(_joined(base, reference + mark + query))
     except ValueError:
         return None
 
 
+def canonical_url(address: str, base: str = "") -> str | None:
+    """Return the key that all spellings of one address share. It is for finding duplicates only."""
+    url = absolute_url(address, base)
+    return url and _key(url)
+
+
+def keys_of(urls: list[str]) -> list[str]:
+    return [canonical_url(url) or url for url in urls]
+
+
+def doubtful_stem(key: str) -> str | None:
+    """Return the key's host and path, if only the page's text can tell whether the rest names a page.
+
+    That holds for a short session id, a query that is not ASCII, and a doubled slash.
+    """
+    return stem_of(key) if _DOUBTFUL_SPELLING.search(key) else None
+
+
+def stem_of(key: str) -> str:
+    return re.sub("/+", "/", re.split("[?;]", key)[0])
+
+
+def _joined(base: str, reference: str) -> str:
+    """Resolve a reference by RFC 3986. urljoin would drop the empty segments of a path such as //a//b."""
+    here, there = urlsplit(base), urlsplit(reference)
+    scheme, host, path = there.scheme or here.scheme, there.netloc, there.path
+    query = f"?{there.query}" if "?" in reference else ""
+    if not host and scheme == here.scheme:
+        host = here.netloc
+        if not path:
+            path, query = here.path, query or (here.query and f"?{here.query}")
+        elif not path.startswith("/"):
+            path = f"{here.path.rpartition('/')[0]}/{path}"
+    if not host:
+        raise ValueError("no host")
+    return f"{scheme}://{host.rpartition('@')[2]}{path}{query}"
+
+
 @lru_cache(maxsize=4096)  # the pages of one site share most of their links
-def _canonical(url: str) -> str | None:
+def _escaped(url: str) -> str | None:
     parts = urlsplit(safe_url_string(url) if _NEEDS_ESCAPING.search(url) else url)
     if parts.scheme not in _DEFAULT_PORTS or not parts.hostname or not parts.hostname.isascii():
         return None  # a host that is still not ASCII is no valid international name
-    path = _SESSION_IN_PATH.sub("", _ESCAPE.sub(_plainest, parts.path)) or "/"
-    if "/." in path:
-        path = urlsplit(urljoin("http://host/", "/." + path)).path
+    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
+    if parts.port not in (None, _DEFAULT_PORTS[parts.scheme]):
+        host += f":{parts.port}"
+    escaped = f"{parts.scheme}://{host}{_without_dots(parts.path)}{'?' if '?' in url else ''}{parts.query}"
+    return escaped if len(escaped) <= MAX_URL_LENGTH else None
+
+
+def _without_dots(path: str) -> str:
+    kept: list[str] = []
+    dots = ""
+    for segment in path.split("/")[1:]:
+        dots = segment.lower().replace("%2e", ".")
+        if dots == "..":
+            del kept[-1:]
+        elif dots != ".":
+            kept.append(segment)
+    return "/" + "/".join([*kept, ""] if dots in (".", "..") else kept)
+
+
+@lru_cache(maxsize=4096)
+def _key(url: str) -> str:
+    parts = urlsplit(url)
+    path = _without_dots(_SESSION_IN_PATH.sub("", _ESCAPE.sub(_plainest, parts.path)))
     parameters = _ESCAPE.sub(_plainest, parts.query).split("&")
     kept = [
         parameter for parameter in parameters if parameter and not _IRRELEVANT_PARAMETER.fullmatch(parameter)
     ]
+    if "cftoken=" in parts.query.lower():  # ColdFusion's session is this pair
+        kept = [parameter for parameter in kept if not parameter.lower().startswith("cfid=")]
     kept.sort(key=lambda parameter: parameter.partition("=")[0])
-    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
-    if parts.port not in (None, _DEFAULT_PORTS[parts.scheme]):
-        host += f":{parts.port}"
-    canonical = urlunsplit((parts.scheme, host, path, "&".join(kept), ""))
-    return canonical if len(canonical) <= MAX_URL_LENGTH else None
+    return urlunsplit((parts.scheme, parts.netloc, path, "&".join(kept), ""))
 
 
 def _plainest(escape: re.Match[str]) -> str:
@@ -62,6 +129,15 @@ def host_of(url: str) -> str:
         return urlsplit(url).netloc.rpartition("@")[2].lower()
     except ValueError:
         return ""
+
+
+def is_loopback(hostname: str) -> bool:
+    """Whether the name or number means this machine, which no proxy can reach for us."""
+    try:
+        address = ipaddress.ip_address(hostname)
+    except ValueError:
+        return f".{hostname.rstrip('.')}".endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
 
 
 def site_key(url: str) -> str:
@@ -78,6 +154,11 @@ def ancestors(url: str) -> list[str]:
     parts = urlsplit(url)
     folders = parts.path.rstrip("/").split("/")[:-1]
     return [f"{parts.scheme}://{parts.netloc}{'/'.join(folders[:n])}/" for n in range(len(folders), 0, -1)]
+
+
+def without_login(url: str) -> str:
+    """Return the address without the user and password before its host."""
+    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
 
 
 def without_secrets(text: str) -> str:

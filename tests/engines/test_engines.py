@@ -115,7 +115,7 @@ def test_opensearch_fills_its_template():
     engine = make(
         "opensearch", "a.test:80/?q={searchTerms}&i={startIndex?}&p={startPage}&n={count}&x={geo:box?}"
     )
-    assert parameters(engine.first_request("C++ & C#", 5)) == {"q": "C++ & C#", "i": "1", "p": "1", "n": "5"}
+    assert parameters(engine.first_request("C++ & C#", 5)) == {"q": "C++ & C#", "p": "1", "n": "5"}
     following = answer(engine, ATOM.format(total=2, next="")).next_request
     assert parameters(following) == {"q": "memory", "i": "2", "p": "2", "n": "15"}
     assert answer(engine, ATOM.format(total=1, next="")).next_request is None
@@ -151,3 +151,27 @@ def test_any_json_gives_hits_or_a_search_error(body):
     for name in ENGINES:
         with contextlib.suppress(SearchError):
             assert all(isinstance(hit.url, str) for hit in answer(make(name), body).hits)
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "body", "said"),
+    [
+        (
+            "serper",
+            400,
+            {"message": "Not enough credits", "statusCode": 400},
+            "Not enough credits.*its credits",
+        ),
+        ("serper", 400, {"message": "Missing query", "statusCode": 400}, "Missing query"),
+        (
+            "brave",
+            422,
+            {"error": {"code": "SUBSCRIPTION_TOKEN_INVALID", "detail": "The token SECRET is invalid."}},
+            r"The token \[key\] is invalid.*WEBMINE_BRAVE_KEY",
+        ),
+        ("searxng", 429, "Too Many Requests", r"server\.limiter.*four JSON requests an hour"),
+    ],
+)
+def test_a_refusal_gives_the_engines_own_reason(name, status, body, said):
+    with pytest.raises(SearchError, match=said):
+        answer(make(name), body, status)

@@ -12,7 +12,7 @@ from webmine.errors import InputError
 from webmine.library.taxonomy.recipe import MAX_CLUSTERS
 from webmine.pages.markup.selection import Selector
 from webmine.text.typed import ANSWERS, did_you_mean
-from webmine.urls import canonical_url, without_secrets
+from webmine.urls import absolute_url, without_secrets
 
 _LARGEST = 10**18 - 1  # fits the store's integers
 _MAX_NAME_LENGTH = 100
@@ -60,7 +60,7 @@ def name(text: str) -> str:
 
 
 def web_address(text: str) -> str:
-    url = canonical_url(text)
+    url = absolute_url(text)
     if url is None:
         raise ValueError("an address that starts with http:// or https://")
     return url

@@ -1,7 +1,13 @@
 """The last stop before the wire, where every request waits for its host's turn."""
 
+import os
+import ssl
+import sys
+
+import certifi
 from scrapy import Request
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from webmine.urls import host_of
@@ -9,7 +15,19 @@ from webmine.urls import host_of
 LEAST_DELAY = "least_delay"  # a meta key: the seconds that a service asks for between requests
 
 
+def provide_certificate_roots() -> None:
+    """Point OpenSSL to certifi's roots where it finds none itself, as on macOS and Windows."""
+    system = ssl.get_default_verify_paths()
+    has_roots = sys.platform not in ("darwin", "win32") and (system.cafile or system.capath)
+    if not has_roots:
+        os.environ.setdefault("SSL_CERT_FILE", certifi.where())
+
+
 class PoliteDownloadHandler(HTTP11DownloadHandler):
+    def __init__(self, crawler: Crawler) -> None:
+        provide_certificate_roots()
+        super().__init__(crawler)
+
     async def download_request(self, request: Request) -> Response:
         turns = getattr(self.crawler.spider, "turns", None)
         if turns is None:  # scrapy shell or scrapy fetch
@@ -17,8 +35,9 @@ class PoliteDownloadHandler(HTTP11DownloadHandler):
         host = host_of(request.url)
         async with turns.turn_at(host, request.meta.get(LEAST_DELAY, 0)) as delay:
             # When a kept connection is reset, Twisted asks again at once, which would break the delay.
+            # Scrapy has no setting for that, so a test watches over this private attribute.
             self._pool.retryAutomatically = not delay
             response = await super().download_request(request)
             response.request = request
-            await turns.heed(host, response)
+            await turns.pause_if_asked(host, response)
         return response

@@ -49,7 +49,7 @@ def set_aside_stock_replies(connection: Connection, crawl_id: int, visits: list[
     for reply, count in in_batch.items():
         count += archives.count_stock_reply(connection, crawl_id, reply, _REPEATS_OF_A_STOCK_REPLY)
         if count >= _REPEATS_OF_A_STOCK_REPLY:
-            archives.unmask_stock_reply(connection, crawl_id, reply, _REPEATED)
+            archives.mark_stock_reply_missing(connection, crawl_id, reply, _REPEATED)
             for visit in visits:
                 if visit.frontier_row.get("stock_reply") == reply:
                     visit.set_aside(NotRead(Outcome.MISSING, _REPEATED))

@@ -11,13 +11,13 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http.request import NO_CALLBACK
-from scrapy.utils.httpobj import urlparse_cached
 
 from webmine.crawling.failures import explain
 from webmine.crawling.politeness.turns import Turns
+from webmine.crawling.redirects import IGNORE_REFRESH
 from webmine.crawling.session import Postponed
 from webmine.outcomes import NotRead, Outcome
-from webmine.urls import host_of
+from webmine.urls import absolute_url, host_of
 
 PRODUCT_TOKEN = "webmine"
 _PARSED_BYTES = 500 * 1024
@@ -25,12 +25,18 @@ _KEPT_SECONDS = 24 * 3600
 _RETRY_SECONDS = 60
 _KEPT_SITES = 2000
 _DIRECTIVES_WITH_VALUES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
+_AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent(?:[ \t]*:|[ \t])([^#\n]*)", re.I | re.M)
+_OUR_NAME = re.compile(rf"(?:^|,)[\s*]*{PRODUCT_TOKEN}(?![\w-])", re.I)
 
 
 class Rules(NamedTuple):
     parsed: Protego
     expires_at: float
     refusal: tuple[str, str] | None = None  # the outcome of every page, when nothing may be fetched
+
+    def allows(self, url: str) -> bool:
+        # A server resolves /open/../closed, so the rules must see where it leads.
+        return bool(self.parsed.can_fetch(absolute_url(url) or url, PRODUCT_TOKEN))
 
 
 class RobotsMiddleware:
@@ -50,11 +56,18 @@ class RobotsMiddleware:
         rules = await self.rules_for(request)
         if rules.refusal:
             raise NotRead(*rules.refusal)
-        if not rules.parsed.can_fetch(request.url, PRODUCT_TOKEN):
+        if not rules.allows(request.url):
             raise NotRead(Outcome.ROBOTS, "forbidden by robots.txt")
 
+    def is_known_to_forbid(self, url: str) -> bool:
+        """Answer from the rules that have been fetched already."""
+        known = self._by_origin.get(_origin_of(url))
+        if known is None or not known.done() or known.cancelled() or known.exception():
+            return False
+        return not known.result().allows(url)
+
     async def rules_for(self, request: Request) -> Rules:
-        origin = f"{urlparse_cached(request).scheme}://{host_of(request.url)}"
+        origin = _origin_of(request.url)
         known = self._by_origin.get(origin)
         if known is None or (known.done() and known.result().expires_at < time.monotonic()):
             known = self._by_origin[origin] = asyncio.ensure_future(self._fetch(origin))
@@ -64,7 +77,8 @@ class RobotsMiddleware:
         return await asyncio.shield(known)
 
     async def _fetch(self, origin: str) -> Rules:
-        request = Request(f"{origin}/robots.txt", NO_CALLBACK, meta={"dont_obey_robotstxt": True})
+        meta = {"dont_obey_robotstxt": True, IGNORE_REFRESH: True}
+        request = Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta)
         try:
             response = await self._crawler.engine.download_async(request)
         except Postponed:
@@ -72,14 +86,14 @@ class RobotsMiddleware:
         except Exception as error:
             reason = explain(error)
             if reason.outcome == Outcome.TOO_MANY_REDIRECTS:
-                return _rules("")
+                return parse_rules(b"")
             return _refusal(reason.outcome, f"robots.txt: {reason.detail}")
         if response.status >= 500 or response.status == 429:
             return _refusal(
                 Outcome.ROBOTS, f"robots.txt answers HTTP {response.status}, so all is off limits"
             )
-        text = response.body[:_PARSED_BYTES].decode("utf-8-sig", "replace") if response.status < 300 else ""
-        return await self._with_delay(_rules(text), host_of(origin))
+        rules = parse_rules(response.body if response.status < 300 else b"")
+        return await self._with_delay(rules, host_of(origin))
 
     async def _with_delay(self, rules: Rules, host: str) -> Rules:
         delay = rules.parsed.crawl_delay(PRODUCT_TOKEN)
@@ -93,8 +107,22 @@ class RobotsMiddleware:
         return rules
 
 
-def _rules(text: str) -> Rules:
-    return Rules(Protego.parse(text), time.monotonic() + _KEPT_SECONDS)
+def parse_rules(body: bytes) -> Rules:
+    if len(body) > _PARSED_BYTES:  # half a rule would say something else than the whole
+        body = re.sub(rb"[\r\n][^\r\n]*\Z", b"", body[: _PARSED_BYTES + 1])
+    text = body.decode("utf-8-sig", "replace").replace("\r", "\n")
+    return Rules(Protego.parse(_AGENT_LINE.sub(_plain_agent_line, text)), time.monotonic() + _KEPT_SECONDS)
+
+
+def _plain_agent_line(line: re.Match[str]) -> str:
+    """RFC 9309 compares whole names. Protego would take "web" for ours, and "webmine/1.0" for another's."""
+    if _OUR_NAME.search(line[1]):
+        return f"User-agent: {PRODUCT_TOKEN}"
+    return "User-agent: *" if line[1].split()[:1] == ["*"] else "User-agent: other"
+
+
+def _origin_of(url: str) -> str:
+    return f"{url.partition(':')[0].lower()}://{host_of(url)}"
 
 
 def _refusal(outcome: str, detail: str) -> Rules:
@@ -106,8 +134,8 @@ def header_directives(header: str) -> frozenset[str]:
     directives: set[str] = set()
     for line in header.lower().splitlines():
         is_for_us = True
-        for part in line.split(","):
-            named = re.match(r"\s*([a-z][\w-]*)\s*:(.*)", part)
+        for part in re.split("[,;]", line):
+            named = re.match(r"\s*(\d*[a-z][\w.-]*)(?:/[\d.]+)?\s*:(.*)", part)
             if named and named[1] not in _DIRECTIVES_WITH_VALUES:
                 is_for_us, part = named[1] == PRODUCT_TOKEN, named[2]
             if is_for_us:

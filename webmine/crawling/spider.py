@@ -19,6 +19,7 @@ from webmine.crawling.arguments import Arguments
 from webmine.crawling.attachments import unpacked
 from webmine.crawling.browser.programs import check_rendering
 from webmine.crawling.failures import explain
+from webmine.crawling.logins import logins_in
 from webmine.crawling.politeness.identity import user_agent
 from webmine.crawling.politeness.turns import Turns
 from webmine.crawling.session import Postponed, Session
@@ -74,6 +75,7 @@ class MiningSpider(Spider, Generic[A]):
         self.arguments = self.arguments_class.parse(typed)  # type: ignore[assignment]
         check_rendering(self.arguments, settings)
         self.named_hosts: set[str] = set()
+        self.logins = logins_in(typed.values())
         self.is_seeding = True
         self.turns = Turns(session)
         self.pool = WorkerPool(settings.getint("WEBMINE_WORKERS"), settings.getfloat("WEBMINE_READ_TIMEOUT"))

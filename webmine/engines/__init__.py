@@ -2,7 +2,7 @@
 
 from webmine.engines.base import Engine, EngineRequest, Hit, Reply, ResultPage
 from webmine.engines.choice import ENGINES, choose_engines
-from webmine.engines.failures import Blocked, Throttled, UnknownLayout
+from webmine.engines.failures import Blocked, Inconclusive, Throttled, UnknownLayout
 from webmine.engines.paging import collect_hits
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Engine",
     "EngineRequest",
     "Hit",
+    "Inconclusive",
     "Reply",
     "ResultPage",
     "Throttled",

@@ -68,6 +68,7 @@ class Engine(ABC):
     needs_browser: ClassVar[bool] = False
     public_delay: ClassVar[float] = 0.0
     advice_when_refused: ClassVar[str] = "Try later, or choose another engine."
+    advice_when_throttled: ClassVar[str] = "raise DOWNLOAD_DELAY"
 
     def __init__(self, engine_url: str | None = None, key: str | None = None) -> None:
         self.endpoint = self._endpoint(engine_url)
@@ -117,23 +118,29 @@ class Engine(ABC):
         return usual if f"{usual}/".startswith(typed.rstrip("/") + "/") else typed
 
     def _check_status(self, reply: Reply) -> None:
-        answered = f"{self} answered HTTP {reply.status}"
+        if reply.status < 300:
+            return
+        said = _error_message(reply)
+        answered = f"{self} answered HTTP {reply.status}" + (f' ("{self._quote(said)}")' if said else "")
         if reply.status in (402, 429):
             wait = {name.lower(): value for name, value in reply.headers.items()}.get("retry-after", "")
             when = f"in {wait[:9]} seconds" if wait.isdecimal() else "later"
             raise Throttled(
                 f"{answered}: too many requests, or the quota is used up. "
-                f"Run again {when}, raise DOWNLOAD_DELAY, or choose another engine."
+                f"Run again {when}, {self.advice_when_throttled}, or choose another engine."
             )
-        if reply.status >= 300 and _BOT_WALL.search(reply.body):
+        if _BOT_WALL.search(reply.body):
             raise self._bot_wall()
-        if reply.status in (401, 403):
+        if reply.status in (401, 403) or self._is_refusal(reply):
             raise Blocked(f"{answered} and refused the search. {self.advice_when_refused}")
         if reply.status >= 500:
             raise SearchError(f"{answered}: the server is failing. Try later, or choose another engine.")
-        if reply.status >= 300:
-            key = f" and {self.key_setting}" if self._key else ""
-            raise SearchError(f"{answered} instead of results. Check engine_url{key}.")
+        key = f" and {self.key_setting}" if self._key else ""
+        raise SearchError(f"{answered} instead of results. Check engine_url{key}.")
+
+    def _is_refusal(self, reply: Reply) -> bool:
+        """Whether an error with another status than 401 or 403 is about the key or its plan."""
+        return False
 
     def _bot_wall(self) -> Blocked:
         return Blocked(
@@ -160,6 +167,17 @@ class Engine(ABC):
 
 def json_object(reply: Reply) -> dict[str, Any]:
     return {**json.loads(reply.body)}
+
+
+def _error_message(reply: Reply) -> str:
+    """Return what a JSON error says: Serper's `message`, Brave's `error.detail`, or SearXNG's `error`."""
+    try:
+        answer = json_object(reply)
+    except (ValueError, TypeError, RecursionError):
+        return ""
+    error = answer.get("error")
+    said = (error.get("detail") or error.get("code")) if isinstance(error, dict) else error
+    return one_line(answer.get("message") or said)
 
 
 def json_hits(entries: list[dict[str, Any]], url: str, snippet: str) -> list[Hit]:

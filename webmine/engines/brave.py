@@ -30,6 +30,9 @@ class Brave(Engine):
         headers = {"X-Subscription-Token": self._key, "Accept": "application/json"}
         return EngineRequest(url, headers=headers, cursor=cursor)
 
+    def _is_refusal(self, reply: Reply) -> bool:
+        return b"SUBSCRIPTION_TOKEN_INVALID" in reply.body  # it comes with HTTP 422
+
     def _read(self, cursor: Cursor, reply: Reply) -> ResultPage:
         answer = json_object(reply)
         if "web" not in answer and "query" not in answer:  # without results, only "web" is left out

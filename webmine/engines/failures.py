@@ -7,6 +7,10 @@ class Blocked(SearchError):
     """The engine refused the key or the client, or asked for a CAPTCHA."""
 
 
+class Inconclusive(Blocked):
+    """There are no results for one keyword, but a part of the engine was down. Others may well work."""
+
+
 class Throttled(SearchError):
     """The engine wants fewer requests, or a quota is used up."""
 

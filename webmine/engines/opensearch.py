@@ -1,7 +1,7 @@
 """Any OpenSearch endpoint that answers in RSS or Atom, Xapian's Omega among them."""
 
 import re
-from urllib.parse import parse_qs, quote, urljoin, urlsplit
+from urllib.parse import parse_qs, urljoin, urlsplit
 
 from lxml import etree
 
@@ -16,68 +16,63 @@ from webmine.engines.base import (
     one_line,
     without_markup,
 )
+from webmine.engines.opensearch_template import Template, described_template
 from webmine.errors import InputError
 from webmine.urls import host_of
 
-_PLACEHOLDER = re.compile(r"(?:\{|%7B)([\w:]+)(\?|%3F)?(?:\}|%7D)", re.IGNORECASE)
 _OMEGA_PATH = re.compile(r"/omega(?:\.cgi|\.exe)?/?$")
 _OMEGA_PAGE_SIZES = range(10, 1001)
+_DESCRIPTION_PATH = re.compile(r"\.(?:xml|osdx)$|/(?:opensearch|osd)[^/]*/?$", re.I)
 
 
 def is_opensearch_address(address: str) -> bool:
-    return "searchterms" in _placeholders(address) or bool(_OMEGA_PATH.search(address.partition("?")[0]))
+    path = "/" + address.partition("?")[0].split("://")[-1].partition("/")[2]
+    return Template(address).has("searchterms") or bool(
+        _OMEGA_PATH.search(path) or _DESCRIPTION_PATH.search(path)
+    )
 
 
 class OpenSearch(Engine):
+    """`engine_url` is a template, the address of a description document that holds one, or Omega's."""
+
     name = "opensearch"
 
     def __init__(self, engine_url: str | None = None, key: str | None = None) -> None:
         super().__init__(engine_url, key)
         parts = urlsplit(self.endpoint)
         self._is_omega = bool(_OMEGA_PATH.search(parts.path)) or "FMT=opensearch" in parts.query
-        if not self._is_omega and "searchterms" not in _placeholders(self.endpoint):
+        self._template = Template(self.endpoint)
+        if not self._is_omega and not is_opensearch_address(self.endpoint):
             raise InputError(
                 "For the opensearch engine, engine_url must hold {searchTerms} where the keyword goes, "
-                "as in https://example.org/search?q={searchTerms}&start={startIndex}."
+                "as in https://example.org/search?q={searchTerms}&start={startIndex}, "
+                "or be the address of a description, such as https://example.org/opensearch.xml."
             )
-        self._fill(Cursor("", 1))  # refuses a template that cannot be filled
+        self._template.fill(Cursor("", 1))  # refuses a template that cannot be filled
 
     def _endpoint_path(self, typed: str) -> str:
         return typed
 
     def _request(self, cursor: Cursor) -> EngineRequest:
-        url = self._fill(cursor)
+        url = self._template.fill(cursor)
         if self._is_omega:
             size = min(max(cursor.wanted, _OMEGA_PAGE_SIZES[0]), _OMEGA_PAGE_SIZES[-1])
             given = parse_qs(urlsplit(url).query).get("HITSPERPAGE", [str(size)])[0]
             url = with_parameters(url, FMT="opensearch", HITSPERPAGE=given, TOPDOC=cursor.offset)
-            if "searchterms" not in _placeholders(self.endpoint):
+            if not self._template.has("searchterms"):
                 url = with_parameters(url, P=cursor.query)
         return EngineRequest(url, cursor=cursor)
 
-    def _fill(self, cursor: Cursor) -> str:
-        values = {
-            "searchterms": quote(cursor.query, safe=""),
-            "count": str(cursor.wanted),
-            "startindex": str(cursor.offset + 1),
-            "startpage": str(cursor.page + 1),
-            "language": "*",
-            "inputencoding": "UTF-8",
-            "outputencoding": "UTF-8",
-        }
-
-        def value(placeholder: re.Match[str]) -> str:
-            name, is_optional = placeholder.groups()
-            if name.lower() not in values and not is_optional:
-                raise InputError(
-                    f"engine_url holds {{{name}}}, which OpenSearch does not define. Fill it in."
-                )
-            return values.get(name.lower(), "")
-
-        return _PLACEHOLDER.sub(value, self.endpoint)
-
     def _read(self, cursor: Cursor, reply: Reply) -> ResultPage:
-        feed = self._feed(reply)
+        feed = self._root(reply)
+        kind, has_template = etree.QName(feed).localname, self._is_omega or self._template.has("searchterms")
+        if kind == "OpenSearchDescription" and not has_template:
+            self._template = described_template(feed, reply.url)
+            return ResultPage([], self._request(cursor))
+        if kind not in ("rss", "feed", "RDF") or not has_template:
+            raise self._unreadable(reply)
+        if cursor.page == 0:
+            self._template.learn_offsets(feed)
         entries = list(feed.iter("{*}item", "{*}entry"))
         hits = [_hit(entry, link, reply.url) for entry in entries if (link := _link(entry))]
         if entries and not hits:
@@ -85,30 +80,23 @@ class OpenSearch(Engine):
         following = cursor._replace(page=cursor.page + 1, offset=cursor.offset + len(entries))
         return ResultPage(hits, self._next_request(following, feed, reply) if hits else None)
 
-    def _feed(self, reply: Reply) -> etree._Element:
+    def _root(self, reply: Reply) -> etree._Element:
         try:
-            feed = etree.fromstring(reply.body.lstrip(), etree.XMLParser(resolve_entities=False))
+            return etree.fromstring(reply.body.lstrip(), etree.XMLParser(resolve_entities=False))
         except etree.XMLSyntaxError:
             raise self._unreadable(reply) from None
-        if etree.QName(feed).localname not in ("rss", "feed", "RDF"):
-            raise self._unreadable(reply)
-        return feed
 
     def _next_request(self, cursor: Cursor, feed: etree._Element, reply: Reply) -> EngineRequest | None:
         if self._is_omega:  # its total is only an estimate
             return self._request(cursor)
-        if _placeholders(self.endpoint) & {"startindex", "startpage"}:
+        if self._template.has("startindex") or self._template.has("startpage"):
             total = feed.findtext(".//{*}totalResults", "").strip()
             return None if total.isdecimal() and cursor.offset >= int(total) else self._request(cursor)
         for link in feed.iterfind(".//{*}link[@rel='next']"):
             url = urljoin(reply.url, link.get("href", ""))
-            if host_of(url) == host_of(self.endpoint):  # the user named no other host
+            if host_of(url) == host_of(self._template.text):  # the user named no other host
                 return EngineRequest(url, cursor=cursor)
         return None
-
-
-def _placeholders(template: str) -> set[str]:
-    return {name.lower() for name, _ in _PLACEHOLDER.findall(template)}
 
 
 def _link(entry: etree._Element) -> str:

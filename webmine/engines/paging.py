@@ -22,7 +22,8 @@ async def collect_hits(
     A SearchError on the first page is raised. On a later one it goes to `warn`, and the hits so far are kept.
     """
     hits: dict[str, Hit] = {}
-    request: EngineRequest | None = engine.first_request(query, wanted)
+    first = engine.first_request(query, wanted)
+    request: EngineRequest | None = first
     while request and len(hits) < wanted:
         known = len(hits)
         try:
@@ -35,5 +36,6 @@ async def collect_hits(
         for hit in page.hits:
             # A malformed address keeps its rank, and gets its outcome from the crawl.
             hits.setdefault(canonical_url(hit.url) or hit.url, hit)
-        request = page.next_request if len(hits) > known else None
+        # A description document has no hits, and leads to the first page.
+        request = page.next_request if len(hits) > known or request is first else None
     return list(hits.values())[:wanted]

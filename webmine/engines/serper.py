@@ -20,5 +20,8 @@ class Serper(Engine):
         body = json.dumps({"q": cursor.query, "num": _PAGE_SIZE, "page": cursor.page + 1})
         return EngineRequest(self.endpoint, "POST", headers, body.encode(), cursor=cursor)
 
+    def _is_refusal(self, reply: Reply) -> bool:
+        return b"credits" in reply.body  # "Not enough credits" comes with HTTP 400
+
     def _read(self, cursor: Cursor, reply: Reply) -> ResultPage:
         return self._page(cursor, json_hits(json_object(reply)["organic"], url="link", snippet="snippet"))

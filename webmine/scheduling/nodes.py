@@ -9,7 +9,7 @@ from requests.auth import HTTPBasicAuth
 
 from webmine.errors import WebmineError
 from webmine.scheduling.credentials import Credentials
-from webmine.urls import canonical_url
+from webmine.urls import canonical_url, is_loopback
 
 PROJECT = "webmine"
 DEFAULT_PORT = 6800
@@ -71,14 +71,13 @@ class Node:
         own = self.credentials or usual
         auth = HTTPBasicAuth(own.user.encode(), own.password.encode()) if own else None
         try:
-            reply = requests.request(
-                method,
-                f"{self.address}/{service}",
-                data=form,
-                auth=auth,
-                timeout=_TIMEOUTS,
-                allow_redirects=False,
-            )
+            with requests.Session() as session:
+                # http_proxy would get the password, and could not reach this machine's node anyway.
+                session.trust_env = not is_loopback(urlsplit(self.address).hostname or "")
+                url = f"{self.address}/{service}"
+                reply = session.request(
+                    method, url, data=form, auth=auth, timeout=_TIMEOUTS, allow_redirects=False
+                )
         except requests.ReadTimeout:
             raise NodeSilent(f"{self.address} gave no answer in {_TIMEOUTS[1]} seconds.") from None
         except requests.RequestException as error:

@@ -28,6 +28,7 @@ from webmine.store.migrate import is_current, upgrade
 DEFAULT_DIRECTORY = "webmine-data"
 SQLITE_FILE = "webmine.db"
 _SQLITE_WAIT_SECONDS = 120
+_LEAST_SQLITE = (3, 35)  # for RETURNING
 
 
 class StoreUnavailable(StoreError):
@@ -146,6 +147,11 @@ def _create_engine(url: URL) -> Engine:
             )
         except ImportError as error:
             raise StoreError("PostgreSQL needs a driver: pip install 'psycopg[binary]'.") from error
+    if sqlite3.sqlite_version_info < _LEAST_SQLITE:
+        raise StoreError(
+            f"This Python has SQLite {'.'.join(map(str, sqlite3.sqlite_version_info))}, and the store needs "
+            "3.35 or later. Install a newer Python, or set WEBMINE_DB to a PostgreSQL database."
+        )
     folder = Path(str(url.database)).parent
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,9 @@
 
 import os
 import socket
+import sys
 from enum import StrEnum
+from functools import cache
 from typing import Any
 
 import psutil
@@ -37,7 +39,7 @@ def start_run(
         counts={},
         machine=socket.gethostname(),
         pid=os.getpid(),
-        process_started_at=psutil.Process().create_time(),
+        process_started_at=_own_start(os.getpid()),
     )
     return connection.execute(started.returning(runs.c.id)).scalar_one()
 
@@ -70,7 +72,7 @@ def active_runs(connection: Connection) -> list[Row]:
 
 
 def list_runs(connection: Connection, collection: str | None = None) -> list[dict[str, Any]]:
-    """Newest first. A killed run shows as dead even before another run has buried it."""
+    """Newest first. A killed run shows as dead even before another run has marked it so."""
     query = select(runs).order_by(runs.c.id.desc())
     if collection is not None:
         query = query.where(runs.c.collection == collection)
@@ -89,12 +91,28 @@ def _let_go(connection: Connection, run_id: int) -> None:
     hosts.end_turns(connection, run_id)
 
 
+def _start_of(process: psutil.Process) -> float:
+    """Return a start time that tells two processes with one id apart, and that no step of the clock moves.
+
+    Linux counts from the boot, and psutil adds a boot time that moves with the clock.
+    """
+    return -psutil.boot_time() + process.create_time() if sys.platform == "linux" else process.create_time()
+
+
+@cache
+def _own_start(pid: int) -> float:
+    """Read once, so that a run never takes itself for dead."""
+    return _start_of(psutil.Process(pid))
+
+
 def _is_gone_from_this_machine(run: Row[Any]) -> bool:
     if run.machine != socket.gethostname():
         return False
     try:
         process = psutil.Process(run.pid)
-        is_another = abs(process.create_time() - run.process_started_at) > 2
+        start = _own_start(run.pid) if run.pid == os.getpid() else _start_of(process)
+        # The first release recorded the time of day.
+        is_another = all(abs(time - run.process_started_at) > 2 for time in (start, process.create_time()))
         return is_another or process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True

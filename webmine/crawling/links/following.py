@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 from rich.console import RenderableType
@@ -13,22 +14,22 @@ from scrapy.http import Response
 from sqlalchemy import Connection
 
 from webmine.crawling.arguments import Arguments, argument, one_of, pattern, whole_number, yes_or_no
-from webmine.crawling.links import revisits
-from webmine.crawling.links.sitemaps import is_sitemap_address, read_sitemap
+from webmine.crawling.links import revisits, spellings
+from webmine.crawling.links.sitemaps import MAX_SITEMAP_BYTES, is_sitemap_address, read_sitemap
 from webmine.crawling.links.traps import Trail, TrapWatch, shape_of
 from webmine.crawling.robots import RobotsMiddleware
 from webmine.crawling.spider import TASK, MiningSpider, visit_of
-from webmine.crawling.workers.page_work import FoundLink
+from webmine.crawling.workers.page_links import MAX_LINKS, FoundLink
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome
 from webmine.store import pages
 from webmine.store.frontier import link_crawls, queue
 from webmine.store.frontier.queue import NewTask, Task
-from webmine.urls import ancestors, canonical_url, host_of, is_same_site
+from webmine.urls import absolute_url, ancestors, canonical_url, host_of, is_same_site
 
 _NOT_A_PAGE = re.compile(
     r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|css|js|mjs|woff2?|ttf|mp[34]|m4[av]|avi|mov|mkv|webm|ogg|wav"
-    r"|zip|t?gz|bz2|xz|7z|rar|tar|iso|dmg|exe|msi|deb|rpm|apk|whl|jar|docx?|xlsx?|pptx?|epub)$",
+    r"|zip|t?gz|bz2|xz|7z|rar|tar|iso|dmg|exe|msi|deb|rpm|apk|whl|jar|doc|xlsx?|pptx?|epub)$",
     re.I,
 )
 
@@ -73,25 +74,33 @@ class FollowingSpider(MiningSpider[A]):
         if self.arguments.max_per_host:
             self._fetches = await self.session.write(link_crawls.fetches_by_host, crawl.id, crawl.round)
         await self.add_tasks(
-            [_sitemap_task(url) if is_sitemap_address(url) else NewTask(url, cost) for url in urls]
+            [
+                _sitemap_task(url) if is_sitemap_address(url) else spellings.new_task(FoundLink.to(url), cost)
+                for url in urls
+            ]
         )
-        robots = self.crawler.get_downloader_middleware(RobotsMiddleware)
+        robots = self._robots
         for url in urls if asked or (asked is None and with_listed_sitemaps) else []:
             listed = list((await robots.rules_for(Request(url))).parsed.sitemaps) if robots else []
-            found = [canonical_url(address, url) for address in listed or (["/sitemap.xml"] if asked else [])]
+            found = [absolute_url(address, url) for address in listed or (["/sitemap.xml"] if asked else [])]
             await self.add_tasks([_sitemap_task(address) for address in found if address])
+
+    @cached_property
+    def _robots(self) -> RobotsMiddleware | None:
+        return self.crawler.get_downloader_middleware(RobotsMiddleware)
 
     def is_within_bounds(self, url: str) -> bool:
         return True
 
     def task_for(self, link: FoundLink, visit: Visit, hints: dict[str, Any]) -> NewTask:
         depth = visit.task.depth + 1
-        return NewTask(link.url, cost=depth, depth=depth, hints=hints or None)
+        return spellings.new_task(spellings.keyed_for_robots(link, self._robots), depth, depth, hints)
 
     def request_for(self, task: Task) -> Request:
         if task.hint("sitemap"):
-            return self.fetch(task, task.url).replace(callback=self._parse_sitemap)
-        return self.fetch(task, task.url, revisits.conditional_headers(task))
+            request = self.fetch(task, task.address, download_maxsize=MAX_SITEMAP_BYTES)
+            return request.replace(callback=self._parse_sitemap)
+        return self.fetch(task, task.address, revisits.conditional_headers(task))
 
     def room_at(self, host: str) -> int | None:
         cap = self.arguments.max_per_host
@@ -107,9 +116,8 @@ class FollowingSpider(MiningSpider[A]):
             else:
                 visit.outcome = Outcome.SITEMAP
                 if not is_index:
-                    visit.found = [
-                        self.task_for(FoundLink(url), visit, {}) for url in urls if self._wants(url)
-                    ]
+                    links = map(FoundLink.to, urls)
+                    visit.found = [self.task_for(link, visit, {}) for link in links if self._wants(link.url)]
                 elif not visit.task.hint("indexed"):  # the protocol allows no index of indexes
                     visit.found = [_sitemap_task(url, indexed=True) for url in urls]
         yield visit
@@ -124,15 +132,24 @@ class FollowingSpider(MiningSpider[A]):
         self.assess(visit)
         visit.spends_budget = visit.outcome in (Outcome.OK, Outcome.OFF_TOPIC, Outcome.BLOCKED, Outcome.ALIAS)
         if visit.reading:
-            named = visit.reading.canonical_url
-            is_alias = named and named != visit.url and is_same_site(named, visit.url) and self._wants(named)
-            visit.frontier_row["canonical"] = named if is_alias else None
+            named = visit.reading.links.canonical
+            if named and (
+                named.url == visit.url or not is_same_site(named.url, visit.url) or not self._wants(named.url)
+            ):
+                named = None
+            visit.frontier_row["canonical"] = named and named.url
             if self.follows_links_of(visit):
                 visit.found = list(self._tasks_from(visit))
-            if named and is_alias and visit.page:
-                visit.found.append(
-                    self.task_for(FoundLink(named), visit, {})._replace(depth=visit.task.depth)
-                )
+                self._report_links_left_out(visit, visit.reading.links.left_out)
+            if named and visit.page:
+                visit.found.append(self.task_for(named, visit, {})._replace(depth=visit.task.depth))
+
+    def _report_links_left_out(self, visit: Visit, count: int) -> None:
+        if count:
+            said = f"{count:,} links past the first {MAX_LINKS:,} were not followed"
+            visit.detail = f"{visit.detail}; {said}" if visit.detail else said
+            visit.frontier_row |= {"etag": None, "last_modified": None}  # after a 304 it would go unsaid
+            self.crawler.stats.inc_value("webmine/links/past_limit", count)
 
     def assess(self, visit: Visit) -> None:
         """A last word on whether the page belongs in the collection."""
@@ -148,8 +165,8 @@ class FollowingSpider(MiningSpider[A]):
         before = visit.task.hint("trail")
         trail = self._traps.observe(visit.url, visit.reading.page.text, before and Trail(*before))
         shape = shape_of(visit.url)
-        above = [FoundLink(url) for url in ancestors(visit.url)] if self.arguments.ascend else []
-        for link in (*visit.reading.links, *above):
+        above = [FoundLink.to(url) for url in ancestors(visit.url)] if self.arguments.ascend else []
+        for link in (*visit.reading.links.followed, *above):
             if link.url == visit.url or not self._wants(link.url):
                 continue
             own_trail = trail if shape_of(link.url) == shape else None
@@ -172,6 +189,7 @@ class FollowingSpider(MiningSpider[A]):
 
     def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
         crawl_id = self.session.crawl.id
+        spellings.set_aside_respelled(connection, self.arguments.collection, visits)
         for visit in visits:
             if visit.page and visit.url != visit.task.url:
                 visit.spends_budget = link_crawls.claim_redirect_target(
@@ -189,13 +207,17 @@ class FollowingSpider(MiningSpider[A]):
                 link_crawls.drop_waiting_at(connection, self.session.crawl.id, host)
 
     def queue_links(self, connection: Connection, visits: list[Visit]) -> None:
-        queue.add(connection, self.session.crawl.id, (task for visit in visits for task in visit.found))
+        found = [task for visit in visits for task in visit.found]
+        link_crawls.retry_as_written(connection, self.session.crawl.id, found)
+        queue.add(connection, self.session.crawl.id, found)
 
     def closing_analysis(self) -> list[RenderableType]:
         crawl, store = self.session.crawl, self.session.store
         lines: list[RenderableType] = []
         if traps := self.crawler.stats.get_value("webmine/links/trap"):
             lines.append(f"Links left out as traps (calendars, repeating paths): {traps:,}")
+        if left_out := self.crawler.stats.get_value("webmine/links/past_limit"):
+            lines.append(f"Links left out, past the first {MAX_LINKS:,} of their page: {left_out:,}")
         if crawl.round > 1:
             with store.read() as connection:
                 changes = link_crawls.change_counts(connection, crawl.id, crawl.round)
@@ -206,4 +228,4 @@ class FollowingSpider(MiningSpider[A]):
 
 
 def _sitemap_task(url: str, indexed: bool = False) -> NewTask:
-    return NewTask(url, cost=0.5, hints={"sitemap": True, "indexed": indexed})
+    return spellings.new_task(FoundLink.to(url), cost=0.5, hints={"sitemap": True, "indexed": indexed})

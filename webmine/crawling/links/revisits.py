@@ -6,6 +6,7 @@ from typing import Any
 from webmine.items import Visit
 from webmine.outcomes import ABSENCES, Outcome, http_outcome
 from webmine.store.frontier.queue import Task
+from webmine.urls import canonical_url
 
 _HOUR = 3600.0
 _FIRST_INTERVAL, _SHORTEST, _LONGEST = 24 * _HOUR, _HOUR, 90 * 24 * _HOUR
@@ -33,11 +34,13 @@ def note_change(visit: Visit) -> None:
         values = {"change": Change.UNCHANGED}
     elif visit.page:
         is_same = visit.page.digest == task.digest
+        # Those of a redirect's target say nothing of the address that is asked for.
+        validators = visit.headers if visit.url == canonical_url(task.url) else {}
         values = {
             "change": Change.NEW if task.digest is None else Change.UNCHANGED if is_same else Change.CHANGED,
             "digest": visit.page.digest,
-            "etag": _one_line(visit.headers.get("etag")),
-            "last_modified": _one_line(visit.headers.get("last-modified")),
+            "etag": _one_line(validators.get("etag")),
+            "last_modified": _one_line(validators.get("last-modified")),
         }
     elif task.digest and visit.outcome in (*ABSENCES, Outcome.NOINDEX):
         values |= {"change": Change.GONE, "digest": None}

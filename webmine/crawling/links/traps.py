@@ -42,7 +42,7 @@ class Trail(NamedTuple):
 
 def has_endless_path(url: str) -> bool:
     parts = urlsplit(url)
-    segments = [segment for segment in parts.path.split("/") if segment]
+    segments = parts.path.removesuffix("/").split("/")[1:]
     words = Counter(segment for segment in segments if not segment.isdigit())
     return (
         len(segments) > _MAX_SEGMENTS

@@ -64,8 +64,8 @@ class Turns:
             finally:
                 await session.write(hosts.end_turns, session.run_id, host)
 
-    async def heed(self, host: str, response: Response) -> None:
-        """Pause the host if its answer asks for that."""
+    async def pause_if_asked(self, host: str, response: Response) -> None:
+        """Pause the host after a 429 or 503, for as long as its Retry-After says."""
         if response.status not in _OVERLOADED:
             return
         seconds = retry_after(response.headers.get("Retry-After") or b"")

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from webmine.errors import InputError
 from webmine.library.files.saved_pages import files_under, read_file
 from webmine.library.files.tables import TABLE_SUFFIXES, read_table
 from webmine.outcomes import NotRead
-from webmine.urls import canonical_url
+from webmine.urls import absolute_url, canonical_url
 
 logger = logging.getLogger(__name__)
 LOOSE = ""  # the category of examples that are in no sub-folder
@@ -33,11 +34,18 @@ class Examples:
 
 
 def split_addresses(text: str) -> list[str]:
-    """Addresses typed one after another. Raises ValueError if any is not one."""
-    urls = [canonical_url(address) for address in _BETWEEN_ADDRESSES.split(text.strip(" ,;"))]
+    """Return the addresses typed one after another, as written. Raises ValueError if any is not one."""
+    urls = [absolute_url(address) for address in _BETWEEN_ADDRESSES.split(text.strip(" ,;"))]
     if None in urls:
         raise ValueError("one or more addresses that start with http:// or https://")
-    return [url for url in dict.fromkeys(urls) if url]
+    return _distinct(filter(None, urls))
+
+
+def _distinct(urls: Iterable[str]) -> list[str]:
+    first: dict[str | None, str] = {}
+    for url in urls:
+        first.setdefault(canonical_url(url), url)
+    return list(first.values())
 
 
 def read_examples(given: str) -> Examples:
@@ -105,7 +113,7 @@ def _listed_addresses(path: Path) -> list[str]:
     for place, cells in lines:
         if cells and not any(map(_IS_ADDRESS.match, cells)) and not cells[0].startswith("#"):
             logger.warning("%s is left out: it holds no address that starts with http:// or https://.", place)
-    return list(dict.fromkeys(urls))
+    return _distinct(urls)
 
 
 def _refuse(error: OSError) -> None:

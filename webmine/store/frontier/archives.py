@@ -37,7 +37,7 @@ def count_stock_reply(connection: Connection, crawl_id: int, stock_reply: str, a
     return connection.execute(select(func.count()).select_from(same.subquery())).scalar_one()
 
 
-def unmask_stock_reply(connection: Connection, crawl_id: int, stock_reply: str, detail: str) -> None:
+def mark_stock_reply_missing(connection: Connection, crawl_id: int, stock_reply: str, detail: str) -> None:
     """The first few answers of a kind were taken for documents; now they are known to be misses."""
     mistaken = (
         (frontier.c.crawl_id == crawl_id)

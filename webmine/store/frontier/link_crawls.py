@@ -5,10 +5,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
-from webmine.outcomes import Outcome
+from webmine.outcomes import ABSENCES, Outcome, http_outcome
 from webmine.store.database import now, upsert
 from webmine.store.frontier import queue
-from webmine.store.frontier.queue import State, Task
+from webmine.store.frontier.queue import ADDRESS, NewTask, State, Task
 from webmine.store.schema import frontier, pages
 from webmine.urls import host_of
 
@@ -34,6 +34,25 @@ def claim_redirect_target(connection: Connection, task: Task, crawl_id: int, url
         index_elements=["crawl_id", "url"], set_={"state": State.DONE}, where=never_fetched
     )
     return connection.scalar(claim.returning(frontier.c.id)) is not None
+
+
+def retry_as_written(connection: Connection, crawl_id: int, found: list[NewTask]) -> None:
+    """Where the server did not know an address in its tidied form, try it as a page has now written it."""
+    written = {task.url: task.hints[ADDRESS] for task in found if task.hints and ADDRESS in task.hints}
+    unknown = {
+        row.id: {"hints": {**(row.hints or {}), ADDRESS: written[row.url]}}
+        for row in queue.look_up(connection, crawl_id, list(written), "id", "url", "outcome", "hints")
+        if row.outcome in (*ABSENCES, http_outcome(400), http_outcome(403))
+        and ADDRESS not in (row.hints or {})
+    }
+    if unknown:
+        queue.update_rows(connection, unknown)
+        queue.requeue(connection, queue.in_state(crawl_id, State.DONE) & frontier.c.id.in_(unknown))
+
+
+def pages_with_texts(connection: Connection, collection: str, digests: set[str]) -> list[Row[Any]]:
+    same = select(pages.c.url, pages.c.digest).filter_by(collection=collection)
+    return list(connection.execute(same.where(pages.c.digest.in_(digests))))
 
 
 def fetches_by_host(connection: Connection, crawl_id: int, round_: int) -> Counter[str]:

@@ -15,6 +15,7 @@ from webmine.urls import host_of
 # How far past busy hosts a lease looks. They bound the cost, however large the frontier is.
 _WINDOW, _FAR_WINDOW = 400, 50_000
 _IDS_A_QUERY = 5000
+ADDRESS = "address"  # a hint: how the address was written, if not as its key
 
 
 class State(StrEnum):
@@ -50,6 +51,11 @@ class Task:
 
     def hint(self, name: str, default: Any = None) -> Any:
         return (self.hints or {}).get(name, default)
+
+    @property
+    def address(self) -> str:
+        """What is fetched: the address as it was written, of which `url` is the key."""
+        return str(self.hint(ADDRESS, self.url))
 
 
 def in_state(crawl_id: int, *states: State) -> ColumnElement[bool]:
