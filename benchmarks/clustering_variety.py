@@ -10,7 +10,7 @@ from benchmarks.judgments import archive_files
 from webmine.mining.clusters.evaluation import agreement
 from webmine.outcomes import NotRead
 from webmine.pages.judgments.judgment import read_judgment
-from webmine.pages.pdf.text_layer import read_pdf
+from webmine.pages.pdf.reader import read_pdf
 
 UNEVEN_SIZES = (500, 250, 80, 40, 20)
 COMMON_STATUTES = 6

@@ -18,7 +18,7 @@ from benchmarks.datasets import argument_parser
 from webmine.outcomes import NotRead
 from webmine.pages.document import Document
 from webmine.pages.judgments.judgment import read_judgment
-from webmine.pages.pdf.text_layer import read_pdf
+from webmine.pages.pdf.reader import read_pdf
 
 
 def archive_files(archive: Path) -> Iterator[tuple[str, bytes]]:

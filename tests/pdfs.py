@@ -1,6 +1,9 @@
 """Write small PDF files for tests."""
 
 import textwrap
+import zlib
+
+import pypdfium2 as pdfium
 
 
 def make_pdf(pages: list[str], info: dict[str, str] | None = None) -> bytes:
@@ -8,17 +11,41 @@ def make_pdf(pages: list[str], info: dict[str, str] | None = None) -> bytes:
 
     `info` is the document information, such as {"Title": "Bees", "CreationDate": "D:20200131"}.
     """
-    kids = " ".join(f"{5 + 2 * index} 0 R" for index in range(len(pages)))
-    objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
-        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding /WinAnsiEncoding >>",
-        "<< " + " ".join(f"/{key} {_string(value)}" for key, value in (info or {}).items()) + " >>",
-    ]
+    drawings = []
     for text in pages:
         lines = [part for line in text.splitlines() for part in textwrap.wrap(line, 80) or [""]]
         height = max(842, 100 + 12 * len(lines))
-        stream = f"BT /F 10 Tf 12 TL 50 {height - 50} Td {' '.join(map(_show, lines))} ET"
+        drawings.append((f"BT /F 10 Tf 12 TL 50 {height - 50} Td {' '.join(map(_show, lines))} ET", height))
+    return _document(drawings, info)
+
+
+def draw_pdf(*pages: str) -> bytes:
+    """A PDF of A4 pages, each given as its operators: see `at` and `scanned`."""
+    return _document([(page, 842) for page in pages])
+
+
+def at(x: float, y: float, text: str, size: float = 10) -> str:
+    """The operators that draw a text in Courier, at a distance in points from the top left."""
+    return f"BT /F {size} Tf {x} {842 - y} Td {_string(text)} Tj ET "
+
+
+def scanned(pdf: bytes, page: int = 0, rotation: int = 0) -> str:
+    """The operators that draw a picture of a page."""
+    bitmap = pdfium.PdfDocument(pdf)[page].render(200 / 72, rotation, grayscale=True)
+    pixels = zlib.compress(bitmap.to_numpy().tobytes()).hex()
+    image = f"BI /W {bitmap.width} /H {bitmap.height} /BPC 8 /CS /G /F [/AHx /Fl] ID {pixels}> EI"
+    return f"q 595 0 0 {595 * bitmap.height / bitmap.width:.1f} 0 0 cm {image} Q "
+
+
+def _document(drawings: list[tuple[str, int]], info: dict[str, str] | None = None) -> bytes:
+    kids = " ".join(f"{5 + 2 * index} 0 R" for index in range(len(drawings)))
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Pages /Kids [{kids}] /Count {len(drawings)} >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding /WinAnsiEncoding >>",
+        "<< " + " ".join(f"/{key} {_string(value)}" for key, value in (info or {}).items()) + " >>",
+    ]
+    for stream, height in drawings:
         objects.append(
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 {height}] "
             f"/Resources << /Font << /F 3 0 R >> >> /Contents {len(objects) + 2} 0 R >>"

@@ -75,7 +75,7 @@ def read_page(
     if kind is Kind.WORD:
         return read_word(body, url, markdown=markdown)
     if kind is Kind.PDF:
-        from webmine.pages.pdf.text_layer import read_pdf
+        from webmine.pages.pdf.reader import read_pdf
 
         document = read_pdf(body)
     else:

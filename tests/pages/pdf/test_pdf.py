@@ -3,11 +3,11 @@ from datetime import date
 
 import pytest
 
-from tests.pdfs import make_pdf
+from tests.pdfs import at, draw_pdf, make_pdf
 from webmine.outcomes import NotRead, Outcome
-from webmine.pages.pdf import text_layer
+from webmine.pages.pdf import reader
+from webmine.pages.pdf.reader import read_pdf
 from webmine.pages.pdf.reflow import paragraphs, typed_lines
-from webmine.pages.pdf.text_layer import read_pdf
 
 BEES = "Bees fly from the hive at dawn and come home heavy with pollen when the sun is high. " * 3
 WASPS = "Wasps build nests of paper under the roof, and they hunt other insects for their young. " * 2
@@ -44,6 +44,13 @@ def test_identical_pages_keep_their_text(page):
         ("a well-known and well-\nknown keeper", "and well-known"),
         ("the queen of the hive is a queen-\nbee, and no other bee is", "queen-bee"),
         ("the hives were all counted again in mid-\nMarch of that year", "mid-March"),
+        ("the mill is a well-\nknown sight", "well-known"),
+        ("they came to see the ma-\nchinery of the mill", "machinery"),
+        ("the rules made there-\nunder and the Act", "thereunder"),
+        ("it is the subject-\nmatter of the suit", "subject-matter"),
+        ("the land of his son-in-\nlaw", "son-in-law"),
+        ("the wheel can-\nnot turn", "cannot"),
+        ("il est parti, et pour-\ntant elle tourne", "pourtant"),
     ],
 )
 def test_words_broken_at_a_line_end(printed, word):
@@ -54,9 +61,41 @@ def test_junk_before_the_file():
     assert read_pdf(b"\r\n" * 2000 + make_pdf([BEES])).text == BEES.strip()
 
 
-def test_stated_title_and_date():
+def test_the_day_of_making_is_not_the_day_of_publication():
     document = read_pdf(make_pdf([BEES], {"Title": "On bees", "CreationDate": "D:20200131120000Z"}))
-    assert (document.title, document.published) == ("On bees", date(2020, 1, 31))
+    assert (document.title, document.published) == ("On bees", None)
+
+
+@pytest.mark.parametrize(
+    ("line", "day"),
+    [
+        ("March 4, 1998", date(1998, 3, 4)),
+        ("Paris, 4 mars 1998", date(1998, 3, 4)),
+        ("(Received 2 May 1997; published 4 March 1998)", date(1998, 3, 4)),
+        ("The swarm left on 4 March 1998.", None),
+        ("2 May 1997\n4 March 1998", None),
+    ],
+)
+def test_the_date_that_the_first_page_prints(line, day):
+    assert read_pdf(make_pdf([f"On bees\n{line}\n\n{BEES}"], {"CreationDate": "D:20200131"})).published == day
+
+
+def test_accents_drawn_over_their_letters():
+    page = (
+        at(50, 50, "Poincar")
+        + at(92, 50, "´")
+        + at(92, 50, "e et G")
+        + at(128, 50, "¨")
+        + at(128, 50, "odel, gar")
+    )
+    page += at(182, 50, "¸") + at(182, 50, "con ") + at(206, 47, "´") + at(206, 50, "Ecole `ls` x^y")
+    assert read_pdf(draw_pdf(page)).text == "Poincaré et Gödel, garçon École `ls` x^y"
+
+
+def test_the_outline_says_where_each_page_begins():
+    document = read_pdf(make_pdf([BEES, "", WASPS]))
+    starts = [(mark.anchor, document.text[mark.start :][:5]) for mark in document.outline]
+    assert starts == [("page=1", "Bees "), ("page=3", "Wasps")]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +126,7 @@ def test_encrypted_file():
 
 
 def test_page_limit():
-    assert refusal(make_pdf([""] * (text_layer.MAX_PAGES + 1))).outcome == Outcome.TOO_LARGE
+    assert refusal(make_pdf([""] * (reader.MAX_PAGES + 1))).outcome == Outcome.TOO_LARGE
 
 
 def test_damaged_files_are_read_or_refused():

@@ -1,16 +1,14 @@
 """Turn printed lines back into paragraphs."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
+from webmine.pages.pdf.hyphens import Spelling
+
 _SENTENCE_END = re.compile(r"""[.!?:;。！？]-?["'’”)\]]*$""")
 _ITEM_START = re.compile(r"(?:\d{1,3}[.)](?!\d)|\((?:\d{1,2}|[a-z]|[ivx]+)\)\s|[•▪●◦])")
-_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
-_LAST_WORD = re.compile(r"([^\W\d_]{1,40})-$")
-_FIRST_WORD = re.compile(r"[^\W\d_]+")
 _RULER = re.compile(r"[-_=*~–— ]{3,}")
 _SHORTEST_WRAPPED_LINE = 30  # characters; shorter ones are headings, names or addresses
 _NEIGHBOURS = 5
@@ -27,6 +25,8 @@ class Line:
     y: float
     size: float
     page: int = 0
+    column: int = 0  # equal for the lines of one column of a page; 0 outside columns
+    pieces: tuple["Line", ...] = ()  # its parts, if wide gaps divide it
 
 
 def typed_lines(text: str) -> list[Line]:
@@ -41,23 +41,30 @@ def typed_lines(text: str) -> list[Line]:
 
 def paragraphs(lines: list[Line]) -> list[str]:
     """Join wrapped lines and broken words. A line that its writer ended stays a line."""
+    text, _ = reflow(lines)
+    return text.split(PARAGRAPH_BREAK) if text else []
+
+
+def reflow(lines: list[Line]) -> tuple[str, dict[int, int]]:
+    """The paragraphs as one text, and the place in it where each page begins."""
     lines = _without_folios([line for line in lines if not _RULER.fullmatch(line.text)])
     if not lines:
-        return []
+        return "", {}
     steps = [below.y - above.y for above, below in pairwise(lines) if below.y > above.y]
     usual_step = median(steps) if len(steps) > 10 else min(steps, default=0)
     usual_step = min(usual_step, 2.5 * median(line.size for line in lines))
-    vocabulary = Counter(_WORD.findall(" ".join(_whole_words(lines)).lower()))
-    parts = [lines[0].text]
+    spelling = Spelling([line.text for line in lines])
+    parts, length, starts = [], 0, {lines[0].page: 0}
     for index, (above, below) in enumerate(pairwise(lines)):
         if above.text.endswith("-") and above.text[-2:-1].isalnum() and _continues_word(above, below):
-            if _is_soft_hyphen(above.text, below.text, vocabulary):
-                parts[-1] = parts[-1][:-1]
+            part = above.text[:-1] if spelling.is_soft_hyphen(above.text, below.text) else above.text
         else:
             nearby = lines[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS]
-            parts.append(_separator(above, below, _is_full(above, below, nearby), usual_step))
-        parts.append(below.text)
-    return "".join(parts).split(PARAGRAPH_BREAK)
+            part = above.text + _separator(above, below, _is_full(above, below, nearby), usual_step)
+        parts.append(part)
+        length += len(part)
+        starts.setdefault(below.page, length)
+    return "".join(parts) + lines[-1].text, starts
 
 
 def _without_folios(lines: list[Line]) -> list[Line]:
@@ -73,39 +80,18 @@ def _without_folios(lines: list[Line]) -> list[Line]:
     return [line for index, line in enumerate(lines) if index not in folios]
 
 
-def _whole_words(lines: list[Line]) -> list[str]:
-    """The lines without the halves of words that are broken between them."""
-    texts = [line.text for line in lines]
-    for index, line in enumerate(lines[:-1]):
-        if line.text.endswith("-"):
-            texts[index] = texts[index].rpartition(" ")[0]
-            texts[index + 1] = texts[index + 1].partition(" ")[2]
-    return texts
-
-
 def _continues_word(above: Line, below: Line) -> bool:
     if below.text[0].islower():
         return True
     return len(above.text) >= _SHORTEST_WRAPPED_LINE and not below.text.isupper()
 
 
-def _is_soft_hyphen(above: str, below: str, vocabulary: Counter[str]) -> bool:
-    """Tell "govern-ment" from "well-known" by how the rest of the document spells them."""
-    last, first = _LAST_WORD.search(above[-41:]), _FIRST_WORD.match(below)
-    if not last or not first or not below[0].islower():
-        return False
-    start, end = last[1].lower(), first[0].lower()
-    joined, hyphenated = vocabulary[start + end], vocabulary[f"{start}-{end}"]
-    if joined or hyphenated:
-        return joined >= hyphenated
-    return not all(len(half) > 2 and vocabulary[half] for half in (start, end))
-
-
 def _is_full(line: Line, following: Line, nearby: list[Line]) -> bool:
     """Whether the next word would not have fitted into the line's column."""
-    if len(line.text) < _SHORTEST_WRAPPED_LINE:
+    if len(line.text) < _SHORTEST_WRAPPED_LINE and not line.column:
         return False
-    margin = max((other.right for other in nearby if other.left < line.right), default=line.right)
+    edges = (other.right for other in nearby if other.column == line.column and other.left < line.right)
+    margin = max(edges, default=line.right)
     letter = (line.right - line.left) / len(line.text)
     return line.right + letter * (len(following.text.partition(" ")[0]) + 4) > margin
 
@@ -117,6 +103,8 @@ def _separator(above: Line, below: Line, is_full: bool, usual_step: float) -> st
         return " "
     flows_down = above.page == below.page and below.y > above.y
     if flows_down and below.y - above.y > 1.4 * usual_step:
+        return PARAGRAPH_BREAK
+    if above.column != below.column and 0 in (above.column, below.column) and above.page == below.page:
         return PARAGRAPH_BREAK
     if max(above.size, below.size) > 1.25 * min(above.size, below.size) and not is_full:
         return PARAGRAPH_BREAK

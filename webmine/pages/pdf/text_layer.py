@@ -1,84 +1,105 @@
-"""Read the text layer of a PDF file."""
+"""The printed lines of a PDF page, from its text layer."""
 
 import re
-import threading
 import unicodedata
-from collections import Counter
 from contextlib import closing
-from datetime import date
-from itertools import groupby
+from dataclasses import replace
+from itertools import groupby, pairwise
 from statistics import median
 
 import pypdfium2 as pdfium
-import pypdfium2.raw as pdfium_c
 
-from webmine.outcomes import NotRead, Outcome
-from webmine.pages.document import Document, Segment
-from webmine.pages.pdf.reflow import PARAGRAPH_BREAK, Line, paragraphs
+from webmine.pages.pdf import right_to_left
+from webmine.pages.pdf.accents import accent_edits
+from webmine.pages.pdf.glyphs import LINE_END_HYPHEN, Glyphs
+from webmine.pages.pdf.reflow import Line
 
-MAX_PAGES = 3000
-
-_LOCK = threading.Lock()  # PDFium must never be entered by two threads
-_LINE = re.compile(r"[^\r\n\ufffe]+\ufffe?")  # PDFium puts U+FFFE for a hyphen that ends a line
+_LINE = re.compile(
+    rf"[^\s{LINE_END_HYPHEN}](?:[^\r\n{LINE_END_HYPHEN}]*[^\s{LINE_END_HYPHEN}])?{LINE_END_HYPHEN}?"
+)
+_SPACES = re.compile(r"(?<=\S) +(?=\S)")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ue000-\uf8ff\ufeff\ufffd\uffff]")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
-_PAGE_NUMBER = re.compile(r"[-–(\[ ]*(?:page ?)?(\d{1,4})(?: ?(?:of|/) ?\d{1,4})?[-–)\] ]*", re.I)
-_NOT_A_TITLE = re.compile(r"^(?:microsoft \w+ -|untitled|document\d*$|\S*\d\S*$)|[_\\]|\.\w{3,4}$", re.I)
-_SCANNER = re.compile(r"scan|capture|\bocr|finereader|tesseract", re.I)
-_EDGE_LINES = 3  # the most that a running header or footer may have
-_STAMP_LENGTH = 60  # characters a page; an archive's stamp on a scan is no text layer
-_LONGEST_TITLE = 200
+_WIDE_GAP = 0.7  # of the height of the type; TeX's columns are one such height apart
+_LEAST_COLUMN = 15  # characters
+_SAMPLED = 5  # every fifth line is searched for a gutter, since measuring each word is costly
 
 
-def read_pdf(data: bytes) -> Document:
-    """Raises NotRead for a scan, a broken or locked file, or one of more than MAX_PAGES pages."""
-    try:
-        with _LOCK, closing(pdfium.PdfDocument(data[max(0, data.find(b"%PDF-")) :])) as pdf:
-            if len(pdf) > MAX_PAGES:
-                raise NotRead(Outcome.TOO_LARGE, f"{len(pdf):,} pages; the limit is {MAX_PAGES:,}")
-            pages = [_read_page(pdf, number) for number in range(len(pdf))]
-            if _is_scan(pdf, pages):
-                raise NotRead(Outcome.SCAN, "the PDF has no text layer; run OCR on it first")
-            info = _read_info(pdf)
-    except pdfium.PdfiumError as error:
-        is_locked = error.err_code in (pdfium_c.FPDF_ERR_PASSWORD, pdfium_c.FPDF_ERR_SECURITY)
-        why = "the PDF is encrypted" if is_locked else "the file is damaged, or is not a PDF"
-        raise NotRead(Outcome.UNREADABLE, why) from error
-    lines = _without_running_lines(pages)
-    texts = paragraphs(lines)
-    return Document(
-        text=PARAGRAPH_BREAK.join(texts),
-        title=_stated_title(info) or _printed_title(lines),
-        published=_creation_date(info),
-        segments=[Segment(text) for text in texts],
-    )
+def read_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
+    """The lines in the order in which they are drawn. A right-to-left page is measured from its right."""
+    height = page.get_height()
+    with closing(page.get_textpage()) as layer:
+        glyphs = Glyphs(layer)
+        edits = accent_edits(glyphs)
+        if right_to_left.RIGHT_TO_LEFT.search(glyphs.text):
+            return _lines_by_place(glyphs, edits, height, number)
+        return _lines_as_drawn(glyphs, edits, height, number)
 
 
-def _read_page(pdf: pdfium.PdfDocument, number: int) -> list[Line]:
+def clean(text: str) -> str:
+    """The text with single spaces, plain letters for ligatures, and nothing unprintable."""
+    if not (text.isascii() and text.isprintable()):
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+        text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+        text = _UNPRINTABLE.sub("", text).replace(LINE_END_HYPHEN, "-")
+    return " ".join(text.split())
+
+
+def _lines_as_drawn(glyphs: Glyphs, edits: dict[int, str], height: float, number: int) -> list[Line]:
+    def line_of(start: int, end: int) -> Line:
+        text = glyphs.text[start:end]
+        if edits:
+            text = "".join(edits.get(at, character) for at, character in enumerate(text, start))
+            kept = [at for at in range(start, end) if edits.get(at, glyphs.text[at]).strip()] or [start]
+            start, end = kept[0], kept[-1] + 1
+        left, bottom, _, top = glyphs.box(start)
+        return Line(clean(text), left, glyphs.box(end - 1).right, height - bottom, top - bottom, number)
+
+    spans = [match.span() for match in _LINE.finditer(glyphs.text)]
+    drawn = [line_of(start, end) for start, end in spans]
+    has_gutter = _are_side_by_side(drawn) or _has_gutter(glyphs, spans)
     lines: list[Line] = []
-    with closing(pdf[number]) as page, closing(page.get_textpage()) as layer:
-        for match in _LINE.finditer(layer.get_text_range()):
-            if not (text := _clean(match[0])):
-                continue
-            start = match.end() - len(match[0].lstrip())
-            left, bottom, _, top = _character_box(layer, start)
-            right = _character_box(layer, match.start() + len(match[0].rstrip()) - 1)[2]
-            line = Line(text, left, right, page.get_height() - bottom, top - bottom, number)
-            if lines and _is_same_row(lines[-1], line):
-                lines[-1].text += text if left - lines[-1].right < line.size / 6 else f" {text}"
-                lines[-1].right = right
-            else:
-                lines.append(line)
+    for line, (start, end) in zip(drawn, spans, strict=True):
+        if not line.text:
+            continue
+        if has_gutter and (gaps := _wide_gaps(glyphs, start, end)):
+            edges = [start, *(edge for gap in gaps for edge in gap), end]
+            line.pieces = tuple(piece for piece in map(line_of, edges[::2], edges[1::2]) if piece.text)
+        if lines and _is_same_row(lines[-1], line):
+            lines[-1] = _continued(lines[-1], line)
+        else:
+            lines.append(line)
     return lines
 
 
-def _character_box(layer: pdfium.PdfTextPage, position: int) -> tuple[float, float, float, float]:
-    return layer.get_charbox(max(0, pdfium_c.FPDFText_GetCharIndexFromTextIndex(layer, position)), loose=True)
+def _wide_gaps(glyphs: Glyphs, start: int, end: int) -> list[tuple[int, int]]:
+    """The spaces between two positions that are too wide to be those of a sentence, or that lead back."""
+    spaces = (space.span() for space in _SPACES.finditer(glyphs.text, start, end))
+    return [(first, last) for first, last in spaces if glyphs.gap(first - 1, last) > _WIDE_GAP]
 
 
-def _clean(text: str) -> str:
-    text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    return " ".join(_UNPRINTABLE.sub("", text).replace("\ufffe", "-").split())
+def _are_side_by_side(lines: list[Line]) -> bool:
+    """Whether a long line starts to the right of where many others end."""
+    long = [line for line in lines if len(line.text) > _LEAST_COLUMN]
+    ends = sorted(line.right for line in long)
+    return any(line.left > ends[len(ends) // 5] for line in long)
+
+
+def _has_gutter(glyphs: Glyphs, spans: list[tuple[int, int]]) -> bool:
+    """Whether three lines in a row have wide gaps one below the other, and few others."""
+
+    def edges(start: int, end: int) -> set[int]:
+        gaps = _wide_gaps(glyphs, start + _LEAST_COLUMN, end - _LEAST_COLUMN)
+        if any(second[0] - first[1] < _LEAST_COLUMN for first, second in pairwise(gaps)):
+            return set()
+        return {round(glyphs.box(last).left) for _, last in gaps}
+
+    long = [(start, end) for start, end in spans if end - start > 2 * _LEAST_COLUMN]
+    for index in range(0, len(long) - 2, _SAMPLED if len(long) > 5 * _SAMPLED else 1):
+        shared = edges(*long[index])
+        if shared and (shared := shared & edges(*long[index + 1])) and shared & edges(*long[index + 2]):
+            return True
+    return False
 
 
 def _is_same_row(first: Line, second: Line) -> bool:
@@ -86,77 +107,39 @@ def _is_same_row(first: Line, second: Line) -> bool:
     return abs(first.y - second.y) < 0.6 * first.size and -1 < second.left - first.right < first.size
 
 
-def _is_scan(pdf: pdfium.PdfDocument, pages: list[list[Line]]) -> bool:
-    length = sum(len(line.text) for page in pages for line in page)
-    if length == 0 or length > _STAMP_LENGTH * len(pages):
-        return length == 0
-    with closing(pdf[0]) as page:
-        pictures = (picture.get_bounds() for picture in page.get_objects([pdfium_c.FPDF_PAGEOBJ_IMAGE]))
-        area = sum((right - left) * (top - bottom) for left, bottom, right, top in pictures)
-        return area > 0.8 * page.get_width() * page.get_height()
+def _continued(first: Line, second: Line) -> Line:
+    gap = second.left - first.right
+    line = replace(
+        first, text=first.text + ("" if gap < second.size / 6 else " ") + second.text, right=second.right
+    )
+    before, after = first.pieces or (first,), second.pieces or (second,)
+    if gap > _WIDE_GAP * first.size:
+        line.pieces = before + after
+    elif first.pieces or second.pieces:
+        line.pieces = (*before[:-1], _continued(before[-1], after[0]), *after[1:])
+    return line
 
 
-def _read_info(pdf: pdfium.PdfDocument) -> dict[str, str]:
-    try:
-        return pdf.get_metadata_dict()
-    except UnicodeDecodeError:
-        return {}
+def _lines_by_place(glyphs: Glyphs, edits: dict[int, str], height: float, number: int) -> list[Line]:
+    is_mirrored = right_to_left.is_mostly_right_to_left(glyphs.text)
 
+    def line_of(clusters: list[right_to_left.Cluster]) -> Line:
+        text = clean(right_to_left.in_reading_order(clusters, is_mirrored))
+        left, right = clusters[0].left, clusters[-1].right
+        y, size = median(each.baseline for each in clusters), median(each.size for each in clusters)
+        return Line(text, *((-right, -left) if is_mirrored else (left, right)), height - y, size, number)
 
-def _without_running_lines(pages: list[list[Line]]) -> list[Line]:
-    """Drop page numbers, and what many pages repeat at the same height of their top or bottom."""
-    seen = Counter(key for page in pages for key in set(map(_running_key, page)))
-    often = max(2, len(pages) // 3)  # left and right pages may differ
+    def is_wide_gap(cluster: right_to_left.Cluster) -> bool:
+        return cluster.text == " " and cluster.right - cluster.left > _WIDE_GAP * cluster.size
 
-    def is_running(line: Line) -> bool:
-        number = _PAGE_NUMBER.fullmatch(line.text)
-        if number and int(number[1]) == line.page + 1:
-            return True
-        is_sentence = line.text.endswith(".") and not line.text.isupper()
-        return seen[_running_key(line)] >= often and (not is_sentence or len(pages[line.page]) > 10)
-
-    kept = []
-    for page in pages:
-        downward = sorted(page, key=lambda line: line.y)
-        running: set[int] = set()
-        for edge in (downward, downward[::-1]):
-            depth = next((index for index, line in enumerate(edge) if not is_running(line)), len(edge))
-            if depth <= _EDGE_LINES:  # a deeper likeness is a form or a table, not a header
-                running.update(map(id, edge[:depth]))
-        kept += [line for line in page if id(line) not in running]
-    return kept or [line for page in pages for line in page]
-
-
-def _running_key(line: Line) -> tuple[str, int]:
-    return re.sub(r"\d+", "#", line.text), round(line.y / 4)
-
-
-def _stated_title(info: dict[str, str]) -> str:
-    title = _clean(info.get("Title", ""))
-    return "" if len(title) > _LONGEST_TITLE or _NOT_A_TITLE.search(title) else title
-
-
-def _printed_title(lines: list[Line]) -> str:
-    """The largest type at the top of the first page, or else a short first line."""
-    opening = [line for line in lines[:15] if line.page == lines[0].page and len(line.text) > 3]
-    if not opening:
-        return ""
-    largest = max(line.size for line in opening)
-    if largest > 1.2 * median(line.size for line in lines):
-        runs = groupby(opening, key=lambda line: line.size > 0.95 * largest)
-        title = next(" ".join(line.text for line in run) for is_large, run in runs if is_large)
-    else:
-        title = paragraphs(opening)[0].partition("\n")[0]
-    return title if len(title) <= _LONGEST_TITLE and not title.endswith((".", ":")) else ""
-
-
-def _creation_date(info: dict[str, str]) -> date | None:
-    """When the file was made; for scanned paper that says nothing of the text's age."""
-    stamp = re.match(r"(?:D:)?(\d{8})", info.get("CreationDate", ""))
-    if not stamp or _SCANNER.search(f"{info.get('Creator')} {info.get('Producer')}"):
-        return None
-    try:
-        created = date.fromisoformat(stamp[1])
-    except ValueError:
-        return None
-    return created if date(1993, 1, 1) <= created <= date.today() else None  # PDF is no older
+    lines = []
+    for row in right_to_left.rows(glyphs, edits):
+        line = line_of(row)
+        pieces = [line_of(list(run)) for is_gap, run in groupby(row, is_wide_gap) if not is_gap]
+        if len(pieces) > 1:
+            line.pieces = tuple(
+                sorted((piece for piece in pieces if piece.text), key=lambda piece: piece.left)
+            )
+        if line.text:
+            lines.append(line)
+    return lines
