@@ -19,7 +19,7 @@ from webmine.library.search.keywords import keyword_key
 from webmine.library.search.results import reading_lists
 from webmine.outcomes import NotRead, http_outcome
 from webmine.store.schema import pages, searches
-from webmine.urls import canonical_url
+from webmine.urls import absolute_url
 
 logger = logging.getLogger(__name__)
 _SEARCHED_RESULTS = 15
@@ -40,7 +40,7 @@ async def search_for_examples(spider: MiningSpider[Any], client: EngineClient, k
     from webmine.mining.impact import Candidate, Tier, consensus_tiers
 
     engine, hits = await client.search(keyword, _SEARCHED_RESULTS)
-    read = await fetch_examples(spider, [url for hit in hits if (url := canonical_url(hit.url))])
+    read = await fetch_examples(spider, [url for hit in hits if (url := absolute_url(hit.url))])
     candidates = [Candidate(rank, *example.text.partition("\n")[::2]) for rank, example in enumerate(read, 1)]
     verdicts = consensus_tiers(keyword, candidates)
     high = [example for example, verdict in zip(read, verdicts, strict=True) if verdict.tier is Tier.HIGH]
