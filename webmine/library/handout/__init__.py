@@ -1,0 +1,1 @@
+"""The reading lists as a document to hand out."""

@@ -1,0 +1,1 @@
+"""Reading a syllabus: its units and topics."""
