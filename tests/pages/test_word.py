@@ -29,6 +29,12 @@ def test_headings_lists_tables_and_footnotes():
     assert [landmark.cue for landmark in document.outline] == ["Tide mills", "Parts"]
 
 
+def test_an_equation_stays_in_its_sentence():
+    power = "<m:sSup><m:e><m:r><m:t>E=mc</m:t></m:r></m:e><m:sup><m:r><m:t>2</m:t></m:r></m:sup></m:sSup>"
+    body = paragraph("He wrote ", after=f"<m:oMath>{power}</m:oMath><w:r><w:t> then.</w:t></w:r>")
+    assert read_page(make_docx(body)).text == "He wrote E=mc^2 then."
+
+
 def test_a_zip_bomb_and_a_damaged_file_are_refused():
     with pytest.raises(NotRead, match="too large: it unpacks to 33 MiB"):
         read_page(make_docx(" " * (MAX_GROWTH_BYTES + 2**20)))

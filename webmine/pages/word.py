@@ -12,6 +12,18 @@ CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.d
 MAX_GROWTH_BYTES = 32 * 2**20
 _MAX_TITLE_CHARACTERS = 200
 _STYLES = "p[style-name='Title'] => h1:fresh"
+_EQUATION = re.compile(rb"<(m:oMath(?:Para)?)(?: [^<>]*[^/])?>.*?(?:</\1>|\Z)", re.DOTALL)
+_TAG = re.compile(rb"<(/?[\w:]+)[^<>]*>")
+# How the parts of an equation are written on one line.
+_OPENINGS = {
+    b"m:sup": b"^(",
+    b"m:sub": b"_(",
+    b"m:num": b"(",
+    b"m:den": b"/(",
+    b"m:rad": "√(".encode(),
+    b"m:d": b"(",
+}
+_SIGNS = _OPENINGS | {b"/" + tag: b")" for tag in _OPENINGS}
 _CELL = re.compile(r"<t[dh][ >].*?</t[dh]>", re.DOTALL)
 _BACK_TO_NOTE = re.compile(r' ?<a href="#(?:foot|end)note-ref-[^"]*">↑</a>')
 _NOTE_MARK = re.compile(r'<sup><a href="#(?:foot|end)note-[^"]*" id="([^"]*)">(\[\d+\])</a></sup>')
@@ -42,13 +54,14 @@ def read_word(body: bytes, url: str = "", *, markdown: bool = False) -> Document
 def word_to_html(body: bytes) -> str:
     import mammoth
 
-    file = io.BytesIO(body)
     try:
-        unpacked = sum(part.file_size for part in zipfile.ZipFile(file).infolist())
+        archive = zipfile.ZipFile(io.BytesIO(body))
+        unpacked = sum(part.file_size for part in archive.infolist())
         if unpacked > len(body) + MAX_GROWTH_BYTES:
             raise NotRead(Outcome.TOO_LARGE, f"it unpacks to {unpacked // 2**20:,} MiB")
         # Only the description of a picture is of use, so its bytes are never unpacked.
         without_bytes = mammoth.images.img_element(lambda image: {})
+        file = _with_equations_as_text(archive)
         html = mammoth.convert_to_html(file, style_map=_STYLES, convert_image=without_bytes).value
     except NotRead:
         raise
@@ -57,6 +70,22 @@ def word_to_html(body: bytes) -> str:
     # Word wraps the text of every cell in a paragraph, which would give each cell a line of its own.
     html = _CELL.sub(lambda cell: cell[0].replace("<p>", "").replace("</p>", " "), html)
     return _with_numbered_notes(html)
+
+
+def _with_equations_as_text(archive: zipfile.ZipFile) -> io.BytesIO:
+    """Mammoth drops equations, so give it a copy of the XML parts in which they are plain text."""
+
+    def as_run(equation: re.Match[bytes]) -> bytes:
+        text = _TAG.sub(lambda tag: b"" if tag[0].endswith(b"/>") else _SIGNS.get(tag[1], b""), equation[0])
+        return b"<w:r><w:t>%s</w:t></w:r>" % re.sub(rb"(?<=[_^])\((\w+)\)", rb"\1", text)
+
+    copy = io.BytesIO()
+    with zipfile.ZipFile(copy, "w") as plain:
+        for part in archive.infolist():
+            if part.filename.endswith((".xml", ".rels")):
+                with archive.open(part) as xml:  # no more than it declared is unpacked
+                    plain.writestr(part.filename, _EQUATION.sub(as_run, xml.read(part.file_size)))
+    return copy
 
 
 def _with_numbered_notes(html: str) -> str:
