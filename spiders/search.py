@@ -1,10 +1,12 @@
 """From keywords to ranked reading lists."""
 
+import asyncio
 import logging
 from collections import Counter
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from rich.console import RenderableType
@@ -34,6 +36,7 @@ from webmine.urls import MAX_URL_LENGTH, without_login
 
 logger = logging.getLogger(__name__)
 _LOCAL = "local"
+_GLANCE_SECONDS = 0.05
 _KEYWORDS_A_LOG_LINE = 20
 _UNMEASURED = dict.fromkeys(("keyword_count", "word_count", "density", "stuffed", "subjectivity"))
 
@@ -63,6 +66,8 @@ class SearchSpider(MiningSpider[SearchArguments]):
         self._keywords = read_keywords(given.keywords) if given.keywords else [str(given.keyword)]
         self._rankings: dict[str, list[Ranking]] = {}
         self._source = self._choose_source()
+        self._embedding: Thread | None = None
+        self._notes: set[str] = set()
         setting = self.crawler.settings.get
         self._engines = [] if self._source else choose_engines(given.engine, given.engine_url, setting)
         self._client = EngineClient(self.crawler, self._engines)
@@ -117,11 +122,24 @@ class SearchSpider(MiningSpider[SearchArguments]):
     async def _search(self, keyword: str) -> tuple[str, list[NewResult]]:
         wanted = self.arguments.results
         if self._source:
-            return _LOCAL, await self.session.write(search_collection, self._source, keyword, wanted)
+            return _LOCAL, await self._search_store(self._source, keyword, wanted)
         engine, hits = await self._client.search(keyword, wanted)
         return engine.name, [
             NewResult(_address(hit.url), storable(hit.title), storable(hit.snippet)) for hit in hits
         ]
+
+    async def _search_store(self, source: str, keyword: str, wanted: int) -> list[NewResult]:
+        from webmine.library.explore.embedding import embed_in_background  # only this engine needs a model
+
+        store, model = self.session.store, self.crawler.settings.get("WEBMINE_MODEL")
+        self._embedding = self._embedding or embed_in_background(store, source, model)
+        while self._embedding.is_alive():
+            await self.session.sleep(_GLANCE_SECONDS)  # unlike a join, it yields to Ctrl-C
+        hits, note = await asyncio.to_thread(search_collection, store, source, keyword, wanted, model)
+        if note and note not in self._notes:
+            self._notes.add(note)
+            logger.info(note)
+        return hits
 
     def _save_search(self, connection: Connection, keyword: str, engine: str, hits: list[NewResult]) -> None:
         if profile := self.reading_options.profile:

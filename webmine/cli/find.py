@@ -1,6 +1,8 @@
 """webmine find"""
 
 import json
+import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,6 +12,7 @@ from rich.text import Text
 from webmine.cli.common import CollectionOption, console, open_collection
 from webmine.display.cells import plain
 from webmine.errors import InputError
+from webmine.text.query import is_plain
 from webmine.text.terminal import printable
 
 if TYPE_CHECKING:
@@ -19,9 +22,14 @@ if TYPE_CHECKING:
 
 def find(
     query: Annotated[
-        list[str] | None, typer.Argument(help='Words, "phrases", AND, OR, NOT and brackets.')
+        list[str] | None, typer.Argument(help='Words, word*, "phrases", AND, OR, NOT, NEAR and brackets.')
     ] = None,
     collection: CollectionOption = None,
+    ask: Annotated[str, typer.Option(metavar="TEXT", help="A question: rank by words and meaning.")] = "",
+    language: Annotated[str, typer.Option(help="A language's code, such as en or de.")] = "",
+    synonyms: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A group a line. Default: the taxonomy's.")
+    ] = None,
     site: Annotated[str, typer.Option(help="A host, with its subdomains.")] = "",
     since: Annotated[str, typer.Option(help="Published in or after 2004, 2004-05 or 2004-05-31.")] = "",
     until: Annotated[str, typer.Option(help="Published in or before.")] = "",
@@ -42,6 +50,7 @@ def find(
     """Search the stored pages."""
     from webmine.library.explore import finding, sets
     from webmine.library.explore.criteria import Criteria
+    from webmine.library.taxonomy.synonyms import read_synonyms
 
     criteria = Criteria(
         query=" ".join(query or []),
@@ -55,18 +64,26 @@ def find(
         page_set=page_set,
         like_page=like,
         like_set=like_set,
+        ask=ask,
+        language=language,
+        synonyms=read_synonyms(synonyms) if synonyms else None,
     )
     with open_collection(collection) as (store, name):
         found = finding.find(store, name, criteria, order=order, limit=limit)
         saved = None if save is None else sets.save_set(store, name, save, criteria)
     for match in found.matches:
         (_print_json if as_json else _print_match)(match)
+    notes = [*found.notes, *([f"Did you mean: {found.suggestion}"] if found.suggestion else [])]
+    if not found.total and len(criteria.query.split()) > 1 and is_plain(criteria.query):
+        notes.append("Every word must occur. To ask in your own words, use --ask.")
     if as_json:
+        sys.stderr.writelines(f"{printable(note)}\n" for note in notes)
         return
-    if not found.total:
-        console.print("No page matches. Try fewer words or filters, or OR between the words.")
-    else:
-        console.print(f"Showing {len(found.matches):,} of {found.total:,}.")
+    console.print(
+        f"Showing {len(found.matches):,} of {found.total:,}." if found.total else "No page matches."
+    )
+    for note in notes:
+        console.print(plain(note), soft_wrap=True)
     if saved:
         console.print(f"Saved {saved.size:,} as the set {saved.name!r}.")
 
@@ -80,13 +97,20 @@ def _field(pair: str) -> tuple[str, str]:
 
 def _print_match(match: "Match") -> None:
     console.print(_styled(match.title, "bold") or Text("Untitled", "bold"))
-    console.print(plain(f"  {match.url}  {match.published or ''}", "dim"), soft_wrap=True)
+    console.print(
+        plain(f"  {match.passage_url or match.url}  {match.published or ''}", "dim"), soft_wrap=True
+    )
+    if match.heading:
+        console.print(plain(f"  {match.heading}", "italic"))
     console.print(Padding(_styled(match.snippet), (0, 0, 1, 2), expand=False))
 
 
 def _print_json(match: "Match") -> None:
     title, snippet = ("".join(piece.text for piece in pieces) for pieces in (match.title, match.snippet))
     row = {"url": match.url, "title": title, "published": match.published, "snippet": snippet}
+    row["language"] = match.language
+    if match.score is not None:
+        row |= {name: getattr(match, name) for name in ("passage", "passage_url", "heading", "score")}
     print(json.dumps(row, default=str))
 
 

@@ -1,6 +1,7 @@
 """webmine recommend"""
 
 import json
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -43,6 +44,8 @@ def recommend(
             if collection or not collection_sizes(connection):
                 choose_collection(connection, collection)  # explains an unknown name or an empty store
         found = find_best(store, collection, " ".join(query or ()), limit, chosen)
+    for note in found.notes:
+        print(note, file=sys.stderr)
     if as_json:
         pages, sites = [asdict(page) for page in found.pages], [site._asdict() for site in found.sites]
         print(json.dumps({"pages": pages, "sites": sites}, default=str))

@@ -74,6 +74,15 @@ def suggestions(connection: Connection, collection: str) -> Suggestions:
     return Suggestions(_commonest(sites), {name: _commonest(values[name]) for name in sorted(values)})
 
 
+def count_languages(connection: Connection, collection: str) -> dict[str, int]:
+    """Pages by language, commonest first."""
+    counted = (
+        select(pages.c.language, func.count()).filter_by(collection=collection).group_by(pages.c.language)
+    )
+    rows = connection.execute(counted.order_by(func.count().desc(), pages.c.language))
+    return {language or "unknown": count for language, count in rows}
+
+
 def load_summaries(connection: Connection, page_ids: Sequence[int], text: bool = False) -> list[Row[Any]]:
     """What a list of pages shows, in the order of the ids."""
     shown = select(

@@ -51,6 +51,12 @@ class Store:
         if not current:
             with self.write() as connection:
                 upgrade(connection)
+        with self.read() as connection:
+            unindexed = connection.exec_driver_sql("SELECT 1 FROM unindexed_pages LIMIT 1").first()
+        if unindexed:
+            from webmine.store.fulltext.upgrading import index_again
+
+            index_again(self)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:

@@ -1,6 +1,7 @@
 """Detect a text's language, and give its stop words. A language is its ISO 639-1 code; None is unknown."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,6 +17,8 @@ _SHORT_WORDS = 12
 # A few words in Latin letters are often names, which look like any language. A wrong guess would
 # stem an English text as something else, so it takes more certainty to leave English.
 _SURE_OF_SHORT, _SURE_OF_LONG, _LEAD_OVER_ENGLISH = 0.8, 0.25, 3
+_LIKELY = 0.1
+_HAN = re.compile("[\u4e00-\u9fff]")
 _DIALECTS = {"arz": "ar", "wuu": "zh", "yue": "zh", "sh": "hr", "nn": "no"}
 _NOISE = re.compile(r"\S+://\S+|\S+@\S+|[\d\s\x00\ud800-\udfff]+")
 _LATIN, _LETTER, _KANA = re.compile("[a-zA-ZÀ-ɏ]"), re.compile(r"[^\W\d_]"), re.compile("[ぁ-ヺ]")
@@ -41,6 +44,15 @@ def detect_language(text: str) -> str | None:
         return best
     needed = _SURE_OF_SHORT if len(sample.split()) < _SHORT_WORDS else _SURE_OF_LONG
     return best if chances[best] >= max(needed, _LEAD_OVER_ENGLISH * chances.get(ENGLISH, 0)) else None
+
+
+def likeliest_language(text: str, among: Sequence[str | None]) -> str | None:
+    """Return which of some languages a short text is in, or None if none of them is likely."""
+    chances = {code: chance for code, chance in _chances(_sample(text)).items() if code in among}
+    if _HAN.search(text):  # the script says more than a few characters do
+        chances = {code: 1.0 for code in (["ja"] if _KANA.search(text) else ["zh", "ja"]) if code in among}
+    best = max(chances, key=chances.__getitem__, default=None)
+    return best if best and chances[best] >= _LIKELY else None
 
 
 def is_english(language: str | None) -> bool:

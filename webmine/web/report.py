@@ -11,6 +11,7 @@ from jinja2 import Environment
 from webmine.atomic import atomic_write
 from webmine.errors import StoreError
 from webmine.library.taxonomy.loading import load_taxonomy
+from webmine.store.browsing import count_languages
 from webmine.store.database import Store
 from webmine.store.pages import collection_sizes
 from webmine.store.runs import list_runs
@@ -44,6 +45,7 @@ def file_stem(name: str) -> str:
 def render_report(store: Store, collection: str) -> str:
     with store.read() as connection:
         size = collection_sizes(connection).get(collection, 0)
+        languages = count_languages(connection, collection)
         runs = list_runs(connection, collection)
         reading = sections.reading_section(connection, collection, _page_link)
         crawl = sections.crawl_section(connection, collection, reading.lists if reading else [])
@@ -56,6 +58,7 @@ def render_report(store: Store, collection: str) -> str:
     return environment.get_template("report.html").render(
         collection=collection,
         size=size,
+        languages=languages,
         written=time.time(),
         run=runs[0] if runs else None,
         reading=reading,

@@ -2,8 +2,8 @@
 
 import calendar
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from datetime import date
 from typing import Any
 
@@ -15,9 +15,11 @@ from webmine.library.taxonomy.categories import find_category
 from webmine.library.taxonomy.loading import load_categories, require_head
 from webmine.mining.impact import Tier
 from webmine.store import browsing
+from webmine.store.fulltext.index import Index
 from webmine.store.schema import pages
 from webmine.store.sets import members_of
-from webmine.store.taxonomy.taxonomies import page_categories
+from webmine.store.taxonomy.taxonomies import find_taxonomy, page_categories
+from webmine.text.query import wording_key
 
 TIERS = tuple(tier.value for tier in Tier)
 _PERIOD = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
@@ -38,12 +40,19 @@ class Criteria:
     page_set: str = ""
     like_page: str = ""  # a stored page's URL
     like_set: str = ""
+    ask: str = ""  # a question: it ranks the pages by words and meaning, and none of its words need match
+    language: str = ""  # ISO 639-1; several are joined by commas
+    synonyms: Mapping[str, str] | None = field(default=None, hash=False)  # by default, the taxonomy's
+
+    @property
+    def is_ranked(self) -> bool:
+        return bool(self.ask.strip() or self.like_page or self.like_set)
 
     def __str__(self) -> str:
         given = {
             part.name.replace("page_set", "in set").replace("_", " "): getattr(self, part.name)
             for part in fields(self)
-            if part.name != "fields"
+            if part.name not in ("fields", "synonyms")
         }
         named = [*given.items(), *self.fields]
         return ", ".join(f"{name}: {value}" for name, value in named if value) or "all pages"
@@ -56,9 +65,11 @@ def conditions(connection: Connection, collection: str, criteria: Criteria) -> I
         site = site_of(typed if "//" in typed else f"//{typed}") or typed
         yield (pages.c.site == site) | pages.c.site.endswith(f".{site}", autoescape=True)
     if criteria.since:
-        yield pages.c.published >= _period(criteria.since)[0]
+        yield pages.c.published >= period(criteria.since)[0]
     if criteria.until:
-        yield pages.c.published <= _period(criteria.until)[1]
+        yield pages.c.published <= period(criteria.until)[1]
+    if criteria.language.strip():
+        yield pages.c.language.in_(_language_codes(criteria.language))
     if tier := criteria.tier.strip().lower():
         if tier not in TIERS:
             raise InputError(f"There is no tier {criteria.tier!r}. The tiers are: {', '.join(TIERS)}.")
@@ -83,6 +94,29 @@ def with_field(
     return select(pages.c.id).where(browsing.among(page_ids))
 
 
+def synonyms_of(index: Index, criteria: Criteria) -> dict[str, list[str]]:
+    """Map each wording of the given synonyms, or of those that the taxonomy was made with, to its others."""
+    preferred = criteria.synonyms
+    if preferred is None:
+        head = find_taxonomy(index.connection, index.collection, criteria.taxonomy or None)
+        preferred = head.recipe["synonyms"] if head else {}
+    groups: dict[str, list[str]] = {}
+    for variant, wording in preferred.items():
+        groups.setdefault(wording, [wording]).append(variant)
+    others: dict[str, list[str]] = {}
+    for group in groups.values():
+        for wording in group:
+            others.setdefault(wording_key(wording), []).extend(each for each in group if each != wording)
+    return others
+
+
+def _language_codes(typed: str) -> list[str]:
+    codes = [re.split("[-_]", code)[0] for code in typed.lower().replace(",", " ").split()]
+    if not all(re.fullmatch("[a-z]{2}", code) for code in codes):
+        raise InputError(f"{typed!r} is not a language code. Write two letters, as in en, de or zh.")
+    return codes
+
+
 def _in_category(
     connection: Connection, collection: str, name: str, taxonomy: str | None
 ) -> ColumnElement[bool]:
@@ -92,7 +126,7 @@ def _in_category(
     return pages.c.id.in_(select(filed.c.page_id).where(filed.c.cluster == number))
 
 
-def _period(text: str) -> tuple[date, date]:
+def period(text: str) -> tuple[date, date]:
     """The first and the last day of a year, a month or a day."""
     problem = InputError(f"{text!r} is not a date. Write the year first: 2004, 2004-05 or 2004-05-31.")
     if not (parts := _PERIOD.fullmatch(text.strip())):

@@ -1,15 +1,16 @@
-"""Search a stored collection."""
+"""Search a stored collection: exactly, by a question, or for pages like others."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, Select, case, false, func, select
+from sqlalchemy import Connection, Row, Select, false, func, select
 
 from webmine.errors import InputError
-from webmine.library.explore.criteria import Criteria, conditions, with_field
+from webmine.library.explore.criteria import Criteria, conditions, synonyms_of, with_field
+from webmine.library.explore.no_match import Diagnosis, diagnose
 from webmine.library.prepare import storable
-from webmine.library.search.likeness import likeness_query
 from webmine.store import browsing
 from webmine.store.database import Store
 from webmine.store.fulltext.index import Index
@@ -17,11 +18,14 @@ from webmine.store.pages import find_page
 from webmine.store.schema import pages
 from webmine.store.sets import members_of
 from webmine.text.density import FUNCTION_WORDS
-from webmine.text.query import Phrase, Query, parse_query, wanted_phrases
+from webmine.text.query import Phrase, Query, is_plain, parse_query, wanted_phrases
 from webmine.text.snippets import Piece, highlight, snippet
 
-MOST_ALIKE = 50
+if TYPE_CHECKING:
+    from webmine.library.explore.ranking import Ranking
+
 ALWAYS_RANKED = 10_000  # matches
+NEAREST = 10  # pages that follow the exact matches in the workbench
 _BY_DATE = {"newest": pages.c.published.desc(), "oldest": pages.c.published.asc()}
 ORDERS = ("best", *_BY_DATE)
 
@@ -36,19 +40,30 @@ class Match:
     word_count: int
     duplicate_of: str | None
     snippet: list[Piece]
+    language: str | None = None
+    # Only a question, or "like", gives the rest: the passage that answers, which is then the snippet too.
+    passage: str | None = None
+    passage_url: str | None = None
+    heading: str | None = None
+    position: int | None = None
+    score: float | None = None
 
 
 @dataclass(frozen=True)
 class Found:
     total: int
     matches: list[Match]
+    notes: list[str] = field(default_factory=list)  # how the pages were ranked, or why there are none
+    suggestion: str | None = None  # a corrected query, when the typed one finds nothing
+    by_words: bool = True  # whether meaning had no say
 
 
-class _Selections(NamedTuple):
-    """Two ways to select the same page ids."""
-
-    plain: Select[Any]
-    ranked: Select[Any]  # the best first, at the cost of scoring them all
+@dataclass(frozen=True)
+class _Search:
+    index: Index
+    query: Query | None
+    filtered: Select[Any]  # the ids of the pages that pass the filters
+    matches: Select[Any]  # those of them that match the query
 
 
 def find(
@@ -59,67 +74,142 @@ def find(
     order: str = "best",
     limit: int = 20,
     offset: int = 0,
+    wait: bool = True,
 ) -> Found:
-    """A stretch of the pages that meet the criteria, with snippets, and the number of them all."""
+    """A stretch of the pages that meet the criteria, with snippets, and the number of them all.
+
+    Ranking by meaning needs vectors. Missing ones are made first, or without `wait` in the background.
+    """
     if order not in ORDERS:
         raise InputError(f"There is no order {order!r}. The orders are: {', '.join(ORDERS)}.")
     with store.read() as connection:
-        plain, ranked = _selections(connection, collection, criteria)
-        total = connection.scalars(plain.with_only_columns(func.count(pages.c.id))).one()
-        if total > ALWAYS_RANKED and not _is_telling(criteria.query):
-            ranked = plain
-        ordered = ranked if order == "best" else plain.order_by(_BY_DATE[order].nulls_last())
+        index = Index(connection, collection)
+        search = _search(index, criteria)
+        total = _count(search)
+        if not total:
+            return Found(0, [], *_diagnose(index, criteria))
+        if ranking := _rank(store, search, criteria, wait):
+            page_ids = list(ranking.scores)
+            if order != "best":
+                listed = select(pages.c.id).where(browsing.among(page_ids))
+                page_ids = list(connection.scalars(listed.order_by(_BY_DATE[order].nulls_last(), pages.c.id)))
+            return _answered(connection, ranking, page_ids[offset : offset + limit])
+        if order != "best":
+            ordered = search.matches.order_by(_BY_DATE[order].nulls_last())
+        elif search.query and (total <= ALWAYS_RANKED or _is_telling(criteria.query)):
+            hits = index.matching(search.query)
+            ordered = search.filtered.join(hits, hits.c.page_id == pages.c.id).order_by(hits.c.score.desc())
+        else:
+            ordered = search.matches
         stretch = ordered.order_by(pages.c.id).offset(min(offset, total)).limit(min(limit, total))
         shown = browsing.load_summaries(connection, connection.scalars(stretch).all(), text=True)
-        phrases = wanted_phrases(Index(connection, collection).parse(criteria.query))
-    matches = [
-        Match(
-            page.id,
-            page.url,
-            page.site,
-            highlight(page.title, phrases, page.language),
-            page.published,
-            page.word_count,
-            page.duplicate_of,
-            snippet(page.text, phrases, page.language),
-        )
-        for page in shown
-    ]
-    return Found(total, matches)
+        synonyms = search.query != index.parse(criteria.query) if synonyms_of(index, criteria) else False
+    phrases = wanted_phrases(search.query)
+    matches = [_match(page, phrases, snippet(page.text, phrases, page.language)) for page in shown]
+    return Found(total, matches, ["Your synonyms were searched for too. Quotes turn that off."] * synonyms)
 
 
-def matching_ids(connection: Connection, collection: str, criteria: Criteria) -> list[int]:
-    """Every page that meets the criteria. Of pages like others, there are MOST_ALIKE at most."""
-    return list(connection.scalars(_selections(connection, collection, criteria).plain.order_by(pages.c.id)))
+def find_nearest(store: Store, collection: str, criteria: Criteria) -> Found | None:
+    """The pages that best answer a query of plain words without matching it; None for any other search."""
+    if not is_plain(criteria.query) or criteria.is_ranked:
+        return None
+    with store.read() as connection:
+        index = Index(connection, collection)
+        if (query := _search(index, criteria).query) is None:
+            return None
+        asked = replace(criteria, query="", ask=criteria.query)
+        search = _search(index, asked)
+        inexact = replace(search, matches=search.matches.where(~index.is_match(query)))
+        ranking = _rank(store, inexact, asked, wait=False)
+        return _answered(connection, ranking, list(ranking.scores)[:NEAREST]) if ranking else None
 
 
-def phrases_of(query: str) -> list[Phrase]:
-    """What to mark in the pages that a query found."""
-    parsed = parse_query(query)
-    return wanted_phrases(parsed) if parsed else []
+def matching_ids(store: Store, collection: str, criteria: Criteria, wait: bool = True) -> list[int]:
+    """Every page that meets the criteria."""
+    with store.read() as connection:
+        search = _search(Index(connection, collection), criteria)
+        ranking = _rank(store, search, criteria, wait)
+        return sorted(ranking.scores if ranking else connection.scalars(search.matches))
 
 
-def _selections(connection: Connection, collection: str, criteria: Criteria) -> _Selections:
-    plain = filtered = select(pages.c.id).where(*conditions(connection, collection, criteria))
-    index = Index(connection, collection)
-    query = index.parse(criteria.query)
+def phrases_of(query: str, index: Index | None = None) -> list[Phrase]:
+    """What to mark in the pages that a query found: in a collection's, or else in English ones."""
+    return wanted_phrases(_search(index, Criteria(query)).query if index else parse_query(query))
+
+
+def _search(index: Index, criteria: Criteria) -> _Search:
+    connection, collection = index.connection, index.collection
+    matches = filtered = select(pages.c.id).where(*conditions(connection, collection, criteria))
+    query = None
     if criteria.query.strip():
-        plain = plain.where(index.is_match(query) if query else false())
+        query = parse_query(criteria.query, index.vocabulary(synonyms_of(index, criteria)))
+        matches = matches.where(index.is_match(query) if query else false())
     for name, words in criteria.fields:
-        plain = filtered = with_field(connection, collection, plain, name, words)
-    ranked = _best_first(index, filtered, query) if query else plain
+        matches = filtered = with_field(connection, collection, matches, name, words)
+    return _Search(index, query, filtered, matches)
+
+
+def _count(search: _Search) -> int:
+    return search.index.connection.scalars(search.matches.with_only_columns(func.count(pages.c.id))).one()
+
+
+def _diagnose(index: Index, criteria: Criteria) -> Diagnosis:
+    return diagnose(index, criteria, lambda other: _count(_search(index, other)))
+
+
+def _rank(store: Store, search: _Search, criteria: Criteria, wait: bool) -> "Ranking | None":
+    if not criteria.is_ranked:
+        return None
+    # An exact search need not wait for the model's libraries to load.
+    from webmine.library.explore.ranking import rank_by_likeness, rank_by_question
+
+    index = search.index
+    if not criteria.ask.strip():
+        return rank_by_likeness(store, index, _examples(index, criteria), search.matches, wait=wait)
     if criteria.like_page or criteria.like_set:
-        examples = _examples(connection, collection, criteria)
-        others = plain.where(~browsing.among(examples))
-        ranked = _best_first(index, others, likeness_query(index, examples))
-        closest = connection.scalars(ranked.order_by(pages.c.id).limit(MOST_ALIKE)).all()
-        plain = select(pages.c.id).where(browsing.among(closest))
-        places = {page_id: place for place, page_id in enumerate(closest)}
-        ranked = plain.order_by(case(places, value=pages.c.id)) if places else plain
-    return _Selections(plain, ranked)
+        raise InputError("Ask a question, or ask for pages like others, but not both at once.")
+    synonyms = synonyms_of(index, criteria)
+    return rank_by_question(store, index, criteria.ask, search.matches, synonyms=synonyms, wait=wait)
 
 
-def _examples(connection: Connection, collection: str, criteria: Criteria) -> list[int]:
+def _answered(connection: Connection, ranking: "Ranking", page_ids: Sequence[int]) -> Found:
+    answers, terms, matches = ranking.answers(page_ids), ranking.question.terms, []
+    for page in browsing.load_summaries(connection, page_ids):
+        match = replace(_match(page, terms, []), score=round(ranking.scores[page.id], 4))
+        if page.id in answers:
+            passage = answers[page.id].passage
+            match = replace(
+                match,
+                snippet=highlight(" ".join((passage.body or passage.text).split()), terms, page.language),
+                passage=passage.text,
+                passage_url=passage.url_in(page.url),
+                heading=passage.heading,
+                position=passage.position,
+            )
+        matches.append(match)
+    notes = [] if ranking.scores else ["No page has any of the words, or is near them in meaning."]
+    return Found(
+        len(ranking.scores), matches, [*notes, *filter(None, [ranking.note])], by_words=ranking.by_words
+    )
+
+
+def _match(page: Row[Any], phrases: Sequence[Phrase], quoted: list[Piece]) -> Match:
+    title = highlight(page.title, phrases, page.language)
+    return Match(
+        page.id,
+        page.url,
+        page.site,
+        title,
+        page.published,
+        page.word_count,
+        page.duplicate_of,
+        quoted,
+        page.language,
+    )
+
+
+def _examples(index: Index, criteria: Criteria) -> list[int]:
+    connection, collection = index.connection, index.collection
     examples: list[int] = []
     if criteria.like_set:
         examples += sorted(connection.scalars(members_of(connection, collection, criteria.like_set)))
@@ -134,10 +224,3 @@ def _examples(connection: Connection, collection: str, criteria: Criteria) -> li
 def _is_telling(query: str) -> bool:
     """Words such as "the" and "of" say nothing of which page is best, and are the slowest to score."""
     return any(not FUNCTION_WORDS.issuperset(phrase.stems) for phrase in phrases_of(query))
-
-
-def _best_first(index: Index, found: Select[Any], query: Query | None) -> Select[Any]:
-    if query is None:
-        return found.where(false())
-    hits = index.matching(query)
-    return found.join(hits, hits.c.page_id == pages.c.id).order_by(hits.c.score.desc())

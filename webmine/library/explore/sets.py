@@ -26,10 +26,9 @@ def list_sets(store: Store, collection: str) -> list[PageSet]:
         return load_sets(connection, collection)
 
 
-def save_set(store: Store, collection: str, name: str, criteria: Criteria) -> PageSet:
-    """Keep the pages that meet the criteria under a new name."""
-    with store.read() as connection:
-        page_ids = matching_ids(connection, collection, criteria)
+def save_set(store: Store, collection: str, name: str, criteria: Criteria, *, wait: bool = True) -> PageSet:
+    """Keep the pages that meet the criteria under a new name. `wait` is as for `find`."""
+    page_ids = matching_ids(store, collection, criteria, wait)
     return _save(store, collection, name, str(criteria), page_ids)
 
 
@@ -51,8 +50,7 @@ def sample_set(
     """Make a new set of `size` pages drawn at random from a set, or from the whole collection."""
     if size < 1:
         raise InputError(f"A sample needs at least 1 page, not {size}.")
-    with store.read() as connection:
-        pool = matching_ids(connection, collection, Criteria(page_set=source or ""))
+    pool = matching_ids(store, collection, Criteria(page_set=source or ""))
     drawn = random.Random(seed).sample(pool, min(size, len(pool)))
     return _save(store, collection, name, f"sample of {source or 'all pages'}, seed {seed}", drawn)
 

@@ -44,7 +44,7 @@ _RESULTS = _columns(
     searched_at=datetime,
 )
 _PAGES = _columns(
-    "url title published text word_count label cluster category confidence duplicate_of fields",
+    "url title published text word_count label cluster category confidence duplicate_of fields language",
     published=date,
     word_count=int,
     cluster=int,

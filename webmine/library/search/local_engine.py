@@ -1,41 +1,40 @@
-"""The `local` engine: a stored collection searched by BM25, and its pages taken without a fetch."""
+"""The `local` engine: search a stored collection by words and meaning, and take its pages with no fetch."""
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from webmine.library.prepare import prepare_page
 from webmine.pages.document import Document
 from webmine.pages.filter.profile import Profile
 from webmine.pages.reading import read_plain_text
+from webmine.store.browsing import load_summaries
+from webmine.store.database import Store
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import load_source
 from webmine.store.prepared import PreparedPage
 from webmine.store.schema import page_parts, pages
 from webmine.store.searches import NewResult
-from webmine.text.density import keyword_terms
-from webmine.text.query import any_word_of
 
 _SNIPPET_CHARACTERS = 200
 
 
-def search_collection(connection: Connection, collection: str, keyword: str, wanted: int) -> list[NewResult]:
-    index = Index(connection, collection)
-    query = any_word_of([" ".join(term) for term in keyword_terms(keyword)], index.vocabulary())
-    if query is None:
-        return []
-    hits = index.matching(query)
-    best = (
-        select(pages.c.id, hits.c.score)
-        .join(hits, hits.c.page_id == pages.c.id)
-        .where(pages.c.collection == collection)
-        .order_by(hits.c.score.desc(), pages.c.url)
-        .limit(wanted)
-        .subquery()
-    )
-    shown = select(pages.c.url, pages.c.title, func.substr(pages.c.text, 1, _SNIPPET_CHARACTERS))
-    rows = connection.execute(
-        shown.join(best, best.c.id == pages.c.id).order_by(best.c.score.desc(), pages.c.url)
-    )
-    return [NewResult(*row) for row in rows]
+def search_collection(
+    store: Store, collection: str, keyword: str, wanted: int, model_name: str | None = None
+) -> tuple[list[NewResult], str | None]:
+    """Rank as `find --ask` does; a result's snippet is the start of the passage that answers.
+
+    The second value says why meaning had no say, if it had none.
+    """
+    from webmine.library.explore.ranking import rank_by_question  # other engines need not load a model
+
+    with store.read() as connection:
+        ranking = rank_by_question(store, Index(connection, collection), keyword, model_name=model_name)
+        best = list(ranking.scores)[:wanted]
+        passages = {page_id: answer.passage.body for page_id, answer in ranking.answers(best).items()}
+        found = [
+            NewResult(page.url, page.title, passages.get(page.id, "")[:_SNIPPET_CHARACTERS])
+            for page in load_summaries(connection, best)
+        ]
+    return found, ranking.note
 
 
 def restore_page(

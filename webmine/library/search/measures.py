@@ -3,11 +3,15 @@
 from typing import Any
 
 from webmine.text.density import measure_keyword
+from webmine.text.languages import detect_language
 from webmine.text.tokens import tokenize
 
 
 def measure_for(keywords: list[str], text: str) -> list[dict[str, Any]]:
     from webmine.text.subjectivity import subjectivity
 
-    tokens, opinion = tokenize(text), subjectivity(text)
-    return [{**measure_keyword(keyword, tokens)._asdict(), "subjectivity": opinion} for keyword in keywords]
+    tokens, opinion, language = tokenize(text), subjectivity(text), detect_language(text)
+    return [
+        {**measure_keyword(keyword, tokens, language)._asdict(), "subjectivity": opinion}
+        for keyword in keywords
+    ]

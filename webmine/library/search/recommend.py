@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sqlalchemy import Connection, Row, case, func, select
 
@@ -23,15 +23,18 @@ from webmine.store.searches import listed
 from webmine.store.syllabus import HIDDEN, chosen_tier
 from webmine.text.density import measure_keyword
 from webmine.text.fingerprint import near_duplicates
-from webmine.text.query import any_word_of
+from webmine.text.query import MAX_CHARACTERS
 from webmine.text.tokens import stem, tokenize
+
+if TYPE_CHECKING:
+    from webmine.library.explore.ranking import Ranking
 
 MAX_LIMIT = 1000
 _CANDIDATES = 200
 _CHOSEN_SCORES = {"high": 1.0, "average": 0.5, "low": 0.1}  # for a tier that a person gave
 _SITES = 10
 _LIKES_AS_QUERY = 20
-# The best match by its words alone is worth as much as a middling result of the very search.
+# The best match by words and meaning is worth as much as a middling result of the very search.
 _WORTH_OF_A_MATCH = 0.5
 
 
@@ -53,9 +56,15 @@ class SiteRecord(NamedTuple):
     results: int
 
 
-class Recommendation(NamedTuple):
+class _PagesAndSites(NamedTuple):
     pages: list[RecommendedPage]
     sites: list[SiteRecord]
+
+
+class Recommendation(_PagesAndSites):
+    """It unpacks as `pages, sites`."""
+
+    notes: tuple[str, ...] = ()  # why meaning had no say, if it had none
 
 
 class _Evidence(NamedTuple):
@@ -64,11 +73,17 @@ class _Evidence(NamedTuple):
 
 
 def recommend(
-    store: Store, collection: str | None, query: str, limit: int = 10, profile: Profile | None = None
+    store: Store,
+    collection: str | None,
+    query: str,
+    limit: int = 10,
+    profile: Profile | None = None,
+    *,
+    wait: bool = True,
 ) -> Recommendation:
     """From one collection, or from all. Tiers count as far as their keyword is like the query.
 
-    A profile reorders the pages, and its liked terms stand in for an empty query.
+    A profile reorders the pages, and its liked terms stand in for an empty query. `wait` is as for `find`.
     """
     if not 1 <= limit <= MAX_LIMIT:
         raise InputError(f"The limit must be from 1 to {MAX_LIMIT:,}, not {limit}.")
@@ -79,14 +94,17 @@ def recommend(
     with store.read() as connection:
         collections = [collection] if collection else list(collection_sizes(connection))
         evidence = _evidence(connection, collections, set(stem(words)))
-        matches = _matches(connection, collections, words, _CANDIDATES + limit)
+        rankings = list(_rankings(store, connection, collections, asked, wait))
+        matches = dict(chain(*(islice(ranking.scores.items(), _CANDIDATES + limit) for ranking in rankings)))
         related = [item for item in evidence if item.likeness]
         found = _best_pages(connection, asked, matches, related)
         if profile:
             best = _by_profile(islice(found, _CANDIDATES + limit), profile)[:limit]
         else:
             best = [page for page, _ in islice(found, limit)]
-    return Recommendation(best, _sites([item.result for item in related or evidence]))
+    recommendation = Recommendation(best, _sites([item.result for item in related or evidence]))
+    recommendation.notes = tuple(dict.fromkeys(ranking.note for ranking in rankings if ranking.note))
+    return recommendation
 
 
 def _evidence(connection: Connection, collections: list[str], wanted: set[str]) -> list[_Evidence]:
@@ -109,17 +127,14 @@ def _evidence(connection: Connection, collections: list[str], wanted: set[str]) 
     ]
 
 
-def _matches(
-    connection: Connection, collections: list[str], words: list[str], limit: int
-) -> dict[int, float]:
-    """BM25 scores by page id, as shares of the best."""
-    scores: dict[int, float] = {}
-    for index in (Index(connection, collection) for collection in collections):
-        if query := any_word_of(words, index.vocabulary()):
-            hits = index.matching(query)
-            scores |= dict(connection.execute(select(hits).order_by(hits.c.score.desc()).limit(limit)).all())
-    best = max(scores.values(), default=0) or 1
-    return {page_id: score / best for page_id, score in scores.items()}
+def _rankings(
+    store: Store, connection: Connection, collections: list[str], asked: Sequence[str], wait: bool
+) -> Iterator["Ranking"]:
+    from webmine.library.explore.ranking import rank_by_question  # the API need not load a model to start
+
+    question = ", ".join(asked)[:MAX_CHARACTERS]
+    for collection in collections:
+        yield rank_by_question(store, Index(connection, collection), question, wait=wait)
 
 
 def _best_pages(

@@ -7,14 +7,18 @@ from typing import Any, NamedTuple
 
 from flask import Blueprint, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
-from sqlalchemy import Row
+from sqlalchemy import Connection, Row, select
 
 from webmine.library.explore.finding import phrases_of
 from webmine.pages.document import Record
 from webmine.pages.reading import Kind, decode, kind_of
 from webmine.store import browsing
+from webmine.store.fulltext.index import Index
+from webmine.store.packing import unpack_outline
 from webmine.store.pages import load_records, load_source
 from webmine.store.prepared import Source
+from webmine.store.schema import page_parts
+from webmine.text.passages import cut_passages
 from webmine.text.snippets import highlight
 from webmine.web.sandbox import sandboxed
 from webmine.web.views.context import Paging, collection, store, taxonomy, taxonomy_name
@@ -38,13 +42,17 @@ def page() -> str:
     row, topics, view = stored_page(), taxonomy(), request.args.get("view", "text")
     with store().read() as connection:
         filed = browsing.filings_of(connection, row.collection, taxonomy_name(), [row.id])
-    forms, phrases = forms_of(row), phrases_of(request.args.get("q", ""))
-    lines = row.text[:SHOWN_CHARACTERS].split("\n") if view == "text" else []
+        phrases = phrases_of(request.args.get("q", ""), Index(connection, row.collection))
+        parts = _around_passage(connection, row) if view == "text" else ("", "", "")
+    forms = forms_of(row)
     return render_template(
         "app/page.html",
         page=row,
         view=view,
-        paragraphs=[highlight(line, phrases) for line in lines if line.strip()],
+        parts=[
+            [highlight(line, phrases, row.language) for line in part.split("\n") if line.strip()]
+            for part in parts
+        ],
         is_cut=len(row.text) > SHOWN_CHARACTERS,
         forms=forms,
         tables=_record_tables([(row, forms.records)]),
@@ -108,3 +116,14 @@ def _record_tables(by_page: Iterable[tuple[Row[Any], list[Record]]]) -> _Tables:
             columns = tuple(dict.fromkeys(name for record in region for name in record.fields))
             tables[columns] += [(row, record) for record in region]
     return tables
+
+
+def _around_passage(connection: Connection, row: Row[Any]) -> tuple[str, str, str]:
+    """Split the text in three, around the passage that the address names."""
+    text = row.text[:SHOWN_CHARACTERS]
+    if position := request.args.get("passage", type=int):
+        outline = connection.scalar(select(page_parts.c.outline).filter_by(page_id=row.id))
+        for passage in cut_passages(text, unpack_outline(outline)):
+            if passage.position == position:
+                return text[: passage.start], passage.text, text[passage.start + len(passage.text) :]
+    return text, "", ""

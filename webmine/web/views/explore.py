@@ -6,8 +6,12 @@ from flask.typing import ResponseReturnValue
 from webmine.errors import InputError
 from webmine.library.explore import sets
 from webmine.library.explore.criteria import TIERS, Criteria
-from webmine.library.explore.finding import ORDERS, Found, find
+from webmine.library.explore.finding import ORDERS, Found, find, find_nearest
+from webmine.library.prepare import storable
 from webmine.store import browsing
+from webmine.store.fulltext.index import Index
+from webmine.store.pages import find_page
+from webmine.text.query import is_plain
 from webmine.text.wording import counted
 from webmine.web.views.context import Paging, collection, done, store, taxonomy, taxonomy_name, whole_number
 
@@ -17,9 +21,13 @@ views = Blueprint("explore", __name__)
 @views.get("/explore")
 def search() -> ResponseReturnValue:
     name, criteria, paging, topics = collection(), _criteria(), Paging.asked(), taxonomy()
-    order, problem = request.args.get("order") or ORDERS[0], None
+    order, problem, nearest = request.args.get("order") or ORDERS[0], None, None
     try:
-        found = find(store(), name, criteria, order=order, limit=paging.size, offset=paging.offset)
+        found = find(
+            store(), name, criteria, order=order, limit=paging.size, offset=paging.offset, wait=False
+        )
+        if paging.number == max(paging.last(found.total), 1):
+            nearest = find_nearest(store(), name, criteria)
     except InputError as error:
         found, problem = Found(0, []), str(error)
     with store().read() as connection:
@@ -28,13 +36,18 @@ def search() -> ResponseReturnValue:
             "tiers": TIERS if browsing.has_searches(connection, name) else (),
             "sets": sets.list_sets(store(), name),
             "orders": ORDERS,
+            "languages": list(filter(None, Index(connection, name).languages)),
         }
-        page_ids = [match.page_id for match in found.matches]
+        example = find_page(connection, name, storable(criteria.like_page)) if criteria.like_page else None
+        page_ids = [match.page_id for match in found.matches + (nearest.matches if nearest else [])]
         filed = browsing.filings_of(connection, name, taxonomy_name(), page_ids)
     return render_template(
         "app/explore.html",
         criteria=criteria,
         found=found,
+        nearest=nearest,
+        example=example,
+        is_plain=not problem and is_plain(criteria.query),
         filed=filed,
         problem=problem,
         paging=paging,
@@ -50,7 +63,7 @@ def list_sets() -> str:
 
 @views.post("/sets/save")
 def save_set() -> ResponseReturnValue:
-    return _saved(sets.save_set(store(), collection(), request.form["name"], _criteria()))
+    return _saved(sets.save_set(store(), collection(), request.form["name"], _criteria(), wait=False))
 
 
 @views.post("/sets/combine")
@@ -87,8 +100,19 @@ def _criteria() -> Criteria:
         fields=[(asked("field", ""), asked("value", ""))] if asked("field") else (),
         page_set=asked("set", ""),
         like_page=asked("like", ""),
+        synonyms=None,
         **{
             name: asked(name, "")
-            for name in ("site", "since", "until", "tier", "category", "taxonomy", "like_set")
+            for name in (
+                "site",
+                "since",
+                "until",
+                "tier",
+                "category",
+                "taxonomy",
+                "like_set",
+                "ask",
+                "language",
+            )
         },
     )

@@ -1,0 +1,195 @@
+"""Rank pages by words and meaning together, and find the passage of each that answers.
+
+Every page gets a first score from its BM25 and from its passage that is nearest in meaning. The
+best few are then read passage by passage, which favours those that say it all in one place.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlalchemy import Connection, Select, func, select
+
+from webmine.library.explore.embedding import Embedded, collection_vectors
+from webmine.library.explore.question import Question, question_like, typed_question
+from webmine.library.prepare import storable
+from webmine.library.search.vectors import text_digest
+from webmine.store import browsing
+from webmine.store.database import Store
+from webmine.store.fulltext.index import Index
+from webmine.store.packing import unpack_outline
+from webmine.store.schema import page_parts, pages
+from webmine.text import bm25
+from webmine.text.meaning.model import unit_length
+from webmine.text.passages import MOST_WORDS, Passage, cut_passages
+from webmine.text.query import AnyOf, index_terms
+from webmine.text.tokens import pair_characters, tokenize
+
+MEANING_SHARE = 0.6
+_PASSAGE_SHARE = 0.5
+_OTHER_LANGUAGE = 0.6  # what words count for in a page that is not in the question's language
+_LINK_LIST = 0.5  # what a passage of nothing but links counts for
+_RELATED = 0.2  # the similarity that finds a page which has none of the words
+_CLOSE = 0.35  # a best similarity below this is not scaled up
+_READ_PAGES = 20
+_READ_CHARACTERS = 500_000  # of one page
+_ALWAYS_LISTED, _LISTED_SHARE = 50, 0.4  # further pages need this share of the best score
+
+
+class Answer(NamedTuple):
+    passage: Passage
+    score: float
+
+
+class Ranking:
+    """`scores` maps page ids to scores of up to 1, best first."""
+
+    def __init__(
+        self,
+        index: Index,
+        question: Question,
+        embedded: Embedded,
+        vector: np.ndarray | None,
+        among: Select[Any],
+    ) -> None:
+        self.question, self.note = question, embedded.note
+        self._index = index
+        self._vectors = embedded.vectors if vector is not None else None
+        self._similarities = (
+            self._vectors.similarities(vector) if self._vectors and vector is not None else None
+        )
+        self.by_words = self._vectors is None
+        self._best_similarity, self._best_words = _CLOSE, 0.0
+        self._answers: dict[int, Answer] = {}
+        first = self._first_scores(among)
+        head = list(islice(first, _READ_PAGES))
+        answers = self.answers(head)
+        lowest = first[head[-1]] if head else 0.0
+        for page_id, answer in answers.items():
+            first[page_id] += _PASSAGE_SHARE * (answer.score - first[page_id])
+        head.sort(key=lambda page_id: -first[page_id])
+        # The pages that were not read stay behind those that were.
+        scale = min(1.0, first[head[-1]] / lowest) if lowest else 1.0
+        self.scores = {page_id: first[page_id] for page_id in head}
+        self.scores |= {page_id: score * scale for page_id, score in islice(first.items(), len(head), None)}
+
+    def answers(self, page_ids: Sequence[int]) -> dict[int, Answer]:
+        """Return the best passage of each page that has any."""
+        text = func.substr(pages.c.text, 1, _READ_CHARACTERS).label("text")
+        unread = select(*pages.c["id", "title", "language"], text, page_parts.c.outline)
+        unread = unread.outerjoin_from(pages, page_parts).where(
+            browsing.among([*{*page_ids} - {*self._answers}])
+        )
+        read = []
+        for page in self._index.connection.execute(unread).all():
+            passages = cut_passages(page.text, unpack_outline(page.outline))
+            texts = [passage.in_context(page.title) for passage in passages]
+            if passages:
+                words = np.array([self._word_score(each, page.language) for each in texts])
+                read.append((page.id, passages, words, self._passage_meanings(page.id, texts)))
+        self._best_words = self._best_words or max((words.max() for _, _, words, _ in read), default=0)
+        for page_id, passages, words, meanings in read:
+            scores = self._blend(words / (self._best_words or 1), meanings)
+            scores *= [1 - (1 - _LINK_LIST) * passage.link_share for passage in passages]
+            self._answers[page_id] = Answer(passages[scores.argmax()], float(scores.max()))
+        return {page_id: self._answers[page_id] for page_id in page_ids if page_id in self._answers}
+
+    def _first_scores(self, among: Select[Any]) -> dict[int, float]:
+        connection, question = self._index.connection, self.question
+        page_ids = _sorted_ids(connection, among)
+        words, meanings = np.zeros(len(page_ids)), np.full(len(page_ids), np.nan)
+        if question.terms:
+            hits = connection.execute(select(self._index.matching(AnyOf(question.terms)))).all()
+            _spread(words, page_ids, np.array([hit[0] for hit in hits]), np.array([hit[1] for hit in hits]))
+        if question.language and len(self._index.languages) > 1:
+            others = select(pages.c.id).filter_by(collection=self._index.collection)
+            foreign = _sorted_ids(connection, others.where(pages.c.language != question.language))
+            words[np.isin(page_ids, foreign)] *= _OTHER_LANGUAGE
+        if self._vectors and self._similarities is not None:
+            embedded, starts = np.unique(self._vectors.page_ids, return_index=True)
+            _spread(meanings, page_ids, embedded, np.maximum.reduceat(self._similarities, starts))
+            self._best_similarity = float(np.fmax.reduce(meanings, initial=_CLOSE))
+        scores = self._blend(words / (words.max(initial=0) or 1), meanings)
+        found = np.flatnonzero((words > 0) | (meanings >= _RELATED))
+        found = found[np.argsort(-scores[found], kind="stable")]
+        listed = max(_ALWAYS_LISTED, np.count_nonzero(scores[found] >= _LISTED_SHARE * scores.max(initial=0)))
+        return dict(zip(page_ids[found[:listed]].tolist(), scores[found[:listed]].tolist(), strict=True))
+
+    def _blend(self, words: np.ndarray, meanings: np.ndarray) -> np.ndarray:
+        """Words decide alone where there is no vector, which is marked by NaN."""
+        blended = words + MEANING_SHARE * (np.maximum(meanings, 0) / self._best_similarity - words)
+        return np.where(np.isnan(meanings), words, blended)
+
+    @cached_property
+    def _rarities(self) -> dict[str, float]:
+        # The added pages keep a word of half the pages of a tiny collection from counting for nothing.
+        total = 2 * self._index.size + 1 if self._index.size < _ALWAYS_LISTED else self._index.size
+        return {
+            "".join(term.stems): bm25.rarity(self._index.count(term), total) for term in self.question.terms
+        }
+
+    def _word_score(self, text: str, language: str | None) -> float:
+        terms = pair_characters(index_terms(tokenize(text), language))
+        counts = Counter(filter(self._rarities.__contains__, terms))
+        length = len(terms) / MOST_WORDS
+        score = sum(self._rarities[term] * bm25.saturation(count, length) for term, count in counts.items())
+        is_foreign = language and self.question.language and language != self.question.language
+        return score * (_OTHER_LANGUAGE if is_foreign else 1)
+
+    def _passage_meanings(self, page_id: int, texts: list[str]) -> np.ndarray:
+        known = {}
+        if self._vectors and self._similarities is not None:
+            rows = self._vectors.rows_of(page_id)
+            known = dict(zip(self._vectors.digests[rows].tolist(), self._similarities[rows], strict=True))
+        return np.array([known.get(text_digest(text), 0) if known else np.nan for text in texts], float)
+
+
+def rank_by_question(
+    store: Store,
+    index: Index,
+    text: str,
+    among: Select[Any] | None = None,
+    *,
+    synonyms: Mapping[str, Sequence[str]] | None = None,
+    wait: bool = True,
+    model_name: str | None = None,
+) -> Ranking:
+    """Rank the pages that `among` selects, or all. Without `wait`, missing vectors are made meanwhile."""
+    text = storable(text)
+    question = typed_question(index, text, synonyms or {})
+    embedded = (
+        collection_vectors(store, index.collection, wait, model_name) if question.terms else Embedded(None)
+    )
+    vector = None
+    if embedded.vectors and embedded.vectors.model.knows(question.language):
+        vector = embedded.vectors.model.embed([text])[0]
+    elif question.terms and not embedded.note:
+        advice = "WEBMINE_MODEL can name a multilingual one."
+        embedded = Embedded(None, f"Ranked by words alone: the model does not know this language. {advice}")
+    if among is None:
+        among = select(pages.c.id).filter_by(collection=index.collection)
+    return Ranking(index, question, embedded, vector, among)
+
+
+def rank_by_likeness(
+    store: Store, index: Index, examples: Sequence[int], among: Select[Any], *, wait: bool = True
+) -> Ranking:
+    """Rank pages by their likeness to the examples, which are left out."""
+    embedded, vector = collection_vectors(store, index.collection, wait), None
+    if embedded.vectors and (theirs := np.isin(embedded.vectors.page_ids, examples)).any():
+        vector = unit_length(embedded.vectors.rows[theirs]).mean(axis=0)
+    others = among.where(~browsing.among(examples))
+    return Ranking(index, question_like(index, examples), embedded, vector, others)
+
+
+def _sorted_ids(connection: Connection, found: Select[Any]) -> np.ndarray:
+    return np.sort(np.array(connection.scalars(found).all(), int))
+
+
+def _spread(target: np.ndarray, page_ids: np.ndarray, owners: np.ndarray, values: np.ndarray) -> None:
+    """Put each owner's value at its place among the sorted page ids, if it has one."""
+    kept = np.isin(owners, page_ids)
+    target[np.searchsorted(page_ids, owners[kept])] = values[kept]
