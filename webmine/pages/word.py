@@ -13,6 +13,7 @@ MAX_GROWTH_BYTES = 32 * 2**20
 _MAX_TITLE_CHARACTERS = 200
 _STYLES = "p[style-name='Title'] => h1:fresh"
 _EQUATION = re.compile(rb"<(m:oMath(?:Para)?)(?: [^<>]*[^/])?>.*?(?:</\1>|\Z)", re.DOTALL)
+_OPERATOR = re.compile(rb'<m:chr m:val="([^"<]*)" ?/>')  # such as the sign of a sum
 _TAG = re.compile(rb"<(/?[\w:]+)[^<>]*>")
 # How the parts of an equation are written on one line.
 _OPENINGS = {
@@ -76,7 +77,8 @@ def _with_equations_as_text(archive: zipfile.ZipFile) -> io.BytesIO:
     """Mammoth drops equations, so give it a copy of the XML parts in which they are plain text."""
 
     def as_run(equation: re.Match[bytes]) -> bytes:
-        text = _TAG.sub(lambda tag: b"" if tag[0].endswith(b"/>") else _SIGNS.get(tag[1], b""), equation[0])
+        text = _OPERATOR.sub(rb"\1", equation[0])
+        text = _TAG.sub(lambda tag: b"" if tag[0].endswith(b"/>") else _SIGNS.get(tag[1], b""), text)
         return b"<w:r><w:t>%s</w:t></w:r>" % re.sub(rb"(?<=[_^])\((\w+)\)", rb"\1", text)
 
     copy = io.BytesIO()

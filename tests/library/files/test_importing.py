@@ -134,3 +134,17 @@ def test_a_text_that_comes_twice_is_kept_and_marked(store):
     imported = import_csv(store, "url,text\na,Heaps grow.\nb,Stacks shrink.\nc,Heaps grow.\n")
     assert stored(store, "duplicate_of") == [None, None, "a"]
     assert imported.notes == ["Pages marked as copies of others: 1"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+def test_a_text_file_keeps_its_accents(store, tmp_path, encoding):
+    (tmp_path / "a.txt").write_text("Café “Größe”", encoding=encoding)
+    import_paths(store, "notes", [tmp_path / "a.txt"])
+    assert stored(store, "text") == ["Café “Größe”"]
+
+
+def test_keep_all_takes_the_menus_too(store, tmp_path):
+    (tmp_path / "a.html").write_text(PAGE.replace("<p>", "<nav><a href='/'>Home</a></nav><p>"))
+    for keep in ("main", "all"):
+        import_paths(store, keep, [tmp_path / "a.html"], keep=keep)
+        assert ("Home" in stored(store, "text", collection=keep)[0]) == (keep == "all")
