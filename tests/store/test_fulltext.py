@@ -101,3 +101,20 @@ def test_operators():
     assert parse_query(" ?! ") is None
     with pytest.raises(InputError, match="limit"):
         parse_query("a " * 1000)
+
+
+def test_a_collections_scores_ignore_other_collections_and_follow_its_name(any_store):
+    def scores(name):
+        with any_store.read() as connection:
+            index = Index(connection, name)
+            return sorted(connection.execute(select(index.matching(index.parse("heap OR sta*")))).all())
+
+    add_pages(any_store, "a", {"1": "heap", "2": "stack words", **{f"o{n}": "other words" for n in range(5)}})
+    before = scores("a")
+    add_pages(any_store, "b", {str(n): "heap " * 30 for n in range(20)})
+    assert scores("a") == before and len(before) == 2
+    with any_store.write() as connection:
+        Index(connection, "a").rename("c")
+        Index(connection, "b").drop()
+        connection.execute(pages.update().filter_by(collection="a").values(collection="c"))
+    assert (scores("a"), scores("b"), scores("c")) == ([], [], before)
