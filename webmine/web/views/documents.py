@@ -10,6 +10,8 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection, Row, select
 
 from webmine.library.explore.finding import phrases_of
+from webmine.library.explore.left_out import left_out
+from webmine.library.files.originals import SUFFIXES
 from webmine.pages.document import Record
 from webmine.pages.reading import Kind, decode, kind_of
 from webmine.store import browsing
@@ -35,6 +37,7 @@ class Forms(NamedTuple):
 
     source: str | None  # its kind
     records: list[Record]
+    left_out: list[str]
 
 
 @views.get("/page")
@@ -72,7 +75,7 @@ def original() -> ResponseReturnValue:
         abort(404, "This page was imported as text, so it has no original.")
     if (kind := _kind(source)) is Kind.HTML:
         return sandboxed(decode(source.body, source.content_type))
-    name = f"page-{row.id}.{'pdf' if kind is Kind.PDF else 'txt'}"
+    name = f"page-{row.id}{SUFFIXES[kind]}"
     return send_file(io.BytesIO(source.body), as_attachment=True, download_name=name)
 
 
@@ -98,7 +101,11 @@ def stored_page() -> Row[Any]:
 def forms_of(row: Row[Any]) -> Forms:
     with store().read() as connection:
         source = load_source(connection, row.collection, row.url)
-        return Forms(_kind(source).value if source else None, load_records(connection, row.id))
+        return Forms(
+            _kind(source).value if source else None,
+            load_records(connection, row.id),
+            left_out(connection, row.id, row.text),
+        )
 
 
 def _kind(source: Source) -> Kind:
