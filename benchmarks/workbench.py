@@ -6,7 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 from urllib.parse import urlencode
@@ -14,6 +14,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import psutil
 from scrapy.settings import Settings
+from sqlalchemy import func, insert, select
 
 from benchmarks.datasets import argument_parser, read_rows
 from tests.commands import Webmine
@@ -22,16 +23,24 @@ from webmine.crawling.browser.programs import find_programs
 from webmine.library.explore.criteria import Criteria
 from webmine.library.explore.sets import save_set
 from webmine.library.prepare import prepare_page
+from webmine.library.search.vectors import text_digest
 from webmine.library.taxonomy.recipe import Recipe
 from webmine.library.taxonomy.topics import cluster_collection
 from webmine.pages.document import Document
 from webmine.store.database import Store
+from webmine.store.index_schema import embedded_pages
 from webmine.store.pages import collection_sizes, save_pages
 from webmine.store.prepared import PreparedPage
+from webmine.store.schema import pages
+from webmine.store.vectors_schema import passage_vectors
+from webmine.text.meaning.model import load_model
+from webmine.text.passages import cut_passages
 from webmine.web.report import write_report
 
 COLLECTION = "large"
 TARGET_SECONDS = 1 / 3
+QUESTION_SECONDS = 1 / 2
+REAL_VECTORS = 500
 REPEATS = 7
 REQUESTS = {
     "all pages": ("explore", {}),
@@ -50,6 +59,10 @@ REQUESTS = {
     "that field alone": ("explore", {"field": "bench", "value": "judge 7"}),
     "within a set, newest first": ("explore", {"q": "time", "set": "people", "order": "newest"}),
     "more like a page": ("explore", {"like": "http://s0.test/0"}),
+    "a misspelled word": ("explore", {"q": "satelite"}),
+    "a star and NEAR": ("explore", {"q": "govern* NEAR elect*"}),
+    "a question in the box": ("explore", {"q": "can the police search a house without asking the owner"}),
+    "a question of common words": ("explore", {"ask": "how much time do people need to get a good new job"}),
     "a category": ("categories/1", {}),
     "its 50th page": ("categories/1", {"page": 50}),
     "all categories, with the map": ("categories", {}),
@@ -72,12 +85,40 @@ def documents(data: Path) -> Iterator[PreparedPage]:
 
 
 def fill(store: Store, data: Path, size: int) -> None:
-    pages = islice(documents(data), size)
-    while batch := list(islice(pages, 1000)):
+    made = islice(documents(data), size)
+    while batch := list(islice(made, 1000)):
         with store.write() as connection:
             save_pages(connection, COLLECTION, batch)
     cluster_collection(store, COLLECTION, Recipe(k=25))
     save_set(store, COLLECTION, "people", Criteria("people"))
+
+
+def fill_vectors(store: Store) -> None:
+    """Give every passage a vector. To save the time of embedding them all, a few real ones are repeated."""
+    model = load_model().model
+    if model is None:
+        raise SystemExit("The questions need the embedding model.")
+    with store.write() as connection:
+        if connection.scalar(select(func.count()).select_from(embedded_pages)):
+            return
+        stored = connection.execute(select(*pages.c["id", "title", "text"])).all()
+        texts = [
+            (page.id, each.in_context(page.title)) for page in stored for each in cut_passages(page.text)
+        ]
+        start = time.process_time()
+        real = model.embed([text for _, text in texts[:: max(len(texts) // REAL_VECTORS, 1)]])
+        each_ms = (time.process_time() - start) / len(real) * 1000
+        print(f"{len(texts):,} passages; one takes {each_ms:.0f} CPU ms.")
+        keys = dict.fromkeys((page_id, text_digest(text)) for page_id, text in texts)
+        connection.execute(
+            insert(passage_vectors).values(model=model.key),
+            [
+                {"page_id": page_id, "digest": digest, "vector": vector.tobytes()}
+                for (page_id, digest), vector in zip(keys, cycle(real), strict=False)
+            ],
+        )
+        marks = insert(embedded_pages).values(model=model.key, embedded_at=0)
+        connection.execute(marks, [{"page_id": page.id} for page in stored])
 
 
 def time_requests(url: str) -> None:
@@ -92,7 +133,8 @@ def time_requests(url: str) -> None:
                 answer.read()
             seconds.append(time.perf_counter() - start)
             cpu.append(sum(server.cpu_times()[:2]) - spent)
-        verdict = "" if median(seconds) < TARGET_SECONDS else "  over the target"
+        target = QUESTION_SECONDS if "question" in name else TARGET_SECONDS
+        verdict = "" if median(seconds) < target else "  over the target"
         figures = "".join(f"{value * 1000:8.0f}" for value in (seconds[0], median(seconds), median(cpu)))
         print(f"{name:34}{figures}{verdict}", flush=True)
 
@@ -120,6 +162,7 @@ def main() -> None:
                 size = collection_sizes(connection).get(COLLECTION)
             if not size:
                 fill(store, arguments.data, size := arguments.documents)
+            fill_vectors(store)
             start = time.process_time()
             megabytes = write_report(store, COLLECTION).stat().st_size / 1e6
             spent = time.process_time() - start
