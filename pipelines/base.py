@@ -5,6 +5,7 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
+from webmine.crawling.current import mining_spider
 from webmine.crawling.spider import MiningSpider
 
 
@@ -14,6 +15,13 @@ class Pipeline:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if not isinstance(crawler.spider, MiningSpider):
+        spider = mining_spider(crawler)
+        if spider is None:
             raise NotConfigured
-        return cls(crawler.spider)
+        return cls(spider)
+
+
+class PagePipeline(Pipeline):
+    """A step from cleaning to storage. It gets only pages, whichever priority it is given."""
+
+    takes_pages_only = True

@@ -2,19 +2,14 @@
 
 from itemadapter import ItemAdapter
 
-from webmine.crawling.workers.page_work import measure_for
-from webmine.items import Visit
-from webmine.outcomes import NotRead
+from webmine.crawling.processing.edits import measure
+from webmine.items import PageInProgress
 
-from .base import Pipeline
+from .base import PagePipeline
 
 
-class KeywordDensityPipeline(Pipeline):
-    async def process_item(self, visit: Visit) -> Visit:
-        item = ItemAdapter(visit)
-        if item["page"] and (keywords := self.spider.keywords_for(visit)):
-            try:
-                item["measures"] = await self.spider.pool.run(measure_for, keywords, item["page"].text)
-            except NotRead as reason:
-                visit.set_aside(reason)
-        return visit
+class KeywordDensityPipeline(PagePipeline):
+    async def process_item(self, item: PageInProgress) -> PageInProgress:
+        if ItemAdapter(item)["keywords"]:
+            await measure(item, self.spider.pool)
+        return item

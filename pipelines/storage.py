@@ -1,51 +1,44 @@
-"""Store every visit, read or not, and pass on the pages."""
+"""Store and index each page as it is when it gets here."""
 
 from typing import Any
 
-from scrapy import signals
 from scrapy.exceptions import DropItem
-from scrapy.http import Response
-from scrapy.utils.defer import deferred_from_coro
-from twisted.python.failure import Failure
+from sqlalchemy import Connection
 
-from webmine.crawling.recorder import Recorder
-from webmine.crawling.session import Postponed
-from webmine.crawling.spider import TASK, MiningSpider
-from webmine.items import Page, Visit
-from webmine.outcomes import NotRead, Outcome
+from webmine.crawling.processing import signals
+from webmine.crawling.processing.edits import apply_edits
+from webmine.crawling.spider import MiningSpider
+from webmine.items import PageInProgress, Visit
+from webmine.outcomes import Outcome
+from webmine.store import pages
 
-from .base import Pipeline
+from .base import PagePipeline
 
 
-class StoragePipeline(Pipeline):
+class StoragePipeline(PagePipeline):
     def __init__(self, spider: MiningSpider[Any]) -> None:
         super().__init__(spider)
-        self._recorder = Recorder(spider)
-        # A visit that never gets here would hold its lease, and the crawl would never end.
-        spider.crawler.signals.connect(self._lost_in_pipeline, signals.item_error)
-        spider.crawler.signals.connect(self._dropped, signals.item_dropped)
-        spider.crawler.signals.connect(self._lost_in_spider, signals.spider_error)
+        self._pool, self._recorder = spider.pool, spider.recorder
+        self._collection = spider.arguments.collection
+        spider.session.stores_pages = True
+        # Pages are saved in the transaction that acknowledges their addresses, so that a crash loses none.
+        spider.crawler.signals.connect(self._save, signals.saving)
 
-    async def process_item(self, visit: Visit) -> Page:
-        self.spider.process_visit(visit)
+    async def process_item(self, item: PageInProgress) -> PageInProgress:
+        await apply_edits(item, self._pool)
+        visit = item.visit
         if not await self._recorder.record(visit) or visit.page is None:
             raise DropItem(f"{visit.outcome}: {visit.task.url}")
-        page = visit.page
-        published = page.published.isoformat() if page.published else None
-        return Page(page.url, page.title, published, page.text, page.word_count, page.fields, visit.measures)
+        return item
 
-    async def _lost_in_pipeline(self, item: object, failure: Failure) -> None:
-        await self._dropped(item, failure.value)
-
-    async def _dropped(self, item: object, exception: BaseException | None) -> None:
-        if isinstance(item, Visit) and item.task.id in self.spider.session.in_flight:
-            if isinstance(exception, Postponed) or self.spider.session.is_stopping:
-                return
-            lost = Visit(item.task, item.url)
-            lost.set_aside(NotRead(Outcome.UNREADABLE, repr(exception)[:200]))
-            await self._recorder.record(lost)
-
-    def _lost_in_spider(self, failure: Failure, response: Response | Failure | None) -> None:
-        request = getattr(response, "request", None)
-        if request is not None and TASK in request.meta:
-            deferred_from_coro(self._dropped(Visit(request.meta[TASK], request.url), failure.value))
+    def _save(self, connection: Connection, visits: list[Visit]) -> None:
+        collection = self._collection
+        page_ids = pages.save_pages(connection, collection, [visit.page for visit in visits if visit.page])
+        pages.save_sources(connection, collection, {v.task.url: v.kept_file for v in visits if v.kept_file})
+        for visit in visits:
+            if visit.page:
+                visit.frontier_row["page_id"] = page_ids[visit.page.url]
+            elif visit.outcome == Outcome.BLOCKED and (
+                old := pages.find_page(connection, collection, visit.url)
+            ):
+                pages.delete_pages(connection, [old.id])

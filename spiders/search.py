@@ -171,9 +171,6 @@ class SearchSpider(MiningSpider[SearchArguments]):
         else:
             yield Visit(task, task.url, Outcome.OK, page=page)
 
-    def keywords_for(self, visit: Visit) -> list[str]:
-        return [ranking.keyword for ranking in self._rankings.get(visit.task.url, [])]
-
     def after_saving(self, connection: Connection, visits: list[Visit]) -> None:
         for visit in visits:
             for number, ranking in enumerate(self._rankings.get(visit.task.url, [])):
@@ -181,13 +178,13 @@ class SearchSpider(MiningSpider[SearchArguments]):
                     key: visit.frontier_row.get(key) for key in ("outcome", "detail", "page_id")
                 } | _UNMEASURED
                 if visit.page:
-                    values |= {key: visit.measures[number][key] for key in _UNMEASURED}
+                    values |= {key: visit.keywords[number][key] for key in _UNMEASURED}
                     values |= {"title": visit.page.title} if visit.page.title else {}
                 searches.update_result(connection, ranking.search_id, ranking.rank, **values)
 
     def process_visit(self, visit: Visit) -> None:
-        for measure, ranking in zip(visit.measures, self._rankings.get(visit.task.url, []), strict=False):
-            measure.update(keyword=ranking.keyword, rank=ranking.rank)
+        rankings = self._rankings.get(visit.task.url, [])
+        visit.keywords += [{**_UNMEASURED, "keyword": one.keyword, "rank": one.rank} for one in rankings]
 
     def closing_analysis(self) -> list[RenderableType]:
         from webmine.display.reading_lists import render_reading_lists

@@ -22,6 +22,9 @@ class Webmine:
         """The `webmine` command. The result's stdout holds standard output only."""
         return self._finish(self.start(*arguments), check)
 
+    def scrapy(self, *arguments, check=True):
+        return self._finish(self._start("scrapy", arguments), check)
+
     def start(self, *arguments):
         return self._start("webmine", arguments)
 

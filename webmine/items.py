@@ -1,10 +1,12 @@
 """What passes through the pipelines."""
 
+from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from webmine.crawling.workers.page_work import Reading
 from webmine.outcomes import NotRead, Outcome
+from webmine.pages.reading import decode
 from webmine.store.frontier.queue import NewTask, Task
 from webmine.store.prepared import PreparedPage, Source
 
@@ -22,13 +24,28 @@ class Visit:
     reading: Reading | None = field(default=None, repr=False)
     page: PreparedPage | None = None  # set only while the page is to be kept
     kept_file: Source | None = field(default=None, repr=False)  # a scan, which has no page
-    measures: list[dict[str, Any]] = field(default_factory=list)  # one for each keyword that it ranks for
+    keywords: list[dict[str, Any]] = field(default_factory=list)  # each that it ranks for, with its counts
+    measured_text: str | None = field(default=None, repr=False)  # the text that those counts are of
+    given: dict[str, Any] = field(default_factory=dict, repr=False)  # a plain spider's own values
+    label: str | None = None
     found: list[NewTask] = field(default_factory=list, repr=False)
     frontier_row: dict[str, Any] = field(default_factory=dict)  # values to store with its address
     spends_budget: bool = False
+    is_announced: bool = False  # the spider has seen how it went
+    is_recorded: bool = False  # it has been handed to the store
+
+    @property
+    def content_type(self) -> str:
+        return self.headers.get("content-type", "").partition("\n")[0]
 
     def set_aside(self, reason: NotRead) -> None:
         self.outcome, self.detail, self.page = reason.outcome, reason.detail, None
+
+    def discard_page(self) -> None:
+        """Store no page, and nothing that would make the next run take this version for stored."""
+        self.page = None
+        self.frontier_row.pop("digest", None)
+        self.frontier_row |= dict.fromkeys(self.frontier_row.keys() & {"etag", "last_modified", "change"})
 
 
 @dataclass(slots=True)
@@ -42,3 +59,35 @@ class Page:
     word_count: int
     fields: dict[str, Any]
     keywords: list[dict[str, Any]]
+
+
+class PageInProgress(Page):
+    """A page as the pipelines from cleaning to storage get it. ItemAdapter shows only the fields of Page."""
+
+    visit: Visit
+
+    @classmethod
+    def of(cls, visit: Visit) -> Self:
+        values: dict[str, Any] = {"title": "", "published": None, "text": "", "fields": {}} | visit.given
+        page = cls(url=visit.url, word_count=0, keywords=visit.keywords, **values)
+        page.visit = visit
+        page.load()
+        return page
+
+    @property
+    def html(self) -> str:
+        """The source, as it was fetched."""
+        return decode(self.visit.body, self.visit.content_type)
+
+    def load(self) -> None:
+        """Take the values of the visit's page, if it has one."""
+        if page := self.visit.page:
+            self.url, self.title, self.text = page.url, page.title, page.text
+            self.fields = deepcopy(page.fields)  # so that a change to them can be seen
+            self.published = page.published.isoformat() if page.published else None
+            self.word_count = page.word_count
+
+    def finished(self) -> Page:
+        return Page(
+            self.url, self.title, self.published, self.text, self.word_count, self.fields, self.keywords
+        )

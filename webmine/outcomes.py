@@ -30,6 +30,7 @@ class Outcome(StrEnum):
     MISSING = "missing"
     OFF_TOPIC = "off topic"
     BLOCKED = "blocked by profile"
+    DROPPED = "dropped"  # by a pipeline of the user's
     SITEMAP = "sitemap"
     ALIAS = "alias"  # another address of a stored page
 
@@ -39,7 +40,7 @@ def http_outcome(status: int) -> str:
 
 
 # The job did with these what it was asked to do.
-SUCCESSES = (Outcome.OK, Outcome.OFF_TOPIC, Outcome.BLOCKED, Outcome.SCAN, Outcome.ALIAS)
+SUCCESSES = (Outcome.OK, Outcome.OFF_TOPIC, Outcome.BLOCKED, Outcome.SCAN, Outcome.ALIAS, Outcome.DROPPED)
 # A search result with one of these was read, though the last two leave it without a tier.
 READ_RESULTS = (Outcome.OK, Outcome.NEAR_DUPLICATE, Outcome.OPINION)
 # Nothing is at the address.
@@ -60,10 +61,11 @@ ADVICE: dict[str, str] = {
     Outcome.PRIVATE_ADDRESS: "Set WEBMINE_ALLOW_PRIVATE=1 to fetch from private networks.",
     Outcome.OFF_SITE: "It redirects to another host. Crawl that host instead.",
     Outcome.BOT_WALL: "The site checks for bots, and webmine does not work round that.",
-    Outcome.UNSUPPORTED_TYPE: "Only HTML, plain text and PDF are read.",
+    Outcome.UNSUPPORTED_TYPE: "Only HTML, plain text, PDF and Word (.docx) are read.",
     Outcome.SCAN: "The file is kept. Run OCR on it and import the text.",
     Outcome.NEEDS_BROWSER: "Its text is made by scripts. Run with Chromium, its driver and render=auto.",
     Outcome.BLOCKED: "None of its main text is left. `webmine filter URL --explain` shows why.",
+    Outcome.DROPPED: "A pipeline dropped it. `webmine export fetches` has its message.",
     Outcome.OPINION: "Raise max_subjectivity to keep it.",
 }
 

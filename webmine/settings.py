@@ -1,16 +1,21 @@
 """Scrapy's settings for webmine. docs/crawling.md explains those that users change."""
 
 import os
+from importlib.metadata import entry_points
+from pathlib import Path
 
 from webmine.pages.reading import MAX_BYTES
 from webmine.store.runs import DEFAULT_LEASE_SECONDS
 
 BOT_NAME = "webmine"
-SPIDER_MODULES = ["webmine.spiders"]
+SPIDER_MODULES = ["webmine.spiders", *(entry.module for entry in entry_points(group="webmine.spiders"))]
+if Path(__file__).parent.with_name("scrapy.cfg").exists():  # `genspider` writes only into a clone
+    NEWSPIDER_MODULE = "webmine.spiders"
+ADDONS = {"webmine.crawling.plain.addon.PlainSpiderAddon": 0}
 COMMANDS_MODULE = "webmine.crawling.commands"
 SCHEDULER = "webmine.crawling.scheduler.FrontierScheduler"
 
-CONCURRENT_ITEMS = 1  # an answer gives one item, and Scrapy would start a hundred tasks for it
+ITEM_PROCESSOR = "webmine.crawling.processing.processor.ItemProcessor"
 ITEM_PIPELINES = {
     "webmine.pipelines.cleaning.CleaningPipeline": 100,
     "webmine.pipelines.segmentation.SegmentationPipeline": 200,
@@ -67,7 +72,6 @@ TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 
 # Every answer becomes an outcome, so none of these is news for the log.
-HTTPERROR_ALLOW_ALL = True
 LOG_LEVEL = "INFO"
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 DEFAULT_DROPITEM_LOG_LEVEL = "DEBUG"

@@ -11,6 +11,7 @@ from scrapy.http import Response
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
+from webmine.crawling.current import named_hosts
 from webmine.outcomes import NotRead, Outcome
 from webmine.urls import canonical_url
 
@@ -21,7 +22,7 @@ STAY_ON = "stay_on"  # a meta key: a function that says which addresses a redire
 
 class AddressGuard:
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+        self._named_hosts = named_hosts(crawler)
         self._allow_private = crawler.settings.getbool("WEBMINE_ALLOW_PRIVATE")
 
     @classmethod
@@ -34,7 +35,7 @@ class AddressGuard:
         if canonical_url(request.url) is None:
             raise NotRead(Outcome.BAD_ADDRESS, "only http and https addresses of a sane length are fetched")
         host = urlsplit(request.url).hostname or ""
-        named = request.meta.get(NAMED_HOSTS, getattr(self._crawler.spider, "named_hosts", ()))
+        named = request.meta.get(NAMED_HOSTS, self._named_hosts)
         if not self._allow_private and host not in named and await _leads_to_private_address(host):
             raise NotRead(
                 Outcome.PRIVATE_ADDRESS, f"{host} is not public; set WEBMINE_ALLOW_PRIVATE=1 to fetch it"

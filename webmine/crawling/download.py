@@ -10,6 +10,7 @@ from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from webmine.crawling.current import mining_spider
 from webmine.urls import host_of
 
 LEAST_DELAY = "least_delay"  # a meta key: the seconds that a service asks for between requests
@@ -29,10 +30,10 @@ class PoliteDownloadHandler(HTTP11DownloadHandler):
         super().__init__(crawler)
 
     async def download_request(self, request: Request) -> Response:
-        turns = getattr(self.crawler.spider, "turns", None)
-        if turns is None:  # scrapy shell or scrapy fetch
+        spider = mining_spider(self.crawler)
+        if spider is None:  # scrapy shell or scrapy fetch
             return await super().download_request(request)
-        host = host_of(request.url)
+        turns, host = spider.turns, host_of(request.url)
         async with turns.turn_at(host, request.meta.get(LEAST_DELAY, 0)) as delay:
             # When a kept connection is reset, Twisted asks again at once, which would break the delay.
             # Scrapy has no setting for that, so a test watches over this private attribute.

@@ -8,12 +8,12 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
-from scrapy import Spider, signals
+from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.log import get_scrapy_root_handler
 
+from webmine.crawling.current import mining_spider
 from webmine.crawling.session import Session
-from webmine.crawling.spider import MiningSpider
 from webmine.outcomes import describe_counts
 
 logger = logging.getLogger(__name__)
@@ -32,8 +32,8 @@ class Progress:
         crawler.signals.connect(progress._stop, signals.spider_closed)
         return progress
 
-    def _start(self, spider: Spider) -> None:
-        if isinstance(spider, MiningSpider):
+    def _start(self, sender: Crawler) -> None:
+        if spider := mining_spider(sender):
             self._showing = asyncio.ensure_future((_draw if sys.stderr.isatty() else _log)(spider.session))
 
     async def _stop(self) -> None:

@@ -12,8 +12,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http.request import NO_CALLBACK
 
+from webmine.crawling.current import mining_spider
 from webmine.crawling.failures import explain
-from webmine.crawling.politeness.turns import Turns
 from webmine.crawling.redirects import IGNORE_REFRESH
 from webmine.crawling.session import Postponed
 from webmine.outcomes import NotRead, Outcome
@@ -97,8 +97,8 @@ class RobotsMiddleware:
 
     async def _with_delay(self, rules: Rules, host: str) -> Rules:
         delay = rules.parsed.crawl_delay(PRODUCT_TOKEN)
-        turns: Turns | None = getattr(self._crawler.spider, "turns", None)
-        if delay and turns:
+        if delay and (spider := mining_spider(self._crawler)):
+            turns = spider.turns
             if delay > turns.max_wait:
                 return _refusal(
                     Outcome.ROBOTS, f"its Crawl-delay of {delay:g} seconds is over WEBMINE_MAX_WAIT"

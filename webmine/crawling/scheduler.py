@@ -5,13 +5,14 @@ import contextlib
 import time
 from collections import Counter, deque
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any
 
 from scrapy import Request, signals
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 from sqlalchemy import Connection
 
+from webmine.crawling.plain.scheduler import PlainScheduler
 from webmine.crawling.session import Postponed
 from webmine.crawling.spider import MiningSpider
 from webmine.store import runs
@@ -31,10 +32,11 @@ class FrontierScheduler(BaseScheduler):
         self._feeding: asyncio.Task[None] | None = None
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
+    def from_crawler(cls, crawler: Crawler) -> BaseScheduler:  # type: ignore[override]
+        if not isinstance(crawler.spider, MiningSpider):
+            return PlainScheduler.from_crawler(crawler)
         scheduler = cls(crawler)
-        if isinstance(crawler.spider, MiningSpider):
-            crawler.signals.connect(scheduler._start_feeding, signals.engine_started)
+        crawler.signals.connect(scheduler._start_feeding, signals.engine_started)
         return scheduler
 
     def has_pending_requests(self) -> bool:
@@ -146,7 +148,7 @@ class _Feeder:
             left = min(left, max_pages - crawls.spent(connection, crawl_id))
         session.expected = sum(counts.values()) + left
         runs.update_run(connection, session.run_id, runs.Status.RUNNING, counts=counts, remaining=left)
-        runs.bury_dead_runs(connection, self._crawler.settings.getfloat("WEBMINE_LEASE_SECONDS"))
+        runs.release_dead_runs(connection, self._crawler.settings.getfloat("WEBMINE_LEASE_SECONDS"))
         # A lease can be committed just as the connection breaks, and so never reach us.
         queue.release(connection, crawl_id, session.run_id, keep=held)
         return hosts.pauses(connection)

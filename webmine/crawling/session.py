@@ -46,6 +46,7 @@ class Session:
         self.is_complete = False  # nothing is left to fetch
         self.is_closer = False  # this run does the closing analysis
         self.was_cut_short = False  # by one of Scrapy's CLOSESPIDER limits
+        self.stores_pages = False  # the storage pipeline is on
         self.summary: list[RenderableType] = []
         self._halted = False
         self._patience = crawler.settings.getfloat("WEBMINE_STORE_PATIENCE")
@@ -67,6 +68,15 @@ class Session:
             logger.error("Unexpected error", exc_info=error)
         message = str(error) if isinstance(error, WebmineError) else f"Unexpected error: {error!r}"
         self.failure = self.failure or without_secrets(message)
+
+    def attempt(self, step: str, work: Callable[[], object]) -> None:
+        """Do one step of the closing. If it fails, so does the run, but the later steps are still done."""
+        try:
+            work()
+        except Exception as error:
+            if not isinstance(error, WebmineError):
+                logger.exception("The %s failed", step)
+            self.fail(WebmineError(f"The pages are stored, but the {step} failed: {error}"))
 
     def halt(self, error: BaseException | None = None) -> None:
         """Take no more work."""

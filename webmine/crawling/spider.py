@@ -3,7 +3,7 @@
 import hashlib
 import json
 import logging
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar, Generic, Self, TypeVar
 from urllib.parse import urlsplit
@@ -18,12 +18,16 @@ from twisted.python.failure import Failure
 from webmine.crawling.arguments import Arguments
 from webmine.crawling.attachments import unpacked
 from webmine.crawling.browser.programs import check_rendering
+from webmine.crawling.closing import closing_table, verdict
+from webmine.crawling.current import named_hosts
 from webmine.crawling.failures import explain
 from webmine.crawling.logins import logins_in
 from webmine.crawling.politeness.identity import user_agent
 from webmine.crawling.politeness.turns import Turns
+from webmine.crawling.processing import signals as page_signals
+from webmine.crawling.processing.recorder import Recorder
 from webmine.crawling.session import Postponed, Session
-from webmine.crawling.workers.page_work import ReadingOptions
+from webmine.crawling.workers.page_work import DocumentStep, ReadingOptions
 from webmine.crawling.workers.pool import WorkerPool
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome, http_outcome
@@ -38,6 +42,10 @@ logger = logging.getLogger(__name__)
 A = TypeVar("A", bound=Arguments)
 TASK = "task"  # the meta key of a request's lease
 _KEPT_HEADERS = ("content-type", "etag", "last-modified", "set-cookie", "x-robots-tag")
+_OWN_SETTINGS: dict[Any, Any] = {
+    "CONCURRENT_ITEMS": 1,  # an answer gives one item, and Scrapy would start a hundred tasks for it
+    "HTTPERROR_ALLOW_ALL": True,  # every answer becomes an outcome
+}
 _CHALLENGE_STATUSES = (401, 403, 429, 503)
 
 
@@ -49,32 +57,45 @@ class MiningSpider(Spider, Generic[A]):
     pool: WorkerPool
 
     reading_options = ReadingOptions()
+    recorder_class = Recorder
     max_pages: int | None = None
+    can_resume = True
     fetches_while_seeding = True
     marks_near_duplicates = True
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **given: Any) -> Self:
         """Raises WebmineError for wrong arguments or an unusable store, before anything is fetched."""
+        agent = user_agent(crawler.settings["WEBMINE_CONTACT"])
+        crawler.settings.setdict(_OWN_SETTINGS | {"USER_AGENT": agent}, "project")
         spider = super().from_crawler(crawler)
-        typed = {"collection": cls.name} | {key: given[key] for key in given if not key.startswith("_")}
-        spider.session = Session(crawler, cls.name, typed, given.get("_job"))
+        spider.start_run(given)
+        return spider
+
+    def start_run(self, given: dict[str, Any]) -> None:
+        crawler = self.crawler
+        typed = {"collection": self.name} | {key: given[key] for key in given if not key.startswith("_")}
+        self.session = Session(crawler, self.name, typed, given.get("_job"))
         try:
             with unpacked(given) as attached:
-                spider._set_up(typed | attached, given.get("_batch"))
+                self._set_up(typed | attached, given.get("_batch"))
         except Exception as error:
-            spider.session.fail(error)
-            spider.session.end()
+            self.session.fail(error)
+            self.session.end()
             raise
-        crawler.signals.connect(spider._clean_up, signals.engine_stopped)
-        return spider
+        crawler.mining_spider = self  # type: ignore[attr-defined]
+        crawler.signals.connect(self.process_visit, page_signals.visit_read)
+        crawler.signals.connect(self.before_saving, page_signals.before_saving)
+        crawler.signals.connect(self.after_saving, page_signals.after_saving)
+        crawler.signals.connect(self._clean_up, signals.engine_stopped)
 
     def _set_up(self, typed: dict[str, Any], batch: str | None) -> None:
         settings, session = self.crawler.settings, self.session
-        settings.set("USER_AGENT", user_agent(settings["WEBMINE_CONTACT"]), "project")
         self.arguments = self.arguments_class.parse(typed)  # type: ignore[assignment]
         check_rendering(self.arguments, settings)
-        self.named_hosts: set[str] = set()
+        self.named_hosts = named_hosts(self.crawler)
+        self.recorder = self.recorder_class(session)
+        self.document_steps: list[DocumentStep] = []  # what pipelines want done with each page's one parse
         self.logins = logins_in(typed.values())
         self.is_seeding = True
         self.turns = Turns(session)
@@ -87,7 +108,7 @@ class MiningSpider(Spider, Generic[A]):
             keep=given.keep,
             profile=read_profile(given.profile) if given.profile else None,
         )
-        session.write_now(runs.bury_dead_runs, settings.getfloat("WEBMINE_LEASE_SECONDS"))
+        session.write_now(runs.release_dead_runs, settings.getfloat("WEBMINE_LEASE_SECONDS"))
         session.crawl = session.write_now(self._join, batch)
         if session.crawl.entry is crawls.Entry.RESUMED:
             logger.info("Going on where the last run of this crawl stopped.")
@@ -101,6 +122,8 @@ class MiningSpider(Spider, Generic[A]):
         key = hashlib.sha256(identity.encode()).hexdigest()[:32]
         this_crawl = crawls.CrawlIdentity(given.collection, self.name, key, self.scope())
         crawl = crawls.join(connection, this_crawl, self.session.run_id, batch)
+        if crawl.entry is crawls.Entry.RESUMED and not self.can_resume:
+            crawl = crawl._replace(entry=crawls.Entry.NEW_ROUND)
         if crawl.entry is crawls.Entry.NEW_ROUND:
             self.begin_round(connection, crawl.id)
         return crawl
@@ -144,21 +167,42 @@ class MiningSpider(Spider, Generic[A]):
         """Twice the downloads, so that reading and storing never leave the downloader idle."""
         return 2 * (self.crawler.settings.getint("CONCURRENT_REQUESTS") or 100)
 
-    def keywords_for(self, visit: Visit) -> list[str]:
-        return []
-
     def process_visit(self, visit: Visit) -> None:
-        """Judge a visit before it is stored, and name the addresses that it leads to."""
+        """Judge a visit once it is read or has failed, and name the addresses that it leads to."""
 
     def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
-        """More of the transaction that stores the visits."""
+        """Runs in the transaction that stores the visits, before their pages are saved."""
 
     def after_saving(self, connection: Connection, visits: list[Visit]) -> None:
-        """The same, once `frontier_row["page_id"]` is known."""
+        """Runs in the same transaction, once `frontier_row["page_id"]` is known."""
 
     def closing_analysis(self) -> list[RenderableType]:
         """The spider's own part of the closing analysis, and what it has to show."""
         return []
+
+    # What the item processor asks. The adapter of a plain spider answers otherwise.
+
+    def visit_for(self, item: Any) -> Visit | None:
+        """None for an item that is not a page."""
+        return item if isinstance(item, Visit) else None
+
+    def task_of(self, request: Request) -> Task | None:
+        """The request's task, if that has no outcome yet."""
+        task = request.meta.get(TASK)
+        return task if task and task.id in self.session.in_flight else None
+
+    def note_end(self, close_reason: str) -> None:
+        is_limit = close_reason.startswith("closespider_") and close_reason != "closespider_errorcount"
+        self.session.was_cut_short = is_limit
+
+    def explain_failure(self, connection: Connection, counts: Mapping[str, int]) -> str | None:
+        return verdict(connection, self.session.crawl, counts)
+
+    def describe_outcomes(self, counts: Mapping[str, int]) -> list[RenderableType]:
+        return [closing_table(counts)]
+
+    def has_pages_to_analyse(self) -> bool:
+        return True
 
     # What a spider can use.
 

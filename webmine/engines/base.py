@@ -88,21 +88,21 @@ class Engine(ABC):
         return self.public_delay if f".{urlsplit(self.endpoint).hostname}".endswith(f".{service}") else 0.0
 
     def first_request(self, query: str, wanted: int) -> EngineRequest:
-        return self._request(Cursor(query, wanted))
+        return self.build_request(Cursor(query, wanted))
 
     def parse(self, request: EngineRequest, reply: Reply) -> ResultPage:
         """The reply's hits, which are none only if the engine says so. Otherwise raises a SearchError."""
         self._check_status(reply)
         try:
-            return self._read(request.cursor, reply)
+            return self.read_reply(request.cursor, reply)
         except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
             raise self._unreadable(reply) from None
 
     @abstractmethod
-    def _request(self, cursor: Cursor) -> EngineRequest: ...
+    def build_request(self, cursor: Cursor) -> EngineRequest: ...
 
     @abstractmethod
-    def _read(self, cursor: Cursor, reply: Reply) -> ResultPage:
+    def read_reply(self, cursor: Cursor, reply: Reply) -> ResultPage:
         """Read a 2xx reply. It may assume the layout: `parse` reports what does not fit."""
 
     def _endpoint(self, engine_url: str | None) -> str:
@@ -162,7 +162,7 @@ class Engine(ABC):
         return printable(text[:_MAX_QUOTED])
 
     def _page(self, cursor: Cursor, hits: list[Hit], has_more: bool = True) -> ResultPage:
-        return ResultPage(hits, self._request(cursor.after(hits)) if hits and has_more else None)
+        return ResultPage(hits, self.build_request(cursor.after(hits)) if hits and has_more else None)
 
 
 def json_object(reply: Reply) -> dict[str, Any]:

@@ -20,7 +20,7 @@ class Brave(Engine):
     public_delay = 1.0
     advice_when_refused = f"Check {key_setting} and its plan."
 
-    def _request(self, cursor: Cursor) -> EngineRequest:
+    def build_request(self, cursor: Cursor) -> EngineRequest:
         if len(cursor.query) > _MAX_CHARACTERS or len(cursor.query.split()) > _MAX_WORDS:
             raise SearchError(f"Brave takes at most {_MAX_CHARACTERS} characters and {_MAX_WORDS} words.")
         count = min(cursor.wanted, _MAX_PAGE_SIZE)
@@ -33,7 +33,7 @@ class Brave(Engine):
     def _is_refusal(self, reply: Reply) -> bool:
         return b"SUBSCRIPTION_TOKEN_INVALID" in reply.body  # it comes with HTTP 422
 
-    def _read(self, cursor: Cursor, reply: Reply) -> ResultPage:
+    def read_reply(self, cursor: Cursor, reply: Reply) -> ResultPage:
         answer = json_object(reply)
         if "web" not in answer and "query" not in answer:  # without results, only "web" is left out
             raise self._unreadable(reply)

@@ -1,6 +1,7 @@
 """Which engine answers a search."""
 
 from collections.abc import Callable
+from importlib.metadata import entry_points
 
 from webmine.engines.base import Engine
 from webmine.engines.brave import Brave
@@ -26,9 +27,11 @@ def choose_engines(name: str | None, engine_url: str | None, setting: Setting) -
     chosen = _normal(name) or _configured_name(engine_url, setting)
     if not chosen:
         return [_build(engine, None, setting) for engine in (Mwmbl, Wikipedia)]
-    if chosen not in ENGINES:
-        raise InputError(f"There is no engine {chosen!r}. Choose one of {', '.join(ENGINES)} or local.")
-    return [_build(ENGINES[chosen], engine_url, setting)]
+    packaged = {entry.name.lower(): entry for entry in entry_points(group="webmine.engines")}
+    if chosen not in ENGINES and chosen not in packaged:
+        names = ", ".join([*ENGINES, *packaged])
+        raise InputError(f"There is no engine {chosen!r}. Choose one of {names} or local.")
+    return [_build(ENGINES.get(chosen) or packaged[chosen].load(), engine_url, setting)]
 
 
 def _normal(name: str | None) -> str:

@@ -13,14 +13,14 @@ class DuckDuckGo(Engine):
     is_api = False
     public_delay = 3.0
 
-    def _request(self, cursor: Cursor) -> EngineRequest:
+    def build_request(self, cursor: Cursor) -> EngineRequest:
         return self._submit({"q": cursor.query, "kl": "wt-wt"}, cursor)
 
     def _submit(self, form: dict[str, str], cursor: Cursor) -> EngineRequest:
         headers = {"Content-Type": "application/x-www-form-urlencoded"}
         return EngineRequest(self.endpoint, "POST", headers, urlencode(form).encode(), cursor=cursor)
 
-    def _read(self, cursor: Cursor, reply: Reply) -> ResultPage:
+    def read_reply(self, cursor: Cursor, reply: Reply) -> ResultPage:
         page = LexborHTMLParser(reply.body)
         if reply.status == 202 or page.css_first("form#challenge-form"):
             raise self._bot_wall()

@@ -20,7 +20,7 @@ class Google(Engine):
     needs_browser = True
     public_delay = 10.0
 
-    def _request(self, cursor: Cursor) -> EngineRequest:
+    def build_request(self, cursor: Cursor) -> EngineRequest:
         url = with_parameters(self.endpoint, q=cursor.query, hl="en", start=cursor.page * _PAGE_SIZE)
         return EngineRequest(url, cursor=cursor)
 
@@ -29,7 +29,7 @@ class Google(Engine):
             raise self._bot_wall()
         super()._check_status(reply)
 
-    def _read(self, cursor: Cursor, reply: Reply) -> ResultPage:
+    def read_reply(self, cursor: Cursor, reply: Reply) -> ResultPage:
         page = LexborHTMLParser(reply.body)
         if page.css_first("form#captcha-form"):
             raise self._bot_wall()

@@ -11,9 +11,9 @@ class Mwmbl(Engine):
     public_delay = 1.0
     advice_when_refused = f"Check {key_setting} if you set it, or choose another engine."
 
-    def _request(self, cursor: Cursor) -> EngineRequest:
+    def build_request(self, cursor: Cursor) -> EngineRequest:
         headers = {"X-API-Key": self._key} if self._key else {}
         return EngineRequest(with_parameters(self.endpoint, q=cursor.query), headers=headers, cursor=cursor)
 
-    def _read(self, cursor: Cursor, reply: Reply) -> ResultPage:
+    def read_reply(self, cursor: Cursor, reply: Reply) -> ResultPage:
         return ResultPage(json_hits(json_object(reply)["results"], url="url", snippet="content"))

@@ -53,7 +53,7 @@ class OpenSearch(Engine):
     def _endpoint_path(self, typed: str) -> str:
         return typed
 
-    def _request(self, cursor: Cursor) -> EngineRequest:
+    def build_request(self, cursor: Cursor) -> EngineRequest:
         url = self._template.fill(cursor)
         if self._is_omega:
             size = min(max(cursor.wanted, _OMEGA_PAGE_SIZES[0]), _OMEGA_PAGE_SIZES[-1])
@@ -63,12 +63,12 @@ class OpenSearch(Engine):
                 url = with_parameters(url, P=cursor.query)
         return EngineRequest(url, cursor=cursor)
 
-    def _read(self, cursor: Cursor, reply: Reply) -> ResultPage:
+    def read_reply(self, cursor: Cursor, reply: Reply) -> ResultPage:
         feed = self._root(reply)
         kind, has_template = etree.QName(feed).localname, self._is_omega or self._template.has("searchterms")
         if kind == "OpenSearchDescription" and not has_template:
             self._template = described_template(feed, reply.url)
-            return ResultPage([], self._request(cursor))
+            return ResultPage([], self.build_request(cursor))
         if kind not in ("rss", "feed", "RDF") or not has_template:
             raise self._unreadable(reply)
         if cursor.page == 0:
@@ -88,10 +88,10 @@ class OpenSearch(Engine):
 
     def _next_request(self, cursor: Cursor, feed: etree._Element, reply: Reply) -> EngineRequest | None:
         if self._is_omega:  # its total is only an estimate
-            return self._request(cursor)
+            return self.build_request(cursor)
         if self._template.has("startindex") or self._template.has("startpage"):
             total = feed.findtext(".//{*}totalResults", "").strip()
-            return None if total.isdecimal() and cursor.offset >= int(total) else self._request(cursor)
+            return None if total.isdecimal() and cursor.offset >= int(total) else self.build_request(cursor)
         for link in feed.iterfind(".//{*}link[@rel='next']"):
             url = urljoin(reply.url, link.get("href", ""))
             if host_of(url) == host_of(self._template.text):  # the user named no other host

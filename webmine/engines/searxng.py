@@ -16,11 +16,11 @@ class Searxng(Engine):
     def _endpoint_path(self, typed: str) -> str:
         return typed.rstrip("/").removesuffix("/search") + "/search"
 
-    def _request(self, cursor: Cursor) -> EngineRequest:
+    def build_request(self, cursor: Cursor) -> EngineRequest:
         url = with_parameters(self.endpoint, q=cursor.query, format="json", pageno=cursor.page + 1)
         return EngineRequest(url, cursor=cursor)
 
-    def _read(self, cursor: Cursor, reply: Reply) -> ResultPage:
+    def read_reply(self, cursor: Cursor, reply: Reply) -> ResultPage:
         answer = json_object(reply)
         hits = json_hits(answer["results"], url="url", snippet="content")
         failed = answer.get("unresponsive_engines")

@@ -15,7 +15,7 @@ class Serper(Engine):
     public_delay = 0.2
     advice_when_refused = f"Check {key_setting} and its credits."
 
-    def _request(self, cursor: Cursor) -> EngineRequest:
+    def build_request(self, cursor: Cursor) -> EngineRequest:
         headers = {"X-API-KEY": self._key, "Content-Type": "application/json"}
         body = json.dumps({"q": cursor.query, "num": _PAGE_SIZE, "page": cursor.page + 1})
         return EngineRequest(self.endpoint, "POST", headers, body.encode(), cursor=cursor)
@@ -23,5 +23,5 @@ class Serper(Engine):
     def _is_refusal(self, reply: Reply) -> bool:
         return b"credits" in reply.body  # "Not enough credits" comes with HTTP 400
 
-    def _read(self, cursor: Cursor, reply: Reply) -> ResultPage:
+    def read_reply(self, cursor: Cursor, reply: Reply) -> ResultPage:
         return self._page(cursor, json_hits(json_object(reply)["organic"], url="link", snippet="snippet"))

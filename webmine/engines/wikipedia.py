@@ -26,7 +26,7 @@ class Wikipedia(Engine):
     public_delay = 1.0
     advice_when_refused = "Wikipedia wants a contact in the User-Agent: set WEBMINE_CONTACT to your address."
 
-    def _request(self, cursor: Cursor) -> EngineRequest:
+    def build_request(self, cursor: Cursor) -> EngineRequest:
         url = with_parameters(
             self.endpoint,
             action="query",
@@ -38,7 +38,7 @@ class Wikipedia(Engine):
         )
         return EngineRequest(url, cursor=cursor)
 
-    def _read(self, cursor: Cursor, reply: Reply) -> ResultPage:
+    def read_reply(self, cursor: Cursor, reply: Reply) -> ResultPage:
         answer = json_object(reply)
         if error := answer.get("error"):
             failure = Throttled if error["code"] in ("ratelimited", "maxlag") else SearchError
@@ -49,7 +49,7 @@ class Wikipedia(Engine):
             for entry in answer["query"]["search"]
         ]
         offset = answer.get("continue", {}).get("sroffset")
-        return ResultPage(hits, self._request(cursor._replace(offset=int(offset))) if offset else None)
+        return ResultPage(hits, self.build_request(cursor._replace(offset=int(offset))) if offset else None)
 
     def _article_url(self, title: str) -> str:
         page = quote(title.replace(" ", "_"), safe=";@$!*(),/~:")

@@ -53,7 +53,7 @@ def update_run(connection: Connection, run_id: int, status: Status, **values: An
         _let_go(connection, run_id)
 
 
-def bury_dead_runs(connection: Connection, lease_seconds: float = DEFAULT_LEASE_SECONDS) -> None:
+def release_dead_runs(connection: Connection, lease_seconds: float = DEFAULT_LEASE_SECONDS) -> None:
     """Hand on what dead runs hold. A death on this machine is seen at once, one elsewhere by its silence."""
     silence = (now(connection) - runs.c.seen_at).label("silence")
     for run in connection.execute(select(runs, silence).where(runs.c.status == Status.RUNNING)).all():
@@ -67,7 +67,7 @@ def bury_dead_runs(connection: Connection, lease_seconds: float = DEFAULT_LEASE_
 
 
 def active_runs(connection: Connection) -> list[Row]:
-    bury_dead_runs(connection)
+    release_dead_runs(connection)
     return list(connection.execute(select(runs).where(runs.c.status == Status.RUNNING)))
 
 

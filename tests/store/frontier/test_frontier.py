@@ -71,7 +71,7 @@ def test_what_a_silent_worker_held_passes_on_and_it_cannot_store_late(any_store)
         assert crawls.has_work(connection, crawl, None)
 
         connection.execute(update(runs_table).filter_by(id=silent).values(machine="elsewhere", seen_at=0))
-        runs.bury_dead_runs(connection)
+        runs.release_dead_runs(connection)
 
         assert queue.lease(connection, crawl.id, other, 1, anywhere) == [task]
         assert queue.still_held(connection, silent, [task.id]) == set()

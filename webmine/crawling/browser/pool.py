@@ -16,6 +16,7 @@ from webmine.crawling.browser.programs import NoBrowser, find_programs
 from webmine.crawling.browser.relay import Relay
 from webmine.crawling.browser.request import RenderRequest
 from webmine.crawling.browser.tab import Snapshot, Tab
+from webmine.crawling.current import mining_spider
 from webmine.crawling.session import Postponed
 from webmine.outcomes import NotRead, Outcome
 
@@ -126,8 +127,8 @@ class BrowserPool:
             job.cancel()
 
     def _check_stopping(self) -> None:
-        session = getattr(self._crawler.spider, "session", None)  # other people's spiders have none
-        if not self._crawler.crawling or (session and session.is_stopping):
+        spider = mining_spider(self._crawler)
+        if not self._crawler.crawling or (spider and spider.session.is_stopping):
             raise Postponed
 
     async def _discard(self, browser: Chromium) -> None:

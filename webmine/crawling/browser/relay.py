@@ -12,6 +12,7 @@ from scrapy.http import Request, Response
 from webmine.crawling.addresses import NAMED_HOSTS, STAY_ON
 from webmine.crawling.browser.assets import Assets
 from webmine.crawling.browser.messages import as_html, fulfilment, is_html, request_of
+from webmine.crawling.current import named_hosts
 from webmine.crawling.download import LEAST_DELAY
 from webmine.crawling.failures import explain
 from webmine.crawling.session import Postponed
@@ -173,7 +174,7 @@ class Relay:
 
     async def _download(self, request: Request) -> Response:
         # A private host that the user named, such as their search engine, is not for strangers' scripts.
-        request.meta[NAMED_HOSTS] = {self._host} & set(getattr(self._crawler.spider, "named_hosts", ()))
+        request.meta[NAMED_HOSTS] = {self._host} & named_hosts(self._crawler)
         return await self._crawler.engine.download_async(request)
 
     def _end(self, failure: Exception | None) -> None:

@@ -1,17 +1,19 @@
 """What the worker processes do with a page. Nothing here imports Scrapy."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from webmine.crawling.workers.page_links import NO_LINKS, PageLinks, find_links
 from webmine.library.prepare import prepare_page
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document
+from webmine.pages.reading import read_plain_text
 from webmine.pages.sources import ReadingOptions, failures_as_not_read, read_source
-from webmine.pages.stand_ins import is_bot_wall, is_soft_404
+from webmine.store import packing
 from webmine.store.prepared import PreparedPage
-from webmine.text.density import measure_keyword
-from webmine.text.tokens import tokenize
+
+DocumentStep = Callable[[Document], Any]
 
 
 @dataclass(slots=True)
@@ -21,40 +23,57 @@ class Reading:
     is_script_shell: bool = False
     robots: frozenset[str] = frozenset()
     links: PageLinks = NO_LINKS
-    segments: bytes | None = None
-    records: bytes | None = None
+    step_results: dict[DocumentStep, Any] = field(default_factory=dict)
 
 
-def read_fetched(body: bytes, url: str, content_type: str, options: ReadingOptions) -> Reading:
+def read_fetched(
+    body: bytes, url: str, content_type: str, options: ReadingOptions, steps: Sequence[DocumentStep] = ()
+) -> Reading:
     """Raises NotRead, and nothing else, when there is not even a document."""
-    document, whole = read_source(body, url, content_type, options)
+    read = read_source(body, url, content_type, options)
+    document = read.document
     with failures_as_not_read():
-        page = prepare_page(document, url, body=body, content_type=content_type)
-    reading = Reading(
+        page = prepare_page(
+            replace(document, segments=[], records=[]), url, body=body, content_type=content_type
+        )
+        step_results = {step: step(document) for step in steps}
+    return Reading(
         page,
-        _problem(whole, document, page),
+        read.problem(page.word_count),
         document.is_script_shell,
         document.robots,
         find_links(document, url, body, content_type, options.link_context) if options.links else NO_LINKS,
-        page.segments,
-        page.records,
+        step_results=step_results,
     )
-    page.segments = page.records = None  # the segmentation pipeline decides whether they are kept
-    return reading
 
 
-def measure_for(keywords: list[str], text: str) -> list[dict[str, Any]]:
-    from webmine.text.subjectivity import subjectivity
+def read_given_text(text: str, url: str, options: ReadingOptions) -> Reading:
+    """A text that a spider has already taken out of its page. Only a profile changes it."""
+    with failures_as_not_read():
+        document = whole = replace(read_plain_text(text), text=text)
+        if options.profile:
+            from webmine.pages.filter.documents import filter_text_document
 
-    tokens, opinion = tokenize(text), subjectivity(text)
-    return [{**measure_keyword(keyword, tokens)._asdict(), "subjectivity": opinion} for keyword in keywords]
+            document = filter_text_document(whole, options.profile)
+        page = prepare_page(document, url)
+    empty = NotRead(Outcome.NO_TEXT if document.text == text else Outcome.BLOCKED)
+    return Reading(page, None if page.word_count else empty)
 
 
-def _problem(whole: Document, filtered: Document, page: PreparedPage) -> NotRead | None:
-    if is_bot_wall(whole):
-        return NotRead(Outcome.BOT_WALL, "the site answered with a bot check")
-    if is_soft_404(whole):
-        return NotRead(Outcome.SOFT_404, "the page says that it does not exist")
-    if not page.word_count and filtered.text != whole.text:
-        return NotRead(Outcome.BLOCKED)
-    return None if page.word_count else NotRead(Outcome.NO_TEXT)
+def prepare_again(page: PreparedPage | None, url: str, edited: Document) -> PreparedPage:
+    """The page with another title, text or fields. It keeps its source and what its markup gave."""
+    with failures_as_not_read():
+        new = prepare_page(edited, url)
+    if page:
+        new.label, new.source, new.outline = page.label, page.source, page.outline
+        new.segments, new.records = page.segments, page.records
+    return new
+
+
+def pack_parts(document: Document) -> tuple[bytes | None, bytes | None]:
+    """The document's segments and records, as the store keeps them."""
+    return packing.pack(document.segments), packing.pack(document.records)
+
+
+def pack_paragraphs(text: str) -> bytes | None:
+    return packing.pack(read_plain_text(text).segments)

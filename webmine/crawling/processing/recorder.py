@@ -2,16 +2,13 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Any
 
 from sqlalchemy import Connection
 
-from webmine.crawling.session import Postponed
-from webmine.crawling.spider import MiningSpider
+from webmine.crawling.processing import signals
+from webmine.crawling.session import Postponed, Session
 from webmine.items import Visit
 from webmine.library.prepare import storable
-from webmine.outcomes import Outcome
-from webmine.store import pages
 from webmine.store.frontier import crawls, queue
 
 _MOST_GATHERING_SECONDS = 0.2
@@ -20,9 +17,9 @@ _MOST_GATHERING_SECONDS = 0.2
 class Recorder:
     """A commit costs far more than a row, so visits gather until half of those in flight are here."""
 
-    def __init__(self, spider: MiningSpider[Any]) -> None:
-        self._spider = spider
-        self._session = spider.session
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._unawaited: set[asyncio.Task[bool]] = set()
         self._waiting: list[Visit] = []
         self._committed: set[int] = set()
         self._lock = asyncio.Lock()
@@ -30,6 +27,7 @@ class Recorder:
 
     async def record(self, visit: Visit) -> bool:
         """False if it was not stored: the store failed, or the lease has passed to another worker."""
+        visit.is_recorded = True
         self._waiting.append(visit)
         if self._has_enough():
             self._is_enough.set()
@@ -41,6 +39,15 @@ class Recorder:
         stored = visit.task.id in self._committed
         self._committed.discard(visit.task.id)
         return stored
+
+    def record_soon(self, visit: Visit) -> None:
+        recording = asyncio.ensure_future(self.record(visit))
+        self._unawaited.add(recording)
+        recording.add_done_callback(self._unawaited.discard)
+
+    async def flush(self) -> None:
+        """Wait for the visits given to `record_soon`."""
+        await asyncio.gather(*self._unawaited)
 
     def _has_enough(self) -> bool:
         return 2 * len(self._waiting) >= len(self._session.in_flight)
@@ -67,21 +74,37 @@ class Recorder:
         session.progressed.set()
 
     def _save(self, connection: Connection, batch: list[Visit]) -> list[Visit]:
-        crawl, collection = self._session.crawl, self._spider.arguments.collection
-        held = queue.still_held(connection, self._session.run_id, [visit.task.id for visit in batch])
-        visits = [visit for visit in batch if visit.task.id in held]
-        self._spider.before_saving(connection, visits)
-        page_ids = pages.save_pages(connection, collection, [visit.page for visit in visits if visit.page])
-        pages.save_sources(connection, collection, {v.task.url: v.kept_file for v in visits if v.kept_file})
-        for url in (visit.url for visit in visits if visit.outcome == Outcome.BLOCKED):
-            if unfiltered := pages.find_page(connection, collection, url):
-                pages.delete_pages(connection, [unfiltered.id])
+        crawl, crawler = self._session.crawl, self._session.crawler
+        row_ids = self._row_ids(connection, batch)
+        visits = [visit for visit in batch if visit.task.id in row_ids]
+        signals.send(crawler, signals.before_saving, connection=connection, visits=visits)
+        signals.send(crawler, signals.saving, connection=connection, visits=visits)
         for visit in visits:
             visit.frontier_row |= {"outcome": visit.outcome, "detail": storable(visit.detail) or None}
-            if visit.page:
-                visit.frontier_row["page_id"] = page_ids[visit.page.url]
-        self._spider.after_saving(connection, visits)
-        queue.acknowledge(connection, crawl.round, {visit.task.id: visit.frontier_row for visit in visits})
+        signals.send(crawler, signals.after_saving, connection=connection, visits=visits)
+        queue.acknowledge(connection, crawl.round, {row_ids[v.task.id]: v.frontier_row for v in visits})
         if spent := sum(visit.spends_budget for visit in visits):
             crawls.spend(connection, crawl.id, spent)
         return visits
+
+    def _row_ids(self, connection: Connection, batch: list[Visit]) -> dict[int, int]:
+        """The frontier's row for each task that is still this run's to acknowledge."""
+        held = queue.still_held(connection, self._session.run_id, [visit.task.id for visit in batch])
+        return {task_id: task_id for task_id in held}
+
+
+class UnleasedRecorder(Recorder):
+    """For a plain spider, whose addresses enter the frontier only when they have an outcome."""
+
+    async def flush(self) -> None:
+        """`scrapy parse --pipelines` does not wait for its items either."""
+        await super().flush()
+        with suppress(Postponed):
+            while self._session.in_flight:
+                await self._session.sleep(_MOST_GATHERING_SECONDS)
+
+    def _row_ids(self, connection: Connection, batch: list[Visit]) -> dict[int, int]:
+        crawl_id, urls = self._session.crawl.id, [visit.task.url for visit in batch]
+        queue.add(connection, crawl_id, map(queue.NewTask, urls))
+        ids = dict(queue.look_up(connection, crawl_id, urls, "url", "id"))
+        return {visit.task.id: ids[visit.task.url] for visit in batch}

@@ -1,0 +1,154 @@
+"""Spiders that know nothing of webmine, under its settings."""
+
+import json
+from datetime import date
+from itertools import pairwise
+
+import pytest
+
+from tests.servers import RESET, Reply, redirect
+from tests.spiders.helpers import article, outcomes, prose, stored, tree_site
+
+IMPORTS = """
+import scrapy
+from scrapy.linkextractors import LinkExtractor
+from scrapy.spiders import CrawlSpider, Rule, SitemapSpider
+"""
+FOLLOWING = """
+class OnlyPages:
+    def process_item(self, item):
+        assert item.text
+        return item
+
+class Mine(scrapy.Spider):
+    name = "mine"
+    start_urls = ["URL/"]
+    custom_settings = {"ITEM_PIPELINES": {OnlyPages: 250}}
+
+    def parse(self, response):
+        if response.url.endswith("/bug"):
+            raise KeyError("oops")
+        yield {"url": response.url, "html": response.text}
+        if response.url == "URL/":
+            yield {"price": 3}
+            own = {"title": "Own", "published": "2020-03-31", "label": "notes", "office": "Port"}
+            yield {"url": "URL/#note", "text": "<p> is a tag.", **own}
+            yield {"url": "URL/#both", "html": response.text, "text": "Picked words."}
+        yield from response.follow_all(css="a")
+"""
+CRAWLING = """
+class Mine(CrawlSpider):
+    name = "mine"
+    start_urls = ["URL/p/0"]
+    rules = [Rule(LinkExtractor(), "keep_page", follow=True)]
+
+    def keep_page(self, response):
+        yield {"url": response.url, "html": response.body}
+"""
+SITEMAP = """
+class Mine(SitemapSpider):
+    name = "mine"
+    sitemap_urls = ["URL/robots.txt"]
+
+    def parse(self, response):
+        yield {"url": response.url, "html": response.text}
+"""
+YIELDING = """
+class Mine(scrapy.Spider):
+    name = "mine"
+    start_urls = ["URL/"]
+
+    def parse(self, response):
+        yield ITEM
+"""
+
+
+@pytest.fixture
+def run(webmine, tmp_path):
+    def run(code, site, *options, check=True):
+        path = tmp_path / "mine.py"
+        path.write_text(IMPORTS + code.replace("URL", site.url))
+        usual = ("-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=0", "-s", "RETRY_TIMES=1")
+        return webmine.scrapy("runspider", path, *usual, *options, check=check)
+
+    return run
+
+
+def test_a_spider_that_follows_links_in_circles(run, serve, store, tmp_path):
+    elsewhere = serve({"/": article(9)}, "127.0.0.2")
+    links = ["/a", "/old", "/gone", "/secret", "/hidden", "/broken", "/bug", f"{elsewhere.url}/"]
+    site = serve(
+        {
+            "/robots.txt": "User-agent: *\nDisallow: /secret",
+            "/": article(0, links),
+            "/a": article(1, ["/b"]),
+            "/b": article(2, ["/a"]),
+            "/old": redirect("/new"),
+            "/new": article(3),
+            "/hidden": Reply(article(4), headers={"X-Robots-Tag": "noindex"}),
+            "/broken": RESET,
+            "/bug": article(5),
+        }
+    )
+
+    done = run(FOLLOWING, site, "-O", tmp_path / "feed.jsonl")
+
+    assert outcomes(store, site) == {
+        **dict.fromkeys(["/", "/a", "/b", "/new", "/#note", "/#both"], "ok"),
+        "/gone": "HTTP 404",
+        "/secret": "robots",
+        "/hidden": "noindex",
+        "/bug": "unreadable",
+        "/broken": "connection failed",
+        f"{elsewhere.url}/": "private address",
+    }
+    assert site.fetched().count("/a") == 1 and "/secret" not in site.fetched() and not elsewhere.log
+    assert all(asked.headers["User-Agent"].startswith("webmine/") for asked in site.log)
+    pages = stored(store, site)
+    assert (pages["/a"].collection, pages["/a"].title, pages["/a"].text) == ("mine", "Article 1", prose(1))
+    assert (pages["/#both"].title, pages["/#both"].text) == ("Article 0", "Picked words.")
+    note = pages["/#note"]
+    assert (note.text, note.title, note.published) == ("<p> is a tag.", "Own", date(2020, 3, 31))
+    assert (note.label, note.fields) == ("notes", {"office": "Port"})
+    feed = [json.loads(line) for line in (tmp_path / "feed.jsonl").open()]
+    assert {"price": 3} in feed and len(feed) == len(pages) + 1
+    assert "Report:" in done.stdout and "oops" in done.stderr
+
+
+def test_a_crawl_spider_with_our_arguments(run, serve, store):
+    site = serve(tree_site(7))
+
+    run(CRAWLING, site, "-a", "collection=tree", "-a", "cluster=no", "-a", "css=nav")
+
+    pages = stored(store, site)
+    assert {(path, page.collection) for path, page in pages.items()} == {
+        (f"/p/{n}", "tree") for n in range(7)
+    }
+    assert pages["/p/6"].text == "more"
+
+
+def test_a_sitemap_spider_keeps_the_crawl_delay(run, serve, store):
+    site = serve({"/a": article(1), "/b": article(2)})
+    site.routes["/robots.txt"] = f"User-agent: *\nCrawl-delay: 0.3\nSitemap: {site.url}/map.xml"
+    entries = "".join(f"<url><loc>{site.url}/{name}</loc></url>" for name in "ab")
+    site.routes["/map.xml"] = Reply(f"<urlset>{entries}</urlset>", content_type="application/xml")
+
+    run(SITEMAP, site, "-a", "cluster=no")
+
+    assert set(stored(store, site)) == {"/a", "/b"}
+    assert min(later.at - earlier.at for earlier, later in pairwise(site.log)) >= 0.29
+
+
+@pytest.mark.parametrize(
+    ("answer", "item", "status", "said"),
+    [
+        (None, "{'url': response.url, 'html': response.text}", 1, "No page could be read: 1 HTTP 404"),
+        ("Hello", "None", 1, "yielded no item"),
+        ("Hello", "{'price': 3}", 0, "for the feeds only: 1"),
+    ],
+)
+def test_the_exit_status_says_whether_it_did_its_work(run, serve, answer, item, status, said):
+    done = run(YIELDING.replace("ITEM", item), serve({"/": answer}), check=False)
+
+    assert done.returncode == status and said in done.stdout + done.stderr
+    assert "Traceback" not in done.stderr

@@ -1,0 +1,21 @@
+"""What a Scrapy component can ask about the crawl that it is part of, whoever wrote the spider."""
+
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+from scrapy.crawler import Crawler
+
+if TYPE_CHECKING:
+    from webmine.crawling.spider import MiningSpider
+
+_named_hosts: WeakKeyDictionary[Crawler, set[str]] = WeakKeyDictionary()
+
+
+def mining_spider(crawler: Crawler) -> "MiningSpider[Any] | None":
+    """The spider, or the adapter of a plain one. None where nothing is stored, as in `scrapy shell`."""
+    return getattr(crawler, "mining_spider", None)
+
+
+def named_hosts(crawler: Crawler) -> set[str]:
+    """The hosts that the user typed, which are fetched even if they are private."""
+    return _named_hosts.setdefault(crawler, set())

@@ -1,0 +1,1 @@
+"""What lets a plain `scrapy.Spider` use the pipelines, the store and the rules of politeness."""

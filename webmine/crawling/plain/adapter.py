@@ -1,0 +1,168 @@
+"""The adapter that gives a plain spider a run in the store. The spider itself still decides what to fetch."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import fields
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from rich.console import RenderableType
+from scrapy import Request, Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+from scrapy.spidermiddlewares.httperror import HttpError
+from scrapy.utils.spider import DefaultSpider
+from sqlalchemy import Connection
+
+from webmine.crawling.arguments import Arguments
+from webmine.crawling.current import mining_spider
+from webmine.crawling.failures import explain
+from webmine.crawling.plain.items import given_page
+from webmine.crawling.processing.recorder import UnleasedRecorder
+from webmine.crawling.session import Postponed
+from webmine.crawling.spider import MiningSpider, visit_of
+from webmine.errors import WebmineError
+from webmine.items import Visit
+from webmine.outcomes import NotRead, Outcome
+from webmine.store import runs
+from webmine.store.frontier import hosts, queue
+from webmine.store.frontier.queue import Task
+from webmine.urls import MAX_URL_LENGTH, host_of
+
+_HEARTBEAT_SECONDS = 1.0
+_INTERRUPTIONS = ("shutdown", "failed", "memusage_exceeded")
+
+
+def adapt_if_plain(crawler: Crawler) -> MiningSpider[Any] | None:
+    """`scrapy shell`, `fetch` and `view` have no spider of their own, and store nothing."""
+    spider = crawler.spider
+    if spider is not None and not isinstance(spider, MiningSpider | DefaultSpider):
+        SpiderAdapter(spider)
+    return mining_spider(crawler)
+
+
+class SpiderAdapter(MiningSpider[Arguments]):
+    arguments_class = Arguments
+    recorder_class = UnleasedRecorder
+    can_resume = False  # its queue is Scrapy's own, which is not in the store
+
+    def __init__(self, spider: Spider) -> None:
+        super().__init__(spider.name)
+        self.crawler, self.settings = spider.crawler, spider.settings
+        self._plain = spider
+        self._task_ids = count(1)
+        self._other_items = 0
+        self._page_items = 0
+        self._page_urls: set[str] = set()
+        self._robots_headers: dict[str, str] = {}
+        self._beating: asyncio.Task[None] | None = None
+        given = {spec.name: getattr(spider, spec.name, None) for spec in fields(Arguments)}
+        self.start_run({name: value for name, value in given.items() if isinstance(value, str | int | Path)})
+        self.crawler.signals.connect(self._start_beating, signals.engine_started)
+        self.crawler.signals.connect(self._note_robots_header, signals.response_received)
+
+    def configure(self) -> None:
+        """The spider has checked its own arguments."""
+
+    def identity(self) -> list[Any]:
+        return sorted(entry for entry in vars(self._plain).items() if isinstance(entry[1], str))
+
+    def begin_round(self, connection: Connection, crawl_id: int) -> None:
+        queue.discard(connection, crawl_id)
+
+    def visit_for(self, item: Any) -> Visit | None:
+        page = given_page(item)
+        if page is None:
+            self._other_items += 1
+            return None
+        self._page_items += 1
+        self._page_urls.add(page.url)
+        headers = {"content-type": page.content_type, "x-robots-tag": self._robots_headers.get(page.url, "")}
+        task = self._new_task(page.url)
+        return Visit(task, page.url, body=page.body, headers=headers, given=page.values, label=page.label)
+
+    def task_of(self, request: Request) -> Task:
+        return self._new_task(request.url)
+
+    def record_failure(self, request: Request, error: BaseException) -> None:
+        """Give a request that reached no callback its outcome."""
+        if isinstance(error, Postponed):
+            return
+        if isinstance(error, HttpError):
+            visit = visit_of(self.task_of(request), error.response)
+        else:
+            visit = Visit(self.task_of(request), request.url)
+            visit.set_aside(self._explain(request, error))
+        self.recorder.record_soon(visit)
+
+    def _explain(self, request: Request, error: BaseException) -> NotRead:
+        reason = explain(error)
+        if isinstance(error, IgnoreRequest) and reason.outcome == Outcome.CONNECTION_FAILED:
+            return NotRead(Outcome.DROPPED, str(error)[:200] or "a middleware ignored the request")
+        return reason
+
+    def note_end(self, close_reason: str) -> None:
+        if self._beating:
+            self._beating.cancel()
+        session = self.session
+        if close_reason == "closespider_errorcount":
+            session.fail(WebmineError("The spider was closed after CLOSESPIDER_ERRORCOUNT errors."))
+        # Any other reason is a limit or a CloseSpider, and so the spider's own way to end.
+        session.is_complete = session.is_closer = close_reason not in _INTERRUPTIONS
+
+    def explain_failure(self, connection: Connection, counts: Mapping[str, int]) -> str | None:
+        if self._other_items and not self._page_items:
+            return None
+        if not counts:
+            return "The spider yielded no item. A page is an item with `url`, and either `html` or `text`."
+        return super().explain_failure(connection, counts)
+
+    def describe_outcomes(self, counts: Mapping[str, int]) -> list[RenderableType]:
+        lines = super().describe_outcomes(counts) if counts else []
+        if self._other_items:
+            lines.append(
+                f"Items without `url` and `html` or `text`, for the feeds only: {self._other_items:,}"
+            )
+        if repeats := self._page_items - len(self._page_urls):
+            lines.append(
+                f"Warning: {repeats:,} items replaced an earlier one with the same url. "
+                "To keep them all, give each a url of its own, such as one with a #fragment."
+            )
+        return lines
+
+    def has_pages_to_analyse(self) -> bool:
+        return self.session.counts[Outcome.OK] > 0
+
+    def _new_task(self, url: str) -> Task:
+        values: dict[str, Any] = dict.fromkeys(spec.name for spec in fields(Task))
+        url = url.encode()[:MAX_URL_LENGTH].decode(errors="ignore")
+        values.update(id=next(self._task_ids), url=url, host=host_of(url), depth=0)
+        task = Task(**values)
+        self.session.in_flight[task.id] = task
+        return task
+
+    def _note_robots_header(self, response: Response) -> None:
+        """An item does not say which response it came from, so the header is kept by address."""
+        if lines := response.headers.getlist("X-Robots-Tag"):
+            self._robots_headers[response.url] = b"\n".join(lines).decode("latin-1")
+
+    def _start_beating(self) -> None:
+        self._beating = asyncio.ensure_future(self._keep_beating())
+
+    async def _keep_beating(self) -> None:
+        session = self.session
+        try:
+            while True:
+                await session.sleep(_HEARTBEAT_SECONDS)
+                for host, seconds in (await session.write(self._beat, dict(session.counts))).items():
+                    self.turns.note_pause(host, seconds)
+        except Postponed:
+            if self.crawler.crawling:
+                self._beating = None  # closing the spider must not cancel this task
+                await self.crawler.engine.close_spider_async(reason="failed")
+
+    def _beat(self, connection: Connection, counts: dict[str, int]) -> dict[str, float]:
+        runs.update_run(connection, self.session.run_id, runs.Status.RUNNING, counts=counts)
+        return hosts.pauses(connection)

@@ -1,0 +1,35 @@
+"""The Scrapy add-on that prepares the crawler for a spider that is not ours, or for `scrapy shell`."""
+
+from typing import Self
+from urllib.parse import urlsplit
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.settings import Settings
+
+from webmine.crawling.current import named_hosts
+from webmine.crawling.politeness.identity import user_agent
+from webmine.crawling.spider import MiningSpider
+
+
+class PlainSpiderAddon:
+    """Names the crawler, and lets it fetch the hosts that the user typed even if they are private."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._named_hosts = named_hosts(crawler)
+        self._named_hosts.update(getattr(crawler.spider, "allowed_domains", None) or ())
+        crawler.signals.connect(self._name_start_host, signals.request_scheduled)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if isinstance(crawler.spider, MiningSpider):
+            raise NotConfigured
+        return cls(crawler)
+
+    def update_settings(self, settings: Settings) -> None:
+        settings.set("USER_AGENT", user_agent(settings["WEBMINE_CONTACT"]), "addon")
+
+    def _name_start_host(self, request: Request) -> None:
+        if not request.meta.get("depth") and not request.meta.get("redirect_urls"):
+            self._named_hosts.add(urlsplit(request.url).hostname or "")

@@ -1,0 +1,78 @@
+"""What `crawl` and `runspider` share: a short log, a closing table and a true exit status."""
+
+import argparse
+import asyncio
+import logging
+import sys
+from typing import Any
+
+from rich.console import Console
+from scrapy import Spider
+from scrapy.commands import BaseRunSpiderCommand
+from scrapy.settings import SETTINGS_PRIORITIES
+
+from webmine.crawling.current import mining_spider
+from webmine.crawling.spider import MiningSpider
+from webmine.errors import WebmineError
+from webmine.urls import without_secrets
+
+_FAILED, _INTERRUPTED = 1, 130
+
+
+class RunningCommand(BaseRunSpiderCommand):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        assert self.settings is not None
+        self._is_brief = self.settings.getpriority("LOG_LEVEL") == SETTINGS_PRIORITIES["project"]
+        if self._is_brief:
+            # Scrapy lists its versions, and resets the levels, before run() is called.
+            for name in ("scrapy.utils.log", "scrapy.addons"):
+                logging.getLogger(name).addFilter(lambda record: record.levelno > logging.INFO)
+
+    def run_spider(self, spider: type[Spider] | str, arguments: dict[str, Any]) -> None:
+        assert self.crawler_process is not None
+        _quieten_logs(self._is_brief)
+        crawler = self.crawler_process.create_crawler(spider)
+        crawling = self.crawler_process.crawl(crawler, **arguments)
+        self.crawler_process.start()
+        error = crawling.exception() if isinstance(crawling, asyncio.Task) and crawling.done() else None
+        if isinstance(error, WebmineError):
+            self._fail(str(error))
+        elif error is not None:
+            raise error
+        elif closed := mining_spider(crawler):
+            self._close(closed)
+
+    def _close(self, spider: MiningSpider[Any]) -> None:
+        session = spider.session
+        feeds_to_stdout = any(str(uri).startswith("stdout:") for uri in spider.settings.getdict("FEEDS"))
+        console = Console(stderr=feeds_to_stdout, markup=False, highlight=False, emoji=False)
+        for part in session.summary:
+            console.print(part, soft_wrap=isinstance(part, str))
+        if session.failure:
+            self._fail(session.failure)
+        elif not session.is_complete and not session.was_cut_short:
+            rerun = "go on" if spider.can_resume else "start again"
+            self._fail(f"Stopped before the end. Run the same command to {rerun}.", _INTERRUPTED)
+
+    def _fail(self, message: str, status: int = _FAILED) -> None:
+        assert self.settings is not None
+        if self.settings["LOG_FILE"]:
+            logging.getLogger(__name__).error(message)
+        print(f"webmine: {message}", file=sys.stderr)
+        self.exitcode = status
+
+
+def _quieten_logs(is_brief: bool) -> None:
+    logging.getLogger("alembic").setLevel(logging.WARNING)
+    if is_brief:
+        logging.getLogger("scrapy").setLevel(logging.WARNING)
+    make_record = logging.getLogRecordFactory()
+
+    def make_record_without_secrets(*args: object, **kwargs: object) -> logging.LogRecord:
+        record = make_record(*args, **kwargs)
+        if record.name.startswith(("scrapy", "webmine")) and (record.levelno > logging.DEBUG or not is_brief):
+            record.msg, record.args = without_secrets(record.getMessage()), None
+        return record
+
+    logging.setLogRecordFactory(make_record_without_secrets)
