@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from benchmarks.datasets import argument_parser, read_rows
 from benchmarks.training.folds import FOLDS, fold_of
 from benchmarks.training.segments import fit, load_pages
-from webmine.pages.content.boundaries import find_boundaries
+from webmine.pages.content.boundaries import divide
 from webmine.pages.content.main_text import find_content, text_roles
 from webmine.pages.content.segments import attach_links_and_images, make_spans
 from webmine.pages.filter.profile import Profile
@@ -58,7 +58,7 @@ def layout_by(model: Trees, html: str) -> Layout:
     dom = parse_html(html)
     head, blocks = read_head(dom), find_blocks(dom)
     content = find_content(blocks, head)
-    spans = make_spans(blocks, content, find_boundaries(blocks, content, model))
+    spans = make_spans(blocks, *divide(blocks, content, model))
     return Layout(dom, "", head, attach_links_and_images(dom, spans), None, text_roles(blocks, content))
 
 

@@ -12,6 +12,7 @@ from benchmarks.datasets import argument_parser
 from benchmarks.training.folds import fold_of
 from benchmarks.training.labels import WORD
 from benchmarks.training.main_text import DATA_SETS, fit_folds, labelled_pages, load_examples
+from webmine.pages.content.boundaries import divide
 from webmine.pages.content.main_text import ContentModel, find_content
 from webmine.pages.html import read_html
 from webmine.pages.markup.blocks import find_blocks
@@ -54,7 +55,8 @@ def main_text_by(model: ContentModel, html: str) -> str:
     if not dom.texts:
         return ""
     blocks = find_blocks(dom)
-    return dom.join_texts(find_content(blocks, read_head(dom), model).repeat(blocks.end - blocks.start))
+    content = divide(blocks, find_content(blocks, read_head(dom), model)).content
+    return dom.join_texts(content.repeat(blocks.end - blocks.start))
 
 
 def print_table(scores: dict[tuple[str, str], list], seconds: dict[tuple[str, str], list]) -> None:

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from benchmarks.datasets import argument_parser
 from benchmarks.training.folds import FOLDS, fold_of
-from benchmarks.training.segments import MarkedPage, fit, load_pages
-from webmine.pages.content.boundaries import find_boundaries
+from benchmarks.training.segments import DATA_SETS, MarkedPage, fit, load_pages
+from webmine.pages.content.boundaries import divide
 
 
 def bcubed(truth: NDArray, found: NDArray, weights: NDArray) -> tuple[float, float, float]:
@@ -35,18 +35,22 @@ def score(page: MarkedPage, begins: NDArray) -> list[float]:
 def main() -> None:
     pages = list(load_pages(argument_parser(__doc__).parse_args().data))
     models = [fit([page for page in pages if fold_of(page.site) != fold]) for fold in range(FOLDS)]
+    strangers = {name: fit([page for page in pages if page.data_set != name]) for name in DATA_SETS}
     methods = {
         "whole page": lambda page: np.arange(len(page.blocks)) == 0,
         "every block": lambda page: np.ones(len(page.blocks), bool),
-        "webmine": lambda page: find_boundaries(page.blocks, page.content, models[fold_of(page.site)]),
+        "webmine": lambda page: divide(page.blocks, page.content, models[fold_of(page.site)]).begins,
+        "other set": lambda page: divide(page.blocks, page.content, strangers[page.data_set]).begins,
     }
-    print(
-        f"{len(pages)} pages. Kept: the other blocks' text that is left when one block's segment is removed."
-    )
-    print(f"{'':12}" + "".join(f"{name:>11}" for name in ("F", "precision", "recall", "kept", "segments")))
-    for name, method in methods.items():
-        means = np.mean([score(page, method(page)) for page in pages], axis=0)
-        print(f"{name:12}" + "".join(f"{mean:11.3f}" for mean in means))
+    print("Kept: the other blocks' text that is left when one block's segment is removed.")
+    print("Other set: webmine with a model that was trained on the other set alone.")
+    for data_set in DATA_SETS:
+        chosen = [page for page in pages if page.data_set == data_set]
+        columns = "".join(f"{name:>11}" for name in ("F", "precision", "recall", "kept", "segments"))
+        print(f"{f'{data_set} ({len(chosen)})':14}{columns}")
+        for name, method in methods.items():
+            means = np.mean([score(page, method(page)) for page in chosen], axis=0)
+            print(f"  {name:12}" + "".join(f"{mean:11.3f}" for mean in means))
 
 
 if __name__ == "__main__":

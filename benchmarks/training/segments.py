@@ -18,11 +18,13 @@ from webmine.pages.markup.metadata import read_head
 from webmine.pages.markup.parsing import parse_html
 from webmine.pages.trees import Trees
 
+DATA_SETS = ("blocks", "portals")
 _LEAST_STAKE = 0.003
 
 
 @dataclass(slots=True)
 class MarkedPage:
+    data_set: str
     site: str
     blocks: Blocks
     content: Flags
@@ -30,7 +32,10 @@ class MarkedPage:
 
 
 def load_pages(data_folder: Path) -> Iterator[MarkedPage]:
-    for row in read_rows(data_folder / "segments" / "blocks.jsonl.xz"):
+    rows = (
+        (name, row) for name in DATA_SETS for row in read_rows(data_folder / "segments" / f"{name}.jsonl.xz")
+    )
+    for name, row in rows:
         dom = parse_html(row["html"])
         truth = np.zeros(len(dom.texts), int)
         for element, attributes in enumerate(dom.attributes):
@@ -39,14 +44,14 @@ def load_pages(data_folder: Path) -> Iterator[MarkedPage]:
                 truth[dom.text_start[element] : dom.text_end[element]] = element
         if truth.any():
             blocks = find_blocks(dom)
-            yield MarkedPage(row["id"], blocks, find_content(blocks, read_head(dom)), truth)
+            yield MarkedPage(name, row["id"], blocks, find_content(blocks, read_head(dom)), truth)
 
 
 def fit(pages: list[MarkedPage]) -> Trees:
     rows, cuts, stakes = map(np.concatenate, zip(*map(_labelled_seams, pages), strict=True))
     model = HistGradientBoostingClassifier(
-        max_iter=50,
-        max_depth=4,
+        max_iter=40,
+        max_depth=3,  # deeper trees carry over less well to another kind of site
         learning_rate=0.1,
         min_samples_leaf=30,
         max_features=0.3,

@@ -8,7 +8,7 @@ from datetime import date
 
 import numpy as np
 
-from webmine.pages.content.boundaries import find_boundaries
+from webmine.pages.content.boundaries import divide
 from webmine.pages.content.consent import is_consent_wall
 from webmine.pages.content.main_text import TextRoles, find_content, text_roles
 from webmine.pages.content.outline import find_outline
@@ -77,7 +77,7 @@ def _layout_of(dom: Dom, url: str, head: Head, article_start: int | None = None)
         blocks = find_blocks(dom)
         content = find_content(blocks, head) if article_start is None else blocks.end > article_start
         roles = text_roles(blocks, content)
-        spans = make_spans(blocks, content, find_boundaries(blocks, content))
+        spans = make_spans(blocks, *divide(blocks, content))
         published = published or shown_date(blocks, content, url)
     return Layout(dom, url, head, attach_links_and_images(dom, spans), published, roles)
 

@@ -1,6 +1,7 @@
 """Decide between which blocks one segment ends and the next begins."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from webmine.pages.markup.dom import BLOCK, Flags, Ints
 from webmine.pages.markup.marks import Mark
 from webmine.pages.trees import Trees, load_trees
 
-_LIKELY_BOUNDARY = 0.45
+_LIKELY_BOUNDARY = 0.62
+_LINKS_OF_A_LIST = 0.15  # as a share of its text
 _BOXES = Mark.ASIDE | Mark.ADVERT | Mark.NAVIGATION | Mark.FOOTER | Mark.PROMPT
 _PARAGRAPH, _ITEM, _LIST, _HEADING, _FRAME, _DIVISION = range(1, 7)
 _KIND_OF_TAG = {
@@ -36,12 +38,36 @@ class Seams:
     kinds: Ints  # for each element of the page, what its tag is for
 
 
-def find_boundaries(blocks: Blocks, content: Flags, model: Trees | None = None) -> Flags:
-    """For each block, whether it begins a segment. Content and noise never share one."""
+class Division(NamedTuple):
+    """One entry a block. Content and noise never share a segment."""
+
+    content: Flags
+    begins: Flags  # whether it begins a segment
+
+
+def divide(blocks: Blocks, content: Flags, model: Trees | None = None) -> Division:
+    """Cut the page into segments. The content grows where that keeps a list of teasers in one piece."""
     seams = find_seams(blocks)
     likely = (model or load_trees("segment_boundaries")).probability(seam_features(blocks, seams, content))
-    cuts = (likely > _LIKELY_BOUNDARY) & ~_runs_on(blocks, seams, content)
-    return np.append(True, cuts | (content[1:] != content[:-1]) | _box_edges(blocks, seams))
+    cuts = (likely > _LIKELY_BOUNDARY) & ~_runs_on(blocks, seams, content) | _box_edges(blocks, seams)
+    begins = np.append(True, cuts & ~_inside_rows(blocks, seams))
+    content = content | (_patchy_lists(blocks, content, begins) & ~blocks.marked(Mark.HIDDEN | Mark.NOSCRIPT))
+    return Division(content, begins | np.append(True, content[1:] != content[:-1]))
+
+
+def _patchy_lists(blocks: Blocks, content: Flags, begins: Flags) -> Flags:
+    """The segments with many links in which content and noise take turns, as summaries and headlines do."""
+    starts = np.flatnonzero(begins)
+    opens_run = content & (begins | np.append(True, ~content[:-1]))
+    runs, chars, linked = np.add.reduceat([opens_run, blocks.chars, blocks.link_chars], starts, axis=1)
+    return ((runs > 1) & (linked >= _LINKS_OF_A_LIST * chars))[begins.cumsum() - 1]
+
+
+def _inside_rows(blocks: Blocks, seams: Seams) -> Flags:
+    """The seams between the cells of a row of data."""
+    is_cell = np.zeros(len(seams.kinds), bool)
+    is_cell[list(blocks.dom.columns)] = True
+    return is_cell[seams.closed] & is_cell[seams.opened]
 
 
 def _runs_on(blocks: Blocks, seams: Seams, content: Flags) -> Flags:

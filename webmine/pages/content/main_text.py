@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from webmine.pages.content.block_features import Floats, Shape, measure_shape, word_features
+from webmine.pages.content.containers import fill_containers
 from webmine.pages.content.context_features import context_features
+from webmine.pages.content.furniture import find_boxes
 from webmine.pages.content.plain import is_plain, plain_content
 from webmine.pages.content.word_weights import WordWeights, load_word_weights
 from webmine.pages.markup.blocks import Blocks
@@ -16,7 +18,7 @@ from webmine.pages.markup.marks import FURNITURE, Mark
 from webmine.pages.markup.metadata import Head
 from webmine.pages.trees import Trees, load_trees
 
-_LIKELY_CONTENT = 0.42  # F1 is highest at about half of itself
+_LIKELY_CONTENT = 0.42  # the best threshold for F1 is about half the F1 that is reached
 _SHARE_OF_THE_BEST = 0.7  # where nothing is likely, the likeliest blocks are the main text
 _STRAY_BLOCKS = 2
 
@@ -35,13 +37,17 @@ class ContentModel:
     alone: Trees  # judges each block
     in_context: Trees  # judges it again, knowing the verdicts on the others
 
-    def probabilities(self, shape: Shape) -> Floats:
-        rows = block_rows(shape, self.names, self.openings)
+    def probabilities(self, shape: Shape, name_scores: Floats) -> Floats:
+        rows = _rows(shape, name_scores, self.openings)
         return self.in_context.probability(with_context(shape, rows, self.alone))
 
 
 def block_rows(shape: Shape, names: WordWeights, openings: WordWeights) -> Floats:
-    scores = names.score(shape.wording.names), openings.score(shape.wording.openings)
+    return _rows(shape, names.score(shape.wording.names), openings)
+
+
+def _rows(shape: Shape, name_scores: Floats, openings: WordWeights) -> Floats:
+    scores = name_scores, openings.score(shape.wording.openings)
     return np.hstack([shape.features, word_features(shape, *scores)], dtype=np.float32)
 
 
@@ -61,9 +67,16 @@ def bundled_model() -> ContentModel:
 
 def find_content(blocks: Blocks, head: Head, model: ContentModel | None = None) -> Flags:
     """For each block, whether it is main text. At least one is."""
+    boxes = find_boxes(blocks)
     if is_plain(blocks):
-        return plain_content(blocks)
-    likely = (model or bundled_model()).probabilities(measure_shape(blocks, head))
+        return fill_containers(blocks, boxes, plain_content(blocks, boxes), blocks.chars.astype(float))
+    model, shape = model or bundled_model(), measure_shape(blocks, head)
+    name_scores = model.names.score(blocks.names)
+    accepted = _accepted(blocks, model.probabilities(shape, name_scores))
+    return fill_containers(blocks, boxes, accepted, shape.size, name_scores)
+
+
+def _accepted(blocks: Blocks, likely: Floats) -> Flags:
     content = likely >= min(_LIKELY_CONTENT, _SHARE_OF_THE_BEST * likely.max())
     # Many hidden blocks are tabs, or answers that a click unfolds. A stray one is not meant to be read.
     hidden = content & blocks.marked(Mark.HIDDEN)

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from webmine.pages.content.furniture import Boxes
 from webmine.pages.markup.blocks import Blocks
 from webmine.pages.markup.dom import Flags
 from webmine.pages.markup.marks import FURNITURE, Mark
@@ -21,7 +22,7 @@ def is_plain(blocks: Blocks) -> bool:
     return len(set(blocks.names)) <= _FEW_KINDS
 
 
-def plain_content(blocks: Blocks) -> Flags:
+def plain_content(blocks: Blocks, boxes: Boxes) -> Flags:
     """Every block except furniture and bare links. Each rule yields rather than leave nothing."""
     inside = blocks.marked(Mark.MAIN | Mark.ARTICLE)
     heading = blocks.marked(Mark.HEADING)
@@ -29,7 +30,7 @@ def plain_content(blocks: Blocks) -> Flags:
     content = np.ones(len(blocks), bool)
     for noise in (
         unseen(blocks),
-        blocks.marked(FURNITURE),
+        blocks.under(boxes.marks & FURNITURE.value > 0),
         blocks.marked(Mark.HEADER) & ~inside & ~title,
         blocks.marked(Mark.CONTROL),
         _copyright_notices(blocks),

@@ -47,6 +47,12 @@ class Blocks:
     def marked(self, marks: Mark) -> Flags:
         return (self.marks & marks.value) > 0
 
+    def under(self, elements: Flags) -> Flags:
+        """For each block, whether it begins in any of the flagged elements."""
+        size = len(self.texts) + 1
+        opened, closed = (np.bincount(edges[elements], minlength=size) for edges in (self.first, self.last))
+        return (opened - closed).cumsum()[:-1] > 0
+
     def sum_under(self, values: NDArray) -> NDArray:
         """For each element, the sum of the values of its blocks."""
         totals = running_total(values)

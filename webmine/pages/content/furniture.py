@@ -1,0 +1,96 @@
+"""Find the boxes that the markup calls menus, sidebars, adverts or comments, and check those names."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from webmine.pages.markup.blocks import Blocks
+from webmine.pages.markup.dom import GLUED, Flags, Ints, running_total
+from webmine.pages.markup.marks import FURNITURE, Mark, describe
+
+_CHECKED = (FURNITURE | Mark.COMMENT).value
+_NEED_LINKS = (Mark.NAVIGATION | Mark.RELATED | Mark.SHARING | Mark.PROMPT).value
+_NEVER_THE_BULK = (Mark.PROMPT | Mark.COMMENT | Mark.FOOTER).value
+_FEW_LINKS = 0.1  # as a share of the text
+_SHORTEST_BULK = 1_000  # characters
+_SHORTEST_ENTRY = 12
+_FEWEST_SECTIONS = 4
+_NOTE = re.compile(r"note|admonition|callout|citation|warning|example|\btip\b|\btopic\b", re.IGNORECASE)
+
+
+class Boxes(NamedTuple):
+    """One entry an element."""
+
+    whole: Flags  # it holds whole blocks, rather than a part of one
+    marks: Ints  # the marks of a whole element, less those that what it holds belies
+    cleared: Flags  # it has the name of furniture, but is none
+    misnamed: Flags  # those of the cleared that only their name could have lost, as a restaurant's "menu"
+
+
+def find_boxes(blocks: Blocks) -> Boxes:
+    dom = blocks.dom
+    edges = np.append(blocks.start, len(dom.texts))
+    whole = (edges[blocks.first] == dom.text_start) & (edges[blocks.last] == dom.text_end)
+    whole &= blocks.first < blocks.last
+    marks = blocks.own_marks * whole
+    misnamed = np.zeros(len(whole), bool)
+    cleared = misnamed.copy()
+    named = np.flatnonzero(marks & _CHECKED)
+    prosy = named[2 * dom.link_lengths()[named] < dom.text_lengths()[named]]
+    if len(prosy):
+        misnamed[_by_name_only(blocks, prosy[_have_nothing_to_click(blocks, prosy, marks[prosy])])] = True
+        cleared[_by_name_only(blocks, prosy[_hold_most_prose(blocks, prosy, marks[prosy])])] = True
+        cleared[_notes_and_sections(blocks, prosy)] = True
+    cleared |= misnamed
+    in_heading = blocks.marked(Mark.HEADING)[blocks.first[named]] & (dom.breaks[named] == GLUED)
+    cleared[named[in_heading]] = True  # such as a link from a heading back to the table of contents
+    marks[cleared] &= ~_CHECKED
+    return Boxes(whole, marks, cleared, misnamed)
+
+
+def _have_nothing_to_click(blocks: Blocks, elements: Ints, marks: Ints) -> Flags:
+    """Menus, prompts and the like that have entries to read, and neither links nor controls."""
+    dom = blocks.dom
+    lengths, linked = dom.text_lengths()[elements], dom.link_lengths()[elements]
+    first, last = blocks.first[elements], blocks.last[elements]
+    controls = running_total(dom.has_tag(("button", "input", "select", "textarea", "iframe")))
+    is_still = (linked <= _FEW_LINKS * lengths) & (controls[dom.end[elements]] == controls[elements])
+    is_headed = blocks.marked(Mark.HEADING)[first] & (last - first > 2)
+    is_menu = np.array(["menu" in blocks.names[name] for name in blocks.name_of[elements].tolist()])
+    has_entries = (lengths >= _SHORTEST_ENTRY * (last - first)) & (is_headed | is_menu)
+    return is_still & has_entries & (marks & _CHECKED & ~_NEED_LINKS == 0)
+
+
+def _hold_most_prose(blocks: Blocks, elements: Ints, marks: Ints) -> Flags:
+    prose = blocks.dom.text_lengths() - blocks.dom.link_lengths()
+    return (prose[elements] > max(prose[0] / 2, _SHORTEST_BULK)) & (marks & _NEVER_THE_BULK == 0)
+
+
+def _by_name_only(blocks: Blocks, elements: Ints) -> list[int]:
+    """Those that are not furniture by their tag or role, which unlike a class have one meaning."""
+    tags, attributes = blocks.dom.tags, blocks.dom.attributes
+    return [
+        each
+        for each in elements.tolist()
+        if not describe(tags[each], "", None, attributes[each].get("role"))[1] & _CHECKED
+    ]
+
+
+def _notes_and_sections(blocks: Blocks, elements: Ints) -> list[int]:
+    """Footnotes in an <aside>, and sections whose id, such as "cookies", is only their subject."""
+    dom = blocks.dom
+    found, by_id = [], []
+    for element in elements.tolist():
+        tag, classes, attributes = dom.tags[element], dom.classes[element], dom.attributes[element]
+        if tag == "aside" and _NOTE.search(f"{classes} {attributes.get('role')}"):
+            found.append(element)
+        elif "id" in attributes and not describe(tag, classes, None, attributes.get("role"))[1] & _CHECKED:
+            by_id.append(element)
+    by_id = [each for each in by_id if dom.tags[each] != "div" or dom.classes[each]]
+    if by_id:
+        alike = dom.find(*{dom.tags[each] for each in by_id})
+        peers = Counter((dom.tags[each], dom.classes[each]) for each in alike if "id" in dom.attributes[each])
+        found += [each for each in by_id if peers[dom.tags[each], dom.classes[each]] >= _FEWEST_SECTIONS]
+    return found
