@@ -15,10 +15,10 @@ from webmine import settings as project_settings
 from webmine.crawling.attachments import pack
 from webmine.errors import InputError
 from webmine.library.files.examples import Examples
-from webmine.library.search.keywords import read_keywords
+from webmine.library.search.syllabus import read_syllabus
 from webmine.pages.filter.profile_file import read_profile
 
-_FILE_ARGUMENTS: dict[str, Callable[[Path], object]] = {"keywords": read_keywords, "profile": read_profile}
+_FILE_ARGUMENTS: dict[str, Callable[[Path], object]] = {"keywords": read_syllabus, "profile": read_profile}
 _EXAMPLE_ARGUMENTS = ("examples", "counter_examples")
 
 

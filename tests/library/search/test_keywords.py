@@ -2,9 +2,14 @@ import openpyxl
 import pytest
 
 from webmine.errors import InputError
-from webmine.library.search.keywords import keyword_key, read_keywords
+from webmine.library.search.keywords import keyword_key
+from webmine.library.search.syllabus import read_syllabus
 
 KEYWORDS = ["lists, sets and maps", "C++"]
+
+
+def read_keywords(path):
+    return [topic.keyword for topic in read_syllabus(path).topics]
 
 
 def read(tmp_path, name, content):
