@@ -15,7 +15,7 @@ from webmine import settings as project_settings
 from webmine.crawling.attachments import pack
 from webmine.errors import InputError
 from webmine.library.files.examples import Examples
-from webmine.library.search.syllabus import read_syllabus
+from webmine.library.syllabus.reading import read_syllabus
 from webmine.pages.filter.profile_file import read_profile
 
 _FILE_ARGUMENTS: dict[str, Callable[[Path], object]] = {"keywords": read_syllabus, "profile": read_profile}

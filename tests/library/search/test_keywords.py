@@ -3,7 +3,7 @@ import pytest
 
 from webmine.errors import InputError
 from webmine.library.search.keywords import keyword_key
-from webmine.library.search.syllabus import read_syllabus
+from webmine.library.syllabus.reading import read_syllabus
 
 KEYWORDS = ["lists, sets and maps", "C++"]
 

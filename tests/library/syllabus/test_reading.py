@@ -6,7 +6,7 @@ import pytest
 
 from webmine.errors import InputError
 from webmine.library.search.keywords import unit_subject
-from webmine.library.search.syllabus import MAX_LINES, read_syllabus
+from webmine.library.syllabus.reading import MAX_LINES, read_syllabus
 
 COURSE = {"Cells": ["Mitosis", "Osmosis"], "Plant life": ["Roots", "Seeds"]}
 WHOLE = [

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from webmine.library.search.syllabus_lines import Line, heading_name, take_apart
+from webmine.library.syllabus.lines import Line, heading_name, take_apart
 
 _TOTAL = re.compile(
     r"(?:grand |sub-? ?)?totals?(?:[\W\d]|hours?|hrs|h\b|periods|lectures|marks|credits|weeks|contact|teaching"

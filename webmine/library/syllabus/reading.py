@@ -11,8 +11,8 @@ from typing import NamedTuple
 from webmine.errors import InputError
 from webmine.library.files.tables import TABLE_SUFFIXES, Row, read_table
 from webmine.library.search.keywords import clean_keyword, keyword_key
-from webmine.library.search.syllabus_lines import SEVERAL_COLUMNS, Line, take_apart
-from webmine.library.search.syllabus_outline import read_outline
+from webmine.library.syllabus.lines import SEVERAL_COLUMNS, Line, take_apart
+from webmine.library.syllabus.outline import read_outline
 from webmine.outcomes import NotRead
 from webmine.pages.typed_files import decode_saved
 from webmine.text.wording import counted
@@ -64,7 +64,7 @@ def read_syllabus(path: str | Path) -> Syllabus:
     path = Path(path).expanduser()
     if path.suffix.lower() != ".docx":
         return _syllabus_in(path)
-    from webmine.library.search.syllabus_word import word_as_text
+    from webmine.library.syllabus.word import word_as_text
 
     try:
         text = word_as_text(path.read_bytes())

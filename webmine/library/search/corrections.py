@@ -1,0 +1,64 @@
+"""A person's corrections of the reading lists: a result's tier, and the removal of a keyword."""
+
+from sqlalchemy import Connection, select
+
+from webmine.errors import InputError
+from webmine.library.search.keywords import keyword_key
+from webmine.mining.impact import Tier
+from webmine.store import syllabus
+from webmine.store.database import Store
+from webmine.store.schema import pages, results, searches
+from webmine.text.typed import did_you_mean
+from webmine.urls import canonical_url
+
+AUTO = "auto"
+CHOICES = (*(tier.value for tier in Tier), syllabus.HIDDEN, AUTO)
+
+
+def set_tier(store: Store, collection: str, keyword: str, url: str, tier: str) -> None:
+    """Pin a keyword's result in a tier, hide it, or with "auto" leave it to webmine again.
+
+    The choice outlasts new searches. `url` may be the address of the result, its page or its passage.
+    """
+    if tier not in CHOICES:
+        raise InputError(f"There is no tier {tier!r}. Choose one of {', '.join(CHOICES)}.")
+    with store.write() as connection:
+        key = searched_key(connection, collection, keyword)
+        found = select(results.c.url, pages.c.url).join_from(results, searches)
+        found = found.outerjoin(pages, pages.c.id == results.c.page_id)
+        found = found.where(searches.c.collection == collection, searches.c.keyword_key == key)
+        rows = connection.execute(found.distinct()).all()
+        # A row of an imported table may have its number after the #, so the exact address goes first.
+        meant = {result for result, _ in rows if result == url} or {
+            result for result, page in rows if _page_key(url) in (_page_key(result), _page_key(page or result))
+        }
+        if not meant:
+            guess = did_you_mean(url, [result for result, _ in rows])
+            raise InputError(f"{url} is not among the results for {keyword!r}.{guess}")
+        for address in meant:
+            syllabus.choose_tier(connection, collection, key, address, None if tier == AUTO else tier)
+
+
+def describe_choice(page: str, keyword: str, tier: str) -> str:
+    """A sentence that confirms what set_tier did."""
+    done = {syllabus.HIDDEN: "is hidden", AUTO: "has webmine's own tier again"}.get(tier, f"is pinned as {tier}")
+    return f'For "{keyword}", {page} {done}.'
+
+
+def remove_keywords(store: Store, collection: str, keywords: list[str]) -> None:
+    """Remove the keywords with their searches and pins, or none if one is unknown. Their pages stay."""
+    with store.write() as connection:
+        for key in [searched_key(connection, collection, keyword) for keyword in keywords]:
+            syllabus.delete_keyword(connection, collection, key)
+
+
+def _page_key(url: str) -> str:
+    return canonical_url(url) or url.strip().partition("#")[0]
+
+
+def searched_key(connection: Connection, collection: str, keyword: str) -> str:
+    """The key of one of the collection's keywords. Raises InputError for any other."""
+    known = connection.scalars(select(searches.c.keyword_key).filter_by(collection=collection).distinct()).all()
+    if (key := keyword_key(keyword)) not in known:
+        raise InputError(f"{keyword!r} has not been searched in {collection!r}.{did_you_mean(key, known)}")
+    return key
