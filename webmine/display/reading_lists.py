@@ -1,69 +1,87 @@
 """Reading lists, as a terminal shows them."""
 
 from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
 
-from rich import box
-from rich.console import RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from webmine.display.cells import plain
+from webmine.library.search.keywords import unit_title
 from webmine.library.search.results import ReadingList, Result
 from webmine.text.wording import counted
 
-_KEYWORDS_IN_FULL = 3
 _KEYWORDS_SHOWN = 15
+_KEYWORDS_WITH_ALL_HIGH_PAGES = 4  # of more keywords, each shows its best page
 _TIER_STYLES = {"high": "bold green", "average": "yellow", "low": "dim"}
+_TIER_WIDTH = 9
 
 
-def render_reading_lists(lists: list[ReadingList]) -> list[RenderableType]:
-    """A few keywords in full; of a syllabus, a line each for the first. Then what has moved, if anything."""
-    if len(lists) <= _KEYWORDS_IN_FULL:
-        tables = [_whole_list(one) for one in lists if one.results or one.dropped]
-    else:
-        tables = [_overview(lists)]
-    repeated = [one for one in lists if one.previous_at]
-    return [*tables, *([f"Since the search before: {_movement(repeated)}."] if repeated else [])]
+def render_reading_lists(lists: list[ReadingList], most: int = _KEYWORDS_SHOWN) -> list[Text]:
+    """Lines for one keyword in full, or for the high pages of the first `most`. Then what has moved.
+
+    They are meant to be printed without wrapping, so that an address can be clicked or copied.
+    """
+    lines = []
+    for unit, members in groupby(lists[:most], lambda one: one.unit):
+        lines += [Text(), plain(unit_title(unit), "bold underline")] if unit else [Text()]
+        for one in members:
+            lines.append(_keyword_line(one))
+            lines += [plain(f"  {remark}", "yellow") for remark in (one.setback, one.advice) if remark]
+            if len(lists) == 1:
+                lines += _whole_list(one)
+            else:
+                high = one.tiers["high"][: None if len(lists) <= _KEYWORDS_WITH_ALL_HIGH_PAGES else 1]
+                lines += [line for result in high for line in _page(result)]
+    if rest := lists[most:]:
+        lacking = sum(not one.tiers["high"] for one in rest)
+        without = f", {lacking:,} of them without a good page" if lacking else ""
+        lines += [Text(), Text(f"The report has {counted(len(rest), 'more keyword')}{without}.")]
+    if kept := sum(bool(one.setback) for one in rest):
+        lines.append(
+            Text(f"For {kept:,} of them the last search fell short, and the list from before is kept.")
+        )
+    if repeated := [one for one in lists if one.previous_at and not one.setback]:
+        lines += [Text(), Text(f"Since the search before: {_movement(repeated)}.")]
+    return [*lines, Text()] if lines else []
 
 
-def _whole_list(reading_list: ReadingList) -> Table:
-    table = Table(
-        "Tier", "Rank", "Page", "Why", title=plain(reading_list.keyword, "bold"), box=box.SIMPLE_HEAD
-    )
-    table.columns[1].justify = "right"
-    table.columns[2].overflow = "fold"
-    if reading_list.previous_at:
-        table.add_column("Moved")
-    for tier, results in [*reading_list.tiers.items(), ("", reading_list.without_tier)]:
-        for result in results:
-            why, moved = plain(result.reason or result.outcome), [result.move] if result.move else []
-            table.add_row(
-                Text(tier, _TIER_STYLES.get(tier, "")), str(result.rank), _page(result), why, *moved
+def _keyword_line(one: ReadingList) -> Text:
+    groups = {**one.tiers, "without a tier": one.without_tier, "hidden": one.hidden}
+    sizes = ", ".join(f"{len(results)} {name}" for name, results in groups.items() if results)
+    return Text.assemble(plain(one.keyword, "bold"), (f" ({sizes or 'no results'})", "dim"))
+
+
+def _whole_list(one: ReadingList) -> Iterator[Text]:
+    """High pages with their reasons and quotations, and a line for each of the others."""
+    for result in one.in_reading_order:
+        if result.tier == "high":
+            yield from _page(result)
+            quoted = result.quotation(one.keyword)
+            yield from (_indented(text) for text in (result.reason, quoted and f"“{quoted}”") if text)
+        else:
+            yield _title_line(result, "" if result.tier else result.outcome).append(
+                plain(f"  {result.url}", "dim")
             )
-    for result in reading_list.dropped:
-        table.add_row("", "", _page(result), "no longer a result", f"was rank {result.rank}", style="dim")
-    return table
+    for result in one.dropped:
+        yield _indented(f"{result.url} is no longer a result; it was rank {result.rank}", "dim")
 
 
-def _overview(lists: list[ReadingList]) -> Table:
-    table = Table("Keyword", "High", "Average", "Low", "No tier", "Best page", box=box.SIMPLE_HEAD)
-    for column in table.columns[1:5]:
-        column.justify = "right"
-    if any(one.previous_at for one in lists):
-        table.add_column("Moved")
-    for one in lists[:_KEYWORDS_SHOWN]:
-        tiers = list(one.tiers.values())
-        best = next((result.title or result.url for tier in tiers for result in tier), "")
-        sizes = [str(len(results)) for results in (*tiers, one.without_tier)]
-        moved = [_movement([one])] if one.previous_at else []
-        table.add_row(plain(one.keyword), *sizes, plain(best), *moved)
-    if len(lists) > _KEYWORDS_SHOWN:
-        table.caption = f"and {counted(len(lists) - _KEYWORDS_SHOWN, 'more keyword')} in the report"
-    return table
+def _page(result: Result) -> list[Text]:
+    minutes = f"{result.minutes} min" if result.minutes else ""
+    return [_title_line(result, minutes), _indented(result.passage_url or result.url, "dim")]
 
 
-def _page(result: Result) -> Text:
-    return Text("\n").join(plain(*line) for line in ((result.title, ""), (result.url, "dim")) if line[0])
+def _title_line(result: Result, remark: str) -> Text:
+    tier = result.tier or ""
+    section = "" if result.section in result.title else result.section
+    remarks = ", ".join(filter(None, (remark, "your choice" * result.is_chosen, result.move)))
+    title = " › ".join(filter(None, (result.title, section))) + (f" ({remarks})" if remarks else "")
+    return Text.assemble((f"  {tier:<{_TIER_WIDTH}}", _TIER_STYLES.get(tier, "")), plain(title.strip()))
+
+
+def _indented(text: str, style: str = "") -> Text:
+    return plain(" " * (_TIER_WIDTH + 2) + text, style)
 
 
 def _movement(lists: list[ReadingList]) -> str:

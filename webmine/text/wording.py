@@ -1,4 +1,6 @@
-"""Numbers in sentences."""
+"""Numbers and dates in sentences."""
+
+from datetime import date
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -7,3 +9,7 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     ('1 page', '1,200 categories')
     """
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def day(when: date | None) -> str:
+    return f"{when.day} {when:%b %Y}" if when else ""

@@ -1,6 +1,6 @@
 """Templates and assets for the report and the app. They are read as resources, since an egg is a zip."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from webmine.library.prepare import site_of
-from webmine.text.wording import counted
+from webmine.text.wording import counted, day
 
 PLOTLY = "plotly.min.js"
 ASSETS = (PLOTLY, "charts.js", "lists.js", "app.js", "base.css", "app.css", "icon.svg")
@@ -54,10 +54,6 @@ def colour_of(category: int) -> str:
 
 def share(fraction: float | None) -> str:
     return "–" if fraction is None else f"{fraction:.0%}"
-
-
-def day(when: date | None) -> str:
-    return f"{when.day} {when:%b %Y}" if when else ""
 
 
 def moment(when: datetime | float) -> str:

@@ -11,7 +11,6 @@ from webmine.library.prepare import site_of
 from webmine.library.search.keywords import unit_title
 from webmine.library.search.results import Result, reading_lists
 from webmine.store.database import Store
-from webmine.text.passages import quotation
 from webmine.text.terminal import printable
 from webmine.text.wording import counted, day
 
@@ -88,7 +87,7 @@ def gather_handout(store: Store, collection: str, title: str | None = None) -> H
 def _reading(result: Result, keyword: str) -> Reading:
     title = _line(result.title) or _line(result.url)
     # A pinned page that was not read has only the engine's snippet.
-    quoted = quotation(result.passage, result.passage_heading or "", keyword) if result.passage else result.snippet
+    quoted = result.quotation(keyword) or result.snippet
     section = _line(result.section)
     return Reading(
         title,

@@ -30,7 +30,9 @@ def set_tier(store: Store, collection: str, keyword: str, url: str, tier: str) -
         rows = connection.execute(found.distinct()).all()
         # A row of an imported table may have its number after the #, so the exact address goes first.
         meant = {result for result, _ in rows if result == url} or {
-            result for result, page in rows if _page_key(url) in (_page_key(result), _page_key(page or result))
+            result
+            for result, page in rows
+            if _page_key(url) in (_page_key(result), _page_key(page or result))
         }
         if not meant:
             guess = did_you_mean(url, [result for result, _ in rows])
@@ -41,7 +43,9 @@ def set_tier(store: Store, collection: str, keyword: str, url: str, tier: str) -
 
 def describe_choice(page: str, keyword: str, tier: str) -> str:
     """A sentence that confirms what set_tier did."""
-    done = {syllabus.HIDDEN: "is hidden", AUTO: "has webmine's own tier again"}.get(tier, f"is pinned as {tier}")
+    done = {syllabus.HIDDEN: "is hidden", AUTO: "has webmine's own tier again"}.get(
+        tier, f"is pinned as {tier}"
+    )
     return f'For "{keyword}", {page} {done}.'
 
 
@@ -58,7 +62,9 @@ def _page_key(url: str) -> str:
 
 def searched_key(connection: Connection, collection: str, keyword: str) -> str:
     """The key of one of the collection's keywords. Raises InputError for any other."""
-    known = connection.scalars(select(searches.c.keyword_key).filter_by(collection=collection).distinct()).all()
+    known = connection.scalars(
+        select(searches.c.keyword_key).filter_by(collection=collection).distinct()
+    ).all()
     if (key := keyword_key(keyword)) not in known:
         raise InputError(f"{keyword!r} has not been searched in {collection!r}.{did_you_mean(key, known)}")
     return key

@@ -1,5 +1,6 @@
 """Reading lists: each keyword's results, a person's corrections, and the moves since the search before."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, date, datetime
@@ -14,6 +15,7 @@ from webmine.outcomes import Outcome
 from webmine.store.schema import pages, results, searches
 from webmine.store.searches import by_standing
 from webmine.store.syllabus import HIDDEN, chosen_tier, units
+from webmine.text.passages import quotation
 
 _NO_GOOD_PAGE = {
     False: "The engine found nothing. Check the spelling, or try other words.",
@@ -47,6 +49,23 @@ class Result:
     previous_tier: str | None = None
     move: str = ""  # "new", "up 2", "down 1, was high", or empty
     is_chosen: bool = False  # a person gave the tier
+
+    @property
+    def section(self) -> str:
+        """The heading of the part to read, or "" if the reading is the whole page."""
+        is_part = self.passage_url and self.passage_url != self.url and "#" in self.passage_url
+        return (self.passage_heading or "").rpartition(" > ")[2] if is_part else ""
+
+    @property
+    def link(self) -> str | None:
+        """Where the reading opens: on the web, or in a file of this machine that was imported."""
+        address = self.passage_url or self.url
+        is_own_file = self.page_id is not None and re.match(r"file:///[^/\\]", address)
+        return address if is_own_file or re.match(r"https?://[^/]", address, re.I) else None
+
+    def quotation(self, keyword: str) -> str:
+        """A few sentences of the passage that answers the keyword, or "" if there is none."""
+        return quotation(self.passage, self.passage_heading or "", keyword) if self.passage else ""
 
 
 @dataclass(slots=True)

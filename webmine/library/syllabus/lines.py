@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 
 from webmine.errors import InputError
 
-SEVERAL_COLUMNS = (
-    "there are several columns, and none is headed keyword. Add that heading, or put one keyword on each line."
-)
+SEVERAL_COLUMNS = "there are several columns, and none is headed keyword. Add that heading, or put one keyword on each line."
 _UNIT_WORDS = "unit|module|block|theme|unidad|unidade|unité|unità|einheit|modul|módulo|modulo|इकाई"
 _OTHER_WORDS = (
     "part|section|semester|term|chapter|week|lecture|lesson|session|day|topic|lab"
@@ -35,7 +33,9 @@ _TIME_WORD = (
     r"|class|weeks?|days?|minutes|mins?|marks|credits?|stunden?|std|horas?|heures?)\b\.?"
 )
 _AMOUNT = r"\d{1,3}(?:[.,]\d{1,2}|½| ?[-–+] ?\d{1,2})?"
-_TIME = rf"(?:(?:approx\.? |about |~)?{_AMOUNT} ?(?:{_TIME_WORD}|(?-i:[LTP])\b)|{_TIME_WORD} ?[:=-] ?{_AMOUNT})"
+_TIME = (
+    rf"(?:(?:approx\.? |about |~)?{_AMOUNT} ?(?:{_TIME_WORD}|(?-i:[LTP])\b)|{_TIME_WORD} ?[:=-] ?{_AMOUNT})"
+)
 _HOURS = re.compile(
     rf"[(\[] ?{_TIME}(?:[ ,;+/]{{1,3}}{_TIME})* ?[)\]]|(?:[-–—:,;|] |\t|\.\.\.|  ){_TIME}$|\t{_AMOUNT}$", re.I
 )

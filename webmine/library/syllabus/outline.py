@@ -12,7 +12,9 @@ _TOTAL = re.compile(
     r"|no\b|number|of|topics|keywords)*",
     re.I,
 )
-_LIST_TITLE = re.compile(r"(?:key ?words|search terms|topics(?: covered)?|(?:course )?contents?|syllabus)", re.I)
+_LIST_TITLE = re.compile(
+    r"(?:key ?words|search terms|topics(?: covered)?|(?:course )?contents?|syllabus)", re.I
+)
 _OTHER_MATTER = re.compile(
     r"(?:(?:course|learning|suggested|recommended|required|further) )?(?:objectives?|outcomes?|aims"
     r"|(?P<plain>text ?books?|reference books)|references?|readings?|bibliography|assessment|grading"
@@ -34,7 +36,9 @@ class Reading(NamedTuple):
     left_out_as: str = ""
 
 
-def read_outline(lines: list[Line], has_unit_column: bool = False, is_markdown: bool = False) -> list[Reading]:
+def read_outline(
+    lines: list[Line], has_unit_column: bool = False, is_markdown: bool = False
+) -> list[Reading]:
     """The topics with their units, and the lines that were left out, in the order of the lines."""
     take_apart(lines)
     left_out = dict(_not_topics(lines, is_markdown))
@@ -62,7 +66,9 @@ def _not_topics(lines: list[Line], is_markdown: bool) -> Iterator[tuple[int, str
         if matter and (is_title or matter["colon"] or (has_labels and matter["plain"])):
             section = None if matter["colon"] else line
             yield place, "no topic"
-        elif not line.mark and not line.label and _LIST_TITLE.fullmatch(line.text) and (is_title or not place):
+        elif (
+            not line.mark and not line.label and _LIST_TITLE.fullmatch(line.text) and (is_title or not place)
+        ):
             section = None
             yield place, ""
         elif section:
@@ -185,6 +191,9 @@ def _topics_in(text: str) -> list[str]:
     for separator, least in _SEPARATORS:
         if len(cuts := list(separator.finditer(masked))) >= least:
             starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), None]
-            parts = (text[start:end].strip(" ,;–—").removesuffix(".") for start, end in zip(starts, ends, strict=True))
+            parts = (
+                text[start:end].strip(" ,;–—").removesuffix(".")
+                for start, end in zip(starts, ends, strict=True)
+            )
             return [topic for part in parts if part for topic in _topics_in(part)]
     return [text]
