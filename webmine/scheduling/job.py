@@ -67,13 +67,16 @@ class Job:
             for name, value in self.arguments.items()
             if name in (*_FILE_ARGUMENTS, *_EXAMPLE_ARGUMENTS) and value and "://" not in value
         }
-        loader = SpiderLoader(Settings({"SPIDER_MODULES": project_settings.SPIDER_MODULES}))
-        if self.spider not in loader.list():
-            raise InputError(
-                f"spider must be one of {', '.join(sorted(loader.list()))}, not {self.spider!r}."
-            )
-        spider: Any = loader.load(self.spider)
-        return spider.arguments_class.parse({"collection": self.spider} | self.arguments | located)
+        return parse_arguments(self.spider, self.arguments | located)
+
+
+def parse_arguments(name: str, arguments: dict[str, str]) -> Any:
+    """Check a spider's arguments as the spider will, without starting it."""
+    loader = SpiderLoader(Settings({"SPIDER_MODULES": project_settings.SPIDER_MODULES}))
+    if name not in loader.list():
+        raise InputError(f"spider must be one of {', '.join(sorted(loader.list()))}, not {name!r}.")
+    spider: Any = loader.load(name)
+    return spider.arguments_class.parse({"collection": name} | arguments)
 
 
 def _as_text_files(examples: Examples, folder: str) -> dict[str, bytes]:

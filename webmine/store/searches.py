@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Select, Subquery, case, func, 
 
 from webmine.outcomes import PASSING_FAILURES, Outcome
 from webmine.store.database import now, upsert
-from webmine.store.schema import results, searches
+from webmine.store.schema import crawls, results, runs, searches
 from webmine.store.syllabus import chosen_tier
 
 
@@ -101,6 +101,30 @@ def listed(collection: str) -> ColumnElement[bool]:
 def is_searched(connection: Connection, crawl_id: int, round_: int, keyword_key: str) -> bool:
     search = select(searches.c.id).filter_by(crawl_id=crawl_id, round=round_, keyword_key=keyword_key)
     return connection.scalar(search) is not None
+
+
+def count_searched(connection: Connection, crawl_id: int | None) -> int:
+    """How many keywords the crawl has searched in its present round."""
+    made = select(func.count()).join_from(searches, crawls)
+    made = made.where(crawls.c.id == crawl_id, searches.c.round == crawls.c.round)
+    return connection.execute(made).scalar_one()
+
+
+def arguments_of(connection: Connection, collection: str, keyword_key: str = "") -> dict[str, str]:
+    """The recorded arguments of the search behind a keyword's list, or else behind the collection's newest.
+
+    They name the engine that answered, also where the run left that to the settings.
+    """
+    made = select(searches).where(searches.c.id.in_(latest_search_ids(collection)))
+    search = connection.execute(
+        made.order_by(searches.c.keyword_key != keyword_key, searches.c.id.desc()).limit(1)
+    ).first()
+    if search is None:
+        return {}
+    recorded = select(runs.c.arguments).join(searches, searches.c.crawl_id == runs.c.crawl_id)
+    recorded = recorded.where(searches.c.id == search.id).order_by(runs.c.id.desc()).limit(1)
+    arguments = connection.scalar(recorded) or {}
+    return arguments if "engine_url" in arguments else {"engine": search.engine} | arguments
 
 
 def rankings_by_url(connection: Connection, crawl_id: int, round_: int) -> dict[str, list[Ranking]]:

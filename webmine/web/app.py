@@ -4,15 +4,17 @@ import mimetypes
 import secrets
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, abort, flash, redirect, render_template, request, url_for
+from flask import Flask, Response, abort, current_app, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, InternalServerError
 
 from webmine.errors import InputError, WebmineError
 from webmine.store.database import Store
 from webmine.web.guards import Guard, add_headers
-from webmine.web.searching import Searches
+from webmine.web.jobs import Jobs
+from webmine.web.refused_forms import RefusedForms
 from webmine.web.templating import ASSETS, OPTIONS, add_filters, asset
+from webmine.web.uploads import MAX_UPLOAD_BYTES
 from webmine.web.views import (
     analysis,
     categories,
@@ -21,12 +23,14 @@ from webmine.web.views import (
     downloads,
     explore,
     filtered,
+    jobs,
     reading,
     runs,
+    searching,
 )
 
 MAX_REQUEST_BYTES = 500_000
-_VIEWS = (explore, documents, filtered, reading, categories, analysis, runs, downloads)
+_VIEWS = (explore, documents, filtered, reading, categories, analysis, runs, searching, jobs, downloads)
 _LONGEST_MESSAGE = 600  # it travels in a cookie
 
 
@@ -34,18 +38,21 @@ def create_app(store: Store, guard: Guard | None = None) -> Flask:
     """Without a guard, the app answers to loopback names only."""
     app = Flask(__name__, static_folder=None, template_folder=None)
     app.config.update(
-        SECRET_KEY=secrets.token_bytes(32),  # signs nothing but the message after a change
+        SECRET_KEY=secrets.token_bytes(32),  # signs nothing but what the page after a change shows
         SESSION_COOKIE_NAME="webmine",
         SESSION_COOKIE_SAMESITE="Strict",
         MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
     )
-    app.extensions.update(store=store, searches=Searches(store))
+    refused_forms = RefusedForms()
+    app.extensions.update(store=store, jobs=Jobs(store), refused_forms=refused_forms)
     app.jinja_options = dict(OPTIONS)
     add_filters(app.jinja_env).globals.update(context.TEMPLATE_GLOBALS)
     chosen = guard or Guard()
     app.before_request(lambda: chosen.refusal(request))
+    app.before_request(_allow_uploads)
     app.before_request(_refuse_unstorable_text)
     app.after_request(add_headers)
+    app.after_request(refused_forms.refill)
     app.url_defaults(context.carry_choices)
     app.register_error_handler(WebmineError, _explain)
     app.register_error_handler(HTTPException, _explain_status)
@@ -63,15 +70,21 @@ def _static(name: str) -> ResponseReturnValue:
     return response.make_conditional(request)
 
 
+def _allow_uploads() -> None:
+    if request.mimetype == "multipart/form-data":
+        request.max_content_length = MAX_UPLOAD_BYTES
+
+
 def _refuse_unstorable_text() -> None:
     if any("\0" in value for values in request.values.listvalues() for value in values):
         raise InputError("The text holds a NUL character. Please remove it.")
 
 
 def _explain(error: WebmineError) -> ResponseReturnValue:
-    """A change that was refused leads back to its form."""
+    """A change that was refused leads back to its form, with what was typed."""
     if request.method == "POST" and urlsplit(request.referrer or "").netloc == request.host:
         flash(str(error)[:_LONGEST_MESSAGE], "error")
+        current_app.extensions["refused_forms"].keep()
         return redirect(request.referrer or url_for("runs.home"), 303)
     status = 400 if isinstance(error, InputError) else 503
     return render_template("app/problem.html", title="That did not work", message=str(error)), status

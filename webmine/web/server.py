@@ -8,8 +8,9 @@ import waitress
 
 from webmine.errors import InputError
 from webmine.store.database import Store
-from webmine.web.app import MAX_REQUEST_BYTES, create_app
+from webmine.web.app import create_app
 from webmine.web.guards import Guard
+from webmine.web.uploads import MAX_UPLOAD_BYTES
 
 _THREADS = 8  # a long clustering holds one
 
@@ -32,7 +33,7 @@ def serve(store: Store, guard: Guard, port: int, announce: Callable[[str], None]
             create_app(store, guard),
             sockets=[listener],
             threads=_THREADS,
-            max_request_body_size=MAX_REQUEST_BYTES,
+            max_request_body_size=MAX_UPLOAD_BYTES,
             ident="webmine",
         )
         announce(f"http://{shown}:{listener.getsockname()[1]}/")

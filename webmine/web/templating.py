@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from webmine.library.prepare import site_of
+from webmine.library.search.keywords import unit_title
 from webmine.text.wording import counted, day
 
 PLOTLY = "plotly.min.js"
@@ -38,6 +39,7 @@ def add_filters(environment: Environment) -> Environment:
         number="{:,}".format,
         share=share,
         site=site_of,
+        unit_title=unit_title,
     )
     environment.tests["web_address"] = is_web_address
     return environment

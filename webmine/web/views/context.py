@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import abort, current_app, flash, g, redirect, request, url_for
+from flask import abort, current_app, flash, g, redirect, request, session, url_for
 from werkzeug import Response
 
 from webmine.errors import InputError
@@ -89,10 +89,11 @@ def whole_number(name: str, what: str) -> int:
         raise InputError(f"{what} must be a whole number, not {request.form[name]!r}.") from None
 
 
-def done(message: str, endpoint: str, **values: Any) -> Response:
-    """The answer to a change: on to a page that says what happened."""
-    flash(message)
-    return redirect(url_for(endpoint, **values), 303)
+def done(message: str, endpoint: str = "", *, url: str = "", **values: Any) -> Response:
+    """The answer to a change: on to a page, named by endpoint or `url`, that says what happened."""
+    if message not in (text for _, text in session.get("_flashes", ())):  # a progress page asks twice
+        flash(message)
+    return redirect(url or url_for(endpoint, **values), 303)
 
 
 def page_link(page_id: int | None, _url: str = "") -> str | None:

@@ -1,5 +1,6 @@
-"""Every export, and the report."""
+"""Every export, the handout and the report."""
 
+import io
 import shutil
 import tempfile
 from pathlib import Path
@@ -9,7 +10,9 @@ from flask import Blueprint, Response, abort, flash, render_template, request, s
 from webmine.library.explore.sets import list_sets
 from webmine.library.files.exporting import TABLES, export_table
 from webmine.library.files.writers import FORMATS
+from webmine.library.handout.contents import gather_handout
 from webmine.web.guards import REPORT_POLICY
+from webmine.web.handout import FORMATS as HANDOUT_FORMATS
 from webmine.web.report import file_stem, render_report
 from webmine.web.views.context import collection, store, taxonomy_name
 
@@ -38,6 +41,14 @@ def export(table: str, extension: str) -> Response:
             shutil.copyfileobj(written, copy)
     copy.seek(0)
     return send_file(copy, as_attachment=True, download_name=f"{file_stem(page_set or name)}-{path.name}")
+
+
+@views.get("/handout.<extension>")
+def handout(extension: str) -> Response:
+    write = HANDOUT_FORMATS.get(f".{extension}") or abort(404, "There is no such format.")
+    content = io.BytesIO(write(gather_handout(store(), collection())))
+    name = f"{file_stem(collection())}-handout.{extension}"
+    return send_file(content, as_attachment=True, download_name=name)
 
 
 @views.get("/report")

@@ -1,14 +1,17 @@
-"""Reading lists, and recommendations from what is stored."""
+"""Reading lists and their corrections, and recommendations from what is stored."""
 
 from flask import Blueprint, abort, render_template, request
+from werkzeug import Response
 
 from webmine.library.explore.profiles import list_profiles, load_profile
+from webmine.library.search.corrections import describe_choice, remove_keywords, set_tier
 from webmine.library.search.recommend import recommend
 from webmine.library.search.results import reading_lists
 from webmine.web.sections import reading_section
-from webmine.web.views.context import collection, page_link, store
+from webmine.web.views.context import collection, done, page_link, store
 
 views = Blueprint("reading", __name__)
+_LONGEST_ADDRESS = 200  # the message travels in a cookie
 
 
 @views.get("/reading")
@@ -25,6 +28,19 @@ def keyword() -> str:
     if not found:
         abort(404, "This keyword has not been searched in this collection.")
     return render_template("app/keyword.html", list=found[0])
+
+
+@views.post("/reading/tier")
+def choose_tier() -> Response:
+    keyword, url, tier = (request.form[name] for name in ("keyword", "url", "to"))
+    set_tier(store(), collection(), keyword, url, tier)
+    return done(describe_choice(url[:_LONGEST_ADDRESS], keyword, tier), ".keyword", keyword=keyword)
+
+
+@views.post("/reading/remove")
+def remove_keyword() -> Response:
+    remove_keywords(store(), collection(), [keyword := request.form["keyword"]])
+    return done(f"Removed “{keyword}”. Its pages stay in the collection.", ".lists")
 
 
 @views.get("/recommend")

@@ -1,15 +1,15 @@
-"""The front page, starting and watching a search, and the record of runs."""
+"""The front page, and the record of runs."""
 
-from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
-from flask.typing import ResponseReturnValue
+from flask import Blueprint, abort, render_template, url_for
+from werkzeug import Response
 
-from webmine.engines.choice import ENGINES
-from webmine.library.search.keywords import clean_keyword
 from webmine.library.search.results import reading_lists
-from webmine.store.runs import Status, list_runs
-from webmine.web.searching import Searches
+from webmine.store.runs import list_runs
+from webmine.web.jobs import Plan, crawl_command
 from webmine.web.sections import crawl_section
-from webmine.web.views.context import Paging, collection, collections, done, store
+from webmine.web.views.context import Paging, collection, collections, store
+from webmine.web.views.jobs import jobs, start_job
+from webmine.web.views.searching import search_form
 
 views = Blueprint("runs", __name__)
 
@@ -18,33 +18,10 @@ views = Blueprint("runs", __name__)
 def home() -> str:
     with store().read() as connection:
         latest = {run["collection"]: run for run in reversed(list_runs(connection))}
-    return render_template("app/home.html", sizes=collections(), latest=latest, engines=ENGINES)
-
-
-@views.post("/search")
-def start_search() -> ResponseReturnValue:
-    form = request.form
-    engine, _, source = form.get("engine", "").partition(":")
-    job_id = _searches().start(
-        clean_keyword(form["keyword"]),
-        form.get("collection", "").strip() or "search",
-        engine=engine,
-        source=source,
-        results=form.get("results", "").strip(),
+    running = {job_id: job for job_id, job in list(jobs().items()) if job.status is None}
+    return render_template(
+        "app/home.html", sizes=collections(), latest=latest, running=running, **search_form()
     )
-    return redirect(url_for(".watch_search", job_id=job_id), 303)
-
-
-@views.get("/search/<job_id>")
-def watch_search(job_id: str) -> ResponseReturnValue:
-    job = _searches().jobs.get(job_id) or abort(404, "The app has been restarted since. See the runs.")
-    has_ended = job.status is not None  # read first, so that the run is no older than this
-    with store().read() as connection:
-        run = next((run for run in list_runs(connection) if run["job"] == job_id), None)
-    if has_ended and run and run["status"] == Status.FINISHED:
-        target = {"collection": run["collection"], "keyword": job.keyword}
-        return done("The search has finished.", "reading.keyword", **target)
-    return render_template("app/progress.html", job=job, run=run, has_ended=has_ended)
 
 
 @views.get("/runs")
@@ -53,8 +30,18 @@ def history() -> str:
     with store().read() as connection:
         runs = list_runs(connection, name)
         crawl = crawl_section(connection, name, reading_lists(connection, name))
-    return render_template("app/runs.html", runs=runs, crawl=crawl, paging=Paging.asked())
+    return render_template("app/runs.html", runs=runs, crawl=crawl, paging=Paging.asked(), jobs=jobs())
 
 
-def _searches() -> Searches:
-    return current_app.extensions["searches"]
+@views.post("/runs/<int:run_id>/repeat")
+def repeat_run(run_id: int) -> Response:
+    """Run a crawl again with the arguments on record. One that did not finish goes on where it stopped."""
+    with store().read() as connection:
+        run = next((run for run in list_runs(connection, collection()) if run["id"] == run_id), None)
+    if run is None:
+        abort(404, "This collection has no such run.")
+    if run["job"] in jobs():
+        return start_job(jobs()[run["job"]].plan)
+    command = crawl_command(run["spider"], {}, run["arguments"])
+    noun, page = ("search", "reading.lists") if run["spider"] == "search" else ("crawl", ".history")
+    return start_job(Plan(command, noun, f"Repeating a {noun} in {run['collection']}", url_for(page)))

@@ -1,0 +1,51 @@
+"""Following, cancelling and repeating a job."""
+
+from flask import Blueprint, abort, current_app, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug import Response
+
+from webmine.store.runs import list_runs
+from webmine.web.jobs import Job, Jobs, Plan
+from webmine.web.views.context import collections, done, store
+
+views = Blueprint("jobs", __name__)
+
+
+def start_job(plan: Plan) -> Response:
+    """The answer to any form that starts work: on to the page of its progress."""
+    return redirect(url_for("jobs.watch", job_id=jobs().start(plan), collection=None), 303)
+
+
+def jobs() -> Jobs:
+    return current_app.extensions["jobs"]
+
+
+@views.get("/search/<job_id>")
+@views.get("/jobs/<job_id>")
+def watch(job_id: str) -> ResponseReturnValue:
+    job = _job(job_id)
+    plan, status = job.plan, job.status  # read first, so that the run is no older than this
+    if status == 0:
+        return done(f"The {plan.noun} has finished. {plan.closing_note}".strip(), url=plan.result_url)
+    with store().read() as connection:
+        run = next((run for run in list_runs(connection) if run["job"] == job_id), None)
+        step = plan.describe_step(connection, run) if run and status is None else ""
+    collections()  # for the menu
+    return render_template(
+        "app/progress.html", job=job, job_id=job_id, run=run, step=step, has_ended=status is not None
+    )
+
+
+@views.post("/jobs/<job_id>/cancel")
+def cancel(job_id: str) -> Response:
+    _job(job_id).cancel()
+    return redirect(url_for(".watch", job_id=job_id), 303)
+
+
+@views.post("/jobs/<job_id>/repeat")
+def repeat(job_id: str) -> Response:
+    return start_job(_job(job_id).plan)
+
+
+def _job(job_id: str) -> Job:
+    return jobs().get(job_id) or abort(404, "The app has been restarted since. See the runs.")
