@@ -1,0 +1,38 @@
+"""Pick a short quotation from a passage."""
+
+import re
+
+from webmine.text.terms import stems_of
+
+MAX_CHARACTERS = 280
+_SENTENCE_START = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?![a-z])|(?<=[。！？।])\s*")
+_SENTENCE_END = re.compile(r"[.!?。！？।:][\"'”’)]?$")
+_CODE = re.compile(r">>>|::=|[{};=]\s*$|^\s{3}")
+_SHORTEST_SENTENCE = 30  # characters
+
+
+def quotation(passage: str, heading: str, keyword: str) -> str:
+    """A few sentences in a row, from the first that says most of the keyword. Headings and code come last.
+
+    >>> quotation("Tides\\nRead this with the chart at hand. A neap tide is the weakest of all.", "Tides", "neap")
+    'A neap tide is the weakest of all.'
+    """
+    wanted = set(stems_of(keyword))
+    lines = [line for line in passage.splitlines() if line.strip() and line.lstrip("# ") not in heading]
+    paragraphs = [[part for part in _SENTENCE_START.split(line) if part.strip()] for line in lines]
+    starts = [sentences[place:] for sentences in paragraphs for place in range(len(sentences))]
+
+    def worth(sentences: list[str]) -> tuple[bool, int]:
+        first = sentences[0]
+        is_prose = len(first) >= _SHORTEST_SENTENCE and _SENTENCE_END.search(first) and not _CODE.search(first)
+        return bool(is_prose), len(wanted.intersection(stems_of(first)))
+
+    quoted, *following = max(starts, key=worth, default=[""])
+    for sentence in following:
+        if len(quoted) + len(sentence) >= MAX_CHARACTERS:
+            break
+        quoted += f" {sentence}" if quoted[-1] not in "。！？" else sentence
+    quoted = " ".join(quoted.split())
+    if len(quoted) <= MAX_CHARACTERS:
+        return quoted
+    return (quoted[:MAX_CHARACTERS].rpartition(" ")[0] or quoted[:MAX_CHARACTERS]) + "…"
