@@ -24,8 +24,8 @@ def test_a_repeated_search_shows_what_moved(store):
     assert "Moved" not in search(store, ["memory"], "abc")
     shown = search(store, ["memory"], "bda")
     assert "up 1, was average" in shown
-    assert "2 d HTTP 404 new" in shown
-    assert "c no longer a result was rank 3" in shown
+    assert "(HTTP 404, new) d" in shown
+    assert "c is no longer a result; it was rank 3" in shown
 
 
 @pytest.mark.parametrize(
@@ -35,5 +35,5 @@ def test_a_repeated_syllabus_sums_up_what_moved(store, again, said):
     keywords = [f"memory [bold]{number}" for number in range(4)]
     search(store, keywords, "abc")
     shown = search(store, keywords, again)
-    assert "memory [bold]3 1 1 0 1" in shown
+    assert "memory [bold]3 (1 high, 1 average, 1 without a tier)" in shown
     assert f"Since the search before: {said}." in shown

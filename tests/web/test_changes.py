@@ -122,6 +122,6 @@ def test_a_search_that_fails_says_why(store, client):
     add(store, ["space"])
     form = {"keyword": "orbit", "engine": "local:nowhere"}
     progress = client.post("/search", data=form, headers=FROM_OUR_PAGE).location
-    [job] = client.application.extensions["searches"].jobs.values()
+    [job] = client.application.extensions["jobs"].values()
     wait_until(lambda: job.status is not None)
     assert "did not finish" in (said := notice(client.get(progress))) and "nowhere" in said

@@ -133,7 +133,7 @@ def test_a_researchers_afternoon(user, webmine, store, serve, downloads):
         user.type("results", "6")
         with store.write():  # holds the search back, so that its progress is sure to be seen
             user.follow("Search and read")
-            assert user.text("#progress h2") == "Asking the search engine…"
+            assert user.text("#progress h2") == "Starting…"
         user.wait(lambda: user.text("h1") == "comet")
         assert len(user.all(".tier li")) == 6 and "Ranked" in user.text(".tier.high")
     assert user.complaints() == []

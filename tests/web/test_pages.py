@@ -53,7 +53,7 @@ def assert_every_page_is_safe(store):
     client = client_for(store)
     reached = walk(client, "/", "/trends?terms=goal,<evil>", "/trends?spiking=1", "/recommend?q=orbit")
     readable = {rule.endpoint for rule in client.application.url_map.iter_rules() if "GET" in rule.methods}
-    assert readable - reached == {"runs.watch_search"}
+    assert readable - reached == {"jobs.watch"}
 
 
 def test_hostile_text_stays_text_on_every_page(hostile_store):

@@ -11,6 +11,7 @@ from webmine.cli import (
     extract,
     find,
     operations,
+    reading,
     recommend,
     reread,
     sets,
@@ -36,6 +37,9 @@ app.command("import")(transfer.import_)
 app.command()(reread.reread)
 app.command()(extract.extract)
 app.command("filter")(filter_)
+app.command()(reading.tier)
+app.command()(reading.handout)
+app.add_typer(reading.keywords, name="keyword")
 app.command()(recommend.recommend)
 app.command()(find.find)
 app.add_typer(sets.app, name="set")

@@ -24,7 +24,9 @@ def quotation(passage: str, heading: str, keyword: str) -> str:
 
     def worth(sentences: list[str]) -> tuple[bool, int]:
         first = sentences[0]
-        is_prose = len(first) >= _SHORTEST_SENTENCE and _SENTENCE_END.search(first) and not _CODE.search(first)
+        is_prose = (
+            len(first) >= _SHORTEST_SENTENCE and _SENTENCE_END.search(first) and not _CODE.search(first)
+        )
         return bool(is_prose), len(wanted.intersection(stems_of(first)))
 
     quoted, *following = max(starts, key=worth, default=[""])

@@ -47,5 +47,9 @@ def remove_keyword() -> Response:
 def recommendations() -> str:
     name, query = collection(), request.args.get("q", "").strip()
     profile = load_profile(store(), chosen) if (chosen := request.args.get("profile")) else None
-    found = recommend(store(), name, query, profile=profile) if query or (profile and profile.like) else None
+    found = (
+        recommend(store(), name, query, profile=profile, wait=False)
+        if query or (profile and profile.like)
+        else None
+    )
     return render_template("app/recommend.html", found=found, query=query, profiles=list_profiles(store()))
