@@ -16,7 +16,7 @@ def search(store, keywords, urls):
     assign_tiers(store, "search")
     console = Console(width=200)
     with store.read() as connection, console.capture() as shown:
-        console.print(*render_reading_lists(reading_lists(connection, "search")))
+        console.print(*render_reading_lists(reading_lists(connection, "search")), sep="\n")
     return re.sub(" +", " ", shown.get())
 
 

@@ -53,9 +53,9 @@ def list_keywords(
 
     with open_collection(collection) as (store, name), store.read() as connection:
         lists = reading_lists(connection, name, keyword and searched_key(connection, name, keyword))
-    for part in render_reading_lists(lists, most=len(lists)) or [
-        f"No keyword has been searched in {name!r}."
-    ]:
+    if not lists:
+        console.print(f"No keyword has been searched in {name!r}.")
+    for part in render_reading_lists(lists, most=len(lists)):
         console.print(part, soft_wrap=True)
 
 

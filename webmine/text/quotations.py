@@ -14,7 +14,7 @@ _SHORTEST_SENTENCE = 30  # characters
 def quotation(passage: str, heading: str, keyword: str) -> str:
     """A few sentences in a row, from the first that says most of the keyword. Headings and code come last.
 
-    >>> quotation("Tides\\nRead this with the chart at hand. A neap tide is the weakest of all.", "Tides", "neap")
+    >>> quotation("Tides\\nHave the chart ready. A neap tide is the weakest of all.", "Tides", "neap")
     'A neap tide is the weakest of all.'
     """
     wanted = set(stems_of(keyword))

@@ -1,4 +1,4 @@
-"""Show a refused form again with what was typed. This serves every POST form, and asks nothing of its view."""
+"""Show a refused form again with what was typed. This serves every POST form, with no help from its view."""
 
 import secrets
 import threading

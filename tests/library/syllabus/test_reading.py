@@ -35,8 +35,10 @@ def subjects(syllabus):
     "typed",
     [
         "Unit 1: Cells|1.1 Mitosis|1.2 Osmosis||Unit 2: Plant life (6 hours)|2.1 Roots|2.2 Seeds",
-        "BIO 101|Autumn 2026||UNIT-I CELLS 9|Mitosis|Osmosis|UNIT II  PLANT LIFE  9|Roots|Seeds|TOTAL: 45 PERIODS",
-        "Module One – Cells [4 hrs]|• Mitosis (2h)|•Osmosis - 2 hours|Module Two. Plant life|\uf0b7\tRoots|o\tSeeds",
+        "BIO 101|Autumn 2026||UNIT-I CELLS 9|Mitosis|Osmosis|"
+        "UNIT II  PLANT LIFE  9|Roots|Seeds|TOTAL: 45 PERIODS",
+        "Module One – Cells [4 hrs]|• Mitosis (2h)|•Osmosis - 2 hours|"
+        "Module Two. Plant life|\uf0b7\tRoots|o\tSeeds",
         "1. Cells|1.1. Mitosis|1.2. Osmosis|2. Plant life 6 hours|2.1 Roots|2.2 Seeds",
         "1 Cells|1.1\tMitosis\t2|1.2\tOsmosis\t3|2 Plant life|2.1\tRoots\t1|2.2\tSeeds\t1|Total\t7",
         "Biology||1) Cells|a) Mitosis|b) Osmosis|2) Plant life|(i) Roots|(ii) Seeds",
@@ -49,8 +51,10 @@ def subjects(syllabus):
         "# Biology|## Cells|* Mitosis|* Osmosis|## Plant life|### Roots|### Seeds",
         "**Cells**|1. Mitosis|2. Osmosis|**Plant life** (3 hours)|1. Roots|2. Seeds",
         "Unit 1: Cells|Topics:|1 Mitosis|2 Osmosis|Unit 2: Plant life|Topics:|1 Roots|2 Seeds",
-        "Part A|Unit 1: Cells|Week 1: Mitosis|Week 2: Osmosis|Part B|Unit 2: Plant life|Week 3: Roots|Week 4 Seeds",
-        "Objectives:|1. To learn|Chapter 1 Cells|Mitosis; Osmosis|Chapter 2 Plant life|Roots; Seeds.|Text Books|1. Ray",
+        "Part A|Unit 1: Cells|Week 1: Mitosis|Week 2: Osmosis|"
+        "Part B|Unit 2: Plant life|Week 3: Roots|Week 4 Seeds",
+        "Objectives:|1. To learn|Chapter 1 Cells|Mitosis; Osmosis|"
+        "Chapter 2 Plant life|Roots; Seeds.|Text Books|1. Ray",
         "Unit\tTopic\tHours|Cells\tMitosis\t2|\tOsmosis\t1|Plant life\tRoots\t1|\tSeeds\t1|\tTotal\t5",
     ],
 )
@@ -62,7 +66,8 @@ def test_ways_to_type_one_course(read, typed):
     "saved",
     [
         "keyword;unit|Mitosis;Cells|Roots;Plant life|Osmosis;Cells|Seeds;Plant life|Total;4",
-        'Unit,Topics|Unit 1: Cells (4 hours),"1.1 Mitosis|1.2 Osmosis"|Unit 2: Plant life,"- Roots|- Seeds"|Total,4',
+        'Unit,Topics|Unit 1: Cells (4 hours),"1.1 Mitosis|1.2 Osmosis"|'
+        'Unit 2: Plant life,"- Roots|- Seeds"|Total,4',
         "Unit no,Unit name,Topic|1,Cells,Mitosis|1,Cells,Osmosis|2,Plant life,Roots|2,Plant life,Seeds",
         "Topic,Hours|Unit 1: Cells,|Mitosis,1|Osmosis,1|Unit 2: Plant life,|Roots,1|Seeds,1|Total hours,4",
         "Cells,|,Mitosis|,Osmosis|Plant life,|,Roots|,Seeds",
@@ -104,7 +109,8 @@ def test_a_week_with_nothing_under_it_is_a_topic(read):
 
 def test_a_wrapped_paragraph_of_topics(read):
     syllabus = read(
-        "UNIT I LISTS 9\nAbstract data types – Sorting (quick, merge, heap, radix) – Doubly linked\nlists – Stacks."
+        "UNIT I LISTS 9\nAbstract data types – Sorting (quick, merge, heap, radix) – "
+        "Doubly linked\nlists – Stacks."
     )
     topics = ["Abstract data types", "Sorting (quick, merge, heap, radix)", "Doubly linked lists", "Stacks"]
     assert syllabus.units == {"UNIT I: LISTS": topics}

@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 
 from webmine.errors import InputError
 
-SEVERAL_COLUMNS = "there are several columns, and none is headed keyword. Add that heading, or put one keyword on each line."
+SEVERAL_COLUMNS = (
+    "there are several columns, and none is headed keyword. "
+    "Add that heading, or put one keyword on each line."
+)
 _UNIT_WORDS = "unit|module|block|theme|unidad|unidade|unité|unità|einheit|modul|módulo|modulo|इकाई"
 _OTHER_WORDS = (
     "part|section|semester|term|chapter|week|lecture|lesson|session|day|topic|lab"
@@ -15,7 +18,8 @@ _OTHER_WORDS = (
 _SPELT_NUMBERS = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 _LABEL = re.compile(
     rf"(?:(?P<unit>{_UNIT_WORDS})|(?P<other>{_OTHER_WORDS}))s?(?:[ \t.:#–—-]*(?=\d)|[ \t:–—-]+)"
-    rf"(?P<number>\d{{1,3}}(?:[.–-]\d{{1,2}})?|(?-i:[IVX]+)|(?:[ivx]+|[a-h]|{_SPELT_NUMBERS})(?= *(?:[-–—:.)(\t]|$)))"
+    rf"(?P<number>\d{{1,3}}(?:[.–-]\d{{1,2}})?|(?-i:[IVX]+)"
+    rf"|(?:[ivx]+|[a-h]|{_SPELT_NUMBERS})(?= *(?:[-–—:.)(\t]|$)))"
     r"(?:(?P<separator> *(?:[-–—:)\t]|\.(?!\w))[-–—:.\s]*|$)|\s+)",
     re.I,
 )

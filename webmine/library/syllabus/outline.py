@@ -8,8 +8,8 @@ from typing import NamedTuple
 from webmine.library.syllabus.lines import Line, heading_name, take_apart
 
 _TOTAL = re.compile(
-    r"(?:grand |sub-? ?)?totals?(?:[\W\d]|hours?|hrs|h\b|periods|lectures|marks|credits|weeks|contact|teaching"
-    r"|no\b|number|of|topics|keywords)*",
+    r"(?:grand |sub-? ?)?totals?(?:[\W\d]|hours?|hrs|h\b|periods|lectures|marks|credits|weeks"
+    r"|contact|teaching|no\b|number|of|topics|keywords)*",
     re.I,
 )
 _LIST_TITLE = re.compile(
@@ -53,7 +53,7 @@ def read_outline(
 
 
 def _not_topics(lines: list[Line], is_markdown: bool) -> Iterator[tuple[int, str]]:
-    """The places of totals, comments and matter such as textbooks, each with a word for it if it needs one."""
+    """The places of totals, comments and matter such as textbooks, each with the word to report, if any."""
     hashed = [place for place, line in enumerate(lines) if line.heading == "#"]
     hashes_head = is_markdown or (len(hashed) > 1 and all(lines[n].follows_gap or not n for n in hashed))
     has_labels = any(line.label for line in lines)

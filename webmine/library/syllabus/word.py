@@ -32,7 +32,9 @@ def word_as_text(body: bytes) -> str:
 
 
 def _cell_text(cell: lxml.html.HtmlElement) -> str:
-    return "\n".join(paragraph.text_content() for paragraph in cell.iter("p", "li", *_HEADINGS))
+    for paragraph in cell.iter("p", "li", *_HEADINGS):
+        paragraph.text = f"\n{paragraph.text or ''}"
+    return str(cell.text_content()).strip()
 
 
 def _rows(table: lxml.html.HtmlElement) -> Iterator[list[str]]:
