@@ -2,6 +2,7 @@
 
 import threading
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -37,6 +38,16 @@ class Asked:
         return dict(parse_qsl(urlsplit(self.target).query))
 
 
+@dataclass
+class _Hold:
+    after: int
+    reached: threading.Event = field(default_factory=threading.Event)
+    ended: threading.Event = field(default_factory=threading.Event)
+
+    def wait_until_reached(self):
+        assert self.reached.wait(120), "the requests never came"
+
+
 def redirect(location, status=302):
     return Reply(status=status, headers={"Location": location})
 
@@ -60,6 +71,7 @@ class Server(ThreadingHTTPServer):
         super().__init__((host, port), _Handler)
         self.routes = routes
         self.log = []
+        self._hold = None
         self.url = f"http://{host}:{self.server_port}"
 
     def __enter__(self):
@@ -76,8 +88,23 @@ class Server(ThreadingHTTPServer):
     def fetched(self):
         return [asked.target for asked in self.log if asked.path != "/robots.txt"]
 
+    @contextmanager
+    def holding_after(self, requests):
+        """Answer so many more requests, and hold the rest until the block ends.
+
+        The block gets a function that waits for the first held request. A crawl is then surely under way.
+        """
+        self._hold = hold = _Hold(len(self.log) + requests)
+        try:
+            yield hold.wait_until_reached
+        finally:
+            hold.ended.set()
+
     def answer(self, asked):
         self.log.append(asked)
+        if self._hold and len(self.log) > self._hold.after:
+            self._hold.reached.set()
+            self._hold.ended.wait()
         found = self.routes if callable(self.routes) else self.routes.get(asked.path)
         if callable(found):
             found = found(asked)

@@ -124,13 +124,13 @@ def test_examples_and_a_profile_reach_the_node(operator, node, store, serve, tmp
 
 
 def test_a_cancelled_job_loses_nothing_and_a_failed_one_says_why(node, store, serve):
-    pages = tree_site(80)
-    site = serve(lambda asked: time.sleep(0.02) or pages(asked))
+    site = serve(tree_site(80))
     job = {"project": "webmine", "spider": "site", "url": f"{site.url}/p/0", "cluster": "no"}
-    job_id = node.ask("schedule", **job, setting="DOWNLOAD_DELAY=0.1")["jobid"]
-    wait_until(lambda: len(site.log) > 10)
 
-    node.ask("cancel", project="webmine", job=job_id)
+    with site.holding_after(10) as wait_until_held:
+        job_id = node.ask("schedule", **job, setting="DOWNLOAD_DELAY=0.1")["jobid"]
+        wait_until_held()
+        node.ask("cancel", project="webmine", job=job_id)
 
     cancelled = ended(store, "site")
     assert (cancelled["job"], cancelled["status"]) == (job_id, "stopped")

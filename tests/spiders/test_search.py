@@ -7,7 +7,7 @@ import pytest
 
 from tests.pdfs import make_pdf
 from tests.servers import Reply, page, redirect
-from tests.spiders.helpers import article, prose, searx, wait_until
+from tests.spiders.helpers import article, prose, searx
 from tests.stored import add_pages
 
 PLAIN = {"cluster": "no", "engine": "searxng"}
@@ -102,7 +102,7 @@ def test_a_shared_page_is_fetched_once_and_a_rerun_adds_no_rows(webmine, serve, 
 
 
 def test_a_batch_goes_on_after_a_refusal_and_after_a_kill(webmine, serve, tmp_path):
-    site = serve(lambda asked: time.sleep(0.05) or article(asked.path))
+    site = serve(lambda asked: article(asked.path))
     refused = {"word5"}
     shared = f"{site.url}/shared"
 
@@ -122,9 +122,10 @@ def test_a_batch_goes_on_after_a_refusal_and_after_a_kill(webmine, serve, tmp_pa
     assert "403" in failed.stderr
     assert "5 of 20 keywords" in failed.stderr
     refused.clear()
-    killed = webmine.start_crawl("search", **arguments)
-    wait_until(lambda: len(site.log) > 100)
-    killed.kill()
+    with site.holding_after(100 - len(site.log)) as wait_until_held:
+        killed = webmine.start_crawl("search", **arguments)
+        wait_until_held()
+        killed.kill()
     killed.communicate()
     webmine.crawl("search", **arguments)
 

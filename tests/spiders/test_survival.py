@@ -19,10 +19,6 @@ from webmine.store.runs import list_runs
 MOST_IN_FLIGHT_AT_A_HOST = 16
 
 
-def slowly(route):
-    return lambda asked: time.sleep(0.03) or route(asked)
-
-
 def is_gone(process):
     try:
         return process.status() == psutil.STATUS_ZOMBIE
@@ -31,15 +27,15 @@ def is_gone(process):
 
 
 def test_kills_and_ctrl_c_lose_nothing_and_leave_no_process(webmine, serve, store):
-    site = serve(slowly(tree_site(300)))
+    site = serve(tree_site(300))
     arguments = {"url": f"{site.url}/p/0", "cluster": "no"}
     rng = random.Random(0)
     for ending in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
-        enough = len(site.log) + rng.randint(20, 70)
-        crawl = webmine.start_crawl("site", **arguments)
-        wait_until(lambda enough=enough: len(site.log) >= enough)
-        workers = psutil.Process(crawl.pid).children(recursive=True)
-        crawl.send_signal(ending)
+        with site.holding_after(rng.randint(20, 70)) as wait_until_held:
+            crawl = webmine.start_crawl("site", **arguments)
+            wait_until_held()
+            workers = psutil.Process(crawl.pid).children(recursive=True)
+            crawl.send_signal(ending)
         _, said = crawl.communicate(timeout=60)
         assert crawl.returncode != 0
         assert ending == signal.SIGKILL or ("same command" in said and "Traceback" not in said)
@@ -55,9 +51,10 @@ def test_kills_and_ctrl_c_lose_nothing_and_leave_no_process(webmine, serve, stor
 
 def test_a_full_disk_fails_the_run_and_the_next_goes_on(webmine, serve, store):
     site = serve(tree_site(300))
-    crawl = webmine.start_crawl("site", url=f"{site.url}/p/0", cluster="no")
-    wait_until(lambda: site.log)
-    resource.prlimit(crawl.pid, resource.RLIMIT_FSIZE, (1_500_000, 1_500_000))
+    with site.holding_after(0) as wait_until_held:
+        crawl = webmine.start_crawl("site", url=f"{site.url}/p/0", cluster="no")
+        wait_until_held()
+        resource.prlimit(crawl.pid, resource.RLIMIT_FSIZE, (1_500_000, 1_500_000))
     _, said = crawl.communicate(timeout=120)
     assert crawl.returncode == 1
     assert "free space" in said

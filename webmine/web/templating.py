@@ -6,6 +6,7 @@ from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
 
 from webmine.library.prepare import site_of
 from webmine.library.search.keywords import unit_title
@@ -26,7 +27,7 @@ OPTIONS: dict[str, Any] = {
 @cache
 def asset(name: str) -> str:
     if name == PLOTLY:
-        return (files("plotly") / "package_data" / PLOTLY).read_text("utf-8")
+        return get_plotlyjs()
     return (files("webmine.web") / "static" / name).read_text("utf-8")
 
 
