@@ -194,8 +194,10 @@ class SearchSpider(MiningSpider[SearchArguments]):
         given, store = self.arguments, self.session.store
         if self.session.failure and not self._rankings:
             return []
-        warnings = assign_tiers(store, given.collection, given.method, given.max_subjectivity)
-        keys = set(map(keyword_key, self._keywords))
+        keys, model = set(map(keyword_key, self._keywords)), self.crawler.settings.get("WEBMINE_MODEL")
+        warnings = assign_tiers(
+            store, given.collection, given.method, given.max_subjectivity, keys=keys, model=model, source=self._source
+        )
         with store.read() as connection:
             lists = [
                 one for one in reading_lists(connection, given.collection) if keyword_key(one.keyword) in keys

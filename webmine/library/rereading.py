@@ -182,15 +182,10 @@ def _record_read_scan(connection: Connection, collection: str, page_id: int, new
 
 def _renew_analyses(store: Store, collection: str) -> None:
     with store.read() as connection:
-        latest = select(runs.c.spider, runs.c.arguments).where(runs.c.collection == collection)
-        by_spider = dict(
-            connection.execute(latest.where(runs.c.crawl_id.is_not(None)).order_by(runs.c.id)).all()
-        )
-    mark_duplicates(store, collection, near=bool(by_spider.keys() - {"iterate", "judis"}))
-    if (given := by_spider.get("search")) is not None:
-        from webmine.library.search.tiers import METHODS, assign_tiers
+        crawled = select(runs.c.spider).where(runs.c.collection == collection, runs.c.crawl_id.is_not(None))
+        spiders = set(connection.scalars(crawled))
+    mark_duplicates(store, collection, near=bool(spiders - {"iterate", "judis"}))
+    if "search" in spiders:
+        from webmine.library.search.tiers import reassign_tiers
 
-        limit = given.get("max_subjectivity")
-        assign_tiers(
-            store, collection, given.get("method", METHODS[0]).lower(), float(limit) if limit else None
-        )
+        reassign_tiers(store, collection)

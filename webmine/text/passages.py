@@ -12,6 +12,8 @@ from webmine.text.outline import Kind, Landmark, locate, markdown_landmarks
 LEAST_WORDS, MOST_WORDS = 100, 200
 _SHORTEST_TAIL = 40  # words; less than this at the end of a section joins the passage before
 _LONGEST_WORD = 40  # characters
+_EXCERPT_CHARACTERS = 260
+_WORDS_A_MINUTE = 200
 # Chinese and Japanese, then Thai, Lao, Burmese and Khmer, with their rough characters a word.
 _UNSPACED = (
     (re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]+"), 1.7),
@@ -46,10 +48,24 @@ class Passage(NamedTuple):
             return self.text
         return self.text[self.opening[-1].start + len(self.opening[-1].cue) - self.start :].strip()
 
-    def in_context(self, title: str) -> str:
-        """What a model is given: the body, after the page's title and the nearest heading."""
+    def in_context(self, title: str, excerpt: str | None = None) -> str:
+        """What a model is given: the body or an excerpt, after the page's title and the nearest heading."""
+        text = self.body if excerpt is None else excerpt
         names = dict.fromkeys(name for name in (title, *self.headings[-1:]) if name)
-        return ". ".join([*(name for name in names if not self.body.startswith(name)), self.body])
+        return ". ".join([*(name for name in names if not text.startswith(name)), text])
+
+    def excerpts(self) -> list[str]:
+        """Overlapping stretches of about 40 words, which cost a model a third of what the body does."""
+        body, start = " ".join(self.body.split()), 0
+        excerpts: list[str] = []
+        while True:
+            end = start + _EXCERPT_CHARACTERS
+            if end >= len(body):
+                return [*excerpts, body[start:]]
+            excerpts.append(body[start : max(body.rfind(" ", start, end), end - _LONGEST_WORD)])
+            earliest, latest = start + _EXCERPT_CHARACTERS // 3, end - _LONGEST_WORD
+            cuts = (cut.search(body, earliest, latest) for cut in _CUTS)
+            start = next(found.end() for found in cuts if found)
 
     def url_in(self, page_url: str) -> str:
         """The address that opens the page at this passage."""
@@ -79,6 +95,21 @@ def cut_passages(text: str, outline: Sequence[Landmark] = ()) -> list[Passage]:
                 )
                 opening = ()
     return passages
+
+
+def minutes_to_read(passages: Sequence[Passage], passage: Passage) -> int:
+    """For what a link to the passage leads to: its section with those inside it, else the whole page."""
+    if passage.anchor not in ("", "page=1"):
+        first = last = passage.position - 1
+        while first and passages[first - 1].anchor == passage.anchor:
+            first -= 1
+        path = passages[first].headings
+        for later in passages[last + 1 :]:
+            if later.anchor != passage.anchor and not (path and later.headings[: len(path)] == path):
+                break
+            last += 1
+        passages = passages[first : last + 1]
+    return max(1, round(sum(estimate_words(each.text) for each in passages) / _WORDS_A_MINUTE))
 
 
 def estimate_words(text: str) -> float:

@@ -37,7 +37,8 @@ async def fetch_examples(spider: MiningSpider[Any], urls: list[str]) -> list[Exa
 
 
 async def search_for_examples(spider: MiningSpider[Any], client: EngineClient, keyword: str) -> list[Example]:
-    from webmine.mining.impact import Candidate, Tier, consensus_tiers
+    from webmine.mining.evidence import Candidate
+    from webmine.mining.impact import Tier, consensus_tiers
 
     engine, hits = await client.search(keyword, _SEARCHED_RESULTS)
     read = await fetch_examples(spider, [url for hit in hits if (url := absolute_url(hit.url))])

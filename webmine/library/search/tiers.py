@@ -1,77 +1,210 @@
-"""Sort the results of each keyword's latest search into tiers, and store them."""
+"""Sort the results of searches into tiers, and store them."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 from sqlalchemy import Connection, Row, bindparam, select, update
 
 from webmine.errors import InputError
+from webmine.library.search.advice import advise, stored_words
+from webmine.library.search.keywords import unit_subject
+from webmine.library.search.vectors import vectors_of
 from webmine.mining.density_tiers import density_tiers
-from webmine.mining.impact import METHODS, Candidate, Verdict, consensus_tiers
+from webmine.mining.evidence import Candidate
+from webmine.mining.impact import METHODS, Tier, Verdict, consensus_tiers, with_passages
 from webmine.outcomes import READ_RESULTS, Outcome
 from webmine.store.analyses import save_analysis
 from webmine.store.database import Store
-from webmine.store.schema import pages, results, searches
-from webmine.store.searches import newest_search_ids
+from webmine.store.packing import unpack_outline
+from webmine.store.schema import page_parts, pages, results, runs, searches
+from webmine.store.searches import latest_search_ids, newest_search_ids
+from webmine.store.syllabus import units
 from webmine.text.fingerprint import near_duplicates
+from webmine.text.meaning.model import Loaded, load_model
 
+logger = logging.getLogger(__name__)
 ANALYSIS = "tiers"
 _NAMED_KEYWORDS = 5
-
-_Change = dict[str, Any]
+_KEYWORDS_A_LOG_LINE = 50
+_UNJUDGED = dict.fromkeys(("tier", "score", "reason", "passage", "passage_url", "passage_heading", "minutes"))
+_Row = Row[*tuple[Any, ...]]
 
 
 def assign_tiers(
-    store: Store, collection: str, method: str = METHODS[0], max_subjectivity: float | None = None
+    store: Store,
+    collection: str,
+    method: str = METHODS[0],
+    max_subjectivity: float | None = None,
+    *,
+    keys: Collection[str] | None = None,
+    model: str | None = None,
+    source: str | None = None,
 ) -> list[str]:
-    """Returns warnings for the user. The density fit is saved as an analysis whichever the method."""
+    """Judge the newest search of each of the keyword keys, or of all. Returns warnings for the user.
+
+    `model` names the embedding model, and `source` a collection whose words may correct a spelling.
+    """
     if method not in METHODS:
         raise InputError(f"There is no method {method!r}. Choose {' or '.join(METHODS)}.")
-    changes: list[_Change] = []
-    kept: list[tuple[int, int, float, bool]] = []
-    unmentioned, only_opinion = [], []
     with store.read() as connection:
-        latest = select(searches.c.id, searches.c.keyword).where(
-            searches.c.id.in_(newest_search_ids(collection))
+        newest = connection.execute(select(searches).where(searches.c.id.in_(newest_search_ids(collection))))
+        jobs = [
+            _Job(connection, search, method, max_subjectivity)
+            for search in newest.all()
+            if keys is None or search.keyword_key in keys
+        ]
+    return _Judge(store, collection, model, source).judge(jobs)
+
+
+def reassign_tiers(store: Store, collection: str) -> list[str]:
+    """Judge each list that stands again, with the method and the limit of its own search."""
+    with store.read() as connection:
+        standing = connection.execute(
+            select(searches).where(searches.c.id.in_(latest_search_ids(collection)))
         )
-        for search_id, keyword in connection.execute(latest.order_by(searches.c.id)).all():
-            read = _read_results(connection, search_id)
-            left_out = _left_out(read, max_subjectivity)
-            rows = [row for row in read if row.rank not in left_out]
-            changes += [_change(search_id, rank, *why) for rank, why in left_out.items()]
-            kept += [(search_id, row.rank, row.density or 0.0, row.stuffed) for row in rows]
-            if method == "consensus":
-                verdicts = consensus_tiers(keyword, _candidates(connection, rows))
-                changes += [_tiered(search_id, row.rank, v) for row, v in zip(rows, verdicts, strict=True)]
-            if read and not any(row.keyword_count for row in read):
-                unmentioned.append(keyword)
-            if read and not rows:
-                only_opinion.append(keyword)
-    verdicts, fit = density_tiers([(rank, density) for _, rank, density, _ in kept])
-    if method == "density":
-        for (search_id, rank, _, stuffed), verdict in zip(kept, verdicts, strict=True):
-            caution = " It shows keyword stuffing." if stuffed else ""
-            changes.append(_tiered(search_id, rank, verdict._replace(reason=verdict.reason + caution)))
-    warnings = [
-        *_warning("No result mentions the keyword {}. Check the spelling, or try other words.", unmentioned),
-        *_warning("Every result for {} was left out as opinion. Raise max_subjectivity.", only_opinion),
-    ]
-    with store.write() as connection:
-        _apply(connection, changes)
-        summary = {"method": method, "warnings": warnings, "density_fit": fit and asdict(fit)}
-        save_analysis(connection, collection, ANALYSIS, summary)
-    return warnings
+        jobs = [
+            _Job(connection, search, *_settings_of(connection, search)) for search in standing.all()
+        ]
+    return _Judge(store, collection).judge(jobs)
 
 
-def _read_results(connection: Connection, search_id: int) -> Sequence[Row[Any]]:
-    query = select(results, pages.c.signature).join(pages).order_by(results.c.rank)
-    return connection.execute(
-        query.where(results.c.search_id == search_id, results.c.outcome.in_(READ_RESULTS))
-    ).all()
+def _settings_of(connection: Connection, search: _Row) -> tuple[str, float | None]:
+    """The method and max_subjectivity of a search. The first release kept them only with the run."""
+    if search.method:
+        return search.method, search.max_subjectivity
+    latest = select(runs.c.arguments).where(runs.c.crawl_id == search.crawl_id).order_by(runs.c.id.desc())
+    given = (search.crawl_id and connection.scalar(latest.limit(1))) or {}
+    limit = given.get("max_subjectivity")
+    return given.get("method", METHODS[0]).lower(), float(limit) if limit else None
 
 
-def _left_out(rows: Sequence[Row[Any]], max_subjectivity: float | None) -> dict[int, tuple[Outcome, str]]:
+class _Job:
+    """One search to judge, with its results that were read."""
+
+    def __init__(self, connection: Connection, search: _Row, method: str, limit: float | None) -> None:
+        self.search, self.method, self.max_subjectivity = search, method, limit
+        measures = results.c["rank", "url", "title", "page_id", "keyword_count", "density", "stuffed"]
+        query = (
+            select(*measures, results.c.subjectivity, pages.c.signature).join(pages).order_by(results.c.rank)
+        )
+        self.read = connection.execute(
+            query.where(results.c.search_id == search.id, results.c.outcome.in_(READ_RESULTS))
+        ).all()
+        self.left_out = _left_out(self.read, limit)
+        self.rows = [row for row in self.read if row.rank not in self.left_out]
+
+
+class _Judge:
+    def __init__(
+        self, store: Store, collection: str, model: str | None = None, source: str | None = None
+    ) -> None:
+        self._store, self._collection, self._model_name, self._source = store, collection, model, source
+        self._loaded: Loaded | None = None
+        with store.read() as connection:
+            self._units = units(connection, collection)
+
+    def judge(self, jobs: list[_Job]) -> list[str]:
+        """The density fit is saved as an analysis whichever the method."""
+        jobs.sort(key=lambda job: job.search.id)
+        points = {
+            (job.search.id, row.rank): (row.rank, row.density or 0.0) for job in jobs for row in job.rows
+        }
+        dense, fit = density_tiers([*points.values(), *self._other_points(jobs)])
+        by_density = dict(zip(points, dense, strict=False))
+        for number, job in enumerate(jobs, 1):
+            candidates = self._candidates(job.rows)
+            if job.method == "density":
+                verdicts = [_with_caution(by_density[job.search.id, row.rank], row) for row in job.rows]
+                verdicts = with_passages(job.search.keyword, candidates, verdicts)
+            else:
+                verdicts = self._by_consensus(job, candidates)
+            advice = self._advice(job, candidates, verdicts)
+            with self._store.write() as connection:
+                _save(connection, job, verdicts, advice)
+            if number % _KEYWORDS_A_LOG_LINE == 0:
+                logger.info("Judged the results of %d of %d keywords.", number, len(jobs))
+        warnings = _warnings(jobs) + ([self._loaded.warning] if self._loaded and self._loaded.warning else [])
+        method = jobs[-1].method if jobs else METHODS[0]
+        with self._store.write() as connection:
+            summary = {"method": method, "warnings": warnings, "density_fit": fit and asdict(fit)}
+            save_analysis(connection, self._collection, ANALYSIS, summary)
+        return warnings
+
+    def _other_points(self, jobs: list[_Job]) -> list[tuple[int, float]]:
+        """The rank and density of the other keywords' results: the published fit is over all of them."""
+        judged = {job.search.keyword_key for job in jobs}
+        query = select(searches.c.keyword_key, results.c.rank, results.c.density).join_from(results, searches)
+        query = query.where(
+            searches.c.id.in_(latest_search_ids(self._collection)), results.c.tier.is_not(None)
+        )
+        with self._store.read() as connection:
+            return [
+                (rank, density or 0.0)
+                for key, rank, density in connection.execute(query)
+                if key not in judged
+            ]
+
+    def _candidates(self, rows: list[_Row]) -> list[Candidate]:
+        query = select(*pages.c["id", "title", "text", "site", "language"], page_parts.c.outline).outerjoin(
+            page_parts
+        )
+        with self._store.read() as connection:
+            found = connection.execute(query.where(pages.c.id.in_([row.page_id for row in rows])))
+            page_of = {page.id: page for page in found}
+        return [_candidate(row, page_of.get(row.page_id)) for row in rows]
+
+    def _by_consensus(self, job: _Job, candidates: list[Candidate]) -> list[Verdict]:
+        if not candidates:
+            return []
+        self._loaded = load_model(self._model_name)
+        if (model := self._loaded.model) is None:
+            return consensus_tiers(job.search.keyword, candidates, unit=self._unit(job))
+
+        def embed(texts: list[tuple[int, str]]) -> np.ndarray:
+            return vectors_of(
+                self._store, model, [(job.rows[number].page_id, text) for number, text in texts]
+            )
+
+        return consensus_tiers(job.search.keyword, candidates, model, embed, self._unit(job))
+
+    def _advice(self, job: _Job, candidates: list[Candidate], verdicts: list[Verdict]) -> str | None:
+        if any(verdict.tier is Tier.HIGH for verdict in verdicts) or (verdicts and job.method == "density"):
+            return None
+        if job.read and not job.rows:
+            return "Every result was left out as opinion. Raise max_subjectivity."
+        texts = (f"{candidate.title}\n{candidate.text}" for candidate in candidates)
+        return advise(job.search.keyword, self._unit(job), texts, self._stored_words)
+
+    def _unit(self, job: _Job) -> str:
+        return unit_subject(self._units.get(job.search.keyword_key, ""))
+
+    @cached_property
+    def _stored_words(self) -> Counter[str]:
+        with self._store.read() as connection:
+            return stored_words(connection, [self._collection, self._source or self._collection])
+
+
+def _candidate(row: _Row, page: _Row | None) -> Candidate:
+    if page is None:  # it was deleted a moment ago
+        return Candidate(row.rank, row.title, "")
+    return Candidate(
+        row.rank,
+        page.title or row.title,
+        page.text,
+        bool(row.stuffed),
+        unpack_outline(page.outline),
+        page.site,
+        page.language,
+        row.keyword_count,
+    )
+
+
+def _left_out(rows: Sequence[_Row], max_subjectivity: float | None) -> dict[int, tuple[Outcome, str]]:
     """The outcome and its detail for each rank that gets no tier."""
     left_out = {
         row.rank: (Outcome.OPINION, f"subjectivity {row.subjectivity:.2f} is over {max_subjectivity:g}")
@@ -87,25 +220,37 @@ def _left_out(rows: Sequence[Row[Any]], max_subjectivity: float | None) -> dict[
     return left_out
 
 
-def _candidates(connection: Connection, rows: list[Row[Any]]) -> Iterator[Candidate]:
-    for row in rows:
-        text = connection.scalar(select(pages.c.text).where(pages.c.id == row.page_id))
-        yield Candidate(row.rank, row.title, text or "", bool(row.stuffed))
+def _with_caution(verdict: Verdict, row: _Row) -> Verdict:
+    return verdict._replace(reason=verdict.reason + " It shows keyword stuffing.") if row.stuffed else verdict
 
 
-def _change(search_id: int, rank: int, outcome: Outcome, detail: str | None = None) -> _Change:
-    values = {"at_search": search_id, "at_rank": rank, "outcome": outcome, "detail": detail}
-    return values | dict.fromkeys(Verdict._fields)
-
-
-def _tiered(search_id: int, rank: int, verdict: Verdict) -> _Change:
-    return _change(search_id, rank, Outcome.OK) | verdict._asdict()
-
-
-def _apply(connection: Connection, changes: list[_Change]) -> None:
+def _save(connection: Connection, job: _Job, verdicts: list[Verdict], advice: str | None) -> None:
+    changes = [
+        _UNJUDGED | {"at_rank": rank, "outcome": outcome, "detail": detail}
+        for rank, (outcome, detail) in job.left_out.items()
+    ]
+    for row, verdict in zip(job.rows, verdicts, strict=True):
+        change = _UNJUDGED | verdict._asdict() | {"at_rank": row.rank, "outcome": Outcome.OK, "detail": None}
+        if passage := verdict.passage:
+            change.update(
+                passage=passage.text, passage_url=passage.url_in(row.url), passage_heading=passage.heading
+            )
+        changes.append(change)
     if changes:
-        place = results.c.search_id == bindparam("at_search"), results.c.rank == bindparam("at_rank")
+        place = results.c.search_id == job.search.id, results.c.rank == bindparam("at_rank")
         connection.execute(update(results).where(*place), changes)
+    settings = {"method": job.method, "max_subjectivity": job.max_subjectivity, "advice": advice}
+    connection.execute(update(searches).where(searches.c.id == job.search.id), settings)
+
+
+def _warnings(jobs: list[_Job]) -> list[str]:
+    read = [job for job in jobs if job.read]
+    unmentioned = [job.search.keyword for job in read if not any(row.keyword_count for row in job.read)]
+    only_opinion = [job.search.keyword for job in read if not job.rows]
+    return [
+        *_warning("No result mentions the keyword {}. Check the spelling, or try other words.", unmentioned),
+        *_warning("Every result for {} was left out as opinion. Raise max_subjectivity.", only_opinion),
+    ]
 
 
 def _warning(template: str, keywords: list[str]) -> list[str]:

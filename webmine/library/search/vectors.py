@@ -64,7 +64,11 @@ def _drop_outdated(connection: Connection, page_ids: set[int]) -> None:
     query = select(*pages.c["id", "title", "text"], page_parts.c.outline).outerjoin_from(pages, page_parts)
     for page in connection.execute(query.where(pages.c.id.in_(page_ids), held.exists())).all():
         passages = cut_passages(page.text, unpack_outline(page.outline))
-        current = {text_digest(passage.in_context(page.title)) for passage in passages}
+        current = {
+            text_digest(passage.in_context(page.title, excerpt))
+            for passage in passages
+            for excerpt in (None, *passage.excerpts())
+        }
         digests = connection.scalars(select(passage_vectors.c.digest).filter_by(page_id=page.id))
         if outdated := set(digests) - current:
             of_page = delete(passage_vectors).filter_by(page_id=page.id)

@@ -35,10 +35,17 @@ def filter_html_document(
         blocked = [number for number, (_, is_shown) in enumerate(pieces) if not is_shown]
         kept = build_document(replace(layout, spans=[span for span, _ in pieces]), without=blocked)
         text, segments = kept.text, kept.segments
+        document = document if is_selection else replace(document, outline=kept.outline)
         records = [_without_unliked_fields(record, profile) for record in kept.records]
     if is_selection:
         text = _shown_lines(document.text, [verdict for _, verdict in judged], profile)
-    return _with_safe_labels(replace(document, text=text, segments=segments, records=records), profile)
+    outline = [
+        landmark
+        for landmark in locate(text, document.outline)
+        if not profile.unliked_terms.found_in_name(landmark.anchor)
+    ]
+    shown = replace(document, text=text, segments=segments, records=records, outline=outline)
+    return _with_safe_labels(shown, profile)
 
 
 def _pieces(dom: Dom, scales: Scales, span: Span, verdict: Verdict) -> list[tuple[Span, bool]]:

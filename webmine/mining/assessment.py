@@ -1,0 +1,175 @@
+"""Whether a page explains a keyword, by the words and the meaning of its likeliest passages."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from webmine.mining import reasons
+from webmine.mining.evidence import (
+    LEAST_WORDS,
+    Candidate,
+    Evidence,
+    Match,
+    gather_evidence,
+    is_question,
+    subject_words,
+)
+from webmine.text.passages import Passage
+from webmine.text.tokens import stem
+
+if TYPE_CHECKING:
+    from webmine.text.meaning.model import Model
+
+# The vectors of texts, each given with the number of its candidate.
+Embed = Callable[[list[tuple[int, str]]], np.ndarray]
+
+# How near in meaning a passage is to the keyword. Unrelated texts get about 0, and few pass 0.7.
+_RELATED, _NEAR, _VERY_NEAR = 0.25, 0.35, 0.5
+# How near a title or heading is to the keyword: it has the keyword and a few other words, or little else.
+_HEADED, _NAMED = 0.5, 0.7
+_SECOND_LOOKS = 5  # passages a keyword that are embedded besides each page's likeliest
+_EXPLAINING_USES = 2
+_QUESTION_COVERAGE = 0.25
+_SHORT_TOPIC = 3  # words
+_SENSE_GAP = 0.15
+_SAME_SENSE, _SAME_WORDS = 0.45, 0.2  # how alike two pages are, in meaning or in their share of words
+
+
+@dataclass(slots=True)
+class Assessment:
+    """What is known of one result."""
+
+    candidate: Candidate
+    evidence: Evidence
+    best: Match | None
+    is_question: bool  # the keyword is long, so a good page need not have all its words
+    meaning: float | None = None  # None where no model has a say
+    vector: np.ndarray | None = None
+    unit: float = 0.0  # how near it is to the name of the keyword's unit
+    fault: str = ""  # why it cannot be recommended, whatever its rank
+
+    @property
+    def coverage(self) -> float:
+        return self.best.coverage if self.best else 0.0
+
+    @property
+    def heading(self) -> float:
+        return max(self.evidence.title, self.best.heading if self.best else 0.0)
+
+    @property
+    def passage(self) -> Passage | None:
+        """Where to start reading: a page that is named for the keyword is read from where it turns to it."""
+        is_named = self.evidence.title >= max(_NAMED, self.heading)
+        match = (is_named and self.evidence.first) or self.best
+        return match.passage if match else next(iter(self.evidence.passages), None)
+
+    @property
+    def explains(self) -> bool:
+        best = self.best
+        if best is None or self.fault or best.words < LEAST_WORDS:
+            return False
+        is_named = best.coverage == 1 and self.heading >= _NAMED
+        if self.meaning is not None:
+            # "Project management" is near to "memory management", so half a short keyword must be nearer.
+            least = _NEAR if self.is_question or best.coverage > 0.5 else _VERY_NEAR
+            return self.meaning >= (_RELATED if is_named else least)
+        if self.is_question:
+            return best.coverage >= _QUESTION_COVERAGE
+        return is_named or (best.coverage == 1 and best.uses + (self.heading > 0) >= _EXPLAINING_USES)
+
+    @property
+    def is_plainly_about(self) -> bool:
+        """Whether it is high however good the other results are."""
+        if self.best is None or self.coverage < 1 or not self.explains:
+            return False
+        is_headed, is_repeated = self.heading >= _HEADED, self.best.uses >= _EXPLAINING_USES
+        if self.meaning is None:
+            return self.heading >= _NAMED or (is_headed and is_repeated)
+        return self.meaning >= _VERY_NEAR and (is_headed or is_repeated)
+
+    @property
+    def touches(self) -> bool:
+        if self.fault:
+            return False
+        return self.coverage > 0.5 if self.meaning is None else self.meaning >= _RELATED
+
+
+def assess(
+    keyword: str,
+    candidates: Sequence[Candidate],
+    model: "Model | None" = None,
+    embed: Embed | None = None,
+    unit: str = "",
+) -> list[Assessment]:
+    pages = [
+        Assessment(candidate, evidence, next(iter(evidence.matches), None), is_question(keyword))
+        for candidate, evidence in zip(candidates, gather_evidence(keyword, candidates), strict=True)
+    ]
+    unit = unit if len(subject_words(keyword)) <= _SHORT_TOPIC else ""
+    _find_unit_by_words(unit, pages)
+    if model:
+        _find_meaning(keyword, unit, pages, model, embed)
+    for page in pages:
+        page.fault = _fault(page)
+    if unit:
+        _fault_other_senses(unit, [page for page in pages if page.explains], model)
+    return pages
+
+
+def _find_unit_by_words(unit: str, pages: list[Assessment]) -> None:
+    for page in pages:
+        if wanted := set(stem(subject_words(unit, page.candidate.language), page.candidate.language)):
+            page.unit = _VERY_NEAR * len(wanted & page.evidence.counts.keys()) / len(wanted)
+
+
+def _find_meaning(
+    keyword: str, unit: str, pages: list[Assessment], model: "Model", embed: Embed | None
+) -> None:
+    """Give each page whose language the model knows its nearest passage, of the few that are embedded."""
+    known = [(n, page) for n, page in enumerate(pages) if model.knows(page.candidate.language)]
+    known = [(n, page) for n, page in known if not page.candidate.stuffed]
+    others = [(n, match) for n, page in known for match in page.evidence.matches[1:]]
+    chosen = [(n, page.best) for n, page in known if page.best]
+    chosen += sorted(others, key=lambda other: -other[1].strength)[:_SECOND_LOOKS]
+    if not chosen:
+        return
+    texts = [(n, match.passage.in_context(pages[n].candidate.title, match.excerpt)) for n, match in chosen]
+    vectors = embed(texts) if embed else model.embed([text for _, text in texts])
+    meanings = model.similarity(vectors, model.embed([keyword])[0]).tolist()
+    units = model.similarity(vectors, model.embed([unit])[0]).tolist() if unit else [0.0] * len(chosen)
+    for (number, match), vector, meaning, near_unit in zip(chosen, vectors, meanings, units, strict=True):
+        page = pages[number]
+        # A tenth of the words' strength keeps a section's opening ahead of a remark inside it.
+        if page.meaning is None or meaning + match.strength / 10 > page.meaning + _strength(page) / 10:
+            page.best, page.meaning, page.vector, page.unit = match, meaning, vector, near_unit
+
+
+def _strength(page: Assessment) -> float:
+    return page.best.strength if page.best else 0.0
+
+
+def _fault(page: Assessment) -> str:
+    if page.candidate.stuffed:
+        return reasons.STUFFED
+    if page.coverage or (page.meaning or 0) >= _NEAR:
+        return ""
+    if page.evidence.is_list:
+        return reasons.LIST
+    return reasons.SITE_TEXT if page.evidence.is_site_text else reasons.ELSEWHERE
+
+
+def _fault_other_senses(unit: str, pages: list[Assessment], model: "Model | None") -> None:
+    """Mark pages that are both far from the unit and unlike the page that is nearest to it."""
+    nearest = max(pages, key=lambda page: page.unit, default=None)
+    for page in pages:
+        if nearest is None or page.unit > min(nearest.unit / 2, nearest.unit - _SENSE_GAP):
+            continue
+        if model and page.vector is not None and nearest.vector is not None:
+            is_alike = float(model.similarity(page.vector, nearest.vector)) >= _SAME_SENSE
+        else:
+            own, other = page.evidence.counts.keys(), nearest.evidence.counts.keys()
+            is_alike = len(own & other) >= _SAME_WORDS * min(len(own), len(other))
+        if not is_alike:
+            page.fault = reasons.OTHER_SENSE.format(unit=unit)
