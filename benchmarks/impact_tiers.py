@@ -1,7 +1,7 @@
-"""The high tier on Cranfield, beside as many of the engine's first results."""
+"""The high tier on judged collections, beside as many of the engine's first results."""
 
-import time
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,23 +10,15 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
 from benchmarks.datasets import argument_parser, read_rows
 from webmine.mining.density_tiers import density_tiers
-from webmine.mining.impact import Candidate, Tier, Verdict, consensus_tiers
+from webmine.mining.evidence import Candidate
+from webmine.mining.impact import Tier, Verdict, consensus_tiers
 from webmine.text.density import measure_keyword
+from webmine.text.meaning.model import Model, load_model
 from webmine.text.tokens import stem, tokenize
 
 RESULTS = 15
-TARGET_RATIO, TARGET_PAGES = 1.10, 3
-
-
-def content_words(text: str) -> list[str]:
-    return [token for token in tokenize(text) if token not in ENGLISH_STOP_WORDS]
-
-
-ENGINES: dict[str, Callable[[str], list[str]]] = {
-    "BM25": tokenize,
-    "BM25, stop words": content_words,
-    "BM25, stop words, stems": lambda text: stem(content_words(text)),
-}
+TARGET_RATIOS = {"dbpedia": 1.17, "cranfield": 1.15}
+TARGET_PAGES, TARGET_STRAYS = 3, 0.01
 
 
 class Search(NamedTuple):
@@ -34,6 +26,10 @@ class Search(NamedTuple):
     candidates: list[Candidate]
     densities: list[float]
     relevant: list[bool]
+
+
+def stems(text: str) -> list[str]:
+    return stem([token for token in tokenize(text) if token not in ENGLISH_STOP_WORDS])
 
 
 def bm25(texts: list[str], queries: list[str], analyzer: Callable[[str], list[str]]) -> np.ndarray:
@@ -46,14 +42,17 @@ def bm25(texts: list[str], queries: list[str], analyzer: Callable[[str], list[st
     return (vectorizer.transform(queries) @ weights.T).toarray()
 
 
-def cranfield_searches(folder: Path, analyzer: Callable[[str], list[str]]) -> list[Search]:
+def load_searches(
+    folder: Path, name: str, analyzer: Callable[[str], list[str]] = stems, shift: int = 0
+) -> list[Search]:
+    """Each query with BM25's first results: its own, or those of the query `shift` places before it."""
     documents, queries, judgments = (
-        list(read_rows(folder / f"cranfield-{name}.jsonl.xz")) for name in ("docs", "queries", "qrels")
+        list(read_rows(folder / f"{name}-{part}.jsonl.xz")) for part in ("docs", "queries", "qrels")
     )
     relevant = {(row["query_id"], row["doc_id"]) for row in judgments if row["relevant"]}
     scores = bm25([row["text"] for row in documents], [row["text"] for row in queries], analyzer)
     searches = []
-    for query, row in zip(queries, scores, strict=True):
+    for query, row in zip(queries, np.roll(scores, shift, axis=0), strict=True):
         search = Search(query["text"], [], [], [])
         for rank, index in enumerate(np.argsort(-row, kind="stable")[:RESULTS], 1):
             document = documents[index]
@@ -65,8 +64,19 @@ def cranfield_searches(folder: Path, analyzer: Callable[[str], list[str]]) -> li
     return searches
 
 
-def by_consensus(searches: list[Search]) -> list[Verdict]:
-    return [verdict for search in searches for verdict in consensus_tiers(search.query, search.candidates)]
+def by_consensus(searches: list[Search], model: Model | None = None) -> list[Verdict]:
+    @cache
+    def vector(text: str) -> np.ndarray:
+        return model.embed([text])[0]
+
+    def embed(texts: list[tuple[int, str]]) -> np.ndarray:
+        return np.array([vector(text) for _, text in texts])
+
+    return [
+        verdict
+        for search in searches
+        for verdict in consensus_tiers(search.query, search.candidates, model, embed)
+    ]
 
 
 def by_density(searches: list[Search]) -> list[Verdict]:
@@ -81,19 +91,30 @@ def compare(searches: list[Search], verdicts: list[Verdict]) -> tuple[float, flo
     return high.sum() / len(searches), relevant[high].mean(), relevant[first].mean()
 
 
+def high_share(verdicts: list[Verdict]) -> float:
+    return sum(verdict.tier == Tier.HIGH for verdict in verdicts) / len(verdicts)
+
+
 def main() -> None:
     folder = argument_parser(__doc__).parse_args().data / "relevance"
-    print(f"Target for consensus: a ratio of {TARGET_RATIO:.2f} with {TARGET_PAGES} pages a query.")
-    print(f"{'engine':25}{'method':14}{'pages':>6}{'high':>7}{'engine':>7}{'ratio':>7}{'CPU s':>7}")
-    for engine, analyzer in ENGINES.items():
-        searches = cranfield_searches(folder, analyzer)
-        for name, method in (("consensus", by_consensus), ("density", by_density)):
-            start = time.process_time()
+    model, warning = load_model()
+    if model is None:
+        raise SystemExit(warning or "This benchmark needs a model: unset WEBMINE_MODEL.")
+    methods = {
+        "consensus": lambda searches: by_consensus(searches, model),
+        "words alone": by_consensus,
+        "density": by_density,
+    }
+    print(f"Targets: {TARGET_RATIOS} with {TARGET_PAGES} pages a query; {TARGET_STRAYS:.0%} of strays high.")
+    print(f"{'set':11}{'method':13}{'pages':>6}{'high':>7}{'engine':>7}{'ratio':>7}{'strays':>8}")
+    for name in TARGET_RATIOS:
+        searches = load_searches(folder, name)
+        # Neighbouring queries of Cranfield are often about the same paper.
+        strays = load_searches(folder, name, shift=len(searches) // 2)
+        for label, method in methods.items():
             size, ours, theirs = compare(searches, method(searches))
-            seconds = time.process_time() - start
-            print(
-                f"{engine:25}{name:14}{size:6.1f}{ours:7.3f}{theirs:7.3f}{ours / theirs:7.2f}{seconds:7.1f}"
-            )
+            figures = f"{size:6.1f}{ours:7.3f}{theirs:7.3f}{ours / theirs:7.2f}"
+            print(f"{name:11}{label:13}{figures}{high_share(method(strays)):8.1%}")
 
 
 if __name__ == "__main__":

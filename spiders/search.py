@@ -196,7 +196,13 @@ class SearchSpider(MiningSpider[SearchArguments]):
             return []
         keys, model = set(map(keyword_key, self._keywords)), self.crawler.settings.get("WEBMINE_MODEL")
         warnings = assign_tiers(
-            store, given.collection, given.method, given.max_subjectivity, keys=keys, model=model, source=self._source
+            store,
+            given.collection,
+            given.method,
+            given.max_subjectivity,
+            keys=keys,
+            model=model,
+            source=self._source,
         )
         with store.read() as connection:
             lists = [

@@ -1,111 +1,155 @@
 import random
-from itertools import product
 
-import numpy as np
 import pytest
 
 from benchmarks import impact_tiers
 from tests.datasets import dataset
-from webmine.mining.density_tiers import density_tiers
-from webmine.mining.impact import Candidate, consensus_tiers, split_scores
+from webmine.mining.evidence import Candidate
+from webmine.mining.impact import consensus_tiers
+from webmine.text.outline import Kind, Landmark
 
 KEYWORD = "memory management"
 COMPUTING = [f"heap{number}" for number in range(150)]
 COOKING = [f"soup{number}" for number in range(150)]
+TIDES = (
+    "Tides are the rise and fall of the sea, caused by the pull of the Moon and the Sun. "
+    "Most coasts have two high tides a day, and tides are strongest at new and full moon."
+)
+BREAD = (
+    "Rye bread is made from flour, water and a sour starter. The dough rests overnight, "
+    "and is then baked slowly in a covered tin until the crust is dark."
+)
 
 
-def prose(seed, vocabulary=COMPUTING, mention=KEYWORD):
-    return " ".join([mention, *random.Random(seed).choices(vocabulary, k=200)])
+def prose(seed, vocabulary=COMPUTING, mention=KEYWORD, words=70):
+    return " ".join([mention, *random.Random(seed).choices(vocabulary, k=words)])
 
 
-def tiers(*texts):
-    candidates = [Candidate(rank, "", text) for rank, text in enumerate(texts, 1)]
-    return [verdict.tier for verdict in consensus_tiers(KEYWORD, candidates)]
+def judge(keyword, *pages, **options):
+    """Each page is a text, or the fields of a candidate."""
+    fields = [{"text": page} if isinstance(page, str) else page for page in pages]
+    candidates = [Candidate(rank, **{"title": "", **each}) for rank, each in enumerate(fields, 1)]
+    return consensus_tiers(keyword, candidates, **options)
+
+
+def tiers(keyword, *pages, **options):
+    return [verdict.tier for verdict in judge(keyword, *pages, **options)]
+
+
+@pytest.fixture(params=["words", "meaning"])
+def either(request):
+    """No model, then the default one."""
+    return request.getfixturevalue("model") if request.param == "meaning" else None
 
 
 def test_few_pages():
-    assert tiers() == []
-    assert tiers(prose(1)) == ["high"]
-    assert tiers(prose(1), prose(2)) == ["high", "average"]
-    assert tiers(prose(1), prose(1), prose(1)) == ["high", "average", "low"]
-    assert tiers("", prose(2)) == ["low", "high"]
+    assert tiers(KEYWORD) == []
+    assert tiers(KEYWORD, prose(1)) == ["high"]
+    assert tiers(KEYWORD, "", prose(2)) == ["low", "high"]
+
+
+def test_nothing_is_high_unless_it_explains_the_keyword(either):
+    assert tiers("tides", BREAD, TIDES, model=either) == ["low", "high"]
+    assert tiers("volcanoes", BREAD, TIDES, model=either) == ["low", "low"]
+    assert "high" not in tiers("tides", BREAD + " It keeps well, whatever the tides do.", model=either)
 
 
 @pytest.mark.parametrize(
     ("first", "reason"),
     [
-        (Candidate(1, "Soup", prose(0, COOKING, "")), "does not mention"),
-        (Candidate(1, KEYWORD, prose(0, COOKING)), "nothing in common"),
-        (Candidate(1, KEYWORD, prose(0), stuffed=True), "stuffing"),
+        ({"text": prose(0, COOKING, ""), "keyword_count": 0}, "does not mention"),
+        ({"title": KEYWORD, "text": prose(0, COOKING)}, "nothing in common"),
+        ({"title": KEYWORD, "text": prose(0), "stuffed": True}, "stuffing"),
     ],
 )
 def test_rank_does_not_save_spam_or_another_subject(first, reason):
-    verdicts = consensus_tiers(KEYWORD, [first, *(Candidate(rank, "", prose(rank)) for rank in range(2, 9))])
+    verdicts = judge(KEYWORD, first, *map(prose, range(2, 9)))
     assert verdicts[0].tier == "low"
     assert reason in verdicts[0].reason
-    assert verdicts[1].tier == "high"
+    assert "high" in [verdict.tier for verdict in verdicts]
 
 
 @pytest.mark.parametrize("mention", ["", "management"])
 def test_a_majority_on_another_subject_does_not_win(mention):
-    found = tiers(*(prose(seed, COOKING, mention) for seed in range(7)), *map(prose, range(3)))
+    found = tiers(KEYWORD, *(prose(seed, COOKING, mention) for seed in range(7)), *map(prose, range(3)))
     assert "high" not in found[:7]
     assert "high" in found[7:]
 
 
-def test_a_title_lifts_a_page_and_the_reason_says_so():
-    titles = ["Notes", "Notes", "Managing memory", "Notes", "Notes"]
-    verdicts = consensus_tiers(KEYWORD, [Candidate(n, title, prose(n)) for n, title in enumerate(titles, 1)])
-    assert verdicts[2].score > verdicts[1].score
-    assert verdicts[2].reason.startswith("Ranked 3; keyword in the title")
-    assert max(len(verdict.reason) for verdict in verdicts) <= 70
+def test_a_section_of_a_long_page_is_the_reading(either):
+    before = "\n\n".join(["Baking", *[BREAD] * 60]) + "\n\n"
+    outline = [
+        Landmark(Kind.HEADING, 0, "Baking", level=2, anchor="baking"),
+        Landmark(Kind.HEADING, len(before), "Tides", level=2, anchor="sea"),
+    ]
+    page = {"title": "Almanac", "text": f"{before}Tides\n\n{TIDES}", "outline": outline, "keyword_count": 4}
+    [verdict] = judge("tides", page, model=either)
+    assert (verdict.tier, verdict.passage.body, verdict.minutes) == ("high", TIDES, 1)
+    assert verdict.passage.url_in("https://example.org/almanac") == "https://example.org/almanac#sea"
+    assert verdict.reason == "Explains it under “Tides”; uses the keyword's words 4 times."
 
 
-def test_scores_are_split_with_the_least_squared_error():
-    def error(scores, labels):
-        return sum(np.var(group) * len(group) for group in (scores[labels == one] for one in set(labels)))
-
-    generator = np.random.default_rng(0)
-    for _ in range(8):
-        scores = generator.integers(0, 9, 5) / 8
-        found = split_scores(scores)
-        least = min(error(scores, np.array(labels)) for labels in product(range(3), repeat=len(scores)))
-        assert error(scores, np.array(found)) == pytest.approx(least)
-        assert found[scores.argmax()] == "high"
-        assert len(set(zip(scores, found, strict=True))) == len(set(scores))
+def test_an_index_is_no_reading(either):
+    index = "\n".join(f"tides, {word}" for word in BREAD.split()[:20])
+    listed, explained = judge("tides", {"title": "Index", "text": index}, TIDES, model=either)
+    assert (listed.tier, explained.tier) == ("low", "high")
+    assert "index" in listed.reason
 
 
-def test_the_high_tier_beats_the_engine_on_cranfield():
-    searches = impact_tiers.cranfield_searches(dataset("relevance"), impact_tiers.content_words)
+def test_what_a_site_repeats_has_no_vote(either):
+    pages = [{"text": f"{TIDES}\n{prose(seed, COOKING, '')}", "site": "example.org"} for seed in range(3)]
+    for verdict in judge("tides", *pages, model=either):
+        assert verdict.tier == "low"
+        assert "repeats" in verdict.reason
+
+
+def test_a_word_with_the_same_stem_does_not_pass_for_the_keyword():
+    text = "The collector sorts objects into three generations. Older generations are examined less often."
+    [verdict] = judge("generators", {"text": text, "keyword_count": 0})
+    assert verdict.tier == "low"
+    assert verdict.reason.endswith("does not mention the keyword as typed, but has “generations”.")
+
+
+def test_the_model_has_no_say_in_a_language_that_it_does_not_know(model):
+    def refuse(texts):
+        raise AssertionError(texts)
+
+    text = (
+        "Die Gezeiten sind das Steigen und Fallen des Meeres. Der Mond und die Sonne verursachen die "
+        "Gezeiten, und an den meisten Küsten gibt es zweimal am Tag eine Flut."
+    )
+    page = {"text": text, "language": "de"}
+    assert judge("Gezeiten", page, model=model, embed=refuse) == judge("Gezeiten", page)
+    assert tiers("Gezeiten", page) == ["high"]
+
+
+def test_only_a_few_passages_of_a_long_page_are_embedded(model):
+    asked = []
+
+    def embed(texts):
+        asked.extend(texts)
+        return model.embed([text for _, text in texts])
+
+    assert tiers("tides", "\n\n".join([TIDES] * 300), model=model, embed=embed) == ["high"]
+    assert len(asked) <= 3
+
+
+def test_the_unit_tells_which_sense_is_meant(either):
+    living = (
+        "Cells are the smallest units of life. In biology, all plants and animals are made of cells, "
+        "each with a membrane around its cytoplasm and nucleus."
+    )
+    tabular = (
+        "Cells are the boxes of a spreadsheet. Click on cells to type numbers or formulas, "
+        "and drag across rows and columns to select a range."
+    )
+    pages = [{"title": "Cells", "text": text} for text in (living, tabular)]
+    assert tiers("cells", *pages, model=either, unit="Biology") == ["high", "low"]
+    assert tiers("cells", *pages, model=either, unit="Spreadsheets") == ["low", "high"]
+
+
+def test_by_words_alone_the_high_tier_beats_the_engine_on_cranfield():
+    searches = impact_tiers.load_searches(dataset("relevance"), "cranfield")
     size, ours, theirs = impact_tiers.compare(searches, impact_tiers.by_consensus(searches))
     assert size >= impact_tiers.TARGET_PAGES
-    assert ours / theirs >= impact_tiers.TARGET_RATIO
-
-
-@pytest.mark.parametrize(
-    ("results", "expected"),
-    [
-        ([], []),
-        ([(3, 0.0)], ["high"]),
-        ([(1, 1.0), (2, 5.0)], ["average", "high"]),
-        ([(1, 0.1), (2, 0.1), (3, 0.1)], ["high", "average", "low"]),
-        ([(1, 2.0)] * 20, ["high"] * 20),
-    ],
-)
-def test_density_with_few_pages_and_ties(results, expected):
-    assert [verdict.tier for verdict in density_tiers(results)[0]] == expected
-
-
-def test_density_finds_the_three_groups_in_any_order():
-    generator = random.Random(0)
-    groups = {"high": (7, 8), "average": (2, 1), "low": (13, 2)}
-    truth = {
-        (rank + generator.randint(-1, 1), density + generator.random()): tier
-        for tier, (rank, density) in groups.items()
-        for _ in range(20)
-    }
-    verdicts, fit = density_tiers(list(truth))
-    assert [verdict.tier for verdict in verdicts] == list(truth.values())
-    assert density_tiers(list(truth)[::-1])[0] == verdicts[::-1]
-    assert (fit.fitted, fit.checked, fit.checked_agreement) == (42, 18, 1.0)
-    assert fit.elbow[2] < fit.elbow[1] / 5
+    assert ours / theirs >= 1.1

@@ -67,9 +67,7 @@ def reassign_tiers(store: Store, collection: str) -> list[str]:
         standing = connection.execute(
             select(searches).where(searches.c.id.in_(latest_search_ids(collection)))
         )
-        jobs = [
-            _Job(connection, search, *_settings_of(connection, search)) for search in standing.all()
-        ]
+        jobs = [_Job(connection, search, *_settings_of(connection, search)) for search in standing.all()]
     return _Judge(store, collection).judge(jobs)
 
 

@@ -11,6 +11,7 @@ from webmine.pages.filter.weighing import Scales
 from webmine.pages.html import build_document, find_layout
 from webmine.pages.markup.dom import Dom
 from webmine.pages.markup.parsing import parse_html
+from webmine.text.outline import locate
 
 
 def filter_text_document(document: Document, profile: Profile) -> Document:
