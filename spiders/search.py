@@ -18,16 +18,18 @@ from webmine.crawling.addresses import FROM_STORE
 from webmine.crawling.arguments import Arguments, argument, existing_path, name, one_of, share, whole_number
 from webmine.crawling.engine_client import EngineClient
 from webmine.crawling.spider import TASK, MiningSpider
+from webmine.display.syllabus import describe_syllabus
 from webmine.engines import Inconclusive, choose_engines
 from webmine.errors import InputError, SearchError
 from webmine.items import Visit
 from webmine.library.prepare import storable
-from webmine.library.search.keywords import clean_keyword, keyword_key, read_keywords
+from webmine.library.search.keywords import clean_keyword, keyword_key
 from webmine.library.search.local_engine import restore_page, search_collection
+from webmine.library.syllabus.reading import Syllabus, Topic, read_syllabus
 from webmine.outcomes import Outcome
 from webmine.pages.filter.profile import Profile
 from webmine.pages.sources import ReadingOptions
-from webmine.store import searches
+from webmine.store import searches, syllabus
 from webmine.store.frontier import queue
 from webmine.store.frontier.queue import NewTask, Task
 from webmine.store.pages import choose_collection
@@ -51,6 +53,7 @@ class SearchArguments(Arguments):
     method: str = argument(one_of("consensus", "density"), "consensus")
     source: str | None = argument(name, None)
     max_subjectivity: float | None = argument(share, None)
+    unit: str | None = argument(clean_keyword, None)
 
 
 class SearchSpider(MiningSpider[SearchArguments]):
@@ -61,9 +64,8 @@ class SearchSpider(MiningSpider[SearchArguments]):
 
     def configure(self) -> None:
         given = self.arguments
-        if (given.keyword is None) == (given.keywords is None):
-            raise InputError('Give either -a keyword="some words" or -a keywords=FILE.')
-        self._keywords = read_keywords(given.keywords) if given.keywords else [str(given.keyword)]
+        self._syllabus = self._read_syllabus()
+        self._keywords = [topic.keyword for topic in self._syllabus.topics]
         self._rankings: dict[str, list[Ranking]] = {}
         self._source = self._choose_source()
         self._embedding: Thread | None = None
@@ -72,6 +74,12 @@ class SearchSpider(MiningSpider[SearchArguments]):
         self._engines = [] if self._source else choose_engines(given.engine, given.engine_url, setting)
         self._client = EngineClient(self.crawler, self._engines)
         self.name_hosts(engine.endpoint for engine in self._engines)
+
+    def _read_syllabus(self) -> Syllabus:
+        given = self.arguments
+        if (given.keyword is None) == (given.keywords is None):
+            raise InputError('Give either -a keyword="some words" or -a keywords=FILE.')
+        return read_syllabus(given.keywords) if given.keywords else Syllabus([Topic(str(given.keyword))], [])
 
     def _choose_source(self) -> str | None:
         given = self.arguments
@@ -95,7 +103,11 @@ class SearchSpider(MiningSpider[SearchArguments]):
         queue.discard(connection, crawl_id)
 
     async def seed(self) -> None:
-        crawl = self.session.crawl
+        crawl, given = self.session.crawl, self.arguments
+        if given.keywords:
+            logger.info("%s", describe_syllabus(self._syllabus))
+        units = {keyword_key(keyword): unit or given.unit or "" for keyword, unit in self._syllabus.topics}
+        await self.session.write(syllabus.place_keywords, given.collection, units)
         unanswered: dict[str, Inconclusive] = {}
         for number, keyword in enumerate(self._keywords, 1):
             if await self.session.write(searches.is_searched, crawl.id, crawl.round, keyword_key(keyword)):
