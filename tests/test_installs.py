@@ -5,6 +5,9 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import pytest
 
@@ -55,10 +58,12 @@ def test_the_wheel_searches_outside_the_checkout(wheel, serve, tmp_path):
     assert "Report:" in done.stdout
 
 
-def test_the_demo_prints_tiers_and_names_the_report(webmine):
+def test_the_demo_answers_its_syllabus_with_links_that_open_afterwards(webmine):
     shown = webmine.run("demo").stdout
-    assert all(word in shown for word in ("high", "average", "low", "Report:", "serve"))
-    best = max(
-        webmine.export("results", "demo"), key=lambda row: (row["keyword"] == "thread locks", row["score"])
-    )
-    assert best["url"].endswith(("/threading.html", "/asyncio.locks.html"))
+    assert all(word in shown for word in ("Unit 2: Functions", "Report:", "Handout:", "serve"))
+    assert "Silhouette" not in shown
+    high = [row for row in webmine.export("results", "demo") if row["tier"] == "high"]
+    pages = {(row["keyword"], row["url"].rpartition("/")[2]) for row in high}
+    assert {("While loops", "while.html"), ("Lambda expressions", "lambda.html")} <= pages
+    assert "Neural networks" not in dict(pages)
+    assert all(Path(url2pathname(urlsplit(row["url"]).path)).exists() for row in high)

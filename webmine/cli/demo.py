@@ -1,84 +1,99 @@
-"""`webmine demo`: the main job on Python's own manual pages, with no network and no key."""
+"""`webmine demo`: a small syllabus, answered from the manual that comes with Python. It needs no network."""
 
+import re
 import subprocess
 import sys
-import tempfile
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from importlib import import_module
+from html import escape
 from pathlib import Path
 
 import typer
 
 from webmine.cli.common import console
 
-MODULES = (
-    *("gc", "weakref", "tracemalloc", "mmap", "array", "copy", "struct", "pickle", "io"),
-    *("threading", "queue", "sched", "subprocess", "signal", "selectors", "asyncio.locks", "asyncio.tasks"),
-    *("socket", "socketserver", "http.client", "http.server", "urllib.request", "ftplib", "smtplib"),
-    *("os.path", "pathlib", "shutil", "tempfile", "glob", "zipfile", "tarfile", "gzip"),
-    *("math", "cmath", "decimal", "fractions", "statistics", "random"),
-    *("re", "string", "textwrap", "difflib", "codecs", "csv", "json"),
+SYLLABUS = """\
+Unit 1: Control flow (4 hours)
+1.1 While loops
+1.2 Raising exceptions
+
+Unit 2: Functions (3 hours)
+2.1 Lambda expressions
+2.2 Global variables
+
+Unit 3: Data (5 hours)
+3.1 String formatting
+3.2 Dictionaries
+3.3 Neural networks
+"""
+# Topics of help(), without the chapters that only repeat others.
+_TOPICS = (
+    *("assert", "assignment", "augassign", "binary", "bitwise", "booleans", "break", "calls", "class"),
+    *("comparisons", "context-managers", "continue", "del", "dict", "exceptions", "floating", "for"),
+    *("formatstrings", "function", "global", "identifiers", "if", "import", "integers", "lambda", "lists"),
+    *("naming", "nonlocal", "objects", "pass", "power", "raise", "return", "slicings", "strings", "truth"),
+    *("try", "typesmapping", "while", "with", "yield"),
 )
-KEYWORDS = ("memory allocation", "thread locks")
-_USUAL_PORT = 8642  # the same addresses on every run, so that a second demo stores no second copy
-
-
-class _QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, format: str, *args: object) -> None:
-        pass
+_SOURCE, _COLLECTION = "manual", "demo"
+_HEADING = re.compile(r"(.+)\n[*=~-]{3,}")
 
 
 def demo() -> None:
-    """Crawl pydoc's pages on this machine, search them, and sort the results into tiers."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+    """Turn a small syllabus into reading lists and a handout, from Python's own manual."""
+    from webmine.library.files.importing import import_paths
+    from webmine.store.database import Store
+    from webmine.web.handout import write_handout
+
+    with Store() as store:
+        folder = store.directory.resolve() / "demo"  # kept, so that the lists' links open afterwards
+        pages = _write_manual(folder / _SOURCE)
+        console.print(f"1. Importing {len(pages)} pages of Python's language reference", style="bold")
+        import_paths(store, _SOURCE, pages)
+
         console.print(
-            f"1. Serving and crawling pydoc's pages for {len(MODULES)} standard modules", style="bold"
+            "\n2. Searching them for this syllabus. They do not cover its last topic.", style="bold"
         )
-        _write_site(folder)
-        with _server(folder) as server:
-            threading.Thread(target=server.serve_forever, daemon=True).start()
-            start = f"http://127.0.0.1:{server.server_port}/"
-            _crawl("site", url=start, depth=1, collection="pydoc")
-            server.shutdown()
-        console.print(f"\n2. Searching them for {' and '.join(map(repr, KEYWORDS))}", style="bold")
-        (folder / "keywords.txt").write_text("\n".join(KEYWORDS))
-        keywords = folder / "keywords.txt"
-        _crawl(
-            "search",
-            keywords=keywords,
-            engine="local",
-            source="pydoc",
-            results=8,
-            collection="demo",
-            cluster="no",
-        )
+        console.print(f"\n{SYLLABUS}")
+        (folder / "syllabus.txt").write_text(SYLLABUS, encoding="utf-8")
+        _search(folder / "syllabus.txt")
+
+        write_handout(store, _COLLECTION, folder / "handout.html", "Programming in Python")
+        console.print(f"Handout: {folder / 'handout.html'}", soft_wrap=True)
     program = f"{sys.executable} -m webmine" if sys.argv[0].endswith(".py") else sys.argv[0]
-    console.print(f"\n3. Open the report, or read the pages in the app: {program} serve", soft_wrap=True)
+    console.print(f"\n3. Open either, or correct the lists in the app: {program} serve", soft_wrap=True)
 
 
-def _write_site(folder: Path) -> None:
-    import pydoc
+def _write_manual(folder: Path) -> list[Path]:
+    from pydoc_data.topics import topics
 
-    for name in MODULES:
-        page = pydoc.html.page(f"module {name}", pydoc.html.document(import_module(name), name))
-        (folder / f"{name}.html").write_text(page, encoding="utf-8")
-    links = "".join(f'<li><a href="{name}.html">{name}</a></li>' for name in MODULES)
-    (folder / "index.html").write_text(f"<!doctype html><title>Modules</title><ul>{links}</ul>")
-
-
-def _server(folder: Path) -> ThreadingHTTPServer:
-    handler = partial(_QuietHandler, directory=str(folder))
-    try:
-        return ThreadingHTTPServer(("127.0.0.1", _USUAL_PORT), handler)
-    except OSError:
-        return ThreadingHTTPServer(("127.0.0.1", 0), handler)
+    folder.mkdir(parents=True, exist_ok=True)
+    pages = {folder / f"{name}.html": topics[name] for name in _TOPICS if name in topics}
+    for path, text in pages.items():
+        path.write_text(_as_html(text), encoding="utf-8")
+    return list(pages)
 
 
-def _crawl(spider: str, **arguments: object) -> None:
+def _as_html(text: str) -> str:
+    """A help topic as a page. Its headings are underlined, and its code and tables are not wrapped."""
+    title, parts = text.partition("\n")[0], []
+    for block in re.split(r"\n{2,}", text.strip()):
+        if heading := _HEADING.fullmatch(block):
+            tag, anchor = "h2" if parts else "h1", re.sub(r"\W+", "-", heading[1].lower()).strip("-")
+            parts.append(f'<{tag} id="{anchor}">{escape(heading[1])}</{tag}>')
+        else:
+            tag = "pre" if block.startswith(("   ", "+-")) else "p"
+            parts.append(f"<{tag}>{escape(block)}</{tag}>")
+    return "\n".join(
+        [
+            f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(title)}</title>',
+            "<style>main { max-width: 44rem; margin: 2rem auto; font: 17px/1.5 sans-serif }</style>",
+            "<main>",
+            *parts,
+            "</main>",
+        ]
+    )
+
+
+def _search(syllabus: Path) -> None:
+    arguments = {"keywords": syllabus, "source": _SOURCE, "results": 6, "collection": _COLLECTION}
     options = [word for name, value in arguments.items() for word in ("-a", f"{name}={value}")]
-    no_delay = ["-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=0"]  # the server is our own
-    if status := subprocess.call([sys.executable, "-m", "webmine", "crawl", spider, *options, *no_delay]):
+    if status := subprocess.call([sys.executable, "-m", "webmine", "crawl", "search", *options]):
         raise typer.Exit(status)

@@ -32,13 +32,18 @@ def handout(
     title: Annotated[str | None, typer.Option(help="The heading of the first page.")] = None,
 ) -> None:
     """Write the units, the topics and their high pages as a document to hand out."""
+    from webmine.library.search.corrections import describe_unsearched
     from webmine.web.handout import write_handout
 
     with open_collection(collection) as (store, name):
         written = write_handout(store, name, output, title)
+        with store.read() as connection:
+            unsearched = describe_unsearched(connection, name)
     console.print(f"Wrote {written.summary} to {output}.", soft_wrap=True)
     if lacking := [topic.name for topic in written.topics if not topic.readings]:
         console.print(f"No good page was found for: {'; '.join(lacking)}.", soft_wrap=True)
+    if unsearched:
+        console.print(f"The handout is not complete. {unsearched}", soft_wrap=True)
 
 
 @keywords.command("list")

@@ -21,6 +21,14 @@ def units(connection: Connection, collection: str) -> dict[str, str]:
     return placed | {key: "" for key in connection.scalars(searched) if key not in placed}
 
 
+def unsearched(connection: Connection, collection: str) -> list[str]:
+    """The keys of the topics that have no list, since their search failed or was stopped before them."""
+    searched = select(searches.c.keyword_key).filter_by(collection=collection)
+    topics = select(syllabus_topics.c.keyword_key).filter_by(collection=collection)
+    waiting = topics.where(syllabus_topics.c.keyword_key.not_in(searched))
+    return list(connection.scalars(waiting.order_by(syllabus_topics.c.position)))
+
+
 def place_keywords(connection: Connection, collection: str, given: Mapping[str, str]) -> None:
     """Merge keyword keys and their units into the syllabus.
 

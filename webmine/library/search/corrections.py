@@ -9,9 +9,11 @@ from webmine.store import syllabus
 from webmine.store.database import Store
 from webmine.store.schema import pages, results, searches
 from webmine.text.typed import did_you_mean
+from webmine.text.wording import counted
 from webmine.urls import canonical_url
 
 AUTO = "auto"
+_MOST_NAMED = 10
 CHOICES = (*(tier.value for tier in Tier), syllabus.HIDDEN, AUTO)
 
 
@@ -56,15 +58,21 @@ def remove_keywords(store: Store, collection: str, keywords: list[str]) -> None:
             syllabus.delete_keyword(connection, collection, key)
 
 
+def describe_unsearched(connection: Connection, collection: str) -> str:
+    """A sentence that names the syllabus's topics without a list, or "" if every topic has one."""
+    if not (keys := syllabus.unsearched(connection, collection)):
+        return ""
+    named = "; ".join(keys[:_MOST_NAMED]) + ("; …" if len(keys) > _MOST_NAMED else ".")
+    return f"The search was stopped or got no answer for {counted(len(keys), 'topic')}: {named}"
+
+
 def _page_key(url: str) -> str:
     return canonical_url(url) or url.strip().partition("#")[0]
 
 
 def searched_key(connection: Connection, collection: str, keyword: str) -> str:
     """The key of one of the collection's keywords. Raises InputError for any other."""
-    known = connection.scalars(
-        select(searches.c.keyword_key).filter_by(collection=collection).distinct()
-    ).all()
+    known = list(syllabus.units(connection, collection))
     if (key := keyword_key(keyword)) not in known:
         raise InputError(f"{keyword!r} has not been searched in {collection!r}.{did_you_mean(key, known)}")
     return key

@@ -1,7 +1,6 @@
 """What a keyword may be, what makes two the same, and the names of their units."""
 
 import re
-from pathlib import Path
 
 from webmine.errors import InputError
 from webmine.text.tokens import fold, tokenize
@@ -38,9 +37,3 @@ def unit_subject(unit: str) -> str:
 def unit_title(unit: str) -> str:
     """A unit as a heading: a spreadsheet's bare "2" becomes "Unit 2"."""
     return f"Unit {unit}" if re.fullmatch(r"[\d.]+|[IVX]+", unit) else unit
-
-
-def read_keywords(path: Path) -> list[str]:
-    from webmine.library.syllabus.reading import read_syllabus
-
-    return [topic.keyword for topic in read_syllabus(path).topics]
