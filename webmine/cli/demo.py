@@ -73,7 +73,8 @@ def _write_manual(folder: Path) -> list[Path]:
 
 def _as_html(text: str) -> str:
     """A help topic as a page. Its headings are underlined, and its code and tables are not wrapped."""
-    title, parts = text.partition("\n")[0], []
+    title = text.partition("\n")[0]
+    parts: list[str] = []
     for block in re.split(r"\n{2,}", text.strip()):
         if heading := _HEADING.fullmatch(block):
             tag, anchor = "h2" if parts else "h1", re.sub(r"\W+", "-", heading[1].lower()).strip("-")
@@ -93,7 +94,13 @@ def _as_html(text: str) -> str:
 
 
 def _search(syllabus: Path) -> None:
-    arguments = {"keywords": syllabus, "source": _SOURCE, "results": 6, "collection": _COLLECTION}
+    arguments = {
+        "keywords": syllabus,
+        "source": _SOURCE,
+        "results": 6,
+        "collection": _COLLECTION,
+        "cluster": "no",
+    }
     options = [word for name, value in arguments.items() for word in ("-a", f"{name}={value}")]
     if status := subprocess.call([sys.executable, "-m", "webmine", "crawl", "search", *options]):
         raise typer.Exit(status)

@@ -70,6 +70,7 @@ def test_ways_to_type_one_course(read, typed):
         'Unit 2: Plant life,"- Roots|- Seeds"|Total,4',
         "Unit no,Unit name,Topic|1,Cells,Mitosis|1,Cells,Osmosis|2,Plant life,Roots|2,Plant life,Seeds",
         "Topic,Hours|Unit 1: Cells,|Mitosis,1|Osmosis,1|Unit 2: Plant life,|Roots,1|Seeds,1|Total hours,4",
+        "keyword,unit|Mitosis,Cells|Osmosis,CELLS.|Roots,Plant life|Seeds,plant  life",
         "Cells,|,Mitosis|,Osmosis|Plant life,|,Roots|,Seeds",
     ],
 )

@@ -83,11 +83,13 @@ def _syllabus_in(path: Path) -> Syllabus:
     lines = _lines_of(path)
     has_unit_column = any(line.unit for line in lines)
     topics: dict[str, Topic] = {}
+    spellings: dict[str, str] = {}  # a unit that is typed in several ways keeps the first
     left_out = []
     for line, text, unit, why in read_outline(lines, has_unit_column, path.suffix.lower() == ".md"):
         if why or not text:
             left_out.append((" ".join(line.typed.split()), why or "a heading"))
             continue
+        unit = spellings.setdefault(keyword_key(unit).rstrip("."), unit)
         try:
             topic = Topic(clean_keyword(text), unit and clean_keyword(unit))
         except InputError as error:
