@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 
 from webmine.crawling.arguments import argument
+from webmine.pages.judgments.india import ARCHIVE
 
 from . import iterate
-
-ARCHIVE = "https://api.sci.gov.in/jonew/judis/{n}.pdf"
 
 
 @dataclass(frozen=True, kw_only=True)

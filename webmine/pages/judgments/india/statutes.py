@@ -18,6 +18,9 @@ _STATUTE = re.compile(
     r"[ ,]+(?:Act|ACT|Code|CODE|Ordinance)\b)" + _YEAR
 )
 _VAGUE = re.compile(r"(?:the |this |said |amend\w+ |central |state |principal |new |old )+\w+", re.I)
+_AFTER_NAME = re.compile(r"(?:[ ,]*(?:\d{4}|\([^()]{1,25}\)))*[ ,:-]*")
+_ENDS_AS_STATUTE = re.compile(rf"(?i:act|code|procedure|ordinance|c\.?){_AFTER_NAME.pattern}$")
+_LONGEST_NAME = 160  # characters
 _STATES = {
     "a p": "andhra pradesh",
     "h p": "himachal pradesh",
@@ -68,11 +71,31 @@ def most_named_statute(text: str) -> str:
     return max(uses, key=uses.__getitem__, default="")
 
 
+def statute_at(text: str, position: int) -> str:
+    """The usual name of the statute whose name starts here, or ""."""
+    match = _STATUTE.match(" ".join(text[position : position + _LONGEST_NAME].split()))
+    return usual_name(match["name"]) if match and _is_definite(match["name"]) else ""
+
+
+def statute_before(text: str, position: int) -> str:
+    """The usual name of the statute whose name, with its year and number, ends here, or ""."""
+    before = " ".join(text[max(0, position - _LONGEST_NAME) : position].split())
+    if not _ENDS_AS_STATUTE.search(before[-50:]):
+        return ""
+    matches = list(_STATUTE.finditer(before))
+    if matches and _is_definite(matches[-1]["name"]) and _AFTER_NAME.fullmatch(before, matches[-1].end("name")):
+        return usual_name(matches[-1]["name"])
+    return ""
+
+
 def _mentions(text: str) -> Iterator[tuple[str, str | None]]:
     for match in _STATUTE.finditer(" ".join(text.split())):
-        name = match["name"]
-        if not _VAGUE.fullmatch(name) and not re.search(r" (?:of|the|in|to) act$", name, re.I):
-            yield name, match["year"]
+        if _is_definite(match["name"]):
+            yield match["name"], match["year"]
+
+
+def _is_definite(name: str) -> bool:
+    return not _VAGUE.fullmatch(name) and not re.search(r" (?:of|the|in|to) act$", name, re.I)
 
 
 def usual_name(statute: str) -> str:

@@ -1,0 +1,29 @@
+"""What webmine must know of a court to read its judgments."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from webmine.pages.document import Document
+from webmine.pages.markup.selection import Selector
+
+
+class Mention(NamedTuple):
+    """A citation in its one spelling, and where a text has it."""
+
+    citation: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Court:
+    # Whether a text opens like one of its judgments.
+    recognises: Callable[[str], bool]
+    # Where a web page of its archive keeps the judgment; None for any other page.
+    text_selector: Callable[[bytes], Selector | None]
+    # The judgment with its title, its date, and fields such as `petitioner`, `bench` and its own `citations`.
+    read: Callable[[Document], Document]
+    find_citations: Callable[[str], Iterator[Mention]]
+    # The provisions that a text names, each once and in one spelling.
+    find_sections: Callable[[str], list[str]]

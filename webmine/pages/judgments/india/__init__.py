@@ -1,0 +1,17 @@
+"""All that is particular to the Supreme Court of India: its archive, layouts, law reports and statutes."""
+
+from webmine.pages.judgments.court import Court
+from webmine.pages.judgments.india import layouts
+from webmine.pages.judgments.india.law_reports import find_citations
+from webmine.pages.judgments.india.sections import find_sections
+from webmine.pages.markup.selection import Selector
+
+ARCHIVE = "https://api.sci.gov.in/jonew/judis/{n}.pdf"
+
+
+def _text_area(body: bytes) -> Selector | None:
+    """The old JUDIS site shows a judgment in a text area."""
+    return Selector("css", "textarea#txtqrydsp") if b"txtqrydsp" in body else None
+
+
+SUPREME_COURT = Court(layouts.recognises, _text_area, layouts.read, find_citations, find_sections)
