@@ -1,9 +1,8 @@
 """The one way from a page's bytes to its document, for crawls, `import`, `extract` and `reread`."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, NamedTuple, Self
 
 from webmine.outcomes import NotRead, Outcome
@@ -15,14 +14,12 @@ from webmine.pages.reading import Kind, decode, kind_of, read_page
 from webmine.pages.stand_ins import is_bot_wall, is_soft_404
 
 _RELEASED_OPTIONS = ("selector", "judgments", "links", "link_context", "profile")
-_OLD_JUDIS_TEXT = Selector("css", "textarea#txtqrydsp")
-_JUDIS_HEADER = re.compile(r".{0,300}?(?:PETITIONER|CASE NO\.):.{0,3000}?DATE OF JUDGE?MENT:", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class ReadingOptions:
     selector: Selector | None = None
-    judgments: bool | None = False  # None: a judgment if it opens with a judgment's header
+    judgments: bool | None = False  # None: a judgment if it opens like one
     links: bool = False
     link_context: bool = False
     profile: Profile | None = None
@@ -91,24 +88,21 @@ def failures_as_not_read() -> Iterator[None]:
 
 
 def _read(body: bytes, url: str, content_type: str, options: ReadingOptions, markdown: bool) -> Document:
-    selector = options.selector
-    if options.judgments and b"txtqrydsp" in body:
-        selector = _OLD_JUDIS_TEXT
-    if selector and kind_of(body, content_type) is Kind.HTML:
-        document = read_selection(decode(body, content_type), url, selector)
-    else:
-        document = read_page(body, url, content_type, markdown=markdown, keep=options.keep)
-    if not markdown and _is_judgment(document, options):
-        from webmine.pages.judgments.judgment import read_judgment
+    if options.judgments is False or markdown:
+        return _read_text(body, url, content_type, options, markdown)
+    from webmine.pages.judgments import judgment  # its patterns take a tenth of a second to compile
 
-        return read_judgment(document)
-    return document
+    if options.judgments:
+        options = replace(options, selector=judgment.text_selector(body) or options.selector)
+    document = _read_text(body, url, content_type, options, markdown)
+    is_wanted = options.judgments and document.text and not is_soft_404(document)
+    return judgment.read_judgment(document) if is_wanted or judgment.opens_as_judgment(document.text) else document
 
 
-def _is_judgment(document: Document, options: ReadingOptions) -> bool:
-    if options.judgments is None:
-        return bool(_JUDIS_HEADER.match(document.text))
-    return options.judgments and bool(document.text) and not is_soft_404(document)
+def _read_text(body: bytes, url: str, content_type: str, options: ReadingOptions, markdown: bool) -> Document:
+    if options.selector and kind_of(body, content_type) is Kind.HTML:
+        return read_selection(decode(body, content_type), url, options.selector)
+    return read_page(body, url, content_type, markdown=markdown, keep=options.keep)
 
 
 def _filtered(

@@ -99,6 +99,8 @@ def test_classic_header(read):
         "citations": ["1973 AIR 12", "1973 SCR (2) 345", "JT 1973 (1) 6", "1972 SCC Supl. (4) 7"],
         "acts": ["Industrial Disputes Act, 1947", "Constitution of India"],
         "principal_statute": "Industrial Disputes Act",
+        "judges": ["B.C. Alpha", "E.F. Delta"],
+        "sections": ["Section 10, Industrial Disputes Act", "Article 136, Constitution of India"],
         "headnote": "A bonus that was paid for ten years together had become a term of employment.",
     }
 
@@ -144,6 +146,7 @@ def test_free_form(read):
         "respondent": "Commissioner of Income Tax, Cochin",
         "case_number": "CIVIL APPEAL NO. 77 OF 2009",
         "bench": ["B.C. ALPHA", "E.F. Delta"],
+        "judges": ["B.C. Alpha", "E.F. Delta"],
     }
 
 
