@@ -6,6 +6,7 @@ from typing import Any
 from webmine.crawling.processing import signals
 from webmine.crawling.spider import MiningSpider
 from webmine.library.duplicates import mark_duplicates
+from webmine.store.judgments.linking import link_judgments
 
 from .base import Pipeline
 
@@ -24,6 +25,7 @@ class ClosingAnalysisPipeline(Pipeline):
         if not session.stores_pages or not self.spider.has_pages_to_analyse():
             return
         session.attempt("search for duplicates", self._mark_duplicates)
+        session.attempt("linking of judgments", lambda: link_judgments(self._store, self._collection))
         session.attempt("ranking", self._run_spider_analysis)
         if self.spider.arguments.cluster:
             session.attempt("clustering", self._cluster)

@@ -62,7 +62,7 @@ ADVICE: dict[str, str] = {
     Outcome.OFF_SITE: "It redirects to another host. Crawl that host instead.",
     Outcome.BOT_WALL: "The site checks for bots, and webmine does not work round that.",
     Outcome.UNSUPPORTED_TYPE: "Only HTML, plain text, PDF and Word (.docx) are read.",
-    Outcome.SCAN: "The file is kept. Run OCR on it and import the text.",
+    Outcome.SCAN: "The file is kept. With Tesseract installed (tesseract-ocr), `webmine reread` reads it.",
     Outcome.NEEDS_BROWSER: "Its text is made by scripts. Run with Chromium, its driver and render=auto.",
     Outcome.BLOCKED: "None of its main text is left. `webmine filter URL --explain` shows why.",
     Outcome.DROPPED: "A pipeline dropped it. `webmine export fetches` has its message.",

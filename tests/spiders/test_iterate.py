@@ -124,7 +124,8 @@ def test_the_real_judgments_go_through(webmine, serve, store):
     site = serve(lambda asked: None if asked.path == "/robots.txt" else numbered.get(asked.path, b""))
     numbered = {f"/{number + number // 5 + 1}.pdf": body for number, body in enumerate(files)}
 
-    webmine.crawl("judis", url=site.url + "/{n}.pdf", last=280)
+    no_time_for_scans = {"WEBMINE_OCR_TIMEOUT": 0.001}  # reading them takes minutes
+    webmine.crawl("judis", no_time_for_scans, url=site.url + "/{n}.pdf", last=280)
 
     rows = webmine.export("pages")
     assert len(rows) == 215

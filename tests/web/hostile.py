@@ -72,6 +72,9 @@ def _add_pages(store, numbers):
                 records=[Record(EVIL, fields={EVIL: EVIL, "link": SCRIPT_URL})],
                 fields={EVIL: [f"{subject} {EVIL}"]},
             )
+            if subject == "law":
+                document.text += f" {EVIL} AIR 1973 SC {number + 1}."
+                document.fields |= {"bench": [EVIL], "sections": [EVIL], "citations": [f"1973 AIR {number}"]}
             body = SOURCE.format(other="http://other.test").encode()
             url = f"http://{subject}.test/{number}?{EVIL}"
             pages.append(

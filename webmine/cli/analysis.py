@@ -52,7 +52,7 @@ def trends(
 
 def correlate(
     against: Annotated[
-        str, typer.Argument(help="site, year, label, a field such as bench, or taxonomy:NAME.")
+        str, typer.Argument(help="site, year, label, a field such as judges, or taxonomy:NAME.")
     ] = "site",
     limit: Annotated[int, typer.Option(min=1, help="How many pairs to list.")] = 20,
     collection: CollectionOption = None,

@@ -6,6 +6,7 @@ import typer
 
 from webmine.cli import (
     analysis,
+    cases,
     crawl,
     demo,
     extract,
@@ -49,6 +50,7 @@ app.add_typer(taxonomy.app, name="taxonomy")
 app.command()(topics.classify)
 app.command()(analysis.trends)
 app.command()(analysis.correlate)
+app.command()(cases.cases)
 app.command()(web.report)
 app.command()(web.serve)
 app.command()(operations.node)

@@ -14,7 +14,9 @@ _MESSAGES_SHOWN = 30
 
 
 def export(
-    table: Annotated[str, typer.Argument(help="results, pages, records, runs, fetches or passages.")],
+    table: Annotated[
+        str, typer.Argument(help="results, pages, records, runs, fetches, passages or citations.")
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .csv, .xlsx, .jsonl or .parquet file.")],
     collection: CollectionOption = None,
     page_set: Annotated[str | None, typer.Option("--set", help="Only rows about this set's pages.")] = None,

@@ -32,6 +32,7 @@ from webmine.crawling.workers.pool import WorkerPool
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome, http_outcome
 from webmine.pages.filter.profile_file import read_profile
+from webmine.pages.pdf import ocr_settings
 from webmine.pages.stand_ins import has_challenge_markup
 from webmine.store import runs
 from webmine.store.frontier import crawls, queue
@@ -99,7 +100,11 @@ class MiningSpider(Spider, Generic[A]):
         self.logins = logins_in(typed.values())
         self.is_seeding = True
         self.turns = Turns(session)
-        self.pool = WorkerPool(settings.getint("WEBMINE_WORKERS"), settings.getfloat("WEBMINE_READ_TIMEOUT"))
+        self.pool = WorkerPool(
+            settings.getint("WEBMINE_WORKERS"),
+            settings.getfloat("WEBMINE_READ_TIMEOUT"),
+            ocr_settings.read_settings(settings),
+        )
         self.configure()
         given = self.arguments
         self.reading_options = replace(

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from webmine.pages.document import Document
 from webmine.store import packing
-from webmine.store.prepared import PreparedPage, Source, language_and_terms
+from webmine.store.prepared import PreparedPage, Source, citations_of, language_and_terms
 from webmine.text.density import count_words
 from webmine.text.fingerprint import signature
 from webmine.text.tokens import tokenize
@@ -50,6 +50,7 @@ def prepare_page(
         segments=packing.pack(document.segments),
         records=packing.pack(document.records),
         outline=packing.pack(document.outline),
+        citations=citations_of(text, fields),
     )
 
 

@@ -16,6 +16,7 @@ from webmine.outcomes import READ_RESULTS, NotRead, Outcome
 from webmine.pages.document import Keep
 from webmine.store.analyses import load_analysis, save_analysis
 from webmine.store.database import Store
+from webmine.store.judgments.linking import link_judgments
 from webmine.store.pages import (
     choose_collection,
     collection_sizes,
@@ -185,6 +186,7 @@ def _renew_analyses(store: Store, collection: str) -> None:
         crawled = select(runs.c.spider).where(runs.c.collection == collection, runs.c.crawl_id.is_not(None))
         spiders = set(connection.scalars(crawled))
     mark_duplicates(store, collection, near=bool(spiders - {"iterate", "judis"}))
+    link_judgments(store, collection)
     if "search" in spiders:
         from webmine.library.search.tiers import reassign_tiers
 

@@ -96,7 +96,11 @@ def _read(body: bytes, url: str, content_type: str, options: ReadingOptions, mar
         options = replace(options, selector=judgment.text_selector(body) or options.selector)
     document = _read_text(body, url, content_type, options, markdown)
     is_wanted = options.judgments and document.text and not is_soft_404(document)
-    return judgment.read_judgment(document) if is_wanted or judgment.opens_as_judgment(document.text) else document
+    return (
+        judgment.read_judgment(document)
+        if is_wanted or judgment.opens_as_judgment(document.text)
+        else document
+    )
 
 
 def _read_text(body: bytes, url: str, content_type: str, options: ReadingOptions, markdown: bool) -> Document:

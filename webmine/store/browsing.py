@@ -40,10 +40,12 @@ def in_tier(collection: str, tier: str) -> Select[Any]:
     return shown.where(func.coalesce(chosen_tier(), results.c.tier) == tier)
 
 
-def having_field(connection: Connection, found: Select[Any], name: str, words: str) -> list[int]:
-    """The found pages in which the field's value, or one entry of a list, holds all of the words."""
+def having_field(
+    connection: Connection, found: Select[Any], name: str, words: str, *, exactly: bool = False
+) -> list[int]:
+    """The found pages whose field, or one entry of its list, holds all the words, or equals them."""
     wanted = set(tokenize(words))
-    accepts = cache(lambda value: wanted.issubset(tokenize(value)))
+    accepts = cache(lambda value: value == words if exactly else wanted.issubset(tokenize(value)))
     if name == LABEL:
         labelled = connection.execute(found.add_columns(pages.c.label)).all()
         return [page_id for page_id, label in labelled if label and accepts(label)]

@@ -14,6 +14,7 @@ from webmine.store import (  # noqa: F401  the schemas add their tables
 from webmine.store.database import Store
 from webmine.store.fulltext.postgresql import PostgresTerms
 from webmine.store.fulltext.sqlite import SqliteTerms
+from webmine.store.judgments import schema as judgments_schema  # noqa: F401
 from webmine.store.schema import frontier, metadata, pages
 
 _ROWS_AT_ONCE = 100  # a row may hold megabytes

@@ -10,6 +10,7 @@ from webmine.pages.document import Record
 from webmine.store import packing
 from webmine.store.database import now, replace_into, upsert
 from webmine.store.fulltext.index import Index, by_collection
+from webmine.store.judgments.saving import save_citations
 from webmine.store.prepared import PreparedPage, Source
 from webmine.store.schema import page_parts, pages, runs, searches, sources
 
@@ -37,6 +38,7 @@ def save_pages(connection: Connection, collection: str, prepared: Sequence[Prepa
         [{"page_id": ids[url]} | {name: getattr(p, name) for name in _PARTS} for url, p in latest.items()],
     )
     save_sources(connection, collection, {url: page.source for url, page in latest.items() if page.source})
+    save_citations(connection, {ids[url]: page.citations for url, page in latest.items()})
     Index(connection, collection).add({ids[url]: page.terms for url, page in latest.items()})
     return ids
 
@@ -100,7 +102,7 @@ def collection_sizes(connection: Connection) -> dict[str, int]:
 
 def require_collection(connection: Connection, name: str) -> None:
     """Raise InputError unless something was ever stored, searched or crawled under this name."""
-    for table in (pages, searches, runs):
+    for table in (pages, searches, runs, sources):
         if connection.scalar(select(1).where(table.c.collection == name).limit(1)):
             return
     choose_collection(connection, name)

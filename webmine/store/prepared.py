@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, NamedTuple
 
+from webmine.pages.judgments.fields import is_judgment
 from webmine.store import packing
 from webmine.text.languages import detect_language
 from webmine.text.query import TAG, index_terms
@@ -12,6 +13,8 @@ from webmine.text.tokens import stemmer_of, tokenize
 TITLE_WEIGHT = 3
 _SEARCHED_FIELDS = ("petitioner", "respondent", "case_number", "bench", "judges", "citations")
 _LONGEST_SPELLING = 60
+
+Citations = list[dict[str, Any]] | None  # None for a page that is not a judgment
 
 
 class Terms(NamedTuple):
@@ -35,6 +38,14 @@ def language_and_terms(
     words = " ".join(word for word in {*heading, *tokens} if 1 < len(word) <= _LONGEST_SPELLING)
     title_stems, body_stems = (" ".join(index_terms(part, language)) for part in (heading, tokens))
     return language, Terms(title_stems, body_stems, words, stemmer_of(language))
+
+
+def citations_of(text: str, fields: dict[str, Any]) -> Citations:
+    if not is_judgment(fields):
+        return None
+    from webmine.pages.judgments.citations import citation_rows  # its patterns are slow to compile
+
+    return citation_rows(text, fields)
 
 
 @dataclass(slots=True)
@@ -68,3 +79,4 @@ class PreparedPage:
     segments: bytes | None = field(default=None, repr=False)
     records: bytes | None = field(default=None, repr=False)
     outline: bytes | None = field(default=None, repr=False)
+    citations: Citations = field(default=None, repr=False)

@@ -10,6 +10,7 @@ from jinja2 import Environment
 
 from webmine.atomic import atomic_write
 from webmine.errors import StoreError
+from webmine.library.explore.case_law import case_law
 from webmine.library.taxonomy.loading import load_taxonomy
 from webmine.store.browsing import count_languages
 from webmine.store.database import Store
@@ -65,6 +66,7 @@ def render_report(store: Store, collection: str) -> str:
         max_keywords=MAX_KEYWORDS,
         topics=topics,
         crawl=crawl,
+        law=case_law(store, collection),
         styles=asset("base.css") + asset("report.css"),
         scripts=scripts,
         script_hashes=" ".join(map(_policy_hash, scripts)),

@@ -7,8 +7,8 @@ from benchmarks.judgments import archive_files, differences, naive_header
 from tests.datasets import dataset
 from tests.pdfs import make_pdf
 from webmine.pages.document import Document
-from webmine.pages.judgments.judgment import read_judgment
 from webmine.pages.judgments.india.statutes import named_statutes, usual_name
+from webmine.pages.judgments.judgment import read_judgment
 from webmine.pages.pdf.reader import read_pdf
 
 FIRST_PAGE = """http://JUDIS.NIC.IN SUPREME COURT OF INDIA Page 1 of 2

@@ -45,6 +45,8 @@ def attribute_names(connection: Connection, collection: str) -> list[str]:
 def _value(page: Row[Any], name: str) -> Any:
     if name == "year":
         return page.published and page.published.year
+    if name == "bench":  # one judge is printed in many ways, and must count as one
+        return page.fields.get("judges") or page.fields.get(name)
     return getattr(page, name) if name in _COLUMNS else page.fields.get(name)
 
 

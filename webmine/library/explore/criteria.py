@@ -22,6 +22,7 @@ from webmine.store.taxonomy.taxonomies import find_taxonomy, page_categories
 from webmine.text.query import wording_key
 
 TIERS = tuple(tier.value for tier in Tier)
+_NAMED_IN_ONE_WAY = ("judges", "sections")
 _PERIOD = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 
 
@@ -84,6 +85,10 @@ def with_field(
     connection: Connection, collection: str, found: Select[Any], name: str, words: str
 ) -> Select[Any]:
     """Those of the found pages whose field holds the words. It reads each, so it should come last."""
+    if name.casefold() in _NAMED_IN_ONE_WAY and (
+        named := _naming(connection, collection, name.casefold(), words)
+    ):
+        return found.where(browsing.among(named))
     page_ids = browsing.having_field(connection, found, name, words)
     if not page_ids and name not in (known := browsing.suggestions(connection, collection).fields):
         spelled = {other.casefold(): other for other in known}.get(name.casefold())
@@ -92,6 +97,17 @@ def with_field(
             raise InputError(f"There is no field {name!r} in {collection}. {advice}")
         page_ids = browsing.having_field(connection, found, spelled, words)
     return select(pages.c.id).where(browsing.among(page_ids))
+
+
+def _naming(connection: Connection, collection: str, name: str, typed: str) -> list[int]:
+    """The pages with just this judge or section, whose words may also be among those of another."""
+    from webmine.pages.judgments.judgment import usual_entry  # its patterns are slow to compile
+
+    everything = select(pages.c.id).where(pages.c.collection == collection)
+    for entry in dict.fromkeys([typed, usual_entry(name, typed)]):
+        if page_ids := browsing.having_field(connection, everything, name, entry, exactly=True):
+            return page_ids
+    return []
 
 
 def synonyms_of(index: Index, criteria: Criteria) -> dict[str, list[str]]:

@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, select
 
 from webmine.errors import InputError
+from webmine.library.explore.case_law import cited_in
 from webmine.library.files.passages import passage_rows
 from webmine.library.files.writers import Rows, Table, Written, write_table
 from webmine.library.search.results import ReadingList, Result, reading_lists
@@ -17,6 +18,7 @@ from webmine.outcomes import Outcome
 from webmine.pages.document import Record
 from webmine.store.browsing import crawled_collections
 from webmine.store.database import Store
+from webmine.store.judgments.linking import link_judgments
 from webmine.store.packing import unpack_records
 from webmine.store.pages import choose_collection, collection_sizes, load_source
 from webmine.store.runs import list_runs
@@ -24,7 +26,7 @@ from webmine.store.schema import crawls, frontier, page_parts, pages
 from webmine.store.sets import members_of
 from webmine.store.taxonomy.taxonomies import page_categories
 
-TABLES = ("results", "pages", "records", "runs", "fetches", "passages")
+TABLES = ("results", "pages", "records", "runs", "fetches", "passages", "citations")
 
 
 def _columns(names: str, **types: type) -> dict[str, type]:
@@ -53,6 +55,7 @@ _PAGES = _columns(
 )
 _RECORDS = _columns("url region position text fields", region=int, position=int, fields=dict)
 _PASSAGES = _columns("url position heading anchor text markdown title passage_url", position=int)
+_CITATIONS = _columns("url citation cited_url name sentence main_citation")
 _RUNS = _columns(
     "id job spider collection arguments status started_at seen_at counts remaining error machine",
     **dict.fromkeys(["id", "remaining"], int),
@@ -86,11 +89,21 @@ def export_table(
         raise InputError(f"There is no table {table!r}. Choose one of {', '.join(TABLES)}.")
     if page_set and table == "runs":
         raise InputError("A set holds pages, so it cannot select runs. Leave the set out.")
+    if table in ("pages", "citations"):
+        link_judgments(store, collection)  # a crawl that was killed has not done it
     with store.read() as connection, ExitStack() as cursors:
         members = members_of(connection, collection, page_set) if page_set else None
         source = _Source(connection, collection, members, taxonomy, cursors)
-        builders = source.results, source.pages, source.records, source.runs, source.fetches, source.passages
-        return write_table(builders[TABLES.index(table)](), Path(path).expanduser(), bom=bom)
+        builders = {
+            "results": source.results,
+            "pages": source.pages,
+            "records": source.records,
+            "runs": source.runs,
+            "fetches": source.fetches,
+            "passages": source.passages,
+            "citations": source.citations,
+        }
+        return write_table(builders[table](), Path(path).expanduser(), bom=bom)
 
 
 def choose_for_export(store: Store, name: str | None) -> str:
@@ -155,6 +168,16 @@ class _Source:
                 yield from passage_rows(page, load_source(self.connection, self.collection, page["url"]))
 
         return Table("passages", _PASSAGES, rows)
+
+    def citations(self) -> Table:
+        query = cited_in(self.collection)
+        if self.members is not None:
+            query = query.where(pages.c.id.in_(self.members))
+        return Table(
+            "citations",
+            _CITATIONS,
+            lambda: ({key: row[key] for key in _CITATIONS} for row in self._stream(query)),
+        )
 
     def runs(self) -> Table:
         rows = [_with_times(run, _RUNS) for run in reversed(list_runs(self.connection, self.collection))]

@@ -12,16 +12,18 @@ from sqlalchemy import bindparam, update
 from webmine.errors import InputError
 from webmine.library.duplicates import mark_duplicates
 from webmine.library.files.dates import DateOrder, Readings, is_missing, read_date
-from webmine.library.files.saved_pages import FILE_OPTIONS, PAGE_SUFFIXES, files_under, read_file
+from webmine.library.files.saved_pages import FILE_OPTIONS, PAGE_SUFFIXES, files_under, load_file, read_file
 from webmine.library.files.tables import TABLE_SUFFIXES, UNREAD_SUFFIXES, Row, read_table
 from webmine.library.files.warc import Capture, captures, is_warc
 from webmine.library.prepare import digest_of, prepare_page, storable
 from webmine.outcomes import NotRead, Outcome, describe_counts
 from webmine.pages.document import Document, Keep
 from webmine.pages.sources import ReadingOptions, failures_as_not_read, read_source
+from webmine.store import packing
 from webmine.store.database import Store
-from webmine.store.pages import save_pages
-from webmine.store.prepared import PreparedPage
+from webmine.store.judgments.linking import link_judgments
+from webmine.store.pages import find_page, save_pages, save_sources
+from webmine.store.prepared import PreparedPage, Source
 from webmine.store.schema import pages
 from webmine.urls import MAX_URL_LENGTH
 
@@ -66,6 +68,7 @@ def import_paths(
     # Only identical texts: imported documents may differ in little but a name and a date.
     if importer.outcome.pages and (copies := mark_duplicates(store, collection, near=False)):
         importer.outcome.notes.append(f"Pages marked as copies of others: {copies:,}")
+    link_judgments(store, collection)
     return importer.outcome
 
 
@@ -110,6 +113,8 @@ class _Importer:
             failures.append(str(error))
         except NotRead as error:
             failures.append(f"{path}: {error}.")
+            if error.outcome == Outcome.SCAN:
+                self._keep_scan(*load_file(path))
 
     def flush(self) -> None:
         with self._store.write() as connection:
@@ -124,6 +129,13 @@ class _Importer:
         if len(self._batch) >= _BATCH_PAGES or self._batch_bytes >= _BATCH_BYTES:
             self.flush()
 
+    def _keep_scan(self, url: str, body: bytes, content_type: str) -> None:
+        """`reread` tries it again, as an import would read it."""
+        source = Source(storable(content_type), packing.compress(body), {"options": self._options.as_json()})
+        with self._store.write() as connection:
+            if not find_page(connection, self._collection, url):
+                save_sources(connection, self._collection, {url: source})
+
     def _add_warc(self, path: Path) -> None:
         passed_over: Counter[str] = Counter()
         try:
@@ -132,6 +144,8 @@ class _Importer:
                     self._add(_captured_page(capture, self._options))
                 except NotRead as reason:
                     passed_over[reason.outcome] += 1
+                    if reason.outcome == Outcome.SCAN:
+                        self._keep_scan(storable(capture.url), capture.body, capture.content_type)
         except InputError as error:
             self.outcome.errors.append(str(error))
         if passed_over:

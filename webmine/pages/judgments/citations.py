@@ -9,7 +9,9 @@ from webmine.pages.judgments.judgment import COURTS
 
 _AROUND = 350  # characters that are searched on each side for the ends of a sentence
 _HEADING = 80  # characters
-_SENTENCE_END = re.compile(r"""(?:(?<=[a-z]{4})|(?<=[\d)\]]))(?<!Pvt|Ltd)[.?!]["”’]?\s+(?=["“(]?[A-Z])|\n\n""")
+_SENTENCE_END = re.compile(
+    r"""(?:(?<=[a-z]{4})|(?<=[\d)\]]))(?<!Pvt|Ltd)[.?!]["”’]?\s+(?=["“(]?[A-Z])|\n\n"""
+)
 _PARALLEL = re.compile(r"[\s()\[\]]*[:=][\s(\[]*")
 _NAME_WORD = r"(?:[A-Z(][\w.'’/()&-]*,?|of|and|the|for|&)"
 _VERSUS = re.compile(r"\s(?:v|vs|versus|v/s)\.?\s", re.I)
@@ -23,6 +25,13 @@ class Cited(NamedTuple):
     parallel: str  # the first of the citations that the text gives together for this case
     name: str  # "A v. B", if the text says it just before
     sentence: str
+
+
+def citation_rows(text: str, fields: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """A judgment's own citations and then the others, as the store keeps them."""
+    own = own_citations(text, fields)
+    found = [*(Cited(citation, citation, "", "") for citation in own), *cited_cases(text, own)]
+    return [one._asdict() | {"is_own": position < len(own)} for position, one in enumerate(found)]
 
 
 def own_citations(text: str, fields: Mapping[str, Any]) -> list[str]:
@@ -56,7 +65,10 @@ def _mentions(text: str) -> list[Mention]:
 
 def _sentence(text: str, start: int, end: int) -> str:
     first, last = max(0, start - _AROUND), end + _AROUND
-    before, after = list(_SENTENCE_END.finditer(text, first, start + 1)), _SENTENCE_END.search(text, end, last)
+    before, after = (
+        list(_SENTENCE_END.finditer(text, first, start + 1)),
+        _SENTENCE_END.search(text, end, last),
+    )
     words = text[before[-1].end() if before else first : after.end() if after else last].split()
     if first and not before:
         words[0] = "…"

@@ -25,5 +25,7 @@ class Court:
     # The judgment with its title, its date, and fields such as `petitioner`, `bench` and its own `citations`.
     read: Callable[[Document], Document]
     find_citations: Callable[[str], Iterator[Mention]]
+    # The year of a citation, if its series reports this court alone.
+    year_reported: Callable[[str], int | None]
     # The provisions that a text names, each once and in one spelling.
     find_sections: Callable[[str], list[str]]

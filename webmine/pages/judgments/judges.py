@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from os.path import commonprefix
 
 _TITLES = re.compile(r"\b(?:hon.?ble|justice|chief|mrs?|ms|dr|smt|shri|sir|lord|lady)\b\.?|\([^()]*\)", re.I)
 _NUMERAL = re.compile(r"(?<=[ .,])\(?(II|III)\b\)?")  # the second judge of that name
@@ -60,7 +59,7 @@ def merge_benches(benches: Sequence[tuple[Sequence[str], int | None]]) -> list[l
                 total.plain_uses += one.plain_uses
                 total.years.update([year] if year else [])
                 names[-1].append(str(one))
-    usual = {}
+    usual: dict[str, str] = {}
     for group in _groups(spellings.values()):
         best = max(group, key=lambda one: (len(one.words[-1]) > 1, one.plain_uses > 0, one.uses, str(one)))
         numeral = next((one.numeral for one in group if one.numeral), "")
@@ -105,7 +104,10 @@ def _groups(spellings: Iterable[_Spelling]) -> list[list[_Spelling]]:
     """The fullest spellings found the groups, so that initials come when all their candidates are known."""
     groups: list[list[_Spelling]] = []
     by_letters: dict[str, list[int]] = defaultdict(list)  # spares comparing all names with all
-    for one in sorted(spellings, key=lambda one: (-sum(len(word) > 1 for word in one.words), -len(one.words), -one.uses, str(one))):
+    for one in sorted(
+        spellings,
+        key=lambda one: (-sum(len(word) > 1 for word in one.words), -len(one.words), -one.uses, str(one)),
+    ):
         keys = {_sound(word)[:3] for word in one.words if len(word) > 1} | {_sound(one.words[-1])[-3:]}
         near = Counter(number for key in keys for number in by_letters[key])
         fitting = [number for number in near if _fits(one, groups[number])]
@@ -134,15 +136,16 @@ def _is_same_name(first: Words, second: Words) -> bool:
     if "".join(first) == "".join(second):
         return True
     for a, b in ((first, second), (_last_two_as_one(first), second), (first, _last_two_as_one(second))):
-        if len(a) == len(b) > 1 and all(map(_is_same_given_name, a[:-1], b[:-1])):
-            # Two initials or a whole first name make a slip in the surname likelier than another judge.
-            if _are_alike(a[-1], b[-1], 5 if len(a) > 2 or min(len(a[0]), len(b[0])) > 1 else 9):
-                return True
+        if not (len(a) == len(b) > 1 and all(map(_is_same_given_name, a[:-1], b[:-1]))):
+            continue
+        # Two initials or a whole first name make a slip in the surname likelier than another judge.
+        if _are_alike(a[-1], b[-1], 5 if len(a) > 2 or min(len(a[0]), len(b[0])) > 1 else 9):
+            return True
     return False
 
 
 def _is_cut_short(short: Words, full: Words) -> bool:
-    """A surname alone, or a first name and an initial without the surname, which parse with the initial first."""
+    """Whether it is the surname alone, or the first name and an initial (which is parsed as first)."""
     if len(short) == 1:
         return short[0] == full[-1]
     return len(short) == 2 < len(full) and len(short[0]) == 1 < len(short[1]) and short[::-1] == full[:2]
@@ -162,7 +165,7 @@ def _are_alike(first: str, second: str, least_for_a_slip: int) -> bool:
     first, second = sorted((_sound(first), _sound(second)), key=len)
     if len(first) < least_for_a_slip or len(second) - len(first) > 1:
         return first == second
-    at = len(commonprefix([first, second]))
+    at = next((n for n, letter in enumerate(first) if letter != second[n]), len(first))
     a, b = first[at:], second[at:]
     return a == b[1:] or a[1:] == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
 

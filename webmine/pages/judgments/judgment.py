@@ -1,25 +1,19 @@
 """Read a judgment of any court that webmine knows. A new court is a package beside `india`, listed here."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from webmine.pages.document import Document
 from webmine.pages.judgments import india
+from webmine.pages.judgments.court import Court
+from webmine.pages.judgments.fields import printed_bench
 from webmine.pages.judgments.judges import judges_of
 from webmine.pages.markup.selection import Selector
 
 COURTS = (india.SUPREME_COURT,)  # the first also reads what none recognises
 
-_TELLING_FIELDS = ("petitioner", "respondent", "bench", "case_number", "principal_statute")
-
 
 def opens_as_judgment(text: str) -> bool:
     return any(court.recognises(text) for court in COURTS)
-
-
-def is_judgment(fields: Mapping[str, Any]) -> bool:
-    """Whether a stored page with these fields was read as a judgment."""
-    return any(name in fields for name in _TELLING_FIELDS)
 
 
 def text_selector(body: bytes) -> Selector | None:
@@ -29,21 +23,30 @@ def text_selector(body: bytes) -> Selector | None:
 
 def read_judgment(document: Document) -> Document:
     """Add a judgment's fields to the text of its PDF or web page. What it does not state is left out."""
-    court = next((court for court in COURTS if court.recognises(document.text)), COURTS[0])
+    court = _court_of(document.text)
     judgment = court.read(document)
-    derived = {
-        "judges": judges_of(judgment.fields.get("bench", [])),
-        "sections": court.find_sections(judgment.text),
-    }
-    judgment.fields |= {name: value for name, value in derived.items() if value}
+    judgment.fields |= derived_fields(judgment.text, judgment.fields, court)
     return judgment
 
 
-def usual_section(typed: str) -> str:
-    """The spelling that `sections` has for a provision as a lawyer types it; else the words as they are.
+def derived_fields(text: str, fields: dict[str, Any], court: Court = COURTS[0]) -> dict[str, list[str]]:
+    """`judges` and `sections`, where a judgment has any."""
+    derived = {"judges": judges_of(printed_bench(fields)), "sections": court.find_sections(text)}
+    return {name: value for name, value in derived.items() if value}
 
-    >>> usual_section("302 IPC"), usual_section("art. 21")
-    ('Section 302, Indian Penal Code', 'Article 21, Constitution of India')
+
+def _court_of(text: str) -> Court:
+    return next((court for court in COURTS if court.recognises(text)), COURTS[0])
+
+
+def usual_entry(field: str, typed: str) -> str:
+    """The spelling that `judges` or `sections` has for what a lawyer types; else the words as they are.
+
+    >>> usual_entry("sections", "302 IPC"), usual_entry("judges", "RAMASWAMY, K.")
+    ('Section 302, Indian Penal Code', 'K. Ramaswamy')
     """
-    found = (court.find_sections(text) for court in COURTS for text in (typed, f"s. {typed}", f"s. {typed.upper()}"))
+    if field == "judges":
+        return next((name for name in judges_of([typed]) if " " in name), typed)  # a surname may mean several
+    readings = typed, f"s. {typed}", typed.upper(), f"s. {typed.upper()}", typed.title()
+    found = (court.find_sections(text) for court in COURTS for text in readings)
     return next((sections[0] for sections in found if len(sections) == 1), typed)

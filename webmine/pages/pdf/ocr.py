@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Callable
 from itertools import groupby
 from statistics import fmean, median
 from typing import NamedTuple
@@ -11,17 +10,13 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 
 from webmine.outcomes import NotRead, Outcome
+from webmine.pages.pdf.ocr_settings import read_settings, time_listeners
 from webmine.pages.pdf.reflow import Line
 
-DEFAULT_LANGUAGES = "eng"
-DEFAULT_TIMEOUT = 60  # seconds a page
 _DOTS_PER_INCH = 200
 _LONGEST_SIDE = 3600  # pixels
 _DOUBTFUL = 50  # Tesseract's confidence, of 100; photographs and pages on their side score less
 _NOT_INSTALLED = "install Tesseract (Debian: tesseract-ocr), then run `webmine reread`"
-
-# Each is called with the seconds that the next run of Tesseract may take. The worker pool waits that long.
-time_listeners: list[Callable[[float], None]] = []
 
 
 class Picture(NamedTuple):
@@ -68,10 +63,7 @@ def _is_doubtful(words: list[_Word]) -> bool:
 
 
 def _run_tesseract(picture: Picture, *options: str) -> list[_Word]:
-    languages = (
-        "+".join(os.environ.get("WEBMINE_OCR_LANGUAGES", "").replace(",", " ").split()) or DEFAULT_LANGUAGES
-    )
-    timeout = float(os.environ.get("WEBMINE_OCR_TIMEOUT") or DEFAULT_TIMEOUT)
+    languages, timeout = read_settings()
     for listener in time_listeners:
         listener(timeout)
     command = ["tesseract", "stdin", "stdout", "-l", languages, "--dpi", str(_DOTS_PER_INCH), *options]

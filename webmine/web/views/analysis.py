@@ -1,9 +1,10 @@
-"""Classification, trends and correlations. Their libraries are slow to import, so each loads on first use."""
+"""Classification, trends, correlations and cases. Slow libraries load on first use."""
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
+from webmine.library.explore.case_law import case_law
 from webmine.library.taxonomy.loading import count_unfiled
 from webmine.store.browsing import least_sure
 from webmine.text.wording import counted
@@ -14,6 +15,7 @@ views = Blueprint("analysis", __name__)
 MAX_TERMS = 12
 _DOUBTFUL_PAGES = 30
 _SHOWN_LINKS = 200
+_SHOWN_CASES = 20
 
 
 @views.get("/classify")
@@ -58,6 +60,16 @@ def trends() -> str:
         problem=problem,
         periods=PERIODS,
         charts=charts,
+    )
+
+
+@views.get("/cases")
+def cases() -> str:
+    return render_template(
+        "app/cases.html",
+        law=case_law(store(), collection(), _SHOWN_CASES),
+        shown=_SHOWN_CASES,
+        field_link=lambda name, value: url_for("explore.search", field=name, value=value),
     )
 
 

@@ -9,6 +9,7 @@ from flask import abort, current_app, flash, g, redirect, request, session, url_
 from werkzeug import Response
 
 from webmine.errors import InputError
+from webmine.library.explore.case_law import has_citations
 from webmine.library.taxonomy.loading import Taxonomy, load_taxonomy
 from webmine.store.browsing import crawled_collections
 from webmine.store.database import Store
@@ -75,6 +76,11 @@ def taxonomy_names() -> list[str]:
         return [row.name for row in taxonomy_rows(connection, collection())]
 
 
+def has_cases() -> bool:
+    with store().read() as connection:
+        return has_citations(connection, collection())
+
+
 def carry_choices(endpoint: str, values: dict[str, Any]) -> None:
     """Links stay with the collection and the taxonomy, unless they name others."""
     if "collection" in g and endpoint not in ("static", "runs.home") and "collection" not in values:
@@ -112,6 +118,7 @@ def this_url(**changes: Any) -> str:
 
 TEMPLATE_GLOBALS = {
     "category_link": lambda number: url_for("categories.category", number=number),
+    "has_cases": has_cases,
     "page_link": page_link,
     "taxonomy_names": taxonomy_names,
     "this_url": this_url,

@@ -9,10 +9,12 @@ from flask import Blueprint, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection, Row, select
 
+from webmine.library.explore.case_law import references
 from webmine.library.explore.finding import phrases_of
 from webmine.library.explore.left_out import left_out
 from webmine.library.files.originals import SUFFIXES
 from webmine.pages.document import Record
+from webmine.pages.judgments.fields import is_judgment
 from webmine.pages.reading import Kind, decode, kind_of
 from webmine.store import browsing
 from webmine.store.fulltext.index import Index
@@ -62,6 +64,7 @@ def page() -> str:
         shown_records=SHOWN_RECORDS,
         taxonomy=topics,
         filing=filed.get(row.id),
+        references=references(store(), row.collection, row.id) if is_judgment(row.fields) else None,
     )
 
 

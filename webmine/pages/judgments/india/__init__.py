@@ -2,7 +2,7 @@
 
 from webmine.pages.judgments.court import Court
 from webmine.pages.judgments.india import layouts
-from webmine.pages.judgments.india.law_reports import find_citations
+from webmine.pages.judgments.india.law_reports import find_citations, year_reported
 from webmine.pages.judgments.india.sections import find_sections
 from webmine.pages.markup.selection import Selector
 
@@ -14,4 +14,6 @@ def _text_area(body: bytes) -> Selector | None:
     return Selector("css", "textarea#txtqrydsp") if b"txtqrydsp" in body else None
 
 
-SUPREME_COURT = Court(layouts.recognises, _text_area, layouts.read, find_citations, find_sections)
+SUPREME_COURT = Court(
+    layouts.recognises, _text_area, layouts.read, find_citations, year_reported, find_sections
+)

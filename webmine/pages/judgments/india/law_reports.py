@@ -7,10 +7,18 @@ from webmine.pages.judgments.court import Mention
 
 # The usual spelling of each series. A year in square brackets is the custom of some; others number their
 # volumes straight through, so that the year adds nothing, and is often left out.
-_BY_YEAR = "SCC, SCALE, JT, LLJ, Cri LJ, ELT, ATC, MLJ, SLR, LLN, Lab IC, FCR, SCJ, ACJ, ALT, KLT, FLR, Comp Cas"
+_BY_YEAR = (
+    "SCC, SCALE, JT, LLJ, Cri LJ, ELT, ATC, MLJ, SLR, LLN, Lab IC, FCR, SCJ, ACJ, ALT, KLT, FLR, Comp Cas"
+)
 _SQUARE = "SCR, All ER, AC, WLR, KB, QB, Ch"
 _BY_VOLUME = "ITR, STC, US, IA, CLR, CWN, Bom LR, L Ed, App Cas, QBD, Ch D, TC, FJR"
-_OTHER_SPELLINGS = {"CRLJ": "Cri LJ", "CRLLJ": "Cri LJ", "AER": "All ER", "ALLENGLR": "All ER", "LIC": "Lab IC"}
+_OTHER_SPELLINGS = {
+    "CRLJ": "Cri LJ",
+    "CRLLJ": "Cri LJ",
+    "AER": "All ER",
+    "ALLENGLR": "All ER",
+    "LIC": "Lab IC",
+}
 _SUBSERIES = {"L&S": "L&S", "CRI": "Cri", "CRL": "Cri", "CR": "Cri", "TAX": "Tax", "CIV": "Civ"}
 # The courts of the All India Reporter, with the beginnings of their other spellings.
 _AIR_COURTS = {
@@ -18,7 +26,10 @@ _AIR_COURTS = {
     "Cal": "CAL", "Del": "DEL", "Guj": "GUJ", "Kant": "KAR", "Ker": "KER", "Lah": "LAH", "Mad": "MAD",
     "MP": "MADHYA", "Mys": "MYS", "Nag": "NAG", "Ori": "ORI", "Pat": "PAT", "Punj": "PUN", "Raj": "RAJ",
 }  # fmt: skip
-_YEARS_OF_ONE_VOLUME = {"SCR": {*range(1950, 1955), *range(1956, 1960)}, "Supp SCC": {*range(1970, 1989), 1990}}
+_YEARS_OF_ONE_VOLUME = {
+    "SCR": {*range(1950, 1955), *range(1956, 1960)},
+    "Supp SCC": {*range(1970, 1989), 1990},
+}
 _ROMAN = {"I": "1", "l": "1", "II": "2", "III": "3", "IV": "4"}
 
 
@@ -32,14 +43,21 @@ def _spelled(name: str) -> str:
 
 
 _SERIES = {_key(name): name for name in f"{_BY_YEAR}, {_SQUARE}, {_BY_VOLUME}".split(", ")} | _OTHER_SPELLINGS
-_KNOWN = "|".join(map(_spelled, [*sorted(set(_SERIES.values()), key=len, reverse=True), "Cr LJ", "Crl LJ", "Scale", "ALL ER"]))
+_KNOWN = "|".join(
+    map(
+        _spelled,
+        [*sorted(set(_SERIES.values()), key=len, reverse=True), "Cr LJ", "Crl LJ", "Scale", "ALL ER"],
+    )
+)
 _YEAR = r"(?P<year>(?:[1Il] ?[89]|20)\d\d)"
 _OPEN, _CLOSE = r"(?:[(\[{]\s?)?", r"(?:\s?[)\]}])?"
 _GAP = r"[-.,]?\s{0,2}"
 _NUMBER = r"(?:\d{1,3}|I{1,3}|IV|l)"
 _SUPP = r"\(?(?i:Supp?(?:lement|le?|t)?)\.?\)?"
 _PAGE = r"(?:(?:at\s)?(?:pp?|page)\.?\s?)?(?P<page>\d{1,5})(?![\d/]|\.\d{1,2}\.\d)"
-_COURT = r"(?P<court>(?:[A-Z]\.?\s?&?\s?){2,3}|Supreme\sCourt|Privy\sCouncil|[A-Z][A-Za-z]{2,9}(?:\sPra[a-z]*)?)"
+_COURT = (
+    r"(?P<court>(?:[A-Z]\.?\s?&?\s?){2,3}|Supreme\sCourt|Privy\sCouncil|[A-Z][A-Za-z]{2,9}(?:\sPra[a-z]*)?)"
+)
 _AIR = _spelled("AIR")
 _SHAPES = [
     re.compile(rf"(?<![A-Za-z0-9]){shape}{_PAGE}")
@@ -65,7 +83,7 @@ _SHAPES = [
         rf"(?:[(9]\d{{4}}\)\s?)?",
     )
 ]
-# Every citation has such a pair of capitals before a figure. Trying the shapes only there is ten times faster.
+# Every citation has such capitals before a figure. Trying the shapes only there is ten times faster.
 _CANDIDATE = re.compile(r"[A-Z](?:[A-Z]|\. ?[A-Z]|cale\b|h\b|as\b| Ed\b)\D{0,28}\d")
 _REACH = 40  # characters
 _RUNNING_HEADER = re.compile(r"REPORTS\W{0,3}$")
@@ -86,6 +104,16 @@ def find_citations(text: str) -> Iterator[Mention]:
                 reached = match.end()
                 if not _RUNNING_HEADER.search(text, max(0, start - 12), start):
                     yield Mention(citation, start, reached)
+
+
+def year_reported(citation: str) -> int | None:
+    """The year in a citation's usual spelling, if it is one of the Supreme Court."""
+    year = re.search(r"\d{4}", citation)
+    return (
+        int(year[0])
+        if year and re.search(r"\b(?:SC[CRW]?|SCALE|INSC)\b(?! OnLine (?!SC))", citation)
+        else None
+    )
 
 
 def _stretches(text: str) -> list[tuple[int, int]]:
@@ -112,7 +140,9 @@ def _usual_spelling(match: re.Match[str]) -> str:
         return _joined(key, year, volume, _court(parts.get("court", "SC")), page) if year or volume else ""
     if key not in _SERIES and not (volume or re.match(r"[(\[]", match[0])):
         return ""  # an unknown series counts only after a volume or a year in brackets
-    if key not in _SERIES and (page == int(year) or key in ("AND", "OF", "NO", "ACT", "RS", "IN", "TO", "PG")):
+    if key not in _SERIES and (
+        page == int(year) or key in ("AND", "OF", "NO", "ACT", "RS", "IN", "TO", "PG")
+    ):
         return ""
     if volume == "1" and int(year or 0) in _YEARS_OF_ONE_VOLUME.get(_joined("Supp" * supp, series), ()):
         volume = ""

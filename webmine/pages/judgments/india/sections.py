@@ -15,7 +15,9 @@ _PROVISIONS = re.compile(
     rf"{_LABEL}\s?{_NUMBER}{_CLAUSES}(?:{_AND}(?:{_LABEL}\s?)?{_NUMBER}{_CLAUSES})*"
 )
 _PROVISION = re.compile(rf"({_NUMBER}){_CLAUSES}")
-_LINK = re.compile(r"[\s,]*(?:(?:Part\s[I12]+|proviso)[\s,]*)?(?P<of>(?:of|OF|in)\s+)?(?:(?:the|The|THE)\s+)?")
+_LINK = re.compile(
+    r"[\s,]*(?:(?:Part\s[I12]+|proviso)[\s,]*)?(?P<of>(?:of|OF|in)\s+)?(?:(?:the|The|THE)\s+)?"
+)
 _SHORT_NAME = re.compile(r"(?:said\s|this\s|that\s)?(Act|Code)\b")
 _DEFINITION = re.compile(r"""[(\[][^()\[\]]{0,45}?["'‘’“”\s](Act|Code)["'‘’“”.\s]{0,3}[)\]]""")
 
@@ -36,7 +38,9 @@ def find_sections(text: str) -> list[str]:
         if not (statute := _statute(text, match, kind, defined)):
             continue
         for number in _PROVISION.findall(match[0]):
-            if statute != _CONSTITUTION or (kind == "Article" and int(re.sub(r"\D", "", number)) <= _LAST_ARTICLE):
+            if statute != _CONSTITUTION or (
+                kind == "Article" and int(re.sub(r"\D", "", number)) <= _LAST_ARTICLE
+            ):
                 found[f"{kind} {re.sub(r'[^0-9A-Z]', '', number)}, {statute}"] = None
     return list(found)
 

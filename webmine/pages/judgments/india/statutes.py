@@ -83,7 +83,11 @@ def statute_before(text: str, position: int) -> str:
     if not _ENDS_AS_STATUTE.search(before[-50:]):
         return ""
     matches = list(_STATUTE.finditer(before))
-    if matches and _is_definite(matches[-1]["name"]) and _AFTER_NAME.fullmatch(before, matches[-1].end("name")):
+    if (
+        matches
+        and _is_definite(matches[-1]["name"])
+        and _AFTER_NAME.fullmatch(before, matches[-1].end("name"))
+    ):
         return usual_name(matches[-1]["name"])
     return ""
 

@@ -12,6 +12,7 @@ def upgrade() -> None:
     _add_languages()
     _add_syllabus()
     _add_reading_records()
+    _add_citations()
 
 
 def _add_passages() -> None:
@@ -45,6 +46,34 @@ def _add_syllabus() -> None:
         "tier_choices",
         *(sa.Column(name, sa.Text, nullable=False) for name in ("collection", "keyword_key", "url", "tier")),
         sa.PrimaryKeyConstraint("collection", "keyword_key", "url", name="pk_tier_choices"),
+    )
+
+
+def _add_citations() -> None:
+    """They are filled when the pages are indexed again."""
+    op.create_table(
+        "citations",
+        sa.Column("page_id", sa.Integer, nullable=False),
+        sa.Column("position", sa.Integer, nullable=False),
+        sa.Column("citation", sa.Text, nullable=False),
+        sa.Column("is_own", sa.Boolean, nullable=False),
+        *(
+            sa.Column(name, sa.Text, nullable=False)
+            for name in ("parallel", "name", "sentence", "main_citation")
+        ),
+        sa.Column("cited_id", sa.Integer),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], "fk_citations_page_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["cited_id"], ["pages.id"], "fk_citations_cited_id", ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("page_id", "position", name="pk_citations"),
+    )
+    op.create_index("ix_citations_cited_id", "citations", ["cited_id"])
+    op.create_table(
+        "unlinked_judgments",
+        sa.Column("page_id", sa.Integer, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["page_id"], ["pages.id"], "fk_unlinked_judgments_page_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("page_id", name="pk_unlinked_judgments"),
     )
 
 
