@@ -1,7 +1,6 @@
 """What all engines share."""
 
 import json
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,10 +12,10 @@ from selectolax.lexbor import LexborHTMLParser
 from webmine.engines.addresses import complete_address
 from webmine.engines.failures import Blocked, Throttled, UnknownLayout
 from webmine.errors import InputError, SearchError
+from webmine.pages.stand_ins import has_challenge_markup
 from webmine.text.terminal import printable
 from webmine.urls import host_of
 
-_BOT_WALL = re.compile(rb"(?i)captcha|verifying you|not a (?:ro)?bot|just a moment|checking your browser")
 _MAX_QUOTED = 200
 
 
@@ -129,7 +128,7 @@ class Engine(ABC):
                 f"{answered}: too many requests, or the quota is used up. "
                 f"Run again {when}, {self.advice_when_throttled}, or choose another engine."
             )
-        if _BOT_WALL.search(reply.body):
+        if has_challenge_markup(reply.body):
             raise self._bot_wall()
         if reply.status in (401, 403) or self._is_refusal(reply):
             raise Blocked(f"{answered} and refused the search. {self.advice_when_refused}")
@@ -149,7 +148,7 @@ class Engine(ABC):
         )
 
     def _unreadable(self, reply: Reply) -> SearchError:
-        if _BOT_WALL.search(reply.body):
+        if has_challenge_markup(reply.body):
             return self._bot_wall()
         return UnknownLayout(
             f"{self} answered in a layout that is not recognised as {self.name} results. "
