@@ -13,6 +13,7 @@ CHANGED, FIRST = "<time datetime=2023-08-09>then</time>", "<time datetime=2018-0
     [
         f"<time itemprop=dateModified datetime=2023-08-09>9 August 2023</time> {FIRST}",
         f"<time class=updated datetime=2023-08-09></time>{FIRST}",
+        f"<span itemprop=dateModified>{CHANGED}</span> {FIRST}",
         f"Last updated: {CHANGED} · Published {FIRST}",
         f"<dl><dt>Modified</dt><dd>{CHANGED}</dd><dt>Written</dt><dd>{FIRST}</dd></dl>",
         "<dl><dt>Revised</dt><dd>9 August 2023</dd><dt>Written</dt><dd>20 February 2018</dd></dl>",

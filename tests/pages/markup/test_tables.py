@@ -13,6 +13,7 @@ from webmine.pages.html import read_html
         ("<tr><td rowspan=2>a<td>b<tr><td>c<tr><td>d<td>e", [["a", "b"], ["", "c"], ["d", "e"]]),
         ("<thead><tr><th rowspan=9>a<th>b<tbody><tr><td>c<td>d", [["a", "b"], ["c", "d"]]),
         ("<tr><th><p>a<th><p>b<tr><td><p>c<td><p>d<p>e<br>f", [["a", "b"], ["c", "d e f"]]),
+        ("<tr><th><th><h4>a</h4><th><h4>b</h4><tr><td>c<td><td>d", [["", "a", "b"], ["c", "", "d"]]),
         ("<tr><td>&nbsp;<td colspan=99999999>a<td colspan=x>b", [["a", "b"]]),
     ],
 )

@@ -63,6 +63,7 @@ class Dom:
     link_elements: list[int] = field(init=False)  # every <a href> and <area href>
     image_elements: list[int] = field(init=False)
 
+    listings: list[int] = field(default_factory=list)  # the elements other than <pre> that hold code
     tables: list[int] = field(default_factory=list)  # those that hold data rather than the page's layout
     columns: dict[int, int] = field(default_factory=dict)  # of each of their cells that has text
     indents: dict[int, str] = field(default_factory=dict)  # for a row's first text, a tab an empty cell

@@ -75,19 +75,21 @@ class MarkdownWriter:
     def _element_styles(self) -> list[_Style]:
         dom = self.dom
         styles = [_Style()]
-        data_tables = set(dom.tables)
+        data_tables, listings = set(dom.tables), set(dom.listings)
         item_counts: dict[int, int] = {}
         for element, parent in enumerate(dom.parent.tolist()[1:], 1):
             tag, style = dom.tags[element], styles[parent]
-            if tag in ("li", "blockquote") and len(style.nesting) < _DEEPEST_NESTING and not style.table:
+            can_nest = len(style.nesting) < _DEEPEST_NESTING and not style.table and not style.pre
+            if tag in ("li", "blockquote") and can_nest:
                 style = style._replace(nesting=(*style.nesting, element))
                 if tag == "li":
-                    item_counts[parent] = item_counts.get(parent, _first_number(dom, parent) - 1) + 1
+                    last = item_counts.get(parent, _number(dom, parent, "start", 1) - 1)
+                    item_counts[parent] = _number(dom, element, "value", last + 1)
                     self.bullets[element] = f"{item_counts[parent]}. " if dom.tags[parent] == "ol" else "- "
             elif tag in _HEADINGS:
                 style = style._replace(heading=_HEADINGS[tag])
-            elif tag in PREFORMATTED or (tag == "code" and self._has_lines(element)):
-                style = style._replace(pre=style.pre or element)
+            elif tag in PREFORMATTED or element in listings:
+                style = style._replace(code=True) if style.table else style._replace(pre=style.pre or element)
             elif element in data_tables:
                 style = style._replace(table=element)
             elif tag == "tr":
@@ -102,9 +104,6 @@ class MarkdownWriter:
                 style = style._replace(**{_INLINE[tag]: True})
             styles.append(style)
         return styles
-
-    def _has_lines(self, element: int) -> bool:
-        return bool(self.dom.preformatted[self.dom.text_start[element] : self.dom.text_end[element]].any())
 
     def _paragraphs(self, texts: list[int]) -> Iterator[list[int]]:
         for whole, group in groupby(texts, lambda text: self.styles[text].pre or self.styles[text].table):
@@ -179,9 +178,9 @@ class MarkdownWriter:
         return first + paragraph.replace("\n", "\n" + following)
 
 
-def _first_number(dom: Dom, list_element: int) -> int:
-    start = dom.attributes[list_element].get("start") or ""
-    return int(start) if start.isdecimal() and len(start) < 9 else 1
+def _number(dom: Dom, element: int, attribute: str, default: int) -> int:
+    value = dom.attributes[element].get(attribute) or ""
+    return int(value) if value.isdecimal() and len(value) < 9 else default
 
 
 def _fence(code: str, shortest: int) -> str:

@@ -1,22 +1,10 @@
 """One parse and one walk of a page into a Dom."""
 
-import re
-
 import numpy as np
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from webmine.pages.markup.dom import (
-    BLOCK,
-    CELL,
-    GLUED,
-    LINE,
-    PREFORMATTED,
-    SPACE,
-    Dom,
-    Ints,
-    as_ints,
-    running_total,
-)
+from webmine.pages.markup.code import lay_out_code
+from webmine.pages.markup.dom import BLOCK, CELL, GLUED, LINE, SPACE, Dom, as_ints, running_total
 from webmine.pages.markup.formulas import formula_texts, script_signs
 from webmine.pages.markup.limits import MAX_DEPTH, MAX_ELEMENTS, check_markup, too_deep, too_many_elements
 from webmine.pages.markup.tables import lay_out_tables
@@ -40,7 +28,6 @@ _LEFT_OUT = frozenset(
     | {"annotation", "annotation-xml", "datalist", "source", "head", None}
 )
 _NOT_ENTERED = frozenset({"svg", "iframe", "select", "video", "audio", "canvas"})
-_PREFORMATTING_STYLE = re.compile(r"white-space\s*:\s*pre(?:-wrap)?\s*(?:[;!]|$)", re.IGNORECASE)
 
 
 def parse_html(html: str) -> Dom:
@@ -84,7 +71,9 @@ def _walk(tree: LexborHTMLParser, formulas: dict[int, str]) -> tuple[Dom, list[s
         elif (tag := node.tag) == "-text" or (formulas and node.mem_id in formulas):
             text = (node.text_content or " ") if tag == "-text" else formulas[node.mem_id]
             if not text.isascii():  # hints for line breaks are no part of a word
-                text = text.replace("\xad", "").replace("\u200b", "").replace("\u2060", "")
+                text = (
+                    text.replace("\xad", "").replace("\u200b", "").replace("\u2060", "").replace("\ufeff", "")
+                )
             if not text:
                 pass
             elif text.isspace() or text == "¶":  # a lone pilcrow is the permalink of a heading
@@ -145,51 +134,18 @@ def _lay_out_texts(dom: Dom, raw_texts: list[str], blanks: dict[int, str]) -> li
     dom.texts = [" ".join(text.split()) for text in raw_texts]
     _mark_raised_and_lowered(dom)
     separators = _SEPARATORS[dom.gaps].tolist()
-    dom.preformatted = dom.texts_under(_preformatted_elements(dom, gaps, raw_texts))
-    if dom.preformatted.any():
-        _keep_white_space(dom, raw_texts, blanks, separators)
+    lay_out_code(dom, raw_texts, blanks, separators)
     return separators
 
 
 def _mark_raised_and_lowered(dom: Dom) -> None:
     for element in dom.find("sup", "sub") if "sup" in dom.tag_numbers or "sub" in dom.tag_numbers else ():
         first, end = dom.text_start[element], dom.text_end[element]
-        if first and 0 < end - first < 10 and dom.gaps[first] == GLUED:
+        if not (first and 0 < end - first < 10):
+            continue
+        follows_number = dom.gaps[first] == SPACE and dom.texts[first - 1][-1].isdecimal()
+        if dom.gaps[first] == GLUED or follows_number:
             text = "".join(dom.texts[first:end])
             opening, closing = script_signs(dom.tags[element], dom.texts[first - 1][-1], text)
             dom.texts[first] = opening + dom.texts[first]
             dom.texts[end - 1] += closing
-
-
-def _preformatted_elements(dom: Dom, gaps: Ints, raw_texts: list[str]) -> list[int]:
-    """Those whose white space counts: by their tag, by their style, or as lines of code that stand alone."""
-    styled = [
-        element
-        for element, style in dom.styles.items()
-        if "white-space" in style and _PREFORMATTING_STYLE.search(style)
-    ]
-    is_alone = dom.has_tag(["code"]) & (gaps[dom.text_start] == BLOCK) & (gaps[dom.text_end] == BLOCK)
-    candidates = styled + is_alone.nonzero()[0].tolist()
-    if candidates:
-        lines = running_total(as_ints([text.strip().count("\n") for text in raw_texts]))
-        candidates = [each for each in candidates if lines[dom.text_end[each]] > lines[dom.text_start[each]]]
-    return dom.find(*PREFORMATTED) + candidates
-
-
-def _keep_white_space(dom: Dom, raw_texts: list[str], blanks: dict[int, str], separators: list[str]) -> None:
-    for position in np.flatnonzero(dom.preformatted).tolist():
-        text = blanks.get(position, "").replace("¶", " ") + raw_texts[position]
-        if dom.gaps[position] == BLOCK:  # white space before the block is not its indentation
-            text = _indentation(dom.text_nodes[position]) + raw_texts[position]
-        elif dom.gaps[position] == SPACE and dom.preformatted[position - 1]:
-            separators[position] = ""
-        dom.texts[position] = text.replace("\xa0", " ")
-
-
-def _indentation(text_node: LexborNode) -> str:
-    """The blank text just before the first word of a preformatted line that highlighting has wrapped."""
-    node = text_node
-    while node.prev is None and node.parent is not None and node.parent.tag not in _BREAK_OF_TAG:
-        node = node.parent
-    before = node.prev.text(deep=True) if node.prev is not None else ""
-    return before.rpartition("\n")[2] if before.isspace() else ""

@@ -140,7 +140,12 @@ def _is_revision(dom: Dom, time: int) -> bool:
 
 
 def _is_marked_revision(dom: Dom, element: int) -> bool:
-    names = f"{dom.classes[element]} {dom.attributes[element].get('itemprop')}".lower()
+    parent = max(dom.parent[element], 0)
+    is_wrapped = dom.text_end[parent] - dom.text_start[parent] == 1
+    names = " ".join(
+        f"{dom.classes[each]} {dom.attributes[each].get('itemprop')}".lower()
+        for each in ((element, parent) if is_wrapped else (element,))
+    )
     # Blogs call the one date of a post "updated", or "published updated".
     return ("modifi" in names or "updated" in names) and not _ALSO_PUBLISHED.search(names)
 

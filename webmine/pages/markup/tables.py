@@ -8,7 +8,8 @@ import numpy as np
 
 from webmine.pages.markup.dom import LINE, PREFORMATTED, Dom, Ints, running_total
 
-_STRUCTURE = frozenset({"table", "h1", "h2", "h3", "h4", "h5", "h6", *PREFORMATTED})
+_STRUCTURE = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", *PREFORMATTED})
+_HEADER = ("th", "thead")
 _MOST_LINES_IN_A_CELL = 3  # unless the table has a header
 _LONGEST_CELL = 400  # characters; five times as many under a header
 _WIDEST_SPAN = 100
@@ -24,22 +25,31 @@ def lay_out_tables(dom: Dom, separators: list[str]) -> None:
     breaks = running_total(dom.gaps >= LINE)
     lines = breaks[ends] - breaks[np.minimum(starts + 1, ends)] + 1
     lengths = dom.chars_before[ends] - dom.chars_before[starts]
-    structures, headers = dom.has_tag(_STRUCTURE).cumsum(), dom.has_tag(("th", "thead")).cumsum()
+    tables, structures, headers = (dom.has_tag(tags).cumsum() for tags in (["table"], _STRUCTURE, _HEADER))
     row_numbers = dom.has_tag(["tr"]).cumsum()[cells]
     for table in dom.find("table"):
         last = dom.end[table] - 1
         own = slice(*cells.searchsorted((table, last + 1)))
-        if structures[last] > structures[table] or own.stop - own.start < 3:
+        if tables[last] > tables[table] or own.stop - own.start < 3 or _has_lines_of_code(dom, table):
             continue
         has_header = headers[last] > headers[table]
         longest = lengths[own].max()
         is_brief = longest <= _LONGEST_CELL and lines[own].max() <= _MOST_LINES_IN_A_CELL
+        if structures[last] > structures[table] and not (has_header and is_brief):
+            continue
         is_even = longest <= 5 * _LONGEST_CELL and (has_header or 4 * longest < lengths[own].sum())
         columns = _columns(dom, cells[own], row_numbers[own]) if is_brief or is_even else {}
         if any(columns.values()):
             dom.tables.append(table)
             dom.columns.update(columns)
             _separate(dom, columns, separators)
+
+
+def _has_lines_of_code(dom: Dom, table: int) -> bool:
+    """A row is written as one line, which such code cannot be."""
+    start, end = dom.text_start[table], dom.text_end[table]
+    code = start + np.flatnonzero(dom.preformatted[start:end])
+    return any("\n" in dom.texts[each] or dom.texts[each].startswith(("  ", "\t")) for each in code.tolist())
 
 
 def _columns(dom: Dom, cells: Ints, row_numbers: Ints) -> dict[int, int]:
