@@ -43,8 +43,13 @@ class ClosingAnalysisPipeline(Pipeline):
         from webmine.library.taxonomy.topics import analyse_topics
 
         logger.info("Grouping the pages by topic.")
-        if topics := analyse_topics(self._store, self._collection, self.spider.arguments.k):
+        topics = analyse_topics(self._store, self._collection, self.spider.arguments.k)
+        if topics and self.spider.prints_topics:
             self._session.summary.append(render_topics(topics))
+        elif topics:
+            categories = len(topics.taxonomy.categories)
+            self._session.summary.append(f"Categories, with their measures in the report: {categories:,}")
+            self._session.summary += topics.notes
 
     def _report(self) -> None:
         from webmine.web.report import write_report

@@ -17,6 +17,7 @@ class JudisSpider(iterate.IterateSpider):
     name = "judis"
     arguments_class = JudisArguments
     usual_last = 2000
+    prints_topics = True
 
     def configure(self) -> None:
         super().configure()

@@ -64,6 +64,6 @@ def test_the_demo_answers_its_syllabus_with_links_that_open_afterwards(webmine):
     assert "Silhouette" not in shown
     high = [row for row in webmine.export("results", "demo") if row["tier"] == "high"]
     pages = {(row["keyword"], row["url"].rpartition("/")[2]) for row in high}
-    assert {("While loops", "while.html"), ("Lambda expressions", "lambda.html")} <= pages
+    assert {("Boolean operations", "booleans.html"), ("Lambda expressions", "lambda.html")} <= pages
     assert "Neural networks" not in dict(pages)
     assert all(Path(url2pathname(urlsplit(row["url"]).path)).exists() for row in high)

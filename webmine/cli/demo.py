@@ -12,7 +12,7 @@ from webmine.cli.common import console
 
 SYLLABUS = """\
 Unit 1: Control flow (4 hours)
-1.1 While loops
+1.1 Boolean operations
 1.2 Raising exceptions
 
 Unit 2: Functions (3 hours)
@@ -34,6 +34,7 @@ _TOPICS = (
 )
 _SOURCE, _COLLECTION = "manual", "demo"
 _HEADING = re.compile(r"(.+)\n[*=~-]{3,}")
+_EMPHASIS = re.compile(r"(?<!\S)(\*\*?)(\w[\w\s-]*)\1")
 
 
 def demo() -> None:
@@ -77,11 +78,12 @@ def _as_html(text: str) -> str:
     parts: list[str] = []
     for block in re.split(r"\n{2,}", text.strip()):
         if heading := _HEADING.fullmatch(block):
-            tag, anchor = "h2" if parts else "h1", re.sub(r"\W+", "-", heading[1].lower()).strip("-")
-            parts.append(f'<{tag} id="{anchor}">{escape(heading[1])}</{tag}>')
+            name, anchor = escape(heading[1]), re.sub(r"\W+", "-", heading[1].lower()).strip("-")
+            parts.append(f'<h2 id="{anchor}">{name}</h2>' if parts else f"<h1>{name}</h1>")
+        elif block.startswith(("   ", "+-")):
+            parts.append(f"<pre>{escape(block)}</pre>")
         else:
-            tag = "pre" if block.startswith(("   ", "+-")) else "p"
-            parts.append(f"<{tag}>{escape(block)}</{tag}>")
+            parts.append("<p>" + _EMPHASIS.sub(r"<em>\2</em>", escape(block)) + "</p>")
     return "\n".join(
         [
             f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(title)}</title>',
@@ -94,13 +96,7 @@ def _as_html(text: str) -> str:
 
 
 def _search(syllabus: Path) -> None:
-    arguments = {
-        "keywords": syllabus,
-        "source": _SOURCE,
-        "results": 6,
-        "collection": _COLLECTION,
-        "cluster": "no",
-    }
+    arguments = {"keywords": syllabus, "source": _SOURCE, "results": 6, "collection": _COLLECTION}
     options = [word for name, value in arguments.items() for word in ("-a", f"{name}={value}")]
     if status := subprocess.call([sys.executable, "-m", "webmine", "crawl", "search", *options]):
         raise typer.Exit(status)

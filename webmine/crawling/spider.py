@@ -63,6 +63,7 @@ class MiningSpider(Spider, Generic[A]):
     can_resume = True
     fetches_while_seeding = True
     marks_near_duplicates = True
+    prints_topics = False  # the report always has them
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **given: Any) -> Self:

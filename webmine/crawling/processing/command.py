@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 from rich.console import Console
+from rich.text import Text
 from scrapy import Spider
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.settings import SETTINGS_PRIORITIES
@@ -48,7 +49,7 @@ class RunningCommand(BaseRunSpiderCommand):
         feeds_to_stdout = any(str(uri).startswith("stdout:") for uri in spider.settings.getdict("FEEDS"))
         console = Console(stderr=feeds_to_stdout, markup=False, highlight=False, emoji=False)
         for part in session.summary:
-            console.print(part, soft_wrap=isinstance(part, str))
+            console.print(part, soft_wrap=isinstance(part, str | Text))
         if session.failure:
             self._fail(session.failure)
         elif not session.is_complete and not session.was_cut_short:
