@@ -13,6 +13,7 @@ from webmine.crawling.arguments import Arguments, argument, web_address, whole_n
 from webmine.crawling.spider import MiningSpider
 from webmine.errors import InputError, WebmineError
 from webmine.items import Visit
+from webmine.mining.notices import FEWEST
 from webmine.outcomes import PASSING_FAILURES, Outcome
 from webmine.store.frontier import archives, crawls, queue
 from webmine.store.frontier.queue import NewTask, State
@@ -69,16 +70,18 @@ class IterateSpider(MiningSpider[IterateArguments]):
         self._last = _NO_END if last is None else last
         self._max_misses = given.max_misses or (_MISSES_WITHOUT_LAST if last is None else None)
         self._refusals = 0
+        self._usual_replies: set[str] | None = None  # to a missing number; None once a new one is checked
         self.name_hosts([given.url.format(n=1)])
 
     def identity(self) -> list[Any]:
-        return [self.arguments.url]
+        return [without_login(self.arguments.url)]
 
     def scope(self) -> str:
         last = "" if self._last == _NO_END else f" last={self._last}"
         return f"first={self.arguments.first}{last} step={self.arguments.step}"
 
     def begin_round(self, connection: Connection, crawl_id: int) -> None:
+        self._usual_replies = archives.known_stock_replies(connection, crawl_id)
         archives.forget_unkept(connection, crawl_id, self._first(connection, crawl_id), self._last)
         if self.arguments.first == NEXT:
             crawls.retry_failures(connection, crawl_id)
@@ -130,7 +133,12 @@ class IterateSpider(MiningSpider[IterateArguments]):
             self.session.halt(WebmineError(f"{cause}. Run the same command later to go on."))
 
     def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
-        misses.set_aside_stock_replies(connection, self.session.crawl.id, visits)
+        crawl = self.session.crawl
+        replies = misses.set_aside_stock_replies(connection, crawl.id, visits)
+        if self._usual_replies is not None and replies - self._usual_replies:
+            # A new reply may mean that the archive is down. Then numbers that it does have get it too.
+            archives.fetch_stored_again(connection, crawl.id, crawl.round, FEWEST)
+            self._usual_replies = None
 
     def closing_analysis(self) -> list[RenderableType]:
         store, crawl_id = self.session.store, self.session.crawl.id

@@ -84,5 +84,10 @@ def test_certificates_are_verified(webmine, tmp_path):
     site.socket = context.wrap_socket(site.socket, server_side=True)
     with site:
         failed = webmine.crawl("site", check=False, url=f"https://localhost:{site.server_port}/")
+        assert "1 bad certificate" in failed.stderr
+        assert site.log == []
+        # Now its signature is trusted, but it names no host.
+        webmine.environment["SSL_CERT_FILE"] = str(tmp_path / "own.pem")
+        failed = webmine.crawl("site", check=False, url=f"https://localhost:{site.server_port}/")
     assert "1 bad certificate" in failed.stderr
     assert site.log == []

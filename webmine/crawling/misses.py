@@ -14,7 +14,11 @@ from webmine.store.frontier import archives
 
 # Twice is one document under two numbers.
 _REPEATS_OF_A_STOCK_REPLY = 3
-_STOCK_REPLY_WORDS = 50
+_REPEATS_OF_A_LONG_REPLY = 10  # one judgment often decides several numbered cases
+_STOCK_REPLY_WORDS, _LONG_REPLY_WORDS = 50, 300
+# Marks before the digest of a reply: it says that nothing is there, or it is as long as a document.
+_PLAIN, _LONG = "plain:", "long:"
+_TIME_OR_ID = re.compile(r"\d{1,2}:\d\d(?::[\d.]+)?|\b(?=[\d-]*[a-f])(?=[a-f-]*\d)[\da-f-]{8,64}\b", re.I)
 _REPEATED = "the same answer as for other numbers"
 _FRONT_PAGE = re.compile(r"/?(?:(?:index|default|home|main)(?:\.\w+)?/?)?", re.I)
 
@@ -35,24 +39,28 @@ def judge(visit: Visit) -> None:
         pass  # a judgment, however short the text below its header
     elif visit.page and mentions_missing(visit.page.text):
         # Such a notice often repeats the number, or tells the time.
-        visit.frontier_row["stock_reply"] = digest_of(re.sub(r"\d+", "", visit.page.text))
-    elif visit.page and visit.page.word_count <= _STOCK_REPLY_WORDS:
-        visit.frontier_row["stock_reply"] = digest_of(
-            f"{visit.page.title} {visit.page.published} {visit.page.text}"
+        visit.frontier_row["stock_reply"] = _PLAIN + digest_of(re.sub(r"\d+", "", visit.page.text))
+    elif (page := visit.page) and page.word_count <= _LONG_REPLY_WORDS:
+        wording = digest_of(_TIME_OR_ID.sub("", f"{page.title} {page.published} {page.text}"))
+        visit.frontier_row["stock_reply"] = (
+            wording if page.word_count <= _STOCK_REPLY_WORDS else _LONG + wording
         )
 
 
-def set_aside_stock_replies(connection: Connection, crawl_id: int, visits: list[Visit]) -> None:
-    in_batch = Counter(
-        visit.frontier_row["stock_reply"] for visit in visits if "stock_reply" in visit.frontier_row
-    )
+def set_aside_stock_replies(connection: Connection, crawl_id: int, visits: list[Visit]) -> set[str]:
+    """Make misses of the answers that keep coming. Return those of them that do not say what they mean."""
+    in_batch = Counter(filter(None, (visit.frontier_row.get("stock_reply") for visit in visits)))
+    unexplained = set()
     for reply, count in in_batch.items():
-        count += archives.count_stock_reply(connection, crawl_id, reply, _REPEATS_OF_A_STOCK_REPLY)
-        if count >= _REPEATS_OF_A_STOCK_REPLY:
+        enough = _REPEATS_OF_A_LONG_REPLY if reply.startswith(_LONG) else _REPEATS_OF_A_STOCK_REPLY
+        if count + archives.count_stock_reply(connection, crawl_id, reply, enough) >= enough:
             archives.mark_stock_reply_missing(connection, crawl_id, reply, _REPEATED)
             for visit in visits:
                 if visit.frontier_row.get("stock_reply") == reply:
                     visit.set_aside(NotRead(Outcome.MISSING, _REPEATED))
+            if not reply.startswith(_PLAIN):
+                unexplained.add(reply)
+    return unexplained
 
 
 def _after_host(url: str) -> str:

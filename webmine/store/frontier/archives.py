@@ -18,8 +18,9 @@ def highest_kept(
     connection: Connection, crawl_id: int, first: int = 0, last: int | None = None
 ) -> int | None:
     number = frontier.c.number
+    is_held = (frontier.c.outcome == Outcome.PENDING) & frontier.c.page_id.is_not(None)
     kept = select(number).where(
-        frontier.c.crawl_id == crawl_id, frontier.c.outcome.in_(_KEPT), number >= first
+        frontier.c.crawl_id == crawl_id, frontier.c.outcome.in_(_KEPT) | is_held, number >= first
     )
     if last is not None:
         kept = kept.where(number <= last)
@@ -30,6 +31,18 @@ def forget_unkept(connection: Connection, crawl_id: int, first: int, last: int) 
     """Leave only what is stored in the range, and nothing waiting outside it."""
     unkept = frontier.c.number.between(first, last) & frontier.c.outcome.not_in(_KEPT)
     queue.discard(connection, crawl_id, unkept | (frontier.c.state != State.DONE))
+
+
+def known_stock_replies(connection: Connection, crawl_id: int) -> set[str]:
+    replies = select(frontier.c.stock_reply).filter_by(crawl_id=crawl_id, outcome=Outcome.MISSING)
+    return set(connection.scalars(replies.where(frontier.c.stock_reply.is_not(None)).distinct()))
+
+
+def fetch_stored_again(connection: Connection, crawl_id: int, round_: int, how_many: int) -> None:
+    """Queue the highest numbers that earlier rounds stored."""
+    stored = select(frontier.c.id).filter_by(crawl_id=crawl_id, state=State.DONE, outcome=Outcome.OK)
+    highest = stored.where(frontier.c.round < round_).order_by(frontier.c.number.desc()).limit(how_many)
+    queue.requeue(connection, frontier.c.id.in_(list(connection.scalars(highest))), stock_reply=None)
 
 
 def count_stock_reply(connection: Connection, crawl_id: int, stock_reply: str, at_most: int) -> int:
