@@ -33,12 +33,19 @@ class StoragePipeline(PagePipeline):
 
     def _save(self, connection: Connection, visits: list[Visit]) -> None:
         collection = self._collection
+        for visit in visits:
+            visit.deletes_page |= visit.outcome == Outcome.BLOCKED
+        visits = [visit for visit in visits if not visit.is_held]
         page_ids = pages.save_pages(connection, collection, [visit.page for visit in visits if visit.page])
         pages.save_sources(connection, collection, {v.task.url: v.kept_file for v in visits if v.kept_file})
         for visit in visits:
             if visit.page:
                 visit.frontier_row["page_id"] = page_ids[visit.page.url]
-            elif visit.outcome == Outcome.BLOCKED and (
-                old := pages.find_page(connection, collection, visit.url)
-            ):
-                pages.delete_pages(connection, [old.id])
+            elif visit.deletes_page and (page_id := self._stored_id(connection, visit)):
+                pages.delete_pages(connection, [page_id])
+
+    def _stored_id(self, connection: Connection, visit: Visit) -> int | None:
+        if visit.outcome != Outcome.BLOCKED:
+            return visit.task.page_id
+        old = pages.find_page(connection, self._collection, visit.url)
+        return old.id if old else None

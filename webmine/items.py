@@ -31,6 +31,8 @@ class Visit:
     found: list[NewTask] = field(default_factory=list, repr=False)
     frontier_row: dict[str, Any] = field(default_factory=dict)  # values to store with its address
     spends_budget: bool = False
+    deletes_page: bool = False  # the page that is stored for this address is to go
+    is_held: bool = False  # the store is changed only at the end of the round, if this is no site notice
     is_announced: bool = False  # the spider has seen how it went
     is_recorded: bool = False  # it has been handed to the store
 

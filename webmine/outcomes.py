@@ -31,6 +31,7 @@ class Outcome(StrEnum):
     OFF_TOPIC = "off topic"
     BLOCKED = "blocked by profile"
     DROPPED = "dropped"  # by a pipeline of the user's
+    SITE_NOTICE = "site notice"  # one text in the place of many stored pages
     SITEMAP = "sitemap"
     ALIAS = "alias"  # another address of a stored page
 
@@ -49,6 +50,7 @@ ABSENCES = (http_outcome(404), http_outcome(410), Outcome.SOFT_404, Outcome.MISS
 PASSING_FAILURES = (
     Outcome.TIMEOUT,
     Outcome.CONNECTION_FAILED,
+    Outcome.SITE_NOTICE,
     *map(http_outcome, (408, 429, 500, 502, 503, 504, 522, 524)),
 )
 
@@ -66,6 +68,7 @@ ADVICE: dict[str, str] = {
     Outcome.NEEDS_BROWSER: "Its text is made by scripts. Run with Chromium, its driver and render=auto.",
     Outcome.BLOCKED: "None of its main text is left. `webmine filter URL --explain` shows why.",
     Outcome.DROPPED: "A pipeline dropped it. `webmine export fetches` has its message.",
+    Outcome.SITE_NOTICE: "Many pages gave one text, so what was stored is kept. Run again later.",
     Outcome.OPINION: "Raise max_subjectivity to keep it.",
 }
 

@@ -28,16 +28,16 @@ _DIGITS = re.compile(r"\d+")
 class Sketch(NamedTuple):
     """A text as the smallest hashes of its pairs of words, and of its words and numbers."""
 
-    pairs: list[int]
-    words: list[int]
+    pairs: Sequence[int]
+    words: Sequence[int]
 
 
 class Replacement(NamedTuple):
-    """A new text, and the stored one that it would replace. A page that is not stored has no `old_digest`."""
+    """A new text, and the stored one that it would replace."""
 
     host: str
     new: Sketch
-    old_words: list[int]
+    old_words: Sequence[int]
     old_digest: str
     is_absence: bool = False  # the page says that it is gone, which many may truly be
 
@@ -61,12 +61,12 @@ def is_same_text(one: Sketch, other: Sketch) -> bool:
 def find_notices(replacements: Sequence[Replacement], pages_by_host: Mapping[str, int]) -> list[list[int]]:
     """Return the places of the replacements that are one notice, for each notice.
 
-    `pages_by_host` counts all the pages that were fetched, changed or not.
+    `pages_by_host` counts all the stored pages that were fetched again, changed or not.
     """
     notices = []
     for places in _group(replacements):
         group = [replacements[place] for place in places]
-        lost = _count_lost([member for member in group if member.old_digest])
+        lost = _count_lost(group)
         fetched = sum(pages_by_host.get(host, 0) for host in {member.host for member in group})
         is_most = lost >= FEWEST and 2 * len(group) > fetched
         if is_most or (lost >= _MANY and not all(member.is_absence for member in group)):
@@ -105,7 +105,7 @@ def _count_lost(group: list[Replacement]) -> int:
     return len(lost)
 
 
-def _in_most(texts: list[list[int]]) -> set[int]:
+def _in_most(texts: list[Sequence[int]]) -> set[int]:
     counts = Counter(word for words in texts for word in words)
     return {word for word, count in counts.items() if 2 * count > len(texts)}
 

@@ -1,6 +1,6 @@
 """Saving and loading pages with their sources, segments and records."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, select
@@ -69,6 +69,22 @@ def find_page(connection: Connection, collection: str, url: str) -> Row[Any] | N
     return connection.execute(
         select(pages).where(pages.c.collection == collection, pages.c.url == url)
     ).first()
+
+
+def find_pages(
+    connection: Connection, collection: str, urls: Collection[str], ids: Collection[int], last_id: int
+) -> Sequence[Row[Any]]:
+    """Return the texts of the pages with one of these addresses or ids, up to the page `last_id`."""
+    texts = select(*pages.c["id", "url", "digest", "text"])
+    by_url = texts.where(pages.c.collection == collection, pages.c.url.in_(urls))
+    rows = [*connection.execute(by_url)]
+    if others := set(ids) - {row.id for row in rows}:
+        rows += connection.execute(texts.where(pages.c.id.in_(others)))
+    return [row for row in rows if row.id <= last_id]
+
+
+def last_id(connection: Connection, collection: str) -> int:
+    return connection.scalar(select(func.max(pages.c.id)).where(pages.c.collection == collection)) or 0
 
 
 def load_source(connection: Connection, collection: str, url: str) -> Source | None:

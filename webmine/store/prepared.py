@@ -1,6 +1,8 @@
 """A page as the store takes it. Worker processes make these, and need not import SQLAlchemy."""
 
-from dataclasses import dataclass, field
+import json
+from base64 import b64decode, b64encode
+from dataclasses import asdict, dataclass, field
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -80,3 +82,19 @@ class PreparedPage:
     records: bytes | None = field(default=None, repr=False)
     outline: bytes | None = field(default=None, repr=False)
     citations: Citations = field(default=None, repr=False)
+
+
+def pack_page(page: PreparedPage) -> bytes:
+    """Turn a page that is to be saved later into bytes."""
+    values = asdict(page) | {"published": page.published and page.published.isoformat()}
+    values["binary"] = [name for name, value in values.items() if isinstance(value, bytes)]
+    return packing.compress(json.dumps(values, default=lambda data: b64encode(data).decode()).encode())
+
+
+def unpack_page(packed: bytes) -> PreparedPage:
+    values = json.loads(packing.decompress(packed))
+    values |= {name: b64decode(values[name]) for name in values.pop("binary")}
+    if source := values["source"]:
+        values["source"] = Source(**source | {"packed_body": b64decode(source["packed_body"])})
+    values["published"] = values["published"] and date.fromisoformat(values["published"])
+    return PreparedPage(**values | {"terms": Terms(*values["terms"])})

@@ -130,6 +130,22 @@ frontier = Table(
     Index(None, "crawl_id", "stock_reply"),
 )
 
+# Answers that would replace much of a stored page, until the round's end shows whether they are a notice.
+held_changes = Table(
+    "held_changes",
+    metadata,
+    Column("frontier_id", ForeignKey("frontier.id", ondelete="CASCADE"), primary_key=True),
+    Column("pairs", LargeBinary, nullable=False),  # this and the next two are hashes; see mining/notices.py
+    Column("words", LargeBinary, nullable=False),
+    Column("old_words", LargeBinary, nullable=False),
+    Column("old_digest", Text, nullable=False),
+    Column("is_absence", Boolean, nullable=False),
+    Column("deletes_page", Boolean, nullable=False),
+    Column("frontier_row", JSON, nullable=False),  # the values for the address, once the change is accepted
+    Column("url", Text),
+    Column("page", LargeBinary),
+)
+
 # Whose turn it is at a host, across all crawls and machines.
 hosts = Table(
     "hosts",

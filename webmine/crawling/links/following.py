@@ -22,7 +22,6 @@ from webmine.crawling.spider import TASK, MiningSpider, visit_of
 from webmine.crawling.workers.page_links import MAX_LINKS, FoundLink
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome
-from webmine.store import pages
 from webmine.store.frontier import link_crawls, queue
 from webmine.store.frontier.queue import NewTask, Task
 from webmine.urls import absolute_url, ancestors, canonical_url, host_of, is_same_site
@@ -195,8 +194,7 @@ class FollowingSpider(MiningSpider[A]):
                 visit.spends_budget = link_crawls.claim_redirect_target(
                     connection, visit.task, crawl_id, visit.url
                 )
-            if visit.outcome == Outcome.NOINDEX and visit.task.page_id:
-                pages.delete_pages(connection, [visit.task.page_id])
+            visit.deletes_page = visit.outcome == Outcome.NOINDEX and visit.task.page_id is not None
 
     def after_saving(self, connection: Connection, visits: list[Visit]) -> None:
         self.queue_links(connection, visits)

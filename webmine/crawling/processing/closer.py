@@ -34,6 +34,7 @@ class Closer:
     def _close(self) -> None:
         session = self._session
         is_whole = session.is_complete and not session.failure
+        session.attempt("comparison of changed pages", self._spider.recorder.notice_guard.settle)
         session.attempt("folding of aliases", lambda: fold_aliases(session.store, session.crawl.id))
         session.attempt("count of outcomes", self._count)
         session.attempt("closing analysis", lambda: signals.send(session.crawler, signals.crawl_ended))

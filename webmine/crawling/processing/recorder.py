@@ -6,6 +6,7 @@ from contextlib import suppress
 from sqlalchemy import Connection
 
 from webmine.crawling.processing import signals
+from webmine.crawling.processing.notice_guard import NoticeGuard
 from webmine.crawling.session import Postponed, Session
 from webmine.items import Visit
 from webmine.library.prepare import storable
@@ -19,6 +20,7 @@ class Recorder:
 
     def __init__(self, session: Session) -> None:
         self._session = session
+        self.notice_guard = NoticeGuard(session)
         self._unawaited: set[asyncio.Task[bool]] = set()
         self._waiting: list[Visit] = []
         self._committed: set[int] = set()
@@ -77,12 +79,17 @@ class Recorder:
         crawl, crawler = self._session.crawl, self._session.crawler
         row_ids = self._row_ids(connection, batch)
         visits = [visit for visit in batch if visit.task.id in row_ids]
+        doubtful = self.notice_guard.find_doubtful(connection, visits)
         signals.send(crawler, signals.before_saving, connection=connection, visits=visits)
         signals.send(crawler, signals.saving, connection=connection, visits=visits)
         for visit in visits:
             visit.frontier_row |= {"outcome": visit.outcome, "detail": storable(visit.detail) or None}
         signals.send(crawler, signals.after_saving, connection=connection, visits=visits)
-        queue.acknowledge(connection, crawl.round, {row_ids[v.task.id]: v.frontier_row for v in visits})
+        by_row = {row_ids[visit.task.id]: visit for visit in visits}
+        rows = {row_id: visit.frontier_row for row_id, visit in by_row.items()}
+        queue.acknowledge(
+            connection, crawl.round, rows | self.notice_guard.hold(connection, by_row, doubtful)
+        )
         if spent := sum(visit.spends_budget for visit in visits):
             crawls.spend(connection, crawl.id, spent)
         return visits

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, exists, func, select, update
 from webmine.errors import InputError
 from webmine.outcomes import PASSING_FAILURES
 from webmine.store.database import upsert
-from webmine.store.frontier import queue
+from webmine.store.frontier import held, queue
 from webmine.store.frontier.queue import State
 from webmine.store.runs import Status
 from webmine.store.schema import crawls, frontier, runs
@@ -58,6 +58,7 @@ def join(connection: Connection, identity: CrawlIdentity, run_id: int, batch: st
         return Crawl(found.id, found.round, Entry.SHARED)  # it waited in a queue while the others did it all
     this_crawl = update(crawls).where(crawls.c.id == found.id).values(state=_OPEN, closer=None)
     queue.requeue(connection, queue.in_state(found.id, State.LEASED))
+    held.fetch_again(connection, found.id)
     if found.state != _FINISHED and found.scope == identity.scope:
         connection.execute(this_crawl)
         retry_failures(connection, found.id)
@@ -69,6 +70,10 @@ def join(connection: Connection, identity: CrawlIdentity, run_id: int, batch: st
 def _is_done_by(connection: Connection, crawl_id: int, batch: str) -> bool:
     closers = select(runs.c.job).join(crawls, crawls.c.closer == runs.c.id).where(crawls.c.id == crawl_id)
     return (connection.scalar(closers) or "").startswith(f"{batch}-")
+
+
+def collection_of(connection: Connection, crawl_id: int) -> str:
+    return connection.execute(select(crawls.c.collection).where(crawls.c.id == crawl_id)).scalar_one()
 
 
 def retry_failures(connection: Connection, crawl_id: int) -> None:

@@ -13,6 +13,7 @@ def upgrade() -> None:
     _add_syllabus()
     _add_reading_records()
     _add_citations()
+    _add_held_changes()
 
 
 def _add_passages() -> None:
@@ -74,6 +75,23 @@ def _add_citations() -> None:
             ["page_id"], ["pages.id"], "fk_unlinked_judgments_page_id", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("page_id", name="pk_unlinked_judgments"),
+    )
+
+
+def _add_held_changes() -> None:
+    op.create_table(
+        "held_changes",
+        sa.Column("frontier_id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), nullable=False),
+        *(sa.Column(name, sa.LargeBinary, nullable=False) for name in ("pairs", "words", "old_words")),
+        sa.Column("old_digest", sa.Text, nullable=False),
+        *(sa.Column(name, sa.Boolean, nullable=False) for name in ("is_absence", "deletes_page")),
+        sa.Column("frontier_row", sa.JSON, nullable=False),
+        sa.Column("url", sa.Text),
+        sa.Column("page", sa.LargeBinary),
+        sa.ForeignKeyConstraint(
+            ["frontier_id"], ["frontier.id"], "fk_held_changes_frontier_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("frontier_id", name="pk_held_changes"),
     )
 
 
