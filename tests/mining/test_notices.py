@@ -10,7 +10,7 @@ MENU = prose("menu", 150)
 
 
 def noticed(old, new, changed=30, pages=30):
-    """How many of a site's pages are taken for a notice, when the first `changed` go from old(n) to new(n)."""
+    """Count the pages that are taken for a notice, when the first `changed` go from old(n) to new(n)."""
     replacements = [
         Replacement("h", sketch_of(new(n)), sketch_of(old(n)).words, old(n))
         for n in range(changed)
