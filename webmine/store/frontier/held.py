@@ -104,7 +104,7 @@ def outcomes(connection: Connection, row_ids: Sequence[int]) -> list[str]:
 
 def new_pages(
     connection: Connection, crawl_id: int, last_old_id: int, hosts: Iterable[str], most_words: int
-) -> Iterator[Row[Any]]:
+) -> Iterator[Row[int, int, str]]:
     """Yield the frontier's id, the page's id and the text of the short pages that this run has added."""
     query = select(frontier.c.id, frontier.c.page_id, pages.c.text).join_from(frontier, pages)
     query = query.where(frontier.c.crawl_id == crawl_id, frontier.c.host.in_(hosts))
