@@ -24,7 +24,7 @@ ITEM_PIPELINES = {
     "webmine.pipelines.analysis.ClosingAnalysisPipeline": 500,
 }
 DOWNLOADER_MIDDLEWARES = {
-    "webmine.crawling.logins.LoginMiddleware": 40,
+    "webmine.crawling.download.logins.LoginMiddleware": 40,
     "webmine.crawling.addresses.AddressGuard": 60,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "webmine.crawling.robots.RobotsMiddleware": 100,
@@ -32,13 +32,13 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
     "webmine.crawling.failures.SelectiveRetryMiddleware": 550,
     "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
-    "webmine.crawling.redirects.RefreshMiddleware": 580,
+    "webmine.crawling.download.redirects.RefreshMiddleware": 580,
     "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
     "webmine.crawling.failures.DecompressionMiddleware": 590,
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
-    "webmine.crawling.redirects.RedirectMiddleware": 600,
+    "webmine.crawling.download.redirects.RedirectMiddleware": 600,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
-    "webmine.crawling.cookies.CookieMiddleware": 700,
+    "webmine.crawling.download.cookies.CookieMiddleware": 700,
 }
 DOWNLOAD_HANDLERS = {
     "http": "webmine.crawling.download.PoliteDownloadHandler",

@@ -13,8 +13,8 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http.request import NO_CALLBACK
 
 from webmine.crawling.current import mining_spider
+from webmine.crawling.download.redirects import IGNORE_REFRESH
 from webmine.crawling.failures import explain
-from webmine.crawling.redirects import IGNORE_REFRESH
 from webmine.crawling.session import Postponed
 from webmine.outcomes import NotRead, Outcome
 from webmine.urls import absolute_url, host_of

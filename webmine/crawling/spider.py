@@ -20,8 +20,8 @@ from webmine.crawling.attachments import unpacked
 from webmine.crawling.browser.programs import check_rendering
 from webmine.crawling.closing import closing_table, verdict
 from webmine.crawling.current import named_hosts
+from webmine.crawling.download.logins import logins_in
 from webmine.crawling.failures import explain
-from webmine.crawling.logins import logins_in
 from webmine.crawling.politeness.identity import user_agent
 from webmine.crawling.politeness.turns import Turns
 from webmine.crawling.processing import signals as page_signals
