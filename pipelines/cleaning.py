@@ -6,6 +6,7 @@ from typing import Any
 from itemadapter import ItemAdapter
 
 from webmine.crawling.browser.reader import RenderingReader
+from webmine.crawling.processing.frames import FrameReader
 from webmine.crawling.robots import header_directives
 from webmine.crawling.spider import MiningSpider
 from webmine.crawling.workers.page_work import Reading, read_fetched, read_given_text
@@ -20,7 +21,7 @@ from .base import PagePipeline
 class CleaningPipeline(PagePipeline):
     def __init__(self, spider: MiningSpider[Any]) -> None:
         super().__init__(spider)
-        self._reader = RenderingReader(spider, self._read)
+        self._reader = RenderingReader(spider, FrameReader(spider, self._read).read)
 
     async def process_item(self, item: PageInProgress) -> PageInProgress:
         """Fill in what the spider did not give. Raises NotRead for a page that is not to be kept."""

@@ -8,6 +8,7 @@ from webmine.crawling.workers.page_links import NO_LINKS, PageLinks, find_links
 from webmine.library.prepare import prepare_page
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document
+from webmine.pages.framing import Frame, fill_frames
 from webmine.pages.reading import read_plain_text
 from webmine.pages.sources import ReadingOptions, failures_as_not_read, read_source
 from webmine.store import packing
@@ -24,6 +25,7 @@ class Reading:
     robots: frozenset[str] = frozenset()
     links: PageLinks = NO_LINKS
     step_results: dict[DocumentStep, Any] = field(default_factory=dict)
+    frames: Sequence[str] = ()  # the addresses of the frames that hold its content
 
 
 def read_fetched(
@@ -44,7 +46,13 @@ def read_fetched(
         document.robots,
         find_links(document, url, body, content_type, options.link_context) if options.links else NO_LINKS,
         step_results=step_results,
+        frames=document.frames,
     )
+
+
+def with_frames(page: Frame, frames: dict[str, Frame]) -> Frame:
+    with failures_as_not_read():
+        return fill_frames(page, frames)
 
 
 def read_given_text(text: str, url: str, options: ReadingOptions) -> Reading:
