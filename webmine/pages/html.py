@@ -22,7 +22,7 @@ from webmine.pages.markup.markdown import to_markdown
 from webmine.pages.markup.metadata import Head, find_title, read_head, resolve
 from webmine.pages.markup.parsing import parse_html
 from webmine.pages.markup.published import declared_date, shown_date
-from webmine.pages.markup.script_shell import is_script_shell
+from webmine.pages.markup.script_shell import has_empty_application, is_script_shell
 from webmine.pages.records.finding import find_records
 
 
@@ -95,7 +95,8 @@ def build_document(
     kept = main
     if keep == "all":
         kept = main | (_texts_of(dom, spans) & ~dom.texts_under(dom.hidden_elements()))
-    frames = content_frames(dom, main, base_url)
+    is_shell = is_script_shell(dom)
+    frames = [] if is_shell and has_empty_application(dom) else content_frames(dom, main, base_url)
     return Document(
         text=dom.join_texts(kept),
         title=find_title(dom, head, layout.url),
@@ -107,7 +108,7 @@ def build_document(
         base_url=base_url,
         canonical_url=resolve(base_url, head.canonical),
         robots=head.robots,
-        is_script_shell=is_script_shell(dom),
+        is_script_shell=is_shell,
         frames=frames,
         is_consent_wall=not frames and is_consent_wall(dom, main),
         outline=find_outline(dom, kept),

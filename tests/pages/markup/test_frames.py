@@ -15,6 +15,8 @@ MENU = "<nav><a href='/'>Home</a> <a href='/about'>About</a></nav>"
         ("<frameset><frame src='/menu'><frame src='/text'></frameset>", ["menu", "text"]),
         (f"<main>{PROSE}<iframe src='/a'></iframe></main>", []),
         ("<iframe src='/ads/7'></iframe><div class='advert'><iframe src='/7'></iframe></div>", []),
+        ("<div id=main><iframe src='/a'></iframe></div><script src=/menu.js></script>", ["a"]),
+        ("<div id=app></div><iframe src='/chat'></iframe><script src=/app.js></script>", []),
         ("<iframe src='https://www.youtube.com/embed/x'></iframe>", []),
         ("<iframe src='/count' width='1' height='1'></iframe><iframe src='/b' hidden></iframe>", []),
         ("<iframe src='about:blank'></iframe><iframe src='javascript:0'></iframe><iframe></iframe>", []),

@@ -1,6 +1,8 @@
 """Recognise a page that is next to empty until its scripts have run."""
 
 import re
+from bisect import bisect, bisect_left
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -44,6 +46,11 @@ def is_script_shell(dom: Dom) -> bool:
     return awaits_text and _has_building_script(dom, any_will_do=not text)
 
 
+def has_empty_application(dom: Dom) -> bool:
+    """Whether the page's main place is empty, so that a frame beside it is not what it has to show."""
+    return _has_empty_mount_point(dom, must_be_main=True, without=dom.find("iframe"))
+
+
 def is_placeholder(text: str) -> bool:
     """Whether the text only stands in for what scripts should bring, as "Loading…" does."""
     return len(text) <= _LITTLE_TEXT and bool(_PLACEHOLDER.search(text))
@@ -54,8 +61,11 @@ def stands_alone(text: str) -> bool:
     return len(tokenize(text)) >= _WORDS_OF_A_SENTENCE and not is_placeholder(text)
 
 
-def _has_empty_mount_point(dom: Dom, must_be_main: bool) -> bool:
-    """A page with a sentence of its own is taken for a shell only when the empty place is the main one."""
+def _has_empty_mount_point(dom: Dom, must_be_main: bool, without: Sequence[int] = ()) -> bool:
+    """A page with a sentence of its own is taken for a shell only when the empty place is the main one.
+
+    A place that holds one of the elements in `without`, which are in order, is not empty.
+    """
     for element in np.flatnonzero(dom.text_start == dom.text_end).tolist():
         tag = dom.tags[element]
         name = dom.attributes[element].get("id") if tag in _MOUNT_POINTS else None
@@ -65,6 +75,7 @@ def _has_empty_mount_point(dom: Dom, must_be_main: bool) -> bool:
             name
             and not _WIDGET.search(name.replace("_", "-"))
             and (not must_be_main or _APPLICATION.search(name))
+            and bisect(without, element) == bisect_left(without, dom.end[element])
         ):
             return True
     return False
