@@ -1,7 +1,7 @@
 """Detect a text's language, and give its stop words. A language is its ISO 639-1 code; None is unknown."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -46,12 +46,15 @@ def detect_language(text: str) -> str | None:
     return best if chances[best] >= max(needed, _LEAD_OVER_ENGLISH * chances.get(ENGLISH, 0)) else None
 
 
-def likeliest_language(text: str, among: Sequence[str | None]) -> str | None:
-    """Return which of some languages a short text is in, or None if none of them is likely."""
+def likeliest_language(text: str, among: Mapping[str, int]) -> str | None:
+    """Return which of some languages a short text is in, or None if none of them is likely.
+
+    `among` gives the pages of each: a few stray pages must not claim every name that sounds like theirs.
+    """
     chances = {code: chance for code, chance in _chances(_sample(text)).items() if code in among}
     if _HAN.search(text):  # the script says more than a few characters do
         chances = {code: 1.0 for code in (["ja"] if _KANA.search(text) else ["zh", "ja"]) if code in among}
-    best = max(chances, key=chances.__getitem__, default=None)
+    best = max(chances, key=lambda code: chances[code] * among[code] ** 0.5, default=None)
     return best if best and chances[best] >= _LIKELY else None
 
 

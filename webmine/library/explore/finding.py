@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 ALWAYS_RANKED = 10_000  # matches
 NEAREST = 10  # pages that follow the exact matches in the workbench
+_WIDENED = "Your synonyms were searched for too. Quotes turn that off."
 _BY_DATE = {"newest": pages.c.published.desc(), "oldest": pages.c.published.asc()}
 ORDERS = ("best", *_BY_DATE)
 
@@ -62,6 +63,7 @@ class Found:
 class _Search:
     index: Index
     query: Query | None
+    synonyms: dict[str, list[str]]
     filtered: Select[Any]  # the ids of the pages that pass the filters
     matches: Select[Any]  # those of them that match the query
 
@@ -103,10 +105,10 @@ def find(
             ordered = search.matches
         stretch = ordered.order_by(pages.c.id).offset(min(offset, total)).limit(min(limit, total))
         shown = browsing.load_summaries(connection, connection.scalars(stretch).all(), text=True)
-        synonyms = search.query != index.parse(criteria.query) if synonyms_of(index, criteria) else False
+        notes = [_WIDENED] if search.synonyms and search.query != index.parse(criteria.query) else []
     phrases = wanted_phrases(search.query)
     matches = [_match(page, phrases, snippet(page.text, phrases, page.language)) for page in shown]
-    return Found(total, matches, ["Your synonyms were searched for too. Quotes turn that off."] * synonyms)
+    return Found(total, matches, notes)
 
 
 def find_nearest(store: Store, collection: str, criteria: Criteria) -> Found | None:
@@ -140,13 +142,13 @@ def phrases_of(query: str, index: Index | None = None) -> list[Phrase]:
 def _search(index: Index, criteria: Criteria) -> _Search:
     connection, collection = index.connection, index.collection
     matches = filtered = select(pages.c.id).where(*conditions(connection, collection, criteria))
-    query = None
+    query, synonyms = None, synonyms_of(index, criteria) if (criteria.query + criteria.ask).strip() else {}
     if criteria.query.strip():
-        query = parse_query(criteria.query, index.vocabulary(synonyms_of(index, criteria)))
+        query = parse_query(criteria.query, index.vocabulary(synonyms))
         matches = matches.where(index.is_match(query) if query else false())
     for name, words in criteria.fields:
         matches = filtered = with_field(connection, collection, matches, name, words)
-    return _Search(index, query, filtered, matches)
+    return _Search(index, query, synonyms, filtered, matches)
 
 
 def _count(search: _Search) -> int:
@@ -168,8 +170,7 @@ def _rank(store: Store, search: _Search, criteria: Criteria, wait: bool) -> "Ran
         return rank_by_likeness(store, index, _examples(index, criteria), search.matches, wait=wait)
     if criteria.like_page or criteria.like_set:
         raise InputError("Ask a question, or ask for pages like others, but not both at once.")
-    synonyms = synonyms_of(index, criteria)
-    return rank_by_question(store, index, criteria.ask, search.matches, synonyms=synonyms, wait=wait)
+    return rank_by_question(store, index, criteria.ask, search.matches, synonyms=search.synonyms, wait=wait)
 
 
 def _answered(connection: Connection, ranking: "Ranking", page_ids: Sequence[int]) -> Found:

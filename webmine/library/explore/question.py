@@ -30,7 +30,8 @@ def typed_question(index: Index, text: str, synonyms: Mapping[str, Sequence[str]
     """Stem the words for each language of the collection, and leave out stop words."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"The question has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
-    language = likeliest_language(text, index.languages) or detect_language(text)
+    sizes = browsing.count_languages(index.connection, index.collection)
+    language = likeliest_language(text, sizes) or detect_language(text)
     key = f" {wording_key(text)} "
     others = [other for wording in synonyms if f" {wording} " in key for other in synonyms[wording]]
     words = list(dict.fromkeys(pair_characters(tokenize(" ".join([text, *others])))))

@@ -4,9 +4,8 @@ Every page gets a first score from its BM25 and from its passage that is nearest
 best few are then read passage by passage, which favours those that say it all in one place.
 """
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -26,7 +25,7 @@ from webmine.text import bm25
 from webmine.text.meaning.model import unit_length
 from webmine.text.passages import MOST_WORDS, Passage, cut_passages
 from webmine.text.query import AnyOf, index_terms
-from webmine.text.tokens import pair_characters, tokenize
+from webmine.text.tokens import tokenize
 
 MEANING_SHARE = 0.6
 _PASSAGE_SHARE = 0.5
@@ -42,6 +41,13 @@ _ALWAYS_LISTED, _LISTED_SHARE = 50, 0.4  # further pages need this share of the 
 class Answer(NamedTuple):
     passage: Passage
     score: float
+
+
+class _ReadPassage(NamedTuple):
+    passage: Passage
+    digest: int
+    stems: str
+    length: float  # as a share of the usual
 
 
 class Ranking:
@@ -85,11 +91,10 @@ class Ranking:
         )
         read = []
         for page in self._index.connection.execute(unread).all():
-            passages = cut_passages(page.text, unpack_outline(page.outline))
-            texts = [passage.in_context(page.title) for passage in passages]
-            if passages:
-                words = np.array([self._word_score(each, page.language) for each in texts])
-                read.append((page.id, passages, words, self._passage_meanings(page.id, texts)))
+            if parts := _read(page.title, page.text, page.outline, page.language):
+                words = np.array([self._word_score(part, page.language) for part in parts])
+                passages = [part.passage for part in parts]
+                read.append((page.id, passages, words, self._passage_meanings(page.id, parts)))
         self._best_words = self._best_words or max((words.max() for _, _, words, _ in read), default=0)
         for page_id, passages, words, meanings in read:
             scores = self._blend(words / (self._best_words or 1), meanings)
@@ -128,23 +133,21 @@ class Ranking:
         # The added pages keep a word of half the pages of a tiny collection from counting for nothing.
         total = 2 * self._index.size + 1 if self._index.size < _ALWAYS_LISTED else self._index.size
         return {
-            "".join(term.stems): bm25.rarity(self._index.count(term), total) for term in self.question.terms
+            _spaced(term.stems): bm25.rarity(self._index.count(term), total) for term in self.question.terms
         }
 
-    def _word_score(self, text: str, language: str | None) -> float:
-        terms = pair_characters(index_terms(tokenize(text), language))
-        counts = Counter(filter(self._rarities.__contains__, terms))
-        length = len(terms) / MOST_WORDS
-        score = sum(self._rarities[term] * bm25.saturation(count, length) for term, count in counts.items())
+    def _word_score(self, part: _ReadPassage, language: str | None) -> float:
+        counts = ((rarity, part.stems.count(term)) for term, rarity in self._rarities.items())
+        score = sum(rarity * bm25.saturation(count, part.length) for rarity, count in counts if count)
         is_foreign = language and self.question.language and language != self.question.language
         return score * (_OTHER_LANGUAGE if is_foreign else 1)
 
-    def _passage_meanings(self, page_id: int, texts: list[str]) -> np.ndarray:
+    def _passage_meanings(self, page_id: int, parts: list[_ReadPassage]) -> np.ndarray:
         known = {}
         if self._vectors and self._similarities is not None:
             rows = self._vectors.rows_of(page_id)
             known = dict(zip(self._vectors.digests[rows].tolist(), self._similarities[rows], strict=True))
-        return np.array([known.get(text_digest(text), 0) if known else np.nan for text in texts], float)
+        return np.array([known.get(part.digest, 0) if known else np.nan for part in parts], float)
 
 
 def rank_by_question(
@@ -183,6 +186,21 @@ def rank_by_likeness(
         vector = unit_length(embedded.vectors.rows[theirs]).mean(axis=0)
     others = among.where(~browsing.among(examples))
     return Ranking(index, question_like(index, examples), embedded, vector, others)
+
+
+@lru_cache(maxsize=256)  # a syllabus's keywords, or a person's questions, come back to the same pages
+def _read(title: str, text: str, outline: bytes | None, language: str | None) -> list[_ReadPassage]:
+    parts = []
+    for passage in cut_passages(text, unpack_outline(outline)):
+        whole = passage.in_context(title)
+        stems = index_terms(tokenize(whole), language)
+        parts.append(_ReadPassage(passage, text_digest(whole), _spaced(stems), len(stems) / MOST_WORDS))
+    return parts
+
+
+def _spaced(stems: Sequence[str]) -> str:
+    """Give each stem spaces of its own, so that `str.count` counts whole words and phrases."""
+    return f" {'  '.join(stems)} "
 
 
 def _sorted_ids(connection: Connection, found: Select[Any]) -> np.ndarray:
