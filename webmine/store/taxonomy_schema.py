@@ -46,6 +46,17 @@ categories = Table(
     Column("cohesion", Double),
     Column("distinctness", Double),
     Column("nearest", Integer),
+    Column("language", Text),
+)
+
+# What files new pages without reading the others. It is renewed whenever all pages are read.
+taxonomy_centres = Table(
+    "taxonomy_centres",
+    metadata,
+    Column("taxonomy_id", ForeignKey("taxonomies.id", ondelete="CASCADE"), primary_key=True),
+    Column("revision", Integer, nullable=False),  # of the taxonomy, when they were made
+    Column("pages", Integer, nullable=False),  # that they were made from
+    Column("data", LargeBinary, nullable=False),
 )
 
 # Part 0 is the page. Where pages are partitioned, its passages follow from 1.

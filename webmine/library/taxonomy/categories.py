@@ -44,6 +44,7 @@ class Category:
     nearest: int | None = None
     size: int = 0  # pages
     passages: int = 0
+    language: str | None = None  # of most of its pages; given only in a mixed collection
 
 
 def name_key(name: str) -> str:

@@ -13,6 +13,7 @@ def upgrade() -> None:
     _add_syllabus()
     _add_reading_records()
     _add_citations()
+    _add_centres()
     _add_held_changes()
 
 
@@ -92,6 +93,19 @@ def _add_held_changes() -> None:
             ["frontier_id"], ["frontier.id"], "fk_held_changes_frontier_id", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("frontier_id", name="pk_held_changes"),
+    )
+
+
+def _add_centres() -> None:
+    op.add_column("categories", sa.Column("language", sa.Text))
+    op.create_table(
+        "taxonomy_centres",
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("taxonomy_id", "revision", "pages")),
+        sa.Column("data", sa.LargeBinary, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["taxonomy_id"], ["taxonomies.id"], "fk_taxonomy_centres_taxonomy_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("taxonomy_id", name="pk_taxonomy_centres"),
     )
 
 
