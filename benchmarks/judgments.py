@@ -1,24 +1,32 @@
-"""Coverage of the judgment reader on the Supreme Court's files.
+"""The judgment reader on the Supreme Court's files: fields, scans, citations and judges.
 
-The files have no labels, so dates and parties are compared with a second, naive reading that shares no code
+The headers have no labels, so dates and parties are compared with a second, naive reading that shares no code
 with the product: the raw line after each label on the first page. Every difference is printed.
 """
 
+import io
 import re
 import tarfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
+from statistics import fmean
 
 import pypdfium2 as pdfium
 
 from benchmarks.datasets import argument_parser
+from tests.pdfs import draw_pdf, scanned
 from webmine.outcomes import NotRead
 from webmine.pages.document import Document
+from webmine.pages.judgments.citations import citation_rows, cited_cases, own_citations
+from webmine.pages.judgments.judges import merge_benches
 from webmine.pages.judgments.judgment import read_judgment
 from webmine.pages.pdf.reader import read_pdf
+
+PICTURE_EVERY = 18  # files
+PICTURE_PAGES = 2
 
 
 def archive_files(archive: Path) -> Iterator[tuple[str, bytes]]:
@@ -46,38 +54,94 @@ def differences(judgment: Document, header: dict[str, str]) -> list[tuple[str, s
     return [(key, found.get(key, ""), raw) for key, raw in header.items() if found.get(key, "") != raw]
 
 
-def main() -> None:
-    folder = argument_parser(__doc__).parse_args().data
-    coverage: dict[str, Counter[str]] = {"with a header": Counter(), "free-form": Counter()}
-    unread: Counter[str] = Counter()
-    seconds = 0.0
-    for name, data in archive_files(folder / "judis" / "pdfs.tar.xz"):
-        started = time.process_time()
-        try:
-            judgment = read_judgment(read_pdf(data))
-        except NotRead as refusal:
-            unread[refusal.outcome] += 1
-            continue
-        seconds += time.process_time() - started
-        header = naive_header(data)
-        counts = coverage["with a header" if header else "free-form"]
+def labels(name: str) -> list[str]:
+    return [line for line in Path(__file__).with_name(name).read_text().splitlines() if line[0] != "#"]
+
+
+def citation_scores(judgments: dict[str, Document]) -> tuple[int, int, int]:
+    """The citations that are right, found and labelled."""
+    right = found = labelled = 0
+    for number, _, listed in (line.partition(":") for line in labels("citation_labels.txt")):
+        judgment = judgments[f"{number}.pdf"]
+        wanted = set(filter(None, map(str.strip, listed.split(";"))))
+        own = own_citations(judgment.text, judgment.fields)
+        ours = {case.citation for case in cited_cases(judgment.text, own)}
+        right, found, labelled = right + len(ours & wanted), found + len(ours), labelled + len(wanted)
+        if ours != wanted:
+            print(f"{number}: missed {sorted(wanted - ours)}, wrong {sorted(ours - wanted)}")
+    return right, found, labelled
+
+
+def judge_scores(judgments: dict[str, Document]) -> tuple[int, int, int]:
+    """The names after merging, the judges under several names, and the names that hold several judges."""
+
+    def letters(name: str) -> str:
+        return re.sub("[^A-Z]", "", name.upper())
+
+    person = {letters(name): line for line in labels("judge_labels.txt") for name in line.split("|")}
+    # A name a bench, so that each printed name stands beside what becomes of it.
+    printed = [
+        ([name], judgment.published and judgment.published.year)
+        for judgment in judgments.values()
+        for name in judgment.fields.get("bench", [])
+    ]
+    merged = merge_benches(printed)
+    pairs = {
+        (person.get(letters(name), letters(name)), ours[0])
+        for ([name], _), ours in zip(printed, merged, strict=True)
+        if len(ours) == 1
+    }
+    split, joined = (sum(n > 1 for n in Counter(side).values()) for side in zip(*pairs, strict=True))
+    return len({name for names in merged for name in names}), split, joined
+
+
+def picture_f1(data: bytes) -> float:
+    """The word F1 of a file's first pages as pictures, against the same pages as text."""
+    whole, part, saved = pdfium.PdfDocument(data), pdfium.PdfDocument.new(), io.BytesIO()
+    numbers = list(range(min(len(whole), PICTURE_PAGES)))
+    part.import_pages(whole, numbers)
+    part.save(saved)
+    forms = saved.getvalue(), draw_pdf(*(scanned(data, number) for number in numbers))
+    typed, seen = (Counter(re.findall(r"\w+", read_pdf(form).text.lower())) for form in forms)
+    return 2 * (typed & seen).total() / (typed.total() + seen.total())
+
+
+def print_coverage(files: dict[str, bytes], judgments: dict[str, Document]) -> None:
+    coverage: dict[str, Counter[str]] = defaultdict(Counter)
+    for name, judgment in judgments.items():
+        header = naive_header(files[name])
+        counts = coverage["scans" if "ocr" in judgment.fields else "with a header" if header else "others"]
         counts.update(["files", *judgment.fields, *(["published"] if judgment.published else [])])
         for key, ours, raw in differences(judgment, header or {}):
             print(f"{name}: {key} {ours!r}, printed as {raw!r}")
         if header and not header["respondent"]:
             print(f"{name}: no respondent is printed")
-        years = [
-            int(year)
-            for year in re.findall(r"\b(\d{4}) [AS]", " ".join(judgment.fields.get("citations", [])))
-        ]
-        if years and judgment.published:
-            counts["reported within two years of its date"] += 0 <= min(years) - judgment.published.year <= 2
+        if "ocr" in judgment.fields:
+            print(f"{name}: a scan of {judgment.title}, {judgment.published}")
     for kind, counts in coverage.items():
-        print(f"\n{kind}")
-        for key, count in counts.most_common():
-            print(f"  {count:4} {key}")
-    read = sum(counts["files"] for counts in coverage.values())
-    print(f"\nnot read: {dict(unread)}\n{1000 * seconds / read:.0f} CPU ms a judgment")
+        print(f"\n{kind}: {', '.join(f'{count} {key}' for key, count in counts.most_common())}")
+
+
+def main() -> None:
+    files = dict(archive_files(argument_parser(__doc__).parse_args().data / "judis" / "pdfs.tar.xz"))
+    judgments, seconds = {}, {}
+    for name, data in files.items():
+        started = time.process_time()
+        try:
+            judgment = judgments[name] = read_judgment(read_pdf(data))
+        except NotRead as refusal:
+            print(f"{name}: {refusal}")
+            continue
+        citation_rows(judgment.text, judgment.fields)
+        if "ocr" not in judgment.fields:
+            seconds[name] = time.process_time() - started
+    print_coverage(files, judgments)
+    print(f"\n{1000 * fmean(seconds.values()):.0f} CPU ms a judgment with a text layer")
+    right, found, labelled = citation_scores(judgments)
+    print(f"citations: recall {right / labelled:.3f} of {labelled}, precision {right / found:.3f}")
+    print("judges: {}; under several names: {}; names of several judges: {}".format(*judge_scores(judgments)))
+    scores = [picture_f1(files[name]) for name in sorted(seconds)[::PICTURE_EVERY]]
+    print(f"{len(scores)} files as pictures: word F1 {fmean(scores):.3f}, lowest {min(scores):.3f}")
 
 
 if __name__ == "__main__":

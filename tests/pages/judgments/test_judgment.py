@@ -8,7 +8,7 @@ from tests.datasets import dataset
 from tests.pdfs import make_pdf
 from webmine.pages.document import Document
 from webmine.pages.judgments.india.statutes import named_statutes, usual_name
-from webmine.pages.judgments.judgment import read_judgment
+from webmine.pages.judgments.judgment import opens_as_judgment, read_judgment
 from webmine.pages.pdf.reader import read_pdf
 
 FIRST_PAGE = """http://JUDIS.NIC.IN SUPREME COURT OF INDIA Page 1 of 2
@@ -193,3 +193,30 @@ def test_the_courts_own_files():
         for key, ours, printed in differences(read_judgment(read_pdf(data)), header):
             assert key != "date"
             assert (ours and printed.startswith(ours)) or printed == "VERSUS"
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "HILL TEA LTD.\nv.\nSTATE OF KERALA\n\nMARCH 3, 1995\n\n[B.C. ALPHA AND E.F. DELTA, JJ.]",
+        "A! HILL TEA LTD. —\nve . .\n‘STATE OF KERALA\n\n_ MARCH 3,:1995.\nB\n{B.C. ALPHA, CII, E_F. DELTA, #3]",
+        "HILL TEA LTD.\n\nSTATE OF KERALA\nMARCH 3, 1995\n(BC, ALPHA, CJ.\nAND E.F. DELTA, J.)",
+        "[1995] 2 S.C.R. 7\nHILL TEA LTD.\nv.\nSTATE OF KERALA\n(Civil Appeal No. 4 of 1990)\n03 March 1995\n"
+        "[B.C. Alpha* and E.F. Delta, JJ.]",
+    ],
+)
+def test_the_heading_of_a_law_report(heading):
+    text = f"{heading}\n\nAllowed."
+    judgment = from_text(text)
+    assert opens_as_judgment(text)
+    assert (judgment.title, judgment.published) == ("HILL TEA LTD. v. STATE OF KERALA", date(1995, 3, 3))
+    assert judgment.fields["judges"] == ["B.C. Alpha", "E.F. Delta"]
+
+
+def test_a_match_report_is_no_judgment():
+    assert not opens_as_judgment("Rovers\nv.\nUnited\nMarch 3, 1995\n(Kick-off at three)\n\nIt rained.")
+
+
+def test_a_short_order_is_no_law_report():
+    judgment = from_text(FREE_FORM.replace("July 9, 2009.", "JULY 9, 2009.\n(COURT MASTER)\n\n"))
+    assert judgment.fields == from_text(FREE_FORM).fields

@@ -50,9 +50,13 @@ class Glyphs:
         return abs(pdfium_c.FPDFText_GetFontSize(self._layer, position)) * hypot(matrix.c, matrix.d)
 
     def baseline(self, position: int) -> float:
+        return self.origin(position)[1]
+
+    def origin(self, position: int) -> tuple[float, float]:
+        """Where the pen stood to draw the character."""
         x, y = c_double(), c_double()
         pdfium_c.FPDFText_GetCharOrigin(self._layer, position, x, y)
-        return y.value
+        return x.value, y.value
 
     def is_drawn(self, position: int) -> bool:
         """False for the spaces and line breaks that PDFium guessed."""

@@ -33,6 +33,9 @@ class Cluster:
     right: float
     baseline: float
     size: float
+    pen: float = (
+        0  # where it is drawn from; joined letters can overlap too far for their boxes to tell the order
+    )
 
 
 def is_mostly_right_to_left(text: str) -> bool:
@@ -49,7 +52,8 @@ def rows(glyphs: Glyphs, edits: dict[int, str]) -> list[list[Cluster]]:
         if not text or (text.isspace() and not glyphs.is_drawn(position)):
             continue
         box = glyphs.box(position)
-        cluster = Cluster(text, box.left, box.right, glyphs.baseline(position), glyphs.font_size(position))
+        pen, baseline = glyphs.origin(position)
+        cluster = Cluster(text, box.left, box.right, baseline, glyphs.font_size(position), pen)
         is_level = previous and (previous.bottom, previous.top) == (box.bottom, box.top)
         if unicodedata.category(text[0]) == "Mn":
             if is_level and letters and abs(box.right - letters[-1].left) < 0.01:
@@ -70,7 +74,7 @@ def rows(glyphs: Glyphs, edits: dict[int, str]) -> list[list[Cluster]]:
             found.append([])
         found[-1].append(letter)
     for row in found:
-        row.sort(key=_middle)
+        row.sort(key=lambda letter: (letter.pen, _middle(letter)))
     _attach(marks, found)
     return [spaced for row in found if (spaced := _with_spaces(row))]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from webmine.pages.judgments.court import Mention
 
@@ -11,7 +12,7 @@ _BY_YEAR = (
     "SCC, SCALE, JT, LLJ, Cri LJ, ELT, ATC, MLJ, SLR, LLN, Lab IC, FCR, SCJ, ACJ, ALT, KLT, FLR, Comp Cas"
 )
 _SQUARE = "SCR, All ER, AC, WLR, KB, QB, Ch"
-_BY_VOLUME = "ITR, STC, US, IA, CLR, CWN, Bom LR, L Ed, App Cas, QBD, Ch D, TC, FJR"
+_BY_VOLUME = "ITR, STC, US, IA, CLR, CWN, Bom LR, L Ed, L Ed 2d, App Cas, QBD, Ch D, TC, FJR"
 _OTHER_SPELLINGS = {
     "CRLJ": "Cri LJ",
     "CRLLJ": "Cri LJ",
@@ -22,7 +23,7 @@ _OTHER_SPELLINGS = {
 _SUBSERIES = {"L&S": "L&S", "CRI": "Cri", "CRL": "Cri", "CR": "Cri", "TAX": "Tax", "CIV": "Civ"}
 # The courts of the All India Reporter, with the beginnings of their other spellings.
 _AIR_COURTS = {
-    "SC": "SUPREME", "SCW": "", "PC": "PRIVY", "FC": "FEDERAL", "All": "ALL", "AP": "ANDH", "Bom": "BOM",
+    "SC": "SUPREME", "SCW": "", "Sind": "", "PC": "PRIVY", "FC": "FEDERAL", "All": "ALL", "AP": "ANDH", "Bom": "BOM",
     "Cal": "CAL", "Del": "DEL", "Guj": "GUJ", "Kant": "KAR", "Ker": "KER", "Lah": "LAH", "Mad": "MAD",
     "MP": "MADHYA", "Mys": "MYS", "Nag": "NAG", "Ori": "ORI", "Pat": "PAT", "Punj": "PUN", "Raj": "RAJ",
 }  # fmt: skip
@@ -30,16 +31,18 @@ _YEARS_OF_ONE_VOLUME = {
     "SCR": {*range(1950, 1955), *range(1956, 1960)},
     "Supp SCC": {*range(1970, 1989), 1990},
 }
-_ROMAN = {"I": "1", "l": "1", "II": "2", "III": "3", "IV": "4"}
+_ROMAN = {"I": 1, "l": 1, "V": 5, "X": 10, "L": 50}
+_RENAMED_IN_1891 = {"Ch D": "Ch", "QBD": "QB", "App Cas": "AC"}
+_NOT_SERIES = ("AND", "OF", "NO", "ACT", "RS", "IN", "TO", "PG", "LR")  # as in L.R. 26 I.A. 216
 
 
 def _key(spelling: str) -> str:
-    return re.sub(r"[^A-Z&]", "", spelling.upper())
+    return re.sub(r"[^A-Z&2]", "", spelling.upper())
 
 
 def _spelled(name: str) -> str:
     """A pattern for an abbreviation with or without stops and spaces."""
-    return "".join(rf"{part}\.{{0,2}}\s?" for part in re.findall("[A-Z][a-z]*", name))
+    return "".join(rf"{part}\.{{0,2}}\s?" for part in re.findall("[A-Z2][a-z]*", name))
 
 
 _SERIES = {_key(name): name for name in f"{_BY_YEAR}, {_SQUARE}, {_BY_VOLUME}".split(", ")} | _OTHER_SPELLINGS
@@ -49,14 +52,18 @@ _KNOWN = "|".join(
         [*sorted(set(_SERIES.values()), key=len, reverse=True), "Cr LJ", "Crl LJ", "Scale", "ALL ER"],
     )
 )
+_KNOWN_BY_VOLUME = "|".join(map(_spelled, reversed(_BY_VOLUME.split(", "))))
 _YEAR = r"(?P<year>(?:[1Il] ?[89]|20)\d\d)"
-_OPEN, _CLOSE = r"(?:[(\[{]\s?)?", r"(?:\s?[)\]}])?"
+# The archive's OCR often took a square bracket for a 1: "119621 Supp. 1 S.C.R. 933".
+_OPEN = r"(?:[(\[{]\s?|1(?=19\d\d[1\]]))?"
+_CLOSE = r"(?:\s?[)\]}]|(?<=[\[1]19\d\d)1(?=\s))?"
 _GAP = r"[-.,]?\s{0,2}"
-_NUMBER = r"(?:\d{1,3}|I{1,3}|IV|l)"
+_NUMBER = r"(?:\d{1,3}|(?:[IVXL]{1,7}|l)(?![A-Za-z]|\. ?[A-Z]\.[A-Z]\.?\s?\d))"
 _SUPP = r"\(?(?i:Supp?(?:lement|le?|t)?)\.?\)?"
 _PAGE = r"(?:(?:at\s)?(?:pp?|page)\.?\s?)?(?P<page>\d{1,5})(?![\d/]|\.\d{1,2}\.\d)"
 _COURT = (
-    r"(?P<court>(?:[A-Z]\.?\s?&?\s?){2,3}|Supreme\sCourt|Privy\sCouncil|[A-Z][A-Za-z]{2,9}(?:\sPra[a-z]*)?)"
+    r"(?P<court>(?:[A-Z]\.?\s?&?\s?){2,3}|Supreme\sCourt|Privy\sCouncil|[A-Z][A-Za-z]{2,9}(?:\sPra[a-z]*)?"
+    r"|allahabad|bombay|calcutta|delhi|madras|patna|sind)"
 )
 _AIR = _spelled("AIR")
 _SHAPES = [
@@ -71,7 +78,7 @@ _SHAPES = [
         rf"(?P<series>{_spelled('ILR')}){_GAP}(?:{_OPEN}{_YEAR}{_CLOSE}{_GAP})?"
         rf"(?:\(?(?P<volume>{_NUMBER})\)?{_GAP})?{_COURT}{_GAP}",
         # Neutral citations and those of SCC OnLine: 2023 INSC 123, 2023:DHC:456, [2019] UKSC 41
-        rf"\[?{_YEAR}\]?[\s:/]{{0,2}}(?P<neutral>INSC|[A-Z]{{1,4}}HC(?:-[A-Z]{{2,4}})?|UK(?:SC|HL|PC)"
+        rf"{_OPEN}{_YEAR}{_CLOSE}[\s:/]{{0,2}}(?P<neutral>INSC|[A-Z]{{1,4}}HC(?:-[A-Z]{{2,4}})?|UK(?:SC|HL|PC)"
         rf"|EWCA\s(?:Civ|Crim)|SCC\sOn[Ll]ine\s[A-Z][A-Za-z&]{{1,4}})[\s:/]{{0,2}}",
         # (1985) 3 SCC 85, 1985 SCC (3) 85, 1989 Supp (2) SCC 95, 1991 SCC (L&S) 145
         rf"{_OPEN}{_YEAR}(?:-\d\d)?{_CLOSE}{_GAP}(?P<supp>{_SUPP})?{_GAP}"
@@ -79,7 +86,7 @@ _SHAPES = [
         rf"(?P<series>(?:{_KNOWN}|(?:[A-Z]\.?){{2,5}})(?![a-z]{{2}})){_GAP}(?P<supp_last>{_SUPP})?{_GAP}"
         rf"(?:\(\s?(?:(?P<volume_after>{_NUMBER})|(?P<part>[A-Za-z&. ]{{2,8}}))\s?\){_GAP})?(?:SC\s)?",
         # 77 ITR 505, and 44 I.T.R. (1962) 606
-        rf"(?P<volume>\d{{1,3}})\s?(?P<series>{'|'.join(map(_spelled, _BY_VOLUME.split(', ')))}){_GAP}"
+        rf"(?P<volume>\d{{1,3}})\s?(?P<series>{_KNOWN_BY_VOLUME}){_GAP}"
         rf"(?:[(9]\d{{4}}\)\s?)?",
     )
 ]
@@ -131,18 +138,19 @@ def _usual_spelling(match: re.Match[str]) -> str:
     parts = {name: value for name, value in match.groupdict().items() if value}
     year, page = re.sub("^[Il]", "1", parts.get("year", "").replace(" ", "")), int(parts["page"])
     volume = parts.get("volume") or parts.get("volume_after", "")
-    volume = _ROMAN.get(volume, volume).lstrip("0")
+    volume = volume.lstrip("0") if volume.isdigit() else _in_figures(volume)
     if neutral := " ".join(parts.get("neutral", "").replace("Online", "OnLine").split()):
         return f"[{year}] {neutral} {page}" if neutral[:2] in ("UK", "EW") else f"{year} {neutral} {page}"
     key = _key(parts["series"])
     series, supp = _SERIES.get(key, key), any(name.startswith("supp") for name in parts)
+    if int(year or 0) > 1890:
+        series = _RENAMED_IN_1891.get(series, series)
     if key in ("AIR", "ILR"):
-        return _joined(key, year, volume, _court(parts.get("court", "SC")), page) if year or volume else ""
+        court = parts.get("court", "SC" if key == "AIR" else "")
+        return _joined(key, year, volume, _court(court), page) if court and (year or volume) else ""
     if key not in _SERIES and not (volume or re.match(r"[(\[]", match[0])):
         return ""  # an unknown series counts only after a volume or a year in brackets
-    if key not in _SERIES and (
-        page == int(year) or key in ("AND", "OF", "NO", "ACT", "RS", "IN", "TO", "PG")
-    ):
+    if key not in _SERIES and (page == int(year) or key in _NOT_SERIES):
         return ""
     if volume == "1" and int(year or 0) in _YEARS_OF_ONE_VOLUME.get(_joined("Supp" * supp, series), ()):
         volume = ""
@@ -159,8 +167,14 @@ def _usual_spelling(match: re.Match[str]) -> str:
     return _joined(year, "Supp" * supp, f"({volume})" if supp and volume else volume, series, page)
 
 
+def _in_figures(numeral: str) -> str:
+    values = [_ROMAN[letter] for letter in numeral]
+    total = sum(-value if value < after else value for value, after in pairwise([*values, 0]))
+    return str(total) if numeral else ""
+
+
 def _court(spelling: str) -> str:
-    key = _key(spelling)
+    key = _key(spelling).replace("SCC", "SC")
     exact = (name for name in _AIR_COURTS if name.upper() == key)
     begun = (name for name, start in reversed(_AIR_COURTS.items()) if start and key.startswith(start))
     return next(exact, "") or next(begun, key if len(key) <= 3 else key.title())

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from webmine.pages.document import Document, Segment
+from webmine.pages.judgments.india.report_heading import Heading, report_heading
 from webmine.pages.judgments.india.statutes import most_named_statute, named_statutes, usual_name
 from webmine.pages.pdf.reflow import PARAGRAPH_BREAK, paragraphs, typed_lines
 
@@ -14,6 +15,7 @@ _SEARCHED = 100_000  # characters in which statutes are counted
 _TYPED_WIDTH = 132  # text with longer lines has been joined into paragraphs already
 _RUNNING_HEADER = re.compile(
     r"(?:https?://)?JUDIS\.NIC\.IN(?:\s+SUPREME COURT OF INDIA)?(?:\s+Page +\d+ +of +\d+)?[ \t]*\n?"
+    r"|(?:\d{1,4}\W{1,4})?SUPREME COURT REPORTS.{0,25}?S\. ?C\. ?R[ .]*\n?"
 )
 _ARCHIVE_HEADER = re.compile(r".{0,300}?(?:PETITIONER|CASE NO\.):.{0,3000}?DATE OF JUDGE?MENT", re.DOTALL)
 _COURT_HEADING = re.compile(r"IN THE SUPREME COURT OF INDIA\s.{0,60}JURISDICTION", re.DOTALL)
@@ -51,7 +53,6 @@ _JUDGE_RANK = re.compile(
 )
 _SURNAME_FIRST = re.compile(r"\(C?J\)|^[A-Z ]+, ?(?:[A-Z]\. ?)+$", re.M)
 _SIGNATURE = re.compile(r"[.…]{3} ?,?(?:J|CJI)\b[^(\[]{0,40}[(\[]([^()\[\]]{4,50})[)\]]")
-_REPORTED_BENCH = re.compile(r"^(?:[A-H] )?[(\[]?(.{5,200}?),? JJ\b", re.M)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"\b(?:{'|'.join(_MONTHS)})[a-z]*"
 _DATE = re.compile(
@@ -63,13 +64,8 @@ _DATE = re.compile(
 
 def recognises(text: str) -> bool:
     opening = text[:_OPENING]
-    if _ARCHIVE_HEADER.match(text):
-        return True
-    versus = _VERSUS_LINE.search(opening)
-    if not versus:
-        return False
-    is_reported = versus.start() < 400 and _REPORTED_BENCH.search(opening[versus.end() :][:400])
-    return bool(is_reported or _COURT_HEADING.search(opening[:300]))
+    is_free_form = _COURT_HEADING.search(opening[:300]) and _VERSUS_LINE.search(opening)
+    return bool(_ARCHIVE_HEADER.match(text) or is_free_form or report_heading(opening))
 
 
 def read(document: Document) -> Document:
@@ -82,8 +78,9 @@ def read(document: Document) -> Document:
         )
         text = text.strip() or _clean(document.text)
     else:
+        heading = report_heading(text)
         text = _reflowed(text)
-        published, fields = _read_free_form(text)
+        published, fields = _read_report(heading) if heading else _read_free_form(text)
     fields["principal_statute"] = fields.get("principal_statute") or most_named_statute(text[:_SEARCHED])
     fields = {name: value for name, value in fields.items() if value}
     texts = [part.strip() for part in text.split(PARAGRAPH_BREAK) if part.strip()]
@@ -149,22 +146,27 @@ def _read_header(sections: dict[str, str]) -> tuple[date | None, dict[str, Any]]
     }
 
 
+def _read_report(heading: Heading) -> tuple[date | None, dict[str, Any]]:
+    return _first_date(heading.date), {
+        "petitioner": heading.petitioner,
+        "respondent": heading.respondent,
+        "bench": _judges(heading.bench),
+        "case_number": _case_number(heading.above),
+        "citations": _CITATION.findall(heading.above),
+    }
+
+
 def _read_free_form(text: str) -> tuple[date | None, dict[str, Any]]:
-    """The court's own layout is signed and dated at the end; the law reports say both under the parties."""
+    """The court's own layout is signed and dated at the end."""
     opening = text[:_OPENING]
     fields: dict[str, Any] = {"case_number": _case_number(opening[:600])}
-    reported_date = None
     if versus := _VERSUS_LINE.search(opening):
         before, after = opening[: versus.start()], opening[versus.end() :]
         fields["petitioner"], fields["respondent"] = _party_above(before), _party_below(after)
         fields["citations"] = _CITATION.findall(before)
-        dated = [line for line in _lines(after)[:4] if _DATE.fullmatch(_without_margin_letter(line))]
-        reported_date = _first_date(" ".join(dated))
-        if bench := _REPORTED_BENCH.search(after[:400]):
-            fields["bench"] = _judges(bench[1])
     if signed := [_one_line(name) for name in _SIGNATURE.findall(text)]:
         fields["bench"] = _without_repeats(signed)
-    return reported_date or _signing_date(text), fields
+    return _signing_date(text), fields
 
 
 def _signing_date(text: str) -> date | None:
@@ -198,24 +200,19 @@ def _party_above(text: str) -> str:
     for line in reversed(_lines(text)[-4:]):
         if _BEFORE_PARTIES.search(line):
             break
-        lines.insert(0, _without_margin_letter(line))
+        lines.insert(0, line)
     return _party(_without_role(" ".join(lines)))
 
 
 def _party_below(text: str) -> str:
     lines = _lines(text)[:4]
     count = next((index + 1 for index, line in enumerate(lines) if _ROLE.search(line)), 1)
-    return _party(_without_role(" ".join(map(_without_margin_letter, lines[:count]))))
+    return _party(_without_role(" ".join(lines[:count])))
 
 
 def _without_role(text: str) -> str:
     role = _ROLE.search(text)
     return text[: role.start()] if role else text
-
-
-def _without_margin_letter(line: str) -> str:
-    """The law reports print the letters A to H down their margins."""
-    return re.sub(rf"^(?:[A-H] )+(?=THE |MR|DR|{_MONTH})|(?<=\.) [A-H]$", "", line, flags=re.I)
 
 
 def _case_number(text: str) -> str:
