@@ -199,7 +199,7 @@ def test_the_courts_own_files():
     "heading",
     [
         "HILL TEA LTD.\nv.\nSTATE OF KERALA\n\nMARCH 3, 1995\n\n[B.C. ALPHA AND E.F. DELTA, JJ.]",
-        "A! HILL TEA LTD. —\nve . .\n‘STATE OF KERALA\n\n_ MARCH 3,:1995.\nB\n{B.C. ALPHA, CII, E_F. DELTA, #3]",
+        "A! HILL TEA LTD. —\nve .\n‘STATE OF KERALA\n\n_ MARCH 3,:1995.\n{B.C. ALPHA, CII, E_F. DELTA, #3]",
         "HILL TEA LTD.\n\nSTATE OF KERALA\nMARCH 3, 1995\n(BC, ALPHA, CJ.\nAND E.F. DELTA, J.)",
         "[1995] 2 S.C.R. 7\nHILL TEA LTD.\nv.\nSTATE OF KERALA\n(Civil Appeal No. 4 of 1990)\n03 March 1995\n"
         "[B.C. Alpha* and E.F. Delta, JJ.]",

@@ -23,9 +23,10 @@ _OTHER_SPELLINGS = {
 _SUBSERIES = {"L&S": "L&S", "CRI": "Cri", "CRL": "Cri", "CR": "Cri", "TAX": "Tax", "CIV": "Civ"}
 # The courts of the All India Reporter, with the beginnings of their other spellings.
 _AIR_COURTS = {
-    "SC": "SUPREME", "SCW": "", "Sind": "", "PC": "PRIVY", "FC": "FEDERAL", "All": "ALL", "AP": "ANDH", "Bom": "BOM",
+    "SC": "SUPREME", "SCW": "", "PC": "PRIVY", "FC": "FEDERAL", "All": "ALL", "AP": "ANDH", "Bom": "BOM",
     "Cal": "CAL", "Del": "DEL", "Guj": "GUJ", "Kant": "KAR", "Ker": "KER", "Lah": "LAH", "Mad": "MAD",
     "MP": "MADHYA", "Mys": "MYS", "Nag": "NAG", "Ori": "ORI", "Pat": "PAT", "Punj": "PUN", "Raj": "RAJ",
+    "Sind": "",
 }  # fmt: skip
 _YEARS_OF_ONE_VOLUME = {
     "SCR": {*range(1950, 1955), *range(1956, 1960)},
@@ -33,7 +34,7 @@ _YEARS_OF_ONE_VOLUME = {
 }
 _ROMAN = {"I": 1, "l": 1, "V": 5, "X": 10, "L": 50}
 _RENAMED_IN_1891 = {"Ch D": "Ch", "QBD": "QB", "App Cas": "AC"}
-_NOT_SERIES = ("AND", "OF", "NO", "ACT", "RS", "IN", "TO", "PG", "LR")  # as in L.R. 26 I.A. 216
+_NOT_SERIES = ("AND", "OF", "NO", "ACT", "RS", "IN", "TO", "PG", "LR")
 
 
 def _key(spelling: str) -> str:
