@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 from string import Formatter
 from typing import Any
-from urllib.parse import quote
 
 from rich.console import RenderableType
 from sqlalchemy import Connection
 
+from webmine.atomic import atomic_write
 from webmine.crawling import misses
 from webmine.crawling.arguments import Arguments, argument, web_address, whole_number
 from webmine.crawling.spider import MiningSpider
 from webmine.errors import InputError, WebmineError
 from webmine.items import Visit
+from webmine.library.housekeeping.local_files import scans_folder
 from webmine.mining.notices import FEWEST
 from webmine.outcomes import PASSING_FAILURES, Outcome
 from webmine.store.frontier import archives, crawls, queue
@@ -24,7 +25,13 @@ _NO_END = 10**18
 _MISSES_WITHOUT_LAST = 100
 _QUEUED_AHEAD = 200
 _REFUSALS_IN_A_ROW = 100
-_REFUSALS = (*PASSING_FAILURES, Outcome.ROBOTS, Outcome.BOT_WALL, Outcome.BAD_CERTIFICATE)
+_REFUSALS = (
+    *PASSING_FAILURES,
+    Outcome.ROBOTS,
+    Outcome.BOT_WALL,
+    Outcome.CONSENT_WALL,
+    Outcome.BAD_CERTIFICATE,
+)
 
 
 def url_template(text: str) -> str:
@@ -142,12 +149,12 @@ class IterateSpider(MiningSpider[IterateArguments]):
 
     def closing_analysis(self) -> list[RenderableType]:
         store, crawl_id = self.session.store, self.session.crawl.id
-        folder = store.directory / "scans" / quote(self.arguments.collection, safe="").replace(".", "%2E")
+        folder = scans_folder(store, self.arguments.collection)
         saved = 0
         with store.read() as connection:
             for number, source in archives.scans(connection, crawl_id):
-                folder.mkdir(parents=True, exist_ok=True)
-                (folder / f"{number}.pdf").write_bytes(source.body)
+                with atomic_write(folder / f"{number}.pdf", tidy=not saved) as draft:
+                    draft.write_bytes(source.body)
                 saved += 1
             highest = archives.highest_kept(connection, crawl_id)
         lines: list[RenderableType] = [] if highest is None else [f"Highest number stored: {highest}"]

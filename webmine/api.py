@@ -8,8 +8,11 @@ from webmine.library.explore.finding import find
 from webmine.library.explore.sets import combine_sets, sample_set, save_set
 from webmine.library.explore.trends import find_trends
 from webmine.library.files.exporting import export_table
+from webmine.library.files.frames import read_table
 from webmine.library.files.importing import import_paths
 from webmine.library.files.originals import save_originals
+from webmine.library.housekeeping.collections import delete_collection, list_collections
+from webmine.library.housekeeping.removing import allow_again
 from webmine.library.search.recommend import recommend
 from webmine.library.taxonomy.classify import classify_pages
 from webmine.library.taxonomy.edits import (
@@ -31,6 +34,7 @@ from webmine.pages.filter.showing import filter_html
 from webmine.pages.reading import read_page
 from webmine.store.database import Store
 from webmine.web.report import write_report
+from webmine.web.tidying import remove_pages, rename_collection
 
 __all__ = [
     "Criteria",
@@ -41,11 +45,13 @@ __all__ = [
     "Store",
     "StoreError",
     "WebmineError",
+    "allow_again",
     "classify_pages",
     "cluster_collection",
     "combine_sets",
     "create_category",
     "delete_category",
+    "delete_collection",
     "evaluate_taxonomy",
     "export_table",
     "filter_html",
@@ -53,12 +59,16 @@ __all__ = [
     "find_correlations",
     "find_trends",
     "import_paths",
+    "list_collections",
     "load_taxonomy",
     "merge_categories",
     "move_pages",
     "read_page",
+    "read_table",
     "recommend",
+    "remove_pages",
     "rename_category",
+    "rename_collection",
     "sample_set",
     "save_originals",
     "save_set",
@@ -67,8 +77,11 @@ __all__ = [
     "write_report",
 ]
 
+# These make the collection, or look for it themselves, as it may have no page left.
+_ANY_COLLECTION = ("import_paths", "rename_collection", "delete_collection", "allow_again")
+
 # Every name above checks its arguments by their annotations, so a new one needs only its line in the list.
 for _name in __all__:
     _public = globals()[_name]
     if not (isinstance(_public, type) and issubclass(_public, Exception)):
-        globals()[_name] = _checked(_public, may_create=_name == "import_paths")
+        globals()[_name] = _checked(_public, may_create=_name in _ANY_COLLECTION)

@@ -18,6 +18,7 @@ class Outcome(StrEnum):
     TOO_MANY_REDIRECTS = "too many redirects"
     OFF_SITE = "off site"
     BOT_WALL = "bot wall"
+    CONSENT_WALL = "consent wall"
     SOFT_404 = "soft 404"
     UNSUPPORTED_TYPE = "unsupported type"
     TOO_LARGE = "too large"
@@ -32,6 +33,7 @@ class Outcome(StrEnum):
     BLOCKED = "blocked by profile"
     DROPPED = "dropped"  # by a pipeline of the user's
     SITE_NOTICE = "site notice"  # one text in the place of many stored pages
+    REMOVED = "removed"  # from the collection, by the user
     SITEMAP = "sitemap"
     ALIAS = "alias"  # another address of a stored page
 
@@ -63,12 +65,14 @@ ADVICE: dict[str, str] = {
     Outcome.PRIVATE_ADDRESS: "Set WEBMINE_ALLOW_PRIVATE=1 to fetch from private networks.",
     Outcome.OFF_SITE: "It redirects to another host. Crawl that host instead.",
     Outcome.BOT_WALL: "The site checks for bots, and webmine does not work round that.",
+    Outcome.CONSENT_WALL: "The site asks for consent to cookies first. Save it from a browser and import it.",
     Outcome.UNSUPPORTED_TYPE: "Only HTML, plain text, PDF and Word (.docx) are read.",
     Outcome.SCAN: "The file is kept. With Tesseract installed (tesseract-ocr), `webmine reread` reads it.",
     Outcome.NEEDS_BROWSER: "Its text is made by scripts. Run with Chromium, its driver and render=auto.",
     Outcome.BLOCKED: "None of its main text is left. `webmine filter URL --explain` shows why.",
     Outcome.DROPPED: "A pipeline dropped it. `webmine export fetches` has its message.",
     Outcome.SITE_NOTICE: "Many pages gave one text, so what was stored is kept. Run again later.",
+    Outcome.REMOVED: "You removed it from this collection. `webmine allow` lets it back in.",
     Outcome.OPINION: "Raise max_subjectivity to keep it.",
 }
 

@@ -12,9 +12,10 @@ from tests.searches import add_search, article
 from tests.web.hostile import COLLECTION, injected
 from tests.web.visiting import texts
 from webmine.errors import StoreError
+from webmine.library.housekeeping.local_files import file_stem
 from webmine.library.search.tiers import assign_tiers
 from webmine.web.heat import heat_tables
-from webmine.web.report import file_stem, render_report, write_report
+from webmine.web.report import render_report, write_report
 
 
 @pytest.fixture(scope="module")

@@ -32,7 +32,9 @@ def filter_(
         list[str] | None, typer.Option(help=f"A word or phrase that counts +1. {_TERMS_HELP}")
     ] = None,
     unlike: Annotated[list[str] | None, typer.Option(help=f"One that counts -1. {_TERMS_HELP}")] = None,
-    profile: Annotated[Path | None, typer.Option(help="A profile file. The other options add to it.")] = None,
+    profile: Annotated[
+        Path | None, typer.Option(help="A profile's file or name. The other options add to it.")
+    ] = None,
     threshold: Annotated[
         int | None, typer.Option(help="The weight that a segment must reach; 0 by default.")
     ] = None,
@@ -67,11 +69,12 @@ def filter_(
 
 def _profile(path: Path | None, like: list[str], unlike: list[str], options: dict[str, Any]) -> "Profile":
     from webmine.pages.filter.profile import Profile, split_terms
-    from webmine.pages.filter.profile_file import read_profile
 
     given = {name: value for name, value in options.items() if value is not None}
     if path:
-        saved = read_profile(path)
+        from webmine.library.explore.profiles import find_profile
+
+        saved = find_profile(path)
         like, unlike = [*saved.like, *like], [*saved.unlike, *unlike]
         return replace(saved, like=split_terms(like), unlike=split_terms(unlike), **given)
     if not like and not unlike:

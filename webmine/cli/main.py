@@ -11,6 +11,7 @@ from webmine.cli import (
     demo,
     extract,
     find,
+    housekeeping,
     operations,
     reading,
     recommend,
@@ -51,6 +52,10 @@ app.command()(topics.classify)
 app.command()(analysis.trends)
 app.command()(analysis.correlate)
 app.command()(cases.cases)
+app.add_typer(housekeeping.collections, name="collection")
+app.command()(housekeeping.remove)
+app.command()(housekeeping.allow)
+app.add_typer(housekeeping.profiles, name="profile")
 app.command()(web.report)
 app.command()(web.serve)
 app.command()(operations.node)

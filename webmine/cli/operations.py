@@ -25,11 +25,13 @@ def node(
     jobs: Annotated[int, typer.Option(min=1, help="How many may run at once.")] = 4,
 ) -> None:
     """Start a Scrapyd node with this webmine deployed to it."""
+    from webmine.library.explore.profiles import list_profiles
     from webmine.scheduling.credentials import PASSWORD_FILE, ensure_credentials
     from webmine.scheduling.hosting import become_node, prepare_node
     from webmine.store.database import Store
 
     store = Store()
+    list_profiles(store)  # shares those that are only files here
     folder = prepare_node(store, host, port, jobs)
     credentials = ensure_credentials(store.directory)
     place = "SCRAPYD_PASSWORD" if os.environ.get("SCRAPYD_PASSWORD") else store.directory / PASSWORD_FILE
@@ -96,6 +98,7 @@ def copy_store(
     ] = None,
 ) -> None:
     """Copy a SQLite store, whole, into an empty PostgreSQL database."""
+    from webmine.library.explore.profiles import list_profiles
     from webmine.store import copying
     from webmine.store.database import SQLITE_FILE, Store, choose_directory
 
@@ -108,6 +111,7 @@ def copy_store(
     if not source.is_file():
         raise InputError(f"There is no store at {source}. Name its file with --from.")
     with Store(url=f"sqlite:///{source}") as old, Store(url=url or configured) as new:
+        list_profiles(old)  # takes in those that are only files
         copied = copying.copy_store(old, new)
         print(f"Copied {counted(copied['pages'], 'page')} and all that goes with them to {new}.")
         if url:

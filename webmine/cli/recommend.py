@@ -31,14 +31,14 @@ def recommend(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object, with pages and sites.")] = False,
 ) -> None:
     """The best stored pages for a query, and the sites that most often rank high."""
+    from webmine.library.explore.profiles import find_profile
     from webmine.library.search.recommend import recommend as find_best
-    from webmine.pages.filter.profile_file import read_profile
     from webmine.store.database import Store
     from webmine.store.pages import choose_collection, collection_sizes
 
     if not query and not profile:
         raise InputError("Say what you want to read about, or give --profile FILE.")
-    chosen = read_profile(profile) if profile else None
+    chosen = find_profile(profile) if profile else None
     with Store() as store:
         with store.read() as connection:
             if collection or not collection_sizes(connection):

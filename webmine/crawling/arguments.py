@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from webmine.errors import InputError
+from webmine.library.explore.profiles import is_profile_name
 from webmine.library.taxonomy.recipe import MAX_CLUSTERS
 from webmine.pages.markup.selection import Selector
 from webmine.text.typed import ANSWERS, did_you_mean
@@ -88,6 +89,10 @@ def existing_path(text: str) -> Path:
     return path
 
 
+def profile_file_or_name(text: str) -> Path:
+    return Path(text) if is_profile_name(Path(text)) else existing_path(text)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Arguments:
     """What every spider takes."""
@@ -98,7 +103,7 @@ class Arguments:
     render: str | None = argument(one_of("never", "auto", "always"), None)
     wait_for: str | None = argument(css_selector, None)
     scroll: int = argument(whole_number(0), 0)
-    profile: Path | None = argument(existing_path, None)
+    profile: Path | None = argument(profile_file_or_name, None)
     keep: Literal["main", "all"] = argument(one_of("main", "all"), "main")
     css: str | None = argument(str, None)
     xpath: str | None = argument(str, None)

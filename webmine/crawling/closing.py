@@ -23,7 +23,8 @@ def closing_table(counts: Mapping[str, int]) -> RenderableType:
 
 def verdict(connection: Connection, crawl: crawls.Crawl, counts: Mapping[str, int]) -> str | None:
     """Why the round did not do its work, if it did not. Finding an archive's old gaps still empty is work."""
-    asked = {outcome: count for outcome, count in counts.items() if outcome != Outcome.SITEMAP}
+    no_pages = (Outcome.SITEMAP, Outcome.REMOVED)
+    asked = {outcome: count for outcome, count in counts.items() if outcome not in no_pages}
     if not asked or any(outcome in SUCCESSES for outcome in asked):
         return None
     has_pages = any(outcome in SUCCESSES for outcome in crawls.outcome_counts(connection, crawl.id))

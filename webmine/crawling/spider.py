@@ -15,6 +15,7 @@ from scrapy.http import Response
 from sqlalchemy import Connection
 from twisted.python.failure import Failure
 
+from webmine.crawling.addresses import FROM_STORE
 from webmine.crawling.arguments import Arguments
 from webmine.crawling.attachments import unpacked
 from webmine.crawling.browser.programs import check_rendering
@@ -30,8 +31,9 @@ from webmine.crawling.session import Postponed, Session
 from webmine.crawling.workers.page_work import DocumentStep, ReadingOptions
 from webmine.crawling.workers.pool import WorkerPool
 from webmine.items import Visit
+from webmine.library.explore.profiles import find_profile
+from webmine.library.housekeeping.removed import Removed
 from webmine.outcomes import NotRead, Outcome, http_outcome
-from webmine.pages.filter.profile_file import read_profile
 from webmine.pages.pdf import ocr_settings
 from webmine.pages.stand_ins import has_challenge_markup
 from webmine.store import runs
@@ -87,6 +89,7 @@ class MiningSpider(Spider, Generic[A]):
             raise
         crawler.mining_spider = self  # type: ignore[attr-defined]
         crawler.signals.connect(self.process_visit, page_signals.visit_read)
+        crawler.signals.connect(self._leave_out_removed, page_signals.visit_read)
         crawler.signals.connect(self.before_saving, page_signals.before_saving)
         crawler.signals.connect(self.after_saving, page_signals.after_saving)
         crawler.signals.connect(self._clean_up, signals.engine_stopped)
@@ -112,9 +115,10 @@ class MiningSpider(Spider, Generic[A]):
             self.reading_options,
             selector=given.selector,
             keep=given.keep,
-            profile=read_profile(given.profile) if given.profile else None,
+            profile=find_profile(given.profile, session.store) if given.profile else None,
         )
         session.write_now(runs.release_dead_runs, settings.getfloat("WEBMINE_LEASE_SECONDS"))
+        self._removed = session.write_now(Removed, given.collection)  # it cannot grow while this runs
         session.crawl = session.write_now(self._join, batch)
         if session.crawl.entry is crawls.Entry.RESUMED:
             logger.info("Going on where the last run of this crawl stopped.")
@@ -133,6 +137,16 @@ class MiningSpider(Spider, Generic[A]):
         if crawl.entry is crawls.Entry.NEW_ROUND:
             self.begin_round(connection, crawl.id)
         return crawl
+
+    def _leave_out_removed(self, visit: Visit) -> None:
+        """It comes after `process_visit`, so that a removed page still leads to the pages behind it."""
+        urls = {visit.task.url, visit.url, visit.page.url if visit.page else visit.url}
+        if any(url in self._removed for url in urls):
+            visit.set_aside(NotRead(Outcome.REMOVED))
+            visit.discard_page()
+            visit.kept_file, visit.spends_budget = None, False
+            for name in ("relevance", "hints"):  # what a focused crawl keeps of a page
+                visit.frontier_row.pop(name, None)
 
     def _clean_up(self) -> None:
         self.pool.close()
@@ -222,6 +236,8 @@ class MiningSpider(Spider, Generic[A]):
 
     def fetch(self, task: Task, url: str, headers: dict[str, str] | None = None, **meta: Any) -> Request:
         options: dict[str, Any] = {"errback": self._failed, "meta": {TASK: task, **meta}, "dont_filter": True}
+        if self._removed.has_site_of(url):
+            options["meta"][FROM_STORE] = True  # nothing is downloaded
         try:
             return Request(url, headers=headers, **options)
         except ValueError:

@@ -129,7 +129,8 @@ def _described(annotation: Any) -> str:
     if kind is tuple and ... not in parts:
         return f"({', '.join(map(_described, parts))})"
     if kind in _LISTS:
-        return f"a list of {_described(parts[0])}"
+        entry = _described(parts[0])
+        return f"a list (each entry {entry})" if " or " in entry else f"a list of {entry}"
     if kind in (dict, abc.Mapping):
         return f"a dict from {_described(parts[0])} to {_described(parts[1])}"
     return _NAMES.get(kind) or ("bytes" if kind is bytes else f"a {kind.__name__}")

@@ -85,7 +85,7 @@ def reread_collection(
             await rereader.reread(urls[start : start + _BATCH_PAGES])
 
     asyncio.run(in_batches())
-    _renew_analyses(store, collection)
+    renew_analyses(store, collection)
     with store.write() as connection:
         connection.execute(delete(analyses).filter_by(collection=collection, kind=_PROGRESS))
     return rereader.summary
@@ -181,7 +181,8 @@ def _record_read_scan(connection: Connection, collection: str, page_id: int, new
     )
 
 
-def _renew_analyses(store: Store, collection: str) -> None:
+def renew_analyses(store: Store, collection: str) -> None:
+    """Bring copies, citations and tiers up to date, after pages were changed or removed outside a crawl."""
     with store.read() as connection:
         crawled = select(runs.c.spider).where(runs.c.collection == collection, runs.c.crawl_id.is_not(None))
         spiders = set(connection.scalars(crawled))

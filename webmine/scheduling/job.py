@@ -14,6 +14,7 @@ from scrapy.spiderloader import SpiderLoader
 from webmine import settings as project_settings
 from webmine.crawling.attachments import pack
 from webmine.errors import InputError
+from webmine.library.explore.profiles import is_profile_name
 from webmine.library.files.examples import Examples
 from webmine.library.syllabus.reading import read_syllabus
 from webmine.pages.filter.profile_file import read_profile
@@ -50,7 +51,7 @@ class Job:
         parsed = self._parse_arguments()
         arguments, files = dict(self.arguments), {}
         for name, check in _FILE_ARGUMENTS.items():
-            if path := getattr(parsed, name, None):
+            if (path := getattr(parsed, name, None)) and not self._is_saved_profile(name):
                 check(path)
                 files[f"{name}/{path.name}"] = path.read_bytes()
         for name in _EXAMPLE_ARGUMENTS:
@@ -66,8 +67,14 @@ class Job:
             name: str(self.folder / Path(value).expanduser())
             for name, value in self.arguments.items()
             if name in (*_FILE_ARGUMENTS, *_EXAMPLE_ARGUMENTS) and value and "://" not in value
+            if not self._is_saved_profile(name)
         }
         return parse_arguments(self.spider, self.arguments | located)
+
+    def _is_saved_profile(self, name: str) -> bool:
+        """Such a profile need not travel: the node finds it in the store."""
+        given = Path(self.arguments.get(name, ""))
+        return name == "profile" and is_profile_name(given) and not (self.folder / given).exists()
 
 
 def parse_arguments(name: str, arguments: dict[str, str]) -> Any:

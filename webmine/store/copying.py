@@ -3,19 +3,12 @@
 from sqlalchemy import Connection, Table, func, insert, select, text
 
 from webmine.errors import InputError
-from webmine.store import (  # noqa: F401  the schemas add their tables
-    index_schema,
-    runs,
-    sets_schema,
-    syllabus_schema,
-    taxonomy_schema,
-    vectors_schema,
-)
+from webmine.store import index_schema, runs
 from webmine.store.database import Store
 from webmine.store.fulltext.postgresql import PostgresTerms
 from webmine.store.fulltext.sqlite import SqliteTerms
-from webmine.store.judgments import schema as judgments_schema  # noqa: F401
-from webmine.store.schema import frontier, metadata, pages
+from webmine.store.schema import frontier, pages
+from webmine.store.tables import all_tables
 
 _ROWS_AT_ONCE = 100  # a row may hold megabytes
 _SMALL_ROWS_AT_ONCE = 5000
@@ -27,11 +20,11 @@ def copy_store(source: Store, target: Store) -> dict[str, int]:
         if running := runs.active_runs(connection):
             raise InputError(f"A {running[0].spider} crawl is writing to {source}. Stop it, then copy.")
     with source.read() as reading, target.write() as writing:
-        for table in metadata.sorted_tables:
+        for table in all_tables():
             if writing.scalar(select(1).select_from(table).limit(1)):
                 raise InputError(f"{target} is not empty: it has {table.name}. Copy into a new database.")
         reading.exec_driver_sql("BEGIN")  # one snapshot for all tables
-        copied = {table.name: _copy_table(reading, writing, table) for table in metadata.sorted_tables}
+        copied = {table.name: _copy_table(reading, writing, table) for table in all_tables()}
         for collection in reading.scalars(select(pages.c.collection).distinct()).all():
             for by_page in SqliteTerms(reading, collection).stored(_ROWS_AT_ONCE):
                 PostgresTerms(writing, collection).add(by_page)

@@ -3,18 +3,20 @@
 import os
 import socket
 import sys
+import zlib
 from enum import StrEnum
 from functools import cache
 from typing import Any
 
 import psutil
-from sqlalchemy import Connection, Row, insert, select, update
+from sqlalchemy import Connection, Row, func, insert, select, update
 
-from webmine.store.database import now
+from webmine.store.database import is_sqlite, now
 from webmine.store.frontier import hosts, queue
 from webmine.store.schema import runs
 
 DEFAULT_LEASE_SECONDS = 30.0
+_COLLECTION_LOCKS = 0x7765626D
 
 
 class Status(StrEnum):
@@ -28,6 +30,7 @@ class Status(StrEnum):
 def start_run(
     connection: Connection, spider: str, collection: str, arguments: dict[str, str], job: str | None
 ) -> int:
+    lock_collection(connection, collection, shared=True)
     started = insert(runs).values(
         job=job,
         spider=spider,
@@ -42,6 +45,15 @@ def start_run(
         process_started_at=_own_start(os.getpid()),
     )
     return connection.execute(started.returning(runs.c.id)).scalar_one()
+
+
+def lock_collection(connection: Connection, collection: str, *, shared: bool = False) -> None:
+    """Keep the start of a run and the tidying of its collection apart. SQLite has only one writer anyway."""
+    if not is_sqlite(connection):
+        lock = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
+        connection.execute(
+            select(lock(_COLLECTION_LOCKS, zlib.crc32(collection.encode(errors="replace")) >> 1))
+        )
 
 
 def update_run(connection: Connection, run_id: int, status: Status, **values: Any) -> None:

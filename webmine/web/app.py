@@ -23,6 +23,7 @@ from webmine.web.views import (
     downloads,
     explore,
     filtered,
+    housekeeping,
     jobs,
     reading,
     runs,
@@ -30,7 +31,19 @@ from webmine.web.views import (
 )
 
 MAX_REQUEST_BYTES = 500_000
-_VIEWS = (explore, documents, filtered, reading, categories, analysis, runs, searching, jobs, downloads)
+_VIEWS = (
+    explore,
+    documents,
+    filtered,
+    reading,
+    categories,
+    analysis,
+    runs,
+    searching,
+    jobs,
+    downloads,
+    housekeeping,
+)
 _LONGEST_MESSAGE = 600  # it travels in a cookie
 
 

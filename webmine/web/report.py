@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import re
 import time
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from jinja2 import Environment
 from webmine.atomic import atomic_write
 from webmine.errors import StoreError
 from webmine.library.explore.case_law import case_law
+from webmine.library.housekeeping.local_files import report_path
 from webmine.library.taxonomy.loading import load_taxonomy
 from webmine.store.browsing import count_languages
 from webmine.store.database import Store
@@ -20,27 +20,18 @@ from webmine.web import sections
 from webmine.web.templating import OPTIONS, PLOTLY, add_filters, asset, is_web_address
 
 MAX_KEYWORDS = 1000
-_LONGEST_STEM = 60
 
 
 def write_report(store: Store, collection: str, path: Path | None = None) -> Path:
     """Write the report, by default into the store's reports folder. No reader sees half of one."""
     html = render_report(store, collection)
-    target = path or store.directory / "reports" / f"{file_stem(collection)}.html"
+    target = path or report_path(store, collection)
     try:
         with atomic_write(target) as draft:
             draft.write_bytes(html.encode(errors="replace"))
     except OSError as error:
         raise StoreError(f"Cannot write the report {target}: {error.strerror}.") from error
     return target
-
-
-def file_stem(name: str) -> str:
-    """Safe on every file system, also those blind to case, and different for different names."""
-    if re.fullmatch(rf"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{{0,{_LONGEST_STEM}}}", name):
-        return name
-    readable = re.sub(r"\W+", "-", name.lower())[:_LONGEST_STEM].strip("-") or "collection"
-    return f"{readable}~{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"
 
 
 def render_report(store: Store, collection: str) -> str:

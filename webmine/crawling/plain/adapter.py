@@ -67,7 +67,10 @@ class SpiderAdapter(MiningSpider[Arguments]):
         """The spider has checked its own arguments."""
 
     def identity(self) -> list[Any]:
-        return sorted(entry for entry in vars(self._plain).items() if isinstance(entry[1], str))
+        given = vars(self._plain).items()  # without the collection, which may be renamed
+        return sorted(
+            (name, value) for name, value in given if isinstance(value, str) and name != "collection"
+        )
 
     def begin_round(self, connection: Connection, crawl_id: int) -> None:
         queue.discard(connection, crawl_id)

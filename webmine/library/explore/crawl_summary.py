@@ -8,7 +8,14 @@ from sqlalchemy import ColumnElement, Connection, Select, case, func, select
 from webmine.outcomes import ADVICE, Outcome
 from webmine.store.schema import crawls, frontier, pages
 
-_NO_FAILURES = (Outcome.OK, Outcome.OFF_TOPIC, Outcome.BLOCKED, Outcome.ALIAS, Outcome.SITEMAP)
+_NO_FAILURES = (
+    Outcome.OK,
+    Outcome.OFF_TOPIC,
+    Outcome.BLOCKED,
+    Outcome.ALIAS,
+    Outcome.SITEMAP,
+    Outcome.REMOVED,
+)
 EXAMPLES = 100
 _HARVEST_POINTS = 300
 _BEST = 15

@@ -1,7 +1,7 @@
 """The tables that a collection can be exported as."""
 
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -85,6 +85,15 @@ def export_table(
     `page_set` keeps only rows about that set's pages. `taxonomy` is where pages' categories come from.
     `bom` starts a CSV file with the byte order mark, which Excel needs.
     """
+    with open_table(store, collection, table, page_set, taxonomy) as opened:
+        return write_table(opened, Path(path).expanduser(), bom=bom)
+
+
+@contextmanager
+def open_table(
+    store: Store, collection: str, table: str, page_set: str | None, taxonomy: str | None
+) -> Iterator[Table]:
+    """One of TABLES, whose rows can be read while the block lasts."""
     if table not in TABLES:
         raise InputError(f"There is no table {table!r}. Choose one of {', '.join(TABLES)}.")
     if page_set and table == "runs":
@@ -103,7 +112,7 @@ def export_table(
             "passages": source.passages,
             "citations": source.citations,
         }
-        return write_table(builders[table](), Path(path).expanduser(), bom=bom)
+        yield builders[table]()
 
 
 def choose_for_export(store: Store, name: str | None) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import bindparam, update
+from sqlalchemy import bindparam, select, update
 
 from webmine.errors import InputError
 from webmine.library.duplicates import mark_duplicates
@@ -21,6 +21,8 @@ from webmine.pages.document import Document, Keep
 from webmine.pages.sources import ReadingOptions, failures_as_not_read, read_source
 from webmine.store import packing
 from webmine.store.database import Store
+from webmine.store.housekeeping.removals import lift_removals
+from webmine.store.housekeeping.schema import removals
 from webmine.store.judgments.linking import link_judgments
 from webmine.store.pages import find_page, save_pages, save_sources
 from webmine.store.prepared import PreparedPage, Source
@@ -65,11 +67,23 @@ def import_paths(
         else:
             importer.add_file(path, importer.outcome.errors)
     importer.flush()
+    if back := _allow_imported(store, collection):
+        importer.outcome.notes.append(f"Pages that had been removed, and are back: {back:,}")
     # Only identical texts: imported documents may differ in little but a name and a date.
     if importer.outcome.pages and (copies := mark_duplicates(store, collection, near=False)):
         importer.outcome.notes.append(f"Pages marked as copies of others: {copies:,}")
     link_judgments(store, collection)
     return importer.outcome
+
+
+def _allow_imported(store: Store, collection: str) -> int:
+    """To import a page is to ask for it, so it leaves the list of removed ones."""
+    with store.write() as connection:
+        same_page = (pages.c.collection == removals.c.collection) & (pages.c.url == removals.c.name)
+        stored = select(pages.c.url).join_from(removals, pages, same_page).distinct()
+        back = connection.scalars(stored.where(removals.c.collection == collection)).all()
+        lift_removals(connection, collection, back)
+    return len(back)
 
 
 class _Importer:
@@ -161,6 +175,8 @@ class _Importer:
                 raise
             self.outcome.errors.append(f"{error} The rows above were imported, but none below.")
         self.outcome.notes += table.notes()
+        if not table.urls and not table.notes():
+            self.outcome.notes.append(f"{path} has no rows to import.")
         if table.undecided:
             self._settle_dates(table)
 

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from sqlalchemy import Row, func, select
+from sqlalchemy import Row, exists, func, select
 
 from webmine.atomic import atomic_write, remove_abandoned_drafts
 from webmine.errors import InputError
@@ -59,6 +59,14 @@ def save_originals(
     if index:
         write_table(Table("files", dict.fromkeys(index[0], str), lambda: index), target / INDEX, bom=True)
     return SavedOriginals(len(index), without_original)
+
+
+def list_scans(store: Store, collection: str) -> list[str]:
+    """The addresses of the files that are kept but have no text yet."""
+    is_read = exists().where(pages.c.collection == collection, pages.c.url == sources.c.url)
+    unread = select(sources.c.url).where(sources.c.collection == collection, ~is_read)
+    with store.read() as connection:
+        return list(connection.scalars(unread.order_by(func.length(sources.c.url), sources.c.url)))
 
 
 def readable_name(title: str | None, url: str) -> str:

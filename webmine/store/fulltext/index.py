@@ -68,6 +68,10 @@ class Index:
     def remove(self, page_ids: Sequence[int]) -> None:
         self._terms.remove(page_ids)
 
+    def purge(self) -> None:
+        """Forget the words that only removed pages held. It reads the whole vocabulary."""
+        words.keep_only(self.connection, self.collection, self._terms.purge())
+
     def rename(self, name: str) -> None:
         """Call it when the collection is renamed."""
         self._terms.rename(name)

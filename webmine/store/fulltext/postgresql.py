@@ -64,6 +64,11 @@ class PostgresTerms:
     def remove(self, page_ids: Sequence[int]) -> None:
         self._connection.execute(delete(_terms).where(_terms.c.rowid.in_(page_ids)))
 
+    def purge(self) -> set[str]:
+        """Returns the terms that are left. Deleted rows need no more than a vacuum."""
+        terms = select(func.jsonb_object_keys(_terms.c.counts)).where(self._is_ours)
+        return set(self._connection.scalars(terms.distinct()))
+
     def rename(self, collection: str) -> None:
         self._connection.execute(update(_terms).where(self._is_ours).values(collection=collection))
 

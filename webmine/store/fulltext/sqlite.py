@@ -56,6 +56,17 @@ class SqliteTerms:
         if self._exists:
             self._connection.execute(delete(self._table).where(self._table.c.rowid.in_(page_ids)))
 
+    def purge(self) -> set[str]:
+        """Merge the index, which alone takes deleted rows out of it. Returns the terms that are left."""
+        if not self._exists:
+            return set()
+        run = self._connection.exec_driver_sql
+        run(f"INSERT INTO {self._name}({self._name}) VALUES ('optimize')")
+        run(f"CREATE VIRTUAL TABLE temp.vocabulary USING fts5vocab(main, {self._name}, row)")
+        terms = set(run("SELECT term FROM temp.vocabulary").scalars())
+        run("DROP TABLE temp.vocabulary")
+        return terms
+
     def rename(self, collection: str) -> None:
         if self._exists:
             SqliteTerms(self._connection, collection).drop()

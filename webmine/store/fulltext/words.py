@@ -1,17 +1,18 @@
 """A collection's words as they are spelled, for `word*` and "did you mean". The index has only stems.
 
-A word stays when its last page goes, so what is found here must still be looked up in the index.
+A word stays when its last page changes, so what is found here must still be looked up in the index.
 """
 
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import ARRAY, Connection, Text, cast, func, literal, select, true
+from sqlalchemy import ARRAY, Connection, Text, bindparam, cast, delete, func, literal, select, true
 
 from webmine.store.database import is_sqlite, upsert
 from webmine.store.index_schema import collection_words
 from webmine.store.prepared import Terms
+from webmine.text.query import index_terms
 
 _LAST_CHARACTER = "\U0010ffff"
 
@@ -30,6 +31,22 @@ def add(connection: Connection, collection: str, indexed: Iterable[Terms]) -> No
         rows = select(literal(collection), literal(stemmer), listed.c.value).where(true())
         insert = upsert(connection, collection_words).from_select(["collection", "stemmer", "word"], rows)
         connection.execute(insert.on_conflict_do_nothing())
+
+
+def keep_only(connection: Connection, collection: str, terms: set[str]) -> None:
+    """Delete the words whose stems are not among the index's terms."""
+    own = collection_words.c.collection == collection
+    listed = connection.execute(select(*collection_words.c["stemmer", "word"]).where(own))
+    gone = [
+        {"of": stemmer, "spelling": word}
+        for stemmer, word in listed
+        if not terms.issuperset(index_terms([word], stemmer))
+    ]
+    if gone:
+        one = (
+            delete(collection_words).where(own).filter_by(stemmer=bindparam("of"), word=bindparam("spelling"))
+        )
+        connection.execute(one, gone)
 
 
 def starting_with(connection: Connection, collection: str, prefix: str, stemmer: str) -> Sequence[str]:

@@ -9,21 +9,36 @@ from flask import Blueprint, Response, abort, flash, render_template, request, s
 
 from webmine.library.explore.sets import list_sets
 from webmine.library.files.exporting import TABLES, export_table
+from webmine.library.files.originals import SUFFIXES, list_scans, readable_name
 from webmine.library.files.writers import FORMATS
 from webmine.library.handout.contents import gather_handout
+from webmine.library.housekeeping.local_files import file_stem
+from webmine.pages.reading import kind_of
+from webmine.store.pages import load_source
 from webmine.web.guards import REPORT_POLICY
 from webmine.web.handout import FORMATS as HANDOUT_FORMATS
-from webmine.web.report import file_stem, render_report
-from webmine.web.views.context import collection, store, taxonomy_name
+from webmine.web.report import render_report
+from webmine.web.views.context import Paging, collection, store, taxonomy_name
 
 views = Blueprint("downloads", __name__)
 
 
 @views.get("/downloads")
 def choices() -> str:
+    sets, scans = list_sets(store(), collection()), list_scans(store(), collection())
     return render_template(
-        "app/downloads.html", tables=TABLES, formats=FORMATS, sets=list_sets(store(), collection())
+        "app/downloads.html", tables=TABLES, formats=FORMATS, sets=sets, scans=scans, paging=Paging.asked()
     )
+
+
+@views.get("/scan")
+def scan() -> Response:
+    with store().read() as connection:
+        source = load_source(connection, collection(), url := request.args.get("url", ""))
+    if source is None:
+        abort(404, "This collection has no such file.")
+    name = readable_name(None, url) + SUFFIXES[kind_of(source.body, source.content_type)]
+    return send_file(io.BytesIO(source.body), as_attachment=True, download_name=name)
 
 
 @views.get("/downloads/<table>.<extension>")

@@ -13,6 +13,7 @@ def upgrade() -> None:
     _add_syllabus()
     _add_reading_records()
     _add_citations()
+    _add_housekeeping()
     _add_centres()
     _add_held_changes()
 
@@ -106,6 +107,23 @@ def _add_centres() -> None:
             ["taxonomy_id"], ["taxonomies.id"], "fk_taxonomy_centres_taxonomy_id", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("taxonomy_id", name="pk_taxonomy_centres"),
+    )
+
+
+def _add_housekeeping() -> None:
+    op.create_table(
+        "removals",
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("collection", "address")),
+        sa.Column("is_site", sa.Boolean, nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.PrimaryKeyConstraint("collection", "address", "is_site", name="pk_removals"),
+    )
+    op.create_table(
+        "profiles",
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("toml", sa.Text),
+        sa.Column("saved_at", sa.Double, nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_profiles"),
     )
 
 

@@ -1,0 +1,1 @@
+"""Listing, renaming and deleting collections, and removing pages."""

@@ -1,0 +1,107 @@
+"""List, rename and delete collections."""
+
+import socket
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from sqlalchemy import Connection, func, select
+
+from webmine.errors import InputError
+from webmine.library.housekeeping import local_files
+from webmine.store.database import Store
+from webmine.store.housekeeping.collections import claim_idle, collection_names, delete_rows, rename_rows
+from webmine.store.housekeeping.space import free_space
+from webmine.store.runs import Status, list_runs
+from webmine.store.schema import pages, runs
+
+MAX_NAME_LENGTH = 100
+
+
+@dataclass(frozen=True)
+class Collection:
+    name: str
+    pages: int
+    words: int
+    updated_at: datetime | None  # of its newest page or run
+    is_crawling: bool
+
+
+@dataclass
+class Tidied:
+    pages: int  # that were renamed, deleted or removed
+    notes: list[str] = field(default_factory=list)  # what is left for the user to do
+
+
+def list_collections(store: Store) -> list[Collection]:
+    totals = select(
+        pages.c.collection, func.count(), func.sum(pages.c.word_count), func.max(pages.c.stored_at)
+    )
+    with store.read() as connection:
+        names, all_runs = collection_names(connection), list_runs(connection)
+        stored = {name: rest for name, *rest in connection.execute(totals.group_by(pages.c.collection))}
+    listed = []
+    for name in names:
+        size, words, stored_at = stored.get(name, (0, 0, 0))
+        own = [run for run in all_runs if run["collection"] == name]
+        latest = max([stored_at, *(run["seen_at"] for run in own)])
+        updated_at = datetime.fromtimestamp(int(latest), UTC) if latest else None
+        is_crawling = any(run["status"] == Status.RUNNING for run in own)
+        listed.append(Collection(name, size, words, updated_at, is_crawling))
+    return listed
+
+
+def idle_size(connection: Connection, collection: str) -> int:
+    """Claim a collection for tidying, and count its pages. Raises InputError if it is unknown or in use."""
+    if collection not in (known := collection_names(connection)):
+        others = f"The store has: {', '.join(known)}." if known else "The store is empty; check WEBMINE_DIR."
+        raise InputError(f"There is no collection {collection!r}. {others}")
+    claim_idle(connection, collection)
+    return connection.scalars(select(func.count()).where(pages.c.collection == collection)).one()
+
+
+def rename_collection(store: Store, collection: str, new: str) -> Tidied:
+    """All that it holds follows, and its crawls go on under the new name."""
+    new = new.strip()
+    if not new or len(new) > MAX_NAME_LENGTH or not new.isprintable():
+        raise InputError(f"A collection's name has 1 to {MAX_NAME_LENGTH} printable characters.")
+    with store.write() as connection:
+        size = idle_size(connection, collection)
+        claim_idle(connection, new)
+        if new in collection_names(connection):
+            raise InputError(
+                f"There is a collection {new!r} already. Choose another name, or delete that one."
+            )
+        stale = local_files.derived_files(store, connection, collection)
+        notes = copies_elsewhere(connection, collection)
+        if connection.scalar(select(runs.c.id).filter_by(collection=collection).limit(1)):
+            notes.append(
+                f"Give its crawls collection={new} from now on, in timetables too. "
+                "With the old name they would start a new collection."
+            )
+        rename_rows(connection, collection, new)
+    scans = local_files.scans_folder(store, collection)
+    with suppress(OSError):  # the next crawl writes them again
+        scans.rename(local_files.scans_folder(store, new))
+    return Tidied(size, notes + local_files.delete_files(stale))
+
+
+def delete_collection(store: Store, collection: str) -> Tidied:
+    """Delete it for good, with all that was made of it, and give the space back. It does not ask."""
+    with store.write() as connection:
+        size = idle_size(connection, collection)
+        files = local_files.derived_files(store, connection, collection)
+        files += [local_files.scans_folder(store, collection)]
+        files += local_files.own_uploads(store, connection, collection)
+        notes = copies_elsewhere(connection, collection)
+        delete_rows(connection, collection)
+    notes += [*local_files.delete_files(files), free_space(store)]
+    return Tidied(size, list(filter(None, notes)))
+
+
+def copies_elsewhere(connection: Connection, collection: str) -> list[str]:
+    """A note on the other machines that wrote a report of the collection into their own folder."""
+    machines = select(runs.c.machine).filter_by(collection=collection).distinct()
+    others = sorted(set(connection.scalars(machines)) - {socket.gethostname()})
+    path = f"reports/{local_files.file_stem(collection)}.html"
+    return [f"An old copy of the report may remain as {path} on {', '.join(others)}."] if others else []

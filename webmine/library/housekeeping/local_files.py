@@ -1,0 +1,65 @@
+"""The files that a collection has in the store's folder. Only uploads are not in the database too."""
+
+import hashlib
+import os
+import re
+import shutil
+from pathlib import Path
+from urllib.parse import quote
+
+from sqlalchemy import Connection, select
+
+from webmine.library.taxonomy.loading import cache_path
+from webmine.store.database import Store
+from webmine.store.schema import runs
+from webmine.store.taxonomy.taxonomies import taxonomy_rows
+
+_LONGEST_STEM = 60
+
+
+def file_stem(name: str) -> str:
+    """Safe on every file system, also those blind to case, and different for different names."""
+    if re.fullmatch(rf"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{{0,{_LONGEST_STEM}}}", name):
+        return name
+    readable = re.sub(r"\W+", "-", name.lower())[:_LONGEST_STEM].strip("-") or "collection"
+    return f"{readable}~{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"
+
+
+def report_path(store: Store, collection: str) -> Path:
+    return store.directory / "reports" / f"{file_stem(collection)}.html"
+
+
+def scans_folder(store: Store, collection: str) -> Path:
+    return store.directory / "scans" / quote(collection, safe="", errors="replace").replace(".", "%2E")
+
+
+def derived_files(store: Store, connection: Connection, collection: str) -> list[Path]:
+    """The files that quote the collection's pages: its caches, and all that is named `reports/STEM.*`."""
+    caches = [cache_path(store, collection, row.name) for row in taxonomy_rows(connection, collection)]
+    return [*caches, *(store.directory / "reports").glob(f"{file_stem(collection)}.*")]
+
+
+def own_uploads(store: Store, connection: Connection, collection: str) -> list[Path]:
+    """The folders of the uploads that this collection's runs name, and no other's do."""
+    folder = store.directory.resolve() / "uploads"
+    users: dict[Path, set[str]] = {}
+    for owner, arguments in connection.execute(select(runs.c.collection, runs.c.arguments)):
+        for path in (Path(str(value)) for value in arguments.values()):
+            if path.parent.parent == folder and re.fullmatch("[0-9a-f]{16}", path.parent.name):
+                users.setdefault(path.parent, set()).add(owner)
+    return [upload for upload, owners in users.items() if owners == {collection}]
+
+
+def delete_files(paths: list[Path]) -> list[str]:
+    """Delete files and folders. Returns a note on each that could not be deleted."""
+    notes = []
+    for path in paths:
+        try:
+            if os.path.isdir(path) and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+        except OSError as error:
+            if os.path.lexists(path):  # a name may be too long to have had a folder
+                notes.append(f"{path} could not be deleted: {error.strerror}.")
+    return notes

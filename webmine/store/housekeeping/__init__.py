@@ -1,0 +1,1 @@
+"""Renaming and deleting collections, removing pages, and giving the space back."""
