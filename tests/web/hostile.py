@@ -18,7 +18,10 @@ from webmine.library.taxonomy.recipe import Recipe
 from webmine.library.taxonomy.topics import cluster_collection
 from webmine.pages.document import Document, Record
 from webmine.pages.filter.profile import Profile
-from webmine.store.pages import save_pages
+from webmine.store.housekeeping.removals import Removal, add_removals
+from webmine.store.packing import compress
+from webmine.store.pages import save_pages, save_sources
+from webmine.store.prepared import Source
 from webmine.store.runs import Status, start_run, update_run
 from webmine.store.schema import crawls, frontier, results
 
@@ -100,5 +103,9 @@ def _add_crawl(store):
             ending = {"outcome": outcome, "change": change, "relevance": relevance, "detail": EVIL}
             url = f"{SCRIPT_URL}{change}"
             connection.execute(insert(frontier).values(crawl_id=crawl_id, url=url, **visit, **ending))
+        save_sources(
+            connection, COLLECTION, {SCRIPT_URL + "scan": Source("application/pdf", compress(b"%PDF"))}
+        )
+        add_removals(connection, COLLECTION, {EVIL + "x": Removal(EVIL + "x", is_site=True)})
         run_id = start_run(connection, "focused", COLLECTION, {EVIL: EVIL}, None)
         update_run(connection, run_id, Status.FAILED, error=EVIL, counts={EVIL: 1})
