@@ -31,6 +31,7 @@ def test_every_result_keeps_its_rank_and_gets_its_outcome(webmine, serve):
         "/slow": ("timeout", lambda asked: time.sleep(8)),
         "/wall": ("bot wall", page("Just a moment...", "Checking your browser before accessing the site.")),
         "/walled": ("bot wall", Reply("<script src='/cf-chl-x.js'></script>", 403)),
+        "/consent": ("consent wall", "<p>We and our partners use cookies to count visits.<button>Accept"),
         "/soft": ("soft 404", page("Page not found", "Sorry, we could not find that page.")),
         "/image": ("unsupported type", Reply(b"\x89PNG\r\n\x1a\n\0\0\0\0" * 9, content_type="image/png")),
         "/huge": ("too large", "<p>" + "word " * 50_000),

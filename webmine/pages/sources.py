@@ -58,6 +58,8 @@ class ReadSource(NamedTuple):
         """Why the document, which has so many words, is not to be kept."""
         if is_bot_wall(self.unfiltered):
             return NotRead(Outcome.BOT_WALL, "the site answered with a bot check")
+        if self.unfiltered.is_consent_wall:
+            return NotRead(Outcome.CONSENT_WALL, "it only asks for consent to cookies")
         if is_soft_404(self.unfiltered):
             return NotRead(Outcome.SOFT_404, "the page says that it does not exist")
         if not word_count and self.document.text != self.unfiltered.text:

@@ -148,3 +148,11 @@ def test_keep_all_takes_the_menus_too(store, tmp_path):
     for keep in ("main", "all"):
         import_paths(store, keep, [tmp_path / "a.html"], keep=keep)
         assert ("Home" in stored(store, "text", collection=keep)[0]) == (keep == "all")
+
+
+def test_a_saved_consent_wall_is_named_and_not_stored(store, tmp_path):
+    (tmp_path / "a.html").write_text(PAGE)
+    (tmp_path / "b.html").write_text("<p>We and our partners use cookies to count visits.<button>Accept")
+    imported = import_paths(store, "notes", [tmp_path / "a.html", tmp_path / "b.html"])
+    assert stored(store, "title") == ["Heaps"]
+    assert "consent wall" in repr(imported)

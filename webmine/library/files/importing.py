@@ -276,6 +276,8 @@ class _TablePages:
 def _file_page(path: Path, options: ReadingOptions) -> PreparedPage:
     saved = read_file(path, options)
     page = prepare_page(saved.document, saved.url, body=saved.body, content_type=saved.content_type)
+    if saved.document.is_consent_wall:
+        raise NotRead(Outcome.CONSENT_WALL, "it only asks for consent to cookies")
     if not page.word_count:
         raise NotRead(Outcome.NO_TEXT)
     return page
