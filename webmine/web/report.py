@@ -11,6 +11,7 @@ from webmine.atomic import atomic_write
 from webmine.errors import StoreError
 from webmine.library.explore.case_law import case_law
 from webmine.library.housekeeping.local_files import report_path
+from webmine.library.housekeeping.other_nodes import record_copy
 from webmine.library.taxonomy.loading import load_taxonomy
 from webmine.store.browsing import count_languages
 from webmine.store.database import Store
@@ -24,6 +25,8 @@ MAX_KEYWORDS = 1000
 
 def write_report(store: Store, collection: str, path: Path | None = None) -> Path:
     """Write the report, by default into the store's reports folder. No reader sees half of one."""
+    if path is None:
+        record_copy(store, collection)
     html = render_report(store, collection)
     target = path or report_path(store, collection)
     try:

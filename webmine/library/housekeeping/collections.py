@@ -1,6 +1,5 @@
 """List, rename and delete collections."""
 
-import socket
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -9,6 +8,7 @@ from sqlalchemy import Connection, func, select
 
 from webmine.errors import InputError
 from webmine.library.housekeeping import local_files
+from webmine.library.housekeeping.other_nodes import delete_stale_copies, outdate_copies
 from webmine.store.database import Store
 from webmine.store.housekeeping.collections import claim_idle, collection_names, delete_rows, rename_rows
 from webmine.store.housekeeping.space import free_space
@@ -34,6 +34,7 @@ class Tidied:
 
 
 def list_collections(store: Store) -> list[Collection]:
+    delete_stale_copies(store)
     totals = select(
         pages.c.collection, func.count(), func.sum(pages.c.word_count), func.max(pages.c.stored_at)
     )
@@ -73,7 +74,7 @@ def rename_collection(store: Store, collection: str, new: str) -> Tidied:
                 f"There is a collection {new!r} already. Choose another name, or delete that one."
             )
         stale = local_files.derived_files(store, connection, collection)
-        notes = copies_elsewhere(connection, collection)
+        notes = outdate_copies(store, connection, collection)
         if connection.scalar(select(runs.c.id).filter_by(collection=collection).limit(1)):
             notes.append(
                 f"Give its crawls collection={new} from now on, in timetables too. "
@@ -93,15 +94,7 @@ def delete_collection(store: Store, collection: str) -> Tidied:
         files = local_files.derived_files(store, connection, collection)
         files += [local_files.scans_folder(store, collection)]
         files += local_files.own_uploads(store, connection, collection)
-        notes = copies_elsewhere(connection, collection)
+        notes = outdate_copies(store, connection, collection)
         delete_rows(connection, collection)
     notes += [*local_files.delete_files(files), free_space(store)]
     return Tidied(size, list(filter(None, notes)))
-
-
-def copies_elsewhere(connection: Connection, collection: str) -> list[str]:
-    """A note on the other machines that wrote a report of the collection into their own folder."""
-    machines = select(runs.c.machine).filter_by(collection=collection).distinct()
-    others = sorted(set(connection.scalars(machines)) - {socket.gethostname()})
-    path = f"reports/{local_files.file_stem(collection)}.html"
-    return [f"An old copy of the report may remain as {path} on {', '.join(others)}."] if others else []

@@ -29,14 +29,19 @@ def report_path(store: Store, collection: str) -> Path:
     return store.directory / "reports" / f"{file_stem(collection)}.html"
 
 
+def reports_of(store: Store, collection: str) -> list[Path]:
+    """The report, and the files beside it that share its stem."""
+    return list((store.directory / "reports").glob(f"{file_stem(collection)}.*"))
+
+
 def scans_folder(store: Store, collection: str) -> Path:
     return store.directory / "scans" / quote(collection, safe="", errors="replace").replace(".", "%2E")
 
 
 def derived_files(store: Store, connection: Connection, collection: str) -> list[Path]:
-    """The files that quote the collection's pages: its caches, and all that is named `reports/STEM.*`."""
+    """The files that quote the collection's pages: its caches and its reports."""
     caches = [cache_path(store, collection, row.name) for row in taxonomy_rows(connection, collection)]
-    return [*caches, *(store.directory / "reports").glob(f"{file_stem(collection)}.*")]
+    return [*caches, *reports_of(store, collection)]
 
 
 def own_uploads(store: Store, connection: Connection, collection: str) -> list[Path]:

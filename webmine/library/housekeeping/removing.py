@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, union
 
 from webmine.errors import InputError
 from webmine.library.housekeeping import local_files
-from webmine.library.housekeeping.collections import Tidied, copies_elsewhere, idle_size
+from webmine.library.housekeeping.collections import Tidied, idle_size
+from webmine.library.housekeeping.other_nodes import outdate_copies
 from webmine.library.housekeeping.removed import is_on_site, key_of, site_named
 from webmine.library.housekeeping.topics import describe_again, taxonomies_holding
 from webmine.library.rereading import renew_analyses
@@ -37,9 +38,10 @@ def remove_pages(store: Store, collection: str, urls: Sequence[str] = (), *, sit
         stale += _scan_files(store, connection, collection, {*addresses, *on_site})
         taxonomy_ids = taxonomies_holding(connection, collection, {*named, *on_site})
         removals.add_removals(connection, collection, by_address)
-        size = removals.delete_addresses(connection, collection, on_site, keep_in_frontier=False)
-        size += removals.delete_addresses(connection, collection, addresses, keep_in_frontier=True)
-        notes = copies_elsewhere(connection, collection)
+        size = len({*named, *on_site} & _stored_urls(connection, collection))
+        removals.delete_addresses(connection, collection, on_site, keep_in_frontier=False)
+        removals.delete_addresses(connection, collection, addresses, keep_in_frontier=True)
+        notes = outdate_copies(store, connection, collection)
     notes += local_files.delete_files(stale)
     renew_analyses(store, collection)
     describe_again(store, collection, taxonomy_ids)
@@ -51,7 +53,7 @@ def count_removable(store: Store, collection: str, urls: Sequence[str] = (), *, 
     with store.write() as connection:
         idle_size(connection, collection)
         named, on_site = _targets(connection, collection, urls, site)
-        return len({*named, *on_site}.intersection(_page_urls(connection, collection)))
+        return len({*named, *on_site} & _stored_urls(connection, collection))
 
 
 def list_removed(store: Store, collection: str) -> list[Removal]:
@@ -87,8 +89,7 @@ def _targets(
     """The stored addresses of the named pages and scans, and every known address on the site."""
     if not urls and not site:
         raise InputError("Name the pages to remove by their addresses, or a whole site.")
-    stored = _page_urls(connection, collection)
-    stored += connection.scalars(select(sources.c.url).filter_by(collection=collection))
+    stored = list(_stored_urls(connection, collection))
     finder = _Finder(stored)
     found = {typed: finder.find(typed) for typed in urls}
     if None in found.values():
@@ -108,8 +109,10 @@ def _targets(
     return list(dict.fromkeys(filter(None, found.values()))), on_site
 
 
-def _page_urls(connection: Connection, collection: str) -> list[str]:
-    return list(connection.scalars(select(pages.c.url).filter_by(collection=collection)))
+def _stored_urls(connection: Connection, collection: str) -> set[str]:
+    """The addresses of the pages, and of the scans that have no page yet."""
+    queries = (select(table.c.url).filter_by(collection=collection) for table in (pages, sources))
+    return set(connection.scalars(union(*queries)))
 
 
 def _scan_files(store: Store, connection: Connection, collection: str, urls: set[str]) -> list[Path]:

@@ -58,8 +58,8 @@ def other_addresses(connection: Connection, collection: str, urls: Sequence[str]
 
 def delete_addresses(
     connection: Connection, collection: str, urls: Sequence[str], *, keep_in_frontier: bool
-) -> int:
-    """Delete the pages, and every row about these addresses. Returns the number of pages.
+) -> None:
+    """Delete the pages, and every row about these addresses.
 
     An address that stays in the frontier is visited again, and so still leads to the pages behind it.
     """
@@ -79,7 +79,6 @@ def delete_addresses(
         connection.execute(copies.values(duplicate_of=None))
     if deleted:
         Index(connection, collection).purge()
-    return deleted
 
 
 def add_removals(connection: Connection, collection: str, by_address: dict[str, Removal]) -> None:

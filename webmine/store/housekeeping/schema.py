@@ -1,6 +1,6 @@
-"""What the user has removed from a collection."""
+"""What the user has removed from a collection, and the nodes that have copies of its report."""
 
-from sqlalchemy import Boolean, Column, Table, Text
+from sqlalchemy import Boolean, Column, Double, Table, Text
 
 from webmine.store.schema import metadata
 
@@ -12,4 +12,14 @@ removals = Table(
     Column("address", Text, primary_key=True),
     Column("is_site", Boolean, primary_key=True),
     Column("name", Text, nullable=False),  # the page's own address, or the site
+)
+
+# Only in a shared database. A row outlasts its collection until that node has deleted its copy.
+report_copies = Table(
+    "report_copies",
+    metadata,
+    Column("machine", Text, primary_key=True),
+    Column("folder", Text, primary_key=True),
+    Column("name", Text, primary_key=True),  # the collection's, when the report was written
+    Column("stale_at", Double),
 )

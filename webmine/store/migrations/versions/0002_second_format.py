@@ -119,6 +119,12 @@ def _add_housekeeping() -> None:
         sa.PrimaryKeyConstraint("collection", "address", "is_site", name="pk_removals"),
     )
     op.create_table(
+        "report_copies",
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("machine", "folder", "name")),
+        sa.Column("stale_at", sa.Double),
+        sa.PrimaryKeyConstraint("machine", "folder", "name", name="pk_report_copies"),
+    )
+    op.create_table(
         "profiles",
         sa.Column("name", sa.Text, nullable=False),
         sa.Column("toml", sa.Text),

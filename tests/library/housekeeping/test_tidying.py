@@ -16,7 +16,7 @@ from webmine.store import runs
 from webmine.store.tables import all_tables, rows_of
 
 # A table belongs here only if it holds nothing of any one collection.
-SHARED_TABLES = {"hosts", "timetable_marks", "profiles"}
+SHARED_TABLES = {"hosts", "timetable_marks", "profiles", "report_copies"}
 BEES = "Bees make honey from nectar, and the queen lays eggs in the wax cells of the hive."
 ZORBS = "Zorbling is rolling downhill inside a plastic quuxball, harnessed and screaming."
 
@@ -75,7 +75,7 @@ def test_deleting_leaves_the_store_as_it_was_before(any_store):
 
 def test_a_crawled_store_of_the_first_release_is_emptied_whole_and_shrinks(tmp_path):
     file = tmp_path / "webmine.db"
-    file.write_bytes(lzma.decompress((Path(__file__).parents[1] / "store/released/0001.db.xz").read_bytes()))
+    file.write_bytes(lzma.decompress((Path(__file__).parents[2] / "store/released/0001.db.xz").read_bytes()))
     with api.Store(tmp_path) as store:
         with closing(sqlite3.connect(file)) as connection:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -185,6 +185,6 @@ def test_nothing_is_tidied_while_a_crawl_writes_there(any_store):
     assert api.delete_collection(any_store, "other").notes == []
 
     with any_store.write() as connection:
-        runs.update_run(connection, run_id, runs.Status.STOPPED, machine="node-2")
-    assert "on node-2" in api.rename_collection(any_store, "notes", "new").notes[0]
+        runs.update_run(connection, run_id, runs.Status.STOPPED)
+    assert "collection=new" in api.rename_collection(any_store, "notes", "new").notes[0]
     assert api.read_table(any_store, "new", "runs").arguments[0] == {"collection": "new"}
