@@ -3,14 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from webmine.errors import WebmineError
 from webmine.text.languages import detect_language, is_english
 from webmine.text.tokens import tokenize
+from webmine.text.word_lists import word_list
 
 
 class _Entry(NamedTuple):
@@ -45,7 +43,7 @@ def subjectivity(text: str) -> float | None:
 @cache
 def _lexicon() -> dict[str, _Entry]:
     senses: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
-    for word in ElementTree.parse(_lexicon_path()).iter("word"):
+    for word in ElementTree.fromstring(word_list("en-sentiment.xml")).iter("word"):
         scores = float(word.get("subjectivity", 0)), float(word.get("intensity", 1))
         senses[word.get("form", "")][word.get("pos", "")].append(scores)
     lexicon = {
@@ -56,14 +54,6 @@ def _lexicon() -> dict[str, _Entry]:
         if "JJ" in by_part:
             lexicon[_adverb_of(form)] = _Entry(*_mean(by_part["JJ"]), is_adverb=True)
     return lexicon
-
-
-def _lexicon_path() -> Path:
-    # Importing TextBlob imports NLTK and SciPy, which costs each process seconds.
-    package = find_spec("textblob")
-    if package is None or package.origin is None:
-        raise WebmineError("Subjectivity needs TextBlob's lexicon: run `pip install textblob`.")
-    return Path(package.origin).parent / "en" / "en-sentiment.xml"
 
 
 def _mean(pairs: Iterable[tuple[float, float]]) -> tuple[float, float]:

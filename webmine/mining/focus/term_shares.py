@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
-from importlib.metadata import distribution
-from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
@@ -12,6 +10,7 @@ import numpy as np
 
 from webmine.mining.words import is_topical
 from webmine.text.tokens import stem
+from webmine.text.word_lists import word_list
 
 SLOTS = 1 << 17
 _DAMPING = 0.8
@@ -61,9 +60,7 @@ def add_up(
 @cache
 def general_english() -> np.ndarray:
     """The share of each slot in English at large, by the word counts that come with TextBlob."""
-    # Importing TextBlob to find its files would load NLTK too, which takes seconds.
-    path = Path(str(distribution("textblob").locate_file("textblob/en/en-spelling.txt")))
-    listing = path.read_text(encoding="utf-8")
+    listing = word_list("en-spelling.txt")
     rows = (line.split() for line in listing.splitlines() if not line.startswith(";"))
     counts = {word: int(count) for word, count in rows if int(count) > 2 and is_topical(word)}
     frequencies = np.bincount([slot(term) for term in stem(list(counts))], list(counts.values()), SLOTS)

@@ -3,10 +3,9 @@
 import re
 from collections import Counter
 from functools import cache, cached_property
-from importlib.util import find_spec
-from pathlib import Path
 
 from webmine.text.tokens import stem
+from webmine.text.word_lists import word_list
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
 _LAST_WORD = re.compile(r"(-?)([^\W\d_]{1,40})-$")
@@ -71,11 +70,7 @@ class Spelling:
 @cache
 def _english_words() -> tuple[frozenset[str], frozenset[str]]:
     """TextBlob's two word lists: a short, well-spelled one, and a long one with hyphenated words too."""
-    package = find_spec("textblob")  # importing it would take a second
-    assert package and package.origin
-    folder = Path(package.origin).parent / "en"
     common, long = (
-        frozenset(_LISTED_WORD.findall((folder / name).read_text(encoding="utf-8")))
-        for name in ("en-spelling.txt", "en-lexicon.txt")
+        frozenset(_LISTED_WORD.findall(word_list(name))) for name in ("en-spelling.txt", "en-lexicon.txt")
     )
     return common, long
