@@ -1,5 +1,6 @@
 """Whether a page explains a keyword, by the words and the meaning of its likeliest passages."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -9,11 +10,12 @@ import numpy as np
 from webmine.mining import reasons
 from webmine.mining.evidence import (
     LEAST_WORDS,
+    QUESTION_WORDS,
     Candidate,
     Evidence,
     Match,
     gather_evidence,
-    is_question,
+    keyword_size,
     subject_words,
 )
 from webmine.text.passages import Passage
@@ -26,12 +28,14 @@ if TYPE_CHECKING:
 Embed = Callable[[list[tuple[int, str]]], np.ndarray]
 
 # How near in meaning a passage is to the keyword. Unrelated texts get about 0, and few pass 0.7.
-_RELATED, _NEAR, _VERY_NEAR = 0.25, 0.35, 0.5
+_RELATED, _NEAR, _VERY_NEAR, _SAME = 0.25, 0.35, 0.5, 0.6
 # How near a title or heading is to the keyword: it has the keyword and a few other words, or little else.
 _HEADED, _NAMED = 0.5, 0.7
 _SECOND_LOOKS = 5  # passages a keyword that are embedded besides each page's likeliest
 _EXPLAINING_USES = 2
-_QUESTION_COVERAGE = 0.25
+_MOST_COVERAGE, _QUESTION_COVERAGE = 0.65, 0.3
+_FOCUSED = 0.5
+_RELEASE_NOTES = re.compile(r"what.s new in|release notes|change ?log|^(\w+\. ?)*release \d", re.IGNORECASE)
 _SHORT_TOPIC = 3  # words
 _SENSE_GAP = 0.15
 _SAME_SENSE, _SAME_WORDS = 0.45, 0.2  # how alike two pages are, in meaning or in their share of words
@@ -44,11 +48,16 @@ class Assessment:
     candidate: Candidate
     evidence: Evidence
     best: Match | None
-    is_question: bool  # the keyword is long, so a good page need not have all its words
+    keyword_words: int
     meaning: float | None = None  # None where no model has a say
     vector: np.ndarray | None = None
     unit: float = 0.0  # how near it is to the name of the keyword's unit
     fault: str = ""  # why it cannot be recommended, whatever its rank
+
+    @property
+    def is_question(self) -> bool:
+        """Whether the keyword is so long that a good page need not have most of its words."""
+        return self.keyword_words >= QUESTION_WORDS
 
     @property
     def coverage(self) -> float:
@@ -66,28 +75,46 @@ class Assessment:
         return match.passage if match else next(iter(self.evidence.passages), None)
 
     @property
+    def is_aside(self) -> bool:
+        """Whether the keyword comes up in a page and a section that are both about something else."""
+        return not self.is_question and self.heading < _HEADED and self.evidence.focus < _FOCUSED
+
+    @property
+    def is_second_choice(self) -> bool:
+        """Release notes tell what changed, and so teach less than their headings promise."""
+        return self.is_aside or bool(_RELEASE_NOTES.search(self.candidate.title))
+
+    @property
     def explains(self) -> bool:
         best = self.best
         if best is None or self.fault or best.words < LEAST_WORDS:
             return False
         is_named = best.coverage == 1 and self.heading >= _NAMED
+        uses = best.uses if best.coverage == 1 and best.proximity >= 0.5 else 0
+        if self.is_aside:
+            if self.meaning is None:
+                return uses > _EXPLAINING_USES
+            return self.meaning >= (_NEAR if uses > _EXPLAINING_USES else _VERY_NEAR if uses else _SAME)
         if self.meaning is not None:
             # "Project management" is near to "memory management", so half a short keyword must be nearer.
             least = _NEAR if self.is_question or best.coverage > 0.5 else _VERY_NEAR
             return self.meaning >= (_RELATED if is_named else least)
         if self.is_question:
             return best.coverage >= _QUESTION_COVERAGE
-        return is_named or (best.coverage == 1 and best.uses + (self.heading > 0) >= _EXPLAINING_USES)
+        if self.keyword_words >= _SHORT_TOPIC:
+            return best.coverage == 1 or (best.coverage >= _MOST_COVERAGE and best.proximity > 0)
+        return is_named or uses + (self.heading > 0) >= _EXPLAINING_USES
 
     @property
     def is_plainly_about(self) -> bool:
         """Whether it is high however good the other results are."""
-        if self.best is None or self.coverage < 1 or not self.explains:
+        if self.best is None or self.coverage < 1 or self.is_second_choice or not self.explains:
             return False
         is_headed, is_repeated = self.heading >= _HEADED, self.best.uses >= _EXPLAINING_USES
         if self.meaning is None:
             return self.heading >= _NAMED or (is_headed and is_repeated)
-        return self.meaning >= _VERY_NEAR and (is_headed or is_repeated)
+        least = _NEAR if self.heading >= _NAMED and is_repeated else _VERY_NEAR
+        return self.meaning >= least and (is_headed or is_repeated)
 
     @property
     def touches(self) -> bool:
@@ -104,10 +131,12 @@ def assess(
     unit: str = "",
 ) -> list[Assessment]:
     pages = [
-        Assessment(candidate, evidence, next(iter(evidence.matches), None), is_question(keyword))
+        Assessment(
+            candidate, evidence, next(iter(evidence.matches), None), keyword_size(keyword, candidate.language)
+        )
         for candidate, evidence in zip(candidates, gather_evidence(keyword, candidates), strict=True)
     ]
-    unit = unit if len(subject_words(keyword)) <= _SHORT_TOPIC else ""
+    unit = unit if keyword_size(keyword) <= _SHORT_TOPIC else ""
     _find_unit_by_words(unit, pages)
     if model:
         _find_meaning(keyword, unit, pages, model, embed)

@@ -1,6 +1,7 @@
 """What the words of a page say about a keyword, passage by passage."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,19 +17,23 @@ from webmine.text.tokens import pair_characters, stem, tokenize
 from webmine.text.topic_stopwords import TOPIC_STOP_WORDS
 
 QUESTION_WORDS = 5  # from this length on, a keyword's "what" and "have" are not its subject
-LEAST_WORDS = 12  # that can explain anything
+LEAST_WORDS = 15  # that can explain anything
 _MAX_CHARACTERS = 1_000_000
 _LIKELIEST = 3  # passages that speak for a page
+_SHORT_PAGE = 2  # passages
 _TITLE_REPEATS = 2
 _PAGES_THAT_REPEAT = 3
-_LINKED_SHARE = 0.6
-_SENTENCE_WORDS = 8
+_LINKED_SHARE = 0.5
+_PHRASE_WORDS, _SENTENCE_WORDS, _PARAGRAPH_WORDS = 5, 8, 30
+_SENTENCE_END = re.compile(r"[.!?:](?!\w)|[。！？।]")
 _PROSE_SHARE = 0.15  # of a passage's words, in lines as long as a sentence
 _FULL_PASSAGE = 40  # words
 _SATURATION = 1.5
 _OPENING = 1.5
+_OPENING_CHARACTERS = 100
 _OTHER_FORM = 0.5  # what "generations" counts for "generators"
 _ASKING = frozenset("who what which when where why how".split())  # noqa: SIM905
+_STATEMENT = re.compile(r"(?:the |an? )?(while|for|if|with|unless|until)\W", re.IGNORECASE)
 _SYLLABUS_WORDS = frozenset("introduction intro overview basics fundamentals understanding".split())  # noqa: SIM905
 
 
@@ -49,11 +54,11 @@ class Match:
 
     passage: Passage
     stems: list[str]
-    words: float
+    words: float  # without labels, menus and other scraps
     coverage: float  # in the passage, its headings or the page's title
     heading: float  # how near its own heading is to the keyword
     proximity: float
-    uses: float  # of the keyword's rarest word in the passage; opening the page counts as one more
+    uses: float  # of the keyword's rarest word in the passage; opening a paragraph counts as one more
     strength: float  # what passages are ordered by
     excerpt: str = ""  # the stretch of it that a model should read
 
@@ -65,6 +70,7 @@ class Evidence:
     first: Match | None  # of the first passage of some length that has all the keyword's words
     counts: Counter[str]  # the stems of the likeliest passages and of the title
     title: float  # how near the title is to the keyword
+    focus: float  # the share of its text in passages with all the keyword's words; 1 for a short page
     other_forms: list[str]  # its words that share only a stem with the keyword's, commonest first
     is_list: bool  # it has the keyword, but only in an index or among links
     is_site_text: bool  # it has the keyword, but only in what its site repeats
@@ -76,11 +82,14 @@ def subject_words(keyword: str, language: str | None = None) -> list[str]:
     words = [token for term in keyword_terms(keyword, language) for token in term]
     is_question = len(words) >= QUESTION_WORDS or (words and words[0] in _ASKING)
     empty = _stop_words(language) if is_question else _SYLLABUS_WORDS
+    # In "while loops" and "the with statement", the small word is the subject.
+    if not is_question and (named := _STATEMENT.match(keyword)) and named[1].lower() not in words:
+        words.insert(0, named[1].lower())
     return [word for word in words if word not in empty] or words
 
 
-def is_question(keyword: str) -> bool:
-    return count_words(subject_words(keyword)) >= QUESTION_WORDS
+def keyword_size(keyword: str, language: str | None = None) -> int:
+    return count_words(subject_words(keyword, language))
 
 
 def gather_evidence(keyword: str, candidates: Sequence[Candidate]) -> list[Evidence]:
@@ -122,7 +131,8 @@ class _Reader:
         self._stems = stem(words, language)
         self._word_of = dict(zip(self._stems, words, strict=True))
         self._is_stop_word = (_stop_words(language) - set(words)).__contains__
-        self._other_form = _OTHER_FORM if is_english(language) and not is_question(keyword) else 1.0
+        is_strict = is_english(language) and keyword_size(keyword) < QUESTION_WORDS
+        self._other_form = _OTHER_FORM if is_strict else 1.0
         self._forms: Counter[str] = Counter()
 
     def read(self, page: Candidate, repeated: set[str]) -> Evidence:
@@ -133,12 +143,11 @@ class _Reader:
         for passage in passages:
             lines = [line for line in passage.body.split("\n") if line not in repeated]
             stems, found = self._scan("\n".join(lines))
-            sizes = list(map(estimate_words, lines))
-            if _is_list(passage, sizes):
+            if _is_list(passage, lines):
                 in_lists |= bool(found)
             elif stems:
                 around = [(title, in_title), *(headings[name] for name in passage.headings)]
-                matches.append(self._match(passage, stems, found, sum(sizes), around))
+                matches.append(self._match(passage, lines, stems, found, around))
         has_keyword = any(match.coverage for match in matches)
         likeliest = sorted(matches, key=lambda match: -match.strength)[:_LIKELIEST]
         forms = [word for word, _ in self._forms.most_common() if word not in self._word_of.values()]
@@ -150,6 +159,7 @@ class _Reader:
             next((match for match in matches if match.uses and match.words >= LEAST_WORDS), None),
             Counter(title * _TITLE_REPEATS + [word for match in likeliest for word in match.stems]),
             self._nearness(title, in_title),
+            self._focus([match for match in matches if match.words >= LEAST_WORDS]),
             forms,
             is_list=in_lists and not has_keyword,
             is_site_text=not has_keyword and bool(self._scan("\n".join(repeated))[1]),
@@ -171,9 +181,9 @@ class _Reader:
     def _match(
         self,
         passage: Passage,
+        lines: list[str],
         stems: list[str],
         found: dict[str, list[float]],
-        words: float,
         around: list[tuple[list[str], dict[str, list[float]]]],
     ) -> Match:
         """`around` has the scans of the page's title and of the passage's headings, outermost first."""
@@ -188,11 +198,25 @@ class _Reader:
         outer = max((self._nearness(*name) for name in around[: len(around) - opened]), default=0.0)
         inner = max((self._nearness(*name) for name in around[len(around) - opened :]), default=0.0)
         strength = coverage + frequency + max(inner - outer / 2, outer / 3) * _OPENING + proximity / 2
+        cells = (estimate_words(cell) for line in lines for cell in line.split("\t"))
+        words = sum(size for size in cells if size >= _PHRASE_WORDS)
         # A few words under a heading say little.
         strength *= min(1.0, 0.5 + words / _FULL_PASSAGE / 2)
         least = min((sum(found.get(root, [])) for root in self._word_of), default=0.0)
-        least += passage.position == 1 and self._word_of.keys() <= set(stems[: 2 * wanted])
+        least += bool(least) and any(map(self._opens_with_keyword, lines))
         return Match(passage, stems, words, coverage, heading, proximity, least, strength)
+
+    @staticmethod
+    def _focus(matches: list[Match]) -> float:
+        if len(matches) <= _SHORT_PAGE:
+            return 1.0
+        return sum(match.words for match in matches if match.uses) / sum(match.words for match in matches)
+
+    def _opens_with_keyword(self, line: str) -> bool:
+        """Whether a paragraph begins as a definition does."""
+        words = pair_characters(tokenize(line[:_OPENING_CHARACTERS]))[: len(self._stems) + 2]
+        is_sentence = estimate_words(line) >= _SENTENCE_WORDS
+        return is_sentence and self._word_of.keys() <= set(stem(words, self._language))
 
     def _excerpt(self, passage: Passage, repeated: set[str]) -> str:
         """The opening, unless it has none of the keyword's words: then the stretch that has most."""
@@ -210,8 +234,10 @@ class _Reader:
     def _proximity(self, stems: list[str]) -> float:
         """The share of the keyword's neighbouring words that the text has at most one word apart."""
         pairs = set(map(frozenset, pairwise(self._stems)))
-        if not pairs or self._word_of.keys().isdisjoint(stems):
+        if self._word_of.keys().isdisjoint(stems):
             return 0.0
+        if not pairs:
+            return 1.0
         found = {
             frozenset((word, later))
             for place, word in enumerate(stems)
@@ -221,9 +247,14 @@ class _Reader:
         return len(pairs & found) / len(pairs)
 
 
-def _is_list(passage: Passage, sizes: list[float]) -> bool:
+def _is_list(passage: Passage, lines: list[str]) -> bool:
     """Whether it is links, or many short lines with next to no sentence, as an index is."""
-    in_sentences = sum(size for size in sizes if size >= _SENTENCE_WORDS)
+    sizes = list(map(estimate_words, lines))
+    in_sentences = sum(
+        size
+        for line, size in zip(lines, sizes, strict=True)
+        if size >= _PARAGRAPH_WORDS or (size >= _SENTENCE_WORDS and _SENTENCE_END.search(line))
+    )
     is_terse = len(sizes) >= _SENTENCE_WORDS and in_sentences < _PROSE_SHARE * sum(sizes)
     return is_terse or passage.link_share * len(passage.text) >= _LINKED_SHARE * max(1, len(passage.body))
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 METHODS = ("consensus", "density")
 
 _STANDS_OUT = 0.95  # standard deviations
+_SECOND_CHOICE = 1.0  # standard deviations taken off
 _KEYWORD_STRICTNESS = 4
 _MEANING_STRICTNESS = 3
 _STRANGER_SHARE = 0.25  # of the median agreement
@@ -55,7 +56,7 @@ class _Signals(NamedTuple):
     unit: float
 
 
-_WEIGHTS = _Signals(1.5, 1.0, 0.5, 0.5, 0.3, 0.3, 0.3, 0.3)
+_WEIGHTS = _Signals(1.5, 1.0, 0.5, 0.5, 0.6, 0.3, 0.3, 0.3)
 # Differences smaller than these are noise, which standardising must not blow up.
 _LEAST_SPREAD = _Signals(0.04, 0.02, 0.03, 0.3, 0.1, 0.1, 0.2, 0.1)
 _LEAST_AGREEMENT_SPREAD = 0.15  # of the mean
@@ -146,7 +147,8 @@ def _standings(pages: list[Assessment], shared_words: list[float]) -> list[float
     spread = np.maximum(signals.std(axis=0).filled(0), _LEAST_SPREAD._replace(shared_words=least))
     standard = ((signals - signals.mean(axis=0)) / spread).filled(0)
     weights = np.where(np.ma.getmaskarray(signals), 0, _WEIGHTS)
-    return ((standard * weights).sum(axis=1) / np.linalg.norm(weights, axis=1)).tolist()
+    standings = (standard * weights).sum(axis=1) / np.linalg.norm(weights, axis=1)
+    return (standings - [_SECOND_CHOICE * page.is_second_choice for page in pages]).tolist()
 
 
 def _verdict(page: Assessment, standing: float, stands_out: bool) -> Verdict:

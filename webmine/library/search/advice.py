@@ -31,8 +31,7 @@ def advise(keyword: str, unit: str, texts: Iterable[str], stored: Counter[str]) 
     >>> advise("list comprehentions", "", ["A list comprehension, or two comprehensions."], Counter())
     'No page explains this keyword. Did you mean “list comprehensions”?'
     """
-    found = Counter(word for text in texts for word in tokenize(text))
-    known = found + stored
+    known = Counter(word for text in texts for word in tokenize(text)) + stored
     words = subject_words(keyword)
     spelt = keyword
     for word in words:
@@ -40,7 +39,7 @@ def advise(keyword: str, unit: str, texts: Iterable[str], stored: Counter[str]) 
             spelt = re.sub(rf"\b{re.escape(word)}\b", correction, spelt, flags=re.IGNORECASE)
     if spelt != keyword:
         return f"No page explains this keyword. Did you mean “{spelt}”?"
-    wider = _wider(words, found) or unit
+    wider = _wider(words, known) or unit
     example = f", such as “{wider}”" if wider else ""
     return f"No page explains this keyword. Check its spelling, or try a wider wording{example}."
 
@@ -54,9 +53,10 @@ def _correction(word: str, known: Counter[str]) -> str | None:
     return close[0] if close and stem(close) != stem([word]) else None
 
 
-def _wider(words: list[str], found: Counter[str]) -> str:
-    """The keyword without the word that its results have least; the first word goes if they have none."""
+def _wider(words: list[str], known: Counter[str]) -> str:
+    """The keyword without its rarest word, provided that pages have all the others."""
     if len(words) < 2 or any(map(is_unspaced, words)):
         return ""
-    rarest = min(words, key=found.__getitem__)
-    return " ".join(word for word in words if word != rarest)
+    rarest = min(words, key=known.__getitem__)
+    others = [word for word in words if word != rarest]
+    return " ".join(others) if all(word in known for word in others) else ""

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, Row, bindparam, select, update
+from sqlalchemy import Connection, Row, bindparam, func, select, update
 
 from webmine.errors import InputError
 from webmine.library.search.advice import advise, stored_words
@@ -29,6 +29,7 @@ from webmine.text.meaning.model import Loaded, load_model
 
 logger = logging.getLogger(__name__)
 ANALYSIS = "tiers"
+_IMPORTED = "imported"  # files have no site, but those of one manual repeat its menus
 _NAMED_KEYWORDS = 5
 _KEYWORDS_A_LOG_LINE = 50
 _UNJUDGED = dict.fromkeys(("tier", "score", "reason", "passage", "passage_url", "passage_heading", "minutes"))
@@ -93,6 +94,8 @@ class _Job:
         self.read = connection.execute(
             query.where(results.c.search_id == search.id, results.c.outcome.in_(READ_RESULTS))
         ).all()
+        self.listed = connection.scalar(select(func.count()).where(results.c.search_id == search.id))
+        self.advice: str | None = None
         self.left_out = _left_out(self.read, limit)
         self.rows = [row for row in self.read if row.rank not in self.left_out]
 
@@ -121,9 +124,9 @@ class _Judge:
                 verdicts = with_passages(job.search.keyword, candidates, verdicts)
             else:
                 verdicts = self._by_consensus(job, candidates)
-            advice = self._advice(job, candidates, verdicts)
+            job.advice = self._advice(job, candidates, verdicts)
             with self._store.write() as connection:
-                _save(connection, job, verdicts, advice)
+                _save(connection, job, verdicts)
             if number % _KEYWORDS_A_LOG_LINE == 0:
                 logger.info("Judged the results of %d of %d keywords.", number, len(jobs))
         warnings = _warnings(jobs) + ([self._loaded.warning] if self._loaded and self._loaded.warning else [])
@@ -173,6 +176,8 @@ class _Judge:
     def _advice(self, job: _Job, candidates: list[Candidate], verdicts: list[Verdict]) -> str | None:
         if any(verdict.tier is Tier.HIGH for verdict in verdicts) or (verdicts and job.method == "density"):
             return None
+        if job.listed and not job.read:
+            return "None of the results could be read. Search again later, or ask for more results."
         if job.read and not job.rows:
             return "Every result was left out as opinion. Raise max_subjectivity."
         texts = (f"{candidate.title}\n{candidate.text}" for candidate in candidates)
@@ -196,7 +201,7 @@ def _candidate(row: _Row, page: _Row | None) -> Candidate:
         page.text,
         bool(row.stuffed),
         unpack_outline(page.outline),
-        page.site,
+        page.site or _IMPORTED,
         page.language,
         row.keyword_count,
     )
@@ -222,7 +227,7 @@ def _with_caution(verdict: Verdict, row: _Row) -> Verdict:
     return verdict._replace(reason=verdict.reason + " It shows keyword stuffing.") if row.stuffed else verdict
 
 
-def _save(connection: Connection, job: _Job, verdicts: list[Verdict], advice: str | None) -> None:
+def _save(connection: Connection, job: _Job, verdicts: list[Verdict]) -> None:
     changes = [
         _UNJUDGED | {"at_rank": rank, "outcome": outcome, "detail": detail}
         for rank, (outcome, detail) in job.left_out.items()
@@ -237,13 +242,15 @@ def _save(connection: Connection, job: _Job, verdicts: list[Verdict], advice: st
     if changes:
         place = results.c.search_id == job.search.id, results.c.rank == bindparam("at_rank")
         connection.execute(update(results).where(*place), changes)
-    settings = {"method": job.method, "max_subjectivity": job.max_subjectivity, "advice": advice}
+    settings = {"method": job.method, "max_subjectivity": job.max_subjectivity, "advice": job.advice}
     connection.execute(update(searches).where(searches.c.id == job.search.id), settings)
 
 
 def _warnings(jobs: list[_Job]) -> list[str]:
     read = [job for job in jobs if job.read]
-    unmentioned = [job.search.keyword for job in read if not any(row.keyword_count for row in job.read)]
+    # keyword_count misses other forms of a word, so a keyword that a page explains is not doubted.
+    doubtful = [job for job in read if job.advice or job.method == "density"]
+    unmentioned = [job.search.keyword for job in doubtful if not any(row.keyword_count for row in job.read)]
     only_opinion = [job.search.keyword for job in read if not job.rows]
     return [
         *_warning("No result mentions the keyword {}. Check the spelling, or try other words.", unmentioned),
