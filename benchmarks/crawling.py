@@ -18,6 +18,7 @@ SAVED_PAGES = {"settings": {"METAREFRESH_ENABLED": 0}, "render": "never"}
 class Cost(NamedTuple):
     seconds: float
     megabytes: float  # the peak resident memory of the process and its workers together
+    cpu_seconds: float  # theirs too, as last sampled
 
 
 @contextmanager
@@ -29,13 +30,14 @@ def fresh_webmine(**environment: str) -> Iterator[Webmine]:
 def cost_of(process: subprocess.Popen) -> Cost:
     """Wait for a process that has just been started. It must succeed."""
     started, peak, watched = time.monotonic(), 0, psutil.Process(process.pid)
+    cpu: dict[int, float] = {}
     while True:
         with suppress(psutil.NoSuchProcess):
-            peak = max(
-                peak, sum(one.memory_info().rss for one in (watched, *watched.children(recursive=True)))
-            )
+            family = watched, *watched.children(recursive=True)
+            peak = max(peak, sum(one.memory_info().rss for one in family))
+            cpu |= {one.pid: sum(one.cpu_times()[:2]) for one in family}
         with suppress(subprocess.TimeoutExpired):
             _, said = process.communicate(timeout=0.25)
             if process.returncode:
                 raise SystemExit(said)
-            return Cost(time.monotonic() - started, peak / 2**20)
+            return Cost(time.monotonic() - started, peak / 2**20, sum(cpu.values()))
