@@ -96,6 +96,41 @@ def test_an_index_is_no_reading(either):
     assert "index" in listed.reason
 
 
+def test_an_index_of_long_entries_is_no_reading(either):
+    entry = "tides of the {} sea, The Rise and Fall of the Tides, Tables of High Water"
+    index = "\n".join(entry.format(word) for word in COOKING[:12])
+    assert tiers("tides", {"title": "Tides", "text": index}, model=either) == ["low"]
+
+
+def test_a_heading_among_menus_explains_nothing(either):
+    text = (
+        "This chapter is about the tides.\nPrev\tUp\tPart II. The Sea\tHome\tNext\n4.2. Waves\t5.1. The Moon"
+    )
+    assert tiers("tides", {"title": "Chapter 5. Tides", "text": text}, model=either) != ["high"]
+
+
+def test_an_aside_in_a_long_page_is_not_high(either):
+    aside = BREAD + " Bakers by the sea once sold it between tides, for the tides set their day."
+    assert tiers("tides", "\n\n".join([*[BREAD] * 30, aside, *[BREAD] * 30]), model=either) != ["high"]
+
+
+def test_release_notes_come_after_a_lesson(either):
+    notes, lesson = judge(
+        "tides",
+        *({"title": title, "text": TIDES} for title in ("What's New in Tides", "Tides")),
+        model=either,
+    )
+    assert (notes.tier, lesson.tier) == ("average", "high")
+
+
+def test_while_is_the_subject_of_while_loops():
+    text = (
+        "The {0} loop repeats a block of code again and again. A {0} loop ends when its work has been done."
+    )
+    pages = [{"title": f"The {word} loop", "text": text.format(word)} for word in ("for", "while")]
+    assert tiers("While loops", *pages) == ["low", "high"]
+
+
 def test_what_a_site_repeats_has_no_vote(either):
     pages = [{"text": f"{TIDES}\n{prose(seed, COOKING, '')}", "site": "example.org"} for seed in range(3)]
     for verdict in judge("tides", *pages, model=either):

@@ -1,10 +1,17 @@
+import lzma
+
 import pytest
+from sqlalchemy import func, select
 
 from tests.searches import add_search, article
+from tests.store.test_released import RELEASED
 from webmine.errors import InputError
 from webmine.library.search.results import reading_lists
-from webmine.library.search.tiers import ANALYSIS, assign_tiers
+from webmine.library.search.tiers import ANALYSIS, assign_tiers, reassign_tiers
 from webmine.store.analyses import load_analysis
+from webmine.store.database import Store
+from webmine.store.schema import results, searches
+from webmine.store.vectors_schema import passage_vectors
 
 TEXTS = {
     "a": article(1),
@@ -44,6 +51,68 @@ def test_opinion_comes_back_without_the_limit(store):
     assign_tiers(store, "search")
     rant = lists(store)[0].results[3]
     assert (rant.outcome, rant.detail, bool(rant.tier)) == ("ok", None, True)
+
+
+@pytest.mark.parametrize("method", ["consensus", "density"])
+def test_a_search_leaves_other_keywords_as_they_are(store, method):
+    add_search(store, "memory", TEXTS)
+    assign_tiers(store, "search", method, max_subjectivity=0.6)
+    [before] = lists(store)
+    add_search(store, "heap", {name: article(name, "heap") for name in "xyz"})
+    assign_tiers(store, "search", keys={"heap"})
+    assert lists(store, "memory") == [before]
+    reassign_tiers(store, "search")
+    assert lists(store, "memory")[0].results[3].outcome == "opinion"
+
+
+@pytest.mark.parametrize(
+    ("keyword", "texts", "advice"),
+    [
+        ("memroy", {"a": article(1)}, "No page explains this keyword. Did you mean “memory”?"),
+        ("flash memory", {"a": article(1)}, "try a wider wording, such as “memory”."),
+        ("neural networks", {}, "try a wider wording."),
+        ("memory", {"gone": None}, "None of the results could be read."),
+    ],
+)
+def test_a_keyword_without_a_high_page_gets_advice(store, keyword, texts, advice):
+    add_search(store, keyword, texts)
+    assign_tiers(store, "search")
+    assert advice in lists(store)[0].advice
+
+
+def test_another_form_of_the_keyword_raises_no_doubt(store):
+    add_search(store, "memories", {"a": article(1)})
+    assert assign_tiers(store, "search") == []
+    assert not lists(store)[0].advice
+
+
+def test_vectors_are_made_once(store, model, monkeypatch):
+    add_search(store, "memory", TEXTS)
+    assign_tiers(store, "search")
+    before, embed, asked = lists(store), model.embed, []
+    monkeypatch.setattr(model, "embed", lambda texts: asked.extend(texts) or embed(texts))
+    assign_tiers(store, "search")
+    assert (asked, lists(store)) == (["memory"], before)
+    with store.read() as connection:
+        assert connection.scalar(select(func.count()).select_from(passage_vectors)) == 3
+
+
+def test_a_missing_model_is_said_once(store, tmp_path):
+    for keyword in ("memory", "heap"):
+        add_search(store, keyword, {keyword: article(1, keyword)})
+    [warning] = assign_tiers(store, "search", model=str(tmp_path))
+    assert "ranked by their words alone" in warning
+    assert [found.results[0].tier for found in lists(store)] == ["high", "high"]
+
+
+def test_the_searches_of_a_first_release_store_can_be_judged_again(tmp_path):
+    (tmp_path / "webmine.db").write_bytes(lzma.decompress(RELEASED[0].read_bytes()))
+    with Store(tmp_path) as store:
+        with store.read() as connection:
+            collection = connection.scalar(select(searches.c.collection))
+        reassign_tiers(store, collection)
+        with store.read() as connection:
+            assert connection.scalar(select(func.count(results.c.passage_url))) > 0
 
 
 def test_warnings(store):
