@@ -32,8 +32,8 @@ def test_a_repeated_search_shows_what_moved(store):
     ("again", "said"), [("abc", "no change"), ("bda", "4 new, 4 gone, 4 up, 4 down, 8 in another tier")]
 )
 def test_a_repeated_syllabus_sums_up_what_moved(store, again, said):
-    keywords = [f"memory [bold]{number}" for number in range(4)]
+    keywords = [f"memory [{tag}]" for tag in ("of", "in", "at", "on")]  # Rich would take these for markup
     search(store, keywords, "abc")
     shown = search(store, keywords, again)
-    assert "memory [bold]3 (1 high, 1 average, 1 without a tier)" in shown
+    assert "memory [on] (1 high, 1 average, 1 without a tier)" in shown
     assert f"Since the search before: {said}." in shown

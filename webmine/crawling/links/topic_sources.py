@@ -44,10 +44,10 @@ async def search_for_examples(spider: MiningSpider[Any], client: EngineClient, k
     read = await fetch_examples(spider, [url for hit in hits if (url := absolute_url(hit.url))])
     candidates = [Candidate(rank, *example.text.partition("\n")[::2]) for rank, example in enumerate(read, 1)]
     verdicts = consensus_tiers(keyword, candidates)
-    high = [example for example, verdict in zip(read, verdicts, strict=True) if verdict.tier is Tier.HIGH]
-    if not high:
-        raise SearchError(f"{engine} has no readable page about {keyword!r}. Give examples and url instead.")
-    return high
+    for tier in (Tier.HIGH, Tier.AVERAGE):
+        if best := [example for example, verdict in zip(read, verdicts, strict=True) if verdict.tier is tier]:
+            return best
+    raise SearchError(f"{engine} has no readable page about {keyword!r}. Give examples and url instead.")
 
 
 def stored_high_tier(connection: Connection, keyword: str) -> list[Example]:
