@@ -8,18 +8,20 @@ from typing import Any
 
 from benchmarks.crawling import fresh_webmine
 from tests.commands import Webmine
+from webmine.library.search.tiers import assign_tiers
+from webmine.store.database import Store
+from webmine.text.meaning.model import DEFAULT_MODEL
 
 MANUALS = tomllib.loads(Path(__file__).with_name("manual_topics.toml").read_text(encoding="utf-8"))
 TARGET_FOUND = 18
 
 
-def search(webmine: Webmine, name: str, collection: str, model: str) -> list[dict[str, Any]]:
-    """The results for a manual's topics, which are searched in the collection that it was imported to."""
+def search(webmine: Webmine, name: str) -> None:
+    """Import a manual, and search it for its topics."""
+    webmine.run("import", *sorted(Path(MANUALS[name]["folder"]).rglob("*.html")), "--collection", name)
     listing = webmine.directory / f"{name}.txt"
     listing.write_text("\n".join([*MANUALS[name]["topics"], *MANUALS[name]["uncovered"]]), encoding="utf-8")
-    given = {"keywords": listing, "source": name, "collection": collection, "cluster": "no"}
-    webmine.crawl("search", {"WEBMINE_MODEL": model}, **given)
-    return webmine.export("results", collection)
+    webmine.crawl("search", keywords=listing, source=name, cluster="no")
 
 
 def report(label: str, name: str, rows: list[dict[str, Any]], show: bool) -> None:
@@ -50,11 +52,14 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print the high pages")
     options = parser.parse_args()
     for name in options.manual or MANUALS:
-        with fresh_webmine() as webmine:
-            pages = sorted(Path(MANUALS[name]["folder"]).rglob("*.html"))
-            webmine.run("import", *pages, "--collection", name)
-            report("with the model", name, search(webmine, name, "meaning", ""), options.show)
-            report("by words alone", name, search(webmine, name, "words", "none"), options.show)
+        # The engine ranks by words, and the same results are judged without the model and with it.
+        with fresh_webmine(WEBMINE_MODEL="none") as webmine:
+            search(webmine, name)
+            report("by words alone", name, webmine.export("results", "search"), options.show)
+            with Store(webmine.directory) as store:
+                if warnings := assign_tiers(store, "search", model=DEFAULT_MODEL):
+                    print(*warnings, sep="\n")
+            report("with the model", name, webmine.export("results", "search"), options.show)
 
 
 if __name__ == "__main__":
