@@ -56,7 +56,7 @@ def test_every_result_keeps_its_rank_and_gets_its_outcome(webmine, serve):
         "search", settings, keyword="memory management in Java", engine_url=engine.url, results=40, **PLAIN
     )
 
-    rows = webmine.export("results")
+    rows = sorted(webmine.export("results"), key=lambda row: row["rank"])
     assert [(row["rank"], row["url"]) for row in rows] == list(enumerate(expected, 1))
     assert {row["url"]: row["outcome"] for row in rows} == expected
     assert all(bool(row["tier"]) == (row["outcome"] == "ok") for row in rows)
@@ -158,7 +158,7 @@ def test_the_local_engine_fetches_nothing(webmine, store):
         store, "notes", {"row:1": "Tea leaves. " + prose(1), "row:2": prose(2), "row:3": "Tea, tea and teas."}
     )
     webmine.crawl("search", keyword="the tea", engine="local", source="notes", cluster="no")
-    rows = webmine.export("results", "search")
+    rows = sorted(webmine.export("results", "search"), key=lambda row: row["rank"])
     assert [(row["url"], row["keyword_count"]) for row in rows] == [("row:3", 2), ("row:1", 1)]
 
 
