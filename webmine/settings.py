@@ -11,7 +11,10 @@ BOT_NAME = "webmine"
 SPIDER_MODULES = ["webmine.spiders", *(entry.module for entry in entry_points(group="webmine.spiders"))]
 if Path(__file__).parent.with_name("scrapy.cfg").exists():  # `genspider` writes only into a clone
     NEWSPIDER_MODULE = "webmine.spiders"
-ADDONS = {"webmine.crawling.plain.addon.PlainSpiderAddon": 0}
+ADDONS = {
+    "webmine.crawling.plain.addon.PlainSpiderAddon": 0,
+    "webmine.crawling.unused.UnusedComponentsAddon": 1000,
+}
 COMMANDS_MODULE = "webmine.crawling.commands"
 SCHEDULER = "webmine.crawling.scheduler.FrontierScheduler"
 

@@ -1,108 +1,176 @@
-"""Processes for page work. Each has a pool to itself, so a hang or a crash is one page's alone."""
+"""Processes for page work. Each is watched alone, so a hang or a crash costs only the page that caused it."""
 
 import asyncio
 import multiprocessing
-import os
-import signal
-import threading
+import pickle
+import socket
 import time
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from ctypes import c_double
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import psutil
 
+from webmine.crawling.workers.process import LENGTH, pack_message, serve
 from webmine.outcomes import NotRead, Outcome
-from webmine.pages.pdf.ocr_settings import OcrSettings, read_settings, time_listeners, use_settings
+from webmine.pages.pdf.ocr_settings import OcrSettings, read_settings
 
 T = TypeVar("T")
+_PATIENCE = 0.25  # the seconds of unbroken work after which another process is worth its start
+_BACKLOG = 24  # and so it is when this many calls wait for each process
+_BUFFER_BYTES = 2**20
+
+
+@dataclass(slots=True)
+class _Call:
+    work: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    result: asyncio.Future[Any]
+    has_crashed: bool = False
+
+    def settle(self, value: Any = None, error: BaseException | None = None) -> None:
+        if self.result.done():  # the caller has been cancelled
+            return
+        if error is None:
+            self.result.set_result(value)
+        else:
+            self.result.set_exception(error)
 
 
 class WorkerPool:
     """Callers wait for a free worker, which holds the downloads back too.
 
     `timeout` is for one piece of work. It starts anew after each page of a scan, which has its own limit.
+    Processes start as they are needed, so a small or slow crawl has only one.
     """
 
     def __init__(self, size: int, timeout: float, ocr: OcrSettings | None = None) -> None:
-        self._timeout = timeout
-        self._workers = [_Worker(ocr or read_settings()) for _ in range(max(size, 1))]
-        # The last one used is taken first, so a slow crawl starts few processes.
-        self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()
-        for worker in self._workers:
-            self._idle.put_nowait(worker)
+        self._size, self._timeout, self._ocr = max(size, 1), timeout, ocr or read_settings()
+        self._workers: dict[_Worker, asyncio.Task[None]] = {}
+        self._waiting: deque[_Call] = deque()
+        self._growing: asyncio.TimerHandle | None = None
 
     async def run(self, work: Callable[..., T], *arguments: Any) -> T:
-        worker = await self._idle.get()
-        try:
-            for _attempt in range(2):  # the first death may not be this page's fault
-                with suppress(BrokenProcessPool):
-                    return await worker.run(self._timeout, work, *arguments)
-            raise NotRead(Outcome.UNREADABLE, "it crashed the reader")
-        except TimeoutError:
-            raise NotRead(
-                Outcome.TIMEOUT, f"reading took over WEBMINE_READ_TIMEOUT ({self._timeout:g} s)"
-            ) from None
-        finally:
-            self._idle.put_nowait(worker)
+        result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._waiting.append(_Call(work, arguments, result))
+        self._hand_out()
+        return await result
 
     def close(self) -> None:
-        for worker in self._workers:
+        if self._growing:
+            self._growing.cancel()
+        for worker, watching in self._workers.items():
             worker.stop()
+            watching.cancel()
+        self._workers.clear()
+
+    def _hand_out(self) -> None:
+        if len(self._workers) < self._size and len(self._waiting) > _BACKLOG * len(self._workers):
+            self._add_worker()
+        # When all are busy, each gets its next call ahead, and need not wait for this process between two.
+        for load in (0, 1) if len(self._workers) == self._size else (0,):
+            for worker in self._workers:
+                if worker.is_ready and len(worker.calls) == load and len(self._waiting) > load * self._size:
+                    worker.give(self._waiting.popleft())
+        if self._growing and not self._waiting:
+            self._growing.cancel()
+            self._growing = None
+        elif self._waiting and not self._growing and any(worker.is_ready for worker in self._workers):
+            self._growing = asyncio.get_running_loop().call_later(_PATIENCE, self._grow)
+
+    def _grow(self) -> None:
+        self._growing = None
+        if len(self._workers) < self._size:
+            self._add_worker()
+            self._hand_out()
+
+    def _add_worker(self) -> None:
+        worker = _Worker(self._ocr)
+        self._workers[worker] = asyncio.ensure_future(self._watch(worker))
+
+    async def _watch(self, worker: "_Worker") -> None:
+        try:
+            await worker.connect()
+            while True:
+                self._hand_out()
+                await worker.take_answer(self._timeout)
+        except TimeoutError:
+            detail = f"reading took over WEBMINE_READ_TIMEOUT ({self._timeout:g} s)"
+            worker.calls.popleft().settle(error=NotRead(Outcome.TIMEOUT, detail))
+        except (EOFError, OSError):
+            # A process that cannot even start is charged to a call too, or it would be started for ever.
+            if calls := worker.calls if worker.is_ready else self._waiting:
+                if calls[0].has_crashed:  # the first death may not be this page's fault
+                    calls.popleft().settle(error=NotRead(Outcome.UNREADABLE, "it crashed the reader"))
+                else:
+                    calls[0].has_crashed = True
+        finally:
+            worker.stop()
+            self._workers.pop(worker, None)
+        self._waiting.extendleft(reversed(worker.calls))
+        self._hand_out()
 
 
 class _Worker:
     def __init__(self, ocr: OcrSettings) -> None:
-        self._ocr = ocr
+        self.calls: deque[_Call] = deque()  # the first is being worked on
+        self.is_ready = False
         self._ocr_ends = multiprocessing.RawValue(c_double)  # the process sets it before each page of a scan
-        self._executor: ProcessPoolExecutor | None = None
-        self._process: psutil.Process | None = None
+        self._started_at = 0.0  # when the first call's turn came
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            for end in (self._socket, theirs):
+                end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES)
+            self._process = multiprocessing.get_context("spawn").Process(
+                target=serve, args=(theirs, ocr, self._ocr_ends), daemon=True
+            )
+            self._process.start()
 
-    async def run(self, timeout: float, work: Callable[..., T], *arguments: Any) -> T:
-        loop = asyncio.get_running_loop()
+    async def connect(self) -> None:
+        self._reader, self._writer = await asyncio.open_connection(sock=self._socket, limit=_BUFFER_BYTES)
+        await self._receive()
+        self.is_ready = True
+
+    def give(self, call: _Call) -> None:
         try:
-            if self._executor is None:
-                self._executor = ProcessPoolExecutor(
-                    1, multiprocessing.get_context("spawn"), _prepare_process, (self._ocr, self._ocr_ends)
-                )
-                self._process = psutil.Process(await loop.run_in_executor(self._executor, os.getpid))
-            self._ocr_ends.value = time.monotonic()
-            result = loop.run_in_executor(self._executor, work, *arguments)
-            try:
-                while not result.done():
-                    if (left := self._ocr_ends.value + timeout - time.monotonic()) <= 0:
-                        raise TimeoutError
-                    await asyncio.wait([result], timeout=left)
-                return result.result()
-            finally:
-                result.cancel()
-        except (BrokenProcessPool, TimeoutError):
-            self.stop()
-            raise
+            self._writer.write(pack_message((call.work, call.arguments)))
+        except Exception as error:  # it cannot be pickled
+            call.settle(error=error)
+            return
+        if not self.calls:
+            self._started_at = time.monotonic()
+        self.calls.append(call)
+
+    async def take_answer(self, timeout: float) -> None:
+        answer = asyncio.ensure_future(self._receive())
+        try:
+            while not answer.done():
+                begun = max(self._started_at, self._ocr_ends.value) if self.calls else time.monotonic()
+                if (left := begun + timeout - time.monotonic()) <= 0:
+                    raise TimeoutError
+                await asyncio.wait([answer], timeout=left)
+        finally:
+            answer.cancel()
+        message = answer.result()
+        call, self._started_at = self.calls.popleft(), time.monotonic()
+        try:
+            call.settle(*pickle.loads(message))
+        except Exception as error:
+            call.settle(error=error)
+
+    async def _receive(self) -> bytes:
+        return await self._reader.readexactly(*LENGTH.unpack(await self._reader.readexactly(LENGTH.size)))
 
     def stop(self) -> None:
-        if self._process is not None:
+        if self._process.is_alive():
             with suppress(psutil.NoSuchProcess):
-                for process in (self._process, *self._process.children()):  # Tesseract may be running
+                watched = psutil.Process(self._process.pid)
+                for process in (watched, *watched.children()):  # Tesseract may be running
                     process.kill()
-        if self._executor is not None:
-            self._executor.shutdown(cancel_futures=True)
-        self._executor = self._process = None
-
-
-def _prepare_process(ocr: OcrSettings, ocr_ends: c_double) -> None:
-    use_settings(ocr)
-    time_listeners.append(lambda seconds: setattr(ocr_ends, "value", time.monotonic() + seconds))
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the crawl decides what Ctrl-C ends
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    if parent is not None:
-        parent.join()
-        os._exit(1)
+            self._process.join()
+        if self.is_ready:
+            self.is_ready = False
+            self._writer.close()

@@ -1,0 +1,63 @@
+"""What runs in a worker process: it takes pickled calls from a socket, and answers them in order."""
+
+import gc
+import os
+import pickle
+import signal
+import socket
+import struct
+import threading
+import time
+import traceback
+from contextlib import suppress
+from ctypes import c_double
+from importlib import import_module
+from queue import SimpleQueue
+from typing import Any
+
+from webmine.outcomes import NotRead
+from webmine.pages.pdf.ocr_settings import OcrSettings, time_listeners, use_settings
+
+LENGTH = struct.Struct("!Q")  # goes before each message
+
+
+def pack_message(value: Any) -> bytes:
+    data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+    return LENGTH.pack(len(data)) + data
+
+
+def serve(connection: socket.socket, ocr: OcrSettings, ocr_ends: c_double) -> None:
+    """Each answer is a pair of the result and the error. The first says only that the process is ready."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the crawl decides what Ctrl-C ends
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    use_settings(ocr)
+    time_listeners.append(lambda seconds: setattr(ocr_ends, "value", time.monotonic() + seconds))
+    calls: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_receive, args=(connection, calls), daemon=True).start()
+    gc.set_threshold(50_000)  # a page makes many objects and few cycles
+    import_module("webmine.crawling.workers.page_work")
+    gc.freeze()
+    with suppress(OSError):
+        connection.sendall(pack_message((None, None)))
+        while True:
+            connection.sendall(_answer(calls.get()))
+            ocr_ends.value = 0
+
+
+def _answer(call: bytes) -> bytes:
+    try:
+        work, arguments = pickle.loads(call)
+        return pack_message((work(*arguments), None))
+    except NotRead as reason:
+        return pack_message((None, reason))
+    except Exception as error:
+        error.add_note(f"In the worker process:\n{traceback.format_exc()}")
+        return pack_message((None, error))
+
+
+def _receive(connection: socket.socket, calls: SimpleQueue[bytes]) -> None:
+    """Take the next call while this one is worked on, and end the process when the crawl has gone."""
+    with suppress(OSError, struct.error), connection.makefile("rb") as stream:
+        while True:
+            calls.put(stream.read(*LENGTH.unpack(stream.read(LENGTH.size))))
+    os._exit(1)
