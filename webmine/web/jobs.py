@@ -1,8 +1,11 @@
-"""Work started from the app. Each job is a webmine command in a process of its own."""
+"""Work started from the app. Each job is a command in a process of its own."""
 
+import logging
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 import uuid
 from collections import deque
@@ -13,11 +16,15 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from webmine.errors import InputError
+from webmine.errors import InputError, StoreError
 from webmine.store.database import Store
+from webmine.web.starting.trials import Tried, read_trial
 
+logger = logging.getLogger(__name__)
 MAX_AT_ONCE = 3
-_LONGEST_RECORDED = 500  # a run's record cuts arguments at this length
+_LONGEST_ARGUMENT = 20_000
+_CUT_LENGTHS = (500, _LONGEST_ARGUMENT)  # where the first release, and this one, cut a recorded argument
+_LINES_KEPT = 50
 JOB_ID = object()  # stands in a command for the argument that gives a crawl its job's id
 # Spiders take these for paths, so a form's text must never become one of them.
 _FILE_ARGUMENTS = ("keywords", "profile", "examples", "counter_examples", "urls", "fields")
@@ -27,15 +34,19 @@ _FILE_ARGUMENTS = ("keywords", "profile", "examples", "counter_examples", "urls"
 class Plan:
     """What to run, and what the app says of it."""
 
-    command: list[Any]  # the words after `webmine`
+    command: list[Any]  # the words after `python -m`
     noun: str  # "search", as in "The search has finished."
     title: str
-    result_url: str  # opens when the job has succeeded
+    result_url: str
     form_url: str | None = None  # where to change what was asked
     notes: tuple[str, ...] = ()  # shown while it runs
     closing_note: str = ""
     # Words for the job's present step, given its run; "" leaves it to the count of pages.
     describe_step: Callable[[Connection, Mapping[str, Any]], str] = lambda connection, run: ""
+    opens_result: bool = True  # when the job has succeeded; otherwise its page stays, with what it read
+    lists_messages: bool = False  # all that it writes to standard error is meant for the user
+    trial_of: "Plan | None" = None  # the whole job, if this is only its trial
+    filled: Mapping[str, Any] = field(default_factory=dict)  # what its form held
 
 
 @dataclass
@@ -44,7 +55,9 @@ class Job:
     process: subprocess.Popen[str]
     status: int | None = None  # of the process, once it has ended
     is_cancelled: bool = False
-    last_line: deque[str] = field(default_factory=lambda: deque(maxlen=1))  # of its errors
+    is_announced: bool = False  # a banner has told of its end
+    messages: deque[str] = field(default_factory=lambda: deque(maxlen=_LINES_KEPT))  # from standard error
+    tried: Tried | None = None
 
     def cancel(self) -> None:
         """Ask the job to stop and keep what it has. Asking twice ends it at once."""
@@ -64,10 +77,6 @@ class Jobs(dict[str, Job]):
         """Returns the job's id. If the same command is running, that job is the one."""
         job_id = uuid.uuid4().hex
         words = [f"_job={job_id}" if word is JOB_ID else str(word) for word in plan.command]
-        store = {
-            "WEBMINE_DIR": str(self._store.directory),
-            "WEBMINE_DB": self._store.url.render_as_string(hide_password=False),
-        }
         with self._lock:
             running = {other_id: job for other_id, job in self.items() if job.status is None}
             for other_id, job in running.items():
@@ -75,9 +84,14 @@ class Jobs(dict[str, Job]):
                     return other_id
             if len(running) >= MAX_AT_ONCE:
                 raise InputError(f"{MAX_AT_ONCE} jobs are running. Start this one when one has ended.")
+            trial_folder = Path(tempfile.mkdtemp(prefix="webmine-trial-")) if plan.trial_of else None
+            store = {
+                "WEBMINE_DIR": str(trial_folder or self._store.directory),
+                "WEBMINE_DB": "" if trial_folder else self._store.url.render_as_string(hide_password=False),
+            }
             process = subprocess.Popen(
                 # -P: a folder named webmine in the working directory is not ours.
-                [sys.executable, "-P", "-m", "webmine", *words],
+                [sys.executable, "-P", "-m", *words],
                 env=os.environ | store,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -85,7 +99,7 @@ class Jobs(dict[str, Job]):
                 errors="replace",
             )
             self[job_id] = Job(plan, process)
-        threading.Thread(target=_follow, args=(self[job_id],), daemon=True).start()
+        threading.Thread(target=_follow, args=(self[job_id], trial_folder), daemon=True).start()
         return job_id
 
 
@@ -102,8 +116,11 @@ def crawl_command(
     for name in _FILE_ARGUMENTS:
         if asked.get(name) and not isinstance(asked[name], Path):
             raise InputError(f"A form cannot name a file of the server. Upload the file for {name}.")
+    for name, typed in asked.items():
+        if len(str(typed)) >= _LONGEST_ARGUMENT:
+            raise InputError(f"{name} must be under {_LONGEST_ARGUMENT:,} characters long.")
     for name, value in (recorded or {}).items():
-        if "***" in value or len(value) >= _LONGEST_RECORDED:
+        if "***" in value or len(value) in _CUT_LENGTHS:
             raise InputError(
                 f"The earlier run's {name} was not recorded whole, since it held a secret or was very long. "
                 "Start it anew."
@@ -111,10 +128,24 @@ def crawl_command(
     arguments = {**(recorded or {}), **{name: str(value) for name, value in asked.items() if value}}
     parse_arguments(spider, arguments)
     options = [word for name, value in arguments.items() for word in ("-a", f"{name}={value}")]
-    return ["crawl", spider, *options, "-a", JOB_ID]
+    return ["webmine", "crawl", spider, *options, "-a", JOB_ID]
 
 
-def _follow(job: Job) -> None:
+def import_command(arguments: Mapping[str, str | Path]) -> list[Any]:
+    """The command that imports uploads. `files` is the path of their list."""
+    words = [f"{name}={value}" for name, value in arguments.items()]
+    return ["webmine.web.starting.import_job", *words, JOB_ID]
+
+
+def _follow(job: Job, trial_folder: Path | None) -> None:
     with job.process as process:
-        job.last_line.extend(filter(str.strip, process.stderr or ()))
+        job.messages.extend(filter(None, map(str.strip, process.stderr or ())))
+    if process.returncode and job.messages and not job.is_cancelled:
+        logger.warning("%s failed: %s", job.plan.title, job.messages[-1])  # with the advice on settings
+    if trial_folder:
+        try:
+            job.tried = read_trial(trial_folder)
+        except StoreError as error:
+            job.messages.append(str(error))
+        shutil.rmtree(trial_folder, ignore_errors=True)
     job.status = process.returncode

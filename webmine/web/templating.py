@@ -11,6 +11,8 @@ from plotly.offline import get_plotlyjs
 from webmine.library.prepare import site_of
 from webmine.library.search.keywords import unit_title
 from webmine.text.wording import counted, day
+from webmine.web.uploads import upload_name
+from webmine.web.wording import for_browser
 
 PLOTLY = "plotly.min.js"
 ASSETS = (PLOTLY, "charts.js", "lists.js", "app.js", "base.css", "app.css", "icon.svg")
@@ -36,11 +38,13 @@ def add_filters(environment: Environment) -> Environment:
         colour=colour_of,
         counted=counted,
         day=day,
+        for_browser=for_browser,
         moment=moment,
         number="{:,}".format,
         share=share,
         site=site_of,
         unit_title=unit_title,
+        upload_name=upload_name,
     )
     environment.tests["web_address"] = is_web_address
     return environment

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,8 +11,9 @@ from webmine.atomic import atomic_write
 from webmine.errors import InputError, StoreError
 from webmine.store.database import Store
 
-MAX_UPLOAD_BYTES = 20 * 2**20
+MAX_UPLOAD_BYTES = 100 * 2**20
 _LONGEST_NAME = 60
+_FOLDER = "uploads"
 
 
 @contextmanager
@@ -21,16 +22,38 @@ def kept_upload(store: Store, name: str, content: bytes) -> Iterator[Path]:
     plain_name = (
         re.sub(r"[^\w. -]", "_", re.split(r"[/\\]", name)[-1][-_LONGEST_NAME:]).strip(". ") or "upload"
     )
-    folder = store.directory.resolve() / "uploads" / hashlib.sha256(content).hexdigest()[:16]
+    folder = _folder_for(store, content)
     path, is_new = folder / plain_name, not folder.exists()
-    try:
-        with atomic_write(path) as draft:
-            draft.write_bytes(content)
-    except OSError as error:
-        raise StoreError(f"Cannot keep the file {plain_name}: {error.strerror}.") from error
+    _save(path, content)
     try:
         yield path
     except InputError as error:
         if is_new:
             shutil.rmtree(folder, ignore_errors=True)
         raise InputError(str(error).replace(str(path), plain_name)) from error
+
+
+def kept_texts(store: Store, name: str, texts: Sequence[str]) -> Path:
+    """Save texts as the files of a folder, and return that."""
+    contents = [text.encode(errors="replace") for text in texts]
+    folder = _folder_for(store, b"\0".join(contents)) / name
+    for number, content in enumerate(contents):
+        _save(folder / f"{number:04}.txt", content)
+    return folder
+
+
+def upload_name(value: str) -> str:
+    """A recorded argument as the app shows it: of an upload's path, only the file's name."""
+    return Path(value).name if Path(value).parent.parent.name == _FOLDER and "://" not in value else value
+
+
+def _folder_for(store: Store, content: bytes) -> Path:
+    return store.directory.resolve() / _FOLDER / hashlib.sha256(content).hexdigest()[:16]
+
+
+def _save(path: Path, content: bytes) -> None:
+    try:
+        with atomic_write(path) as draft:
+            draft.write_bytes(content)
+    except OSError as error:
+        raise StoreError(f"Cannot keep the file {path.name}: {error.strerror}.") from error

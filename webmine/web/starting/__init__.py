@@ -1,1 +1,1 @@
-"""Work that is started from the app: its forms, trials, uploads and processes."""
+"""Crawls and imports that are started from the app: their forms, commands and trials."""

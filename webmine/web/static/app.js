@@ -33,11 +33,21 @@ addEventListener("click", (event) => {
 // A change may take a while: say so, and take no second click.
 addEventListener("submit", (event) => {
   const form = event.target;
-  if (form.method !== "post") return;
+  if (form.method !== "post" || event.submitter?.formMethod === "get") return;
   if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return event.preventDefault();
   form.ariaBusy = "true";
 });
 addEventListener("pageshow", () => all("form").forEach((form) => (form.ariaBusy = null)));
+
+// The server would cut a larger upload off, and the form with it.
+for (const chooser of all("input[data-most-bytes]")) {
+  chooser.addEventListener("change", () => {
+    const most = Number(chooser.dataset.mostBytes);
+    const isOver = [...chooser.files].reduce((sum, file) => sum + file.size, 0) > most || chooser.files.length > 900;
+    chooser.setCustomValidity(isOver ? `Upload at most 900 files and ${Math.round(most / 2 ** 20)} MB at a time.` : "");
+    chooser.reportValidity();
+  });
+}
 
 // The suggested values follow the chosen field.
 for (const chooser of all("select[data-suggests]")) {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import abort, current_app, flash, g, redirect, request, session, url_for
+from flask import abort, current_app, flash, g, redirect, request, url_for
 from werkzeug import Response
 
 from webmine.errors import InputError
@@ -17,6 +17,7 @@ from webmine.store.pages import collection_sizes
 from webmine.store.taxonomy.taxonomies import taxonomy_rows
 
 _LAST_PAGE = 1_000_000
+_WITHOUT_COLLECTION = ("static", "runs.home", "starting.form")
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def has_cases() -> bool:
 
 def carry_choices(endpoint: str, values: dict[str, Any]) -> None:
     """Links stay with the collection and the taxonomy, unless they name others."""
-    if "collection" in g and endpoint not in ("static", "runs.home") and "collection" not in values:
+    if "collection" in g and endpoint not in _WITHOUT_COLLECTION and "collection" not in values:
         values["collection"] = g.collection
         values.setdefault("taxonomy", taxonomy_name())
 
@@ -97,8 +98,7 @@ def whole_number(name: str, what: str) -> int:
 
 def done(message: str, endpoint: str = "", *, url: str = "", **values: Any) -> Response:
     """The answer to a change: on to a page, named by endpoint or `url`, that says what happened."""
-    if message not in (text for _, text in session.get("_flashes", ())):  # a progress page asks twice
-        flash(message)
+    flash(message)
     return redirect(url or url_for(endpoint, **values), 303)
 
 

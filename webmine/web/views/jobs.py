@@ -1,12 +1,12 @@
 """Following, cancelling and repeating a job."""
 
-from flask import Blueprint, abort, current_app, redirect, render_template, url_for
+from flask import Blueprint, abort, current_app, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
 from webmine.store.runs import list_runs
 from webmine.web.jobs import Job, Jobs, Plan
-from webmine.web.views.context import collections, done, store
+from webmine.web.views.context import collections, store
 
 views = Blueprint("jobs", __name__)
 
@@ -25,14 +25,17 @@ def jobs() -> Jobs:
 def watch(job_id: str) -> ResponseReturnValue:
     job = _job(job_id)
     plan, status = job.plan, job.status  # read first, so that the run is no older than this
-    if status == 0:
-        return done(f"The {plan.noun} has finished. {plan.closing_note}".strip(), url=plan.result_url)
+    if status == 0 and plan.opens_result:
+        if not job.is_announced:  # the page's script asks first, and then the browser
+            flash(f"The {plan.noun} has finished. {plan.closing_note}".strip())
+            job.is_announced = True
+        return redirect(plan.result_url, 303)
     with store().read() as connection:
         run = next((run for run in list_runs(connection) if run["job"] == job_id), None)
         step = plan.describe_step(connection, run) if run and status is None else ""
     collections()  # for the menu
     return render_template(
-        "app/progress.html", job=job, job_id=job_id, run=run, step=step, has_ended=status is not None
+        "app/progress.html", job=job, job_id=job_id, run=run, step=step, status=status
     )
 
 
@@ -45,6 +48,11 @@ def cancel(job_id: str) -> Response:
 @views.post("/jobs/<job_id>/repeat")
 def repeat(job_id: str) -> Response:
     return start_job(_job(job_id).plan)
+
+
+@views.post("/jobs/<job_id>/start")
+def start_after_trial(job_id: str) -> Response:
+    return start_job(_job(job_id).plan.trial_of or abort(404, "This job is no trial."))
 
 
 def _job(job_id: str) -> Job:

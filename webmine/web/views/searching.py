@@ -1,5 +1,6 @@
 """The form that starts a search for a keyword or a syllabus."""
 
+import os
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -8,7 +9,7 @@ from flask import Blueprint, request, url_for
 from sqlalchemy import Connection
 from werkzeug import Response
 
-from webmine.engines.choice import ENGINES
+from webmine.engines.choice import ENGINES, choose_engines
 from webmine.errors import InputError
 from webmine.library.search.keywords import clean_keyword, keyword_key, unit_title
 from webmine.library.syllabus.reading import Syllabus, read_syllabus
@@ -33,7 +34,7 @@ def search_form() -> dict[str, Any]:
         units = [unit for unit in dict.fromkeys(syllabus.units(connection, into).values()) if unit]
     before = _earlier_arguments(into, keyword)
     return {
-        "engines": ENGINES,
+        "engines": [name for name in ENGINES if _is_ready(name)],
         "before": before,
         "engine": _engine_choice(before),
         "inherited": {name: before[name] for name in before if name not in _OWN_FIELDS + _ENGINE_ARGUMENTS},
@@ -65,6 +66,14 @@ def start_search() -> Response:
         understood = read_syllabus(path)
         command = crawl_command("search", {**asked, "keywords": path}, recorded)
         return start_job(_syllabus_plan(command, understood, collection, form_url))
+
+
+def _is_ready(engine: str) -> bool:
+    """Whether the engine has its address and key, which no form can give."""
+    try:
+        return not choose_engines(engine, None, os.environ.get)[0].needs_browser
+    except InputError:
+        return False
 
 
 def _options() -> tuple[dict[str, str], dict[str, str]]:

@@ -1,0 +1,155 @@
+"""The forms that start a crawl or an import. A value reaches a spider only through a field listed here."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+IMPORT = "import"  # stands where a crawl has its spider's name
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str  # of the spider's argument
+    label: str
+    kind: Literal["text", "number", "lines", "words", "choice", "file", "files"] = "text"
+    hint: str = ""
+    default: str = ""
+    placeholder: str = ""
+    choices: tuple[tuple[str, str], ...] = ()  # value and text
+    is_wide: bool = False
+    is_required: bool = False
+
+    @property
+    def is_upload(self) -> bool:
+        return self.kind in ("file", "files")
+
+
+@dataclass(frozen=True)
+class Form:
+    spider: str
+    heading: str
+    introduction: str
+    fields: tuple[Field, ...]
+    options: tuple[Field, ...]  # folded away
+
+    @property
+    def all_fields(self) -> tuple[Field, ...]:
+        return self.fields + self.options
+
+    @property
+    def typed_fields(self) -> list[Field]:
+        return [field for field in self.all_fields if not field.is_upload]
+
+
+def _collection(placeholder: str) -> Field:
+    return Field("collection", "Keep in the collection", placeholder=placeholder)
+
+
+_KEEP = Field("keep", "Text to keep", "choice", choices=(("", "The main text"), ("all", "All visible text")))
+_READING = (
+    _KEEP,
+    Field("css", "Or only this part", hint="A CSS selector", placeholder="#content"),
+    Field(
+        "render",
+        "Run a page’s scripts",
+        "choice",
+        choices=(("", "When it needs them"), ("always", "Always"), ("never", "Never")),
+    ),
+)
+_BOUNDS = (
+    Field("depth", "Clicks from the start", "number", placeholder="Any"),
+    Field("allow", "Only addresses with", "words", "Any of these words", placeholder="/news/ /blog/"),
+    Field("deny", "No addresses with", "words", "Any of these words", placeholder="/print/ ?sort="),
+)
+
+FORMS = {
+    "site": Form(
+        "site",
+        "Crawl a site",
+        "Every page of a site, nearest the start first, as clean text. The crawler obeys robots.txt.",
+        (
+            Field(
+                "url",
+                "Start address",
+                "lines",
+                "A page, a sitemap or a feed. Give several on a line each.",
+                placeholder="https://example.org/",
+                is_wide=True,
+            ),
+            Field("max_pages", "Pages at most", "number", default="500", placeholder="All"),
+            _collection("The site’s name"),
+        ),
+        (Field("urls", "Or a file of addresses", "file", is_wide=True), *_BOUNDS, *_READING),
+    ),
+    "archive": Form(
+        "iterate",
+        "Walk an archive",
+        "Documents whose addresses differ only in a number or a date.",
+        (
+            Field(
+                "url",
+                "Address",
+                hint="Put {n} for the number, or the like of {date:%d-%m-%Y} for the date.",
+                placeholder="https://example.org/reports/{n}.pdf",
+                is_wide=True,
+                is_required=True,
+            ),
+            Field("first", "From", hint="A number, or a date as 2024-01-31", placeholder="1"),
+            Field("last", "To", placeholder="The archive’s end"),
+            _collection("The site’s name"),
+        ),
+        (
+            Field("step", "In steps of", "number", placeholder="1"),
+            Field("follow", "Links to the documents", hint="A CSS selector, if each address is an index"),
+            Field("form", "Form to send", hint="If the archive wants a POST", placeholder="id={n}"),
+            *_READING,
+        ),
+    ),
+    "court": Form(
+        "judis",
+        "Fetch the court’s judgments",
+        "The Supreme Court of India’s archive, with each judgment’s date, parties, judges and citations.",
+        (
+            Field("first", "From number", default="1", hint="Or “next”, to go on after the highest stored"),
+            Field("last", "To number", "number", default="200"),
+            _collection("judis"),
+        ),
+        (Field("url", "A mirror’s address", hint="Put {n} for the number.", is_wide=True),),
+    ),
+    "focused": Form(
+        "focused",
+        "Find more like these",
+        "A focused crawl learns a topic from a few pages, and follows the links that promise more of it.",
+        (
+            Field(
+                "examples",
+                "Addresses of example pages",
+                "lines",
+                "Five to ten, on a line each. Or tick stored pages in a collection’s Search.",
+                is_wide=True,
+            ),
+            Field("max_pages", "Pages to fetch", "number", default="300", placeholder="1000"),
+            _collection("focused"),
+        ),
+        (
+            Field("url", "Start from", "lines", placeholder="The examples themselves", is_wide=True),
+            Field("threshold", "Least relevance", hint="From 0 to 1", placeholder="0.5"),
+            *_BOUNDS[1:],
+            *_READING,
+        ),
+    ),
+    "import": Form(
+        IMPORT,
+        "Import your files",
+        "Saved pages, PDF, Word, text and WARC files, or a CSV or Excel table with a text column.",
+        (Field("files", "Files", "files", is_wide=True, is_required=True), _collection("files")),
+        (
+            _KEEP,
+            Field(
+                "date_order",
+                "01/02/2024 in a table is",
+                "choice",
+                choices=(("", "As its other dates show"), ("dmy", "1 February"), ("mdy", "January 2")),
+            ),
+        ),
+    ),
+}

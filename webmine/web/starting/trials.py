@@ -1,0 +1,61 @@
+"""A trial: a job's first few pages, read into a store of its own so that no collection is touched."""
+
+import json
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sqlalchemy import func, select
+
+from webmine.outcomes import Outcome
+from webmine.settings import ITEM_PIPELINES
+from webmine.store.database import SQLITE_FILE, Store
+from webmine.store.schema import frontier, pages
+
+TRIAL_PAGES = 5
+_MOST_SHOWN = 2 * TRIAL_PAGES
+_EDGE_CHARACTERS = 240
+_SETTINGS = {
+    "CLOSESPIDER_ITEMCOUNT": TRIAL_PAGES,
+    "CLOSESPIDER_PAGECOUNT": 4 * TRIAL_PAGES,  # where few answers are pages
+    "CONCURRENT_REQUESTS": 1,
+    "RETRY_TIMES": 1,
+    "WEBMINE_WORKERS": 1,
+    "ITEM_PIPELINES": json.dumps({name: at for name, at in ITEM_PIPELINES.items() if "analysis" not in name}),
+}
+TRIAL_OPTIONS = [word for name, value in _SETTINGS.items() for word in ("-s", f"{name}={value}")]
+
+
+class TriedPage(NamedTuple):
+    url: str
+    title: str
+    published: date | None
+    word_count: int
+    fields: dict[str, Any]
+    start: str
+    end: str  # "" if the start is all of it. A stray footer shows here.
+
+
+class Tried(NamedTuple):
+    pages: list[TriedPage]
+    unread: list[tuple[str, str, str | None]]  # address, outcome and detail
+
+
+def read_trial(folder: Path) -> Tried:
+    """What the trial stored in this folder."""
+    with Store(folder, f"sqlite:///{folder / SQLITE_FILE}") as store, store.read() as connection:
+        stored = select(*pages.c["url", "title", "published", "word_count", "fields", "text"])
+        rows = connection.execute(stored.order_by(pages.c.id).limit(_MOST_SHOWN)).all()
+        is_unread = func.coalesce(frontier.c.outcome, Outcome.OK).not_in((Outcome.OK, Outcome.SITEMAP))
+        unread = select(*frontier.c["url", "outcome", "detail"]).where(is_unread).order_by(frontier.c.id)
+        return Tried(
+            [TriedPage(r.url, r.title, r.published, r.word_count, r.fields, *_edges(r.text)) for r in rows],
+            list(connection.execute(unread.limit(_MOST_SHOWN)).tuples()),
+        )
+
+
+def _edges(text: str) -> tuple[str, str]:
+    if len(text) <= 2 * _EDGE_CHARACTERS:
+        return text, ""
+    start, end = text[:_EDGE_CHARACTERS], text[-_EDGE_CHARACTERS // 2 :]
+    return start.rpartition(" ")[0] or start, end.partition(" ")[2] or end
