@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 
 from selenium import webdriver
@@ -12,6 +13,8 @@ from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
+from selenium_axe_python import Axe
+from werkzeug.serving import WSGIRequestHandler, make_server
 
 from tests.commands import PROJECT
 
@@ -29,6 +32,22 @@ def workbench(webmine):
             yield re.search(r"http://\S+", app.stdout.readline())[0]
         finally:
             app.terminate()
+
+
+class _QuietHandler(WSGIRequestHandler):
+    def log(self, *arguments):
+        pass
+
+
+@contextmanager
+def serving(app):
+    """Yields the address of an app that is served by this process, which saves its start."""
+    with make_server("127.0.0.1", 0, app, threaded=True, request_handler=_QuietHandler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.port}"
+        finally:
+            server.shutdown()
 
 
 @contextmanager
@@ -111,6 +130,31 @@ class User:
         self.wait(lambda: pointer.move_to_element(mark).perform() or self.all(".chart.pointing"))
         with self.next_page():
             pointer.click().perform()
+
+    @contextmanager
+    def on_a_phone_in_the_dark(self):
+        phone = {"width": 375, "height": 700, "deviceScaleFactor": 1, "mobile": True}
+        dark = [{"name": "prefers-color-scheme", "value": "dark"}]
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": dark})
+        try:
+            yield
+        finally:
+            self.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+            self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": []})
+
+    def barriers(self, *rules):
+        """The serious faults of accessibility that axe-core finds, by these rules or by all."""
+        axe = Axe(self.driver)
+        if not self.driver.execute_script("return !!window.axe"):
+            axe.inject()
+        only = {"runOnly": list(rules)} if rules else {}
+        found = self.driver.execute_async_script(
+            "axe.run(arguments[0]).then((found) => arguments[1](found.violations))",
+            {"iframes": False, "preload": False, "resultTypes": ["violations"], **only},
+        )
+        serious = [fault for fault in found if fault["impact"] in ("serious", "critical")]
+        return [f"{fault['id']}: {node['html'][:150]}" for fault in serious for node in fault["nodes"]]
 
     def complaints(self):
         """Script errors, refused loads and breaches of the content security policy."""

@@ -62,7 +62,7 @@ def test_categories_are_created_split_deleted_and_brought_back(store, client):
         ("/sets/save", {"name": "a\0"}, "NUL"),
         ("/sets/sample", {"name": "a", "set": "", "size": "many", "seed": "0"}, "whole number, not 'many'"),
         ("/categories/move", {"to": "1"}, "Tick the pages"),
-        ("/categories/undo", {}, "webmine cluster"),
+        ("/categories/undo", {}, "under Categories"),
         ("/categories/cluster", {"k": "0"}, "0"),
         ("/categories/cluster", {"by": "chapter"}, "chapter"),
         ("/search", {"keyword": " ", "engine": "local:news"}, "keyword"),

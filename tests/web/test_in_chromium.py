@@ -1,36 +1,17 @@
 """The workbench and the report as a person uses them."""
 
 import pandas as pd
-import pytest
 from selenium.webdriver import Keys
 
-from tests.commands import Webmine
 from tests.library.taxonomy.subjects import text
 from tests.servers import page
-from tests.web.driving import browsing, workbench
-from tests.web.hostile import COLLECTION, EVIL, SOURCE
+from tests.web.driving import workbench
+from tests.web.hostile import COLLECTION, SOURCE
 from webmine.library.explore.sets import list_sets
 from webmine.library.files.importing import import_paths
 from webmine.web.report import write_report
 
 SUBJECTS = ("sport", "law", "food", "space")
-
-
-@pytest.fixture(scope="module")
-def downloads(tmp_path_factory):
-    return tmp_path_factory.mktemp("downloads")
-
-
-@pytest.fixture(scope="module")
-def browser(chromium, downloads):
-    with browsing(chromium, downloads) as user:
-        yield user
-
-
-@pytest.fixture
-def user(browser):
-    browser.complaints()  # forget those of the test before
-    return browser
 
 
 def publish(routes, subject, months):
@@ -166,26 +147,6 @@ def test_other_sites_are_neither_loaded_nor_obeyed(user, webmine, store, serve, 
         user.open(other.url)
         user.follow("Win")
         assert "only from the workbench's own pages" in user.text("body") and not list_sets(store, "saved")
-
-
-def test_keys_and_the_phone_layout(user, hostile_store):
-    phone = {"width": 375, "height": 700, "deviceScaleFactor": 1, "mobile": True}
-    with workbench(Webmine(hostile_store.directory)) as app:
-        user.open(f"{app}explore")
-        with user.next_page():
-            user.press("/", "sport", Keys.ENTER)
-        with user.next_page():
-            user.press("j", "j", "k", Keys.ENTER)
-        assert user.text("h1") == f"sport {EVIL}"
-
-        user.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
-        try:
-            for path in ("", "explore", "categories/1", "page?id=1", "records", "correlations", "downloads"):
-                user.open(app + path)
-                assert user.driver.execute_script("return document.documentElement.scrollWidth") == 375, path
-        finally:
-            user.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
-    assert user.complaints() == []
 
 
 def test_the_report_draws_its_charts_from_one_file(user, hostile_store, tmp_path):

@@ -24,19 +24,20 @@ PARAMETERS = {
     "/correlations": "against",
     "/downloads/pages.csv": "set taxonomy",
 }
+STARTS = ("/", "/trends?terms=goal,<evil>", "/trends?spiking=1", "/recommend?q=orbit")
 NONSENSE = ["", " ", EVIL, 'C++ "(NOT', "-1", "9" * 30, "\0", "²", "taxonomy:"]
 
 
 def walk(client, *starts):
-    """Follow links and frames, to one address of each shape. Returns the endpoints reached."""
-    waiting, shapes, endpoints = list(starts), set(), set()
+    """Follow links and frames, to one address of each shape. Returns the endpoint and HTML of each."""
+    waiting, shapes, reached = list(starts), set(), {}
     while waiting:
         address = waiting.pop()
         with client.get(address) as response:
             assert response.status_code == 200, (address, notice(response))
             assert "frame-ancestors" in response.headers["Content-Security-Policy"]
             html = response.text if response.mimetype == "text/html" else ""
-        endpoints.add(client.application.url_map.bind("").match(urlsplit(address).path)[0])
+        reached[address] = client.application.url_map.bind("").match(urlsplit(address).path)[0], html
         assert injected(html) == [], address
         for node in LexborHTMLParser(html).css("[href], [src]"):
             link = node.attrs.get("href") or node.attrs.get("src")
@@ -46,12 +47,12 @@ def walk(client, *starts):
             if link.startswith("/") and shape not in shapes:
                 shapes.add(shape)
                 waiting.append(link)
-    return endpoints
+    return reached
 
 
 def assert_every_page_is_safe(store):
     client = client_for(store)
-    reached = walk(client, "/", "/trends?terms=goal,<evil>", "/trends?spiking=1", "/recommend?q=orbit")
+    reached = {endpoint for endpoint, _ in walk(client, *STARTS).values()}
     readable = {rule.endpoint for rule in client.application.url_map.iter_rules() if "GET" in rule.methods}
     assert readable - reached == {"jobs.watch"}
 
@@ -80,7 +81,7 @@ def test_nonsense_in_an_address_gets_an_answer(hostile_store, path):
 
 def test_an_empty_store_says_what_to_do(store):
     client = client_for(store)
-    assert "webmine import" in texts(client.get("/").text, ".empty")[0]
+    assert "Your files" in texts(client.get("/").text, ".ways")[0]
     assert client.get("/explore").location == "/"
 
 

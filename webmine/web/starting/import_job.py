@@ -56,7 +56,9 @@ class _Run:
         errors = self._shortened(imported.errors)
         print(*self._shortened(imported.notes), *errors, sep="\n", file=sys.stderr)
         status = Status.STOPPED if self._is_cancelled else Status.FINISHED if self._pages else Status.FAILED
-        self._record(status, " ".join(errors) or ("No file held a page." if status is Status.FAILED else None))
+        self._record(
+            status, " ".join(errors) or ("No file held a page." if status is Status.FAILED else None)
+        )
         return status
 
     def _files(self) -> Iterator[str]:

@@ -34,9 +34,7 @@ def watch(job_id: str) -> ResponseReturnValue:
         run = next((run for run in list_runs(connection) if run["job"] == job_id), None)
         step = plan.describe_step(connection, run) if run and status is None else ""
     collections()  # for the menu
-    return render_template(
-        "app/progress.html", job=job, job_id=job_id, run=run, step=step, status=status
-    )
+    return render_template("app/progress.html", job=job, job_id=job_id, run=run, step=step, status=status)
 
 
 @views.post("/jobs/<job_id>/cancel")
