@@ -19,7 +19,8 @@ FOR_A_TERMINAL = re.compile(
 )
 # A control that is shown, but that the Tab key passes by.
 UNREACHABLE = """return [...document.querySelectorAll('a, button, input, select, textarea, summary, iframe')]
-    .filter((one) => one.checkVisibility() && one.tabIndex < 0 && !one.closest('.chart')).map((one) => one.outerHTML)"""
+    .filter((one) => one.checkVisibility() && one.tabIndex < 0 && !one.closest('.chart'))
+    .map((one) => one.outerHTML)"""
 
 
 @pytest.fixture(scope="module")

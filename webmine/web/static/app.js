@@ -6,7 +6,10 @@ const all = (selector) => [...document.querySelectorAll(selector)];
 addEventListener("keydown", (event) => {
   const focused = document.activeElement;
   if (event.key === "Escape") {
-    for (const menu of all("details.menu[open]")) menu.open = false;
+    for (const menu of all("details.menu[open]")) {
+      menu.open = false;
+      if (menu.contains(focused)) menu.querySelector("summary").focus();
+    }
     if (focused.matches("input:not([type=search])")) focused.blur();
   }
   const isTyping = focused.matches("input:not([type=checkbox]), textarea, select");
@@ -27,6 +30,12 @@ addEventListener("keydown", (event) => {
 });
 
 addEventListener("click", (event) => {
+  for (const menu of all("details.menu[open]")) menu.open = menu.contains(event.target);
+});
+
+// A menu that the focus has left would cover what comes next.
+addEventListener("focusin", (event) => {
+  if (event.target.matches("main")) return;  // as after a click on a menu's plain text
   for (const menu of all("details.menu[open]")) menu.open = menu.contains(event.target);
 });
 
