@@ -28,6 +28,7 @@ from webmine.web.views import (
     reading,
     runs,
     searching,
+    starting,
 )
 
 MAX_REQUEST_BYTES = 500_000
@@ -40,6 +41,7 @@ _VIEWS = (
     analysis,
     runs,
     searching,
+    starting,
     jobs,
     downloads,
     housekeeping,
@@ -105,5 +107,5 @@ def _explain(error: WebmineError) -> ResponseReturnValue:
 
 def _explain_status(error: HTTPException) -> ResponseReturnValue:
     is_our_fault = isinstance(error, InternalServerError)
-    message = "The terminal that runs the workbench shows the cause." if is_our_fault else error.description
+    message = "This is webmine’s fault. Its log has the cause." if is_our_fault else error.description
     return render_template("app/problem.html", title=error.name, message=message), error.code or 500

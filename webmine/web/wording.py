@@ -12,7 +12,7 @@ _IN_THE_APP = {
     r"Save one with `webmine find --save NAME`": "Save one under Search",
     r"`webmine filter URL --explain` shows why": "The profile blocks all of it",
     r"`webmine export fetches` has": "The fetches table under Downloads has",
-    r"Import again with --date-order dmy or --date-order mdy": "Import again, with their order under More options",
+    r"Import again with --date-order[^.]*": "Import again, with their order under More options",
     r"import a `label` column, or give `webmine evaluate`[^.]*": "import a table with a label column",
     r"Run with Chromium, its driver and render=auto": "The workbench needs Chromium to read it",
     r"With Tesseract installed[^.]*": "The workbench needs Tesseract to read it",

@@ -1,4 +1,4 @@
-"""The process that imports uploaded files. It records a run, so that it is followed and repeated like a crawl.
+"""The process that imports uploaded files. It records a run, to be followed and repeated like a crawl.
 
 Its arguments are `name=value` words. What there is to say of the files goes to standard error.
 """

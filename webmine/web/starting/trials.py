@@ -50,7 +50,7 @@ def read_trial(folder: Path) -> Tried:
         unread = select(*frontier.c["url", "outcome", "detail"]).where(is_unread).order_by(frontier.c.id)
         return Tried(
             [TriedPage(r.url, r.title, r.published, r.word_count, r.fields, *_edges(r.text)) for r in rows],
-            list(connection.execute(unread.limit(_MOST_SHOWN)).tuples()),
+            [(r.url, r.outcome, r.detail) for r in connection.execute(unread.limit(_MOST_SHOWN))],
         )
 
 

@@ -106,7 +106,7 @@ def _form(kind: str) -> Form:
 
 
 def _filled_before(kind: str, job_id: str) -> Mapping[str, Any]:
-    """What this form held when it started that job, with its uploads, which a browser cannot fill in again."""
+    """What this form held when it started that job, with its uploads, which no browser fills in again."""
     job = jobs().get(job_id)
     return job.plan.filled if job and job.plan.filled.get("kind") == kind else {}
 
