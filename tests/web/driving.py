@@ -56,6 +56,7 @@ def browsing(programs, downloads=None):
     options.binary_location = programs.browser
     for flag in (
         "--headless",
+        "--force-prefers-reduced-motion",
         "--window-size=1300,900",
         "--disable-background-networking",
         "--disable-component-update",
@@ -87,8 +88,8 @@ class User:
     def text(self, selector="main"):
         return " ".join(element.text for element in self.all(selector))
 
-    def wait(self, condition):
-        waiting = WebDriverWait(self.driver, _PATIENCE, 0.05, ignored_exceptions=[WebDriverException])
+    def wait(self, condition, pause=0.05):
+        waiting = WebDriverWait(self.driver, _PATIENCE, pause, ignored_exceptions=[WebDriverException])
         return waiting.until(lambda _: condition())
 
     def follow(self, target):

@@ -1,6 +1,7 @@
 """What holds for every screen that links lead to. A new screen needs no entry here."""
 
 import re
+from pprint import pformat
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -89,7 +90,8 @@ def test_every_screen_is_accessible_and_fits_a_phone(user, app, screens):
                 found.append(f"{width} pixels wide")
         if found:
             faults[urlsplit(address).path, address[-20:]] = found
-    assert len(screens) > 20 and faults == {}
+    assert len(screens) > 20
+    assert not faults, pformat(faults, width=200)
     assert user.complaints() == []
 
 

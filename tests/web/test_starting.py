@@ -47,7 +47,7 @@ def sizes(store):
 
 
 def ending(user):
-    return user.wait(lambda: not user.all("#progress") and user.text("main .notice[role]"))
+    return user.wait(lambda: not user.all("#progress") and user.text("main .notice[role]"), pause=0.5)
 
 
 def test_a_site_is_tried_crawled_cancelled_and_resumed(user, app, shared, serve):

@@ -13,3 +13,6 @@ for (const box of document.querySelectorAll("[data-narrows]")) {
 addEventListener("beforeprint", () => {
   for (const folded of document.querySelectorAll("details.keyword")) folded.open = true;
 });
+
+// A wide table scrolls by the arrow keys, also where it holds no link that could take the focus.
+for (const box of document.querySelectorAll(".scroll:not([tabindex]):not(:has(a, button))")) box.tabIndex = 0;

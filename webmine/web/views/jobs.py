@@ -1,9 +1,15 @@
 """Following, cancelling and repeating a job."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from flask import Blueprint, abort, current_app, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
+from sqlalchemy import Connection, select
 from werkzeug import Response
 
+from webmine.store import schema
+from webmine.store.frontier import crawls, queue
 from webmine.store.runs import list_runs
 from webmine.web.jobs import Job, Jobs, Plan
 from webmine.web.views.context import collections, store
@@ -33,8 +39,18 @@ def watch(job_id: str) -> ResponseReturnValue:
     with store().read() as connection:
         run = next((run for run in list_runs(connection) if run["job"] == job_id), None)
         step = plan.describe_step(connection, run) if run and status is None else ""
+        counts, has_more = _totals(connection, run) if run and status is not None else ({}, False)
     collections()  # for the menu
-    return render_template("app/progress.html", job=job, job_id=job_id, run=run, step=step, status=status)
+    return render_template(
+        "app/progress.html",
+        job=job,
+        job_id=job_id,
+        run=run,
+        step=step,
+        status=status,
+        counts=counts,
+        has_more=has_more,
+    )
 
 
 @views.post("/jobs/<job_id>/cancel")
@@ -51,6 +67,15 @@ def repeat(job_id: str) -> Response:
 @views.post("/jobs/<job_id>/start")
 def start_after_trial(job_id: str) -> Response:
     return start_job(_job(job_id).plan.trial_of or abort(404, "This job is no trial."))
+
+
+def _totals(connection: Connection, run: Mapping[str, Any]) -> tuple[dict[str, int], bool]:
+    """The outcomes of the run's crawl, with those from before it was resumed, and whether addresses wait."""
+    if (crawl_id := run["crawl_id"]) is None:
+        return run["counts"], False
+    this_round = connection.scalar(select(schema.crawls.c.round).filter_by(id=crawl_id))
+    waiting = queue.count(connection, crawl_id, queue.State.WAITING, at_most=1)
+    return crawls.outcome_counts(connection, crawl_id, this_round), bool(waiting)
 
 
 def _job(job_id: str) -> Job:
