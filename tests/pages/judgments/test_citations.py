@@ -56,6 +56,18 @@ def test_a_cited_case_has_its_name_its_parallels_and_its_sentence():
     ]
 
 
+@pytest.mark.parametrize(("mark", "number"), [("3", "3 "), (" (3)", "(3) ")])
+def test_a_footnote_gets_the_sentence_that_bears_its_mark(mark, number):
+    sentence = f"It was settled in Hill Tea Ltd. v. State{mark} long ago."
+    [case] = cited_cases(
+        f"We agree. {sentence} Nothing turns on rule (3) here.\n{number}[1954] S.C.R. 1144", []
+    )
+    assert (case.name, case.sentence) == (
+        "Hill Tea Ltd. v. State",
+        f"{sentence} [Footnote: [1954] S.C.R. 1144]",
+    )
+
+
 def test_scrambled_citations_are_read_without_error():
     generator = random.Random(5)
     pieces = " ".join(one for all_ in SPELLINGS.values() for one in all_).split()
@@ -71,6 +83,7 @@ def test_scrambled_citations_are_read_without_error():
         ("s. 302 IPC", ["Section 302, Indian Penal Code"]),
         ("Section 302 of the Indian Penal Code", ["Section 302, Indian Penal Code"]),
         ("u/s 304-B, I.P.C.", ["Section 304B, Indian Penal Code"]),
+        ("s. 138 of the N.I. Act", ["Section 138, Negotiable Instruments Act"]),
         ("Art. 21", ["Article 21, Constitution of India"]),
         ("Articles 14 and 19(1)(g)", [f"Article {n}, Constitution of India" for n in (14, 19)]),
         ("the Tea Act, 1953 (hereinafter 'the Act'). Section 4 of the Act", ["Section 4, Tea Act"]),

@@ -10,14 +10,21 @@ from webmine.pages.judgments.judgment import COURTS
 _AROUND = 350  # characters that are searched on each side for the ends of a sentence
 _HEADING = 80  # characters
 _SENTENCE_END = re.compile(
-    r"""(?:(?<=[a-z]{4})|(?<=[\d)\]]))(?<!Pvt|Ltd)[.?!]["”’]?\s+(?=["“(]?[A-Z])|\n\n"""
+    r"""(?:(?<=[ a-z][a-z]{3})|(?<= Act)|(?<=[\d)\]]))(?<!viz|etc|ors|anr|vol)"""
+    r"""[.?!]["”’]?\s+(?=["“(]?[A-Z])|\n\n"""
 )
 _PARALLEL = re.compile(r"[\s()\[\]]*[:=][\s(\[]*")
+_FOOTNOTE_NUMBER = re.compile(r"(?<![\w.,/-])\(?(\d{1,2})\)?\.?\s?$")
+_PAGE_LENGTH = 6000  # characters from a footnote back to its mark
+_MARKS_TRIED = 5
 _NAME_WORD = r"(?:[A-Z(][\w.'’/()&-]*,?|of|and|the|for|&)"
 _VERSUS = re.compile(r"\s(?:v|vs|versus|v/s)\.?\s", re.I)
 _FIRST_PARTY = re.compile(rf"(?:{_NAME_WORD} ){{0,11}}{_NAME_WORD}$")
 _SECOND_PARTY = re.compile(rf"(?:{_NAME_WORD} ){{0,13}}{_NAME_WORD}(?=\W*(?:reported in\W*)?$)")
-_LEAD_IN = re.compile(r"^(?:.*\b(?:Court|Bench|case) (?:of )?|(?:\(?(?:In|See|Also|of|and|the|for|&)\b\W*)+)")
+_LEAD_IN = re.compile(
+    r"^(?:.*\b(?:Court|Bench|case) (?:of )?|.*(?:[a-z]\d\d?| \(\d\)),? (?:and )?"
+    r"|(?:\(?(?:In|See|Also|of|and|the|for|&)\b\W*)+|\((?!.*\)))"
+)
 
 
 class Cited(NamedTuple):
@@ -47,13 +54,21 @@ def own_citations(text: str, fields: Mapping[str, Any]) -> list[str]:
 def cited_cases(text: str, own: list[str]) -> list[Cited]:
     """Each citation once, with the first sentence that names its case, or else the first that has it."""
     found: dict[str, Cited] = {}
-    previous_end, parallel, name = 0, "", ""
+    previous_end, parallel, name, mark = 0, "", "", None
     for citation, start, end in _mentions(text):
         if not (parallel and _PARALLEL.fullmatch(text, previous_end, start)):
             parallel, name = citation, _case_name(text[max(previous_end, start - _AROUND) : start])
+            if mark := _footnote_mark(text, previous_end, start):
+                name = _case_name(text[max(0, mark - _AROUND) : mark])
         previous_end = end
         if citation not in own and (citation not in found or (name and not found[citation].name)):
-            found[citation] = Cited(citation, parallel, name, _sentence(text, start, end))
+            # A full stop may stand between a name and its citation.
+            sentence = _sentence(text, start - 3 if name else start, end)
+            if mark:
+                sentence = (
+                    f"{_sentence(text, mark, mark + 1)} [Footnote: {' '.join(text[start:end].split())}]"
+                )
+            found[citation] = Cited(citation, parallel, name, sentence)
     return list(found.values())
 
 
@@ -61,6 +76,17 @@ def _mentions(text: str) -> list[Mention]:
     """A judgment may cite the cases of any court."""
     found = {mention.start: mention for court in reversed(COURTS) for mention in court.find_citations(text)}
     return [found[start] for start in sorted(found)]
+
+
+def _footnote_mark(text: str, previous_end: int, start: int) -> int | None:
+    """Where a case's name bears the number of the footnote that this citation opens, as in "A v. B3"."""
+    if not (number := _FOOTNOTE_NUMBER.search(text, max(previous_end, start - 6), start)):
+        return None
+    pattern = re.compile(rf"(?<=[A-Za-z.)])(?:{number[1]}\b(?![.,-]\d)|\s?\({number[1]}\))")
+    marks = [mark.start() for mark in pattern.finditer(text, max(0, start - _PAGE_LENGTH), number.start())]
+    return next(
+        (at for at in reversed(marks[-_MARKS_TRIED:]) if _case_name(text[max(0, at - _AROUND) : at])), None
+    )
 
 
 def _sentence(text: str, start: int, end: int) -> str:

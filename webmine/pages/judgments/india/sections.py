@@ -6,6 +6,17 @@ from webmine.pages.judgments.india.statutes import statute_at, statute_before
 
 _CONSTITUTION = "Constitution of India"
 _LAST_ARTICLE = 395
+_ABBREVIATIONS = {
+    "cofeposa": "Conservation of Foreign Exchange and Prevention of Smuggling Activities Act",
+    "id": "Industrial Disputes Act",
+    "mv": "Motor Vehicles Act",
+    "ndps": "Narcotic Drugs and Psychotropic Substances Act",
+    "ni": "Negotiable Instruments Act",
+    "pc": "Prevention of Corruption Act",
+    "rp": "Representation of the People Act",
+    "tada": "Terrorist and Disruptive Activities Act",
+    "tp": "Transfer of Property Act",
+}
 _NUMBER = r"\d{1,3}(?!\d|[,.]\d{3}|\.\d)(?:\s?-\s?[A-Z]{1,2}\b|[A-Z]{1,2}\b|\s[A-H]\b(?![.'’]|\s[a-z]{3,}))?"
 _CLAUSES = r"(?:\s?\(\s?[\w-]{1,5}\s?\))*"
 _LABEL = r"(?:(?i:sections?|secs?\b\.?|articles?|arts?\b\.?|u/ss?\b\.?)|[sS][sS]?\.)"
@@ -37,6 +48,7 @@ def find_sections(text: str) -> list[str]:
         kind = "Article" if match[0][0] in "aA" else "Section"
         if not (statute := _statute(text, match, kind, defined)):
             continue
+        statute = _ABBREVIATIONS.get(statute.removesuffix("Act").replace(" ", "").lower(), statute)
         for number in _PROVISION.findall(match[0]):
             if statute != _CONSTITUTION or (
                 kind == "Article" and int(re.sub(r"\D", "", number)) <= _LAST_ARTICLE
