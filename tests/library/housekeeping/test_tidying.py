@@ -13,6 +13,7 @@ from webmine.library.housekeeping.local_files import report_path, scans_folder
 from webmine.library.housekeeping.removed import Removed
 from webmine.library.housekeeping.removing import list_removed
 from webmine.store import runs
+from webmine.store.frontier import crawls, queue
 from webmine.store.tables import all_tables, rows_of
 
 # A table belongs here only if it holds nothing of any one collection.
@@ -55,6 +56,30 @@ def test_every_table_leads_to_a_collection_or_is_known_to_be_shared(any_store):
     assert real == {table.name for table in all_tables()}, "Define a table in a file named *schema.py."
     unreached = {table.name for table in all_tables() if rows_of(table, "any") is None}
     assert unreached == SHARED_TABLES, "Give it a `collection` column, or a foreign key that cannot be null."
+
+
+def test_removing_finds_every_table_that_names_a_page_by_its_address():
+    for table in all_tables():
+        if any(name.endswith("url") for name in table.c.keys()):  # noqa: SIM118
+            assert "url" in table.c or "page_id" in table.c, f"Call the page's address in {table.name} `url`."
+
+
+def test_the_aliases_of_a_page_are_removed_and_allowed_with_it(store):
+    url, alias = "https://a.test/1", "https://a.test/1?s=0f3a"
+    add_pages(store, "notes", dict.fromkeys([url, "https://a.test/2"], BEES))
+    with store.write() as connection:
+        run_id = runs.start_run(connection, "site", "notes", {}, None)
+        crawl = crawls.join(connection, crawls.CrawlIdentity("notes", "site", "", ""), run_id)
+        queue.add(connection, crawl.id, [queue.NewTask(alias)])
+        queue.acknowledge(connection, crawl.round, {1: {"outcome": "alias", "detail": f"of {url}"}})
+        runs.update_run(connection, run_id, runs.Status.FINISHED)
+
+    api.remove_pages(store, "notes", [url])
+    with store.read() as connection:
+        assert alias in Removed(connection, "notes")
+    api.allow_again(store, "notes", [url])
+    with store.read() as connection:
+        assert alias not in Removed(connection, "notes")
 
 
 def test_deleting_leaves_the_store_as_it_was_before(any_store):

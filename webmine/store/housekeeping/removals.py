@@ -43,12 +43,11 @@ def other_addresses(connection: Connection, collection: str, urls: Sequence[str]
                     leading.where(pages.c.collection == collection, pages.c.url.in_(some))
                 ).all()
             )
-        aliases = select(frontier.c.url, frontier.c.canonical).filter_by(outcome=Outcome.ALIAS)
-        found.update(
-            connection.execute(
-                aliases.where(*_own(frontier, collection), frontier.c.canonical.in_(some))
-            ).all()
-        )
+    wanted = set(urls)
+    aliases = select(frontier.c.url, frontier.c.detail).filter_by(outcome=Outcome.ALIAS)
+    for alias, detail in connection.execute(aliases.where(*_own(frontier, collection))):
+        if (original := (detail or "").removeprefix("of ")) in wanted:
+            found[alias] = original
     stored = select(pages.c.url).filter_by(collection=collection)
     for some in _batches(list(found)):
         for url in connection.scalars(stored.where(pages.c.url.in_(some))):
