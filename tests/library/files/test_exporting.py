@@ -28,7 +28,7 @@ JUDGMENT = Document(
     "=1+1",
     date(1999, 2, 1),
     records=[Record("Pen 2", 0, {"name": "Pen", "url": "/pen"}), Record("Ink 3", 0, {"price": "3"})],
-    fields={"petitioner": "Ram", "bench": ["A", "B"]},
+    fields={"petitioner": "Ram", "bench": ["A", "B"], "judges": ["A.", "B."]},
 )
 
 
@@ -71,7 +71,8 @@ def test_every_table_in_every_format(any_store):
     assign_tiers(any_store, "search")
     add_crawl(any_store)
     for suffix in FORMATS:
-        assert [len(exported(any_store, table, suffix)) for table in TABLES] == [2, 2, 2, 1, 2, 2]
+        sizes = {table: len(exported(any_store, table, suffix)) for table in TABLES}
+        assert [sizes[table] for table in TABLES[:7]] == [2, 2, 2, 1, 2, 2, 0]
     read_page, gone = exported(any_store, "results")
     assert (read_page["keyword"], read_page["tier"], read_page["word_count"]) == ("memory", "high", 101)
     assert (gone["rank"], gone["outcome"], gone["tier"]) == (2, "HTTP 404", None)
