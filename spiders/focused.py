@@ -15,13 +15,13 @@ from webmine.crawling.workers.page_work import ReadingOptions
 from webmine.engines import choose_engines
 from webmine.errors import InputError
 from webmine.items import Visit
+from webmine.library.files.address_lists import split_addresses
 from webmine.library.files.examples import (
     LOOSE,
     Examples,
     example_text,
     good_categories,
     read_examples,
-    split_addresses,
 )
 from webmine.library.search.keywords import clean_keyword, keyword_key
 from webmine.outcomes import NotRead, Outcome
@@ -93,7 +93,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         self._focus = Focus(TopicModel(topic["examples"], self._good), session.crawl.id)
         await session.write(save_analysis, collection, kind, topic)
         await session.write(self._focus.recall)
-        await self.start_from(topic["starts"], _START_COST, with_listed_sitemaps=False)
+        await self.start_from(topic["starts"], _START_COST)
 
     async def _gather_topic(self) -> dict[str, Any]:
         given = self.arguments

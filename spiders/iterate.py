@@ -1,28 +1,32 @@
-"""Walk a numbered archive."""
+"""Walk an archive by number or by date, through a form or an index if need be."""
 
-from dataclasses import dataclass
-from string import Formatter
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from datetime import date
 from typing import Any
 
 from rich.console import RenderableType
+from scrapy import Request
+from scrapy.http import Response
 from sqlalchemy import Connection
 
 from webmine.atomic import atomic_write
-from webmine.crawling import misses
-from webmine.crawling.arguments import Arguments, argument, web_address, whole_number
-from webmine.crawling.spider import MiningSpider
+from webmine.crawling.addresses import CALLBACK_FETCHES, FROM_STORE
+from webmine.crawling.archives import indexes, misses
+from webmine.crawling.archives.bounds import IterateArguments
+from webmine.crawling.archives.fetcher import Fetcher
+from webmine.crawling.session import Postponed
+from webmine.crawling.spider import TASK, MiningSpider, visit_of
 from webmine.errors import InputError, WebmineError
 from webmine.items import Visit
 from webmine.library.housekeeping.local_files import scans_folder
 from webmine.mining.notices import FEWEST
 from webmine.outcomes import PASSING_FAILURES, Outcome
 from webmine.store.frontier import archives, crawls, queue
-from webmine.store.frontier.queue import NewTask, State
+from webmine.store.frontier.queue import NewTask, State, Task
 from webmine.urls import without_login
 
-NEXT = "next"
-_NO_END = 10**18
-_MISSES_WITHOUT_LAST = 100
 _QUEUED_AHEAD = 200
 _REFUSALS_IN_A_ROW = 100
 _REFUSALS = (
@@ -34,35 +38,6 @@ _REFUSALS = (
 )
 
 
-def url_template(text: str) -> str:
-    try:
-        places = {(place, spec or "") for _, place, spec, _ in Formatter().parse(text) if place is not None}
-        if {place for place, _ in places} != {"n"} or any(len(spec) > 4 for _, spec in places):
-            raise ValueError
-        web_address(text.format(n=1))
-    except (ValueError, LookupError):
-        raise ValueError(
-            "an http or https address with {n}, or the like of {n:05d}, for the number"
-        ) from None
-    return text
-
-
-def first_number(text: str) -> int | str:
-    try:
-        return NEXT if text.lower() == NEXT else whole_number(0)(text)
-    except ValueError as error:
-        raise ValueError(f"{error}, or {NEXT}") from None
-
-
-@dataclass(frozen=True, kw_only=True)
-class IterateArguments(Arguments):
-    url: str = argument(url_template)
-    first: int | str = argument(first_number, 1)
-    last: int | None = argument(whole_number(0), None)
-    step: int = argument(whole_number(1), 1)
-    max_misses: int | None = argument(whole_number(1), None)
-
-
 class IterateSpider(MiningSpider[IterateArguments]):
     name = "iterate"
     arguments_class = IterateArguments
@@ -71,40 +46,49 @@ class IterateSpider(MiningSpider[IterateArguments]):
 
     def configure(self) -> None:
         given = self.arguments
-        last = self.usual_last if given.last is None and given.first != NEXT else given.last
-        if isinstance(given.first, int) and last is not None and given.first > last:
-            raise InputError(f"first ({given.first}) is beyond last ({last}). Give a higher last.")
-        self._last = _NO_END if last is None else last
-        self._max_misses = given.max_misses or (_MISSES_WITHOUT_LAST if last is None else None)
+        self._template, self._bounds = given.template, given.bounds(self.usual_last)
+        self._fetcher = Fetcher(self)
+        self._walker = indexes.IndexWalker(self, self._fetcher)
+        self._form_in_use = asyncio.Lock()  # a server keeps one search a session
         self._refusals = 0
         self._usual_replies: set[str] | None = None  # to a missing number; None once a new one is checked
-        self.name_hosts([given.url.format(n=1)])
+        self._has_given_up = False
+        self.name_hosts([self._template.address(1)])
 
     def identity(self) -> list[Any]:
-        return [without_login(self.arguments.url)]
+        given = self.arguments
+        ways = [given.form, given.follow, given.next_page]
+        return [without_login(given.url), *(ways if any(ways) else [])]
 
     def scope(self) -> str:
-        last = "" if self._last == _NO_END else f" last={self._last}"
-        return f"first={self.arguments.first}{last} step={self.arguments.step}"
+        return self._bounds.description
 
     def begin_round(self, connection: Connection, crawl_id: int) -> None:
         self._usual_replies = archives.known_stock_replies(connection, crawl_id)
-        archives.forget_unkept(connection, crawl_id, self._first(connection, crawl_id), self._last)
-        if self.arguments.first == NEXT:
+        archives.forget_unkept(connection, crawl_id, self._first(connection, crawl_id), self._bounds.last)
+        if self._bounds.first is None:
             crawls.retry_failures(connection, crawl_id)
+        if self._template.is_dated and (day := archives.highest_kept(connection, crawl_id)):
+            # A page that was fetched on its own day, or in its own month, may have grown since.
+            fetched = date.fromtimestamp(archives.fetched_at(connection, crawl_id, day)).toordinal()
+            if fetched <= day or self._template.key(fetched) == self._template.key(day):
+                archives.fetch_number_again(connection, crawl_id, day)
 
     def _first(self, connection: Connection, crawl_id: int) -> int:
-        if isinstance(self.arguments.first, int):
-            return self.arguments.first
+        if self._bounds.first is not None:
+            return self._bounds.first
         highest = archives.highest_kept(connection, crawl_id)
+        if highest is None and self._template.is_dated:
+            raise InputError(
+                "first=next has no stored day to go on from. Run once with first=2024-01-31 or such."
+            )
         return 1 if highest is None else highest + self.arguments.step
 
     async def seed(self) -> None:
         """Keep a short stretch of numbers queued, so that the size of the range costs nothing."""
         session = self.session
-        numbers = range(
-            await session.write(self._first, session.crawl.id), self._last + 1, self.arguments.step
-        )
+        first = await session.write(self._first, session.crawl.id)
+        numbers = range(first, self._bounds.last + 1, self.arguments.step)
         queued = 0
         while queued < len(numbers):
             reached, is_busy = await session.write(self._extend, numbers, queued)
@@ -114,48 +98,94 @@ class IterateSpider(MiningSpider[IterateArguments]):
             elif is_busy:
                 await session.sleep(0.05)
             else:
+                self._has_given_up = True
                 return
 
     def _extend(self, connection: Connection, numbers: range, queued: int) -> tuple[int, bool]:
         """How many of the numbers are queued afterwards, and whether any is still to be answered."""
-        crawl_id = self.session.crawl.id
+        crawl_id, max_misses = self.session.crawl.id, self._bounds.max_misses
         unanswered = queue.count(connection, crawl_id, State.WAITING, State.LEASED, at_most=_QUEUED_AHEAD)
         end = min(queued + _QUEUED_AHEAD, len(numbers)) if unanswered < _QUEUED_AHEAD else queued
-        if self._max_misses is not None:
+        if max_misses is not None:
             highest = archives.highest_kept(connection, crawl_id, numbers.start, numbers[queued] - 1)
             up_to_last_hit = 0 if highest is None else (highest - numbers.start) // numbers.step + 1
-            end = max(queued, min(end, up_to_last_hit + self._max_misses))
-        template = without_login(self.arguments.url)
-        tasks = [NewTask(template.format(n=n), cost=n, number=n) for n in numbers[queued:end]]
+            end = max(queued, min(end, up_to_last_hit + max_misses))
+        tasks = [NewTask(self._template.key(n), cost=n, number=n) for n in numbers[queued:end]]
         queue.add(connection, crawl_id, tasks)
         return end, unanswered > 0
 
+    def request_for(self, task: Task) -> Request:
+        request = self.fetch(task, task.address)
+        if task.hint(indexes.DOCUMENT) or request.meta.get(FROM_STORE):
+            return request
+        if self.arguments.form:
+            return request.replace(callback=self._submit_form, meta=request.meta | {CALLBACK_FETCHES: True})
+        return request.replace(callback=self._parse_index) if self.arguments.follow else request
+
+    async def _submit_form(self, response: Response) -> AsyncIterator[Visit]:
+        task, template = response.meta[TASK], self._template
+        with suppress(Postponed):
+            async with self._form_in_use:
+                url, values = template.address(task.number), template.form_values(task.number)
+                visit = await self._fetcher.submit(task, url, values)
+                if self.arguments.follow:
+                    await self._walker.walk(visit)
+            yield visit
+
+    async def _parse_index(self, response: Response) -> AsyncIterator[Visit]:
+        with suppress(Postponed):
+            await self._walker.walk(visit := visit_of(response.meta[TASK], response))
+            yield visit
+
     def process_visit(self, visit: Visit) -> None:
-        misses.judge(visit)
+        task = visit.task
+        if self.arguments.form and not task.depth:
+            visit.url = task.url  # every answer to a form comes from the same address
+        if not task.depth:
+            misses.judge(visit, self._template.written(task.number or 0))
+            if self._template.is_dated or self.arguments.form:
+                misses.judge_as_listing(visit)
+        elif visit.page:  # what an index links to should be there, so a failure keeps its own outcome
+            misses.judge(visit, task.url.rstrip("/").rpartition("/")[2])
         if visit.page:
-            visit.page.url = visit.task.url  # the number's own address, wherever it redirects
+            visit.page.url = task.url  # its own address, wherever that redirects
         self._refusals = self._refusals + 1 if visit.outcome in _REFUSALS else 0
         if self._refusals == _REFUSALS_IN_A_ROW:
-            cause = f"{_REFUSALS_IN_A_ROW} numbers in a row failed, the last with {visit.outcome}"
+            cause = f"{_REFUSALS_IN_A_ROW} addresses in a row failed, the last with {visit.outcome}"
             self.session.halt(WebmineError(f"{cause}. Run the same command later to go on."))
 
     def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
         crawl = self.session.crawl
-        replies = misses.set_aside_stock_replies(connection, crawl.id, visits)
+        indexes.set_aside_repeats(connection, crawl.id, visits)
+        documents = [visit for visit in visits if visit.outcome != Outcome.INDEX]
+        replies = misses.set_aside_stock_replies(connection, crawl.id, documents)
         if self._usual_replies is not None and replies - self._usual_replies:
             # A new reply may mean that the archive is down. Then numbers that it does have get it too.
             archives.fetch_stored_again(connection, crawl.id, crawl.round, FEWEST)
             self._usual_replies = None
 
+    def after_saving(self, connection: Connection, visits: list[Visit]) -> None:
+        queue.add(connection, self.session.crawl.id, [task for visit in visits for task in visit.found])
+
     def closing_analysis(self) -> list[RenderableType]:
-        store, crawl_id = self.session.store, self.session.crawl.id
-        folder = scans_folder(store, self.arguments.collection)
-        saved = 0
-        with store.read() as connection:
-            for number, source in archives.scans(connection, crawl_id):
-                with atomic_write(folder / f"{number}.pdf", tidy=not saved) as draft:
-                    draft.write_bytes(source.body)
-                saved += 1
-            highest = archives.highest_kept(connection, crawl_id)
-        lines: list[RenderableType] = [] if highest is None else [f"Highest number stored: {highest}"]
-        return [*lines, f"Scans without a text layer: {saved:,}, kept in {folder}"] if saved else lines
+        template, lines = self._template, list[RenderableType]()
+        with self.session.store.read() as connection:
+            highest = archives.highest_kept(connection, self.session.crawl.id)
+            if highest is not None and template.placeholders:
+                what = "Latest day" if template.is_dated else "Highest number"
+                lines.append(f"{what} stored: {template.shown(highest)}")
+            lines += self._save_scans(connection)
+        if self._has_given_up:
+            lines.append(f"Stopped after {self._bounds.max_misses:,} missing in a row (max_misses).")
+        if left_out := self.crawler.stats.get_value(indexes.LEFT_OUT):
+            lines.append(f"Warning: links that were not followed, being scripts or nofollow: {left_out:,}")
+        return lines
+
+    def _save_scans(self, connection: Connection) -> list[str]:
+        folder, saved = scans_folder(self.session.store, self.arguments.collection), 0
+        for number, row_id, source in archives.scans(connection, self.session.crawl.id):
+            name = self._template.shown(number) + (f"-{row_id}" if self.arguments.follow else "")
+            with atomic_write(folder / f"{name}.pdf", tidy=not saved) as draft:
+                draft.write_bytes(source.body)
+            saved += 1
+        return [f"Scans without a text layer: {saved:,}, kept in {folder}"] if saved else []

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from webmine.crawling.archives.bounds import IterateArguments
+from webmine.crawling.archives.template import url_template
 from webmine.crawling.arguments import argument
 from webmine.pages.judgments.india import ARCHIVE
 
@@ -9,8 +11,8 @@ from . import iterate
 
 
 @dataclass(frozen=True, kw_only=True)
-class JudisArguments(iterate.IterateArguments):
-    url: str = argument(iterate.url_template, ARCHIVE)
+class JudisArguments(IterateArguments):
+    url: str = argument(url_template, ARCHIVE)
 
 
 class JudisSpider(iterate.IterateSpider):

@@ -1,22 +1,45 @@
-"""Every page of a site, or of several, nearest the start first."""
+"""Every page of a site, or of several, nearest the start first; or the entries of a feed."""
 
+import logging
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
 from typing import Any
 
+from rich.console import RenderableType
 from scrapy import Request
+from scrapy.http import Response
 
 from webmine.crawling.addresses import STAY_ON
-from webmine.crawling.arguments import argument
+from webmine.crawling.arguments import argument, existing_path
+from webmine.crawling.links import feeds, spellings
 from webmine.crawling.links.following import FollowingArguments, FollowingSpider
+from webmine.crawling.spider import TASK, visit_of
+from webmine.crawling.workers.page_links import FoundLink
 from webmine.crawling.workers.page_work import ReadingOptions
-from webmine.library.files.examples import split_addresses
-from webmine.store.frontier.queue import Task
-from webmine.urls import keys_of, site_key
+from webmine.errors import InputError
+from webmine.items import Visit
+from webmine.library.files.address_lists import distinct, read_addresses, split_addresses
+from webmine.outcomes import NotRead, Outcome
+from webmine.store.frontier.link_crawls import FROM_FEED
+from webmine.store.frontier.queue import NewTask, Task
+from webmine.urls import keys_of, site_key, without_secrets
+
+logger = logging.getLogger(__name__)
+# Hints: the address has been a feed; it is the entry of one; the day that the feed gives for it.
+_FEED, _ENTRY, _PUBLISHED = "feed", "entry", "published"
 
 
 @dataclass(frozen=True, kw_only=True)
 class SiteArguments(FollowingArguments):
-    url: list[str] = argument(split_addresses)
+    url: list[str] | None = argument(split_addresses, None)
+    urls: Path | None = argument(existing_path, None)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.url or self.urls):
+            raise InputError("The argument url is missing: add -a url=ADDRESS, or -a urls=FILE.")
 
 
 class SiteSpider(FollowingSpider[SiteArguments]):
@@ -26,20 +49,98 @@ class SiteSpider(FollowingSpider[SiteArguments]):
 
     def configure(self) -> None:
         super().configure()
-        self.name_hosts(self.arguments.url)
-        self._sites = set(map(site_key, self.arguments.url))
+        given = self.arguments
+        listed, self._warnings = read_addresses(given.urls) if given.urls else ([], [])
+        if listed and given.depth is None:
+            logger.info(
+                "Addresses listed: %d. To read these and follow no link, add -a depth=0.", len(listed)
+            )
+        self._starts = distinct([*(given.url or []), *listed])
+        self._start_keys, self._listed_keys = set(keys_of(self._starts)), set(keys_of(listed))
+        self._sites = set(map(site_key, self._starts))
+        self.name_hosts(self._starts)
 
     def identity(self) -> list[Any]:
-        return [keys_of(self.arguments.url), *super().identity()]
+        return [keys_of(self._starts), *super().identity()]
 
     async def seed(self) -> None:
-        # A sitemap lists pages at any depth.
-        await self.start_from(self.arguments.url, cost=0, with_listed_sitemaps=self.arguments.depth is None)
+        await self.start_from(self._starts, cost=0)
 
     def is_within_bounds(self, url: str) -> bool:
         return site_key(url) in self._sites
 
     def request_for(self, task: Task) -> Request:
         request = super().request_for(task)
-        request.meta[STAY_ON] = self.is_within_bounds
-        return request
+        if task.hint(FROM_FEED) or (task.depth and self._listed_keys):
+            self._sites.add(site_key(task.url))  # an earlier run may have come to this site
+        if not self._may_lead_anywhere(task):
+            request.meta[STAY_ON] = self.is_within_bounds
+        is_start = task.url in self._start_keys and request.callback is None
+        return request.replace(callback=self._parse_start) if is_start else request
+
+    def _may_lead_anywhere(self, task: Task) -> bool:
+        """Lists and feeds often hold short links, and a feed is often served by another host."""
+        is_feed = task.url in self._start_keys and feeds.may_be_feed_address(task.url)
+        return is_feed or task.url in self._listed_keys or bool(task.hint(_ENTRY))
+
+    async def _parse_start(self, response: Response) -> AsyncIterator[Visit]:
+        visit = visit_of(task := response.meta[TASK], response)
+        if visit.outcome == Outcome.PENDING and (
+            task.hint(_FEED) or feeds.is_feed(visit.body, visit.content_type)
+        ):
+            visit.frontier_row["hints"] = {**(task.hints or {}), _FEED: True}
+            try:
+                feed = await self.pool.run(feeds.read_feed, visit.body, visit.url, visit.content_type)
+            except NotRead as reason:
+                visit.set_aside(reason)
+                faults = [reason.detail]
+            else:
+                visit.found = [_task_of(entry) for entry in feed.entries if self.is_allowed(entry.address)]
+                faults = feed.faults
+                visit.outcome, visit.detail = (
+                    Outcome.FEED,
+                    "; ".join([f"entries: {len(feed.entries):,}", *faults]),
+                )
+            self._warnings += [without_secrets(f"{task.url}: {fault}.") for fault in faults]
+        yield visit
+
+    def process_visit(self, visit: Visit) -> None:
+        task = visit.task
+        if visit.reading and self._may_lead_anywhere(task):
+            self._sites.add(site_key(visit.url))
+        if visit.page and not visit.page.published and (day := task.hint(_PUBLISHED)):
+            visit.page.published = date.fromisoformat(day)
+        super().process_visit(visit)
+        given = self.arguments
+        # A sitemap lists pages at any depth, and would bring the whole site to the reader of a feed.
+        if (
+            task.url in self._start_keys
+            and given.sitemaps is None
+            and given.depth is None
+            and not _is_feed(visit)
+        ):
+            visit.found += self.listed_sitemaps(task.url)
+
+    def follows_links_of(self, visit: Visit) -> bool:
+        is_wanted = self.arguments.depth is not None or not visit.task.hint(FROM_FEED)
+        return is_wanted and super().follows_links_of(visit)
+
+    def task_for(self, link: FoundLink, visit: Visit, hints: dict[str, Any]) -> NewTask:
+        return super().task_for(
+            link, visit, hints | {FROM_FEED: True} if visit.task.hint(FROM_FEED) else hints
+        )
+
+    def closing_analysis(self) -> list[RenderableType]:
+        return [*super().closing_analysis(), *(f"Warning: {warning}" for warning in self._warnings)]
+
+
+def _task_of(entry: feeds.Entry) -> NewTask:
+    dated = {_PUBLISHED: entry.published.isoformat()} if entry.published else {}
+    return spellings.new_task(FoundLink.to(entry.address), 0, hints={FROM_FEED: True, _ENTRY: True, **dated})
+
+
+def _is_feed(visit: Visit) -> bool:
+    """Of a start that could not be read, only its address can tell."""
+    hints = visit.frontier_row.get("hints") or visit.task.hints or {}
+    is_unread = visit.outcome not in (Outcome.OK, Outcome.SITEMAP) and not visit.task.hint("sitemap")
+    return _FEED in hints or (is_unread and feeds.may_be_feed_address(visit.task.url))

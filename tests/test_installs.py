@@ -12,7 +12,7 @@ from urllib.request import url2pathname
 import pytest
 
 from tests.commands import PROJECT
-from tests.spiders.helpers import article, searx
+from tests.extending import check_the_package_works, gazette_site, install_package
 
 SOURCES = ("webmine", "spiders", "pipelines", "pyproject.toml", "setup.py", "README.md", "LICENSE")
 
@@ -37,25 +37,20 @@ def test_the_wheel_holds_every_file_under_one_name(wheel):
     }
 
 
-def test_the_wheel_searches_outside_the_checkout(wheel, serve, tmp_path):
+def test_the_wheel_works_outside_the_checkout_with_the_documented_package(wheel, serve, store, tmp_path):
     zipfile.ZipFile(wheel).extractall(tmp_path / "site")
-    site = serve({"/a": article(1)})
-    engine = serve({"/search": searx(lambda query: [f"{site.url}/a"])})
+    install_package(tmp_path / "source", tmp_path / "site")
     # Without `site`, the editable install is not seen; its libraries are added by hand.
     libraries = [path for path in sys.path if path.endswith("site-packages")]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), *libraries])}
-    command = [sys.executable, "-S", "-m", "webmine", "crawl", "search", "-a", "keyword=article"]
 
-    done = subprocess.run(
-        [*command, "-a", f"engine_url={engine.url}"],
-        cwd=tmp_path,
-        env=environment,
-        capture_output=True,
-        text=True,
-    )
+    def run(words):
+        command = [sys.executable, "-S", "-m", "webmine", *words]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
 
-    assert done.returncode == 0, done.stderr
-    assert "Report:" in done.stdout
+    check_the_package_works(run, gazette_site(serve), store)
 
 
 def test_the_demo_answers_its_syllabus_with_links_that_open_afterwards(webmine):

@@ -35,6 +35,8 @@ class Outcome(StrEnum):
     SITE_NOTICE = "site notice"  # one text in the place of many stored pages
     REMOVED = "removed"  # from the collection, by the user
     SITEMAP = "sitemap"
+    FEED = "feed"
+    INDEX = "index"  # of an archive's documents
     ALIAS = "alias"  # another address of a stored page
 
 
@@ -46,6 +48,8 @@ def http_outcome(status: int) -> str:
 SUCCESSES = (Outcome.OK, Outcome.OFF_TOPIC, Outcome.BLOCKED, Outcome.SCAN, Outcome.ALIAS, Outcome.DROPPED)
 # A search result with one of these was read, though the last two leave it without a tier.
 READ_RESULTS = (Outcome.OK, Outcome.NEAR_DUPLICATE, Outcome.OPINION)
+# These were read for the addresses that they list.
+LISTS = (Outcome.SITEMAP, Outcome.FEED, Outcome.INDEX)
 # Nothing is at the address.
 ABSENCES = (http_outcome(404), http_outcome(410), Outcome.SOFT_404, Outcome.MISSING)
 # Asking again later may work.

@@ -1,7 +1,6 @@
 import os
 import ssl
 import sys
-from http.cookiejar import MozillaCookieJar
 from pathlib import Path
 
 import certifi
@@ -95,12 +94,3 @@ def test_a_host_cannot_fill_the_jar_without_end():
     for number in range(80):
         receive(cookies, "http://a.test/", f"c{number}=1", "big=" + "x" * 5000)
     assert sent(cookies, "http://a.test/").count(b"=") == 50
-
-
-def test_the_jars_can_be_seeded(tmp_path):
-    (saved := tmp_path / "cookies.txt").write_text(
-        "# Netscape HTTP Cookie File\n.a.test\tTRUE\t/\tFALSE\t4102444800\tuser\tme\n"
-    )
-    (jar := MozillaCookieJar(saved)).load()
-    (cookies := CookieMiddleware()).seed(jar)
-    assert [sent(cookies, f"http://{host}/") for host in ("docs.a.test", "b.test")] == [b"user=me", None]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 
+import attrs
 import pytest
 import scrapy
 from hypothesis import given, settings
@@ -21,6 +22,13 @@ class Notice:
     office: str | None = None
 
 
+@attrs.define
+class Defined:
+    url: str
+    text: str
+    office: str
+
+
 class Loaded(scrapy.Item):
     url = scrapy.Field()
     text = scrapy.Field()
@@ -33,6 +41,7 @@ class Loaded(scrapy.Item):
         {"url": "u", "text": "a\nb", "office": "Port"},
         {"url": "u", "text": "a\nb", "title": None, "fields": {"office": "Port"}},
         Notice("u", "a\nb", "Port"),
+        Defined("u", "a\nb", "Port"),
         Loaded(url=["u"], text=["a", "b"], office="Port"),
     ],
 )

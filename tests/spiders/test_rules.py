@@ -7,6 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from webmine.crawling.addresses import is_private
+from webmine.crawling.archives.bounds import IterateArguments
 from webmine.crawling.links.sitemaps import read_sitemap
 from webmine.crawling.links.traps import TrapWatch, has_endless_path
 from webmine.crawling.politeness.turns import retry_after
@@ -14,8 +15,7 @@ from webmine.crawling.robots import header_directives
 from webmine.errors import InputError
 from webmine.outcomes import NotRead
 from webmine.pages.document import Document
-from webmine.pages.stand_ins import is_bot_wall, is_soft_404
-from webmine.spiders.iterate import IterateArguments
+from webmine.pages.error_pages import is_bot_wall, is_soft_404
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_what_is_no_sitemap_is_unreadable(body):
         ("How a CAPTCHA works", "Sites ask you to prove that you are human, and this is how.", None),
     ],
 )
-def test_stand_ins_and_pages_about_them(title, text, kind):
+def test_error_pages_and_pages_about_them(title, text, kind):
     document = Document(text, title)
     assert (is_soft_404(document), is_bot_wall(document)) == (kind == "soft 404", kind == "bot wall")
 

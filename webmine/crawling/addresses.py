@@ -15,6 +15,7 @@ from webmine.crawling.current import named_hosts
 from webmine.outcomes import NotRead, Outcome
 from webmine.urls import canonical_url
 
+CALLBACK_FETCHES = "callback_fetches"  # a meta key: the callback makes requests in place of this one
 FROM_STORE = "from_store"  # a meta key: the callback needs no download
 NAMED_HOSTS = "named_hosts"  # a meta key: the private hosts allowed, when they are fewer than the spider's
 STAY_ON = "stay_on"  # a meta key: a function that says which addresses a redirect may lead to
@@ -30,7 +31,7 @@ class AddressGuard:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> Response | None:
-        if request.meta.get(FROM_STORE):
+        if request.meta.get(FROM_STORE) or request.meta.get(CALLBACK_FETCHES):
             return Response(request.url)
         if canonical_url(request.url) is None:
             raise NotRead(Outcome.BAD_ADDRESS, "only http and https addresses of a sane length are fetched")

@@ -1,5 +1,6 @@
 """Spider arguments, checked at the door. Scrapy itself would accept any typo."""
 
+import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
@@ -93,6 +94,13 @@ def profile_file_or_name(text: str) -> Path:
     return Path(text) if is_profile_name(Path(text)) else existing_path(text)
 
 
+def cookie_file(text: str) -> Path:
+    """Its error does not repeat the text, which may be the cookies themselves."""
+    if not os.path.isfile(path := Path(text).expanduser()):
+        raise InputError(f"cookies must name a cookies.txt file that exists (looked from {Path.cwd()}).")
+    return path
+
+
 @dataclass(frozen=True, kw_only=True)
 class Arguments:
     """What every spider takes."""
@@ -107,6 +115,8 @@ class Arguments:
     keep: Literal["main", "all"] = argument(one_of("main", "all"), "main")
     css: str | None = argument(str, None)
     xpath: str | None = argument(str, None)
+    fields: Path | None = argument(existing_path, None)
+    cookies: Path | None = argument(cookie_file, None)
 
     def __post_init__(self) -> None:
         if self.css is not None and self.xpath is not None:
@@ -128,6 +138,10 @@ class Arguments:
     @property
     def render_mode(self) -> str:
         return self.render or ("always" if self.wait_for or self.scroll else "auto")
+
+    @classmethod
+    def names(cls) -> set[str]:
+        return {spec.name for spec in fields(cls)}
 
     @classmethod
     def parse(cls, given: Mapping[str, object]) -> Self:

@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.table import Table
 from sqlalchemy import Connection
 
-from webmine.outcomes import ABSENCES, ADVICE, SUCCESSES, Outcome, describe_counts
+from webmine.outcomes import ABSENCES, ADVICE, LISTS, SUCCESSES, Outcome, describe_counts
 from webmine.store.frontier import crawls
 
 
@@ -23,7 +23,7 @@ def closing_table(counts: Mapping[str, int]) -> RenderableType:
 
 def verdict(connection: Connection, crawl: crawls.Crawl, counts: Mapping[str, int]) -> str | None:
     """Why the round did not do its work, if it did not. Finding an archive's old gaps still empty is work."""
-    no_pages = (Outcome.SITEMAP, Outcome.REMOVED)
+    no_pages = (*LISTS, Outcome.REMOVED)
     asked = {outcome: count for outcome, count in counts.items() if outcome not in no_pages}
     if not asked or any(outcome in SUCCESSES for outcome in asked):
         return None

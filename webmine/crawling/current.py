@@ -9,11 +9,17 @@ if TYPE_CHECKING:
     from webmine.crawling.spider import MiningSpider
 
 _named_hosts: WeakKeyDictionary[Crawler, set[str]] = WeakKeyDictionary()
+_typed_arguments: WeakKeyDictionary[Crawler, dict[str, Any]] = WeakKeyDictionary()
 
 
 def mining_spider(crawler: Crawler) -> "MiningSpider[Any] | None":
     """The spider, or the adapter of a plain one. None where nothing is stored, as in `scrapy shell`."""
     return getattr(crawler, "mining_spider", None)
+
+
+def typed_arguments(crawler: Crawler) -> dict[str, Any]:
+    """What the command was given with -a, which a spider's own `__init__` need not keep."""
+    return _typed_arguments.setdefault(crawler, {})
 
 
 def named_hosts(crawler: Crawler) -> set[str]:

@@ -61,10 +61,14 @@ class RobotsMiddleware:
 
     def is_known_to_forbid(self, url: str) -> bool:
         """Answer from the rules that have been fetched already."""
+        rules = self.known_rules(url)
+        return rules is not None and not rules.allows(url)
+
+    def known_rules(self, url: str) -> Rules | None:
         known = self._by_origin.get(_origin_of(url))
         if known is None or not known.done() or known.cancelled() or known.exception():
-            return False
-        return not known.result().allows(url)
+            return None
+        return known.result()
 
     async def rules_for(self, request: Request) -> Rules:
         origin = _origin_of(request.url)

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import os
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -25,7 +26,7 @@ logger = logging.getLogger(__name__)
 P = ParamSpec("P")
 T = TypeVar("T")
 _GLANCE_SECONDS = 0.2
-_MAX_RECORDED_ARGUMENT = 500
+_MAX_RECORDED_ARGUMENT = 20_000
 
 
 class Postponed(Exception):
@@ -52,6 +53,9 @@ class Session:
         self._patience = crawler.settings.getfloat("WEBMINE_STORE_PATIENCE")
         self._thread = ThreadPoolExecutor(1, "store")
         shown = {_recordable(key): _recordable(value) for key, value in arguments.items()}
+        for key in shown:
+            if "cookie" in key.lower() and not os.path.isfile(os.path.expanduser(shown[key])):
+                shown[key] = "***"  # the cookies themselves, typed in place of their file
         self.run_id = self.write_now(runs.start_run, spider, shown["collection"], shown, job)
 
     @property
@@ -140,5 +144,6 @@ class Session:
 
 
 def _recordable(value: object) -> str:
-    text = without_secrets(str(value))[:_MAX_RECORDED_ARGUMENT]
+    """The ampersand lets a password be found at the start of a form's values too."""
+    text = without_secrets(f"&{value}")[1:][:_MAX_RECORDED_ARGUMENT]
     return text.encode(errors="replace").decode()

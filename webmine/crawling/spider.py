@@ -21,21 +21,26 @@ from webmine.crawling.attachments import unpacked
 from webmine.crawling.browser.programs import check_rendering
 from webmine.crawling.closing import closing_table, verdict
 from webmine.crawling.current import named_hosts
+from webmine.crawling.download.cookie_file import read_cookie_file
+from webmine.crawling.download.cookies import COOKIES_USED
 from webmine.crawling.download.logins import logins_in
 from webmine.crawling.failures import explain
 from webmine.crawling.politeness.identity import user_agent
 from webmine.crawling.politeness.turns import Turns
 from webmine.crawling.processing import signals as page_signals
+from webmine.crawling.processing.field_watch import FieldWatch
 from webmine.crawling.processing.recorder import Recorder
 from webmine.crawling.session import Postponed, Session
 from webmine.crawling.workers.page_work import DocumentStep, ReadingOptions
 from webmine.crawling.workers.pool import WorkerPool
+from webmine.errors import InputError
 from webmine.items import Visit
 from webmine.library.explore.profiles import find_profile
 from webmine.library.housekeeping.removed import Removed
 from webmine.outcomes import NotRead, Outcome, http_outcome
+from webmine.pages.error_pages import has_challenge_markup
+from webmine.pages.markup.fields import read_fields
 from webmine.pages.pdf import ocr_settings
-from webmine.pages.stand_ins import has_challenge_markup
 from webmine.store import runs
 from webmine.store.frontier import crawls, queue
 from webmine.store.frontier.queue import NewTask, Task
@@ -88,6 +93,7 @@ class MiningSpider(Spider, Generic[A]):
             self.session.end()
             raise
         crawler.mining_spider = self  # type: ignore[attr-defined]
+        crawler.signals.connect(self._field_watch.note, page_signals.visit_read)
         crawler.signals.connect(self.process_visit, page_signals.visit_read)
         crawler.signals.connect(self._leave_out_removed, page_signals.visit_read)
         crawler.signals.connect(self.before_saving, page_signals.before_saving)
@@ -115,8 +121,13 @@ class MiningSpider(Spider, Generic[A]):
             self.reading_options,
             selector=given.selector,
             keep=given.keep,
+            fields=read_fields(given.fields) if given.fields else (),
             profile=find_profile(given.profile, session.store) if given.profile else None,
         )
+        self._field_watch = FieldWatch(self.reading_options.fields)
+        self.cookies = read_cookie_file(given.cookies) if given.cookies else []
+        if self.cookies and not settings.getbool("COOKIES_ENABLED"):
+            raise InputError("cookies is given, but COOKIES_ENABLED is off.")
         session.write_now(runs.release_dead_runs, settings.getfloat("WEBMINE_LEASE_SECONDS"))
         self._removed = session.write_now(Removed, given.collection)  # it cannot grow while this runs
         session.crawl = session.write_now(self._join, batch)
@@ -219,7 +230,10 @@ class MiningSpider(Spider, Generic[A]):
         return verdict(connection, self.session.crawl, counts)
 
     def describe_outcomes(self, counts: Mapping[str, int]) -> list[RenderableType]:
-        return [closing_table(counts)]
+        warnings = self._field_watch.warnings()
+        if self.cookies and counts and not self.crawler.stats.get_value(COOKIES_USED):
+            warnings.append("Warning: none of the cookies in the file is for a host that was fetched.")
+        return [closing_table(counts), *warnings]
 
     def has_pages_to_analyse(self) -> bool:
         return True

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 from webmine.engines.addresses import complete_address
 from webmine.engines.failures import Blocked, Throttled, UnknownLayout
 from webmine.errors import InputError, SearchError
-from webmine.pages.stand_ins import has_challenge_markup
+from webmine.pages.error_pages import has_challenge_markup
 from webmine.text.terminal import printable
 from webmine.urls import host_of
 

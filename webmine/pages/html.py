@@ -22,6 +22,7 @@ from webmine.pages.markup.markdown import to_markdown
 from webmine.pages.markup.metadata import Head, find_title, read_head, resolve
 from webmine.pages.markup.parsing import parse_html
 from webmine.pages.markup.published import declared_date, shown_date
+from webmine.pages.markup.schema_org import schema_fields
 from webmine.pages.markup.script_shell import has_empty_application, is_script_shell
 from webmine.pages.records.finding import find_records
 
@@ -105,6 +106,7 @@ def build_document(
         segments=_segments(dom, fold_pictures(dom, spans), links),
         records=find_records(dom, layout.roles, base_url, ~_texts_of(dom, spans) if left_out else None),
         links=_each_once([links[element] for element in sorted(links)] + [*map(Link, frameset_sources(dom))]),
+        fields=dict(schema_fields(dom.tree, head.linked_data)),
         base_url=base_url,
         canonical_url=resolve(base_url, head.canonical),
         robots=head.robots,

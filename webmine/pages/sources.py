@@ -7,11 +7,12 @@ from typing import Any, NamedTuple, Self
 
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document, Keep
+from webmine.pages.error_pages import is_bot_wall, is_soft_404
 from webmine.pages.filter.profile import Profile
+from webmine.pages.markup.fields import Fields, pick_fields
 from webmine.pages.markup.selection import Selector, read_selection
 from webmine.pages.provenance import READER, checksums
 from webmine.pages.reading import Kind, decode, kind_of, read_page
-from webmine.pages.stand_ins import is_bot_wall, is_soft_404
 
 _RELEASED_OPTIONS = ("selector", "judgments", "links", "link_context", "profile")
 
@@ -24,6 +25,7 @@ class ReadingOptions:
     link_context: bool = False
     profile: Profile | None = None
     keep: Keep = "main"
+    fields: Fields = ()
 
     def __repr__(self) -> str:
         """A crawl's key hashes this, so an option newer than the first release shows only when it is set."""
@@ -43,6 +45,7 @@ class ReadingOptions:
         values = dict(values)
         if selector := values.get("selector"):
             values["selector"] = Selector(*selector)
+        values["fields"] = tuple((name, Selector(*selector)) for name, selector in values.get("fields", ()))
         if profile := values.get("profile"):
             values["profile"] = Profile(
                 **profile | {track: tuple(profile[track]) for track in ("like", "unlike")}
@@ -53,6 +56,7 @@ class ReadingOptions:
 class ReadSource(NamedTuple):
     document: Document
     unfiltered: Document  # the same, before a profile took anything out
+    unmatched: NotRead | None = None  # the selector picks no text
 
     def problem(self, word_count: int) -> NotRead | None:
         """Why the document, which has so many words, is not to be kept."""
@@ -64,18 +68,34 @@ class ReadSource(NamedTuple):
             return NotRead(Outcome.SOFT_404, "the page says that it does not exist")
         if not word_count and self.document.text != self.unfiltered.text:
             return NotRead(Outcome.BLOCKED)
-        return None if word_count else NotRead(Outcome.NO_TEXT)
+        return None if word_count else self.unmatched or NotRead(Outcome.NO_TEXT)
 
 
 def read_source(
-    body: bytes, url: str, content_type: str, options: ReadingOptions, *, markdown: bool = False
+    body: bytes,
+    url: str,
+    content_type: str,
+    options: ReadingOptions,
+    *,
+    markdown: bool = False,
+    must_match: bool = True,
 ) -> ReadSource:
-    """Read a fetched, saved or stored file as the options say. Raises NotRead, and nothing else."""
+    """Read a fetched, saved or stored file as the options say. Raises NotRead, and nothing else.
+
+    Without `must_match`, a page of which the selector picks nothing is returned, for its links and frames.
+    """
     with failures_as_not_read():
         whole = _read(body, url, content_type, options, markdown)
+        unmatched = None
+        if (selector := options.selector) and not whole.text:
+            unmatched = NotRead(Outcome.NO_TEXT, f"{selector.kind} {selector.expression} picks no text")
+            if must_match and not whole.is_script_shell:
+                raise unmatched
+        if options.fields and kind_of(body, content_type) is Kind.HTML:
+            whole.fields |= pick_fields(decode(body, content_type), options.fields)
         document = _filtered(whole, body, url, content_type, options)
         document.reading = {"reader": READER, "options": options.as_json(), "checksums": checksums(document)}
-        return ReadSource(document, whole)
+        return ReadSource(document, whole, unmatched)
 
 
 @contextmanager

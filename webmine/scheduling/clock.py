@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from webmine.errors import InputError, WebmineError
 from webmine.scheduling.dispatch import StillRunning, dispatch
-from webmine.scheduling.job import Job
+from webmine.scheduling.job import ScheduledJob
 from webmine.scheduling.timetable import Timetable, read_timetable
 from webmine.store import marks
 from webmine.store.database import Store
@@ -31,7 +31,7 @@ def run_due(store: Store, timetable: Timetable, now: float) -> bool:
     return all_done
 
 
-def _run_if_due(store: Store, timetable: Timetable, job: Job, now: float) -> None:
+def _run_if_due(store: Store, timetable: Timetable, job: ScheduledJob, now: float) -> None:
     with store.write() as connection:
         due = job.first_time_after(marks.dealt_with_until(connection, job.name, first=now))
     if due is None or due.timestamp() > now:
@@ -59,7 +59,7 @@ def keep(store: Store, path: Path, timetable: Timetable) -> NoReturn:
         time.sleep(min(max(wake_at - time.time(), 0), _GLANCE_SECONDS))
 
 
-def shown(moment: datetime, job: Job) -> str:
+def shown(moment: datetime, job: ScheduledJob) -> str:
     return f"{moment.astimezone(job.timezone):%a %Y-%m-%d %H:%M:%S %Z}"
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from webmine.errors import WebmineError
 from webmine.scheduling.credentials import Credentials, find_credentials
-from webmine.scheduling.job import Job
+from webmine.scheduling.job import ScheduledJob
 from webmine.scheduling.nodes import Load, Node, NodeError, NodeSilent
 from webmine.store import runs
 from webmine.store.database import Store
@@ -24,7 +24,7 @@ class Submitted(NamedTuple):
     node: str
 
 
-def dispatch(store: Store, nodes: list[Node], job: Job, due: datetime) -> list[Submitted]:
+def dispatch(store: Store, nodes: list[Node], job: ScheduledJob, due: datetime) -> list[Submitted]:
     """Ids are NAME-TIME-WORKER, so a second try for the same time finds the first and submits nothing."""
     credentials = find_credentials(store.directory)
     loads = survey(nodes, credentials)
@@ -58,7 +58,9 @@ def survey(nodes: list[Node], credentials: Credentials | None) -> dict[Node, Loa
     return loads
 
 
-def _submit(job: Job, batch: str, busy: dict[Node, int], credentials: Credentials | None) -> list[Submitted]:
+def _submit(
+    job: ScheduledJob, batch: str, busy: dict[Node, int], credentials: Credentials | None
+) -> list[Submitted]:
     arguments = job.arguments_to_send() | {"_batch": batch}
     submitted: list[Submitted] = []
     while busy and len(submitted) < job.workers:

@@ -12,19 +12,27 @@ from scrapy.settings import Settings
 from scrapy.spiderloader import SpiderLoader
 
 from webmine import settings as project_settings
+from webmine.crawling.arguments import Arguments
 from webmine.crawling.attachments import pack
 from webmine.errors import InputError
 from webmine.library.explore.profiles import is_profile_name
+from webmine.library.files.address_lists import read_addresses
 from webmine.library.files.examples import Examples
 from webmine.library.syllabus.reading import read_syllabus
 from webmine.pages.filter.profile_file import read_profile
+from webmine.pages.markup.fields import read_fields
 
-_FILE_ARGUMENTS: dict[str, Callable[[Path], object]] = {"keywords": read_syllabus, "profile": read_profile}
+_FILE_ARGUMENTS: dict[str, Callable[[Path], object]] = {
+    "keywords": read_syllabus,
+    "profile": read_profile,
+    "urls": read_addresses,
+    "fields": read_fields,
+}
 _EXAMPLE_ARGUMENTS = ("examples", "counter_examples")
 
 
 @dataclass(frozen=True)
-class Job:
+class ScheduledJob:
     name: str
     cron: str
     timezone: ZoneInfo
@@ -60,13 +68,15 @@ class Job:
                 arguments[name] = " ".join(examples.urls)
             elif examples:
                 files |= _as_text_files(examples, f"{name}/{name}")
+        if parsed.cookies:  # a node logs a job's arguments, so it must read this file from its own disk
+            arguments["cookies"] = str(parsed.cookies.absolute())
         return arguments | pack(files)
 
     def _parse_arguments(self) -> Any:
         located = {
             name: str(self.folder / Path(value).expanduser())
             for name, value in self.arguments.items()
-            if name in (*_FILE_ARGUMENTS, *_EXAMPLE_ARGUMENTS) and value and "://" not in value
+            if name in (*_FILE_ARGUMENTS, *_EXAMPLE_ARGUMENTS, "cookies") and value and "://" not in value
             if not self._is_saved_profile(name)
         }
         return parse_arguments(self.spider, self.arguments | located)
@@ -83,6 +93,9 @@ def parse_arguments(name: str, arguments: dict[str, str]) -> Any:
     if name not in loader.list():
         raise InputError(f"spider must be one of {', '.join(sorted(loader.list()))}, not {name!r}.")
     spider: Any = loader.load(name)
+    if not hasattr(spider, "arguments_class"):  # a plain spider checks its own arguments
+        ours = {name: arguments[name] for name in arguments.keys() & Arguments.names()}
+        return Arguments.parse({"collection": name} | ours)
     return spider.arguments_class.parse({"collection": name} | arguments)
 
 

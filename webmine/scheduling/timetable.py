@@ -15,7 +15,7 @@ from cronsim import CronSim, CronSimError
 
 from webmine.errors import InputError
 from webmine.pages.typed_files import read_typed_file
-from webmine.scheduling.job import Job
+from webmine.scheduling.job import ScheduledJob
 from webmine.scheduling.nodes import DEFAULT_ADDRESS, Node
 from webmine.text.typed import did_you_mean
 from webmine.urls import canonical_url, without_secrets
@@ -38,9 +38,9 @@ _SECRET_SETTING = re.compile(r"WEBMINE_DB|.*(?:KEY|PASSWORD|PASS|SECRET|TOKEN)")
 
 class Timetable(NamedTuple):
     nodes: list[Node]
-    jobs: list[Job]
+    jobs: list[ScheduledJob]
 
-    def job_named(self, name: str) -> Job:
+    def job_named(self, name: str) -> ScheduledJob:
         for job in self.jobs:
             if job.name.casefold() == name.casefold():
                 return job
@@ -59,7 +59,7 @@ def _parse(text: str, folder: Path) -> Timetable:
     nodes = {node.address: node for node in map(_node, addresses)}
     if not nodes:
         raise InputError("nodes is empty. List the address of each Scrapyd.")
-    jobs: dict[str, Job] = {}
+    jobs: dict[str, ScheduledJob] = {}
     for name, entry in _job_entries(top.get("jobs")):
         with _errors_about(f"job {name!r}"):
             job = _job(name, {"timezone": top.get("timezone")} | entry, folder)
@@ -118,14 +118,14 @@ def _job_entries(jobs: object) -> Iterator[tuple[str, dict[str, Any]]]:
         yield name, table
 
 
-def _job(name: str, entry: dict[str, Any], folder: Path) -> Job:
+def _job(name: str, entry: dict[str, Any], folder: Path) -> ScheduledJob:
     for key in ("cron", "spider"):
         if key not in entry:
             raise InputError(f"{key} is missing.")
     workers = str(entry.get("workers", 1)).strip()
     if not re.fullmatch(r"[0-9]{1,3}", workers) or not 1 <= int(workers) <= MAX_WORKERS:
         raise InputError(f"workers must be a whole number from 1 to {MAX_WORKERS}, not {workers!r}.")
-    job = Job(
+    job = ScheduledJob(
         name,
         _cron(str(entry["cron"])),
         _timezone(str(entry["timezone"] or "UTC")),

@@ -16,14 +16,15 @@ from scrapy.spiders import CrawlSpider, Rule, SitemapSpider
 """
 FOLLOWING = """
 class OnlyPages:
-    def process_item(self, item):
-        assert item.text
+    def process_item(self, item, spider):
+        assert item.text and spider.name == "mine"
         return item
 
 class Mine(scrapy.Spider):
     name = "mine"
     start_urls = ["URL/"]
     custom_settings = {"ITEM_PIPELINES": {OnlyPages: 250}}
+    css = "an attribute of its own"
 
     def parse(self, response):
         if response.url.endswith("/bug"):
@@ -33,7 +34,7 @@ class Mine(scrapy.Spider):
             yield {"price": 3}
             own = {"title": "Own", "published": "2020-03-31", "label": "notes", "office": "Port"}
             yield {"url": "URL/#note", "text": "<p> is a tag.", **own}
-            yield {"url": "URL/#both", "html": response.text, "text": "Picked words."}
+            yield {"url": "URL/#both", "html": response.text, "text": "Picked words.", "published": "soon"}
         yield from response.follow_all(css="a")
 """
 CRAWLING = """
@@ -41,6 +42,9 @@ class Mine(CrawlSpider):
     name = "mine"
     start_urls = ["URL/p/0"]
     rules = [Rule(LinkExtractor(), "keep_page", follow=True)]
+
+    def __init__(self):
+        super().__init__()
 
     def keep_page(self, response):
         yield {"url": response.url, "html": response.body}
@@ -107,6 +111,7 @@ def test_a_spider_that_follows_links_in_circles(run, serve, store, tmp_path):
     pages = stored(store, site)
     assert (pages["/a"].collection, pages["/a"].title, pages["/a"].text) == ("mine", "Article 1", prose(1))
     assert (pages["/#both"].title, pages["/#both"].text) == ("Article 0", "Picked words.")
+    assert pages["/#both"].fields == {"published_as_given": "soon"} and "published_as_given" in done.stdout
     note = pages["/#note"]
     assert (note.text, note.title, note.published) == ("<p> is a tag.", "Own", date(2020, 3, 31))
     assert (note.label, note.fields) == ("notes", {"office": "Port"})

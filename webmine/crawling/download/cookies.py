@@ -5,7 +5,6 @@ of public suffixes to do so. Here only a host and its `www.` share them, so no l
 """
 
 import urllib.request
-from collections.abc import Iterable
 from email.message import Message
 from http.cookiejar import Cookie, CookieJar
 from types import SimpleNamespace
@@ -17,6 +16,9 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
+from webmine.crawling.current import mining_spider
+
+COOKIES_USED = "webmine/cookies/from_file"  # a stat
 # The least that RFC 6265 asks a client to keep.
 _MAX_COOKIE_BYTES = 4096
 _MAX_COOKIES_A_HOST = 50
@@ -24,21 +26,17 @@ _OWN_HEADER = "own_cookie_header"  # a meta key: what the request had before the
 
 
 class CookieMiddleware:
-    """Heeds Scrapy's `Request(cookies=...)`, and its meta keys `cookiejar` and `dont_merge_cookies`."""
+    """Supports Scrapy's `Request(cookies=...)`, and its meta keys `cookiejar` and `dont_merge_cookies`."""
 
-    def __init__(self) -> None:
+    def __init__(self, crawler: Crawler | None = None) -> None:
+        self._crawler = crawler
         self._jars: dict[tuple[Any, str], CookieJar] = {}
-        self._seeds: list[Cookie] = []
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not crawler.settings.getbool("COOKIES_ENABLED"):
             raise NotConfigured
-        return cls()
-
-    def seed(self, cookies: Iterable[Cookie]) -> None:
-        """Start each host's jar with those of these cookies that are for it. Call it before any request."""
-        self._seeds.extend(cookies)
+        return cls(crawler)
 
     def process_request(self, request: Request) -> None:
         if request.meta.get("dont_merge_cookies") or not request.url.startswith("http"):
@@ -67,11 +65,23 @@ class CookieMiddleware:
         host = (urlparse_cached(request).hostname or "").removeprefix("www.")
         key = (request.meta.get("cookiejar"), host)
         if key not in self._jars:
-            jar = self._jars[key] = CookieJar()
-            for cookie in self._seeds:
-                if f".www.{host}".endswith("." + cookie.domain.lstrip(".")):
-                    jar.set_cookie(cookie)
+            self._jars[key] = self._new_jar(host)
         return self._jars[key]
+
+    def _new_jar(self, host: str) -> CookieJar:
+        """It starts with those of the user's cookies that are for this host."""
+        jar, spider = CookieJar(), self._crawler and mining_spider(self._crawler)
+        for cookie in spider.cookies if spider else ():
+            if _is_for(cookie, host):
+                jar.set_cookie(cookie)
+                spider.crawler.stats.inc_value(COOKIES_USED)  # type: ignore[union-attr]
+        return jar
+
+
+def _is_for(cookie: Cookie, host: str) -> bool:
+    if cookie.domain_specified:
+        return f".www.{host}".endswith(cookie.domain)
+    return cookie.domain in (host, f"www.{host}", f"{host}.local")
 
 
 def _keep(jar: CookieJar, url: str, lines: list[str]) -> None:

@@ -3,10 +3,11 @@
 import asyncio
 import re
 from collections import Counter
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from rich.console import RenderableType
 from scrapy import Request
@@ -28,9 +29,10 @@ from webmine.urls import absolute_url, ancestors, canonical_url, host_of, is_sam
 
 _NOT_A_PAGE = re.compile(
     r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|css|js|mjs|woff2?|ttf|mp[34]|m4[av]|avi|mov|mkv|webm|ogg|wav"
-    r"|zip|t?gz|bz2|xz|7z|rar|tar|iso|dmg|exe|msi|deb|rpm|apk|whl|jar|doc|xlsx?|pptx?|epub)$",
+    r"|zip|t?gz|bz2|xz|7z|rar|tar|iso|dmg|exe|msi|deb|rpm|apk|whl|jar|doc|xlsx?|pptx?|od[tsp]|rtf|epub)$",
     re.I,
 )
+_LOGS_OUT = re.compile(r"(?<![a-z])(?:log|sign)[-_]?(?:out|off)(?![a-z])", re.I)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +70,7 @@ class FollowingSpider(MiningSpider[A]):
     def begin_round(self, connection: Connection, crawl_id: int) -> None:
         link_crawls.queue_revisits(connection, crawl_id, only_due=self.arguments.revisit == "due")
 
-    async def start_from(self, urls: list[str], cost: float, with_listed_sitemaps: bool) -> None:
+    async def start_from(self, urls: list[str], cost: float) -> None:
         crawl, asked = self.session.crawl, self.arguments.sitemaps
         if self.arguments.max_per_host:
             self._fetches = await self.session.write(link_crawls.fetches_by_host, crawl.id, crawl.round)
@@ -78,11 +80,18 @@ class FollowingSpider(MiningSpider[A]):
                 for url in urls
             ]
         )
-        robots = self._robots
-        for url in urls if asked or (asked is None and with_listed_sitemaps) else []:
-            listed = list((await robots.rules_for(Request(url))).parsed.sitemaps) if robots else []
-            found = [absolute_url(address, url) for address in listed or (["/sitemap.xml"] if asked else [])]
-            await self.add_tasks([_sitemap_task(address) for address in found if address])
+        for url in urls if asked else []:
+            if self._robots:
+                await self._robots.rules_for(Request(url))
+            await self.add_tasks(self.listed_sitemaps(url, otherwise=["/sitemap.xml"]))
+
+    def listed_sitemaps(self, url: str, otherwise: Sequence[str] = ()) -> list[NewTask]:
+        """Those in the robots.txt of an address, once that has been fetched."""
+        rules = self._robots.known_rules(url) if self._robots else None
+        listed = list(rules.parsed.sitemaps) if rules else []
+        return [
+            _sitemap_task(found) for address in listed or otherwise if (found := absolute_url(address, url))
+        ]
 
     @cached_property
     def _robots(self) -> RobotsMiddleware | None:
@@ -156,8 +165,8 @@ class FollowingSpider(MiningSpider[A]):
     def follows_links_of(self, visit: Visit) -> bool:
         assert visit.reading is not None
         is_deepest = self._max_depth is not None and visit.task.depth >= self._max_depth
-        is_stand_in = visit.outcome in (Outcome.SOFT_404, Outcome.BOT_WALL)
-        return not (is_deepest or is_stand_in or "nofollow" in visit.reading.robots)
+        is_error_page = visit.outcome in (Outcome.SOFT_404, Outcome.BOT_WALL)
+        return not (is_deepest or is_error_page or "nofollow" in visit.reading.robots)
 
     def _tasks_from(self, visit: Visit) -> Iterator[NewTask]:
         assert visit.reading is not None
@@ -175,12 +184,15 @@ class FollowingSpider(MiningSpider[A]):
                 yield self.task_for(link, visit, {"trail": own_trail} if own_trail else {})
 
     def _wants(self, url: str) -> bool:
+        if self.cookies and _LOGS_OUT.search(url):
+            self.crawler.stats.inc_value("webmine/links/logout")
+            return False
+        is_full = self.arguments.max_per_host and self._is_full(host_of(url))
+        return self.is_within_bounds(url) and self.is_allowed(url) and not is_full
+
+    def is_allowed(self, url: str) -> bool:
         allow, deny = self.arguments.allow, self.arguments.deny
-        if not self.is_within_bounds(url) or (allow and not allow.search(url)) or (deny and deny.search(url)):
-            return False
-        if self.arguments.max_per_host and self._is_full(host_of(url)):
-            return False
-        return not _NOT_A_PAGE.search(url.partition("?")[0]) or "/wiki/" in url  # as in /wiki/Node.js
+        return not (allow and not allow.search(url)) and not (deny and deny.search(url))
 
     def _is_full(self, host: str) -> bool:
         room = self.room_at(host)
@@ -197,6 +209,9 @@ class FollowingSpider(MiningSpider[A]):
             visit.deletes_page = visit.outcome == Outcome.NOINDEX and visit.task.page_id is not None
 
     def after_saving(self, connection: Connection, visits: list[Visit]) -> None:
+        crawl = self.session.crawl
+        unread = {task.url: task.depth for visit in visits for task in visit.found if _is_not_read(task)}
+        link_crawls.note_unsupported(connection, crawl.id, crawl.round, unread)  # so they are not queued
         self.queue_links(connection, visits)
         if self.arguments.max_per_host:
             touched = {visit.task.host for visit in visits}
@@ -214,6 +229,8 @@ class FollowingSpider(MiningSpider[A]):
         lines: list[RenderableType] = []
         if traps := self.crawler.stats.get_value("webmine/links/trap"):
             lines.append(f"Links left out as traps (calendars, repeating paths): {traps:,}")
+        if self.crawler.stats.get_value("webmine/links/logout"):
+            lines.append("Links that would log you out were not followed.")
         if left_out := self.crawler.stats.get_value("webmine/links/past_limit"):
             lines.append(f"Links left out, past the first {MAX_LINKS:,} of their page: {left_out:,}")
         if crawl.round > 1:
@@ -223,6 +240,12 @@ class FollowingSpider(MiningSpider[A]):
                 "Since the last run: " + ", ".join(f"{changes.get(c, 0):,} {c}" for c in revisits.Change)
             )
         return lines
+
+
+def _is_not_read(task: NewTask) -> bool:
+    if "/wiki/" in task.url or "sitemap" in (task.hints or {}):  # as in /wiki/Node.js and sitemap.xml.gz
+        return False
+    return bool(_NOT_A_PAGE.search(urlsplit(task.url).path))
 
 
 def _sitemap_task(url: str, indexed: bool = False) -> NewTask:

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import fields
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 from rich.console import RenderableType
@@ -17,9 +16,10 @@ from scrapy.utils.spider import DefaultSpider
 from sqlalchemy import Connection
 
 from webmine.crawling.arguments import Arguments
-from webmine.crawling.current import mining_spider
+from webmine.crawling.current import mining_spider, typed_arguments
 from webmine.crawling.failures import explain
 from webmine.crawling.plain.items import given_page
+from webmine.crawling.processing.edits import as_date
 from webmine.crawling.processing.recorder import UnleasedRecorder
 from webmine.crawling.session import Postponed
 from webmine.crawling.spider import MiningSpider, visit_of
@@ -55,11 +55,16 @@ class SpiderAdapter(MiningSpider[Arguments]):
         self._task_ids = count(1)
         self._other_items = 0
         self._page_items = 0
+        self._unclear_dates = 0
         self._page_urls: set[str] = set()
         self._robots_headers: dict[str, str] = {}
         self._beating: asyncio.Task[None] | None = None
-        given = {spec.name: getattr(spider, spec.name, None) for spec in fields(Arguments)}
-        self.start_run({name: value for name, value in given.items() if isinstance(value, str | int | Path)})
+        # The spider's own attributes may have the names of our arguments, and mean something else.
+        typed = typed_arguments(self.crawler)
+        given = {name: typed[name] for name in typed if name in Arguments.names() or name.startswith("_")}
+        if isinstance(collection := getattr(spider, "collection", None), str):
+            given.setdefault("collection", collection)
+        self.start_run(given)
         self.crawler.signals.connect(self._start_beating, signals.engine_started)
         self.crawler.signals.connect(self._note_robots_header, signals.response_received)
 
@@ -84,7 +89,14 @@ class SpiderAdapter(MiningSpider[Arguments]):
         self._page_urls.add(page.url)
         headers = {"content-type": page.content_type, "x-robots-tag": self._robots_headers.get(page.url, "")}
         task = self._new_task(page.url)
-        return Visit(task, page.url, body=page.body, headers=headers, given=page.values, label=page.label)
+        visit = Visit(task, page.url, body=page.body, headers=headers, given=page.values, label=page.label)
+        try:
+            as_date(page.values.get("published"))
+        except ValueError as error:
+            self._unclear_dates += 1
+            page.values.setdefault("fields", {})["published_as_given"] = page.values.pop("published")
+            visit.detail = str(error)[:200]
+        return visit
 
     def task_of(self, request: Request) -> Task:
         return self._new_task(request.url)
@@ -127,6 +139,11 @@ class SpiderAdapter(MiningSpider[Arguments]):
         if self._other_items:
             lines.append(
                 f"Items without `url` and `html` or `text`, for the feeds only: {self._other_items:,}"
+            )
+        if self._unclear_dates:
+            lines.append(
+                f"Warning: {self._unclear_dates:,} items have a `published` that is not one clear date. "
+                "It is kept in the field published_as_given. Give it as 2024-01-31."
             )
         if repeats := self._page_items - len(self._page_urls):
             lines.append(

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import inspect
 import logging
 import sys
 from typing import Any
@@ -12,7 +13,8 @@ from scrapy import Spider
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from webmine.crawling.current import mining_spider
+from webmine.crawling.arguments import Arguments
+from webmine.crawling.current import mining_spider, typed_arguments
 from webmine.crawling.spider import MiningSpider
 from webmine.errors import WebmineError
 from webmine.urls import without_secrets
@@ -34,7 +36,8 @@ class RunningCommand(BaseRunSpiderCommand):
         assert self.crawler_process is not None
         _quieten_logs(self._is_brief)
         crawler = self.crawler_process.create_crawler(spider)
-        crawling = self.crawler_process.crawl(crawler, **arguments)
+        typed_arguments(crawler).update(arguments)
+        crawling = self.crawler_process.crawl(crawler, **_taken_by(crawler.spidercls, arguments))
         self.crawler_process.start()
         error = crawling.exception() if isinstance(crawling, asyncio.Task) and crawling.done() else None
         if isinstance(error, WebmineError):
@@ -62,6 +65,15 @@ class RunningCommand(BaseRunSpiderCommand):
             logging.getLogger(__name__).error(message)
         print(f"webmine: {message}", file=sys.stderr)
         self.exitcode = status
+
+
+def _taken_by(spider: type[Spider], arguments: dict[str, Any]) -> dict[str, Any]:
+    """Leave out those of our arguments for which the spider's `__init__` has no place."""
+    parameters = inspect.signature(spider.__init__).parameters
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        return arguments
+    ours = Arguments.names() - parameters.keys()
+    return {name: value for name, value in arguments.items() if name not in ours and not name.startswith("_")}
 
 
 def _quieten_logs(is_brief: bool) -> None:

@@ -32,7 +32,7 @@ def read_fetched(
     body: bytes, url: str, content_type: str, options: ReadingOptions, steps: Sequence[DocumentStep] = ()
 ) -> Reading:
     """Raises NotRead, and nothing else, when there is not even a document."""
-    read = read_source(body, url, content_type, options)
+    read = read_source(body, url, content_type, options, must_match=False)
     document = read.document
     with failures_as_not_read():
         page = prepare_page(

@@ -2,23 +2,20 @@
 
 import logging
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from webmine.errors import InputError
+from webmine.library.files.address_lists import BARE_ADDRESS, distinct, split_addresses
 from webmine.library.files.saved_pages import files_under, read_file
 from webmine.library.files.tables import TABLE_SUFFIXES, read_table
 from webmine.outcomes import NotRead
-from webmine.urls import absolute_url, canonical_url
 
 logger = logging.getLogger(__name__)
 LOOSE = ""  # the category of examples that are in no sub-folder
 MAX_EXAMPLES = 2000
 KEPT_CHARACTERS = 20_000
 _IS_ADDRESS = re.compile(r"https?://", re.I)
-_BETWEEN_ADDRESSES = re.compile(r"\s*[\s,;]\s*(?=https?://)", re.I)
-_BARE_ADDRESS = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:/\S*)?", re.I)
 _LIST_SUFFIXES = (*TABLE_SUFFIXES, ".urls", ".list")
 _LIST_OR_TEXT_SUFFIXES = (*_LIST_SUFFIXES, ".txt", "")
 _GOOD_NAME = re.compile(r"good|positive|relevant|on[-_ ]?topic", re.I)
@@ -31,21 +28,6 @@ _BAD_NAME = re.compile(
 class Examples:
     texts: dict[str, list[str]] = field(default_factory=dict)  # by category
     urls: list[str] = field(default_factory=list)  # still to be fetched
-
-
-def split_addresses(text: str) -> list[str]:
-    """Return the addresses typed one after another, as written. Raises ValueError if any is not one."""
-    urls = [absolute_url(address) for address in _BETWEEN_ADDRESSES.split(text.strip(" ,;"))]
-    if None in urls:
-        raise ValueError("one or more addresses that start with http:// or https://")
-    return _distinct(filter(None, urls))
-
-
-def _distinct(urls: Iterable[str]) -> list[str]:
-    first: dict[str | None, str] = {}
-    for url in urls:
-        first.setdefault(canonical_url(url), url)
-    return list(first.values())
 
 
 def read_examples(given: str) -> Examples:
@@ -100,7 +82,7 @@ def _listed_addresses(path: Path) -> list[str]:
     lines = [(row.place, [cell for cell in row.unnamed or [row.values["url"]] if cell]) for row in rows]
     listed = [(place, cell) for place, cells in lines for cell in cells if _IS_ADDRESS.match(cell)]
     if not listed or 2 * len(listed) < len(lines):
-        bare = [cell for _, cells in lines for cell in cells if _BARE_ADDRESS.fullmatch(cell)]
+        bare = [cell for _, cells in lines for cell in cells if BARE_ADDRESS.fullmatch(cell)]
         if path.suffix.lower() in _LIST_SUFFIXES or 2 * len(bare) > len(lines):
             raise InputError(f"{path} must list addresses that start with http:// or https://, one a row.")
         return []
@@ -113,7 +95,7 @@ def _listed_addresses(path: Path) -> list[str]:
     for place, cells in lines:
         if cells and not any(map(_IS_ADDRESS.match, cells)) and not cells[0].startswith("#"):
             logger.warning("%s is left out: it holds no address that starts with http:// or https://.", place)
-    return _distinct(urls)
+    return distinct(urls)
 
 
 def _refuse(error: OSError) -> None:

@@ -1,9 +1,9 @@
 """A page whose text the user picks with a CSS or XPath selector."""
 
+from contextlib import suppress
 from html import escape
 from typing import Any, Literal, NamedTuple
 
-from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document
 
 
@@ -14,13 +14,30 @@ class Selector(NamedTuple):
     def matches(self, html: str) -> list[Any]:
         """Raises ValueError for an expression that is not valid."""
         import parsel
+
+        return self.pick(parsel.Selector(html, type="html"))
+
+    def pick(self, page: Any) -> list[Any]:
+        """The same, in a page that parsel has parsed."""
         from cssselect import SelectorError
 
-        page = parsel.Selector(html, type="html")
         try:
             return page.css(self.expression) if self.kind == "css" else page.xpath(self.expression)
         except SelectorError as error:
             raise ValueError(str(error)) from None
+
+
+def css_or_xpath(expression: str) -> Selector:
+    """Raises ValueError, with what it must be, for an expression that is neither.
+
+    >>> css_or_xpath("td.case a::attr(href)").kind, css_or_xpath("//td[1]/a").kind
+    ('css', 'xpath')
+    """
+    for selector in (Selector("css", expression), Selector("xpath", expression)):
+        with suppress(ValueError):
+            selector.matches("<p>")
+            return selector
+    raise ValueError("a CSS or XPath selector")
 
 
 def selected_html(html: str, selector: Selector) -> str:
@@ -53,6 +70,4 @@ def read_selection(html: str, url: str, selector: Selector) -> Document:
     document = read_html(html, url)
     picked = parse_html(selected_html(html, selector))
     document.text = picked.text_of(0).strip()
-    if not document.text and not document.is_script_shell:
-        raise NotRead(Outcome.NO_TEXT, f"{selector.kind} {selector.expression} picks no text")
     return document

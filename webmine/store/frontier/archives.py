@@ -1,4 +1,4 @@
-"""The frontier of a numbered archive."""
+"""The frontier of an archive. A day's number is its ordinal."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,9 @@ def highest_kept(
     number = frontier.c.number
     is_held = (frontier.c.outcome == Outcome.PENDING) & frontier.c.page_id.is_not(None)
     kept = select(number).where(
-        frontier.c.crawl_id == crawl_id, frontier.c.outcome.in_(_KEPT) | is_held, number >= first
+        frontier.c.crawl_id == crawl_id,
+        frontier.c.outcome.in_((*_KEPT, Outcome.INDEX)) | is_held,
+        number >= first,
     )
     if last is not None:
         kept = kept.where(number <= last)
@@ -28,9 +30,21 @@ def highest_kept(
 
 
 def forget_unkept(connection: Connection, crawl_id: int, first: int, last: int) -> None:
-    """Leave only what is stored in the range, and nothing waiting outside it."""
+    """Leave only what is stored in the range, and no number waiting outside it. Indexes are read anew."""
     unkept = frontier.c.number.between(first, last) & frontier.c.outcome.not_in(_KEPT)
-    queue.discard(connection, crawl_id, unkept | (frontier.c.state != State.DONE))
+    is_waiting = (frontier.c.state != State.DONE) & (frontier.c.depth == 0)
+    queue.discard(connection, crawl_id, unkept | is_waiting)
+
+
+def fetched_at(connection: Connection, crawl_id: int, number: int) -> float:
+    own_page = select(func.max(frontier.c.fetched_at)).filter_by(crawl_id=crawl_id, number=number, depth=0)
+    return connection.scalar(own_page) or 0
+
+
+def fetch_number_again(connection: Connection, crawl_id: int, number: int) -> None:
+    """Queue its own page, and the next pages of its index."""
+    is_own = (frontier.c.number == number) & ((frontier.c.depth == 0) | (frontier.c.outcome == Outcome.INDEX))
+    queue.requeue(connection, queue.in_state(crawl_id, State.DONE) & is_own, stock_reply=None)
 
 
 def known_stock_replies(connection: Connection, crawl_id: int) -> set[str]:
@@ -62,13 +76,14 @@ def mark_stock_reply_missing(connection: Connection, crawl_id: int, stock_reply:
         pages.delete_pages(connection, page_ids)
 
 
-def scans(connection: Connection, crawl_id: int) -> Iterator[tuple[int, Source]]:
+def scans(connection: Connection, crawl_id: int) -> Iterator[tuple[int, int, Source]]:
+    """Yield the number, the id in the frontier and the file of each scan."""
     rows = connection.execute(
-        select(frontier.c.number, sources.c.content_type, sources.c.body)
+        select(frontier.c.number, frontier.c.id, sources.c.content_type, sources.c.body)
         .join(crawls, crawls.c.id == frontier.c.crawl_id)
         .join(sources, (sources.c.collection == crawls.c.collection) & (sources.c.url == frontier.c.url))
         .where(frontier.c.crawl_id == crawl_id, frontier.c.outcome == Outcome.SCAN)
         .execution_options(yield_per=10)
     )
-    for number, *source in rows:
-        yield number, Source(*source)
+    for number, row_id, *source in rows:
+        yield number, row_id, Source(*source)

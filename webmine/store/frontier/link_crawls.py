@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
-from webmine.outcomes import ABSENCES, Outcome, http_outcome
+from webmine.outcomes import ABSENCES, PASSING_FAILURES, Outcome, http_outcome
 from webmine.store.database import now, upsert
 from webmine.store.frontier import queue
 from webmine.store.frontier.queue import ADDRESS, NewTask, State, Task
@@ -14,14 +14,31 @@ from webmine.urls import host_of
 
 # Below the cost of any link, so that a limited round spends its pages on what it has first.
 _REVISIT_COST = -1e10
+_WORTH_A_RETRY = (*PASSING_FAILURES, Outcome.NEEDS_BROWSER, Outcome.PRIVATE_ADDRESS)
+FROM_FEED = "from_feed"  # a hint: a feed led to it
 
 
 def queue_revisits(connection: Connection, crawl_id: int, only_due: bool) -> None:
-    """The longest overdue go first."""
+    """The longest overdue go first. What a feed led to is fetched again only if it has failed."""
     fetched = queue.in_state(crawl_id, State.DONE) & frontier.c.outcome.is_not(None)
+    fetched &= frontier.c.fetched_at.is_not(None)
+    fetched &= frontier.c.hints[FROM_FEED].as_boolean().is_(None) | frontier.c.outcome.in_(_WORTH_A_RETRY)
     due_at = frontier.c.fetched_at + func.coalesce(frontier.c.revisit_after, 0)
     is_due = fetched & (due_at <= now(connection)) if only_due else fetched
     queue.requeue(connection, is_due, cost=_REVISIT_COST + due_at)
+
+
+def note_unsupported(
+    connection: Connection, crawl_id: int, round_: int, depth_by_url: dict[str, int]
+) -> None:
+    """Give an outcome to links that are never fetched, because their type is not read."""
+    rows = [{"url": url, "host": host_of(url), "depth": depth} for url, depth in sorted(depth_by_url.items())]
+    if rows:
+        ended = {"outcome": Outcome.UNSUPPORTED_TYPE, "detail": "not fetched, for its file ending"}
+        insert = upsert(connection, frontier).values(
+            crawl_id=crawl_id, state=State.DONE, cost=0, round=round_, **ended
+        )
+        connection.execute(insert.on_conflict_do_nothing(), rows)
 
 
 def claim_redirect_target(connection: Connection, task: Task, crawl_id: int, url: str) -> bool:
@@ -57,6 +74,7 @@ def pages_with_texts(connection: Connection, collection: str, digests: set[str])
 
 def fetches_by_host(connection: Connection, crawl_id: int, round_: int) -> Counter[str]:
     done = select(frontier.c.host, func.count()).where(queue.in_state(crawl_id, State.DONE))
+    done = done.where(frontier.c.fetched_at.is_not(None))
     return Counter(
         dict(connection.execute(done.where(frontier.c.round == round_).group_by(frontier.c.host)).all())
     )

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.pages.sample_pages import BODY, MENU, plain_page, styled_page
+from webmine.pages.error_pages import has_challenge_markup, is_bot_wall, is_soft_404
 from webmine.pages.html import read_html
-from webmine.pages.stand_ins import has_challenge_markup, is_bot_wall, is_soft_404
 
 REQUESTS = [
     ("We use cookies to count visits and to choose the adverts that you see.", "Accept all"),

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from webmine.items import Visit
 from webmine.library.prepare import digest_of
 from webmine.outcomes import ABSENCES, NotRead, Outcome
-from webmine.pages.stand_ins import mentions_missing
+from webmine.pages.error_pages import mentions_missing
 from webmine.store.frontier import archives
 
 # Twice is one document under two numbers.
@@ -19,14 +19,36 @@ _STOCK_REPLY_WORDS, _LONG_REPLY_WORDS = 50, 300
 # Marks before the digest of a reply: it says that nothing is there, or it is as long as a document.
 _PLAIN, _LONG = "plain:", "long:"
 _TIME_OR_ID = re.compile(r"\d{1,2}:\d\d(?::[\d.]+)?|\b(?=[\d-]*[a-f])(?=[a-f-]*\d)[\da-f-]{8,64}\b", re.I)
+_EMPTY_NOTICE_WORDS = 30
+_SAYS_EMPTY = re.compile(
+    r"(?:^|[.:,!] |there (?:are|were|is|was) )(?:(?:no|0) (?:\w+ )?(?:entries|results|records|orders"
+    r"|judge?ments|cases|decisions|documents|items|matches|hearings|notices|sittings?"
+    r"|posts|articles|events|data)\b(?! as to)"
+    r"|no (?:entry|result|judge?ment|order|case|decision) (?:was |is )?(?:found|listed|published|delivered)"
+    r"|nothing (?:\w+ ){0,2}(?:found|listed|published|filed|delivered|to show|for this|on this))",
+    re.I | re.M,
+)
+_NEGATION = re.compile(
+    r"\b(?:no(?!\W*\d)|not|none|nothing|keine?n?|aucune?|ning[uú]n[oa]?|nessun[oa]?|nenhuma?|não|geen|inga|brak"
+    r"|нет|не|لا)\b|नहीं|没有|沒有|ありません|없",
+    re.I,
+)
+# In digits, or with a month's name in any language, and perhaps after a weekday's.
+_DATE = re.compile(
+    r"(?:\b[^\W\d]+,? )?(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d{4}年\d\d?月\d\d?日"
+    r"|(?:\d\d?(?:\w\w|\.)?[ -](?:de |of )?[^\W\d]+|\b[^\W\d]+\.? \d\d?\w{0,2}),?[ -](?:de )?\d{4})"
+)
 _REPEATED = "the same answer as for other numbers"
 _FRONT_PAGE = re.compile(r"/?(?:(?:index|default|home|main)(?:\.\w+)?/?)?", re.I)
 
 
-def judge(visit: Visit) -> None:
-    """Set aside what is plainly a miss, and note what will be one if it comes again and again."""
+def judge(visit: Visit, name: str) -> None:
+    """Set aside what is plainly a miss, and note what will be one if it comes again and again.
+
+    `name`, such as its number, tells its address from the others. A redirect that keeps it is harmless.
+    """
     is_answer = visit.outcome in (Outcome.OK, Outcome.NO_TEXT, Outcome.NEEDS_BROWSER)
-    strayed = visit.url != visit.task.url and str(visit.task.number) not in _after_host(visit.url)
+    strayed = visit.url != visit.task.url and name not in _after_host(visit.url)
     if is_answer and strayed and _is_front_page(visit.url, visit.task.url):
         visit.set_aside(NotRead(Outcome.MISSING, "redirects to the front page"))
     elif visit.outcome in ABSENCES:
@@ -45,6 +67,17 @@ def judge(visit: Visit) -> None:
         visit.frontier_row["stock_reply"] = (
             wording if page.word_count <= _STOCK_REPLY_WORDS else _LONG + wording
         )
+
+
+def judge_as_listing(visit: Visit) -> None:
+    """The answer for a day or a search may say that it has no entries, and name the day as it does."""
+    page = visit.page
+    if not page or page.word_count > _STOCK_REPLY_WORDS or page.fields.get("petitioner"):
+        return
+    if page.word_count <= _EMPTY_NOTICE_WORDS and _SAYS_EMPTY.search(page.text):
+        visit.set_aside(NotRead(Outcome.MISSING, "the page says that there are no entries"))
+    elif _NEGATION.search(page.text):
+        visit.frontier_row["stock_reply"] = _PLAIN + digest_of(_DATE.sub("", page.text))
 
 
 def set_aside_stock_replies(connection: Connection, crawl_id: int, visits: list[Visit]) -> set[str]:

@@ -1,4 +1,4 @@
-"""Pages that stand in for the one asked for: bot walls, consent walls and "not found" notices.
+"""Error pages that come with status 200: bot walls, consent walls and "not found" notices.
 
 They are short and say so at the start. An article about errors, cookies or CAPTCHAs is none of them.
 """

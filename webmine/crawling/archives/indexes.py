@@ -1,0 +1,134 @@
+"""From an index page to its documents, through its next pages."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import count
+from typing import Any
+
+from sqlalchemy import Connection
+
+from webmine.crawling.archives.fetcher import Fetcher
+from webmine.crawling.archives.forms import Post
+from webmine.crawling.archives.index_pages import IndexPage, read_index
+from webmine.crawling.browser.reader import RenderingReader
+from webmine.crawling.links import spellings
+from webmine.crawling.processing.frames import FrameReader
+from webmine.crawling.robots import header_directives
+from webmine.crawling.spider import MiningSpider
+from webmine.crawling.workers.page_links import FoundLink
+from webmine.crawling.workers.page_work import Reading, read_fetched
+from webmine.items import Visit
+from webmine.library.prepare import digest_of
+from webmine.outcomes import NotRead, Outcome
+from webmine.pages.reading import Kind, kind_of
+from webmine.pages.sources import ReadingOptions
+from webmine.store.frontier import archives
+from webmine.store.frontier.queue import NewTask, Task
+
+DOCUMENT = "document"  # a hint: an index page linked to it
+LEFT_OUT = "webmine/links/not_followable"  # a stat
+
+
+class IndexWalker:
+    """Documents and next pages get the number of the index's first page. Their depth counts the pages."""
+
+    def __init__(self, spider: MiningSpider[Any], fetcher: Fetcher) -> None:
+        self._spider, self._fetcher = spider, fetcher
+        self._template = spider.arguments.template
+        self._reader = RenderingReader(spider, FrameReader(spider, self._read).read)
+
+    async def walk(self, visit: Visit) -> None:
+        """Give the visit its outcome, and the addresses that it leads to. Raises Postponed.
+
+        A next page that has an address is queued. One that hangs on a form's state is fetched here.
+        """
+        task, answer, seen = visit.task, visit, set()
+        documents: dict[str, FoundLink] = {}
+        left_out = 0
+        try:
+            for page_number in count(task.depth + 1):
+                page = await self._read_page(answer, page_number)
+                left_out += page.left_out
+                if not page.documents or (listed := _digest(page.documents)) in seen:
+                    break
+                seen.add(listed)
+                documents |= {link.url: link for link in page.documents}
+                following = page.next_page
+                if isinstance(following, FoundLink) and self._template.form is None:
+                    if not self._template.is_neighbour(following.address, *self._place(task)):
+                        visit.found.append(_task_for(following, task, page_number))
+                    break
+                if following is None:
+                    break
+                if len(seen) > 1:  # so that a long walk that is stopped has not been in vain
+                    await self._spider.add_tasks(self._document_tasks(page.documents, task))
+                target = following if isinstance(following, Post) else following.address
+                answer = await self._fetcher.fetch(task, target, referrer=answer.url)
+        except NotRead as reason:
+            visit.set_aside(_on_later_page(reason, len(seen) + 1) if seen else reason)
+        else:
+            self._describe(visit, list(documents.values()), left_out)
+        visit.found += self._document_tasks(documents.values(), task)
+        visit.body = b""
+
+    def _place(self, task: Task) -> tuple[int, int]:
+        return task.number or 0, self._spider.arguments.step
+
+    def _describe(self, visit: Visit, documents: list[FoundLink], left_out: int) -> None:
+        unfollowed = (
+            f"; {left_out:,} links are scripts or nofollow, and were not followed" if left_out else ""
+        )
+        self._spider.crawler.stats.inc_value(LEFT_OUT, left_out)
+        if documents:
+            visit.outcome, visit.detail = Outcome.INDEX, f"documents listed: {len(documents):,}{unfollowed}"
+            visit.frontier_row["stock_reply"] = _digest(documents)
+        else:
+            picks_none = f"follow {self._spider.arguments.follow.expression} picks no link"
+            visit.set_aside(NotRead(Outcome.MISSING, picks_none + unfollowed))
+
+    async def _read_page(self, answer: Visit, page_number: int) -> IndexPage:
+        if answer.outcome != Outcome.PENDING:
+            raise NotRead(answer.outcome, answer.detail)
+        if not answer.body.strip():
+            return IndexPage([], None, 0)
+        if kind_of(answer.body, answer.content_type) in (Kind.PDF, Kind.WORD):
+            raise NotRead(Outcome.UNSUPPORTED_TYPE, "with follow, url must be an HTML page of links")
+        reading = await self._reader.read(answer)
+        if "nofollow" in reading.robots | header_directives(answer.headers.get("x-robots-tag", "")):
+            raise NotRead(Outcome.ROBOTS, "the page asks that its links not be followed")
+        given, source = self._spider.arguments, (answer.body, answer.url, answer.content_type)
+        page = await self._spider.pool.run(read_index, *source, given.follow, given.next_page, page_number)
+        if not page.documents and reading.problem and reading.problem.outcome != Outcome.NO_TEXT:
+            raise reading.problem
+        return page
+
+    async def _read(self, visit: Visit) -> Reading:
+        source = (visit.body, visit.url, visit.content_type)
+        return await self._spider.pool.run(read_fetched, *source, ReadingOptions())
+
+    def _document_tasks(self, links: Iterable[FoundLink], index: Task) -> list[NewTask]:
+        return [_task_for(link, index, index.depth + 1, {DOCUMENT: True}) for link in links]
+
+
+def set_aside_repeats(connection: Connection, crawl_id: int, visits: list[Visit]) -> None:
+    """Many an index answers every number past its end with its last page, and so would never end."""
+    seen: Counter[str] = Counter()
+    for visit in visits:
+        if visit.outcome == Outcome.INDEX:
+            listed = visit.frontier_row["stock_reply"]
+            if seen[listed] or archives.count_stock_reply(connection, crawl_id, listed, 1):
+                visit.set_aside(NotRead(Outcome.MISSING, "it lists the same documents as another page"))
+                visit.frontier_row["stock_reply"], visit.found = None, []
+            seen[listed] += 1
+
+
+def _task_for(link: FoundLink, index: Task, depth: int, hints: dict[str, Any] | None = None) -> NewTask:
+    return spellings.new_task(link, index.number or 0, depth, hints)._replace(number=index.number)
+
+
+def _digest(links: list[FoundLink]) -> str:
+    return "index:" + digest_of(" ".join(sorted(link.url for link in links)))
+
+
+def _on_later_page(reason: NotRead, page_number: int) -> NotRead:
+    return NotRead(reason.outcome, f"on page {page_number} of the index; {reason.detail}".rstrip("; "))

@@ -1,0 +1,113 @@
+"""The address, and the form, of each number or day of an archive. A day's number is its ordinal."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from string import Formatter
+from urllib.parse import parse_qsl, urlencode
+
+from webmine.crawling.arguments import web_address, whole_number
+from webmine.urls import canonical_url, without_login, without_secrets
+
+NEXT = "next"
+_PLACEHOLDERS = "{n} or {n:05d} for a number, or {date:%d-%m-%Y} for a day"
+_LONGEST_NUMBER_FORMAT = 4
+_NEIGHBOURS = 100  # how far from its own number an index's "next" link is looked for
+
+
+@dataclass(frozen=True)
+class Template:
+    url: str
+    form: str | None = None
+
+    @cached_property
+    def placeholders(self) -> set[str]:
+        return {name for text in (self.url, self.form or "") for name, _ in _placeholders_in(text)}
+
+    @property
+    def is_dated(self) -> bool:
+        return "date" in self.placeholders
+
+    def address(self, number: int) -> str:
+        return without_login(self._fill(self.url, number))
+
+    def form_values(self, number: int) -> list[tuple[str, str]]:
+        return parse_qsl(self._fill(self.form or "", number), keep_blank_values=True)
+
+    def key(self, number: int) -> str:
+        """The address under which the answer is stored. A form's values stand in it as a query."""
+        address = self.address(number)
+        if self.form is None:
+            return address
+        address = address.partition("#")[0]
+        return address + without_secrets(
+            ("&" if "?" in address else "?") + urlencode(self.form_values(number))
+        )
+
+    def written(self, number: int) -> str:
+        """The number or the day, as the archive's addresses write it."""
+        specs = [spec for _, spec in _placeholders_in(self.url)]
+        return format(date.fromordinal(number), specs[0]) if self.is_dated and specs else str(number)
+
+    def shown(self, number: int) -> str:
+        return date.fromordinal(number).isoformat() if self.is_dated else str(number)
+
+    def is_neighbour(self, url: str, number: int, step: int) -> bool:
+        """Whether the address is that of another number or day near this one."""
+        if not _placeholders_in(self.url):
+            return False
+        near = {number + step, *range(max(number - _NEIGHBOURS, 1), number + _NEIGHBOURS)}
+        return canonical_url(url) in {canonical_url(self.address(other)) for other in near}
+
+    def _fill(self, text: str, number: int) -> str:
+        day = date.fromordinal(min(number, date.max.toordinal())) if self.is_dated else None
+        return text.format(n=number, date=day)
+
+
+def url_template(text: str) -> str:
+    try:
+        web_address(_filled_example(text))
+    except ValueError:
+        raise ValueError(f"an http or https address, with {_PLACEHOLDERS}") from None
+    return text
+
+
+def form_template(text: str) -> str:
+    try:
+        if not re.match(r"[^=&{]+=", text):
+            raise ValueError
+        _filled_example(text)
+    except ValueError:
+        raise ValueError(f"a form's values, such as court=1&day=..., with {_PLACEHOLDERS}") from None
+    return text
+
+
+def number_or_date(text: str) -> int | date:
+    try:
+        if found := re.fullmatch(r"([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})", text):
+            return date(*map(int, found.groups()))
+        return whole_number(0)(text)
+    except ValueError:
+        raise ValueError("a whole number from 0, or a date that exists, written as 2024-01-31") from None
+
+
+def number_date_or_next(text: str) -> int | date | str:
+    try:
+        return NEXT if text.lower() == NEXT else number_or_date(text)
+    except ValueError as error:
+        raise ValueError(f"{error}, or {NEXT}") from None
+
+
+def _placeholders_in(text: str) -> list[tuple[str, str]]:
+    return [(name, spec or "") for _, name, spec, _ in Formatter().parse(text) if name is not None]
+
+
+def _filled_example(text: str) -> str:
+    """Raises ValueError for a placeholder that is not one of ours."""
+    for name, spec in _placeholders_in(text):
+        is_number = name == "n" and len(spec) <= _LONGEST_NUMBER_FORMAT
+        is_day = name == "date" and (not spec or re.search(r"%-?[A-Za-z]", spec))
+        if "{" in spec or not (is_number or is_day):
+            raise ValueError(name)
+    return text.format(n=1, date=date(2000, 1, 1))
