@@ -10,6 +10,7 @@ from webmine.pages.document import Document
 from webmine.pages.judgments.india.statutes import named_statutes, usual_name
 from webmine.pages.judgments.judgment import opens_as_judgment, read_judgment
 from webmine.pages.pdf.reader import read_pdf
+from webmine.text.passages import cut_passages
 
 FIRST_PAGE = """http://JUDIS.NIC.IN SUPREME COURT OF INDIA Page 1 of 2
 PETITIONER:
@@ -220,3 +221,12 @@ def test_a_match_report_is_no_judgment():
 def test_a_short_order_is_no_law_report():
     judgment = from_text(FREE_FORM.replace("July 9, 2009.", "JULY 9, 2009.\n(COURT MASTER)\n\n"))
     assert judgment.fields == from_text(FREE_FORM).fields
+
+
+def test_passages_keep_their_page_numbers():
+    judgment = from_pdf(
+        FIRST_PAGE, SECOND_PAGE.replace("was proved", "was proved by all of those who spoke for them")
+    )
+    passages = cut_passages(judgment.text, judgment.outline)
+    assert passages[0].anchor == "page=1"
+    assert [(mark.anchor, mark.cue[:10]) for mark in judgment.outline[1:]] == [("page=2", "was proved")]

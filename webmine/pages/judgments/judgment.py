@@ -8,8 +8,13 @@ from webmine.pages.judgments.court import Court
 from webmine.pages.judgments.fields import printed_bench
 from webmine.pages.judgments.judges import judges_of
 from webmine.pages.markup.selection import Selector
+from webmine.text.outline import CUE_CHARACTERS, Kind, Landmark, page_landmarks
 
 COURTS = (india.SUPREME_COURT,)  # the first also reads what none recognises
+
+_LINES_TRIED = 20
+_SHORTEST_CUE = 15  # characters
+_SLACK = 100  # characters
 
 
 def opens_as_judgment(text: str) -> bool:
@@ -26,6 +31,8 @@ def read_judgment(document: Document) -> Document:
     court = _court_of(document.text)
     judgment = court.read(document)
     judgment.fields |= derived_fields(judgment.text, judgment.fields, court)
+    if document.outline and document.outline[0].kind == Kind.PAGE:
+        judgment.outline = _pages_in(judgment.text, document)
     return judgment
 
 
@@ -33,6 +40,20 @@ def derived_fields(text: str, fields: dict[str, Any], court: Court = COURTS[0]) 
     """`judges` and `sections`, where a judgment has any."""
     derived = {"judges": judges_of(printed_bench(fields)), "sections": court.find_sections(text)}
     return {name: value for name, value in derived.items() if value}
+
+
+def _pages_in(text: str, pdf: Document) -> list[Landmark]:
+    """Where each page begins now that the headers are gone: at the first of its lines that is left."""
+    first, *others = pdf.outline
+    starts = {0: first.anchor}
+    for page, end in zip(others, [*(page.start for page in others[1:]), len(pdf.text)], strict=False):
+        lines = pdf.text[page.start : end].split("\n")[:_LINES_TRIED]
+        cues = (line[:CUE_CHARACTERS] for line in lines if len(line) >= _SHORTEST_CUE)
+        # The text has only become shorter, so no page begins later than it did.
+        places = (text.rfind(cue, max(starts), page.start + _SLACK) for cue in cues)
+        if (start := next((place for place in places if place >= 0), None)) is not None:
+            starts[start] = page.anchor
+    return page_landmarks(text, [(int(anchor.removeprefix("page=")), at) for at, anchor in starts.items()])
 
 
 def _court_of(text: str) -> Court:
