@@ -108,3 +108,26 @@ def test_pages_of_real_manuals(manual, name, prepare):
     text = read_html(prepare(html)).text
     assert min(recall_and_precision(text, true_words(html, manual.container))) > 0.98
     assert "postgresql" not in name or "\nName\tStorage Size\tDescription\tRange\nsmallint\t" in text
+
+
+@either_page
+@pytest.mark.parametrize(
+    "menu",
+    [
+        "<table class=menu><tr><td>Tea<td>2.00<tr><td>Cake<td>4.00</table>",
+        "<div class=food-menu><p>Tea 2.00 <button>Add</button><p>Cake 4.00 <button>Add</button></div>",
+    ],
+)
+def test_a_menu_with_prices_is_kept(page, menu):
+    assert {"Tea", "2.00", "Cake", "4.00"} <= set(read_html(page(f"{BODY}{menu}{BODY}")).text.split())
+
+
+@either_page
+def test_a_short_manual_keeps_all_its_code_and_signatures(page):
+    entries = "".join(
+        f"<div class='tags links'><a href=/t>Pool</a> m{n}m(<a href=/u>Depth</a>)</div>"
+        f"<p>{sentence(n + 10, 40)}</p><pre><code class='share editable'>m{n + 20}m()</code></pre>"
+        for n in range(6)
+    )
+    text = read_html(page(BODY + entries + BODY)).text
+    assert all(f"m{n + tens}m" in text for n in range(6) for tens in (0, 10, 20))

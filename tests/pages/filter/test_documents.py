@@ -36,7 +36,7 @@ def test_a_hidden_link_leaves_the_text_without_its_sentence():
 
 def test_a_crawl_gets_past_a_blocked_menu_but_follows_no_unliked_link():
     menu = '<a href="/rocks">Rocks</a> <a href="/casino">Fun</a> <a href="/x">Casinos</a>'
-    links = read(lesson("", menu=menu), links=True).links
+    links = read(lesson("", menu=menu), links=True).links.followed
     assert [link.url for link in links] == ["http://school.test/", "http://school.test/rocks"]
 
 

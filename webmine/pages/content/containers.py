@@ -3,25 +3,38 @@
 The verdicts on single blocks say where the main text is. Taken alone, they leave holes in it.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from webmine.pages.content.block_features import Floats
 from webmine.pages.content.furniture import Boxes
 from webmine.pages.markup.blocks import Blocks
-from webmine.pages.markup.dom import Flags
+from webmine.pages.markup.dom import Flags, Ints
 from webmine.pages.markup.marks import FURNITURE, Mark
 
-_REASONS = FURNITURE | Mark.FORM | Mark.CONTROL | Mark.HIDDEN | Mark.NOSCRIPT
+_NOT_TEXT = FURNITURE & ~Mark.NAVIGATION | Mark.FORM | Mark.CONTROL | Mark.HIDDEN | Mark.NOSCRIPT
+_ADVERT_WORDS = frozenset({"ad", "ads", "advert", "adverts", "advertisement"})
 _DOUBT = 0.5  # what a rejected block counts for, beside an accepted one, in the choice of a container
 _NOISY_NAME = -0.3  # a learned score
 _MANY_LINKS = 0.25  # as a share of the text
 _KEPT_OF_A_THREAD = 0.3
 _MOST_CONTAINERS = 8
+_CODE_OF_A_MANUAL = 3  # elements
 
 # In characters of prose.
 _LONG = 10_000  # a container with this much is a document, whose lists of links are part of it
-_SUBSTANTIAL = 1_000
+_SUBSTANTIAL = 1_000  # enough for a document that has code
 _SHORTEST_ARTICLE = 300
+
+
+class _Reasons(NamedTuple):
+    """What speaks against each block, from the strongest reason to the weakest."""
+
+    not_text: Flags  # it is in a sidebar, an advert, a form, a comment or the like, or is hidden
+    menu: Flags
+    odd_links: Flags  # it is in a box with many links and an odd name
+    odd_name: Flags  # it is in a box with a class that noise has on other sites
 
 
 def fill_containers(
@@ -31,26 +44,65 @@ def fill_containers(
 
     `size` has an entry for each block, and `name_scores` the learned score of each of `blocks.names`.
     """
-    dom = blocks.dom
+    accepted = _without_adverts(blocks, boxes, accepted)
     linked = blocks.link_chars / np.maximum(blocks.chars, 1)
-    kept = blocks.sum_under(blocks.chars * accepted)
-    is_minor = 2 * kept < kept[0]  # a wrapper round the main text is no reason, whatever its name
-    noise = blocks.under(is_minor & (boxes.marks & _REASONS.value > 0)) | _comments(blocks, boxes, accepted)
-    odd = is_minor & _oddly_named(blocks, boxes, name_scores)
-    doubtful = (linked > 0.5) | blocks.under(odd)
-    noise |= blocks.under(odd & (dom.link_lengths() > _MANY_LINKS * dom.text_lengths()))
+    reasons = _find_reasons(blocks, boxes, accepted, name_scores)
+    noise = reasons.not_text | reasons.menu | reasons.odd_links
+    sound = (linked <= 0.5) & ~reasons.odd_name
     prose = size * (1 - linked) * ~noise
     gain = np.where(accepted, size, np.where(noise, -size, _DOUBT * size * (1 - 2 * linked)))
     added = np.zeros_like(accepted)
     for inside in _containers(blocks, gain):
-        sound = ~doubtful[inside]
-        if prose[inside].sum() >= _LONG:
-            added[inside] = _body(accepted[inside], prose[inside]) | sound
+        length = prose[inside].sum()
+        is_manual = length >= _SUBSTANTIAL and _has_code(blocks, inside)
+        if is_manual or length >= _LONG:
+            if is_manual:  # signatures are full of links
+                noise[inside] = (reasons.not_text | reasons.menu)[inside]
+            contents = (_lead_to_sections(blocks) & (linked > 0.5) & ~reasons.not_text)[inside]
+            added[inside] = _body(accepted[inside], prose[inside]) | sound[inside] | contents
+            noise[inside] &= ~contents
         else:
-            added[inside] = _body(accepted[inside], prose[inside] * sound) & sound
-        added[inside] |= blocks.under(boxes.misnamed)[inside]
+            body = _body(accepted[inside], (prose * sound)[inside]) | _familiar(blocks, accepted)[inside]
+            added[inside] = body & sound[inside]
+        if boxes.misnamed.any():
+            added[inside] |= blocks.under(boxes.misnamed)[inside]
     content = _whole_tables(blocks, accepted | (added & ~noise))
     return accepted | _with_headings(blocks, content, ~noise)
+
+
+def _without_adverts(blocks: Blocks, boxes: Boxes, accepted: Flags) -> Flags:
+    """Amid much prose, the classifier may accept a small box that calls itself an advert."""
+    marked = np.flatnonzero(boxes.marks & Mark.ADVERT.value).tolist()
+    named = [each for each in marked if _ADVERT_WORDS.intersection(blocks.names[blocks.name_of[each]])]
+    if not named:
+        return accepted
+    kept = blocks.sum_under(blocks.chars * accepted)
+    is_advert = np.zeros_like(boxes.whole)
+    is_advert[named] = 10 * kept[named] < kept[0]
+    remaining = accepted & ~blocks.under(is_advert)
+    return remaining if 2 * blocks.chars @ remaining > kept[0] else accepted  # not on a page of small ads
+
+
+def _find_reasons(blocks: Blocks, boxes: Boxes, accepted: Flags, name_scores: Floats | None) -> _Reasons:
+    kept = blocks.sum_under(blocks.chars * accepted)
+    is_minor = 2 * kept < kept[0]  # a wrapper round the main text is no reason, whatever its name
+    marks = boxes.marks * is_minor
+    odd = is_minor & _oddly_named(blocks, boxes, kept, name_scores)
+    lengths, linked = blocks.dom.text_lengths(), blocks.dom.link_lengths()
+    has_many_links = (linked > _MANY_LINKS * lengths) & (lengths - linked < _SUBSTANTIAL)
+    is_prose = ~blocks.dom.preformatted[blocks.start]
+    return _Reasons(
+        not_text=blocks.under(marks & _NOT_TEXT.value > 0) | _comments(blocks, boxes, accepted),
+        menu=blocks.under(marks & Mark.NAVIGATION.value > 0),
+        odd_links=blocks.under(odd & has_many_links) & is_prose,
+        odd_name=blocks.under(odd) & is_prose,
+    )
+
+
+def _has_code(blocks: Blocks, inside: slice) -> bool:
+    code = blocks.dom.text_start[blocks.dom.has_tag(("pre", "code", "tt"))]
+    is_inside = (code >= blocks.start[inside.start]) & (code < blocks.end[inside.stop - 1])
+    return bool(np.count_nonzero(is_inside) >= _CODE_OF_A_MANUAL)
 
 
 def _comments(blocks: Blocks, boxes: Boxes, accepted: Flags) -> Flags:
@@ -61,12 +113,15 @@ def _comments(blocks: Blocks, boxes: Boxes, accepted: Flags) -> Flags:
     return comments & (is_article and kept @ comments <= _KEPT_OF_A_THREAD * (blocks.chars @ comments))
 
 
-def _oddly_named(blocks: Blocks, boxes: Boxes, name_scores: Floats | None) -> Flags:
-    """The elements with the classes that noise has on other sites."""
+def _oddly_named(blocks: Blocks, boxes: Boxes, kept: Ints, name_scores: Floats | None) -> Flags:
+    """The elements with the classes that noise has on other sites, and that little accepted text has here."""
     if name_scores is None:
         return np.zeros_like(boxes.whole)
-    has_class = np.array([len(words) > 1 for words in blocks.names])
-    is_odd = ((name_scores < _NOISY_NAME) & has_class)[blocks.name_of]
+    has_class = np.fromiter(map(len, blocks.names), np.intp, len(blocks.names)) > 1
+    kept_by_name, all_by_name = (
+        np.bincount(blocks.name_of, each, len(has_class)) for each in (kept, blocks.dom.text_lengths())
+    )
+    is_odd = ((name_scores < _NOISY_NAME) & has_class & (3 * kept_by_name <= all_by_name))[blocks.name_of]
     return is_odd & boxes.whole & ~boxes.cleared & ~blocks.dom.has_tag(("dl", "table", "pre"))
 
 
@@ -109,3 +164,20 @@ def _with_headings(blocks: Blocks, content: Flags, eligible: Flags) -> Flags:
     is_headline = blocks.marked(Mark.TITLE) & (content.cumsum() == 0)
     is_wanted = content | (eligible & ~is_headline & (headed - np.arange(count) <= 2))
     return np.where(heading, is_wanted & np.append(content, False)[headed], content)
+
+
+def _lead_to_sections(blocks: Blocks) -> Flags:
+    """The blocks with a link to a section, as the lines of a table of contents are."""
+    dom = blocks.dom
+    chosen = np.zeros(len(blocks) + 1, bool)
+    links = [each for each in dom.link_elements if "#" in (dom.attributes[each]["href"] or "")[:-1]]
+    chosen[blocks.start.searchsorted(dom.text_start[links], "right") - 1] = True
+    return chosen[:-1]
+
+
+def _familiar(blocks: Blocks, accepted: Flags) -> Flags:
+    """Code, and the blocks whose element and parent are named as those of an accepted block are."""
+    parent = blocks.dom.parent[blocks.outermost[blocks.element]]
+    kind = blocks.name_of[blocks.element] * len(blocks.names) + blocks.name_of[parent]
+    known = set(kind[accepted].tolist())
+    return np.array([each in known for each in kind.tolist()]) | blocks.dom.preformatted[blocks.start]

@@ -17,6 +17,7 @@ _FEW_LINKS = 0.1  # as a share of the text
 _SHORTEST_BULK = 1_000  # characters
 _SHORTEST_ENTRY = 12
 _FEWEST_SECTIONS = 4
+_PRICE = re.compile(r"\d[.,]\d\d(?![.,]?\d)|[$€£¥₹] ?\d|\d ?€")
 _NOTE = re.compile(r"note|admonition|callout|citation|warning|example|\btip\b|\btopic\b", re.IGNORECASE)
 
 
@@ -44,6 +45,8 @@ def find_boxes(blocks: Blocks) -> Boxes:
         cleared[_by_name_only(blocks, prosy[_hold_most_prose(blocks, prosy, marks[prosy])])] = True
         cleared[_notes_and_sections(blocks, prosy)] = True
     cleared |= misnamed
+    in_code = dom.preformatted[dom.text_start[named]] & dom.preformatted[dom.text_end[named] - 1]
+    cleared[_by_name_only(blocks, named[in_code & (marks[named] & Mark.ADVERT.value == 0)])] = True
     in_heading = blocks.marked(Mark.HEADING)[blocks.first[named]] & (dom.breaks[named] == GLUED)
     cleared[named[in_heading]] = True  # such as a link from a heading back to the table of contents
     marks[cleared] &= ~_CHECKED
@@ -51,16 +54,22 @@ def find_boxes(blocks: Blocks) -> Boxes:
 
 
 def _have_nothing_to_click(blocks: Blocks, elements: Ints, marks: Ints) -> Flags:
-    """Menus, prompts and the like that have entries to read, and neither links nor controls."""
+    """Menus, prompts and the like that have entries to read, and neither links nor controls.
+
+    A menu with prices may have short entries, and buttons to order them.
+    """
     dom = blocks.dom
     lengths, linked = dom.text_lengths()[elements], dom.link_lengths()[elements]
     first, last = blocks.first[elements], blocks.last[elements]
     controls = running_total(dom.has_tag(("button", "input", "select", "textarea", "iframe")))
-    is_still = (linked <= _FEW_LINKS * lengths) & (controls[dom.end[elements]] == controls[elements])
+    has_controls = controls[dom.end[elements]] > controls[elements]
     is_headed = blocks.marked(Mark.HEADING)[first] & (last - first > 2)
     is_menu = np.array(["menu" in blocks.names[name] for name in blocks.name_of[elements].tolist()])
     has_entries = (lengths >= _SHORTEST_ENTRY * (last - first)) & (is_headed | is_menu)
-    return is_still & has_entries & (marks & _CHECKED & ~_NEED_LINKS == 0)
+    is_content = has_entries & ~has_controls
+    for place in np.flatnonzero(is_menu & ~is_content & (linked == 0)).tolist():
+        is_content[place] = bool(_PRICE.search(dom.text_of(elements[place])))  # a bill of fare
+    return is_content & (linked <= _FEW_LINKS * lengths) & (marks & _CHECKED & ~_NEED_LINKS == 0)
 
 
 def _hold_most_prose(blocks: Blocks, elements: Ints, marks: Ints) -> Flags:

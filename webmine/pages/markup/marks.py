@@ -51,7 +51,7 @@ _WORDS_OF_MARK = {
     Mark.ARTICLE: "<article> @article",
     Mark.BODY_TEXT: "@articlebody entry prose rich richtext markdown rte wysiwyg description story",
     Mark.NAVIGATION: "<nav> @navigation @menu nav navbar navigation menu breadcrumb breadcrumbs pagination "
-    "pager toc topnav sidenav",
+    "pager toc topnav sidenav subnav mainnav navlinks navheader navfooter",
     Mark.HEADER: "<header> @banner header masthead",
     Mark.FOOTER: "<footer> @contentinfo footer foot copyright colophon",
     Mark.ASIDE: "<aside> @complementary sidebar aside",
