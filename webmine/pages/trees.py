@@ -7,7 +7,7 @@ from importlib import resources
 import numpy as np
 from numpy.typing import NDArray
 
-_ROWS_AT_ONCE = 256  # keeps the working arrays in the processor's cache
+_ROWS_AT_ONCE = _QUESTIONS_AT_ONCE = 256  # keeps the working arrays in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -49,14 +49,21 @@ class Trees:
         feature, threshold, asked = self._questions
         columns = np.zeros((rows.shape[1], -(-len(rows) // 8) * 8), np.float32)
         columns[:, : len(rows)] = rows.T
-        answers = np.packbits(columns.take(feature, axis=0) > threshold).reshape(len(feature), -1)
+        is_above = np.empty((len(feature), columns.shape[1]), bool)
+        for start in range(0, len(feature), _QUESTIONS_AT_ONCE):
+            some = slice(start, start + _QUESTIONS_AT_ONCE)
+            np.greater(columns.take(feature[some], axis=0), threshold[some], out=is_above[some])
+        answers = np.packbits(is_above).reshape(len(feature), -1)
         goes_right = answers.take(asked, axis=0)
         reaches = np.full_like(goes_right[:1], 255)  # (nodes of one level, trees, rows)
         place = np.zeros(count * columns.shape[1], np.min_scalar_type(width - 1))
         while (nodes := len(reaches)) < width:
-            right = reaches & goes_right[nodes : 2 * nodes]
+            below = np.empty((2 * nodes, *reaches.shape[1:]), np.uint8)
+            right = np.bitwise_and(reaches, goes_right[nodes : 2 * nodes], out=below[1::2])
             place += place + np.unpackbits(np.bitwise_or.reduce(right))
-            reaches = np.stack([reaches ^ right, right], axis=1).reshape(2 * nodes, count, -1)
+            if 2 * nodes < width:
+                np.bitwise_xor(reaches, right, out=below[::2])
+            reaches = below
         leaves = place.reshape(count, -1) + np.arange(0, count * width, width)[:, None]
         return self.leaf.take(leaves).sum(axis=0)[: len(rows)]
 

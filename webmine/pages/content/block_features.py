@@ -1,6 +1,7 @@
 """Describe each block in numbers, for the classifier of main text."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,7 +90,7 @@ def measure_shape(blocks: Blocks, head: Head) -> Shape:
         neighbours(linked, (-1, 1)),
         np.broadcast_to(page := _page_measures(head, size, prose, counts, marks), (len(size), len(page))),
     ]
-    features = np.column_stack(columns).astype(np.float32)
+    features = side_by_side(columns)
     return Shape(
         size,
         linked,
@@ -110,7 +111,7 @@ def word_features(shape: Shape, name_scores: Floats, opening_scores: Floats) -> 
     inherited = [
         inherit(wording.parent, scores, how)[wording.holder] for how in (np.add, np.minimum, np.maximum)
     ]
-    return np.column_stack(
+    return side_by_side(
         [
             *inherited,
             inherited[0] - inherited[0] @ shape.size / shape.size.sum(),
@@ -120,6 +121,13 @@ def word_features(shape: Shape, name_scores: Floats, opening_scores: Floats) -> 
             range_means(opening_scores, np.sqrt(shape.size), shape.first[:, :2], shape.last[:, :2]),
         ]
     )
+
+
+def side_by_side(columns: list[Any]) -> Floats:
+    """As np.column_stack, but in single precision and stored by column, as the trees read it."""
+    rows = [each[None] if each.ndim == 1 else each.T for each in map(np.asarray, columns)]
+    stacked = np.empty((sum(map(len, rows)), rows[0].shape[1]), np.float32)
+    return np.concatenate(rows, out=stacked, casting="unsafe").T
 
 
 def neighbours(values: NDArray, offsets: tuple[int, ...]) -> NDArray:
@@ -164,8 +172,8 @@ def _likeness_to_head(texts: list[str], head: Head) -> Floats:
     """How much of the page's title each block is, and whether it holds the start of the description."""
     title = head.meta.get("og:title", head.title)[:300]
     summary = (head.meta.get("og:description") or head.meta.get("description") or "\0")[:40]
-    likeness = [(len(text) / len(title) if text in title else 0, summary in text) for text in texts]
-    return np.array(likeness, float)
+    shares = [len(text) / len(title) if text in title else 0.0 for text in texts]
+    return np.array([shares, [summary in text for text in texts]], float).T
 
 
 def _copies(texts: list[str]) -> tuple[Ints, Ints]:

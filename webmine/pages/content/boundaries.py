@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webmine.pages.content.block_features import Floats
+from webmine.pages.content.block_features import Floats, side_by_side
 from webmine.pages.content.plain import is_plain
 from webmine.pages.markup.blocks import Blocks, inherit
 from webmine.pages.markup.dom import BLOCK, Flags, Ints
@@ -151,4 +151,4 @@ def seam_features(blocks: Blocks, seams: Seams, content: Flags) -> Floats:
         dom.chars_before[blocks.start[1:]] / lengths[0],
         np.bitwise_count((blocks.marks[1:] ^ blocks.marks[:-1]) & (Mark.FORM.value - 1)),
     ]
-    return np.column_stack(columns).astype(np.float32)
+    return side_by_side(columns)

@@ -55,7 +55,7 @@ def is_consent_wall(dom: Dom, main: Flags) -> bool:
 
 
 def _agrees(dom: Dom, element: int) -> bool:
-    first, end = dom.text_start[element], dom.text_end[element]
+    first, end = dom.text_start.item(element), dom.text_end.item(element)
     label = dom.texts[first] if first < end else dom.attributes[element].get("value") or ""
     return len(label) <= _LONGEST_LABEL and bool(_AGREES.search(label))
 

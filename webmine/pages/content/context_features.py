@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from webmine.pages.content.block_features import Floats, Shape, neighbours, range_means
+from webmine.pages.content.block_features import Floats, Shape, neighbours, range_means, side_by_side
 from webmine.pages.markup.dom import Ints, running_total
 
 _WINDOWS = np.array([3, 12])
@@ -38,7 +38,7 @@ def context_features(shape: Shape, likely: Floats) -> Floats:
         *_place_in_best_container(size, likely**3, *shape.containers),
         *_place_in_best_run(size, likely),
     ]
-    return np.column_stack(columns)
+    return side_by_side(columns)
 
 
 def _place_in_best_container(size: Floats, likely: Floats, first: Ints, last: Ints) -> list[Floats]:

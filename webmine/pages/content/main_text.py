@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webmine.pages.content.block_features import Floats, Shape, measure_shape, word_features
+from webmine.pages.content.block_features import Floats, Shape, measure_shape, side_by_side, word_features
 from webmine.pages.content.containers import fill_containers
 from webmine.pages.content.context_features import context_features
 from webmine.pages.content.furniture import find_boxes
@@ -48,11 +48,11 @@ def block_rows(shape: Shape, names: WordWeights, openings: WordWeights) -> Float
 
 def _rows(shape: Shape, name_scores: Floats, openings: WordWeights) -> Floats:
     scores = name_scores, openings.score(shape.wording.openings)
-    return np.hstack([shape.features, word_features(shape, *scores)], dtype=np.float32)
+    return side_by_side([shape.features, word_features(shape, *scores)])
 
 
 def with_context(shape: Shape, rows: Floats, alone: Trees) -> Floats:
-    return np.hstack([rows, context_features(shape, alone.probability(rows))], dtype=np.float32)
+    return side_by_side([rows, context_features(shape, alone.probability(rows))])
 
 
 @cache

@@ -1,5 +1,6 @@
 """Note where the headings and the lists of links stand in a page's main text."""
 
+from itertools import takewhile
 from urllib.parse import unquote
 
 import numpy as np
@@ -26,10 +27,10 @@ def find_outline(dom: Dom, kept: Flags) -> list[Landmark]:
 def _headings(dom: Dom, kept: Flags, places: Ints) -> list[Landmark]:
     headings = []
     for element in dom.find(*_LEVELS):
-        first, last = dom.text_start[element], dom.text_end[element]
+        first, last = dom.text_start.item(element), dom.text_end.item(element)
         if first == last or not kept[first] or _BOXES.intersection(dom.classes[dom.parent[element]].split()):
             continue
-        cue = dom.text_between(first, first + np.argmin(np.append(kept[first:last], False)))
+        cue = dom.text_between(first, first + [*kept[first:last].tolist(), False].index(False))
         if 0 < len(cue) <= _LONGEST_HEADING:
             level, anchor = _LEVELS[dom.tags[element]], _anchor(dom, element)
             headings.append(Landmark(Kind.HEADING, int(places[first]), cue, level=level, anchor=anchor))
@@ -40,7 +41,8 @@ def _anchor(dom: Dom, heading: int) -> str:
     """A name of the heading, of something in it, or of what begins where it does; its permalink's first."""
     inside = range(heading, min(dom.end[heading], heading + _ELEMENTS_TRIED))
     before = range(heading - 1, max(0, heading - _ELEMENTS_TRIED), -1)
-    elements = [*inside, *(each for each in before if dom.text_start[each] == dom.text_start[heading])]
+    start = dom.text_start.item
+    elements = [*inside, *takewhile(lambda each: start(each) == start(heading), before)]
     names = [
         name
         for each in elements
@@ -49,8 +51,10 @@ def _anchor(dom: Dom, heading: int) -> str:
             or (dom.tags[each] == "a" and dom.attributes[each].get("name"))
         )
     ]
+    if len(names) < 2:
+        return "".join(names)
     linked = {unquote(dom.attributes[each].get("href") or "") for each in inside}
-    return next((name for name in names if f"#{name}" in linked), names[0] if names else "")
+    return next((name for name in names if f"#{name}" in linked), names[0])
 
 
 def _link_stretches(dom: Dom, kept: Flags, places: Ints) -> list[Landmark]:

@@ -97,7 +97,7 @@ def fold_pictures(dom: Dom, spans: list[Span]) -> list[Span]:
 
 def css_paths(dom: Dom, elements: list[int]) -> list[str]:
     """A selector for each element, from the body or from the nearest ancestor with an id."""
-    ids = Counter([attributes["id"] for attributes in dom.attributes if "id" in attributes])
+    ids = Counter(dom.ids.values())
     parent = dom.parent.tolist()
     positions = _positions_among_kind(dom)
     tags = {tag: tag if tag.isalnum() else re.sub(r"[^\w-]", r"\\\g<0>", tag) for tag in dom.tag_numbers}
@@ -105,7 +105,7 @@ def css_paths(dom: Dom, elements: list[int]) -> list[str]:
     for element in elements:
         unknown = []
         while element not in steps:
-            name = dom.attributes[element].get("id")
+            name = dom.ids.get(element)
             if name and ids[name] == 1 and _PLAIN_NAME.fullmatch(name):
                 steps[element] = (f"#{name}",)
             else:

@@ -1,7 +1,9 @@
 """Cut the text of a page into blocks: paragraphs, headings, list items and table rows."""
 
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import starmap
+from itertools import count, starmap
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -113,18 +115,16 @@ def follow(pointers: Ints) -> Ints:
 
 def _describe_elements(dom: Dom, lengths: Ints) -> tuple[list[tuple[str, ...]], Ints, Ints]:
     with_text = np.flatnonzero(lengths)
-    keys: dict[tuple[str, str, str | None, str | None], int] = {("", "", None, None): 0}
-    numbers = []
-    tags, classes, all_attributes = dom.tags, dom.classes, dom.attributes
-    for element in with_text.tolist():
-        tag, attributes = tags[element], all_attributes[element]
-        name = attributes.get("id")
-        if name and tag == "section" and _is_anchor_of(name, dom.texts[dom.text_start[element]]):
-            name = None
-        key = tag, classes[element], name, attributes.get("role") or attributes.get("itemprop")
-        numbers.append(keys.setdefault(key, len(keys)))
+    ids = dom.ids
+    if "section" in dom.tag_numbers:
+        ids = ids | dict.fromkeys(
+            each for each in dom.find("section") if lengths[each] and _is_anchor(dom, each)
+        )
+    chosen = with_text.tolist()
+    parts = dom.tags.__getitem__, dom.classes.__getitem__, ids.get, dom.roles.get
+    keys: dict[tuple[Any, ...], int] = defaultdict(count(1).__next__, {("", "", None, None): 0})
     name_of = np.zeros_like(lengths)
-    name_of[with_text] = numbers
+    name_of[with_text] = list(map(keys.__getitem__, zip(*(map(part, chosen) for part in parts), strict=True)))
     names, marks = zip(*starmap(describe, keys), strict=True)
     own_marks = np.array(marks, np.intp)[name_of]
     # A wrapper round nearly everything may be called "has-sidebar", or be a form, and mean nothing by it.
@@ -133,8 +133,9 @@ def _describe_elements(dom: Dom, lengths: Ints) -> tuple[list[tuple[str, ...]], 
     return list(names), name_of, own_marks
 
 
-def _is_anchor_of(name: str, heading: str) -> bool:
+def _is_anchor(dom: Dom, section: int) -> bool:
     """Whether an id is only made from the heading, as in documentation, and so tells nothing of purpose."""
+    name, heading = dom.ids.get(section) or "", dom.texts[dom.text_start[section]]
     return name.count("-") > 1 or name.replace("-", " ") == heading.lower()
 
 
@@ -147,5 +148,5 @@ def _block_starts(dom: Dom, lengths: Ints, hidden: list[int]) -> Ints:
 
 
 def _longest_texts(dom: Dom, start: Ints) -> Ints:
-    count = len(dom.texts)
-    return np.maximum.reduceat(np.diff(dom.chars_before) * count + np.arange(count), start) % count
+    total = len(dom.texts)
+    return np.maximum.reduceat(np.diff(dom.chars_before) * total + np.arange(total), start) % total

@@ -14,6 +14,9 @@ _CODE_CLASS = re.compile(
     r"|programlisting|hljs)(?= |$)",
     re.IGNORECASE,
 )
+# Looking for these first spares most pages the patterns.
+_STYLE_SIGNS = ("white-space", "monospace", "courier")
+_CLASS_SIGNS = ("code", "highlight", "fragment", "programlisting", "hljs")
 _NOT_IN_A_LISTING = ("pre", "h1", "h2", "h3", "h4", "h5", "h6", "img", "th")
 _LINE_TAGS = frozenset({"br", "div", "p", "li", "td", "tr", "table", *PREFORMATTED})
 _MOST_STEPS = 30  # through the highlighting that wraps a line's indentation
@@ -66,6 +69,14 @@ def _has_indented_line(dom: Dom, element: int) -> bool:
 
 def _named_as_code(dom: Dom) -> list[int]:
     """The elements that begin a line and hold more, and whose tag, class or style says that they are code."""
+    classes = dom.all_classes.lower()
+    styled = {
+        element for element, style in dom.styles.items() if any(map(style.lower().__contains__, _STYLE_SIGNS))
+    }
+    if not (
+        styled or {"code", "tt"} & dom.tag_numbers.keys() or any(sign in classes for sign in _CLASS_SIGNS)
+    ):
+        return []
     breaks = running_total(dom.gaps >= LINE)
     begins_line = np.append(dom.gaps >= CELL, False)[dom.text_start]
     has_lines = breaks[dom.text_end] > breaks[np.minimum(dom.text_start + 1, dom.text_end)]
@@ -76,7 +87,7 @@ def _named_as_code(dom: Dom) -> list[int]:
         for each in candidates
         if dom.classes[each] in names
         or dom.tags[each] in ("code", "tt")
-        or (each in dom.styles and _CODE_STYLE.search(dom.styles[each]))
+        or (each in styled and _CODE_STYLE.search(dom.styles[each]))
     ]
     if not found:
         return []

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from urllib.parse import unquote
 
 import numpy as np
@@ -22,7 +23,7 @@ PREFORMATTED = frozenset({"pre", "textarea", "xmp", "listing", "plaintext"})
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 
 
-@dataclass(slots=True)
+@dataclass
 class Dom:
     """The body of a page. Elements and texts are numbered in document order; element 0 is the body.
 
@@ -32,6 +33,11 @@ class Dom:
 
     tree: LexborHTMLParser
     tag_numbers: dict[str, int]
+    strays: list[LexborNode]  # the script, meta, link and title elements that stand in the body
+    hidden: list[int]  # the elements with the attribute of that name
+    all_classes: str  # each class attribute once, for a quick test of whether any has some word
+    ids: dict[int, str | None]  # the id of each element that has one
+    roles: dict[int, str]  # its role, or else its itemprop
     styles: dict[int, str]  # the style attribute of each element that has one
 
     # One entry an element.
@@ -100,15 +106,22 @@ class Dom:
         return "\n".join(map(self.lines_between, edges[::2], edges[1::2]))
 
     def text_of(self, element: int) -> str:
-        return self.text_between(self.text_start[element], self.text_end[element])
+        return self.text_between(self.text_start.item(element), self.text_end.item(element))
 
     def text_lengths(self) -> Ints:
         """The characters of text under each element."""
-        return self.chars_before[self.text_end] - self.chars_before[self.text_start]
+        return self._lengths[0]
 
     def link_lengths(self) -> Ints:
         """The characters of link text under each element."""
-        return self.link_chars_before[self.text_end] - self.link_chars_before[self.text_start]
+        return self._lengths[1]
+
+    @cached_property
+    def _lengths(self) -> Ints:
+        totals = np.array([self.chars_before, self.link_chars_before])
+        lengths = totals.take(self.text_end, axis=1) - totals.take(self.text_start, axis=1)
+        lengths.flags.writeable = False
+        return lengths
 
     def children(self, element: int) -> list[int]:
         found, child, end = [], element + 1, self.end[element]
@@ -126,15 +139,16 @@ class Dom:
 
     def hidden_elements(self) -> list[int]:
         """Elements that their own attributes hide. Style sheets are not read."""
-        marked = [element for element, attributes in enumerate(self.attributes) if "hidden" in attributes]
-        return marked + [element for element, style in self.styles.items() if _HIDING_STYLE.search(style)]
+        hiding = set(filter(_HIDING_STYLE.search, set(self.styles.values())))
+        return self.hidden + [element for element, style in self.styles.items() if style in hiding]
 
     def link(self, element: int) -> Link:
         attributes = self.attributes[element]
         relation = attributes.get("rel")
+        start, end = self.text_start.item(element), self.text_end.item(element)
         return Link(
             (attributes["href"] or "").strip(),
-            " ".join(self.text_of(element).split()),
+            " ".join("".join(self.pieces[start:end]).split()),
             attributes.get("title") or "",
             relation is not None and "nofollow" in relation.lower(),
         )
@@ -148,9 +162,9 @@ class Dom:
 
 def running_total(values: NDArray) -> NDArray:
     """Sums of the first 0, 1, ... n rows, so that the sum of any range is one subtraction."""
-    totals = np.zeros((len(values) + 1, *values.shape[1:]), np.result_type(values, np.intp))
-    np.cumsum(values, axis=0, out=totals[1:])
-    return totals
+    totals = np.zeros((len(values) + 1, *values.shape[1:]), float if values.dtype.kind == "f" else np.intp)
+    totals[1:] = values  # summing is several times quicker when it need not also convert
+    return np.add.accumulate(totals, out=totals)
 
 
 def as_ints(values: list[int]) -> Ints:

@@ -4,7 +4,9 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_SIGNS = ("math", "atex", "MathJax")  # looking for these is quicker than selecting
+from webmine.pages.markup.dom import Dom
+
+_SIGNS = ("math", "atex", "MathJax")  # in a class
 _WRAPPERS = ".mwe-math-element, .katex, mjx-container, .MathJax, .MathJax_CHTML, .MathJax_SVG"
 _SOURCES = "script[type^='math/']"
 _PICTURES = "img.math, img.latex, img.tex, .math > img, .math > p > img"
@@ -20,10 +22,20 @@ _SIGN_IN_LETTERS = frozenset({"tm", "sm", "me", "lle", "gr"})
 _LONGEST_SCRIPT = 30
 
 
-def formula_texts(tree: LexborHTMLParser, html: str) -> dict[int, str]:
+def may_have_formulas(dom: Dom) -> bool:
+    """A test that is much quicker than looking for them."""
+    return (
+        "math" in dom.tag_numbers
+        or "mjx-container" in dom.tag_numbers
+        or any(sign in dom.all_classes for sign in _SIGNS)
+        or any((node.attrs.get("type") or "").startswith("math/") for node in dom.strays)
+    )
+
+
+def formula_texts(tree: LexborHTMLParser) -> dict[int, str]:
     """The text that stands for each element of a formula, by `mem_id`. A mere copy gets an empty one."""
     texts: dict[int, str] = {}
-    for node in tree.css(_FORMULAS) if any(sign in html for sign in _SIGNS) else ():
+    for node in tree.css(_FORMULAS):
         if not (text := " ".join(_formula(node).split())):
             continue
         is_display = node.tag == "div" or node.attributes.get("display") in ("block", "true")

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from itertools import takewhile
 
+import numpy as np
+
 from webmine.outcomes import NotRead, Outcome
 
 MAX_ELEMENTS = 250_000
@@ -32,10 +34,12 @@ def too_many_elements() -> NotRead:
     return NotRead(Outcome.TOO_LARGE, f"more than {MAX_ELEMENTS:,} elements")
 
 
+def has_many_tags(markup: bytes) -> bool:
+    return bool(np.count_nonzero(np.frombuffer(markup, np.uint8) == ord("<")) >= _FEW_TAGS)
+
+
 def check_markup(html: str) -> None:
     """Refuse a page that is far past the limits before parsing it, which takes time quadratic in depth."""
-    if html.count("<") < _FEW_TAGS:
-        return
     open_tags = _OpenTags()
     elements = 0
     for _, closing, name in _TAG.findall(html):

@@ -27,7 +27,11 @@ class Head:
 
 def read_head(dom: Dom) -> Head:
     head = Head("", {}, frozenset(), "", "", [])
-    for node in dom.tree.css("meta, title, base, link[rel~=canonical i], script[type*='ld+json' i]"):
+    in_head = (
+        dom.tree.head.css("meta, title, base, link[rel~=canonical i], script[type]") if dom.tree.head else []
+    )
+    bases = [dom.nodes[each] for each in dom.find("base")] if "base" in dom.tag_numbers else []
+    for node in in_head + dom.strays + bases:
         tag, attributes = node.tag, node.attributes
         if tag == "meta":
             content = (attributes.get("content") or "").strip()
@@ -35,13 +39,15 @@ def read_head(dom: Dom) -> Head:
                 if content and (name := attributes.get(key)):
                     _add_meta(head, name.strip().lower(), content)
         elif tag == "script":
-            head.linked_data.append(node.text())
+            if "ld+json" in (attributes.get("type") or "").lower():
+                head.linked_data.append(node.text())
         elif tag == "base":
             head.base = head.base or (attributes.get("href") or "").strip()
         elif tag == "link":
-            head.canonical = head.canonical or (attributes.get("href") or "").strip()
+            if "canonical" in (attributes.get("rel") or "").lower().split():
+                head.canonical = head.canonical or (attributes.get("href") or "").strip()
         elif not head.title and node.parent is not None and node.parent.tag in ("head", "body"):
-            head.title = _one_line(node.text())  # an svg's title is only a tooltip
+            head.title = _one_line(node.text())
     return head
 
 

@@ -5,8 +5,15 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from webmine.pages.markup.code import lay_out_code
 from webmine.pages.markup.dom import BLOCK, CELL, GLUED, LINE, SPACE, Dom, as_ints, running_total
-from webmine.pages.markup.formulas import formula_texts, script_signs
-from webmine.pages.markup.limits import MAX_DEPTH, MAX_ELEMENTS, check_markup, too_deep, too_many_elements
+from webmine.pages.markup.formulas import formula_texts, may_have_formulas, script_signs
+from webmine.pages.markup.limits import (
+    MAX_DEPTH,
+    MAX_ELEMENTS,
+    check_markup,
+    has_many_tags,
+    too_deep,
+    too_many_elements,
+)
 from webmine.pages.markup.tables import lay_out_tables
 
 _SEPARATORS = np.array(["", " ", "\t", "\n", "\n"], dtype=object)
@@ -27,14 +34,20 @@ _LEFT_OUT = frozenset(
     {"-comment", "script", "style", "template", "title", "meta", "link", "noembed", "noframes", "rp", "rt"}
     | {"annotation", "annotation-xml", "datalist", "source", "head", None}
 )
+_OF_THE_HEAD = frozenset({"script", "meta", "link", "title"})
+_NOTED = frozenset({"id", "style", "hidden", "role", "itemprop"})
 _NOT_ENTERED = frozenset({"svg", "iframe", "select", "video", "audio", "canvas"})
 
 
 def parse_html(html: str) -> Dom:
     """Parse a page as a browser without scripts would. Raises NotRead past the limits of size and nesting."""
-    check_markup(html)
-    tree = LexborHTMLParser(html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS)
-    dom, raw_texts, blanks = _walk(tree, formula_texts(tree, html))
+    markup = html.removeprefix("\ufeff").encode(errors="ignore")
+    if has_many_tags(markup):
+        check_markup(html)
+    tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
+    dom, raw_texts, blanks = _walk(tree, {})
+    if may_have_formulas(dom) and (formulas := formula_texts(tree)):
+        dom, raw_texts, blanks = _walk(tree, formulas)
     if dom.depth.max() > MAX_DEPTH:
         raise too_deep()
     dom.breaks = dom.by_tag(_BREAK_OF_TAG)
@@ -59,6 +72,7 @@ def _walk(tree: LexborHTMLParser, formulas: dict[int, str]) -> tuple[Dom, list[s
     nodes, tags, parent, end, text_start, text_end = [body], ["body"], [-1], [0], [0], [0]
     text_nodes, raw_texts, owner = [], [], []
     blanks: dict[int, str] = {}
+    strays = []
     current = text_count = 0
     count = 1
     node = body.first_child
@@ -68,8 +82,9 @@ def _walk(tree: LexborHTMLParser, formulas: dict[int, str]) -> tuple[Dom, list[s
             if not current:
                 break
             node, current = nodes[current].next, parent[current]
-        elif (tag := node.tag) == "-text" or (formulas and node.mem_id in formulas):
-            text = (node.text_content or " ") if tag == "-text" else formulas[node.mem_id]
+        elif (text := node.text_content) is not None or (
+            formulas and (text := formulas.get(node.mem_id)) is not None
+        ):
             if not text.isascii():  # hints for line breaks are no part of a word
                 text = (
                     text.replace("\xad", "").replace("\u200b", "").replace("\u2060", "").replace("\ufeff", "")
@@ -85,7 +100,9 @@ def _walk(tree: LexborHTMLParser, formulas: dict[int, str]) -> tuple[Dom, list[s
                 owner.append(current)
                 text_count += 1
             node = node.next
-        elif tag in _LEFT_OUT:
+        elif (tag := node.tag) in _LEFT_OUT:
+            if tag in _OF_THE_HEAD:
+                strays.append(node)
             node = node.next
         else:
             nodes.append(node)
@@ -100,17 +117,26 @@ def _walk(tree: LexborHTMLParser, formulas: dict[int, str]) -> tuple[Dom, list[s
                 raise too_many_elements()
             node = None if tag in _NOT_ENTERED else node.first_child
     attributes = [node.attributes for node in nodes]
+    classes = [each.get("class") or "" for each in attributes]
+    unusual = [pair for pair in enumerate(attributes) if not _NOTED.isdisjoint(pair[1])]
     tag_numbers = {tag: number for number, tag in enumerate(dict.fromkeys(tags))}
     ends = as_ints(end)
     dom = Dom(
         tree=tree,
         tag_numbers=tag_numbers,
-        styles={element: each["style"] or "" for element, each in enumerate(attributes) if "style" in each},
+        strays=strays,
+        all_classes=" ".join(set(classes)),
+        ids={element: each["id"] for element, each in unusual if "id" in each},
+        roles={
+            element: role for element, each in unusual if (role := each.get("role") or each.get("itemprop"))
+        },
+        hidden=[element for element, each in unusual if "hidden" in each],
+        styles={element: each["style"] or "" for element, each in unusual if "style" in each},
         nodes=nodes,
         tags=tags,
         tag_codes=np.fromiter(map(tag_numbers.__getitem__, tags), np.intp, count),
         attributes=attributes,
-        classes=[each.get("class") or "" for each in attributes],
+        classes=classes,
         parent=as_ints(parent),
         depth=np.arange(count) - np.bincount(ends).cumsum()[:-1],  # opened before it, less closed before it
         end=ends,
