@@ -30,6 +30,7 @@ class Visit:
     label: str | None = None
     found: list[NewTask] = field(default_factory=list, repr=False)
     frontier_row: dict[str, Any] = field(default_factory=dict)  # values to store with its address
+    new_text: float = 0.0  # from 0 to 1: how much it says that its host has not said before
     spends_budget: bool = False
     deletes_page: bool = False  # the page that is stored for this address is to go
     is_held: bool = False  # the store is changed only at the end of the round, if this is no site notice

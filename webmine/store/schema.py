@@ -124,10 +124,24 @@ frontier = Table(
     Column("hub", Double),
     Column("hints", JSON(none_as_null=True)),  # what the spider knew when it queued the address
     Column("links", JSON(none_as_null=True)),  # ids of the rows that a focused crawl's page links to
+    Column("shape", Text),  # see crawling/links/shapes.py
     UniqueConstraint("crawl_id", "url"),
     Index(None, "crawl_id", "state", "cost", "id"),
+    Index(None, "crawl_id", "state", "host", "cost", "id"),
+    Index(None, "crawl_id", "digest"),
     Index(None, "crawl_id", "number"),
     Index(None, "crawl_id", "stock_reply"),
+)
+
+# What the workers of a crawl that follows links know of each host.
+crawl_hosts = Table(
+    "crawl_hosts",
+    metadata,
+    Column("crawl_id", ForeignKey("crawls.id", ondelete="CASCADE"), primary_key=True),
+    Column("host", Text, primary_key=True),
+    Column("fetches", Integer, nullable=False),  # in this round, as are the copies
+    Column("copies", Integer, nullable=False),
+    Column("shapes", JSON(none_as_null=True)),
 )
 
 # Answers that would replace much of a stored page, until the round's end shows whether they are a notice.

@@ -80,6 +80,12 @@ def retry_failures(connection: Connection, crawl_id: int) -> None:
     queue.requeue(connection, queue.in_state(crawl_id, State.DONE) & frontier.c.outcome.in_(PASSING_FAILURES))
 
 
+def retry_at_hosts(connection: Connection, crawl_id: int, hosts: list[str], detail: str) -> None:
+    """Queue again those addresses of the hosts that ended with this detail."""
+    ended = queue.in_state(crawl_id, State.DONE) & frontier.c.host.in_(hosts)
+    queue.requeue(connection, ended & (frontier.c.detail == detail))
+
+
 def lock(connection: Connection, crawl_id: int) -> None:
     """Make other workers that ask for this lock wait until the transaction ends."""
     connection.execute(select(crawls.c.id).where(crawls.c.id == crawl_id).with_for_update(key_share=True))

@@ -16,6 +16,7 @@ def upgrade() -> None:
     _add_housekeeping()
     _add_centres()
     _add_held_changes()
+    _add_shapes()
 
 
 def _add_passages() -> None:
@@ -36,6 +37,26 @@ def _add_passages() -> None:
         sa.PrimaryKeyConstraint("page_id", "model", "digest", name="pk_passage_vectors"),
     )
     op.create_index("ix_passage_vectors_digest", "passage_vectors", ["digest"])
+
+
+def _add_shapes() -> None:
+    op.add_column("frontier", sa.Column("shape", sa.Text))
+    for columns in (["crawl_id", "state", "host", "cost", "id"], ["crawl_id", "digest"]):
+        op.create_index(f"ix_frontier_{'_'.join(columns)}", "frontier", columns)
+    op.create_table(
+        "crawl_hosts",
+        sa.Column("crawl_id", sa.Integer, nullable=False),
+        sa.Column("host", sa.Text, nullable=False),
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("fetches", "copies")),
+        sa.Column("shapes", sa.JSON),
+        sa.ForeignKeyConstraint(["crawl_id"], ["crawls.id"], "fk_crawl_hosts_crawl_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("crawl_id", "host", name="pk_crawl_hosts"),
+    )
+    op.execute(
+        "INSERT INTO crawl_hosts (crawl_id, host, fetches, copies) SELECT crawl_id, host, count(*), 0 "
+        "FROM frontier JOIN crawls ON crawls.id = crawl_id AND crawls.round = frontier.round "
+        "WHERE frontier.state = 'done' GROUP BY crawl_id, host"
+    )
 
 
 def _add_syllabus() -> None:
