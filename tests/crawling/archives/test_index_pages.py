@@ -30,6 +30,7 @@ def test_any_way_to_pick_the_links(follow):
         '<a href="?p=2">Suivant</a>',
         '<a href="?p=2"><img alt="Next"></a>',
         '<li class="pager-next"><a href="?p=2"><i></i></a></li>',
+        '<a class="next-day" href="/">Delivery</a><a href="?p=2" class="nextLink"></a>',
         '<a href="?p=9">»</a><a href="?p=2">›</a>',
         '<p>Page: <b>1</b> <a href="?p=2">2</a> <a href="?p=3">3</a></p>',
     ],
@@ -51,6 +52,21 @@ def test_numbered_documents_are_no_pager():
     assert (len(page.documents), page.next_page) == (3, None)
 
 
+@pytest.mark.parametrize("follow", ["td a", "td a::attr(href)"])
+def test_the_first_chapter_is_no_next_page_of_its_table_of_contents(follow):
+    page = read('<link rel="next" href="d1"><a href="d1">Next</a>' + ROWS, follow)
+    assert (len(page.documents), page.next_page) == (2, None)
+
+
+def test_a_pager_inside_the_table_is_no_document():
+    page = read(ROWS.replace("</table>", '<tr><td>1 <a href="?p=2">2</a> <a href="?p=3">3</a></table>'))
+    assert (len(page.documents), page.next_page.address) == (2, f"{URL}?p=2")
+
+    links = "".join(f"<a href=\"javascript:__doPostBack('g','Page${n}')\">{n}</a>" for n in (2, 3))
+    page = read("<form>" + ROWS.replace("</table>", f"<tr><td>{links}</table>"))
+    assert page[1:] == ((URL, "__EVENTTARGET=g&__EVENTARGUMENT=Page%242"), 0)
+
+
 def test_the_user_can_name_the_next_page():
     assert read(ROWS + '<p><a href="?p=2">Vidare</a>', next_page="p a").next_page.address == f"{URL}?p=2"
 
@@ -58,6 +74,15 @@ def test_the_user_can_name_the_next_page():
 def test_a_next_button_posts_its_form():
     form = '<form method=post><input type=hidden name=at value=20><input type=submit name=go value="Next">'
     assert read(ROWS + form).next_page == (URL, "at=20&go=Next")
+
+
+def test_a_link_whose_address_names_the_next_page():
+    assert read(ROWS + '<a href="/list/page/2/">Go to page 2</a>').next_page.address == f"{URL}/page/2/"
+
+
+def test_a_next_page_that_needs_a_script_is_counted_as_left_out():
+    assert read(ROWS + '<a href="javascript:go(2)">Next</a>')[1:] == (None, 1)
+    assert read(ROWS + '<a href="javascript:void(0)">Next</a>')[1:] == (None, 0)
 
 
 def test_links_that_cannot_be_followed_are_counted():

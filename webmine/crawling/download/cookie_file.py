@@ -13,7 +13,8 @@ from webmine.pages.typed_files import read_typed_file
 
 _LINE = re.compile(
     r"(?:#HttpOnly_)?(?P<domain>\.?[\w.:\[\]-]+)\s+(?P<subdomains>TRUE|FALSE)\s+(?P<path>/\S*)\s+"
-    r"(?P<secure>TRUE|FALSE)\s+(?:(?P<expires>-?\d{1,19})(?:\.\d+)?\s+)?(?P<name>\S+)(?:\s+(?P<value>.*))?",
+    r"(?P<secure>TRUE|FALSE)(?:\t\t|\s+(?P<expires>-?\d{1,19})(?:\.\d+)?\s+)"
+    r"(?P<name>\S+)(?:\s+(?P<value>[^\t]*))?",
     re.I,
 )
 

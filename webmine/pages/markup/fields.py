@@ -55,7 +55,9 @@ def _value(match: Any) -> str:
 
 def _parse(text: str) -> Fields:
     try:
-        table = tomllib.loads(_CURLY_QUOTES.sub(r"= '''\1'''", "\n".join(text.splitlines())))
+        table = tomllib.loads(
+            _CURLY_QUOTES.sub(r"= '''\1'''", "\n".join(text.splitlines()).replace("\xa0", " "))
+        )
     except (ValueError, RecursionError) as error:
         raise InputError(
             f'{error}. Write a line such as judge = "span.judge" for each field, '

@@ -61,6 +61,8 @@ def _fields_of(items: list[Item]) -> dict[str, str | list[str]]:
         if len(answers) == 1:
             values = answers.pop()
             fields[name] = values[0] if len(values) == 1 else list(values)
+    if "price" not in fields:
+        fields.pop("currency", None)
     return fields
 
 
@@ -87,7 +89,7 @@ def _text(value: Any) -> str:
         value = next(iter(_listed(value.get("name") or value.get("@value"))), None)
     if not isinstance(value, str):
         return ""
-    text = " ".join(unescape(value).split())
+    text = " ".join(unescape(unescape(value)).split())  # shops often escape twice
     if text.startswith(("http://", "https://")):
         return text.partition("schema.org/")[2]  # such as InStock; any other address is no name
     return text if len(text) <= _LONGEST_VALUE else ""
