@@ -36,6 +36,11 @@ MANUALS = (
     Manual("apache2-doc", "doc/apache2-doc/manual/en/**/*.html", "#page-content"),
     Manual("libcommons-lang3-java-doc", "doc/libcommons-lang3-java/api/org/**/*.html", "main"),
     Manual("r-doc-html", "R/doc/manual/*.html", "body"),
+    # No rule or weight was tuned on these.
+    Manual("exim4-doc-html", "doc/exim4-doc-html/spec_html/*.html", "#chapter"),
+    Manual("libglib2.0-doc", "gtk-doc/html/glib/glib*.html", ".refentry"),
+    Manual("postfix-doc", "doc/postfix/html/*.html", "body"),
+    Manual("libusb-1.0-doc", "doc/libusb-1.0-doc/api*/*.html", ".contents"),
 )
 
 

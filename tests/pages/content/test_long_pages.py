@@ -48,8 +48,28 @@ def thread(n):
     return f"<div class=comment><a href=/u/{n}>user{n}</a><div class=comment-text><p>{words}</p></div></div>"
 
 
+def annotated_act(n):
+    history = f"<footer>m{10 * n + 2}m Amended in 1999 by <a href=/acts/3>Act 3</a></footer>"
+    return f"<section><aside>m{10 * n}m Fees</aside><p>{sentence(10 * n + 1, 30)}</p>{history}</section>"
+
+
+def debate(n):
+    speaker = f"<div class=speaker-header><a href=/members/{n}>m{10 * n}m Ms Hale</a></div>"
+    return f"<div class=speech>{speaker}<p>{sentence(10 * n + 1, 40)}</p></div>"
+
+
+def glossary(n):
+    return f"<dl><dt><a href=/terms/{n}>m{10 * n}m pool</a><dd>{sentence(10 * n + 1, 9)}</dl>"
+
+
+def questions(n):
+    return f"<h3><button>m{10 * n}m Why so?</button></h3><div hidden><p>{sentence(10 * n + 1, 30)}</p></div>"
+
+
 @either_page
-@pytest.mark.parametrize("part", [statute, transcript, changelog, reference, thread])
+@pytest.mark.parametrize(
+    "part", [statute, annotated_act, transcript, debate, changelog, reference, glossary, questions, thread]
+)
 def test_a_long_document_is_whole_and_has_none_of_the_furniture(page, part):
     body = "".join(map(part, range(80)))
     text = read_html(page(body)).text

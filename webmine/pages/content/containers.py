@@ -20,6 +20,7 @@ _NOISY_NAME = -0.3  # a learned score
 _MANY_LINKS = 0.25  # as a share of the text
 _KEPT_OF_A_THREAD = 0.3
 _MOST_CONTAINERS = 8
+_RUNS_OF_A_SERIES = 20
 _CODE_OF_A_MANUAL = 3  # elements
 
 # In characters of prose.
@@ -51,18 +52,19 @@ def fill_containers(
     sound = (linked <= 0.5) & ~reasons.odd_name
     prose = size * (1 - linked) * ~noise
     gain = np.where(accepted, size, np.where(noise, -size, _DOUBT * size * (1 - 2 * linked)))
-    added = np.zeros_like(accepted)
+    added, familiar = np.zeros_like(accepted), _familiar(blocks, accepted)
     for inside in _containers(blocks, gain):
         length = prose[inside].sum()
         is_manual = length >= _SUBSTANTIAL and _has_code(blocks, inside)
         if is_manual or length >= _LONG:
-            if is_manual:  # signatures are full of links
+            runs = np.count_nonzero(np.diff(reasons.odd_links[inside])) // 2
+            if is_manual or runs >= _RUNS_OF_A_SERIES:  # such as signatures, or the names of speakers
                 noise[inside] = (reasons.not_text | reasons.menu)[inside]
             contents = (_lead_to_sections(blocks) & (linked > 0.5) & ~reasons.not_text)[inside]
-            added[inside] = _body(accepted[inside], prose[inside]) | sound[inside] | contents
+            added[inside] = _body(accepted[inside], prose[inside]) | (sound | familiar)[inside] | contents
             noise[inside] &= ~contents
         else:
-            body = _body(accepted[inside], (prose * sound)[inside]) | _familiar(blocks, accepted)[inside]
+            body = _body(accepted[inside], (prose * sound)[inside]) | familiar[inside]
             added[inside] = body & sound[inside]
         if boxes.misnamed.any():
             added[inside] |= blocks.under(boxes.misnamed)[inside]
@@ -157,8 +159,8 @@ def _whole_tables(blocks: Blocks, content: Flags) -> Flags:
 
 
 def _with_headings(blocks: Blocks, content: Flags, eligible: Flags) -> Flags:
-    """A heading comes and goes with the text that it heads. The headline is in the title already."""
-    heading = blocks.marked(Mark.HEADING)
+    """A heading or a term comes and goes with the text under it. The headline is in the title already."""
+    heading = blocks.marked(Mark.HEADING) | (blocks.dom.has_tag(["dt"])[blocks.element] & ~content)
     count = len(blocks)
     headed = np.minimum.accumulate(np.where(heading, count, np.arange(count))[::-1])[::-1]
     is_headline = blocks.marked(Mark.TITLE) & (content.cumsum() == 0)

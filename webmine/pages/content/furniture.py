@@ -1,7 +1,7 @@
 """Find the boxes that the markup calls menus, sidebars, adverts or comments, and check those names."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +13,12 @@ from webmine.pages.markup.marks import FURNITURE, Mark, describe
 _CHECKED = (FURNITURE | Mark.COMMENT).value
 _NEED_LINKS = (Mark.NAVIGATION | Mark.RELATED | Mark.SHARING | Mark.PROMPT).value
 _NEVER_THE_BULK = (Mark.PROMPT | Mark.COMMENT | Mark.FOOTER).value
+_BESIDE_A_SECTION = (Mark.ASIDE | Mark.FOOTER).value
 _FEW_LINKS = 0.1  # as a share of the text
 _SHORTEST_BULK = 1_000  # characters
 _SHORTEST_ENTRY = 12
 _FEWEST_SECTIONS = 4
+_FEWEST_NOTES = 10
 _PRICE = re.compile(r"\d[.,]\d\d(?![.,]?\d)|[$€£¥₹] ?\d|\d ?€")
 _NOTE = re.compile(r"note|admonition|callout|citation|warning|example|\btip\b|\btopic\b", re.IGNORECASE)
 
@@ -44,12 +46,16 @@ def find_boxes(blocks: Blocks) -> Boxes:
         misnamed[_by_name_only(blocks, prosy[_have_nothing_to_click(blocks, prosy, marks[prosy])])] = True
         cleared[_by_name_only(blocks, prosy[_hold_most_prose(blocks, prosy, marks[prosy])])] = True
         cleared[_notes_and_sections(blocks, prosy)] = True
+        cleared[_series_of_notes(blocks, prosy[marks[prosy] & _CHECKED & ~_BESIDE_A_SECTION == 0])] = True
     cleared |= misnamed
     in_code = dom.preformatted[dom.text_start[named]] & dom.preformatted[dom.text_end[named] - 1]
     cleared[_by_name_only(blocks, named[in_code & (marks[named] & Mark.ADVERT.value == 0)])] = True
     in_heading = blocks.marked(Mark.HEADING)[blocks.first[named]] & (dom.breaks[named] == GLUED)
     cleared[named[in_heading]] = True  # such as a link from a heading back to the table of contents
     marks[cleared] &= ~_CHECKED
+    controls = np.flatnonzero(marks & Mark.CONTROL.value)
+    unfolding = controls[blocks.marked(Mark.HEADING)[blocks.first[controls]]]  # as a question does its answer
+    marks[unfolding] &= ~Mark.CONTROL.value
     return Boxes(whole, marks, cleared, misnamed)
 
 
@@ -84,6 +90,20 @@ def _by_name_only(blocks: Blocks, elements: Ints) -> list[int]:
         each
         for each in elements.tolist()
         if not describe(tags[each], "", None, attributes[each].get("role"))[1] & _CHECKED
+    ]
+
+
+def _series_of_notes(blocks: Blocks, elements: Ints) -> list[int]:
+    """Many like asides or footers of one line, each with its own words, as a statute's sections have."""
+    dom = blocks.dom
+    kinds = defaultdict(list)
+    for element in elements[blocks.last[elements] - blocks.first[elements] == 1].tolist():
+        kinds[dom.tags[element], dom.classes[element], dom.depth[element]].append(element)
+    return [
+        element
+        for alike in kinds.values()
+        if len({blocks.texts[first] for first in blocks.first[alike]}) >= max(_FEWEST_NOTES, len(alike) / 2)
+        for element in alike
     ]
 
 
