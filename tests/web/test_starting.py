@@ -184,7 +184,7 @@ def test_a_form_is_refused_before_anything_starts(store, planned, tmp_path, kind
 
 
 def test_only_a_forms_own_fields_reach_the_spider(store, planned):
-    others = dict.fromkeys(("profile", "fields", "urls", "keywords", "_job"), "/mine.txt")
+    others = dict.fromkeys(("profile", "fields", "urls", "keywords", "cookies", "_job"), "/mine.txt")
     form = {"url": "http://www.a.test/", "deny": "?sort= /print/", **others}
     client_for(store).post("/start/site", data=form, headers=FROM_OUR_PAGE)
     given = [word for word in planned[0].command if "=" in str(word)]
@@ -210,5 +210,6 @@ def test_an_import_is_repeated_after_the_app_has_restarted(store):
     first, second = client_for(store), client_for(store)
     form = {"files": (io.BytesIO(b"Bees make honey."), "bees.txt")}
     finish(first, first.post("/start/import", data=form, headers=FROM_OUR_PAGE))
+    post(second, "/tidy/rename", name="bees")
     again = finish(second, second.post("/runs/1/repeat", headers=FROM_OUR_PAGE))
-    assert texts(again.text, "#outcomes dd") == ["1"] and sizes(store) == {"files": 1}
+    assert texts(again.text, "#outcomes dd") == ["1"] and sizes(store) == {"bees": 1}

@@ -98,7 +98,8 @@ def _refuse_unstorable_text() -> None:
 def _explain(error: WebmineError) -> ResponseReturnValue:
     """A change that was refused leads back to its form, with what was typed."""
     if request.method == "POST" and urlsplit(request.referrer or "").netloc == request.host:
-        flash(str(error)[:_LONGEST_MESSAGE], "error")
+        lost_file = " Then choose your file again." if any(request.files.values()) else ""
+        flash(str(error)[:_LONGEST_MESSAGE] + lost_file, "error")
         current_app.extensions["refused_forms"].keep()
         return redirect(request.referrer or url_for("runs.home"), 303)
     status = 400 if isinstance(error, InputError) else 503

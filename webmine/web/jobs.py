@@ -27,7 +27,7 @@ _CUT_LENGTHS = (500, _LONGEST_ARGUMENT)  # where the first release, and this one
 _LINES_KEPT = 50
 JOB_ID = object()  # stands in a command for the argument that gives a crawl its job's id
 # Spiders take these for paths, so a form's text must never become one of them.
-_FILE_ARGUMENTS = ("keywords", "profile", "examples", "counter_examples", "urls", "fields")
+_FILE_ARGUMENTS = ("keywords", "profile", "examples", "counter_examples", "urls", "fields", "cookies")
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import unquote
 
 from webmine.atomic import atomic_write
 from webmine.errors import InputError, StoreError
@@ -43,8 +44,9 @@ def kept_texts(store: Store, name: str, texts: Sequence[str]) -> Path:
 
 
 def upload_name(value: str) -> str:
-    """A recorded argument as the app shows it: of an upload's path, only the file's name."""
-    return Path(value).name if Path(value).parent.parent.name == _FOLDER and "://" not in value else value
+    """A path or an address as the app shows it: of an upload, only the file's name."""
+    is_upload = Path(value).parent.parent.name == _FOLDER and not value.lower().startswith("http")
+    return unquote(Path(value).name) if is_upload else value
 
 
 def _folder_for(store: Store, content: bytes) -> Path:

@@ -78,7 +78,13 @@ FORMS = {
             Field("max_pages", "Pages at most", "number", default="500", placeholder="All"),
             _collection("The site’s name"),
         ),
-        (Field("urls", "Or a file of addresses", "file", is_wide=True), *_BOUNDS, *_READING),
+        (
+            Field(
+                "urls", "Or a file of addresses", "file", "To read only those, allow 0 clicks.", is_wide=True
+            ),
+            *_BOUNDS,
+            *_READING,
+        ),
     ),
     "archive": Form(
         "iterate",

@@ -1,18 +1,21 @@
 """A trial: a job's first few pages, read into a store of its own so that no collection is touched."""
 
 import json
+from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sqlalchemy import func, select
 
+from webmine.errors import InputError
 from webmine.outcomes import Outcome
 from webmine.settings import ITEM_PIPELINES
 from webmine.store.database import SQLITE_FILE, Store
 from webmine.store.schema import frontier, pages
 
 TRIAL_PAGES = 5
+_FOCUSED_STARTS = 2
 _MOST_SHOWN = 2 * TRIAL_PAGES
 _EDGE_CHARACTERS = 240
 _SETTINGS = {
@@ -39,6 +42,16 @@ class TriedPage(NamedTuple):
 class Tried(NamedTuple):
     pages: list[TriedPage]
     unread: list[tuple[str, str, str | None]]  # address, outcome and detail
+
+
+def trial_arguments(spider: str, given: Mapping[str, str | Path]) -> dict[str, str | Path]:
+    """The whole crawl's arguments, changed so that its first few fetches are telling ones."""
+    if str(given.get("first", "")).lower() == "next":
+        raise InputError("A trial cannot begin at “next”. Give a number, or start at once.")
+    if spider == "focused":  # from all of its examples, it would fetch nothing else
+        starts = str(given.get("url") or Path(given["examples"]).read_text(encoding="utf-8")).split()
+        return {**given, "url": " ".join(starts[:_FOCUSED_STARTS])}
+    return {**given, "sitemaps": "no"} if spider == "site" else dict(given)
 
 
 def read_trial(folder: Path) -> Tried:

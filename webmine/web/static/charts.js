@@ -53,5 +53,8 @@
     { rootMargin: "3000px" },
   );
   waiting.forEach((chart) => watcher.observe(chart));
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () =>
+    document.querySelectorAll(".chart.drawn").forEach(draw),
+  );
   addEventListener("beforeprint", () => waiting.forEach(drawOnce));
 })();

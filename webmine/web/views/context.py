@@ -48,7 +48,7 @@ def collections() -> dict[str, int]:
     if "collections" not in g:
         with store().read() as connection:
             sizes = dict.fromkeys(crawled_collections(connection), 0) | collection_sizes(connection)
-        g.collections = dict(sorted(sizes.items()))
+        g.collections = dict(sorted(sizes.items(), key=lambda entry: entry[0].casefold()))
     return g.collections
 
 

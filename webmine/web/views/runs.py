@@ -49,11 +49,13 @@ def repeat_run(run_id: int) -> Response:
         run = next((run for run in list_runs(connection, collection()) if run["id"] == run_id), None)
     if run is None:
         abort(404, "This collection has no such run.")
-    if run["job"] in jobs():
-        return start_job(jobs()[run["job"]].plan)
+    job = jobs().get(run["job"])
+    if job and f"collection={collection()}" in job.plan.command:  # not if it has been renamed since
+        return start_job(job.plan)
+    arguments = run["arguments"] | {"collection": collection()}
     if run["spider"] != "search":
-        return start_job(plan_for(run["spider"], {}, run["arguments"]))
-    command = crawl_command("search", {}, run["arguments"])
+        return start_job(plan_for(run["spider"], {}, arguments))
+    command = crawl_command("search", {}, arguments)
     return start_job(
         Plan(command, "search", f"Searching again in “{collection()}”", url_for("reading.lists"))
     )

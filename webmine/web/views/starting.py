@@ -18,7 +18,7 @@ from webmine.web.jobs import Plan, crawl_command, import_command
 from webmine.web.starting import arguments as form_values
 from webmine.web.starting.arguments import MAX_TICKED, Arguments
 from webmine.web.starting.forms import FORMS, IMPORT, Form
-from webmine.web.starting.trials import TRIAL_OPTIONS, TRIAL_PAGES
+from webmine.web.starting.trials import TRIAL_OPTIONS, TRIAL_PAGES, trial_arguments
 from webmine.web.uploads import MAX_UPLOAD_BYTES
 from webmine.web.views.context import collections, store
 from webmine.web.views.jobs import jobs, start_job
@@ -35,8 +35,6 @@ def form(kind: str) -> str:
     }
     with store().read() as connection:
         ticked = _ticked_pages(connection, filled.get("page") or _ticked_ids(connection))
-    if "source" in request.args and not ticked:
-        raise InputError("No page was ticked. Go back, and tick a few good examples first.")
     return render_template(
         "app/start.html",
         kind=kind,
@@ -89,11 +87,8 @@ def plan_for(spider: str, asked: Arguments, recorded: Mapping[str, str] | None =
 def _trial(spider: str, given: Arguments, whole: Plan) -> Plan:
     if spider == IMPORT:
         command = [*whole.command, f"_trial={TRIAL_PAGES}"]
-    elif str(given.get("first", "")).lower() == "next":
-        raise InputError("A trial cannot begin at “next”. Give a number, or start at once.")
     else:
-        pages_first: Arguments = {"sitemaps": "no"} if spider == "site" else {}
-        command = [*crawl_command(spider, given | pages_first), *TRIAL_OPTIONS]
+        command = [*crawl_command(spider, trial_arguments(spider, given)), *TRIAL_OPTIONS]
     return replace(whole, command=command, noun="trial", title="Trying the first pages", trial_of=whole)
 
 
