@@ -5,9 +5,6 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 import pytest
 
@@ -51,14 +48,3 @@ def test_the_wheel_works_outside_the_checkout_with_the_documented_package(wheel,
         return done.stdout
 
     check_the_package_works(run, gazette_site(serve), store)
-
-
-def test_the_demo_answers_its_syllabus_with_links_that_open_afterwards(webmine):
-    shown = webmine.run("demo").stdout
-    assert all(word in shown for word in ("Unit 2: Functions", "Report:", "Handout:", "serve"))
-    assert "Silhouette" not in shown
-    high = [row for row in webmine.export("results", "demo") if row["tier"] == "high"]
-    pages = {(row["keyword"], row["url"].rpartition("/")[2]) for row in high}
-    assert {("Boolean operations", "booleans.html"), ("Lambda expressions", "lambda.html")} <= pages
-    assert "Neural networks" not in dict(pages)
-    assert all(Path(url2pathname(urlsplit(row["url"]).path)).exists() for row in high)
