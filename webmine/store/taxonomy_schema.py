@@ -12,6 +12,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 from webmine.store.schema import metadata
@@ -47,6 +48,7 @@ categories = Table(
     Column("distinctness", Double),
     Column("nearest", Integer),
     Column("language", Text),
+    Column("query_order", JSON(none_as_null=True)),  # a number for each query; the highest wins a page
 )
 
 # What files new pages without reading the others. It is renewed whenever all pages are read.
@@ -76,7 +78,7 @@ filings = Table(
     Index(None, "taxonomy_id", "category", "part", "typicality", "page_id"),
 )
 
-# What undo needs, as compressed JSON.
+# What undo needs, as compressed JSON. Once a step is undone, `before` holds what redo needs.
 taxonomy_steps = Table(
     "taxonomy_steps",
     metadata,
@@ -84,4 +86,5 @@ taxonomy_steps = Table(
     Column("revision", Integer, primary_key=True),
     Column("summary", Text, nullable=False),
     Column("before", LargeBinary, nullable=False),
+    Column("undone", Boolean, nullable=False, server_default=false()),
 )

@@ -45,6 +45,7 @@ class Category:
     size: int = 0  # pages
     passages: int = 0
     language: str | None = None  # of most of its pages; given only in a mixed collection
+    query_order: dict[str, int] | None = None  # of several matching queries, the highest gets the page
 
 
 def name_key(name: str) -> str:

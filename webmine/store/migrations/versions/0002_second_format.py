@@ -15,6 +15,7 @@ def upgrade() -> None:
     _add_citations()
     _add_housekeeping()
     _add_centres()
+    _add_edit_order()
     _add_held_changes()
     _add_shapes()
 
@@ -128,6 +129,13 @@ def _add_centres() -> None:
             ["taxonomy_id"], ["taxonomies.id"], "fk_taxonomy_centres_taxonomy_id", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("taxonomy_id", name="pk_taxonomy_centres"),
+    )
+
+
+def _add_edit_order() -> None:
+    op.add_column("categories", sa.Column("query_order", sa.JSON))
+    op.add_column(
+        "taxonomy_steps", sa.Column("undone", sa.Boolean, nullable=False, server_default=sa.false())
     )
 
 
