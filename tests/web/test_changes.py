@@ -5,6 +5,7 @@ import json
 
 import pandas as pd
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 
 from tests.library.taxonomy.subjects import C, add, clustered, filed, url
 from tests.spiders.helpers import wait_until
@@ -99,6 +100,21 @@ def test_a_profile_is_edited_beside_the_page(store, client):
     frame = client.get("/page/filtered/frame?id=1&profile=calm")
     assert texts(frame.text, "p") == ["Notes on sorting.", "gone"]
     assert "name" in notice(post(client, "/page/filtered?id=1", **PROFILE | {"name": "../up"}))
+
+
+def test_a_form_replaces_only_the_profile_that_it_showed(store, client):
+    def save(**changes):
+        return post(client, "/page/filtered?id=1", **PROFILE | changes)
+
+    add_pages(store, "c", {"http://a.test/": "Notes on sorting."})
+    seen = LexborHTMLParser(save().text).css_first("[name=seen]").attrs["value"]
+    save(name="other", seen=seen)
+    for changes in ({}, {"name": "CALM"}, {"name": "other", "seen": seen}):
+        assert "There is already a profile" in notice(save(unlike="dice", **changes))
+    assert "Saved" in notice(save(unlike="cards", seen=seen))
+    assert "as it is now" in notice(save(unlike="dice", seen=seen))
+    unliked = [load_profile(store, name).unlike for name in list_profiles(store)]
+    assert unliked == [("cards",), ("casino", "poker")]
 
 
 @pytest.mark.parametrize(

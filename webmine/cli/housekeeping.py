@@ -142,12 +142,13 @@ def show(name: str) -> None:
 @profiles.command()
 def save(name: str, file: Path) -> None:
     """Save a profile's file under a name, for every node."""
-    from webmine.library.explore.profiles import save_profile
+    from webmine.library.explore.profiles import list_profiles, save_profile
     from webmine.pages.filter.profile_file import read_profile
 
     with _open_store() as store:
+        verb = "Replaced" if name in list_profiles(store) else "Saved"
         save_profile(store, name, read_profile(file))
-    _say(f"Saved the profile {name!r}.")
+    _say(f"{verb} the profile {name!r}.")
 
 
 @profiles.command("delete")

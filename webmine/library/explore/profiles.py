@@ -21,6 +21,7 @@ from webmine.pages.filter.profile_file import format_profile, parse_profile, rea
 from webmine.store.database import Store, replace_into
 from webmine.store.pages import find_page, load_source
 from webmine.store.profiles_schema import profiles
+from webmine.text.stamps import stamp_of
 
 if TYPE_CHECKING:
     from webmine.pages.filter.showing import FilteredPage
@@ -57,6 +58,22 @@ def save_profile(store: Store, name: str, profile: Profile) -> None:
         _publish(store, name, toml, path.stat().st_mtime)
     except OSError as error:
         raise StoreError(f"The profile cannot be saved as {path}: {error.strerror}.") from None
+
+
+def profile_stamp(store: Store, name: str) -> str:
+    """Return a mark that changes whenever the profile does."""
+    return stamp_of(f"{name}\n{_saved(store).get(name)}")
+
+
+def refuse_overwriting(store: Store, name: str, seen: str) -> None:
+    """Raise if saving under the name would replace a profile, unless its stamp is the one `seen`."""
+    saved = list_profiles(store)
+    alike = [name] if name in saved else [other for other in saved if other.casefold() == name.casefold()]
+    if alike and (alike[0] != name or profile_stamp(store, name) != seen):
+        raise InputError(
+            f"There is already a profile {alike[0]!r}, and this form was not showing it as it is now. "
+            "Choose another name, or open that profile to change it."
+        )
 
 
 def delete_profile(store: Store, name: str) -> None:

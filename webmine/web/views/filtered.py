@@ -8,7 +8,14 @@ from flask import Blueprint, Response, render_template, request
 from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
-from webmine.library.explore.profiles import filter_stored, list_profiles, load_profile, save_profile
+from webmine.library.explore.profiles import (
+    filter_stored,
+    list_profiles,
+    load_profile,
+    profile_stamp,
+    refuse_overwriting,
+    save_profile,
+)
 from webmine.pages.filter.profile import DEFAULT_PLACEHOLDER, Profile, split_terms
 from webmine.web.sandbox import sandboxed
 from webmine.web.views.context import done, store, whole_number
@@ -29,7 +36,7 @@ def page() -> str:
     except InputError as error:
         return _render(_BLANK_FORM, problem=str(error))
     tracks = {"like": ", ".join(profile.like), "unlike": ", ".join(profile.unlike)}
-    return _render(asdict(profile) | tracks | {"name": name}, profile)
+    return _render(asdict(profile) | tracks | {"name": name, "seen": profile_stamp(store(), name)}, profile)
 
 
 @views.post("/page/filtered")
@@ -45,6 +52,7 @@ def save() -> ResponseReturnValue:
             hide_links="hide_links" in form,
             placeholder=form["placeholder"].strip() or DEFAULT_PLACEHOLDER,
         )
+        refuse_overwriting(store(), name, form.get("seen", ""))
         save_profile(store(), name, profile)
     except InputError as error:  # what was typed stays in the form
         return _render(form, problem=str(error)), 400
