@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from webmine.text.progress import progress_bar
 
 logger = logging.getLogger(__name__)
 _PAGES_AT_ONCE, _PASSAGES_AT_ONCE = 50, 100
-_ROWS_AT_ONCE = 2048  # as floats, they stay in the processor's cache
+_ROWS_AT_ONCE = 512  # as floats, they stay in the processor's cache
 _PATIENCE_SECONDS = 3.0  # for which the question that starts a thread waits: a few pages need no more
 _NEARLY_ALL = 0.95  # of the pages: enough to rank by meaning while a crawl adds more
 
@@ -37,8 +38,15 @@ class Vectors:
     rows: np.ndarray  # (passages, dimensions) of int8
 
     def similarities(self, vector: np.ndarray) -> np.ndarray:
+        return np.concatenate(
+            [self.model.similarity(rows, vector, lengths) for rows, lengths in self._blocks]
+        )
+
+    @cached_property
+    def _blocks(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """A few rows at a time, with their lengths, which cost more to compute than a question does."""
         blocks = np.array_split(self.rows, len(self.rows) // _ROWS_AT_ONCE + 1)
-        return np.concatenate([self.model.similarity(block, vector) for block in blocks])
+        return [(rows, np.linalg.norm(rows.astype(np.float32), axis=1).clip(1)) for rows in blocks]
 
     def rows_of(self, page_id: int) -> slice:
         return slice(*np.searchsorted(self.page_ids, [page_id, page_id + 1]))

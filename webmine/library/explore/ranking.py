@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, Select, func, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Text, cast, func, select
 
 from webmine.library.explore.embedding import Embedded, collection_vectors
 from webmine.library.explore.question import Question, question_like, typed_question
@@ -107,8 +107,10 @@ class Ranking:
         page_ids = _sorted_ids(connection, among)
         words, meanings = np.zeros(len(page_ids)), np.full(len(page_ids), np.nan)
         if question.terms:
-            hits = connection.execute(select(self._index.matching(AnyOf(question.terms)))).all()
-            _spread(words, page_ids, np.array([hit[0] for hit in hits]), np.array([hit[1] for hit in hits]))
+            hits = self._index.matching(AnyOf(question.terms))
+            whole = cast(func.round(hits.c.score * 1e12), BigInteger)
+            owners, values = _numbers(connection, hits.c.page_id, whole)
+            _spread(words, page_ids, owners, values)
         if question.language and len(self._index.languages) > 1:
             others = select(pages.c.id).filter_by(collection=self._index.collection)
             foreign = _sorted_ids(connection, others.where(pages.c.language != question.language))
@@ -204,7 +206,13 @@ def _spaced(stems: Sequence[str]) -> str:
 
 
 def _sorted_ids(connection: Connection, found: Select[Any]) -> np.ndarray:
-    return np.sort(np.array(connection.scalars(found).all(), int))
+    return np.sort(_numbers(connection, found.subquery().c.id)[0])
+
+
+def _numbers(connection: Connection, *columns: ColumnElement[int]) -> list[np.ndarray]:
+    """Fetch each column as one string, which is several times faster than a row for each page."""
+    joined = select(*(func.aggregate_strings(cast(column, Text), " ") for column in columns))
+    return [np.array((text or "").split(), np.int64) for text in connection.execute(joined).one()]
 
 
 def _spread(target: np.ndarray, page_ids: np.ndarray, owners: np.ndarray, values: np.ndarray) -> None:

@@ -26,8 +26,15 @@ class Index:
     @cached_property
     def languages(self) -> list[str | None]:
         """The languages of the collection's pages."""
-        found = select(pages.c.language).distinct().where(pages.c.collection == self.collection)
-        return sorted(self.connection.scalars(found), key=str)
+        # A look-up for each language is far quicker than DISTINCT, which reads an entry for each page.
+        ours = (
+            select(pages.c.language).filter_by(collection=self.collection).order_by(pages.c.language).limit(1)
+        )
+        found: list[str | None] = list(self.connection.scalars(ours.filter_by(language=None)))
+        language = ""
+        while language := self.connection.scalar(ours.where(pages.c.language > language)):
+            found.append(language)
+        return found
 
     @cached_property
     def size(self) -> int:

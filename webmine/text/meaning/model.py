@@ -58,9 +58,13 @@ class Model:
         with ThreadPoolExecutor(min(_THREADS, os.cpu_count() or 1)) as threads:
             return np.array(list(threads.map(self._vector, texts)), np.int8)
 
-    def similarity(self, vectors: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    def similarity(
+        self, vectors: np.ndarray, vector: np.ndarray, lengths: np.ndarray | None = None
+    ) -> np.ndarray:
         """The cosine of each row to a vector, scaled so that unrelated texts get about 0 from any model."""
-        return (unit_length(vectors) @ unit_length(vector) - self._floor) / (1 - self._floor)
+        rows = unit_length(vectors) if lengths is None else vectors.astype(np.float32)
+        cosines = rows @ unit_length(vector) / (1 if lengths is None else lengths)
+        return (cosines - self._floor) / (1 - self._floor)
 
     @cached_property
     def _floor(self) -> float:
