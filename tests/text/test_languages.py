@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from webmine.text.density import measure_keyword
@@ -34,6 +36,12 @@ def test_most_of_a_long_text_decides():
 )
 def test_a_few_words_are_not_taken_for_another_language(text):
     assert detect_language(text) in (None, "en")
+
+
+def test_a_list_of_english_terms_is_not_taken_for_french():
+    terms = "statute verdict judge plaintiff tribunal appeal witness barrister contract tenant decree jury"
+    lists = [" ".join(random.Random(seed).choices(terms.split(), k=40)) for seed in range(100)]
+    assert set(map(detect_language, lists)) <= {None, "en"}
 
 
 def test_each_language_has_its_stemmer_and_english_stands_in():

@@ -17,6 +17,7 @@ _SHORT_WORDS = 12
 # A few words in Latin letters are often names, which look like any language. A wrong guess would
 # stem an English text as something else, so it takes more certainty to leave English.
 _SURE_OF_SHORT, _SURE_OF_LONG, _LEAD_OVER_ENGLISH = 0.8, 0.25, 3
+_SURE_OF_LIST = 0.97  # without accents or stop words: a list of English legal terms looks French
 _LIKELY = 0.1
 _HAN = re.compile("[\u4e00-\u9fff]")
 _DIALECTS = {"arz": "ar", "wuu": "zh", "yue": "zh", "sh": "hr", "nn": "no"}
@@ -40,9 +41,13 @@ def detect_language(text: str) -> str | None:
     best = max(chances, key=chances.__getitem__)
     if best == "ja" and not _KANA.search(sample):
         return "zh"
-    if best == ENGLISH or len(_LATIN.findall(sample)) < letters / 2:
+    # A Chinese character says as much as a short word, so Latin names must not outweigh it.
+    if best == ENGLISH or len(_LATIN.findall(sample)) < letters / 2 + 2 * len(_HAN.findall(sample)):
         return best
-    needed = _SURE_OF_SHORT if len(sample.split()) < _SHORT_WORDS else _SURE_OF_LONG
+    words = sample.lower().split()
+    needed = _SURE_OF_SHORT if len(words) < _SHORT_WORDS else _SURE_OF_LONG
+    if len(words) >= _SHORT_WORDS and sample.isascii() and (common := stop_words(best)):
+        needed = _SURE_OF_LIST if common.isdisjoint(words) else needed
     return best if chances[best] >= max(needed, _LEAD_OVER_ENGLISH * chances.get(ENGLISH, 0)) else None
 
 
