@@ -11,6 +11,7 @@ from webmine.mining.clusters.clustering import cluster
 from webmine.mining.clusters.descriptions import describe
 from webmine.mining.clusters.document_map import document_map
 from webmine.mining.clusters.evaluation import agreement
+from webmine.mining.clusters.naming import name_clusters
 from webmine.mining.vectors import count_terms
 
 SIZES = (7_500, 75_000)
@@ -26,10 +27,11 @@ def spliced(posts, labels):
 
 def measure(posts, size):
     truth = random.Random(size).choices(list(posts), k=size)
+    texts = list(spliced(posts, truth))
     started = time.process_time()
-    corpus = count_terms(spliced(posts, truth))
+    corpus = count_terms(texts)
     labels = cluster(corpus.vectors, len(posts))
-    describe(corpus, labels)
+    name_clusters(corpus, describe(corpus, labels), lambda rows: [texts[row] for row in rows])
     document_map(corpus.vectors, labels)
     seconds = time.process_time() - started
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

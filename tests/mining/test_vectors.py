@@ -57,8 +57,8 @@ def test_phrases_are_terms_only_on_request():
 
 
 def test_a_phrase_may_hold_of_but_never_spans_documents():
-    found = {phrase.text for phrase in count_terms(["a breach of contract", "damages"]).phrases}
-    assert found == {"breach of contract"}
+    found = count_terms(["a breach of contract", "damages"], phrases=True).terms
+    assert found == ["breach", "contract", "damages", "breach of contract"]
 
 
 def test_stock_text_is_removed_where_there_is_other_text():

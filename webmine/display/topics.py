@@ -101,7 +101,8 @@ def _headline(taxonomy: "Taxonomy") -> str:
 
 
 def _card(category: "Category", examples: list["Member"]) -> Text:
-    lines = [plain(category.name, "bold") + Text(" (edited)" * category.kept, "not bold")]
+    remarks = (f" [{category.language}]" if category.language else "") + " (edited)" * category.kept
+    lines = [plain(category.name, "bold") + Text(remarks, "not bold")]
     lines += [plain(f"query: {query}") for query in category.queries]
     if category.terms:
         lines.append(plain(", ".join(category.terms[:_SHOWN_TERMS])))
@@ -124,6 +125,8 @@ def _assessment_parts(assessment: "Assessment") -> Iterator[RenderableType]:
     if agreement := measures["agreement"]:
         own.insert(0, "entropy {entropy:.3f}, purity {purity:.3f}, NMI {nmi:.3f}".format(**agreement))
     yield Text(f"These {measures['k']} categories of {documents}: {', '.join(own)}", "bold")
+    if assessment.outdated:
+        yield Text("Pages have been filed or moved since. `webmine evaluate` measures them again.")
     yield plain(assessment.source)
     if agreement:
         few = " That is too few for small differences to mean anything." * (

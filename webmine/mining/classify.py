@@ -113,7 +113,7 @@ def train_classifier(vectors: sparse.csr_array, labels: np.ndarray, *, seed: int
         {int(present[c]): float(np.mean((guesses == truth)[side == c])) for c in np.unique(side)}
         for side in (truth, guesses)
     )
-    return Classifier(best, accuracies, recall, precision, *fitted, _temperature(scores[best], truth))
+    return Classifier(best, accuracies, recall, precision, *fitted, fit_temperature(scores[best], truth))
 
 
 def _sampling_order(classes: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -134,7 +134,7 @@ def _held_out_scores(
     return scores[folds >= 0]
 
 
-def _temperature(scores: np.ndarray, truth: np.ndarray) -> float:
+def fit_temperature(scores: np.ndarray, truth: np.ndarray) -> float:
     """What to divide scores by to get the best chances. Few examples never give certainty (Platt)."""
     doubt = 1 / (len(truth) + 2)
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from webmine.mining.clusters.kmeans import centroids, kmeans
 from webmine.mining.impact import Tier, Verdict, logistic
 
 _FITTED_SHARE = 0.7
 _LEAST_TO_SPLIT = 10
 _LARGEST_K = 10
 _STARTS = 10
-_ROUNDS = 100
 _GROUPS = {
     Tier.HIGH: "in the densest group",
     Tier.AVERAGE: "in the well-ranked, thinner group",
@@ -51,9 +51,9 @@ def density_tiers(
     order = np.random.default_rng(seed).permutation(np.lexsort(raw.T))
     size = round(_FITTED_SHARE * len(raw)) if len(raw) >= _LEAST_TO_SPLIT else len(raw)
     fitted, checked = order[:size], order[size:]
-    centres = _kmeans(points[fitted], len(Tier), seed)
+    centres = _centres(points[fitted], len(Tier), seed)
     levels = _levels(raw, _distances(points, centres).argmin(axis=1))
-    levels_by_all = _levels(raw, _distances(points, _kmeans(points[order], len(Tier), seed)).argmin(axis=1))
+    levels_by_all = _levels(raw, _distances(points, _centres(points[order], len(Tier), seed)).argmin(axis=1))
     errors = _distances(points, centres).min(axis=1)
     tiers = list(Tier)
     fit = DensityFit(
@@ -91,32 +91,13 @@ def _levels(raw: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 def _elbow(points: np.ndarray, seed: int) -> list[float]:
     largest = min(_LARGEST_K, len(np.unique(points, axis=0)))
-    return [_squared_error(points, _kmeans(points, k, seed)) for k in range(1, largest + 1)]
+    return [_squared_error(points, _centres(points, k, seed)) for k in range(1, largest + 1)]
 
 
-def _kmeans(points: np.ndarray, k: int, seed: int) -> np.ndarray:
+def _centres(points: np.ndarray, k: int, seed: int) -> np.ndarray:
     """The best centres of several starts; fewer than k if there are fewer distinct points."""
-    random = np.random.default_rng(seed)
-    tries = [_settle(points, _spread_centres(points, k, random)) for _ in range(_STARTS)]
-    return min(tries, key=lambda centres: round(_squared_error(points, centres), 9))
-
-
-def _spread_centres(points: np.ndarray, k: int, random: np.random.Generator) -> np.ndarray:
-    centres = points[[random.integers(len(points))]]
-    while len(centres) < k and (gaps := _distances(points, centres).min(axis=1)).any():
-        centres = np.vstack([centres, random.choice(points, p=gaps / gaps.sum())])
-    return centres
-
-
-def _settle(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    for _ in range(_ROUNDS):
-        labels = _distances(points, centres).argmin(axis=1)
-        sizes = np.bincount(labels, minlength=len(centres))[:, None]
-        sums = np.column_stack([np.bincount(labels, axis, len(centres)) for axis in points.T])
-        previous, centres = centres, np.where(sizes, sums / np.maximum(sizes, 1), centres)
-        if np.abs(centres - previous).max() < 1e-3:
-            break
-    return centres
+    k = min(k, len(np.unique(points, axis=0)))
+    return centroids(points, kmeans(points, k, "euclidean", seed=seed, starts=_STARTS))
 
 
 def _squared_error(points: np.ndarray, centres: np.ndarray) -> float:

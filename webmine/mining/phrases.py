@@ -1,7 +1,5 @@
 """Runs of words that recur: short ones are phrases, long ones are stock text such as footers."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 
@@ -9,11 +7,10 @@ from webmine.mining.words import Batch
 from webmine.text.tokens import is_unspaced
 
 STOCK_WORDS = 8
-STOCK_SHARE = 0.05
+STOCK_SHARE = 0.01
 STOCK_MIN_DOCUMENTS = 5
 _MIN_OWN_TERMS = 8
-_PHRASE_SIZES = (2, 3, 4)
-_MAX_PHRASES_OF_A_SIZE = 20_000
+_MAX_PHRASES = 20_000
 _DOCUMENT_BITS = np.uint64(22)
 
 
@@ -29,6 +26,10 @@ class HashIndex:
 
     def __len__(self) -> int:
         return len(self._keys)
+
+    def hashes(self) -> np.ndarray:
+        """Return what an equal index can be made from."""
+        return self._keys << _DOCUMENT_BITS
 
     def find(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which of the hashes are in the set, and the rank of each of those in it."""
@@ -50,17 +51,18 @@ def _recurring(
     return HashIndex(keys[np.argsort(-spread, kind="stable")[:most]] << _DOCUMENT_BITS)
 
 
-def find_stock_text(sample: Batch) -> HashIndex:
-    starts, hashes = sample.windows(sample.words, STOCK_WORDS)
+def find_stock_text(sample: Batch, symbols: np.ndarray) -> HashIndex:
+    """Find the long runs that many documents share. `symbols` has a hash for each word."""
+    starts, hashes = sample.windows(symbols[sample.words], STOCK_WORDS)
     documents = max(STOCK_MIN_DOCUMENTS, STOCK_SHARE * len(sample.lengths))
     return _recurring(hashes, sample.owners()[starts], documents)
 
 
-def without_stock_text(batch: Batch, stock: HashIndex, topical: np.ndarray) -> Batch:
+def without_stock_text(batch: Batch, stock: HashIndex, symbols: np.ndarray, topical: np.ndarray) -> Batch:
     """Drop stock text, except from documents that consist of little else: it is all they can be told by."""
     if not len(stock):
         return batch
-    starts, hashes = batch.windows(batch.words, STOCK_WORDS)
+    starts, hashes = batch.windows(symbols[batch.words], STOCK_WORDS)
     keep = np.ones(len(batch.words), bool)
     keep[starts[stock.find(hashes)[0], None] + np.arange(STOCK_WORDS)] = False
     owners, documents = batch.owners(), len(batch.lengths)
@@ -69,52 +71,32 @@ def without_stock_text(batch: Batch, stock: HashIndex, topical: np.ndarray) -> B
     return Batch(batch.words[keep], np.bincount(owners[keep], minlength=documents))
 
 
-@dataclass(frozen=True)
-class Phrase:
-    text: str
-    terms: tuple[int, ...]  # the columns of its words
-
-
 class PhraseFinder:
-    """Learns the recurring phrases of a sample, such as "income tax" or "breach of contract"."""
+    """Learns the recurring pairs of terms in a sample, such as "income tax" or "breach of contract"."""
 
     def __init__(self, sample: Batch, words: list[str], columns: np.ndarray, min_documents: int) -> None:
-        self._words, self._columns = words, columns
-        self._of = len(words)
-        self._symbols = np.where([word == "of" for word in words], self._of, columns)
-        self._indexes: dict[int, HashIndex] = {}
-        self.phrases: list[Phrase] = []
-        for size in _PHRASE_SIZES:
-            starts, hashes = self._candidates(sample, size)
-            index = _recurring(hashes, sample.owners()[starts], min_documents, _MAX_PHRASES_OF_A_SIZE)
-            found, ranks = index.find(hashes)
-            self._indexes[size] = index
-            self.phrases += self._spell(sample.words[starts[found, None] + np.arange(size)], ranks)
+        self._columns, self._is_of = columns, np.array([word == "of" for word in words], bool)
+        starts, ends, hashes = self._candidates(sample)
+        self._index = _recurring(hashes, sample.owners()[starts], min_documents, _MAX_PHRASES)
+        found, ranks = self._index.find(hashes)
+        examples = found[np.unique(ranks, return_index=True)[1]]
+        wordings = [sample.words[starts[each] : ends[each] + 1].tolist() for each in examples]
+        self.phrases = [_join([words[word] for word in wording]) for wording in wordings]
+        self.terms = [(columns[wording[0]], columns[wording[-1]]) for wording in wordings]
 
     def count(self, batch: Batch) -> sparse.csr_array:
-        blocks = []
-        for size, index in self._indexes.items():
-            starts, hashes = self._candidates(batch, size)
-            found, ranks = index.find(hashes)
-            blocks.append(batch.tally(starts[found], ranks, len(index)))
-        return sparse.hstack(blocks, format="csr")
+        starts, _, hashes = self._candidates(batch)
+        found, ranks = self._index.find(hashes)
+        return batch.tally(starts[found], ranks, len(self._index))
 
-    def _candidates(self, batch: Batch, size: int) -> tuple[np.ndarray, np.ndarray]:
-        symbols = self._symbols[batch.words]
-        starts, hashes = batch.windows(symbols, size)
-        first, last = symbols[starts], symbols[starts + size - 1]
-        sound = (first != self._of) & (last != self._of) & (first != last)
-        return starts[sound], hashes[sound]
-
-    def _spell(self, occurrences: np.ndarray, ranks: np.ndarray) -> list[Phrase]:
-        """Each phrase in its commonest wording."""
-        wordings = occurrences @ 1_000_003 ** np.arange(occurrences.shape[1])
-        _, examples, uses = np.unique(wordings, return_index=True, return_counts=True)
-        chosen = occurrences[examples[commonest(ranks[examples], uses)]]
-        return [
-            Phrase(_join([self._words[word] for word in wording]), tuple(term for term in terms if term >= 0))
-            for wording, terms in zip(chosen.tolist(), self._columns[chosen].tolist(), strict=True)
-        ]
+    def _candidates(self, batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the first place, the last place and the hash of each pair of different terms."""
+        places = np.flatnonzero(~self._is_of[batch.words])
+        lengths = np.bincount(batch.owners()[places], minlength=len(batch.lengths))
+        columns = self._columns[batch.words[places]]
+        starts, hashes = Batch(columns, lengths).windows(columns, 2)
+        differ = columns[starts] != columns[starts + 1]
+        return places[starts[differ]], places[starts[differ] + 1], hashes[differ]
 
 
 def commonest(groups: np.ndarray, uses: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Documents as sparse vectors of terms."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, get_args
@@ -9,8 +10,11 @@ import numpy as np
 from scipy import sparse
 
 from webmine.errors import InputError
-from webmine.mining.phrases import Phrase, PhraseFinder, commonest, find_stock_text, without_stock_text
-from webmine.mining.words import Batch, is_topical, number_words, sample_batch
+from webmine.mining.languages import common_languages, is_topical
+from webmine.mining.phrases import HashIndex, PhraseFinder, commonest, find_stock_text, without_stock_text
+from webmine.mining.words import Batch, NumberedTexts, Text, sample_batch
+from webmine.text.languages import ENGLISH
+from webmine.text.query import TAG
 from webmine.text.tokens import pair_characters, stem, tokenize
 
 Weighting = Literal["boolean", "tf", "tfidf"]
@@ -24,65 +28,108 @@ class Corpus:
     """A counted collection. Rows are documents, in the order in which they were given."""
 
     counts: sparse.csr_array  # documents x terms
-    stems: list[str]  # what identifies each column, in any corpus
+    stems: list[str]  # what identifies each column; tagged, for the lesser languages of a mixed collection
     terms: list[str]  # each column as it is most often written
-    phrase_counts: sparse.csr_array  # documents x phrases
-    phrases: list[Phrase]
+    languages: np.ndarray  # of each document; empty if unknown
+    stock: np.ndarray  # the hashes of the repeated text that was left out
 
     def __len__(self) -> int:
         return self.counts.shape[0]
 
     @cached_property
+    def peers(self) -> np.ndarray:
+        """For each term, the number of documents in its language."""
+        return _peers(self.stems, self.languages.tolist())
+
+    @cached_property
+    def rarities(self) -> np.ndarray:
+        """Each term's inverse document frequency, within its language."""
+        return inverse_document_frequencies(self.counts, self.peers)
+
+    @cached_property
     def vectors(self) -> sparse.csr_array:
         """The default vectors: damped tf-idf of length 1, or 0 for a document without terms."""
-        damped = self.counts.copy()
-        damped.data = 1 + np.log(damped.data)
-        return unit_rows(weigh(damped, "tfidf"))
+        return damped_vectors(self.counts, self.rarities)
 
     def subset(self, rows: Sequence[int] | np.ndarray) -> "Corpus":
         """Some of the documents, with the same columns; their `vectors` are weighted among themselves."""
         rows = np.asarray(rows, dtype=np.intp)
-        return replace(self, counts=self.counts[rows], phrase_counts=self.phrase_counts[rows])
+        return replace(self, counts=self.counts[rows], languages=self.languages[rows])
+
+    def across_languages(self) -> "Corpus":
+        """Return the corpus with one column for each stem, in whatever languages it occurs."""
+        if not any(TAG in root for root in self.stems):
+            return self
+        stems, columns = np.unique([untagged(root) for root in self.stems], return_inverse=True)
+        parts = self.counts.data.copy(), columns[self.counts.indices], self.counts.indptr.copy()
+        counts = sparse.csr_array(parts, shape=(len(self), len(stems)))
+        counts.sum_duplicates()
+        return replace(self, counts=counts, stems=stems.tolist(), terms=stems.tolist())
 
 
 def count_terms(
-    texts: Iterable[str],
+    texts: Iterable[Text],
     *,
     synonyms: Mapping[str, str] | None = None,
     stop_words: Iterable[str] = (),
     phrases: bool = False,
 ) -> Corpus:
-    """Count the stems of texts, which are read once and not kept.
+    """Count the stems of texts, which are read once and not kept. A text may come with its language.
 
-    `synonyms` maps words or phrases to the preferred wording, and `stop_words` adds to the built-in list.
-    Phrases are always found, for names; with `phrases` they are terms as well.
+    `synonyms` maps words or phrases to the preferred wording, and `stop_words` adds to the built-in lists.
+    With `phrases`, pairs of words are terms as well.
 
     >>> count_terms(["The cars race", "A car", "Autos racing"], synonyms={"auto": "car"}).terms
     ['car', 'race']
     """
-    words, batches = number_words(texts, synonyms or {})
-    stems, stem_of_word = _number_stems(words, stop_words)
-    stock, topical = find_stock_text(sample_batch(batches, _SAMPLE_WORDS)), stem_of_word >= 0
-    for place, batch in enumerate(batches):  # in place, so that the words are never held twice
-        batches[place] = without_stock_text(batch, stock, topical)
-
-    counts = sparse.vstack([_count(batch, stem_of_word, len(stems)) for batch in batches], format="csr")
-    kept = _shared_terms(counts)
+    read = NumberedTexts(texts, synonyms or {})
+    numbers: dict[str, int] = {}
+    roots = _roots(read, common_languages(read.languages)[1:], list(stop_words))
+    stem_of_word = np.array(
+        [numbers.setdefault(root, len(numbers)) if root else -1 for root in roots], np.int32
+    )
+    stems, batches = list(numbers), read.batches
+    stock = find_stock_text(sample_batch(batches, _SAMPLE_WORDS), read.hashes)
+    counts = _count(read, stock, stem_of_word, len(stems))
+    kept = _shared_terms(counts, _peers(stems, read.languages))
     column_of_stem = np.full(len(stems) + 1, -1, np.int32)  # the spare place is for the stem numbered -1
     column_of_stem[kept] = np.arange(len(kept))
     columns = column_of_stem[stem_of_word]
-    finder = PhraseFinder(sample_batch(batches, _SAMPLE_WORDS), words, columns, _min_documents(counts))
     corpus = Corpus(
         counts=counts[:, kept],
         stems=[stems[number] for number in kept],
-        terms=_usual_spellings(words, columns, batches),
-        phrase_counts=sparse.vstack([finder.count(batch) for batch in batches], format="csr"),
-        phrases=finder.phrases,
+        terms=_usual_spellings(read.words, columns, batches),
+        languages=np.array(read.languages, str),
+        stock=stock.hashes(),
     )
-    return _with_phrases_as_terms(corpus) if phrases else corpus
+    return _with_phrases_as_terms(corpus, read, columns) if phrases else corpus
 
 
-def weigh(counts: sparse.csr_array, weighting: Weighting) -> sparse.csr_array:
+def count_known_terms(
+    texts: Iterable[Text], stems: Sequence[str], stock: np.ndarray, synonyms: Mapping[str, str]
+) -> Corpus:
+    """Count further texts in the columns of an earlier corpus, and without its stock text."""
+    read = NumberedTexts(texts, synonyms)
+    column_of = {root: column for column, root in enumerate(stems)}
+    tagged = {root.partition(TAG)[0] for root in stems if TAG in root}
+    columns = np.array([column_of.get(root, -1) for root in _roots(read, tagged, [])], np.int32)
+    counts = _count(read, HashIndex(stock), columns, len(stems))
+    return Corpus(counts, list(stems), list(stems), np.array(read.languages, str), stock)
+
+
+def untagged(root: str) -> str:
+    return root.rpartition(TAG)[2]
+
+
+def damped_vectors(counts: sparse.csr_array, rarities: np.ndarray) -> sparse.csr_array:
+    damped = counts.copy()
+    damped.data = 1 + np.log(damped.data)
+    return unit_rows(weigh(damped, "tfidf", rarities))
+
+
+def weigh(
+    counts: sparse.csr_array, weighting: Weighting, rarities: np.ndarray | None = None
+) -> sparse.csr_array:
     """Weigh counts as presence, as they are, or by rarity. Rows keep their own lengths."""
     if weighting not in WEIGHTINGS:
         raise InputError(f"Unknown weighting {weighting!r}: use {', '.join(WEIGHTINGS)}.")
@@ -90,7 +137,9 @@ def weigh(counts: sparse.csr_array, weighting: Weighting) -> sparse.csr_array:
     if weighting == "boolean":
         weighted.data[:] = 1
     elif weighting == "tfidf":
-        weighted.data *= inverse_document_frequencies(counts)[weighted.indices]
+        weighted.data *= (inverse_document_frequencies(counts) if rarities is None else rarities)[
+            weighted.indices
+        ]
     return weighted
 
 
@@ -98,9 +147,11 @@ def document_frequencies(counts: sparse.csr_array) -> np.ndarray:
     return np.bincount(counts.indices, minlength=counts.shape[1])
 
 
-def inverse_document_frequencies(counts: sparse.csr_array) -> np.ndarray:
-    """Nearly 0, yet positive, for a term that every document has."""
-    return np.log((counts.shape[0] + 1) / document_frequencies(counts).clip(1)).astype(np.float32)
+def inverse_document_frequencies(counts: sparse.csr_array, documents: np.ndarray | None = None) -> np.ndarray:
+    """Nearly 0, yet positive, for a term that every document has, of all or of so many."""
+    spread = document_frequencies(counts).clip(1)
+    total = counts.shape[0] if documents is None else np.maximum(documents, spread)
+    return np.log((total + 1) / spread).astype(np.float32)
 
 
 def row_lengths(vectors: sparse.csr_array) -> np.ndarray:
@@ -113,32 +164,43 @@ def unit_rows(vectors: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array((scaled, vectors.indices.copy(), vectors.indptr.copy()), shape=vectors.shape)
 
 
-def _number_stems(words: list[str], stop_words: Iterable[str]) -> tuple[list[str], np.ndarray]:
-    """The distinct stems, and the stem of each word: -1 where the word is ignored."""
-    unwanted = set(stem([word for text in stop_words for word in pair_characters(tokenize(text))]))
-    numbers: dict[str, int] = {}
-    stem_of_word = [
-        numbers.setdefault(root, len(numbers)) if is_topical(word) and root not in unwanted else -1
-        for word, root in zip(words, stem(words), strict=True)
-    ]
-    return list(numbers), np.array(stem_of_word, np.int32)
+def _roots(read: NumberedTexts, tagged: Container[str], stop_words: list[str]) -> list[str]:
+    """Return the stem of each word, or nothing where the word is ignored."""
+    roots = [""] * len(read.words)
+    ignored = [word for text in stop_words for word in pair_characters(tokenize(text))]
+    for language, numbers in read.by_language.items():
+        unwanted, tag = set(stem(ignored, language)), (language + TAG) * (language in tagged)
+        for (word, number), root in zip(numbers.items(), stem(list(numbers), language), strict=True):
+            if is_topical(word, language) and root not in unwanted:
+                roots[number] = tag + root
+    return roots
 
 
-def _count(batch: Batch, stem_of_word: np.ndarray, width: int) -> sparse.csr_array:
-    stems = stem_of_word[batch.words]
-    positions = np.flatnonzero(stems >= 0)
-    return batch.tally(positions, stems[positions], width)
+def _peers(stems: list[str], languages: list[str]) -> np.ndarray:
+    sizes = Counter(language or ENGLISH for language in languages)
+    tags = [root.partition(TAG)[0] if TAG in root else "" for root in stems]
+    sizes[""] = len(languages) - sum(sizes[tag] for tag in set(tags))
+    return np.array([sizes[tag] for tag in tags], np.int64)
 
 
-def _min_documents(counts: sparse.csr_array) -> int:
-    documents = counts.shape[0]
-    return 1 if documents < 30 else 2 if documents < 500 else 3
+def _count(read: NumberedTexts, stock: HashIndex, column_of_word: np.ndarray, width: int) -> sparse.csr_array:
+    blocks = []
+    for place, batch in enumerate(read.batches):  # in place, so that the words are never held twice
+        read.batches[place] = own = without_stock_text(batch, stock, read.hashes, column_of_word >= 0)
+        columns = column_of_word[own.words]
+        positions = np.flatnonzero(columns >= 0)
+        blocks.append(own.tally(positions, columns[positions], width))
+    return sparse.vstack(blocks, format="csr")
 
 
-def _shared_terms(counts: sparse.csr_array) -> np.ndarray:
+def _min_documents(documents: np.ndarray | int) -> np.ndarray:
+    return 1 + np.searchsorted([30, 500], documents, side="right")
+
+
+def _shared_terms(counts: sparse.csr_array, peers: np.ndarray) -> np.ndarray:
     spread = document_frequencies(counts)
     widest = np.argsort(-spread, kind="stable")[:MAX_TERMS]
-    shared = widest[spread[widest] >= _min_documents(counts)]
+    shared = widest[(spread >= _min_documents(peers))[widest]]
     return np.sort(shared if len(shared) else widest[spread[widest] > 0])
 
 
@@ -150,12 +212,13 @@ def _usual_spellings(words: list[str], columns: np.ndarray, batches: list[Batch]
     return [words[number] for number in used[commonest(columns[used], uses[used])]]
 
 
-def _with_phrases_as_terms(corpus: Corpus) -> Corpus:
-    pairs = [place for place, phrase in enumerate(corpus.phrases) if len(phrase.terms) == 2]
-    texts = [corpus.phrases[place].text for place in pairs]
+def _with_phrases_as_terms(corpus: Corpus, read: NumberedTexts, columns: np.ndarray) -> Corpus:
+    sample = sample_batch(read.batches, _SAMPLE_WORDS)
+    finder = PhraseFinder(sample, read.words, columns, int(_min_documents(len(corpus))))
+    pairs = sparse.vstack([finder.count(batch) for batch in read.batches], format="csr")
     return replace(
         corpus,
-        counts=sparse.hstack([corpus.counts, corpus.phrase_counts[:, pairs]], format="csr"),
-        stems=corpus.stems + [" ".join(stem(tokenize(text))) for text in texts],
-        terms=corpus.terms + texts,
+        counts=sparse.hstack([corpus.counts, pairs], format="csr"),
+        stems=corpus.stems + [f"{corpus.stems[first]} {corpus.stems[last]}" for first, last in finder.terms],
+        terms=corpus.terms + finder.phrases,
     )

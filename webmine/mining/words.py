@@ -4,19 +4,21 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from itertools import count
+from zlib import crc32
 
 import numpy as np
-import regex
 from scipy import sparse
 
-from webmine.text.tokens import is_unspaced, pair_characters, stem, tokenize
-from webmine.text.topic_stopwords import TOPIC_STOP_WORDS
+from webmine.text.languages import ENGLISH
+from webmine.text.tokens import pair_characters, stem, tokenize
 
 MAX_CHARACTERS = 100_000  # a text has shown its subject by then
 _BATCH_WORDS = 250_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_PARTICLES = regex.compile(r"\p{Hiragana}+|.?[的了是].?")
+
+Text = str | tuple[str, str | None]  # alone, or with its language
 
 
 @dataclass(frozen=True)
@@ -52,26 +54,22 @@ class Batch:
         return np.flatnonzero(whole), hashes[whole] * _MIXER
 
 
-def is_topical(word: str) -> bool:
-    """Whether a word can tell subjects apart: not a stop word, a number, an initial or a particle."""
-    if not word.isascii() and is_unspaced(word[0]):
-        return not _PARTICLES.fullmatch(word)
-    return 1 < len(word) <= 40 and not word[0].isdigit() and word not in TOPIC_STOP_WORDS
-
-
 class Synonyms:
     """Replaces words and phrases, in any inflection, with the preferred wording."""
 
-    def __init__(self, preferred: Mapping[str, str]) -> None:
-        wordings = {tuple(stem(tokenize(old))): tokenize(new) for old, new in preferred.items()}
-        self._wordings = {old: _end_of_chain(old, wordings) for old, new in wordings.items() if old and new}
+    def __init__(self, preferred: Mapping[str, str], language: str) -> None:
+        wordings = {tuple(stem(tokenize(old), language)): tokenize(new) for old, new in preferred.items()}
+        self._language = language
+        self._wordings = {
+            old: _end_of_chain(old, wordings, language) for old, new in wordings.items() if old and new
+        }
         self._first_stems = {old[0] for old in self._wordings}
         self._sizes = sorted({len(old) for old in self._wordings}, reverse=True)
 
     def replace(self, tokens: list[str]) -> list[str]:
         if not self._wordings:
             return tokens
-        stems, replaced, done = stem(tokens), [], 0
+        stems, replaced, done = stem(tokens, self._language), [], 0
         for start in (place for place, first in enumerate(stems) if first in self._first_stems):
             candidates = (tuple(stems[start : start + size]) for size in self._sizes)
             if start >= done and (old := next(filter(self._wordings.__contains__, candidates), None)):
@@ -80,27 +78,48 @@ class Synonyms:
         return replaced + tokens[done:]
 
 
-def _end_of_chain(old: tuple[str, ...], wordings: dict[tuple[str, ...], list[str]]) -> list[str]:
+def _end_of_chain(
+    old: tuple[str, ...], wordings: dict[tuple[str, ...], list[str]], language: str
+) -> list[str]:
     """With "auto" -> "car" and "car" -> "vehicle", "auto" becomes "vehicle". A circle agrees on one word."""
     chain = [old]
-    while (following := tuple(stem(wordings[chain[-1]]))) not in chain:
+    while (following := tuple(stem(wordings[chain[-1]], language))) not in chain:
         if not wordings.get(following):
             return wordings[chain[-1]]
         chain.append(following)
     return wordings[min(chain[chain.index(following) :])]
 
 
-def number_words(texts: Iterable[str], synonyms: Mapping[str, str]) -> tuple[list[str], list[Batch]]:
-    """Read the texts once. Returns the distinct words, and the documents as positions in that list."""
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    thesaurus = Synonyms(synonyms)
+class NumberedTexts:
+    """Reads texts once. Each language's words have numbers of their own, as they have stems of their own."""
 
-    def numbered(text: str) -> list[int]:
-        words = thesaurus.replace(tokenize(text[:MAX_CHARACTERS]))
+    def __init__(self, texts: Iterable[Text], synonyms: Mapping[str, str]) -> None:
+        next_number = count().__next__
+        self._numbers: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(next_number))
+        self._synonyms = cache(partial(Synonyms, synonyms))
+        self.languages: list[str] = []  # of each text; empty if unknown, and then it is read as English
+        self.batches = list(_batched(map(self._numbered, texts)))
+        self.words = [""] * next_number()
+        for numbers in self._numbers.values():
+            for word, number in numbers.items():
+                self.words[number] = word
+
+    @property
+    def by_language(self) -> Mapping[str, Mapping[str, int]]:
+        """The number of each word of each language."""
+        return self._numbers
+
+    @cached_property
+    def hashes(self) -> np.ndarray:
+        """For each word, a number that is the same in any collection."""
+        return np.array([crc32(word.encode(errors="replace")) for word in self.words], np.int64)
+
+    def _numbered(self, given: Text) -> list[int]:
+        text, language = (given, None) if isinstance(given, str) else given
+        self.languages.append(language or "")
+        words = self._synonyms(language or ENGLISH).replace(tokenize(text[:MAX_CHARACTERS]))
+        numbers = self._numbers[language or ENGLISH]
         return list(map(numbers.__getitem__, words if text.isascii() else pair_characters(words)))
-
-    batches = list(_batched(map(numbered, texts)))
-    return list(numbers), batches
 
 
 def _batched(documents: Iterable[list[int]]) -> Iterator[Batch]:

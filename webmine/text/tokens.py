@@ -25,8 +25,8 @@ _POSSESSIVE = r"(?:'s\b|)"  # faster than an optional group
 # The standard engine is several times faster, but knows nothing of scripts or combining marks.
 _LATIN_WORD = re.compile(rf"({_word_pattern('[a-z0-9ß-öø-ɏ]')}){_POSSESSIVE}")
 _SPACED_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}\p{{Variation_Selector}}]]"
-_UNSPACED_LETTER = rf"[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*"
-_ANY_WORD = regex.compile(rf"({_word_pattern(_SPACED_LETTER)}|{_UNSPACED_LETTER}){_POSSESSIVE}", regex.V1)
+UNSPACED_LETTER = rf"[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*"
+_ANY_WORD = regex.compile(rf"({_word_pattern(_SPACED_LETTER)}|{UNSPACED_LETTER}){_POSSESSIVE}", regex.V1)
 _BEYOND_LATIN = re.compile("[\u0250-\u1fff\u2c00-\ufdff\ufe20-\U0001efff\U00020000-\U0003ffff]")
 _INVISIBLE = re.compile("[\u00ad\u200c\u200d\u2060\ufeff]")
 _IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")

@@ -58,8 +58,9 @@ TOPIC_STOP_WORDS = frozenset(
 )
 
 _VAGUE = """
-anr appropriate asked based called day dr ensure good include including know look need new ors people
-re rs smt thanks thing things think time try use used uses using vs want way writes wrote year years
+anr appropriate asked based called chapter day dr ensure good include including introduction know look need
+little new ors people re rs smt thanks thing things think time try use used uses using vs want way writes
+wrote year years
 """
 VAGUE_WORDS = frozenset(_VAGUE.split())
 """Words that help to group texts, by their style, but make poor names for the groups."""

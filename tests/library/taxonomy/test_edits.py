@@ -227,7 +227,7 @@ def test_an_edit_made_during_a_slow_one_is_not_lost(any_store):
     def slow_merge(draft):
         while interruptions:
             interruptions.pop()()
-        return reshaping.merge(draft, [1, 2], "Both")
+        return reshaping.merge(any_store, draft, [1, 2], "Both")
 
     reshaping.apply(any_store, C, None, slow_merge)
 

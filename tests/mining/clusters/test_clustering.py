@@ -8,6 +8,7 @@ from webmine.mining.clusters.clustering import cluster
 from webmine.mining.clusters.descriptions import describe
 from webmine.mining.clusters.document_map import document_map
 from webmine.mining.clusters.evaluation import evaluate
+from webmine.mining.clusters.naming import name_clusters
 from webmine.mining.clusters.refinement import refine
 from webmine.mining.clusters.spectral import nearest_neighbours
 from webmine.mining.vectors import count_terms, unit_rows
@@ -30,7 +31,8 @@ def test_odd_collections_have_a_defined_result(texts, clusters):
     for labels in cluster(corpus.vectors, 3), cluster(corpus.vectors):
         found, points = describe(corpus, labels), document_map(corpus.vectors, labels)
         assert sum(one.size for one in found) == len(texts) == len(points)
-        assert all(one.name and 0 <= one.cohesion <= 1 and 0 <= one.distinctness <= 1 for one in found)
+        assert all(0 <= one.cohesion <= 1 and 0 <= one.distinctness <= 1 for one in found)
+        assert all(name_clusters(corpus, found, lambda rows: [texts[row] for row in rows]).values())
         assert ((points >= 0) & (points <= 1)).all()
         assert "nan" not in repr(evaluate(corpus, labels, [text[:1] for text in texts]))
 
@@ -84,13 +86,12 @@ def test_neighbours_and_refinement_against_dense_arithmetic(seed):
     assert reported == pytest.approx(quality(labels), abs=1e-3) and reported >= quality(start) - 1e-3
 
 
-def test_a_cluster_is_named_by_its_phrases_and_shown_by_typical_documents():
+def test_a_cluster_is_shown_by_its_terms_and_typical_documents():
     tax = [f"The income tax on {what}; income tax is owed." for what in ("salary", "salary", "rare stamps")]
     breach = [f"A breach of contract by a {who}: breach of contract." for who in ("builder", "printer")]
 
     first, second = describe(count_terms(tax + breach), [0, 0, 0, 4, 4])
 
-    assert first.name.startswith("Income Tax, ") and second.name.startswith("Breach of Contract, ")
     assert (first.examples, first.nearest, first.distinctness) == ([0, 1, 2], 4, 1)
     assert set(second.terms[:2]) == {"breach", "contract"}
 

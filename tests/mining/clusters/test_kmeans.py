@@ -13,7 +13,7 @@ def cosine(a, b):
 
 
 REFERENCES = {
-    "euclidean": lambda a, b: -np.linalg.norm(a - b),
+    "euclidean": lambda a, b: -(np.linalg.norm(a - b) ** 2),
     "cosine": cosine,
     "pearson": lambda a, b: np.corrcoef(a, b)[0, 1] if np.ptp(a) and np.ptp(b) else 0,
     "jaccard": lambda a, b: a @ b / (a @ a + b @ b - a @ b) if a.any() or b.any() else 0,

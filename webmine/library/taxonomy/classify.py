@@ -42,8 +42,8 @@ def classify_pages(store: Store, collection: str, *, taxonomy: str | None = None
     return Classification(report, filed)
 
 
-def file_waiting(store: Store, draft: Draft) -> ClassifierReport | None:
-    """Moved pages stay, queries take their matches, a classifier files the rest. None if it cannot learn."""
+def file_by_rules(store: Store, draft: Draft) -> np.ndarray:
+    """Leave moved pages where they are, and give queries their matches. Returns which units still wait."""
     waiting = draft.waiting()
     moved = waiting & (draft.how == How.MOVED)
     draft.file(moved, draft.labels[moved], How.MOVED)
@@ -52,7 +52,12 @@ def file_waiting(store: Store, draft: Draft) -> ClassifierReport | None:
         matches = waiting & matching_units(store, draft, category.queries)
         draft.file(matches, category.number, How.MATCHED)
         waiting &= ~matches
+    return waiting
 
+
+def file_waiting(store: Store, draft: Draft) -> ClassifierReport | None:
+    """File by the rules, and the other waiting units by a classifier. None if it cannot learn."""
+    waiting = file_by_rules(store, draft)
     teachers = _teachers(draft, waiting)
     if not teachers.any():
         return None

@@ -107,7 +107,7 @@ def merge_categories(
     """Into the first. Without `name`, the first name that a user gave stays, or a new one is made."""
     from webmine.library.taxonomy import reshaping
 
-    return reshaping.apply(store, collection, taxonomy, lambda d: reshaping.merge(d, categories, name))
+    return reshaping.apply(store, collection, taxonomy, lambda d: reshaping.merge(store, d, categories, name))
 
 
 def split_category(
@@ -115,7 +115,7 @@ def split_category(
 ) -> str:
     from webmine.library.taxonomy import reshaping
 
-    return reshaping.apply(store, collection, taxonomy, lambda d: reshaping.split(d, category, parts))
+    return reshaping.apply(store, collection, taxonomy, lambda d: reshaping.split(store, d, category, parts))
 
 
 def delete_category(

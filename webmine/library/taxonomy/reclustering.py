@@ -13,6 +13,7 @@ from webmine.library.taxonomy.draft import UNFILED, Draft
 from webmine.library.taxonomy.recipe import Recipe
 from webmine.mining.clusters.clustering import cluster
 from webmine.mining.clusters.kmeans import Measure, kmeans, membership
+from webmine.mining.languages import OTHERS, language_groups, share_clusters
 from webmine.mining.vectors import Corpus, Weighting, weigh
 from webmine.text.wording import counted
 
@@ -38,14 +39,27 @@ def recluster(draft: Draft) -> list[str]:
     if not free.any():
         return ["Every page is in an edited category, so none was clustered. Split one, or add --fresh."]
     corpus = draft.units.corpus if free.all() else draft.units.corpus.subset(np.flatnonzero(free))
-    found = group(corpus, None if k is None else max(k - kept_topics, 1), draft.recipe)
+    wanted = None if k is None else max(k - kept_topics, 1)
+    found = group(corpus, wanted, draft.recipe)
     numbers = np.array([draft.add_category().number for _ in range(found.max() + 1)])
     draft.file(free, numbers[found], How.CLUSTERED)
-    return _notes(k, kept_topics + len(numbers), len(kept))
+    return _notes(k, kept_topics + len(numbers), len(kept)) + _language_notes(corpus, wanted, numbers[found])
 
 
 def group(corpus: Corpus, k: int | None, recipe: Recipe) -> np.ndarray:
-    """Cluster numbers from 0, by the recipe's method."""
+    """Return cluster numbers from 0, by the recipe's method and within each language."""
+    groups = language_groups(corpus.languages, k)
+    if len(groups) == 1:
+        return _group_one_language(corpus, k, recipe)
+    labels = np.full(len(corpus), -1)
+    for rows, share in zip(groups.values(), share_clusters(groups, k), strict=True):
+        labels[rows] = labels.max() + 1 + _group_one_language(corpus.subset(rows), share, recipe)
+    return labels
+
+
+def _group_one_language(corpus: Corpus, k: int | None, recipe: Recipe) -> np.ndarray:
+    if len({*corpus.languages.tolist()} - {""}) > 1:  # stray pages share at least names with the others
+        corpus = corpus.across_languages()
     if not (recipe.weighting or recipe.similarity):
         return cluster(corpus.vectors, k, seed=recipe.seed)
     k = k or int(cluster(corpus.vectors, seed=recipe.seed).max()) + 1
@@ -60,11 +74,28 @@ def _new_subjects(draft: Draft, k: int | None) -> np.ndarray:
     if not guessed.any() or (settled == UNFILED).all():
         return np.zeros(len(guessed), bool)
     probes = max(k or 0, len(draft.categories) + _ROOM_FOR_NEWS)
-    fresh = cluster(draft.units.corpus.vectors, probes, seed=draft.recipe.seed)
+    fresh = group(draft.units.corpus, probes, Recipe(seed=draft.recipe.seed))
     shared = (membership(fresh) @ membership(settled).T).toarray()
     is_home = (shared > _HOME_SHARE * shared.sum(axis=0)).any(axis=1)
     is_familiar = shared.sum(axis=1) / np.bincount(fresh) >= _FAMILIAR_SHARE * np.mean(settled != UNFILED)
     return guessed & ~(is_home | is_familiar)[fresh]
+
+
+def _language_notes(corpus: Corpus, k: int | None, numbers: np.ndarray) -> list[str]:
+    groups, notes = language_groups(corpus.languages, k), []
+    if len(groups) > 1:
+        each = [
+            f"{language} ({counted(len(np.unique(numbers[rows])), 'category', 'categories')})"
+            for language, rows in groups.items()
+        ]
+        notes.append(f"The collection is mixed, so each language was clustered apart: {', '.join(each)}.")
+    if rare := sorted({*corpus.languages.tolist()} - {*groups, ""}):
+        where = "share one category" if OTHERS in groups else "went to the nearest categories"
+        why = (
+            "are too few for categories of their own" if k is None else f"are too few for one of {k} clusters"
+        )
+        notes.append(f"The pages in {', '.join(rare)} {why}, and {where}.")
+    return notes
 
 
 def _notes(k: int | None, topics: int, kept: int) -> list[str]:

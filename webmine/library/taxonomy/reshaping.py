@@ -41,7 +41,7 @@ def create(store: Store, draft: Draft, name: str, query: str) -> str:
     return summary
 
 
-def merge(draft: Draft, wanted: Sequence[str | int], name: str | None) -> str:
+def merge(store: Store, draft: Draft, wanted: Sequence[str | int], name: str | None) -> str:
     found = [find_category(draft.categories.values(), each) for each in wanted]
     parts = list({category.number: category for category in found}.values())
     if len(parts) < 2:
@@ -62,12 +62,12 @@ def merge(draft: Draft, wanted: Sequence[str | int], name: str | None) -> str:
         queries=[query for part in parts for query in part.queries],
     )
     draft.labels[np.isin(draft.labels, [part.number for part in parts])] = merged.number
-    describe_categories(draft)
+    describe_categories(store, draft)
     merged.name = merged.name or parts[0].name  # it has no pages to be named after
     return f"Merged {old_names} into {merged.name!r}."
 
 
-def split(draft: Draft, wanted: str | int, count: int) -> str:
+def split(store: Store, draft: Draft, wanted: str | int, count: int) -> str:
     """The largest part takes the number. A name that the user gave goes before the name of each part."""
     if not 2 <= count <= MAX_CLUSTERS:
         raise InputError(f"A category splits into 2 to {MAX_CLUSTERS} parts, not {count}.")
@@ -81,7 +81,7 @@ def split(draft: Draft, wanted: str | int, count: int) -> str:
     draft.labels[rows] = np.array([part.number for part in parts])[found]
     regrouped = rows[draft.how[rows] != How.MOVED]
     draft.how[regrouped], draft.confidence[regrouped] = How.CLUSTERED.value, None
-    describe_categories(draft, prefix=f"{old.name}: " * old.named)
+    describe_categories(store, draft, prefix=f"{old.name}: " * old.named)
     return f"Split {old.name!r} into {_listed(parts)}." + " Its query no longer applies." * bool(old.queries)
 
 

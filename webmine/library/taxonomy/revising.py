@@ -6,6 +6,7 @@ The work is done outside any transaction. If someone else saves first, it is don
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from itertools import count, groupby
 from typing import TypeVar
 
@@ -14,31 +15,41 @@ import numpy as np
 from webmine.errors import StoreError
 from webmine.library.taxonomy.categories import name_key
 from webmine.library.taxonomy.draft import UNFILED, Draft
-from webmine.mining.clusters.descriptions import describe, typicality
+from webmine.library.taxonomy.units import read_units
+from webmine.mining.centres import find_centres
+from webmine.mining.clusters.descriptions import Description, describe, typicality
 from webmine.mining.clusters.document_map import document_map
+from webmine.mining.clusters.naming import name_clusters
+from webmine.mining.languages import OTHERS
 from webmine.store.database import Store
 from webmine.store.taxonomy import taxonomy_changes as changes
 from webmine.store.taxonomy.taxonomy_changes import Filing
 
-_ATTEMPTS = 5
+ATTEMPTS = 5
 
 Outcome = TypeVar("Outcome")
+
+
+class Contested(StoreError):
+    """Someone else saved the taxonomy first, at every attempt."""
 
 
 def revise(
     store: Store, opener: Callable[[], Draft], change: Callable[[Draft], Outcome]
 ) -> tuple[Draft, Outcome]:
     """Change a draft, describe its categories anew, and save it."""
-    for _ in range(_ATTEMPTS):
+    for _ in range(ATTEMPTS):
         draft = opener()
         outcome = change(draft)
-        describe_categories(draft)
-        if _save(store, draft, _filings(draft)):
+        describe_categories(store, draft)
+        if _save(store, draft):
             return draft, outcome
-    raise StoreError(f"The taxonomy {draft.name!r} kept changing while this ran. Try again.")
+    raise Contested(f"The taxonomy {draft.name!r} kept changing while this ran. Try again.")
 
 
-def _save(store: Store, draft: Draft, rows: list[Filing]) -> bool:
+def _save(store: Store, draft: Draft) -> bool:
+    rows = filing_rows(draft, *_fits_and_points(draft))
+    centres = find_centres(draft.units.corpus, draft.labels).pack() if rows else None
     with store.write() as connection:
         if draft.head is None:
             taxonomy_id = changes.add_taxonomy(connection, draft.collection, draft.name)
@@ -53,38 +64,60 @@ def _save(store: Store, draft: Draft, rows: list[Filing]) -> bool:
         changes.update_taxonomy(connection, taxonomy_id, recipe=asdict(draft.recipe), **draft.head_changes)
         changes.replace_categories(connection, taxonomy_id, list(map(asdict, draft.categories.values())))
         changes.replace_filings(connection, taxonomy_id, rows)
+        if centres:
+            changes.save_centres(
+                connection, taxonomy_id, draft.revision + 1, len(draft.units.digests), centres
+            )
     draft.revision += 1
     return True
 
 
-def describe_categories(draft: Draft, prefix: str = "") -> None:
+def describe_categories(store: Store, draft: Draft, prefix: str = "") -> None:
     """A name, once given, stays; a new one starts with `prefix`. Unedited empty categories go."""
     used = set(np.unique(draft.labels).tolist())
     draft.categories = {n: c for n, c in draft.categories.items() if n in used or (c.kept and not c.deleted)}
     for category in draft.categories.values():
         category.terms, category.cohesion, category.distinctness, category.nearest = [], None, None, None
-    taken = {name_key(category.name) for category in draft.categories.values() if not category.deleted}
-    for found in describe(draft.units.corpus, draft.live_labels()):
+    described = describe(draft.units.corpus, draft.live_labels())
+    is_mixed = len({found.language for found in described}) > 1
+    for found in described:
         category = draft.categories[found.label]
         category.terms, category.cohesion, category.nearest = found.terms, found.cohesion, found.nearest
         category.distinctness = found.distinctness
-        if not category.name:
-            names = (prefix + found.name + f" ({copy})" * (copy > 1) for copy in count(1))
-            category.name = next(name for name in names if name_key(name) not in taken)
-            taken.add(name_key(category.name))
+        category.language = found.language if is_mixed and found.language != OTHERS else None
+    taken = {name_key(category.name) for category in draft.categories.values() if not category.deleted}
+    for number, found_name in _new_names(store, draft, described).items():
+        names = (prefix + found_name + f" ({copy})" * (copy > 1) for copy in count(1))
+        draft.categories[number].name = next(name for name in names if name_key(name) not in taken)
+        taken.add(name_key(draft.categories[number].name))
 
 
-def _filings(draft: Draft) -> list[Filing]:
+def _new_names(store: Store, draft: Draft, described: list[Description]) -> dict[int, str]:
+    unnamed = {found.label for found in described if not draft.categories[found.label].name}
+    if not unnamed:
+        return {}
+    from webmine.text.meaning.model import load_model  # filing pages need not load a model
+
+    read = partial(read_units, store, draft.units, draft.recipe)
+    return name_clusters(draft.units.corpus, described, read, load_model().model, unnamed)
+
+
+def _fits_and_points(draft: Draft) -> tuple[np.ndarray, np.ndarray]:
     corpus, labels = draft.units.corpus, draft.live_labels()
     shown = labels != UNFILED
     points = np.full((len(labels), 2), 0.5)
     points[shown] = document_map(corpus.vectors[shown], labels[shown], seed=draft.recipe.seed)
+    return typicality(corpus, labels), points
+
+
+def filing_rows(draft: Draft, fits: np.ndarray, points: np.ndarray) -> list[Filing]:
+    """Return the rows to store, given each unit's typicality and its place on the map."""
     columns = (draft.units.page_ids, draft.units.parts, draft.labels, draft.how, draft.confidence)
-    measures = (typicality(corpus, labels).round(4), *points.round(4).T, draft.digests)
+    measures = (fits.round(4), *points.round(4).T, draft.digests)
     filed = draft.labels != UNFILED
     rows = list(map(Filing, *(column[filed].tolist() for column in (*columns, *measures))))
     if draft.recipe.partitioned:
-        rows += _page_filings(rows, corpus.counts.sum(axis=1)[filed].tolist())
+        rows += _page_filings(rows, draft.units.corpus.counts.sum(axis=1)[filed].tolist())
     return rows
 
 

@@ -1,9 +1,11 @@
 """Topic clustering of a stored collection: on request, and at the close of a crawl."""
 
 import shlex
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from webmine.errors import InputError
+from webmine.library.taxonomy.arrivals import file_arrivals
 from webmine.library.taxonomy.categories import clean_name
 from webmine.library.taxonomy.classify import classify_pages, file_waiting
 from webmine.library.taxonomy.draft import Draft, make_draft
@@ -18,13 +20,16 @@ from webmine.library.taxonomy.loading import (
 )
 from webmine.library.taxonomy.recipe import Recipe
 from webmine.library.taxonomy.reclustering import recluster
-from webmine.library.taxonomy.revising import revise
+from webmine.library.taxonomy.revising import Contested, revise
 from webmine.store.database import Store
 from webmine.store.taxonomy import topic_pages
 from webmine.store.taxonomy.taxonomies import MAIN_TAXONOMY, taxonomy_rows
+from webmine.store.taxonomy.taxonomy_changes import centres_state
 from webmine.text.wording import counted
 
 _FEW_PAGES = 20  # too few for the categories made from them to be worth keeping
+_MANY_PAGES = 200  # from here on, a few new pages are no reason to read all of them again
+_GROWTH = 1.1  # times the pages that were last read together
 _OUTGROWN = 10  # times the pages that were clustered
 
 
@@ -56,10 +61,11 @@ def cluster_collection(
 
 
 def analyse_topics(store: Store, collection: str, k: int | None = None) -> Topics | None:
-    """Bring the taxonomies up to date after a crawl, and evaluate the main one. None without pages.
+    """Bring the taxonomies up to date after a crawl. None without pages.
 
-    It is clustered the first time, for another k, and when it is an unedited sketch of a far smaller
-    collection. Otherwise its categories stay, and new pages are filed under them.
+    The main one is clustered the first time, for another k, and when it is an unedited sketch of a far
+    smaller collection. Otherwise its categories stay, and new pages are filed under them. It is evaluated
+    whenever all its pages had to be read.
     """
     with store.read() as connection:
         pages = topic_pages.count_scope(connection, topic_pages.whole_collection(collection))
@@ -67,21 +73,24 @@ def analyse_topics(store: Store, collection: str, k: int | None = None) -> Topic
         return None
     known = list_taxonomies(store, collection)
     main = known.pop(0) if known and known[0].name == MAIN_TAXONOMY else None
+    notes = None
     if main is None or _needs_clustering(main, k, pages):
         recipe = replace(main.recipe, k=main.recipe.k if k is None else k) if main else Recipe(k=k)
-        draft, notes = _cluster(store, collection, MAIN_TAXONOMY, recipe)
-        assess(store, draft)
-    else:
-        notes = _file_new_pages(store, main)
-        if notes or main.evaluation is None or main.evaluation.outdated:
-            evaluate_taxonomy(store, collection)
-        if notes and pages >= 2 * main.clustered:
+        with suppress(Contested):
+            draft, notes = _cluster(store, collection, MAIN_TAXONOMY, recipe)
+            assess(store, draft)
+    if notes is None:
+        main = require_taxonomy(store, collection, MAIN_TAXONOMY)
+        notes = _file_and_evaluate(store, main)
+        if k not in (None, main.recipe.k):
+            notes.append(f"It was being edited, so it was not clustered again. Run `webmine cluster -k {k}`.")
+        elif notes and pages >= 2 * main.clustered:
             notes.append(
                 f"Its categories were made from {counted(main.clustered, 'page')}. "
                 "`webmine cluster` looks for new subjects, and keeps your edits."
             )
     for other in known:
-        notes += _file_new_pages(store, other)
+        notes += _file_new_pages(store, other)[0]
     return _topics_of(store, require_taxonomy(store, collection), notes)
 
 
@@ -100,11 +109,34 @@ def _needs_clustering(taxonomy: Taxonomy, k: int | None, pages: int) -> bool:
     return pages >= (2 if taxonomy.clustered < _FEW_PAGES else _OUTGROWN) * taxonomy.clustered
 
 
-def _file_new_pages(store: Store, taxonomy: Taxonomy) -> list[str]:
-    if not taxonomy.filed or not count_unfiled(store, taxonomy):
-        return []
-    filed = classify_pages(store, taxonomy.collection, taxonomy=taxonomy.name).filed
-    return [f"Filed {counted(len(filed), 'new or changed page')} under the taxonomy {taxonomy.name!r}."]
+def _file_and_evaluate(store: Store, main: Taxonomy) -> list[str]:
+    notes, read_all = _file_new_pages(store, main)
+    is_stale = main.evaluation is None or main.evaluation.outdated
+    if read_all or (is_stale and main.filed < _MANY_PAGES):
+        evaluate_taxonomy(store, main.collection)
+    return notes
+
+
+def _file_new_pages(store: Store, taxonomy: Taxonomy) -> tuple[list[str], bool]:
+    """Return notes, and whether all pages were read again for it."""
+    waiting = count_unfiled(store, taxonomy) if taxonomy.filed else 0
+    if not waiting:
+        return [], False
+    with store.read() as connection:
+        centres = centres_state(connection, taxonomy.id)
+    filed, read_all = None, False
+    if not centres or centres.pages < _MANY_PAGES or taxonomy.filed + waiting > _GROWTH * centres.pages:
+        with suppress(Contested):
+            filed, read_all = (
+                len(classify_pages(store, taxonomy.collection, taxonomy=taxonomy.name).filed),
+                True,
+            )
+    if filed is None:
+        filed = file_arrivals(store, taxonomy.collection, taxonomy.name)
+    if filed is None:
+        cause = f"The taxonomy {taxonomy.name!r} is being edited, so {counted(waiting, 'page')} must wait."
+        return [f"{cause} The next crawl files them, as does `webmine classify`."], False
+    return [f"Filed {counted(filed, 'new or changed page')} under the taxonomy {taxonomy.name!r}."], read_all
 
 
 def _cluster(

@@ -2,24 +2,30 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
 from scipy import sparse
+from sqlalchemy import Row
 
 from webmine.atomic import atomic_write
 from webmine.library.taxonomy.passages import passage_columns, passages_of
 from webmine.library.taxonomy.recipe import Recipe
-from webmine.mining.phrases import Phrase
-from webmine.mining.vectors import Corpus, count_terms
+from webmine.mining.centres import Centres
+from webmine.mining.vectors import Corpus, count_known_terms, count_terms
+from webmine.mining.words import Text
+from webmine.store.browsing import among
 from webmine.store.database import Store
 from webmine.store.taxonomy.topic_pages import Scope, stream_scope
 
 _WORTH_CACHING = 200_000  # entries of the matrix, which take about half a second to count
+_CACHE_FORMAT = 2
 _MATRIX_PARTS = ("data", "indices", "indptr")
 
 _Version = tuple[int, str, str]  # a page's id, digest and title
@@ -41,71 +47,81 @@ def load_units(store: Store, scope: Scope, recipe: Recipe, cache: Path) -> Units
             versions = [(p.id, p.digest, p.title) for p in stream_scope(connection, scope, "digest", "title")]
         with suppress(OSError, ValueError, LookupError, EOFError, BadZipFile):  # then it is counted again
             return _read(cache, versions, recipe)
-    units, versions = _count(store, scope, recipe)
+    counter = partial(
+        count_terms, synonyms=recipe.synonyms, stop_words=recipe.stop_words, phrases=recipe.phrases
+    )
+    units, versions = _count(store, scope, recipe, counter)
     if units.corpus.counts.nnz >= _WORTH_CACHING:
         with suppress(OSError):
             _write(cache, units, _key(versions, recipe))
     return units
 
 
-def _count(store: Store, scope: Scope, recipe: Recipe) -> tuple[Units, list[_Version]]:
+def load_further_units(store: Store, scope: Scope, recipe: Recipe, centres: Centres) -> Units:
+    """Count pages in the terms that the centres were made with."""
+    counter = partial(count_known_terms, stems=centres.stems, stock=centres.stock, synonyms=recipe.synonyms)
+    return _count(store, scope, recipe, counter)[0]
+
+
+def read_units(store: Store, units: Units, recipe: Recipe, rows: Sequence[int]) -> list[str]:
+    """Return the texts of some rows of the corpus. That of a page which has gone meanwhile is empty."""
+    wanted = list(zip(units.page_ids[rows].tolist(), units.parts[rows].tolist(), strict=True))
+    scope = among([page_id for page_id, _ in wanted])
+    with store.read() as connection:
+        found = stream_scope(connection, scope, "title", *passage_columns(recipe.by))
+        texts = {(page.id, part): text for page in found for part, text in _parts(page, recipe).items()}
+    return [texts.get(place, "") for place in wanted]
+
+
+def _parts(page: Row[Any], recipe: Recipe) -> dict[int, str]:
+    if recipe.partitioned:
+        return dict(enumerate(passages_of(page, recipe.by), 1))
+    return {0: f"{page.title}\n{page.text}"}
+
+
+def _count(
+    store: Store, scope: Scope, recipe: Recipe, counter: Callable[[Iterator[Text]], Corpus]
+) -> tuple[Units, list[_Version]]:
     versions: list[_Version] = []
     places: list[tuple[int, int]] = []
 
-    def texts() -> Iterator[str]:
+    def texts() -> Iterator[Text]:
         with store.read() as connection:
-            for page in stream_scope(connection, scope, "digest", "title", *passage_columns(recipe.by)):
+            for page in stream_scope(
+                connection, scope, "digest", "title", "language", *passage_columns(recipe.by)
+            ):
                 versions.append((page.id, page.digest, page.title))
-                parts: Iterable[tuple[int, str]] = (
-                    enumerate(passages_of(page, recipe.by), 1)
-                    if recipe.partitioned
-                    else [(0, f"{page.title}\n{page.text}")]
-                )
-                for part, text in parts:
+                for part, text in _parts(page, recipe).items():
                     places.append((page.id, part))
-                    yield text
+                    yield text, page.language
 
-    corpus = count_terms(
-        texts(), synonyms=recipe.synonyms, stop_words=recipe.stop_words, phrases=recipe.phrases
-    )
+    corpus = counter(texts())
     page_ids, parts = np.array(places, np.int64).reshape(-1, 2).T
     return Units(corpus, page_ids, parts, _digests(versions)), versions
 
 
 def _write(path: Path, units: Units, key: str) -> None:
     corpus = units.corpus
-    words = {
-        "stems": corpus.stems,
-        "terms": corpus.terms,
-        "phrases": [(p.text, p.terms) for p in corpus.phrases],
+    arrays = {part: getattr(corpus.counts, part) for part in _MATRIX_PARTS}
+    arrays |= {
+        "languages": corpus.languages,
+        "stock": corpus.stock,
+        "page_ids": units.page_ids,
+        "parts": units.parts,
     }
-    arrays = {
-        f"{name}_{part}": getattr(matrix, part)
-        for name, matrix in (("counts", corpus.counts), ("phrases", corpus.phrase_counts))
-        for part in _MATRIX_PARTS
-    }
-    arrays |= {"page_ids": units.page_ids, "parts": units.parts, "words": json.dumps(words).encode()}
     with atomic_write(path) as draft, draft.open("wb") as file:
-        np.savez(file, key=key, **arrays)
+        np.savez(file, key=key, words=json.dumps([corpus.stems, corpus.terms]).encode(), **arrays)
 
 
 def _read(path: Path, versions: list[_Version], recipe: Recipe) -> Units:
     with path.open("rb") as file, np.load(file) as saved:
         if saved["key"].item() != _key(versions, recipe):
             raise LookupError("The pages or the recipe have changed.")
-        words, page_ids = json.loads(saved["words"].item()), saved["page_ids"]
-
-        def matrix(name: str, width: int) -> sparse.csr_array:
-            parts = tuple(saved[f"{name}_{part}"] for part in _MATRIX_PARTS)
-            return sparse.csr_array(parts, shape=(len(page_ids), width))
-
-        corpus = Corpus(
-            counts=matrix("counts", len(words["stems"])),
-            stems=words["stems"],
-            terms=words["terms"],
-            phrase_counts=matrix("phrases", len(words["phrases"])),
-            phrases=[Phrase(text, tuple(terms)) for text, terms in words["phrases"]],
+        (stems, terms), page_ids = json.loads(saved["words"].item()), saved["page_ids"]
+        counts = sparse.csr_array(
+            tuple(saved[part] for part in _MATRIX_PARTS), shape=(len(page_ids), len(stems))
         )
+        corpus = Corpus(counts, stems, terms, saved["languages"], saved["stock"])
         return Units(corpus, page_ids, saved["parts"], _digests(versions))
 
 
@@ -114,5 +130,5 @@ def _digests(versions: list[_Version]) -> dict[int, str]:
 
 
 def _key(versions: list[_Version], recipe: Recipe) -> str:
-    inputs = [versions, recipe.by, recipe.synonyms, recipe.stop_words, recipe.phrases]
+    inputs = [_CACHE_FORMAT, versions, recipe.by, recipe.synonyms, recipe.stop_words, recipe.phrases]
     return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()

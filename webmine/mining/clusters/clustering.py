@@ -7,11 +7,10 @@ from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
 from webmine.errors import InputError
-from webmine.mining.clusters.kmeans import assign, by_size, centroids, checked_k, unit
+from webmine.mining.clusters.kmeans import assign, by_size, centroids, checked_k, kmeans, unit
 from webmine.mining.clusters.refinement import mergers, polish, refine
 from webmine.mining.clusters.spectral import (
     embed,
-    group_points,
     modularity,
     nearest_neighbours,
     neighbour_graph,
@@ -26,6 +25,8 @@ _MAX_DIMENSIONS = 100
 _VERSION_COSINE = 0.8
 _FEW_VERSIONS = 5
 _CLEAN_CUT_BONUS = 0.05
+_NEARLY_AS_WELL = 0.92  # of the best modularity
+_COARSER = 1.05  # times as sharp an elbow is asked of each further cluster
 _MIN_SIZE_TO_POLISH = 30  # smaller clusters say too little about how often they use a word
 
 
@@ -88,15 +89,25 @@ def _sample(
 
 
 def _choose_k(vectors: sparse.csr_array, nearest: sparse.csr_array, random: np.random.Generator) -> int:
-    """The number of clusters that divides the neighbour graph best, preferring a cut that severs nothing."""
+    """Return a number of clusters that divides the neighbour graph nearly as well as any.
+
+    Of those, it is the one after which a further cluster gains much less, with a preference for fewer.
+    """
     documents = vectors.shape[0]
     graph = neighbour_graph(nearest, max(3, round(0.7 * documents**0.5)))
     most = min(MAX_CHOSEN_K, documents // 2)
-    scores = []
+    scores, qualities = np.zeros(most), np.zeros(most)
     for labels in mergers(vectors, _split(vectors, embed(graph, most, random), most, random)):
-        beyond_chance, inside = modularity(graph, refine(vectors, labels, rounds=2)[0])
-        scores.append(beyond_chance + _CLEAN_CUT_BONUS * (inside > 0.98))
-    return 1 + int(np.argmax(scores[::-1]))
+        refined, qualities[labels.max()] = refine(vectors, labels, rounds=6 if labels.max() < 10 else 2)
+        beyond_chance, inside = modularity(graph, refined)
+        if labels.max() < documents**0.5 or inside > 0.9:  # many tiny clusters must be clear ones
+            scores[labels.max()] = beyond_chance + _CLEAN_CUT_BONUS * (inside > 0.98)
+    best = int(scores.argmax())
+    if not best:
+        return 1
+    gains = np.pad(np.diff(qualities).clip(1e-6), (1, 2), "edge")
+    elbows = gains[:-2] / (gains[1:-1] + gains[2:]) * _COARSER ** -np.arange(most)
+    return 1 + int(np.argmax(np.where(scores >= _NEARLY_AS_WELL * scores[best], elbows, 0)[: best + 1]))
 
 
 def _best_start(
@@ -119,4 +130,5 @@ def _best_start(
 def _split(
     vectors: sparse.csr_array, points: np.ndarray, count: int, random: np.random.Generator
 ) -> np.ndarray:
-    return refine(vectors, group_points(unit(points[:, :count]), count, random), rounds=2)[0]
+    groups = kmeans(unit(points[:, :count]), count, seed=int(random.integers(2**31)), starts=1)
+    return refine(vectors, groups, rounds=2)[0]

@@ -1,30 +1,34 @@
 """What each cluster is about, and how well it holds together."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from webmine.mining.clusters.kmeans import centroids, unit
-from webmine.mining.clusters.naming import name_clusters
-from webmine.mining.vectors import Corpus
+from webmine.mining.clusters.kmeans import centroids, membership, ratio, unit
+from webmine.mining.languages import OTHERS, language_groups, vague_words
+from webmine.mining.vectors import Corpus, unit_rows, untagged, weigh
+
+_WEIGHED_TERMS = 40
+_EXAMPLES = 50
+_TYPICAL_EXAMPLES = 5
 
 
 @dataclass(frozen=True)
 class Description:
     label: int
-    name: str
     size: int
+    language: str | None  # of most of its documents, or OTHERS
     terms: list[str]  # most telling first
-    examples: list[int]  # rows of the corpus, most typical first
+    weights: dict[str, float]  # how telling the top terms are, by stem
+    examples: list[int]  # rows of the corpus: the most typical, then an even sample of the others
     cohesion: float  # the mean cosine of the documents to their centre
     distinctness: float  # 1 minus the cosine to the nearest other centre
     nearest: int | None  # the label of that cluster
 
 
-def describe(
-    corpus: Corpus, labels: Sequence[int] | np.ndarray, *, terms: int = 10, examples: int = 5
-) -> list[Description]:
+def describe(corpus: Corpus, labels: Sequence[int] | np.ndarray, *, terms: int = 10) -> list[Description]:
     """Describe each label that occurs, in rising order. A negative label marks a document in no cluster."""
     present, numbers = renumber(labels)
     if not present:
@@ -33,16 +37,24 @@ def describe(
     fits = typicality(corpus, numbers)
     likeness = centres @ centres.T
     np.fill_diagonal(likeness, -1)
+    languages, telling = _cluster_languages(corpus, numbers), _telling_scores(corpus, numbers)
+    vague = {
+        language: np.where([term in vague_words(language) for term in corpus.terms], 0.1, 1)
+        for language in set(languages)
+    }
     descriptions = []
-    for number, (name, top_terms) in enumerate(name_clusters(corpus, numbers, terms)):
-        rows = np.flatnonzero(numbers == number)
+    for number, language in enumerate(languages):
+        rows, scores = np.flatnonzero(numbers == number), telling[number] * vague[language]
+        ranked = np.argsort(-scores, kind="stable")[: max(terms, _WEIGHED_TERMS)]
+        ranked = ranked[scores[ranked] > 0].tolist()
         descriptions.append(
             Description(
                 label=present[number],
-                name=name,
                 size=len(rows),
-                terms=top_terms,
-                examples=rows[np.argsort(-fits[rows], kind="stable")[:examples]].tolist(),
+                language=language,
+                terms=[corpus.terms[column] for column in ranked[:terms]],
+                weights={untagged(corpus.stems[column]): float(scores[column]) for column in ranked[::-1]},
+                examples=_examples(rows[np.argsort(-fits[rows], kind="stable")].tolist()),
                 cohesion=float(fits[rows].mean()),
                 distinctness=1 - float(likeness[number].max().clip(0, 1)),
                 nearest=present[likeness[number].argmax()] if len(present) > 1 else None,
@@ -66,3 +78,29 @@ def renumber(labels: Sequence[int] | np.ndarray) -> tuple[list[int], np.ndarray]
     given = np.asarray(labels, dtype=np.int64)
     present = np.unique(given[given >= 0])
     return present.tolist(), np.where(given >= 0, np.searchsorted(present, given), -1)
+
+
+def _cluster_languages(corpus: Corpus, numbers: np.ndarray) -> list[str | None]:
+    """The language of most documents of each cluster. OTHERS is for a mixture without the main language."""
+    main = next(iter(language_groups(corpus.languages)))
+    found: list[str | None] = []
+    for number in range(numbers.max() + 1):
+        sizes = Counter(filter(None, corpus.languages[numbers == number].tolist()))
+        language, size = sizes.most_common(1)[0] if sizes else (main or None, 0)
+        found.append(OTHERS if main not in sizes and size < 0.8 * sizes.total() else language)
+    return found
+
+
+def _telling_scores(corpus: Corpus, labels: np.ndarray) -> np.ndarray:
+    """High for terms that many of a cluster's documents use, more than others in their language do."""
+    members = membership(labels)
+    sizes = members.sum(axis=1)[:, None]
+    vectors = unit_rows(weigh(corpus.counts, "tfidf", corpus.rarities))  # a long text repeats its subject
+    inside = centroids(vectors, labels)
+    outside = ratio(vectors.sum(axis=0) - inside * sizes, corpus.peers - sizes)
+    return np.maximum(inside - outside, 1e-3 * inside) * (members @ corpus.counts.sign()).toarray() / sizes
+
+
+def _examples(rows: list[int]) -> list[int]:
+    others = rows[_TYPICAL_EXAMPLES:]
+    return rows[:_TYPICAL_EXAMPLES] + others[:: len(others) // _EXAMPLES + 1]

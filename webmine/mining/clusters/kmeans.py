@@ -1,33 +1,36 @@
-"""Generalised k-means: a centre is the mean of its documents, and a document joins the most similar one."""
+"""Generalised k-means: a centre is the mean of its documents, and a document joins the most similar one.
 
-from typing import Literal, get_args
+scikit-learn's knows only Euclidean distance, and takes longer to import than a small collection to cluster.
+"""
+
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from scipy import sparse
 
 from webmine.errors import InputError
-from webmine.mining.vectors import row_lengths
 
 Measure = Literal["euclidean", "cosine", "pearson", "jaccard"]
 MEASURES: tuple[Measure, ...] = get_args(Measure)
+Rows: TypeAlias = sparse.csr_array | np.ndarray
 
 
 class Similarity:
-    """Compares fixed sparse documents with dense centres. Higher is always more alike."""
+    """Compares fixed documents with dense centres. Higher is always more alike."""
 
-    def __init__(self, vectors: sparse.csr_array, measure: Measure) -> None:
+    def __init__(self, vectors: Rows, measure: Measure) -> None:
         if measure not in MEASURES:
             raise InputError(f"Unknown similarity measure {measure!r}: use {', '.join(MEASURES)}.")
         self.vectors, self._measure = vectors, measure
-        self._squares = row_lengths(vectors)[:, None] ** 2
+        self._squares = (vectors**2).sum(axis=1)[:, None]
         self._sums = vectors.sum(axis=1)[:, None]
 
     def to(self, centres: np.ndarray) -> np.ndarray:
-        """Documents x centres. Euclidean is minus the distance; an undefined ratio is 0."""
+        """Documents x centres. Euclidean is minus the squared distance; an undefined ratio is 0."""
         dots = self.vectors @ centres.T
         own, other = self._squares, np.einsum("ij,ij->i", centres, centres)
         if self._measure == "euclidean":
-            return -np.sqrt((own + other - 2 * dots).clip(0))
+            return -(own + other - 2 * dots).clip(0)
         if self._measure == "jaccard":
             return ratio(dots, own + other - dots)
         if self._measure == "pearson":  # centring by algebra keeps the documents sparse
@@ -38,7 +41,7 @@ class Similarity:
 
 
 def kmeans(
-    vectors: sparse.csr_array, k: int, measure: Measure = "cosine", *, seed: int = 0, starts: int = 3
+    vectors: Rows, k: int, measure: Measure = "cosine", *, seed: int = 0, starts: int = 3
 ) -> np.ndarray:
     """A cluster number for each row, from the best of several starts. No cluster is empty."""
     documents = vectors.shape[0]
@@ -79,10 +82,10 @@ def membership(labels: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(rows), np.float32), places), shape=shape)
 
 
-def centroids(vectors: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
+def centroids(vectors: Rows, labels: np.ndarray) -> np.ndarray:
     """The mean vector of each cluster, dense: clusters x terms."""
     members = membership(labels)
-    return (members @ vectors).toarray() / members.sum(axis=1).clip(1)[:, None]
+    return _dense(members @ vectors) / members.sum(axis=1).clip(1)[:, None]
 
 
 def by_size(labels: np.ndarray) -> np.ndarray:
@@ -106,6 +109,10 @@ def unit(rows: np.ndarray) -> np.ndarray:
     return ratio(rows, np.linalg.norm(rows, axis=1, keepdims=True))
 
 
+def _dense(rows: Rows) -> np.ndarray:
+    return rows if isinstance(rows, np.ndarray) else rows.toarray()
+
+
 def _spread(squares: np.ndarray, sums: np.ndarray, terms: int) -> np.ndarray:
     spread = squares - sums**2 / terms
     return np.where(spread > 1e-6 * squares, spread, 0)  # what is left of a constant vector is rounding
@@ -114,11 +121,11 @@ def _spread(squares: np.ndarray, sums: np.ndarray, terms: int) -> np.ndarray:
 def _first_labels(similarity: Similarity, k: int, random: np.random.Generator) -> np.ndarray:
     """Group around k documents, each drawn with preference for those unlike the earlier ones."""
     vectors = similarity.vectors
-    worded = np.diff(vectors.indptr) > 0
+    worded = np.ones(len(vectors), bool) if isinstance(vectors, np.ndarray) else np.diff(vectors.indptr) > 0
     chances, nearest, columns = worded.astype(float), np.full(len(worded), -np.inf), []
     for _ in range(k):
         row = random.choice(len(chances), p=chances / chances.sum() if chances.any() else None)
-        columns.append(similarity.to(vectors[[row]].toarray())[:, 0])
+        columns.append(similarity.to(_dense(vectors[[row]]))[:, 0])
         nearest = np.maximum(nearest, columns[-1])
-        chances = worded * (nearest.max() - nearest)
+        chances = worded * (nearest.max() - nearest) ** 2
     return assign(np.column_stack(columns))

@@ -11,7 +11,7 @@ from scipy import sparse
 from webmine.mining.clusters.kmeans import membership
 from webmine.mining.vectors import inverse_document_frequencies, unit_rows
 
-_SMOOTHING = 0.1  # how much of the whole collection's wording is mixed into each cluster's
+_SMOOTHING = 0.35  # how much of the whole collection's wording is mixed into each cluster's
 
 
 def refine(vectors: sparse.csr_array, labels: np.ndarray, rounds: int) -> tuple[np.ndarray, float]:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from webmine.mining.clusters.kmeans import assign, membership, ratio, unit
+from webmine.mining.clusters.kmeans import membership, ratio
 from webmine.mining.vectors import document_frequencies
 
 _BLOCK_ROWS = 512
@@ -54,21 +54,6 @@ def embed(graph: sparse.csr_array, dimensions: int, random: np.random.Generator)
             basis = walk @ basis + 0.5 * basis
         basis = np.linalg.qr(basis)[0]
     return basis @ np.linalg.eigh(basis.T @ (walk @ basis))[1][:, ::-1][:, :dimensions]
-
-
-def group_points(points: np.ndarray, k: int, random: np.random.Generator) -> np.ndarray:
-    """Spherical k-means on dense unit rows."""
-    centres, distances = [], np.ones(len(points))
-    for _ in range(k):
-        chances = distances.clip(1e-9) ** 2
-        centres.append(points[random.choice(len(points), p=chances / chances.sum())])
-        distances = np.minimum(distances, 1 - points @ centres[-1])
-    labels = assign(points @ np.array(centres).T)
-    for _ in range(20):
-        labels, previous = assign(points @ unit(membership(labels) @ points).T), labels
-        if np.count_nonzero(labels != previous) <= len(labels) // 500:
-            break
-    return labels
 
 
 def modularity(graph: sparse.csr_array, labels: np.ndarray) -> tuple[float, float]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from webmine.errors import InputError
 from webmine.mining.focus.term_shares import SLOTS, TermShares, add_up, general_english, slot
-from webmine.mining.words import is_topical
+from webmine.mining.languages import is_topical
 from webmine.text.tokens import pair_characters, stem, tokenize
 
 REMEMBERED_PAGES = 300

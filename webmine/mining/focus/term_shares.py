@@ -8,7 +8,7 @@ from zlib import crc32
 
 import numpy as np
 
-from webmine.mining.words import is_topical
+from webmine.mining.languages import is_topical
 from webmine.text.tokens import stem
 from webmine.text.word_lists import word_list
 

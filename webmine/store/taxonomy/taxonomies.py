@@ -98,6 +98,14 @@ def category_names(connection: Connection, collection: str, taxonomy: str | None
     return dict(connection.execute(select(filed.c.page_id, filed.c.category)).all())
 
 
+def moved_pages(connection: Connection, taxonomy_id: int, limit: int) -> dict[int, int]:
+    """Return the category of each page that a person moved; of many, those stored last."""
+    moved = select(filings.c.page_id, filings.c.category).filter_by(
+        taxonomy_id=taxonomy_id, how="moved", part=0
+    )
+    return dict(connection.execute(moved.order_by(filings.c.page_id.desc()).limit(limit)).all())
+
+
 def unfiled(taxonomy_id: int) -> ColumnElement[bool]:
     """Whether a row of `pages` is new to the taxonomy, or has changed since it was filed."""
     filed = select(filings.c.page_id).where(

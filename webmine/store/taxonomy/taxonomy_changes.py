@@ -4,13 +4,13 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from webmine.store import packing
-from webmine.store.database import upsert
+from webmine.store.database import replace_into, upsert
 from webmine.store.schema import pages
 from webmine.store.taxonomy.taxonomies import category_rows
-from webmine.store.taxonomy_schema import categories, filings, taxonomies, taxonomy_steps
+from webmine.store.taxonomy_schema import categories, filings, taxonomies, taxonomy_centres, taxonomy_steps
 
 MAX_STEPS = 100
 _HEAD = ("clustered", "recipe", "evaluation", "classifier")
@@ -26,6 +26,11 @@ class Filing(NamedTuple):
     x: float
     y: float
     digest: str
+
+
+class StoredCentres(NamedTuple):
+    revision: int
+    data: bytes
 
 
 def add_taxonomy(connection: Connection, collection: str, name: str) -> int | None:
@@ -96,6 +101,27 @@ def replace_filings(
         connection.execute(insert(filings).values(taxonomy_id=taxonomy_id), values)
 
 
+def save_centres(connection: Connection, taxonomy_id: int, revision: int, pages: int, data: bytes) -> None:
+    values = {
+        "taxonomy_id": taxonomy_id,
+        "revision": revision,
+        "pages": pages,
+        "data": packing.compress(data),
+    }
+    connection.execute(replace_into(connection, taxonomy_centres).values(values))
+
+
+def load_centres(connection: Connection, taxonomy_id: int) -> StoredCentres | None:
+    row = connection.execute(select(taxonomy_centres).filter_by(taxonomy_id=taxonomy_id)).first()
+    return StoredCentres(row.revision, packing.decompress(row.data)) if row else None
+
+
+def centres_state(connection: Connection, taxonomy_id: int) -> Row[int, int] | None:
+    """Return the `revision` at which the centres were made, and from how many `pages`."""
+    state = select(taxonomy_centres.c.revision, taxonomy_centres.c.pages)
+    return connection.execute(state.filter_by(taxonomy_id=taxonomy_id)).first()
+
+
 def category_place(connection: Connection, taxonomy_id: int, number: int) -> tuple[float, float] | None:
     """The middle of a category on the map."""
     middle = select(func.avg(filings.c.x), func.avg(filings.c.y))
@@ -149,6 +175,7 @@ def revert_step(connection: Connection, taxonomy_id: int) -> str | None:
     before = json.loads(packing.decompress(step.before))
     if before["head"]:
         update_taxonomy(connection, taxonomy_id, **before["head"])
+        connection.execute(delete(taxonomy_centres).filter_by(taxonomy_id=taxonomy_id))
     elif before["page_ids"]:
         outdate_evaluation(connection, taxonomy_id)
     replace_categories(connection, taxonomy_id, before["categories"])
