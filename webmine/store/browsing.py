@@ -13,6 +13,7 @@ from webmine.store.schema import page_parts, pages, results, runs, searches
 from webmine.store.searches import listed
 from webmine.store.syllabus import chosen_tier
 from webmine.store.taxonomy.taxonomies import page_categories
+from webmine.store.titles import shown_title
 from webmine.text.tokens import tokenize
 
 LABEL = "label"  # an import's label is filtered as if it were a field
@@ -88,7 +89,7 @@ def count_languages(connection: Connection, collection: str) -> dict[str, int]:
 def load_summaries(connection: Connection, page_ids: Sequence[int], text: bool = False) -> list[Row[Any]]:
     """What a list of pages shows, in the order of the ids."""
     shown = select(
-        *pages.c["id", "url", "site", "title", "published", "word_count", "duplicate_of", "language"]
+        *pages.c["id", "url", "site", "published", "word_count", "duplicate_of", "language"], shown_title
     )
     if text:
         shown = shown.add_columns(func.substr(pages.c.text, 1, _READ_CHARACTERS).label("text"))
@@ -99,7 +100,8 @@ def load_summaries(connection: Connection, page_ids: Sequence[int], text: bool =
 def load_page(connection: Connection, collection: str, page_id: int) -> Row[Any] | None:
     if not 0 < page_id < 2**31:
         return None
-    return connection.execute(select(pages).filter_by(collection=collection, id=page_id)).first()
+    whole = select(*(column for column in pages.c if column is not pages.c.title), shown_title)
+    return connection.execute(whole.where(pages.c.collection == collection, pages.c.id == page_id)).first()
 
 
 def filings_of(
@@ -116,7 +118,7 @@ def least_sure(
 ) -> Sequence[Row[Any]]:
     """The pages that the classifier filed with the lowest confidence."""
     filed = page_categories(connection, collection, taxonomy)
-    guessed = select(filed, pages.c.url, pages.c.title).join_from(filed, pages, pages.c.id == filed.c.page_id)
+    guessed = select(filed, pages.c.url, shown_title).join_from(filed, pages, pages.c.id == filed.c.page_id)
     guessed = guessed.where(filed.c.confidence.is_not(None)).order_by(filed.c.confidence, filed.c.page_id)
     return connection.execute(guessed.limit(limit)).all()
 

@@ -17,7 +17,10 @@ _ATTRIBUTES = {
 _OPENING = (
     '<!doctype html><meta charset="utf-8"><title>Stored page</title><style>'
     "body{margin:1.5rem;background:#fff;color:#1d2529;font:15px/1.5 sans-serif}"
-    "a{color:#14656e}pre{white-space:pre-wrap}</style>"
+    "a{color:#14656e}pre{white-space:pre-wrap}"
+    "body:focus-visible{outline:none}html:has(:focus-visible)::after{content:'';position:fixed;inset:0;"
+    "border:3px solid #14656e;pointer-events:none}</style>"
+    "<body tabindex=0>"  # the keys scroll a frame only while something in it has the focus
 )
 
 

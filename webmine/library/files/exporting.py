@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -113,6 +114,15 @@ def open_table(
             "citations": source.citations,
         }
         yield builders[table]()
+
+
+def filled_tables(store: Store, collection: str, page_set: str | None = None) -> list[str]:
+    """Those of TABLES that have a row."""
+    filled = []
+    for table in (table for table in TABLES if not (page_set and table == "runs")):
+        with open_table(store, collection, table, page_set, None) as opened:
+            filled += [table for _ in islice(opened.rows(), 1)]
+    return filled
 
 
 def choose_for_export(store: Store, name: str | None) -> str:

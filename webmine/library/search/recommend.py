@@ -22,6 +22,7 @@ from webmine.store.pages import collection_sizes
 from webmine.store.schema import pages, results, searches
 from webmine.store.searches import listed
 from webmine.store.syllabus import HIDDEN, chosen_tier
+from webmine.store.titles import first_line
 from webmine.text.density import measure_keyword
 from webmine.text.fingerprint import near_duplicates
 from webmine.text.query import MAX_CHARACTERS
@@ -160,9 +161,10 @@ def _best_pages(
         tokens = tokenize(page.text)
         if not any(measure_keyword(phrase, tokens).stuffed for phrase in asked):
             score, (tier, reason) = round(scores[page_id], 4), _grounds(nearest.get(page_id))
+            title = page.title or first_line(page.text)
             yield (
                 RecommendedPage(
-                    page_id, page.collection, page.url, page.title, page.published, score, tier, reason
+                    page_id, page.collection, page.url, title, page.published, score, tier, reason
                 ),
                 page.text,
             )

@@ -13,6 +13,7 @@ DEFAULT_PLACEHOLDER = "segment blocked"
 WORDLESS_PLACEHOLDER = "•••"
 MAX_TERMS = 20_000
 MAX_TERM_CHARACTERS = 200
+MAX_THRESHOLD_DIGITS = 18
 _TERM_SEPARATOR = re.compile(r"[,;\n\t，、；،]")
 _AROUND_TERM = " \r\"'“”‘’„«»[]*•-"
 _TITLE_SEPARATOR = re.compile(r"\s(?:[-–—|·•»]|::)\s")
@@ -67,6 +68,8 @@ class Profile:
             raise InputError(f"A profile may have at most {MAX_TERMS:,} terms.")
         if any(len(text) > MAX_TERM_CHARACTERS for text in (*self.like, *self.unlike, self.placeholder)):
             raise InputError(f"A term or placeholder may have at most {MAX_TERM_CHARACTERS} characters.")
+        if abs(self.threshold) >= 10**MAX_THRESHOLD_DIGITS:
+            raise InputError(f"The threshold may have at most {MAX_THRESHOLD_DIGITS} digits.")
         liked, unliked = ({stems_of(term): term for term in track} for track in (self.like, self.unlike))
         for stems, term in (liked | unliked).items():
             if not stems:

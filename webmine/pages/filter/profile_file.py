@@ -101,7 +101,7 @@ def _option(key: str, text: str) -> str | int | bool:
     if key == "placeholder":
         return " ".join(text.split())
     if key == "threshold":
-        if not (number := re.fullmatch(r"([-+]?[0-9]{1,6})(?:[.,]0)?", text.replace("−", "-"))):
+        if not (number := re.fullmatch(r"([-+]?[0-9]{1,60})(?:[.,]0)?", text.replace("−", "-"))):
             raise InputError(f"threshold must be a whole number, not {text[:60]!r}.")
         return int(number[1])
     if text.lower() not in ANSWERS:

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, Subquery, false, 
 from webmine.errors import InputError
 from webmine.store.schema import pages
 from webmine.store.taxonomy_schema import categories, filings, taxonomies
+from webmine.store.titles import shown_title
 
 MAIN_TAXONOMY = "topics"
 _ITS_CATEGORY = (categories.c.taxonomy_id == filings.c.taxonomy_id) & (
@@ -124,5 +125,5 @@ def _units(taxonomy_id: int, passages: bool) -> Select[Any]:
 
 
 def _with_pages(found: Subquery) -> Select[Any]:
-    columns = (pages.c.url, pages.c.title, pages.c.site, pages.c.published)
+    columns = (pages.c.url, shown_title, pages.c.site, pages.c.published)
     return select(found, *columns).join_from(found, pages, pages.c.id == found.c.page_id)

@@ -2,7 +2,7 @@
 "use strict";
 const all = (selector) => [...document.querySelectorAll(selector)];
 
-// Keys: / to the search box, j and k through a list, x to tick the entry.
+// Keys: / to the search box, j and k through a list, x to tick the entry, n and p through a page's matches.
 addEventListener("keydown", (event) => {
   const focused = document.activeElement;
   if (event.key === "Escape") {
@@ -26,8 +26,41 @@ addEventListener("keydown", (event) => {
     links[Math.max(place + (event.key === "j" ? 1 : -1), 0)]?.focus();
   } else if (event.key === "x") {
     focused.closest(".entry")?.querySelector("[type=checkbox]")?.click();
+  } else if (event.key === "n" || event.key === "p") {
+    document.querySelector(`[data-step="${event.key === "n" ? 1 : -1}"]`)?.click();
   }
 });
+
+// Previous and Next lead on from the match that the address names.
+function followMatch() {
+  const [number, total] = [Number(location.hash.match(/^#match-(\d+)$/)?.[1]), all("mark[id]").length];
+  if (!number || number > total) return;
+  document.querySelector("#finder strong").textContent = `${number} of ${total}`;
+  for (const link of all("[data-step]")) link.hash = `match-${((number - 1 + Number(link.dataset.step) + total) % total) + 1}`;
+  all("#matches a").forEach((link, place) => (link.ariaCurrent = place + 1 === number ? "true" : null));
+}
+addEventListener("hashchange", followMatch);
+followMatch();
+
+// A jump within a page takes no place in the history, so that one Back leaves the page.
+addEventListener("click", (event) => {
+  const jump = event.target.closest(".finder [data-step], .jumps a");
+  if (!jump) return;
+  event.preventDefault();
+  location.replace(jump.href);
+});
+
+// A page keeps its way back in its address, and the list puts the focus on the page that was read.
+const back = document.getElementById("back");
+if (back) {
+  const here = new URL(location);
+  here.searchParams.set("back", back.pathname + back.search);
+  history.replaceState(null, "", here);
+}
+if (location.hash.startsWith("#page-")) {
+  const isRead = (link) => new URL(link.href).searchParams.get("id") === location.hash.slice("#page-".length);
+  all("main a[href]").find(isRead)?.focus();
+}
 
 addEventListener("click", (event) => {
   for (const menu of all("details.menu[open]")) menu.open = menu.contains(event.target);

@@ -15,6 +15,7 @@ from webmine.store.browsing import crawled_collections
 from webmine.store.database import Store
 from webmine.store.pages import collection_sizes
 from webmine.store.taxonomy.taxonomies import taxonomy_rows
+from webmine.web.way_back import way_back
 
 _LAST_PAGE = 1_000_000
 _WITHOUT_COLLECTION = ("static", "runs.home", "starting.form")
@@ -122,4 +123,5 @@ TEMPLATE_GLOBALS = {
     "page_link": page_link,
     "taxonomy_names": taxonomy_names,
     "this_url": this_url,
+    "way_back": way_back,
 }

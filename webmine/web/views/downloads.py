@@ -3,22 +3,25 @@
 import io
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from flask import Blueprint, Response, abort, flash, render_template, request, send_file
 
 from webmine.library.explore.sets import list_sets
-from webmine.library.files.exporting import TABLES, export_table
+from webmine.library.files.exporting import TABLES, export_table, filled_tables, records_table
 from webmine.library.files.originals import SUFFIXES, list_scans, readable_name
-from webmine.library.files.writers import FORMATS
+from webmine.library.files.writers import FORMATS, Written, write_table
 from webmine.library.handout.contents import gather_handout
 from webmine.library.housekeeping.local_files import file_stem
 from webmine.pages.reading import kind_of
 from webmine.store.pages import load_source
 from webmine.web.guards import REPORT_POLICY
 from webmine.web.handout import FORMATS as HANDOUT_FORMATS
+from webmine.web.record_tables import record_tables
 from webmine.web.report import render_report
 from webmine.web.views.context import Paging, collection, store, taxonomy_name
+from webmine.web.views.documents import forms_of, stored_page
 
 views = Blueprint("downloads", __name__)
 
@@ -27,7 +30,13 @@ views = Blueprint("downloads", __name__)
 def choices() -> str:
     sets, scans = list_sets(store(), collection()), list_scans(store(), collection())
     return render_template(
-        "app/downloads.html", tables=TABLES, formats=FORMATS, sets=sets, scans=scans, paging=Paging.asked()
+        "app/downloads.html",
+        tables=TABLES,
+        filled=filled_tables(store(), collection(), request.args.get("set") or None),
+        formats=FORMATS,
+        sets=sets,
+        scans=scans,
+        paging=Paging.asked(),
     )
 
 
@@ -46,16 +55,25 @@ def export(table: str, extension: str) -> Response:
     name, page_set = collection(), request.args.get("set") or None
     if table not in TABLES or f".{extension}" not in FORMATS:
         abort(404, "There is no such table or format.")
-    copy = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it, which deletes it)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"{table}.{extension}")
-        bom = extension == "csv" and request.args.get("bom") == "1"
-        for note in export_table(store(), name, table, path, page_set, taxonomy_name(), bom=bom).notes:
-            flash(note, "warning")
-        with path.open("rb") as written:
-            shutil.copyfileobj(written, copy)
-    copy.seek(0)
-    return send_file(copy, as_attachment=True, download_name=f"{file_stem(page_set or name)}-{path.name}")
+    bom = extension == "csv" and request.args.get("bom") == "1"
+    return _send_table(
+        f"{file_stem(page_set or name)}-{table}.{extension}",
+        lambda path: export_table(store(), name, table, path, page_set, taxonomy_name(), bom=bom),
+    )
+
+
+@views.get("/page/records.<any(csv, xlsx):extension>")
+def page_records(extension: str) -> Response:
+    """One table of one page, counted from 1 as the page shows them."""
+    row, number = stored_page(), request.args.get("table", 1, int)
+    tables = record_tables([(row, forms_of(row).records)])
+    if not 1 <= number <= len(tables):
+        abort(404, "This page has no such table.")
+    table = records_table(lambda: [(row.url, [record for _, record in tables[number - 1].rows])])
+    return _send_table(
+        f"{readable_name(row.title, row.url)}{f' {number}' if len(tables) > 1 else ''}.{extension}",
+        lambda path: write_table(table, path, bom=extension == "csv"),
+    )
 
 
 @views.get("/handout.<extension>")
@@ -68,4 +86,19 @@ def handout(extension: str) -> Response:
 
 @views.get("/report")
 def report() -> Response:
-    return Response(render_report(store(), collection()), headers={"Content-Security-Policy": REPORT_POLICY})
+    content = io.BytesIO(render_report(store(), collection()).encode())
+    response = send_file(content, download_name=f"{file_stem(collection())}-report.html")
+    response.headers["Content-Security-Policy"] = REPORT_POLICY
+    return response
+
+
+def _send_table(name: str, write: Callable[[Path], Written]) -> Response:
+    copy = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it, which deletes it)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"table{Path(name).suffix}")
+        for note in write(path).notes:
+            flash(note, "warning")
+        with path.open("rb") as written:
+            shutil.copyfileobj(written, copy)
+    copy.seek(0)
+    return send_file(copy, as_attachment=True, download_name=name)

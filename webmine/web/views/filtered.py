@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
+from datetime import timedelta
 from typing import Any
 
-from flask import Blueprint, Response, render_template, request
+from flask import Blueprint, Response, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
 from webmine.library.explore.profiles import (
+    delete_profile,
     filter_stored,
     list_profiles,
     load_profile,
@@ -20,15 +22,18 @@ from webmine.pages.filter.profile import DEFAULT_PLACEHOLDER, Profile, split_ter
 from webmine.web.sandbox import sandboxed
 from webmine.web.views.context import done, store, whole_number
 from webmine.web.views.documents import forms_of, stored_page
+from webmine.web.way_back import way_back
 
 views = Blueprint("filtered", __name__)
 _BLANK_FORM = {"threshold": 0, "placeholder": DEFAULT_PLACEHOLDER}
+_IN_USE = "webmine-profile"  # a cookie
 
 
 @views.get("/page/filtered")
-def page() -> str:
-    """Without a `profile`, the first one saved; with an empty one, a blank form."""
-    name = request.args.get("profile", next(iter(list_profiles(store())), ""))
+def page() -> ResponseReturnValue:
+    """Without a `profile`, the one that this browser used last; with an empty one, a blank form."""
+    saved, in_use = list_profiles(store()), request.cookies.get(_IN_USE)
+    name = request.args.get("profile", in_use if in_use in saved else next(iter(saved), ""))
     if not name:
         return _render(_BLANK_FORM)
     try:
@@ -36,7 +41,10 @@ def page() -> str:
     except InputError as error:
         return _render(_BLANK_FORM, problem=str(error))
     tracks = {"like": ", ".join(profile.like), "unlike": ", ".join(profile.unlike)}
-    return _render(asdict(profile) | tracks | {"name": name, "seen": profile_stamp(store(), name)}, profile)
+    form = asdict(profile) | tracks | {"name": name, "seen": profile_stamp(store(), name)}
+    response = make_response(_render(form, profile))
+    response.set_cookie(_IN_USE, name, timedelta(days=365), httponly=True, samesite="Strict")
+    return response
 
 
 @views.post("/page/filtered")
@@ -56,7 +64,14 @@ def save() -> ResponseReturnValue:
         save_profile(store(), name, profile)
     except InputError as error:  # what was typed stays in the form
         return _render(form, problem=str(error)), 400
-    return done(f"Saved the profile {name!r}.", ".page", id=row.id, profile=name)
+    return done(f"Saved the profile {name!r}.", ".page", id=row.id, profile=name, back=way_back())
+
+
+@views.post("/page/filtered/delete")
+def delete() -> ResponseReturnValue:
+    row, name = stored_page(), request.form["profile"]
+    delete_profile(store(), name)
+    return done(f"Deleted the profile {name!r}.", ".page", id=row.id, back=way_back())
 
 
 @views.get("/page/filtered/frame")
