@@ -100,8 +100,9 @@ def load_summaries(connection: Connection, page_ids: Sequence[int], text: bool =
 def load_page(connection: Connection, collection: str, page_id: int) -> Row[Any] | None:
     if not 0 < page_id < 2**31:
         return None
-    whole = select(*(column for column in pages.c if column is not pages.c.title), shown_title)
-    return connection.execute(whole.where(pages.c.collection == collection, pages.c.id == page_id)).first()
+    is_it = (pages.c.collection == collection) & (pages.c.id == page_id)
+    columns = [shown_title if column is pages.c.title else column for column in pages.c]
+    return connection.execute(select(*columns).where(is_it)).first()
 
 
 def filings_of(

@@ -91,7 +91,7 @@ class RecordTable:
 
 def record_tables(by_page: Iterable[tuple[Row[Any], list[Record]]]) -> list[RecordTable]:
     """Regions with the same columns, such as the pages of one listing, share a table."""
-    tables = defaultdict(list)
+    tables: dict[tuple[str, ...], list[tuple[Row[Any], Record]]] = defaultdict(list)
     for page, found in by_page:
         regions = defaultdict(list)
         for record in found:
