@@ -1,6 +1,3 @@
-from importlib import import_module
-from importlib.resources import files
-
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -15,12 +12,11 @@ from webmine.store import pages
 from webmine.store.database import Store
 from webmine.store.packing import unpack_segments
 from webmine.store.schema import metadata, page_parts
+from webmine.store.tables import all_tables
 
 
 def test_migrations_build_exactly_the_schema(any_store):
-    for module in files("webmine.store").iterdir():
-        if module.name.endswith("schema.py"):
-            import_module(f"webmine.store.{module.name.removesuffix('.py')}")
+    all_tables()
     options = {"include_name": lambda name, *_: not (name or "").startswith("page_terms")}
     with any_store.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []

@@ -18,6 +18,8 @@ def upgrade() -> None:
     _add_edit_order()
     _add_held_changes()
     _add_shapes()
+    _add_changes()
+    _add_webhook_calls()
 
 
 def _add_passages() -> None:
@@ -116,6 +118,67 @@ def _add_held_changes() -> None:
             ["frontier_id"], ["frontier.id"], "fk_held_changes_frontier_id", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("frontier_id", name="pk_held_changes"),
+    )
+
+
+def _add_changes() -> None:
+    op.create_table(
+        "uncompared_pages",
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("page_id", "crawl_id")),
+        sa.Column("is_judgment", sa.Boolean, nullable=False),
+        sa.Column("earlier", sa.LargeBinary),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], "fk_uncompared_pages_page_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", name="pk_uncompared_pages"),
+    )
+    op.create_table(
+        "page_versions",
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("id", "page_id")),
+        sa.Column("title", sa.Text, nullable=False),
+        sa.Column("replaced_at", sa.Double, nullable=False),
+        sa.Column("text", sa.LargeBinary, nullable=False),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], "fk_page_versions_page_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_page_versions"),
+    )
+    op.create_index("ix_page_versions_page_id", "page_versions", ["page_id"])
+    op.create_table(
+        "digests",
+        sa.Column("id", sa.Integer, nullable=False),
+        sa.Column("collection", sa.Text, nullable=False),
+        sa.Column("run_id", sa.Integer, nullable=False),
+        sa.Column("at", sa.Double, nullable=False),
+        sa.Column("is_first", sa.Boolean, nullable=False),
+        sa.Column("failure", sa.Text),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], "fk_digests_run_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_digests"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_digests_collection", "digests", ["collection"])
+    op.create_table(
+        "changes",
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("id", "digest_id")),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("kind", "url")),
+        sa.Column("page_id", sa.Integer),
+        *(sa.Column(name, sa.Text) for name in ("keyword", "detail")),
+        sa.Column("edits", sa.LargeBinary),
+        sa.ForeignKeyConstraint(["digest_id"], ["digests.id"], "fk_changes_digest_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], "fk_changes_page_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_changes"),
+    )
+    op.create_index("ix_changes_page_id", "changes", ["page_id"])
+    op.create_index("ix_changes_digest_id_kind", "changes", ["digest_id", "kind"])
+
+
+def _add_webhook_calls() -> None:
+    op.create_table(
+        "webhook_calls",
+        sa.Column("batch", sa.Text, nullable=False),
+        sa.Column("is_submitted", sa.Boolean, nullable=False),
+        sa.Column("job", sa.Text, nullable=False),
+        sa.Column("failure", sa.Text),
+        sa.Column("noted_at", sa.Double, nullable=False),
+        sa.Column("attempts", sa.Integer, nullable=False),
+        sa.Column("try_at", sa.Double),
+        sa.PrimaryKeyConstraint("batch", "is_submitted", name="pk_webhook_calls"),
     )
 
 

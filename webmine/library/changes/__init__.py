@@ -1,0 +1,1 @@
+"""Finding what a run changed, and reading that history."""

@@ -1,0 +1,1 @@
+"""What each run found new, changed or gone, and the earlier texts of pages."""

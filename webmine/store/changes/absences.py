@@ -1,0 +1,78 @@
+"""The pages that a round found gone, and those that are back."""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, exists, select
+
+from webmine.outcomes import ABSENCES, Outcome
+from webmine.store.changes.kinds import ARRIVALS, Kind
+from webmine.store.changes.recording import Closing
+from webmine.store.changes.schema import changes, digests
+from webmine.store.schema import frontier, pages
+
+
+def gone_pages(connection: Connection, run: Closing) -> list[dict[str, Any]]:
+    """Return a row of `changes` for each page that is gone, and was not known to be."""
+    at_address = (pages.c.collection == run.collection) & (pages.c.url == frontier.c.url)
+    is_absent = frontier.c.outcome.in_(ABSENCES)
+    is_moved = (frontier.c.outcome == Outcome.OK) & (frontier.c.page_id != pages.c.id)
+    found = select(pages.c.id, pages.c.url, frontier.c.outcome).where(
+        _in_round(run), ~_is_read(run), ~_is_gone()
+    )
+    rows = [
+        *connection.execute(found.join_from(frontier, pages, at_address).where(is_absent | is_moved)),
+        *connection.execute(
+            found.join_from(frontier, pages, pages.c.id == frontier.c.page_id).where(is_absent)
+        ),
+    ]
+    causes = {
+        (page_id, url): "redirects to another page" if outcome == Outcome.OK else outcome
+        for page_id, url, outcome in rows
+    }
+    return [_row(Kind.GONE, *page, cause) for page, cause in sorted(causes.items())] + _withdrawn(
+        connection, run
+    )
+
+
+def returned_pages(connection: Connection, run: Closing) -> list[dict[str, Any]]:
+    ours = select(digests.c.id).filter_by(collection=run.collection)
+    once_gone = select(changes.c.page_id).where(changes.c.digest_id.in_(ours), changes.c.kind == Kind.GONE)
+    back = select(pages.c.id, pages.c.url).where(pages.c.id.in_(once_gone), _is_gone(), _is_read(run))
+    return [_row(Kind.NEW, *page, "back again") for page in connection.execute(back.order_by(pages.c.id))]
+
+
+def _withdrawn(connection: Connection, run: Closing) -> list[dict[str, Any]]:
+    """A page that now says `noindex` is deleted, so only its address is left."""
+    is_told = exists().where(
+        changes.c.digest_id == digests.c.id,
+        digests.c.collection == run.collection,
+        digests.c.at >= frontier.c.fetched_at,
+        changes.c.kind == Kind.GONE,
+        changes.c.url == frontier.c.url,
+    )
+    deleted = select(frontier.c.url).filter_by(outcome=Outcome.NOINDEX, change="gone", page_id=None)
+    urls = connection.scalars(deleted.where(_in_round(run), ~is_told))
+    return [_row(Kind.GONE, None, url, Outcome.NOINDEX) for url in urls]
+
+
+def _row(kind: Kind, page_id: int | None, url: str, detail: str) -> dict[str, Any]:
+    return {"kind": kind, "page_id": page_id, "url": url, "detail": detail}
+
+
+def _in_round(run: Closing) -> ColumnElement[bool]:
+    return (frontier.c.crawl_id == run.crawl_id) & (frontier.c.round == run.round)
+
+
+def _is_read(run: Closing) -> ColumnElement[bool]:
+    """Whether any address gave the page in this round."""
+    visit = frontier.alias("visit")
+    # With the crawl's id as it is, SQLite would search the whole crawl instead of the page's rows.
+    in_round = (visit.c.crawl_id + 0 == run.crawl_id) & (visit.c.round == run.round)
+    return exists().where(visit.c.page_id == pages.c.id, in_round, visit.c.outcome == Outcome.OK)
+
+
+def _is_gone() -> ColumnElement[bool]:
+    """Whether the last word on the page's coming and going is that it went."""
+    told = changes.alias("told")
+    last = select(told.c.kind).where(told.c.page_id == pages.c.id, told.c.kind.in_((*ARRIVALS, Kind.GONE)))
+    return last.order_by(told.c.id.desc()).limit(1).scalar_subquery().is_not_distinct_from(Kind.GONE)

@@ -1,0 +1,143 @@
+"""The sentences in which two texts differ, and within those the words."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from webmine.text.differences.alignment import gaps
+from webmine.text.differences.noise import without_noise
+
+# Not after an initial or a short abbreviation, such as "Dr.", nor before a number or a small letter.
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b\w\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)(?<!\bvs\.) (?![a-z\d])|(?<=[。！？।]) ?(?=.)"
+)
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"(?:[{_UNSPACED}]|[^\s{_UNSPACED}]+?(?=[.,;:!?]?(?:[\s{_UNSPACED}]|$)))\s*")
+_CONTEXT_CHARACTERS = 80
+_LEAST_SHARED = 0.3  # of their words; below it, two passages are shown whole
+
+
+class Edit(NamedTuple):
+    """Whole sentences that were removed or added at one place."""
+
+    removed: str
+    added: str
+    after: str = ""  # the end of the unchanged text before it
+
+
+class Piece(NamedTuple):
+    text: str
+    state: Literal["same", "removed", "added"]
+
+
+class _Sentence(NamedTuple):
+    text: str
+    line: int
+
+
+def find_edits(old: str, new: str, ignored: Collection[str] = ()) -> list[Edit]:
+    """Spacing, line breaks and noise make no edit, and neither do the `ignored` sentences.
+
+    >>> find_edits("Updated 2 days ago\\nWe are open. Tea is £2.", "Updated today\\nWe are open. Tea is £3.")
+    [Edit(removed='Tea is £2.', added='Tea is £3.', after='We are open.')]
+    """
+    before, after = _sentences(old), _sentences(new)
+    edits = []
+    for left, right in gaps(_texts(before), _texts(after)):
+        # The patterns of noise are slow, so only the sentences that differ meet them.
+        (old_places, old_keys), (new_places, new_keys) = (
+            _keys(before, left, ignored),
+            _keys(after, right, ignored),
+        )
+        for inner_left, inner_right in gaps(old_keys, new_keys):
+            if _unspaced(old_keys[inner_left]) != _unspaced(new_keys[inner_right]):
+                removed, added = old_places[inner_left], new_places[inner_right]
+                context = _text_before(after, added[0]) if added else _text_before(before, removed[0])
+                edits.append(Edit(_joined(before, removed), _joined(after, added), context))
+    # Sentences that were split or joined in other places can be lined up wrongly.
+    return edits if edits and _unspaced(_texts(before)) != _unspaced(_texts(after)) else []
+
+
+def untouched_sentences(old: str, new: str) -> set[str]:
+    """Return the sentences that stand in both texts, and nowhere in their difference."""
+    before, after = _texts(_sentences(old)), _texts(_sentences(new))
+    untouched = set(before)
+    for left, right in gaps(before, after):
+        untouched.difference_update(before[left], after[right])
+    return untouched
+
+
+def pieces_of(edit: Edit) -> list[Piece]:
+    """Mark the words of an edit.
+
+    >>> [tuple(piece) for piece in pieces_of(Edit("Tea is £2.", "Tea is £3."))]
+    [('Tea is ', 'same'), ('£2', 'removed'), ('£3', 'added'), ('.', 'same')]
+    """
+    old, new = _WORD.findall(edit.removed), _WORD.findall(edit.added)
+    found = list(gaps([word.strip() for word in old], [word.strip() for word in new]))
+    shared = len(new) - sum(right.stop - right.start for _, right in found)
+    if shared < _LEAST_SHARED * min(len(old), len(new)):
+        found = [(slice(0, len(old)), slice(0, len(new)))]
+    pieces, place = [], 0
+    for left, right in _merged(found, new):
+        pieces += [
+            Piece("".join(new[place : right.start]), "same"),
+            Piece("".join(old[left]), "removed"),
+            Piece("".join(new[right]), "added"),
+        ]
+        place = right.stop
+    return [piece for piece in (*pieces, Piece("".join(new[place:]), "same")) if piece.text]
+
+
+def _merged(found: list[tuple[slice, slice]], words: list[str]) -> Iterator[tuple[slice, slice]]:
+    """Join the gaps that only a short word parts, such as "of": it is shared by chance."""
+    starts = [
+        number
+        for number, (left, right) in enumerate(found)
+        if not number or len("".join(words[found[number - 1][1].stop : right.start]).strip()) > 3
+    ]
+    for first, end in pairwise([*starts, len(found)]):
+        (left, right), (last_left, last_right) = found[first], found[end - 1]
+        yield slice(left.start, last_left.stop), slice(right.start, last_right.stop)
+
+
+def _sentences(text: str) -> list[_Sentence]:
+    return [
+        _Sentence(sentence, number)
+        for number, line in enumerate(_INVISIBLE.sub("", text).splitlines())
+        for sentence in _SENTENCE_END.split(" ".join(line.split()))
+        if sentence
+    ]
+
+
+def _texts(sentences: Sequence[_Sentence]) -> list[str]:
+    return [sentence.text for sentence in sentences]
+
+
+def _keys(
+    sentences: list[_Sentence], stretch: slice, ignored: Collection[str]
+) -> tuple[list[int], list[str]]:
+    """The places of the stretch's sentences that count, and what counts of each."""
+    texts = enumerate(_texts(sentences[stretch]), stretch.start)
+    keys = {place: key for place, text in texts if text not in ignored and (key := without_noise(text))}
+    return list(keys), list(keys.values())
+
+
+def _unspaced(texts: Sequence[str]) -> str:
+    return "".join(texts).replace(" ", "")
+
+
+def _joined(sentences: list[_Sentence], places: list[int]) -> str:
+    lines: dict[int, list[str]] = {}
+    for place in places:
+        lines.setdefault(sentences[place].line, []).append(sentences[place].text)
+    return "\n".join(map(" ".join, lines.values()))
+
+
+def _text_before(sentences: list[_Sentence], place: int) -> str:
+    text = sentences[place - 1].text if place else ""
+    if len(text) <= _CONTEXT_CHARACTERS:
+        return text
+    return "…" + text[-_CONTEXT_CHARACTERS:].split(" ", 1)[-1]
