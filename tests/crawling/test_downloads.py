@@ -14,8 +14,8 @@ from twisted.internet.error import ConnectError, ConnectionLost
 from twisted.python.failure import Failure
 from twisted.web.client import ResponseNeverReceived
 
+from webmine.crawling.download.certificates import provide_certificate_roots
 from webmine.crawling.download.cookies import CookieMiddleware
-from webmine.crawling.download.handler import provide_certificate_roots
 from webmine.crawling.failures import explain
 
 

@@ -1,6 +1,8 @@
 import datetime
 import ssl
 import time
+from contextlib import ExitStack
+from ipaddress import ip_address
 from itertools import pairwise
 
 from cryptography import x509
@@ -68,26 +70,45 @@ def test_a_private_host_is_fetched_only_when_named_or_allowed(webmine, serve):
     assert inner.fetched() == ["/?1"]
 
 
-def test_certificates_are_verified(webmine, tmp_path):
+def secure_site(folder, host, names):
+    """Return a server whose certificate is for the names and signed by itself, and that certificate."""
     key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name.from_rfc4514_string("CN=localhost")
+    name = x509.Name.from_rfc4514_string(f"CN=localhost,O={host} {len(names)}")
     today = datetime.datetime.now(datetime.UTC)
     draft = x509.CertificateBuilder(name, name, key.public_key(), 1, today, today + datetime.timedelta(1))
+    if names:
+        draft = draft.add_extension(x509.SubjectAlternativeName(names), critical=False)
     pem = serialization.Encoding.PEM
-    (tmp_path / "own.pem").write_bytes(
-        draft.sign(key, hashes.SHA256()).public_bytes(pem)
-        + key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    )
+    certificate = draft.sign(key, hashes.SHA256()).public_bytes(pem)
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    (folder / "own.pem").write_bytes(certificate + secret)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(tmp_path / "own.pem")
-    site = Server({"/": article(1)})
+    context.load_cert_chain(folder / "own.pem")
+    site = Server({"/": article(host)}, "127.0.0.1" if host == "localhost" else host)
+    site.server_names = set()
+    context.sni_callback = lambda socket, name, context: site.server_names.add(name)
     site.socket = context.wrap_socket(site.socket, server_side=True)
-    with site:
-        failed = webmine.crawl("site", check=False, url=f"https://localhost:{site.server_port}/")
-        assert "1 bad certificate" in failed.stderr
-        assert site.log == []
-        # Now its signature is trusted, but it names no host.
-        webmine.environment["SSL_CERT_FILE"] = str(tmp_path / "own.pem")
-        failed = webmine.crawl("site", check=False, url=f"https://localhost:{site.server_port}/")
-    assert "1 bad certificate" in failed.stderr
-    assert site.log == []
+    site.url = f"https://{host}:{site.server_port}"
+    return site, certificate
+
+
+def test_certificates_are_verified(webmine, store, tmp_path):
+    cases = [  # the host, the names in its certificate, whether that is trusted, and the outcome
+        ("localhost", [x509.DNSName("localhost")], True, "ok"),
+        ("127.0.0.2", [x509.IPAddress(ip_address("127.0.0.2"))], True, "ok"),
+        ("127.0.0.3", [x509.IPAddress(ip_address("127.0.0.3"))], False, "bad certificate"),
+        ("127.0.0.4", [x509.DNSName("localhost")], True, "bad certificate"),
+        ("localhost", [], True, "bad certificate"),
+    ]
+    with ExitStack() as servers, (tmp_path / "roots.pem").open("wb", buffering=0) as roots:
+        expected = {}
+        for host, names, is_trusted, outcome in cases:
+            site, certificate = secure_site(tmp_path, host, names)
+            expected[servers.enter_context(site)] = outcome
+            roots.write(certificate * is_trusted)
+        webmine.environment["SSL_CERT_FILE"] = roots.name
+        webmine.crawl("site", url=" ".join(site.url for site in expected), cluster="no")
+    for site, outcome in expected.items():
+        assert outcomes(store, site)["/"] == outcome
+        assert bool(site.log) == (outcome == "ok")
+        assert site.server_names == {"localhost" if "localhost" in site.url else None}

@@ -1,33 +1,23 @@
 """The last stop before the wire, where every request waits for its host's turn."""
 
-import os
-import ssl
-import sys
-
-import certifi
 from scrapy import Request
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from webmine.crawling.current import mining_spider
+from webmine.crawling.download.certificates import VerifyingPolicy, provide_certificate_roots
 from webmine.urls import host_of
 
 LEAST_DELAY = "least_delay"  # a meta key: the seconds that a service asks for between requests
-
-
-def provide_certificate_roots() -> None:
-    """Point OpenSSL to certifi's roots where it finds none itself, as on macOS and Windows."""
-    system = ssl.get_default_verify_paths()
-    has_roots = sys.platform not in ("darwin", "win32") and (system.cafile or system.capath)
-    if not has_roots:
-        os.environ.setdefault("SSL_CERT_FILE", certifi.where())
 
 
 class PoliteDownloadHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         provide_certificate_roots()
         super().__init__(crawler)
+        if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
+            self._contextFactory = VerifyingPolicy(self._contextFactory)
 
     async def download_request(self, request: Request) -> Response:
         spider = mining_spider(self.crawler)
