@@ -64,11 +64,12 @@ def work(folder: str, url: str | None, with_turns: bool) -> float:
         (run_id, crawl), done, started = join(store), 0, time.monotonic()
         while time.monotonic() - started < SECONDS:
             tasks = take(store, run_id, crawl, BATCH)
-            for task in tasks if with_turns else []:
+            if with_turns:
+                delays = {task.host: 0 for task in tasks}
                 with store.write() as connection:
-                    hosts.claim_turn(connection, task.host, run_id, 0)
+                    hosts.exchange_turns(connection, run_id, {}, delays)
                 with store.write() as connection:
-                    hosts.end_turns(connection, run_id, task.host)
+                    hosts.exchange_turns(connection, run_id, dict.fromkeys(delays, time.monotonic()), {})
             acknowledge(store, run_id, crawl, tasks)
             done += len(tasks)
         return done / (time.monotonic() - started)

@@ -25,6 +25,9 @@ class Webmine:
     def scrapy(self, *arguments, check=True):
         return self._finish(self._start("scrapy", arguments), check)
 
+    def start_scrapy(self, *arguments):
+        return self._start("scrapy", arguments)
+
     def start(self, *arguments):
         return self._start("webmine", arguments)
 

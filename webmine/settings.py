@@ -16,6 +16,7 @@ ADDONS = {
     "webmine.crawling.unused.UnusedComponentsAddon": 1000,
 }
 COMMANDS_MODULE = "webmine.crawling.commands"
+DOWNLOADER = "webmine.crawling.download.downloader.PoliteDownloader"
 SCHEDULER = "webmine.crawling.scheduler.FrontierScheduler"
 
 ITEM_PROCESSOR = "webmine.crawling.processing.processor.ItemProcessor"
@@ -42,6 +43,7 @@ DOWNLOADER_MIDDLEWARES = {
     "webmine.crawling.download.redirects.RedirectMiddleware": 600,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "webmine.crawling.download.cookies.CookieMiddleware": 700,
+    "webmine.crawling.download.downloader.HangingHostMiddleware": 950,
 }
 DOWNLOAD_HANDLERS = {
     "http": "webmine.crawling.download.PoliteDownloadHandler",
@@ -55,6 +57,8 @@ EXTENSIONS = {
 
 # Politeness
 ROBOTSTXT_OBEY = True
+CONCURRENT_REQUESTS = 100  # over all hosts; one with a delay gets a single request at a time
+REACTOR_THREADPOOL_MAXSIZE = 20  # for looking up their names
 DOWNLOAD_DELAY = 0.5
 DOWNLOAD_DELAY_JITTER = 0
 AUTOTHROTTLE_ENABLED = True

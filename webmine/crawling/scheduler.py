@@ -5,6 +5,7 @@ import contextlib
 import time
 from collections import Counter, deque
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from scrapy import Request, signals
@@ -13,15 +14,17 @@ from scrapy.crawler import Crawler
 from sqlalchemy import Connection
 
 from webmine.crawling.plain.scheduler import PlainScheduler
+from webmine.crawling.politeness.hanging import NOT_ASKED
 from webmine.crawling.session import Postponed
-from webmine.crawling.spider import MiningSpider
+from webmine.crawling.spider import TASK, MiningSpider
 from webmine.store import runs
 from webmine.store.frontier import crawls, hosts, queue
 from webmine.store.frontier.queue import State, Task
 
 _POLL_SECONDS = 0.2
 _HEARTBEAT_SECONDS = 1.0
-_IN_FLIGHT_AT_SLOW_HOST = 2  # one on the wire and one ready
+_LEASE_AHEAD = 0.5  # an address is leased so many seconds before its host is due
+_STALLED_SECONDS = 5.0
 _COUNTED_AHEAD = 20_000
 
 
@@ -54,15 +57,17 @@ class FrontierScheduler(BaseScheduler):
             self._feeder.is_wanted = False
 
     def _start_feeding(self, sender: Any) -> None:
-        self._feeder = _Feeder(self._crawler, sender.spider)
+        self._feeder = _Feeder(self._crawler, sender.spider, self._ready)
         self._feeding = asyncio.ensure_future(self._feeder.run())
 
 
 class _Feeder:
-    """Leases addresses as room comes free, keeps the run's heartbeat, and sees when the crawl is over."""
+    """Leases addresses as their hosts come due, keeps the run's heartbeat, and sees when the crawl is over."""
 
-    def __init__(self, crawler: Crawler, spider: MiningSpider[Any]) -> None:
+    def __init__(self, crawler: Crawler, spider: MiningSpider[Any], ready: deque[Request]) -> None:
         self._crawler = crawler
+        self._ready = ready
+        self._leased_at: dict[int, float] = {}
         self._spider = spider
         self._session = spider.session
         self._beat_at = 0.0
@@ -87,44 +92,67 @@ class _Feeder:
 
     async def _step(self) -> None:
         session, spider = self._session, self._spider
-        is_beat = time.monotonic() - self._beat_at > _HEARTBEAT_SECONDS
-        if is_beat:
+        if time.monotonic() - self._beat_at > _HEARTBEAT_SECONDS:
             await self._beat()
         was_seeding = spider.is_seeding
-        room = spider.most_in_flight() - len(session.in_flight)
+        requests = (*self._ready, *self._crawler.engine.downloader.active)
+        unanswered = [request.meta[TASK] for request in requests if TASK in request.meta]
+        stalled = self._stalled(unanswered)
+        room = spider.most_in_flight() + len(stalled) - len(session.in_flight)
         if room > 0 and (spider.fetches_while_seeding or not was_seeding):
-            for task in await session.write(self._lease, room, self._room_by_host(), is_beat):
-                session.in_flight[task.id] = task
+            limits = spider.cost_limits(task for task in session.in_flight.values() if task.id not in stalled)
+            for task in await session.write(self._lease, room, self._room_by_host(unanswered), limits):
+                session.in_flight[task.id], self._leased_at[task.id] = task, time.monotonic()
                 if self.is_wanted and not session.is_stopping:
                     self._crawler.engine.crawl(spider.request_for(task))
-        if not session.in_flight and not was_seeding:
+        if session.in_flight:
+            return
+        if recovered := spider.turns.hanging.take_recovered():
+            await session.write(crawls.retry_at_hosts, session.crawl.id, recovered, NOT_ASKED)
+        elif not was_seeding:
             session.is_complete, session.is_closer = await session.write(self._close_if_over)
             if session.is_complete:
                 session.progressed.set()
 
-    def _room_by_host(self) -> Callable[[str], int]:
-        busy = Counter(task.host for task in self._session.in_flight.values())
-        usual = 2 * self._crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
-        turns, spider = self._spider.turns, self._spider
-        known: dict[str, int] = {}
+    def _stalled(self, unanswered: list[Task]) -> set[int]:
+        """Return the ids of addresses that have waited so long that others should not wait for them."""
+        self._leased_at = {task.id: self._leased_at.get(task.id, time.monotonic()) for task in unanswered}
+        long_ago = time.monotonic() - _STALLED_SECONDS
+        stalled = [task_id for task_id, at in self._leased_at.items() if at < long_ago]
+        return set(stalled[: self._crawler.settings.getint("CONCURRENT_REQUESTS")])
+
+    def _room_by_host(self, unanswered: list[Task]) -> Callable[[str], int]:
+        in_flight = Counter(task.host for task in self._session.in_flight.values())
+        asked = Counter(task.host for task in unanswered)
+        most = 2 * self._crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        turns = self._spider.turns
 
         def room_at(host: str) -> int:
-            if host not in known:
-                most = _IN_FLIGHT_AT_SLOW_HOST if turns.delay_at(host) else usual
-                if (allowed := spider.room_at(host)) is not None:
-                    most = min(most, allowed)
-                known[host] = 0 if turns.pause_left(host) > _POLL_SECONDS else most - busy[host]
-            return known[host]
+            room, delay = most - in_flight[host], turns.delay_at(host)
+            if to_skip := turns.hanging.left_to_skip(host):
+                return min(room, to_skip)
+            if turns.due_in(host) > _LEASE_AHEAD:
+                return 0
+            if delay:  # a short delay leaves no time to lease the next address after the answer
+                return min(room, (1 if delay >= _LEASE_AHEAD else 2) - asked[host])
+            return room
 
         return room_at
 
     def _lease(
-        self, connection: Connection, wanted: int, room_at: Callable[[str], int], look_far: bool
+        self, connection: Connection, wanted: int, room_at: Callable[[str], int], limits: dict[str, float]
     ) -> list[Task]:
-        crawl_id, max_pages = self._session.crawl.id, self._spider.max_pages
-        if max_pages is not None:
-            wanted = min(wanted, crawls.unclaimed_budget(connection, crawl_id, max_pages))
-        return queue.lease(connection, crawl_id, self._session.run_id, wanted, room_at, look_far)
+        crawl_id, spider = self._session.crawl.id, self._spider
+        if spider.max_pages is not None:
+            wanted = min(wanted, crawls.unclaimed_budget(connection, crawl_id, spider.max_pages))
+
+        @cache
+        def allowed_at(host: str) -> int:
+            room = room_at(host)
+            allowed = spider.room_at(connection, host) if room > 0 else None
+            return room if allowed is None else min(room, allowed)
+
+        return queue.lease(connection, crawl_id, self._session.run_id, wanted, allowed_at, limits)
 
     def _close_if_over(self, connection: Connection) -> tuple[bool, bool]:
         session = self._session

@@ -190,13 +190,17 @@ class MiningSpider(Spider, Generic[A]):
     def request_for(self, task: Task) -> Request:
         return self.fetch(task, task.url)
 
-    def room_at(self, host: str) -> int | None:
+    def room_at(self, connection: Connection, host: str) -> int | None:
         """How many more addresses of this host may be fetched, if there is a limit."""
         return None
 
+    def cost_limits(self, in_flight: Iterable[Task]) -> dict[str, float]:
+        """The highest cost that may be leased now, for each host that has such a limit."""
+        return {}
+
     def most_in_flight(self) -> int:
-        """Twice the downloads, so that reading and storing never leave the downloader idle."""
-        return 2 * (self.crawler.settings.getint("CONCURRENT_REQUESTS") or 100)
+        """Besides those on the wire, some wait for their host's turn and some are read or stored."""
+        return 3 * (self.crawler.settings.getint("CONCURRENT_REQUESTS") or 100)
 
     def process_visit(self, visit: Visit) -> None:
         """Judge a visit once it is read or has failed, and name the addresses that it leads to."""

@@ -1,4 +1,5 @@
 import random
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -55,10 +56,23 @@ def test_workers_at_once_never_get_the_same_address(any_store):
 def test_a_slow_hosts_long_queue_hides_no_other_host(any_store):
     with any_store.write() as connection:
         run_id, crawl = join(connection)
-        urls = [f"http://slow.example/{n}" for n in range(2000)] + ["http://other.example/"]
+        urls = [f"http://{host}.example/{n}" for host in "dbca" for n in range(500)]
         queue.add(connection, crawl.id, map(NewTask, urls))
-        tasks = queue.lease(connection, crawl.id, run_id, 16, lambda host: 1, look_far=True)
-    assert [task.url for task in tasks] == [urls[0], urls[-1]]
+        tasks = queue.lease(connection, crawl.id, run_id, 16, lambda host: 1)
+    assert [task.url for task in tasks] == urls[::500]
+
+
+def test_a_turn_is_due_a_delay_after_the_last_answer_to_any_worker(any_store):
+    with any_store.write() as connection:
+        (first, _), (second, _) = join(connection), join(connection)
+        hosts.exchange_turns(connection, first, {}, {"a": 60, "b": 60})
+        now = time.monotonic()
+        hosts.exchange_turns(connection, first, {"a": now - 10, "b": now - 59.9}, {})
+        turns = hosts.exchange_turns(connection, second, {}, {"a": 60, "b": 60})
+    assert not turns["a"].is_taken
+    assert turns["a"].at >= now + 50 - hosts.CLAIM_AHEAD
+    assert turns["b"].is_taken
+    assert turns["b"].at >= now + 0.1
 
 
 def test_what_a_silent_worker_held_passes_on_and_it_cannot_store_late(any_store):
@@ -66,8 +80,8 @@ def test_what_a_silent_worker_held_passes_on_and_it_cannot_store_late(any_store)
         (silent, crawl), (other, _) = join(connection), join(connection)
         queue.add(connection, crawl.id, [NewTask("http://a.example/")])
         [task] = queue.lease(connection, crawl.id, silent, 1, anywhere)
-        assert hosts.claim_turn(connection, task.host, silent, 0) == 0
-        assert hosts.claim_turn(connection, task.host, other, 0.001) > 0
+        assert hosts.exchange_turns(connection, silent, {}, {task.host: 0})[task.host].is_taken
+        assert not hosts.exchange_turns(connection, other, {}, {task.host: 0})[task.host].is_taken
         assert crawls.has_work(connection, crawl, None)
 
         connection.execute(update(runs_table).filter_by(id=silent).values(machine="elsewhere", seen_at=0))

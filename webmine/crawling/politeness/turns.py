@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -10,6 +11,8 @@ from weakref import WeakValueDictionary
 
 from scrapy.http import Response
 
+from webmine.crawling.politeness.claims import Claims
+from webmine.crawling.politeness.hanging import HangingHosts
 from webmine.crawling.session import Postponed, Session
 from webmine.outcomes import NotRead, http_outcome
 from webmine.store.frontier import hosts
@@ -24,16 +27,29 @@ class Turns:
     """A host with a delay gets one request at a time. One without is asked freely, except in a pause."""
 
     def __init__(self, session: Session) -> None:
+        settings = session.crawler.settings
         self._session = session
-        self._usual_delay = session.crawler.settings.getfloat("DOWNLOAD_DELAY")
-        self.max_wait = session.crawler.settings.getfloat("WEBMINE_MAX_WAIT")
+        self._usual_delay = settings.getfloat("DOWNLOAD_DELAY")
+        self.max_wait = settings.getfloat("WEBMINE_MAX_WAIT")
+        self.hanging = HangingHosts(settings.getfloat("DOWNLOAD_TIMEOUT"))
+        self._claims = Claims(session)
         self._crawl_delays: dict[str, float] = {}
+        self._answered_at: dict[str, float] = {}
         self._paused_until: dict[str, float] = {}
         self._given_up: dict[str, tuple[str, str]] = {}
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def delay_at(self, host: str) -> float:
-        return max(self._usual_delay, self._crawl_delays.get(host, 0))
+        return max(self._usual_delay, self._crawl_delays.get(host, 0), self.hanging.delay_at(host))
+
+    def due_in(self, host: str) -> float:
+        """Return the seconds until the host may be asked, as far as this worker knows."""
+        if host in self._given_up:
+            return 0
+        return max(self._delay_left(host, self.delay_at(host)), self.pause_left(host))
+
+    def _delay_left(self, host: str, delay: float) -> float:
+        return self._answered_at.get(host, -math.inf) + delay - time.monotonic()
 
     def pause_left(self, host: str) -> float:
         return self._paused_until.get(host, 0) - time.monotonic()
@@ -54,15 +70,23 @@ class Turns:
             await self._wait_out_pause(host)
             yield 0
             return
-        session = self._session
         async with self._locks.setdefault(host, asyncio.Lock()):
-            await self._wait_out_pause(host)
-            while wait := await session.write(hosts.claim_turn, host, session.run_id, delay):
-                await session.sleep(wait)
+            due_at = await self._take_turn(host, delay)
             try:
+                await self._session.sleep(due_at - time.monotonic())
                 yield delay
             finally:
-                await session.write(hosts.end_turns, session.run_id, host)
+                self._answered_at[host] = time.monotonic()
+                self._claims.end(host)
+
+    async def _take_turn(self, host: str, delay: float) -> float:
+        """Return when the request may be sent."""
+        await self._wait_out_pause(host)
+        turn = hosts.Turn(False, time.monotonic() + self._delay_left(host, delay) - hosts.CLAIM_AHEAD)
+        while not turn.is_taken:
+            await self._session.sleep(turn.at - time.monotonic())
+            turn = await self._claims.claim(host, delay, hosts_at_work=len(self._locks))
+        return turn.at
 
     async def pause_if_asked(self, host: str, response: Response) -> None:
         """Pause the host after a 429 or 503, for as long as its Retry-After says."""

@@ -1,19 +1,33 @@
 """The frontier as a queue: add addresses, lease the cheapest, acknowledge them."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    FromClause,
+    Row,
+    Select,
+    Update,
+    bindparam,
+    delete,
+    func,
+    literal_column,
+    select,
+    update,
+)
 
 from webmine.store.database import now, upsert
 from webmine.store.schema import frontier
 from webmine.urls import host_of
 
 # How far past busy hosts a lease looks. They bound the cost, however large the frontier is.
-_WINDOW, _FAR_WINDOW = 400, 50_000
+_WINDOW, _MOST_HOSTS = 200, 2000
 _IDS_A_QUERY = 5000
 ADDRESS = "address"  # a hint: how the address was written, if not as its key
 
@@ -30,6 +44,7 @@ class NewTask(NamedTuple):
     depth: int = 0
     number: int | None = None
     hints: dict[str, Any] | None = None
+    shape: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +63,8 @@ class Task:
     last_modified: str | None
     digest: str | None
     revisit_after: float | None
+    cost: float = 0.0
+    shape: str | None = None
 
     def hint(self, name: str, default: Any = None) -> Any:
         return (self.hints or {}).get(name, default)
@@ -69,10 +86,14 @@ def add(connection: Connection, crawl_id: int, tasks: Iterable[NewTask]) -> None
     for task in tasks:
         first.setdefault(task.url, task)
     seen = {row.url for row in look_up(connection, crawl_id, list(first), "url")}
-    rows = [{**task._asdict(), "host": host_of(url)} for url, task in first.items() if url not in seen]
-    if rows:
-        insert = upsert(connection, frontier).values(crawl_id=crawl_id, state=State.WAITING)
-        connection.execute(insert.on_conflict_do_nothing(), rows)
+    add_unseen(connection, crawl_id, [task for url, task in first.items() if url not in seen])
+
+
+def add_unseen(connection: Connection, crawl_id: int, tasks: Iterable[NewTask]) -> None:
+    """For addresses that have just been looked up. Another worker may still have added some since."""
+    common = {"crawl_id": crawl_id, "state": State.WAITING}
+    if rows := [task._asdict() | common | {"host": host_of(task.url)} for task in tasks]:
+        connection.execute(upsert(connection, frontier).on_conflict_do_nothing(), rows)
 
 
 def discard(connection: Connection, crawl_id: int, which: ColumnElement[bool] | None = None) -> None:
@@ -100,19 +121,19 @@ def lease(
     run_id: int,
     wanted: int,
     room_at: Callable[[str], int],
-    look_far: bool = False,
+    cost_limits: Mapping[str, float] | None = None,
 ) -> list[Task]:
-    """Up to `wanted` of the cheapest waiting addresses, and at most `room_at(host)` of each host.
+    """Up to `wanted` of the cheapest waiting addresses.
 
-    `look_far` costs more, and finds the other hosts' addresses behind the long queue of a slow one.
+    Of each host at most `room_at(host)` are taken, and none that costs more than its limit, if it has one.
     """
     taken: list[Task] = []
     by_host: Counter[str] = Counter()
-    candidates = _candidates(connection, crawl_id, look_far)
+    candidates, limits = _candidates(connection, crawl_id), cost_limits or {}
     while len(taken) < wanted:
         chosen: dict[int, str] = {}
-        for task_id, host in candidates:
-            if by_host[host] < room_at(host):
+        for task_id, host, cost in candidates:
+            if by_host[host] < room_at(host) and cost <= limits.get(host, cost):
                 by_host[host] += 1
                 chosen[task_id] = host
                 if len(taken) + len(chosen) == wanted:
@@ -125,27 +146,56 @@ def lease(
     return taken
 
 
-def _candidates(connection: Connection, crawl_id: int, look_far: bool) -> Iterator[tuple[int, str]]:
-    waiting = select(frontier.c.id, frontier.c.host).where(in_state(crawl_id, State.WAITING))
-    cheapest = waiting.order_by(frontier.c.cost, frontier.c.id)
-    near = connection.execute(cheapest.limit(_WINDOW)).all()
+def _candidates(connection: Connection, crawl_id: int) -> Iterator[Row[Any]]:
+    """The cheapest addresses, and then the cheapest of each host that their long queues hide."""
+    near = connection.execute(_cheapest(), {"crawl": crawl_id}).all()
     yield from near
-    if look_far and len(near) == _WINDOW:
-        far = cheapest.limit(_FAR_WINDOW).subquery()
-        elsewhere = select(far).where(far.c.host.not_in({host for _, host in near}))
-        yield from connection.execute(elsewhere.limit(_WINDOW)).all()
+    if len(near) == _WINDOW:
+        seen = {host for _, host, _ in near}
+        heads = connection.execute(_cheapest_by_host(), {"crawl": crawl_id}).all()
+        yield from (row for row in heads if row.host not in seen)
+
+
+def _is_waiting(rows: FromClause) -> ColumnElement[bool]:
+    return (rows.c.crawl_id == bindparam("crawl")) & (rows.c.state == State.WAITING)
+
+
+@cache
+def _cheapest() -> Select[Any]:
+    waiting = select(*frontier.c["id", "host", "cost"]).where(_is_waiting(frontier))
+    return waiting.order_by(frontier.c.cost, frontier.c.id).limit(_WINDOW)
+
+
+@cache
+def _cheapest_by_host() -> Select[Any]:
+    """This steps through the index from host to host, so the lengths of their queues do not matter."""
+    rows = frontier.alias()
+    first = select(rows.c.host).where(_is_waiting(rows)).order_by(rows.c.host).limit(1)
+    start = select(first.scalar_subquery().label("host"), literal_column("1").label("place"))
+    hosts = start.cte("waiting_hosts", recursive=True)
+    following = select(first.where(rows.c.host > hosts.c.host).scalar_subquery(), hosts.c.place + 1)
+    hosts = hosts.union_all(following.where(hosts.c.host.is_not(None), hosts.c.place < _MOST_HOSTS))
+    own = select(rows.c.id).where(_is_waiting(rows), rows.c.host == hosts.c.host)
+    heads = select(own.order_by(rows.c.cost, rows.c.id).limit(1).scalar_subquery()).select_from(hosts)
+    found = select(*frontier.c["id", "host", "cost"]).where(frontier.c.id.in_(heads))
+    return found.order_by(frontier.c.cost, frontier.c.id)
+
+
+@cache
+def _taking() -> Update:
+    is_free = frontier.c.id.in_(bindparam("ids", expanding=True)) & (frontier.c.state == State.WAITING)
+    free = select(frontier.c.id).where(is_free).with_for_update(skip_locked=True)
+    return (
+        update(frontier)
+        .where(frontier.c.id.in_(free.scalar_subquery()))
+        .values(state=State.LEASED, owner=bindparam("run"))
+        .returning(*(frontier.c[field.name] for field in fields(Task)))
+    )
 
 
 def _take(connection: Connection, ids: list[int], run_id: int) -> dict[int, Task]:
     """Those of the rows that no other worker has taken or is taking."""
-    free = select(frontier.c.id).where(frontier.c.id.in_(ids), frontier.c.state == State.WAITING)
-    rows = connection.execute(
-        update(frontier)
-        .where(frontier.c.id.in_(free.with_for_update(skip_locked=True).scalar_subquery()))
-        .values(state=State.LEASED, owner=run_id)
-        .returning(*(frontier.c[field.name] for field in fields(Task)))
-    )
-    return {row.id: Task(*row) for row in rows}
+    return {row.id: Task(*row) for row in connection.execute(_taking(), {"ids": ids, "run": run_id})}
 
 
 def still_held(connection: Connection, run_id: int, task_ids: Sequence[int]) -> set[int]:

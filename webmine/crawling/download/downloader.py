@@ -1,0 +1,73 @@
+"""Scrapy's downloader, in which a request that waits for its host takes no other host's place."""
+
+from collections import Counter
+from typing import Any, Self
+
+from scrapy import Request
+from scrapy.core.downloader import Downloader
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.utils.misc import load_object
+from twisted.internet.defer import Deferred
+
+from webmine.crawling.current import mining_spider
+from webmine.crawling.download.handler import PoliteDownloadHandler
+from webmine.crawling.politeness.hanging import NOT_ASKED
+from webmine.crawling.spider import MiningSpider
+from webmine.outcomes import NotRead, Outcome
+from webmine.urls import host_of
+
+_ROOM_A_HOST = 3
+_MOST_A_SLOT = 10  # the requests that may wait, for each of CONCURRENT_REQUESTS
+
+
+class PoliteDownloader(Downloader):
+    """The download handler applies CONCURRENT_REQUESTS, to the requests that are on the wire."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._by_host: Counter[str] = Counter()
+        widths = [slot.get("concurrency", 0) for slot in self.per_slot_settings.values()]
+        self._room_of_one_host = min(2 * max([self.domain_concurrency, *widths]), self.total_concurrency)
+        handlers = crawler.settings.getwithbase("DOWNLOAD_HANDLERS")
+        self._is_handler_ours = all(
+            issubclass(load_object(handlers[scheme] or object), PoliteDownloadHandler)
+            for scheme in ("http", "https")
+        )
+
+    def fetch(self, request: Request) -> Deferred[Response | Request]:  # type: ignore[override]
+        host = self.get_slot_key(request)
+        self._by_host[host] += 1
+        return super().fetch(request).addBoth(self._forget, host)
+
+    def _forget(self, result: Any, host: str) -> Any:
+        self._by_host[host] -= 1
+        if not self._by_host[host]:
+            del self._by_host[host]
+        return result
+
+    def needs_backout(self) -> bool:
+        if not self._is_handler_ours or not self.total_concurrency:
+            return super().needs_backout()
+        if isinstance(self.crawler.spider, MiningSpider):
+            return False  # the frontier hands out only what is due
+        # A plain spider's requests keep their priority only while they are in the scheduler.
+        room = self._room_of_one_host + _ROOM_A_HOST * max(len(self._by_host) - 1, 0)
+        return len(self.active) >= min(room, _MOST_A_SLOT * self.total_concurrency)
+
+
+class HangingHostMiddleware:
+    """Ends a request to a host that hangs, before it would wait in the host's queue."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def process_request(self, request: Request) -> None:
+        spider = mining_spider(self._crawler)
+        is_first_try = "retry_times" not in request.meta and not request.meta.get("dont_obey_robotstxt")
+        if spider and is_first_try and spider.turns.hanging.skips(host_of(request.url)):
+            raise NotRead(Outcome.TIMEOUT, NOT_ASKED)
