@@ -1,5 +1,6 @@
 """From a few examples of a topic to a collection on it, for a fraction of the fetches."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +28,7 @@ from webmine.library.search.keywords import clean_keyword, keyword_key
 from webmine.outcomes import NotRead, Outcome
 from webmine.store.analyses import load_analysis, save_analysis
 from webmine.store.frontier import crawls, queue
-from webmine.store.frontier.queue import NewTask
+from webmine.store.frontier.queue import NewTask, Task
 from webmine.urls import absolute_url, keys_of
 
 if TYPE_CHECKING:
@@ -117,7 +118,11 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
 
     def most_in_flight(self) -> int:
         """A leased address can no longer be outranked, so none waits in the downloader, and few at first."""
-        return min(self.settings.getint("CONCURRENT_REQUESTS") or 100, 2 + self.session.counts.total() // 2)
+        done = self.session.counts.total()
+        return min(self.settings.getint("CONCURRENT_REQUESTS") or 100, 2 + done // 2, max(16, done // 50))
+
+    def cost_limits(self, in_flight: Iterable[Task]) -> dict[str, float]:
+        return {}
 
     def assess(self, visit: Visit) -> None:
         from webmine.mining.focus.relevance import topic_terms
@@ -148,7 +153,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
 
     def queue_links(self, connection: Connection, visits: list[Visit]) -> None:
         assert self._focus is not None
-        self._focus.queue_links(connection, visits)
+        self._focus.queue_links(connection, self.intake.count_visits(connection, visits))
 
     def closing_analysis(self) -> list[RenderableType]:
         from webmine.crawling.links.focus import link_scores

@@ -62,7 +62,7 @@ class FrontierScheduler(BaseScheduler):
 
 
 class _Feeder:
-    """Leases addresses as their hosts come due, keeps the run's heartbeat, and sees when the crawl is over."""
+    """Leases addresses as their hosts come due, keeps the run's heartbeat, and sees the crawl's end."""
 
     def __init__(self, crawler: Crawler, spider: MiningSpider[Any], ready: deque[Request]) -> None:
         self._crawler = crawler

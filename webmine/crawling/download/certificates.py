@@ -26,7 +26,7 @@ def provide_certificate_roots() -> None:
 
 @implementer(IPolicyForHTTPS)
 class VerifyingPolicy:
-    """Twisted 26.10 accepts a trusted certificate that names no host, and loads the roots for each connection."""
+    """Twisted 26.10 accepts a trusted certificate with no names, and loads the roots for each connection."""
 
     def __init__(self, policy: Any) -> None:
         self._shared = policy.creatorForNetloc(b"0.0.0.0", 443)  # for a number, it sends no server name

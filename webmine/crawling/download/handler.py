@@ -21,7 +21,7 @@ class PoliteDownloadHandler(HTTP11DownloadHandler):
         provide_certificate_roots()
         super().__init__(crawler)
         if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
-            self._contextFactory = VerifyingPolicy(self._contextFactory)
+            self._contextFactory = VerifyingPolicy(self._contextFactory)  # type: ignore[assignment]
         self._slots = asyncio.Semaphore(crawler.settings.getint("CONCURRENT_REQUESTS") or sys.maxsize)
 
     async def download_request(self, request: Request) -> Response:

@@ -2,8 +2,7 @@
 
 import asyncio
 import re
-from collections import Counter
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -16,14 +15,17 @@ from sqlalchemy import Connection
 
 from webmine.crawling.arguments import Arguments, argument, one_of, pattern, whole_number, yes_or_no
 from webmine.crawling.links import revisits, spellings
+from webmine.crawling.links.intake import Intake
+from webmine.crawling.links.novelty import FRESH, Novelty
+from webmine.crawling.links.shapes import lead_allowed
 from webmine.crawling.links.sitemaps import MAX_SITEMAP_BYTES, is_sitemap_address, read_sitemap
-from webmine.crawling.links.traps import Trail, TrapWatch, shape_of
+from webmine.crawling.links.traps import Trail, TrapWatch, pattern_of
 from webmine.crawling.robots import RobotsMiddleware
 from webmine.crawling.spider import TASK, MiningSpider, visit_of
 from webmine.crawling.workers.page_links import MAX_LINKS, FoundLink
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome
-from webmine.store.frontier import link_crawls, queue
+from webmine.store.frontier import crawl_hosts, link_crawls
 from webmine.store.frontier.queue import NewTask, Task
 from webmine.urls import absolute_url, ancestors, canonical_url, host_of, is_same_site
 
@@ -57,7 +59,8 @@ class FollowingSpider(MiningSpider[A]):
         if self._max_depth is None:
             self._max_depth = self.crawler.settings.getint("DEPTH_LIMIT") or None
         self._traps = TrapWatch()
-        self._fetches: Counter[str] = Counter()
+        self._novelty = Novelty()
+        self.intake = Intake(self.session, self.max_pages, self.arguments.max_per_host)
 
     def identity(self) -> list[Any]:
         given = self.arguments
@@ -68,12 +71,11 @@ class FollowingSpider(MiningSpider[A]):
         return f"max_pages={self.max_pages or 'any'} revisit={self.arguments.revisit}"
 
     def begin_round(self, connection: Connection, crawl_id: int) -> None:
+        crawl_hosts.begin_round(connection, crawl_id)
         link_crawls.queue_revisits(connection, crawl_id, only_due=self.arguments.revisit == "due")
 
     async def start_from(self, urls: list[str], cost: float) -> None:
-        crawl, asked = self.session.crawl, self.arguments.sitemaps
-        if self.arguments.max_per_host:
-            self._fetches = await self.session.write(link_crawls.fetches_by_host, crawl.id, crawl.round)
+        asked = self.arguments.sitemaps
         await self.add_tasks(
             [
                 _sitemap_task(url) if is_sitemap_address(url) else spellings.new_task(FoundLink.to(url), cost)
@@ -110,9 +112,15 @@ class FollowingSpider(MiningSpider[A]):
             return request.replace(callback=self._parse_sitemap)
         return self.fetch(task, task.address, revisits.conditional_headers(task))
 
-    def room_at(self, host: str) -> int | None:
-        cap = self.arguments.max_per_host
-        return None if cap is None else cap - self._fetches[host]
+    def room_at(self, connection: Connection, host: str) -> int | None:
+        return self.intake.room_at(connection, host)
+
+    def cost_limits(self, in_flight: Iterable[Task]) -> dict[str, float]:
+        """A trap always has addresses ready, and would spend the budget while a real page is on its way."""
+        if self.max_pages is None or self._max_depth is not None:
+            return {}
+        lowest = sorted(((task.cost, task.host) for task in in_flight if task.cost >= 0), reverse=True)
+        return {host: cost + lead_allowed(cost) for cost, host in lowest}
 
     async def _parse_sitemap(self, response: Response) -> AsyncIterator[Visit]:
         visit = visit_of(response.meta[TASK], response)
@@ -131,8 +139,6 @@ class FollowingSpider(MiningSpider[A]):
         yield visit
 
     def process_visit(self, visit: Visit) -> None:
-        if self.arguments.max_per_host:
-            self._fetches[visit.task.host] += 1
         visit.url = canonical_url(visit.url) or visit.url
         if visit.page:
             visit.page.url = visit.url
@@ -140,6 +146,7 @@ class FollowingSpider(MiningSpider[A]):
         self.assess(visit)
         visit.spends_budget = visit.outcome in (Outcome.OK, Outcome.OFF_TOPIC, Outcome.BLOCKED, Outcome.ALIAS)
         if visit.reading:
+            visit.new_text = self._novelty.measure(visit.task.host, visit.reading.page.text)
             named = visit.reading.links.canonical
             if named and (
                 named.url == visit.url or not is_same_site(named.url, visit.url) or not self._wants(named.url)
@@ -170,14 +177,19 @@ class FollowingSpider(MiningSpider[A]):
 
     def _tasks_from(self, visit: Visit) -> Iterator[NewTask]:
         assert visit.reading is not None
-        before = visit.task.hint("trail")
-        trail = self._traps.observe(visit.url, visit.reading.page.text, before and Trail(*before))
-        shape = shape_of(visit.url)
         above = [FoundLink.to(url) for url in ancestors(visit.url)] if self.arguments.ascend else []
-        for link in (*visit.reading.links.followed, *above):
-            if link.url == visit.url or not self._wants(link.url):
-                continue
-            own_trail = trail if shape_of(link.url) == shape else None
+        links = [*visit.reading.links.followed, *above]
+        links = [link for link in links if link.url != visit.url and self._wants(link.url)]
+        own_pattern, before = pattern_of(visit.url), visit.task.hint("trail")
+        trail = self._traps.observe(
+            visit.url,
+            visit.reading.page.text,
+            is_fresh=visit.new_text >= FRESH,
+            other_links=[link.url for link in links if pattern_of(link.url) != own_pattern],
+            before=before and Trail(*before[: len(Trail._fields)]),
+        )
+        for link in links:
+            own_trail = trail if pattern_of(link.url) == own_pattern else None
             if self._traps.is_trap(link.url, own_trail):
                 self.crawler.stats.inc_value("webmine/links/trap")
             else:
@@ -187,16 +199,12 @@ class FollowingSpider(MiningSpider[A]):
         if self.cookies and _LOGS_OUT.search(url):
             self.crawler.stats.inc_value("webmine/links/logout")
             return False
-        is_full = self.arguments.max_per_host and self._is_full(host_of(url))
+        is_full = self.intake.full_hosts and host_of(url) in self.intake.full_hosts
         return self.is_within_bounds(url) and self.is_allowed(url) and not is_full
 
     def is_allowed(self, url: str) -> bool:
         allow, deny = self.arguments.allow, self.arguments.deny
         return not (allow and not allow.search(url)) and not (deny and deny.search(url))
-
-    def _is_full(self, host: str) -> bool:
-        room = self.room_at(host)
-        return room is not None and room <= 0
 
     def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
         crawl_id = self.session.crawl.id
@@ -213,16 +221,12 @@ class FollowingSpider(MiningSpider[A]):
         unread = {task.url: task.depth for visit in visits for task in visit.found if _is_not_read(task)}
         link_crawls.note_unsupported(connection, crawl.id, crawl.round, unread)  # so they are not queued
         self.queue_links(connection, visits)
-        if self.arguments.max_per_host:
-            touched = {visit.task.host for visit in visits}
-            touched |= {host_of(task.url) for visit in visits for task in visit.found}
-            for host in filter(self._is_full, touched):
-                link_crawls.drop_waiting_at(connection, self.session.crawl.id, host)
 
     def queue_links(self, connection: Connection, visits: list[Visit]) -> None:
         found = [task for visit in visits for task in visit.found]
         link_crawls.retry_as_written(connection, self.session.crawl.id, found)
-        queue.add(connection, self.session.crawl.id, found)
+        # Only a crawl by depth finds each page by its shortest way, which a limit on depth relies on.
+        self.intake.queue_links(connection, visits, by_depth=self._max_depth is not None)
 
     def closing_analysis(self) -> list[RenderableType]:
         crawl, store = self.session.crawl, self.session.store
@@ -233,6 +237,8 @@ class FollowingSpider(MiningSpider[A]):
             lines.append("Links that would log you out were not followed.")
         if left_out := self.crawler.stats.get_value("webmine/links/past_limit"):
             lines.append(f"Links left out, past the first {MAX_LINKS:,} of their page: {left_out:,}")
+        with store.read() as connection:
+            lines += self.intake.describe(connection)
         if crawl.round > 1:
             with store.read() as connection:
                 changes = link_crawls.change_counts(connection, crawl.id, crawl.round)

@@ -1,6 +1,5 @@
 """The frontier of a crawl that follows links."""
 
-from collections import Counter
 from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
@@ -70,14 +69,6 @@ def retry_as_written(connection: Connection, crawl_id: int, found: list[NewTask]
 def pages_with_texts(connection: Connection, collection: str, digests: set[str]) -> list[Row[Any]]:
     same = select(pages.c.url, pages.c.digest).filter_by(collection=collection)
     return list(connection.execute(same.where(pages.c.digest.in_(digests))))
-
-
-def fetches_by_host(connection: Connection, crawl_id: int, round_: int) -> Counter[str]:
-    done = select(frontier.c.host, func.count()).where(queue.in_state(crawl_id, State.DONE))
-    done = done.where(frontier.c.fetched_at.is_not(None))
-    return Counter(
-        dict(connection.execute(done.where(frontier.c.round == round_).group_by(frontier.c.host)).all())
-    )
 
 
 def drop_waiting_at(connection: Connection, crawl_id: int, host: str) -> None:

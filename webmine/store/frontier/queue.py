@@ -11,7 +11,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     FromClause,
-    Row,
+    Integer,
     Select,
     Update,
     bindparam,
@@ -146,12 +146,12 @@ def lease(
     return taken
 
 
-def _candidates(connection: Connection, crawl_id: int) -> Iterator[Row[Any]]:
+def _candidates(connection: Connection, crawl_id: int) -> Iterator[Any]:
     """The cheapest addresses, and then the cheapest of each host that their long queues hide."""
     near = connection.execute(_cheapest(), {"crawl": crawl_id}).all()
     yield from near
     if len(near) == _WINDOW:
-        seen = {host for _, host, _ in near}
+        seen = {row.host for row in near}
         heads = connection.execute(_cheapest_by_host(), {"crawl": crawl_id}).all()
         yield from (row for row in heads if row.host not in seen)
 
@@ -171,7 +171,7 @@ def _cheapest_by_host() -> Select[Any]:
     """This steps through the index from host to host, so the lengths of their queues do not matter."""
     rows = frontier.alias()
     first = select(rows.c.host).where(_is_waiting(rows)).order_by(rows.c.host).limit(1)
-    start = select(first.scalar_subquery().label("host"), literal_column("1").label("place"))
+    start = select(first.scalar_subquery().label("host"), literal_column("1", Integer).label("place"))
     hosts = start.cte("waiting_hosts", recursive=True)
     following = select(first.where(rows.c.host > hosts.c.host).scalar_subquery(), hosts.c.place + 1)
     hosts = hosts.union_all(following.where(hosts.c.host.is_not(None), hosts.c.place < _MOST_HOSTS))

@@ -1,0 +1,161 @@
+"""The shapes of a host's addresses, and the share of the crawl that each has earned.
+
+This is weighted fair queueing. Each shape has a clock, and an address costs the time on its shape's clock,
+which then moves on by a step: the smaller the shape's share, the longer its step.
+"""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+ROOT = ""
+_MOST_SHAPES, _MOST_CHILDREN = 200, 24
+_OTHERS = " and others"
+_NAMED_FOLDERS, _COUNTED_PARAMETERS = 4, 4
+_REMEMBERED_PAGES = 10
+_LEAST_WEIGHT, _LONGEST_STEP = 0.05, 1000.0
+_DRIFT = 1.3  # a step that is off by this factor is worth pricing a shape's waiting addresses again
+
+_TOKEN = re.compile(r"(?=.*\d[a-z]+\d|.*[a-z]\d+[a-z].*\d)[\w=%-]{6,}|\d{9,}|\d+\.\d{4,}", re.I)
+_NUMBER = re.compile(r"\d+")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_ENDING = re.compile(r"\.[a-z]{2,5}\d?$", re.I)
+
+
+def shape_name(url: str) -> str:
+    """Return what an address shares with its like: folders, depth, and the kind of its query.
+
+    >>> shape_name("https://a.example/blog/2019/ten-tips.html?page=2")
+    '/blog/N/*?page=N'
+    """
+    parts = urlsplit(url)
+    *folders, last = parts.path.strip("/").split("/")
+    names = [_kind_of(name) if n < _NAMED_FOLDERS else "*" for n, name in enumerate(folders)]
+    last = _ENDING.sub("", last)
+    is_named = parts.query or not last or _NUMBER.search(last)
+    path = "/" + "/".join([*names, _kind_of(last) if is_named else "*"])
+    if not parts.query:
+        return path
+    first, *others = parts.query.split("&")
+    name, _, value = first.partition("=")
+    kind = "N" if value.isdecimal() and len(value) < 9 else "*"
+    return f"{path}?{_kind_of(name)}={kind}" + "&*" * min(len(others), _COUNTED_PARAMETERS - 1)
+
+
+def _kind_of(segment: str) -> str:
+    """A word stays, with N for its numbers. A phrase or a random token becomes a star."""
+    if len(segment) > 30 or _TOKEN.fullmatch(segment) or len(_LETTERS.findall(segment)) > 1:
+        return "*"
+    return _NUMBER.sub("N", segment)
+
+
+def is_plain(url: str) -> bool:
+    """Say whether an address looks like an archive's: shallow, with no token, and a number as its query."""
+    parts = urlsplit(url)
+    segments = parts.path.strip("/").split("/")
+    value = parts.query.partition("=")[2]
+    if parts.query and not (value.isdecimal() and len(value) < 9):
+        return False
+    return len(segments) <= _NAMED_FOLDERS and not any(map(_TOKEN.fullmatch, segments))
+
+
+def lead_allowed(cost: float) -> float:
+    """Return how far the crawl may run ahead of an address that is in flight."""
+    return 24 + cost / 10
+
+
+@dataclass
+class Shape:
+    parent: str = ROOT  # the shape of the page that first led here
+    via: int = 0  # that page
+    clock: float = 0.0
+    step: float = 1.0
+    pending: int = 0  # addresses that are queued or in flight
+    fetched: int = 0
+    # Means over the latest pages.
+    new_text: float = 1.0
+    worth: float = 1.0  # new text, or else links to shapes that give it
+    copies: float = 0.0
+    fruitless: int = 0  # pages and links since the last page of any worth
+
+    def observe(self, new_text: float, worth: float, is_copy: bool) -> None:
+        self.fetched += 1
+        pages = min(self.fetched, _REMEMBERED_PAGES)
+        self.new_text += (new_text - self.new_text) / pages
+        self.worth += (worth - self.worth) / pages
+        self.copies += (is_copy - self.copies) / pages
+
+
+@dataclass
+class HostShapes:
+    """Shapes form a tree by where they were found, so a trap of many shapes gets the share of one."""
+
+    shapes: dict[str, Shape] = field(default_factory=dict)
+    now: float = 0.0  # the highest cost that has been fetched
+    fetched: int = 0
+    fruitless: int = 0
+    priced_at: int = 0  # `fetched` when the waiting addresses were last priced again
+
+    @classmethod
+    def load(cls, data: dict[str, Any] | None) -> Self:
+        counts = dict(data or {})
+        shapes = {name: Shape(*values) for name, values in counts.pop("shapes", {}).items()}
+        return cls(shapes, **counts)
+
+    def dump(self) -> dict[str, Any]:
+        return vars(self) | {"shapes": {name: [*vars(one).values()] for name, one in self.shapes.items()}}
+
+    def place(self, name: str, parent: str) -> str:
+        """Return the name under which a shape is kept. Past a limit, new ones are kept together."""
+        if name in self.shapes:
+            return name
+        if len(self.shapes) >= _MOST_SHAPES and parent != ROOT:
+            return parent
+        if sum(shape.parent == parent for shape in self.shapes.values()) >= _MOST_CHILDREN:
+            return parent + _OTHERS
+        return name
+
+    def open(self, name: str, parent: str, via: int) -> Shape:
+        return self.shapes.setdefault(name, Shape(parent, via))
+
+    def steps(self) -> dict[str, float]:
+        """Return the step of each shape that has pending addresses. The shortest is 1."""
+        long_ago = self.now - 2 * lead_allowed(self.now)  # an address may leave the queue without a fetch
+        active = {name for name, shape in self.shapes.items() if shape.pending and shape.clock >= long_ago}
+        families: dict[str, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
+        for name in active:
+            while name != ROOT and name not in (family := self._family_of(name, families)):
+                family.add(name)
+                name = self.shapes[name].parent
+        weights, unshared = {}, [(ROOT, 1.0)]
+        while unshared:
+            name, share = unshared.pop()
+            if name in active:  # it keeps half, however many shapes have come of it
+                share /= 2 if families[name] else 1
+                weights[name] = share * min(max(2 * self.shapes[name].worth, _LEAST_WEIGHT), 1)
+            for family in families[name].values():
+                unshared += [(child, share / len(families[name]) / len(family)) for child in family]
+        most = max(weights.values(), default=1)
+        return {name: most / max(weight, most / _LONGEST_STEP) for name, weight in weights.items()}
+
+    def _family_of(self, name: str, families: dict[str, dict[int, set[str]]]) -> set[str]:
+        """Return the shapes, so far, that were found on the same page as this one."""
+        shape = self.shapes[name]
+        return families[shape.parent][shape.via]
+
+    def price_again(self, steps: dict[str, float]) -> dict[str, float]:
+        """Return the factor by which to stretch the queue of each shape whose share has changed.
+
+        This happens ever more seldom, so that its cost stays small beside the crawl's.
+        """
+        if self.fetched < 1.08 * self.priced_at + 4:
+            return {}
+        self.priced_at, factors = self.fetched, {}
+        for name, step in steps.items():
+            shape = self.shapes[name]
+            if shape.clock > self.now and not 1 / _DRIFT < step / shape.step < _DRIFT:
+                factors[name], shape.step = step / shape.step, step
+                shape.clock = self.now + (shape.clock - self.now) * factors[name]
+        return factors
