@@ -179,7 +179,7 @@ class IterateSpider(MiningSpider[IterateArguments]):
             lines.append(f"Stopped after {self._bounds.max_misses:,} missing in a row (max_misses).")
         if left_out := self.crawler.stats.get_value(indexes.LEFT_OUT):
             lines.append(f"Warning: links that were not followed, being scripts or nofollow: {left_out:,}")
-        return lines
+        return [*lines, *self._walker.warnings()]
 
     def _save_scans(self, connection: Connection) -> list[str]:
         folder, saved = scans_folder(self.session.store, self.arguments.collection), 0

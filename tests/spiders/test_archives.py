@@ -142,3 +142,14 @@ def test_follow_is_killed_and_resumed_and_later_fetches_only_what_is_new(webmine
     webmine.crawl("iterate", **given)
 
     assert {path for path in site.fetched() if "doc" in path} == {"/doc/new", "/doc/1-0"}
+
+
+def test_a_selector_of_an_index_that_never_matches_is_named(webmine, serve):
+    site = serve({"/": index(["/doc"], '<a href="/?p=2">Next</a>'), "/doc": article(1)})
+
+    failed = webmine.crawl("iterate", url=site.url, follow="li a", cluster="no", check=False)
+    done = webmine.crawl("iterate", url=site.url, follow="td a", next_page="a.on", cluster="no")
+
+    assert failed.returncode == 1 and "(follow li a picks no link)" in failed.stderr
+    assert "Warning: follow li a picks no link" in failed.stdout
+    assert "Warning: next_page a.on picks no link" in done.stdout and "follow" not in done.stdout

@@ -33,5 +33,5 @@ def verdict(connection: Connection, crawl: crawls.Crawl, counts: Mapping[str, in
     commonest = max(asked, key=lambda outcome: asked[outcome])
     url, detail = crawls.example_of(connection, crawl, commonest)
     example = f"{url} ({detail})" if detail else url
-    advice = ADVICE.get(commonest, "Check the address, then run the same command again.")
+    advice = ADVICE.get(commonest, "Check the address and any selector, then run again.")
     return f"No page could be read: {describe_counts(asked)}. For example {example}. {advice}"

@@ -16,6 +16,8 @@ from webmine.pages.reading import Kind, decode, kind_of, read_page
 
 _RELEASED_OPTIONS = ("selector", "judgments", "links", "link_context", "profile")
 
+PICKS_NO_TEXT = "picks no text"  # follows a selector in the detail of an outcome
+
 
 @dataclass(frozen=True)
 class ReadingOptions:
@@ -88,7 +90,7 @@ def read_source(
         whole = _read(body, url, content_type, options, markdown)
         unmatched = None
         if (selector := options.selector) and not whole.text:
-            unmatched = NotRead(Outcome.NO_TEXT, f"{selector.kind} {selector.expression} picks no text")
+            unmatched = NotRead(Outcome.NO_TEXT, f"{selector.kind} {selector.expression} {PICKS_NO_TEXT}")
             if must_match and not whole.is_script_shell:
                 raise unmatched
         if options.fields and kind_of(body, content_type) is Kind.HTML:

@@ -36,6 +36,19 @@ class IndexWalker:
         self._spider, self._fetcher = spider, fetcher
         self._template = spider.arguments.template
         self._reader = RenderingReader(spider, FrameReader(spider, self._read).read)
+        self._has_read_page = self._has_found_document = self._has_found_next_page = False
+
+    def warnings(self) -> list[str]:
+        """Name a selector that found nothing in this run, as happens when a site changes its layout."""
+        given = self._spider.arguments
+        if self._has_read_page and not self._has_found_document:
+            return [f"Warning: follow {given.follow.expression} picks no link on any index that was read."]
+        if given.next_page and self._has_found_document and not self._has_found_next_page:
+            return [
+                f"Warning: next_page {given.next_page.expression} picks no link on any index that was read, "
+                "so only their first pages were."
+            ]
+        return []
 
     async def walk(self, visit: Visit) -> None:
         """Give the visit its outcome, and the addresses that it leads to. Raises Postponed.
@@ -100,6 +113,9 @@ class IndexWalker:
         page = await self._spider.pool.run(read_index, *source, given.follow, given.next_page, page_number)
         if not page.documents and reading.problem and reading.problem.outcome != Outcome.NO_TEXT:
             raise reading.problem
+        self._has_read_page = True
+        self._has_found_document |= bool(page.documents)
+        self._has_found_next_page |= page.next_page is not None
         return page
 
     async def _read(self, visit: Visit) -> Reading:

@@ -51,7 +51,7 @@ def judge(visit: Visit, name: str) -> None:
     strayed = visit.url != visit.task.url and name not in _after_host(visit.url)
     if is_answer and strayed and _is_front_page(visit.url, visit.task.url):
         visit.set_aside(NotRead(Outcome.MISSING, "redirects to the front page"))
-    elif visit.outcome in ABSENCES:
+    elif visit.outcome in ABSENCES and visit.outcome != Outcome.MISSING:
         visit.set_aside(NotRead(Outcome.MISSING, visit.outcome))
     elif visit.outcome == Outcome.NO_TEXT:
         visit.set_aside(NotRead(Outcome.MISSING, visit.detail or "an answer without text"))
