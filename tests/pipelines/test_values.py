@@ -40,6 +40,7 @@ class Loaded(scrapy.Item):
     [
         {"url": "u", "text": "a\nb", "office": "Port"},
         {"url": "u", "text": "a\nb", "title": None, "fields": {"office": "Port"}},
+        {"url": "u", "text": b"a\nb", "office": "Port"},
         Notice("u", "a\nb", "Port"),
         Defined("u", "a\nb", "Port"),
         Loaded(url=["u"], text=["a", "b"], office="Port"),

@@ -65,6 +65,13 @@ class Mine(scrapy.Spider):
     def parse(self, response):
         yield ITEM
 """
+OUTDATED = """
+class Mine(scrapy.Spider):
+    name = "mine"
+
+    def start_requests(self):
+        yield scrapy.Request("URL/")
+"""
 
 
 @pytest.fixture
@@ -118,10 +125,13 @@ def test_a_spider_that_follows_links_in_circles(run, serve, store, tmp_path):
     feed = [json.loads(line) for line in (tmp_path / "feed.jsonl").open()]
     assert {"price": 3} in feed and len(feed) == len(pages) + 1
     assert "Report:" in done.stdout and "oops" in done.stderr
+    assert "replaced" not in done.stdout  # the start page came twice, unchanged
 
 
 def test_a_crawl_spider_with_our_arguments(run, serve, store):
-    site = serve(tree_site(7))
+    tree = tree_site(7)
+    in_koi8 = Reply("<nav>Приказ</nav>".encode("koi8-r"), content_type="text/html; charset=koi8-r")
+    site = serve(lambda asked: in_koi8 if asked.path == "/p/5" else tree(asked))
 
     run(CRAWLING, site, "-a", "collection=tree", "-a", "cluster=no", "-a", "css=nav")
 
@@ -129,7 +139,7 @@ def test_a_crawl_spider_with_our_arguments(run, serve, store):
     assert {(path, page.collection) for path, page in pages.items()} == {
         (f"/p/{n}", "tree") for n in range(7)
     }
-    assert pages["/p/6"].text == "more"
+    assert pages["/p/6"].text == "more" and pages["/p/5"].text == "Приказ"
 
 
 def test_a_sitemap_spider_keeps_the_crawl_delay(run, serve, store):
@@ -157,3 +167,9 @@ def test_the_exit_status_says_whether_it_did_its_work(run, serve, answer, item, 
 
     assert done.returncode == status and said in done.stdout + done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_spider_from_an_older_tutorial_is_told_what_to_rename(run, serve):
+    done = run(OUTDATED, serve({}), check=False)
+
+    assert done.returncode == 1 and "Rename it to `async def start(self)`" in done.stderr

@@ -1,6 +1,7 @@
 """The adapter that gives a plain spider a run in the store. The spider itself still decides what to fetch."""
 
 import asyncio
+import sys
 from collections.abc import Mapping
 from dataclasses import fields
 from itertools import count
@@ -29,6 +30,7 @@ from webmine.outcomes import NotRead, Outcome
 from webmine.store import runs
 from webmine.store.frontier import hosts, queue
 from webmine.store.frontier.queue import Task
+from webmine.text.wording import counted
 from webmine.urls import MAX_URL_LENGTH, host_of
 
 _HEARTBEAT_SECONDS = 1.0
@@ -54,9 +56,10 @@ class SpiderAdapter(MiningSpider[Arguments]):
         self._plain = spider
         self._task_ids = count(1)
         self._other_items = 0
-        self._page_items = 0
+        self._replacing_items = 0
         self._unclear_dates = 0
-        self._page_urls: set[str] = set()
+        self._page_hashes: dict[str, int] = {}  # by address
+        self._content_types: dict[int, str] = {}  # by the hash of a response's body
         self._robots_headers: dict[str, str] = {}
         self._beating: asyncio.Task[None] | None = None
         # The spider's own attributes may have the names of our arguments, and mean something else.
@@ -66,7 +69,7 @@ class SpiderAdapter(MiningSpider[Arguments]):
             given.setdefault("collection", collection)
         self.start_run(given)
         self.crawler.signals.connect(self._start_beating, signals.engine_started)
-        self.crawler.signals.connect(self._note_robots_header, signals.response_received)
+        self.crawler.signals.connect(self._note_headers, signals.response_received)
 
     def configure(self) -> None:
         """The spider has checked its own arguments."""
@@ -85,9 +88,12 @@ class SpiderAdapter(MiningSpider[Arguments]):
         if page is None:
             self._other_items += 1
             return None
-        self._page_items += 1
-        self._page_urls.add(page.url)
-        headers = {"content-type": page.content_type, "x-robots-tag": self._robots_headers.get(page.url, "")}
+        # Scrapy fetches a start page again if a link leads to it. That item replaces nothing.
+        page_hash = hash((page.body, page.label, repr(page.values)))
+        self._replacing_items += self._page_hashes.get(page.url, page_hash) != page_hash
+        self._page_hashes[page.url] = page_hash
+        content_type = page.content_type or self._content_types.get(hash(page.body), "text/html")
+        headers = {"content-type": content_type, "x-robots-tag": self._robots_headers.get(page.url, "")}
         task = self._new_task(page.url)
         visit = Visit(task, page.url, body=page.body, headers=headers, given=page.values, label=page.label)
         try:
@@ -128,8 +134,10 @@ class SpiderAdapter(MiningSpider[Arguments]):
         session.is_complete = session.is_closer = close_reason not in _INTERRUPTIONS
 
     def explain_failure(self, connection: Connection, counts: Mapping[str, int]) -> str | None:
-        if self._other_items and not self._page_items:
+        if self._other_items and not self._page_hashes:
             return None
+        if not counts and hasattr(self._plain, "start_requests") and type(self._plain).start is Spider.start:
+            return "Scrapy no longer calls `start_requests`. Rename it to `async def start(self)`."
         if not counts:
             return "The spider yielded no item. A page is an item with `url`, and either `html` or `text`."
         return super().explain_failure(connection, counts)
@@ -142,13 +150,13 @@ class SpiderAdapter(MiningSpider[Arguments]):
             )
         if self._unclear_dates:
             lines.append(
-                f"Warning: {self._unclear_dates:,} items have a `published` that is not one clear date. "
+                f"Warning: the `published` of {counted(self._unclear_dates, 'item')} is not one clear date. "
                 "It is kept in the field published_as_given. Give it as 2024-01-31."
             )
-        if repeats := self._page_items - len(self._page_urls):
+        if self._replacing_items:
             lines.append(
-                f"Warning: {repeats:,} items replaced an earlier one with the same url. "
-                "To keep them all, give each a url of its own, such as one with a #fragment."
+                f"Warning: {counted(self._replacing_items, 'item')} replaced a different one with the same "
+                "url. To keep them all, give each a url of its own, such as one with a #fragment."
             )
         return lines
 
@@ -163,8 +171,10 @@ class SpiderAdapter(MiningSpider[Arguments]):
         self.session.in_flight[task.id] = task
         return task
 
-    def _note_robots_header(self, response: Response) -> None:
-        """An item does not say which response it came from, so the header is kept by address."""
+    def _note_headers(self, response: Response) -> None:
+        """An item does not say which response it came from, so its address or its bytes must tell."""
+        if content_type := response.headers.get("Content-Type"):
+            self._content_types[hash(response.body)] = sys.intern(content_type.decode("latin-1"))
         if lines := response.headers.getlist("X-Robots-Tag"):
             self._robots_headers[response.url] = b"\n".join(lines).decode("latin-1")
 

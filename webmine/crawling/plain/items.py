@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from itemadapter import ItemAdapter
 
 from webmine.library.prepare import storable
+from webmine.pages.reading import decode
 
 _OWN_KEYS = ("url", "html", "text", "title", "published", "label")
 
@@ -12,7 +13,7 @@ _OWN_KEYS = ("url", "html", "text", "title", "published", "label")
 class GivenPage(NamedTuple):
     url: str
     body: bytes
-    content_type: str
+    content_type: str | None  # None for bytes, whose type only their response can tell
     label: str | None
     values: dict[str, Any]  # the title, published, text and fields that override what is read
 
@@ -28,9 +29,11 @@ def given_page(item: Any) -> GivenPage | None:
     fields = {name: value for name, value in keys.items() if name not in _OWN_KEYS}
     if isinstance(fields.get("fields"), dict):
         fields |= fields.pop("fields")
-    body, content_type = html or b"", "text/html"
+    body, content_type = html or b"", None
     if not isinstance(body, bytes):
         body, content_type = str(body).encode(errors="replace"), "text/html; charset=utf-8"
+    if text is not None:
+        text = decode(text, "text/plain") if isinstance(text, bytes) else str(text)
     values = {"title": title and str(title), "published": published, "text": text, "fields": fields}
     return GivenPage(
         storable(str(url)).strip(),
