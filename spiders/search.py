@@ -25,6 +25,7 @@ from webmine.items import Visit
 from webmine.library.prepare import storable
 from webmine.library.search.keywords import clean_keyword, keyword_key
 from webmine.library.search.local_engine import restore_page, search_collection
+from webmine.library.search.results import reading_lists
 from webmine.library.syllabus.reading import Syllabus, Topic, read_syllabus
 from webmine.outcomes import Outcome
 from webmine.pages.filter.profile import Profile
@@ -200,7 +201,6 @@ class SearchSpider(MiningSpider[SearchArguments]):
 
     def closing_analysis(self) -> list[RenderableType]:
         from webmine.display.reading_lists import render_reading_lists
-        from webmine.library.search.results import reading_lists
         from webmine.library.search.tiers import assign_tiers
 
         given, store = self.arguments, self.session.store

@@ -7,6 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from whoosh.lang.stopwords import stoplists
+
 from webmine.errors import WebmineError
 from webmine.text.tokens import fold
 
@@ -74,7 +76,6 @@ def stop_words(language: str | None) -> frozenset[str]:
 
     Snowball's lists come first: those of stopwords-iso cover more languages, but hold some nouns.
     """
-    from whoosh.lang.stopwords import stoplists
 
     words = stoplists.get(language or ENGLISH)
     if words is None:

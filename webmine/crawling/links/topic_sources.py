@@ -17,6 +17,8 @@ from webmine.errors import SearchError
 from webmine.library.files.examples import example_text
 from webmine.library.search.keywords import keyword_key
 from webmine.library.search.results import reading_lists
+from webmine.mining.evidence import Candidate
+from webmine.mining.impact import Tier, consensus_tiers
 from webmine.outcomes import NotRead, http_outcome
 from webmine.store.schema import pages, searches
 from webmine.urls import absolute_url
@@ -37,8 +39,6 @@ async def fetch_examples(spider: MiningSpider[Any], urls: list[str]) -> list[Exa
 
 
 async def search_for_examples(spider: MiningSpider[Any], client: EngineClient, keyword: str) -> list[Example]:
-    from webmine.mining.evidence import Candidate
-    from webmine.mining.impact import Tier, consensus_tiers
 
     engine, hits = await client.search(keyword, _SEARCHED_RESULTS)
     read = await fetch_examples(spider, [url for hit in hits if (url := absolute_url(hit.url))])

@@ -4,11 +4,11 @@ from typing import Any
 
 from webmine.text.density import measure_keyword
 from webmine.text.languages import detect_language
+from webmine.text.subjectivity import subjectivity
 from webmine.text.tokens import tokenize
 
 
 def measure_for(keywords: list[str], text: str) -> list[dict[str, Any]]:
-    from webmine.text.subjectivity import subjectivity
 
     tokens, opinion, language = tokenize(text), subjectivity(text), detect_language(text)
     return [

@@ -55,7 +55,7 @@ def assign_tiers(
     with store.read() as connection:
         newest = connection.execute(select(searches).where(searches.c.id.in_(newest_search_ids(collection))))
         jobs = [
-            _Job(connection, search, method, max_subjectivity)
+            _SearchToJudge(connection, search, method, max_subjectivity)
             for search in newest.all()
             if keys is None or search.keyword_key in keys
         ]
@@ -68,7 +68,9 @@ def reassign_tiers(store: Store, collection: str) -> list[str]:
         standing = connection.execute(
             select(searches).where(searches.c.id.in_(latest_search_ids(collection)))
         )
-        jobs = [_Job(connection, search, *_settings_of(connection, search)) for search in standing.all()]
+        jobs = [
+            _SearchToJudge(connection, search, *_settings_of(connection, search)) for search in standing.all()
+        ]
     return _Judge(store, collection).judge(jobs)
 
 
@@ -82,7 +84,7 @@ def _settings_of(connection: Connection, search: _Row) -> tuple[str, float | Non
     return given.get("method", METHODS[0]).lower(), float(limit) if limit else None
 
 
-class _Job:
+class _SearchToJudge:
     """One search to judge, with its results that were read."""
 
     def __init__(self, connection: Connection, search: _Row, method: str, limit: float | None) -> None:
@@ -109,7 +111,7 @@ class _Judge:
         with store.read() as connection:
             self._units = units(connection, collection)
 
-    def judge(self, jobs: list[_Job]) -> list[str]:
+    def judge(self, jobs: list[_SearchToJudge]) -> list[str]:
         """The density fit is saved as an analysis whichever the method."""
         jobs.sort(key=lambda job: job.search.id)
         points = {
@@ -136,7 +138,7 @@ class _Judge:
             save_analysis(connection, self._collection, ANALYSIS, summary)
         return warnings
 
-    def _other_points(self, jobs: list[_Job]) -> list[tuple[int, float]]:
+    def _other_points(self, jobs: list[_SearchToJudge]) -> list[tuple[int, float]]:
         """The rank and density of the other keywords' results: the published fit is over all of them."""
         judged = {job.search.keyword_key for job in jobs}
         query = select(searches.c.keyword_key, results.c.rank, results.c.density).join_from(results, searches)
@@ -159,7 +161,7 @@ class _Judge:
             page_of = {page.id: page for page in found}
         return [_candidate(row, page_of.get(row.page_id)) for row in rows]
 
-    def _by_consensus(self, job: _Job, candidates: list[Candidate]) -> list[Verdict]:
+    def _by_consensus(self, job: _SearchToJudge, candidates: list[Candidate]) -> list[Verdict]:
         if not candidates:
             return []
         self._loaded = load_model(self._model_name)
@@ -173,7 +175,9 @@ class _Judge:
 
         return consensus_tiers(job.search.keyword, candidates, model, embed, self._unit(job))
 
-    def _advice(self, job: _Job, candidates: list[Candidate], verdicts: list[Verdict]) -> str | None:
+    def _advice(
+        self, job: _SearchToJudge, candidates: list[Candidate], verdicts: list[Verdict]
+    ) -> str | None:
         if any(verdict.tier is Tier.HIGH for verdict in verdicts) or (verdicts and job.method == "density"):
             return None
         if job.listed and not job.read:
@@ -183,7 +187,7 @@ class _Judge:
         texts = (f"{candidate.title}\n{candidate.text}" for candidate in candidates)
         return advise(job.search.keyword, self._unit(job), texts, self._stored_words)
 
-    def _unit(self, job: _Job) -> str:
+    def _unit(self, job: _SearchToJudge) -> str:
         return unit_subject(self._units.get(job.search.keyword_key, ""))
 
     @cached_property
@@ -227,7 +231,7 @@ def _with_caution(verdict: Verdict, row: _Row) -> Verdict:
     return verdict._replace(reason=verdict.reason + " It shows keyword stuffing.") if row.stuffed else verdict
 
 
-def _save(connection: Connection, job: _Job, verdicts: list[Verdict]) -> None:
+def _save(connection: Connection, job: _SearchToJudge, verdicts: list[Verdict]) -> None:
     changes = [
         _UNJUDGED | {"at_rank": rank, "outcome": outcome, "detail": detail}
         for rank, (outcome, detail) in job.left_out.items()
@@ -246,7 +250,7 @@ def _save(connection: Connection, job: _Job, verdicts: list[Verdict]) -> None:
     connection.execute(update(searches).where(searches.c.id == job.search.id), settings)
 
 
-def _warnings(jobs: list[_Job]) -> list[str]:
+def _warnings(jobs: list[_SearchToJudge]) -> list[str]:
     read = [job for job in jobs if job.read]
     # keyword_count misses other forms of a word, so a keyword that a page explains is not doubted.
     doubtful = [job for job in read if job.advice or job.method == "density"]

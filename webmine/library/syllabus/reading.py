@@ -13,6 +13,7 @@ from webmine.library.files.tables import TABLE_SUFFIXES, Row, read_table
 from webmine.library.search.keywords import clean_keyword, keyword_key
 from webmine.library.syllabus.lines import SEVERAL_COLUMNS, Line, take_apart
 from webmine.library.syllabus.outline import read_outline
+from webmine.library.syllabus.word import word_as_text
 from webmine.outcomes import NotRead
 from webmine.pages.typed_files import decode_saved
 from webmine.text.wording import counted
@@ -64,7 +65,6 @@ def read_syllabus(path: str | Path) -> Syllabus:
     path = Path(path).expanduser()
     if path.suffix.lower() != ".docx":
         return _syllabus_in(path)
-    from webmine.library.syllabus.word import word_as_text
 
     try:
         text = word_as_text(path.read_bytes())

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, Select, bindparam, delete, select, update
 
 from webmine.pages.judgments.fields import is_judgment, printed_bench
+from webmine.pages.judgments.judges import merge_benches
 from webmine.store.database import Store
 from webmine.store.fulltext.index import Index
 from webmine.store.judgments.schema import citations, unlinked_judgments
@@ -62,7 +63,6 @@ def _link_citations(connection: Connection, collection: str, judgments: Sequence
 
 
 def _merge_judges(connection: Connection, collection: str, judgments: Sequence[Row[Any]]) -> None:
-    from webmine.pages.judgments.judges import merge_benches
 
     benches = [(printed_bench(page.fields), page.published and page.published.year) for page in judgments]
     index = Index(connection, collection)
