@@ -14,6 +14,7 @@ from scrapy.commands import BaseRunSpiderCommand
 from scrapy.settings import SETTINGS_PRIORITIES
 
 from webmine.crawling.arguments import Arguments
+from webmine.crawling.components import keep_our_components
 from webmine.crawling.current import mining_spider, typed_arguments
 from webmine.crawling.spider import MiningSpider
 from webmine.errors import WebmineError
@@ -36,6 +37,7 @@ class RunningCommand(BaseRunSpiderCommand):
         assert self.crawler_process is not None
         _quieten_logs(self._is_brief)
         crawler = self.crawler_process.create_crawler(spider)
+        keep_our_components(crawler.settings)
         typed_arguments(crawler).update(arguments)
         crawling = self.crawler_process.crawl(crawler, **_taken_by(crawler.spidercls, arguments))
         self.crawler_process.start()
