@@ -63,6 +63,26 @@ class Page:
     fields: dict[str, Any]
     keywords: list[dict[str, Any]]
 
+    # Most pipelines are written for the dict that their spider yields, whose other keys are now in `fields`.
+
+    def keys(self) -> list[str]:
+        return list(Page.__annotations__)
+
+    def __contains__(self, name: str) -> bool:
+        return name in Page.__annotations__ or name in self.fields
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self, name) if name in Page.__annotations__ else self.fields[name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        if name in Page.__annotations__:
+            setattr(self, name, value)
+        else:
+            self.fields[name] = value
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401
+
 
 class PageInProgress(Page):
     """A page as the pipelines from cleaning to storage get it. ItemAdapter shows only the fields of Page."""

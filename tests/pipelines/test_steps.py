@@ -110,6 +110,21 @@ def test_storage_keeps_and_counts_the_item_as_it_arrives(spider, store):
     assert (row.collection, row.title, row.word_count, row.fields) == ("notes", "Own", 3, {"office": "Port"})
 
 
+def test_a_pipeline_may_treat_the_page_as_the_dict_that_its_spider_gave(spider, store):
+    class ByKey:
+        from_crawler = classmethod(lambda cls, crawler: cls())
+
+        async def process_item(self, item):
+            item["text"], item["town"] = item["text"].upper(), item["office"]
+            assert "office" in item and item.get("price", 0) == 0 and dict(item)["url"] == URL
+            return item
+
+    through(spider, [ByKey, StoragePipeline], {"text": "Zebras graze.", "office": "Port"})
+
+    (row,) = stored_pages(store)
+    assert (row.text, row.fields) == ("ZEBRAS GRAZE.", {"office": "Port", "town": "Port"})
+
+
 def test_the_closing_analysis_marks_copies_and_writes_the_report(spider, store):
     analysis = ClosingAnalysisPipeline.from_crawler(spider.crawler)
     storage = StoragePipeline.from_crawler(spider.crawler)

@@ -20,10 +20,14 @@ class OnlyPages:
         assert item.text and spider.name == "mine"
         return item
 
+class Signing:
+    def process_request(self, request):
+        request.headers["From"] = "me"
+
 class Mine(scrapy.Spider):
     name = "mine"
     start_urls = ["URL/"]
-    custom_settings = {"ITEM_PIPELINES": {OnlyPages: 250}}
+    custom_settings = {"ITEM_PIPELINES": {OnlyPages: 250}, "DOWNLOADER_MIDDLEWARES": {Signing: 500}}
     css = "an attribute of its own"
 
     def parse(self, response):
@@ -87,7 +91,7 @@ def run(webmine, tmp_path):
 
 def test_a_spider_that_follows_links_in_circles(run, serve, store, tmp_path):
     elsewhere = serve({"/": article(9)}, "127.0.0.2")
-    links = ["/a", "/old", "/gone", "/secret", "/hidden", "/broken", "/bug", f"{elsewhere.url}/"]
+    links = ["/a", "/old", "/gone", "/secret", "/hidden", "/broken", "/bug", "/pdf", f"{elsewhere.url}/"]
     site = serve(
         {
             "/robots.txt": "User-agent: *\nDisallow: /secret",
@@ -99,6 +103,7 @@ def test_a_spider_that_follows_links_in_circles(run, serve, store, tmp_path):
             "/hidden": Reply(article(4), headers={"X-Robots-Tag": "noindex"}),
             "/broken": RESET,
             "/bug": article(5),
+            "/pdf": Reply(b"%PDF-1.4\0\1", content_type="application/pdf"),
         }
     )
 
@@ -110,11 +115,13 @@ def test_a_spider_that_follows_links_in_circles(run, serve, store, tmp_path):
         "/secret": "robots",
         "/hidden": "noindex",
         "/bug": "unreadable",
+        "/pdf": "unsupported type",
         "/broken": "connection failed",
         f"{elsewhere.url}/": "private address",
     }
     assert site.fetched().count("/a") == 1 and "/secret" not in site.fetched() and not elsewhere.log
     assert all(asked.headers["User-Agent"].startswith("webmine/") for asked in site.log)
+    assert all(asked.headers["From"] == "me" for asked in site.log)
     pages = stored(store, site)
     assert (pages["/a"].collection, pages["/a"].title, pages["/a"].text) == ("mine", "Article 1", prose(1))
     assert (pages["/#both"].title, pages["/#both"].text) == ("Article 0", "Picked words.")

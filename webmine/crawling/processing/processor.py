@@ -5,8 +5,8 @@ from typing import Any, Self
 
 from scrapy import signals as scrapy_signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DropItem
-from scrapy.http import Response
+from scrapy.exceptions import DropItem, NotSupported
+from scrapy.http import Response, TextResponse
 from twisted.python.failure import Failure
 
 from webmine.crawling.plain.adapter import adapt_if_plain
@@ -20,6 +20,7 @@ from webmine.items import Page, PageInProgress, Visit
 from webmine.outcomes import NotRead, Outcome
 
 _MAX_DETAIL = 200
+_NOT_TEXT = (Outcome.UNSUPPORTED_TYPE, "the callback took a file for text; yield its response.body as `html`")
 
 
 class ItemProcessor:
@@ -112,7 +113,9 @@ class ItemProcessor:
             spider.session.fail(failure.value)
         elif task := spider.task_of(request):
             visit = Visit(task, request.url)
-            visit.set_aside(_reason_of(failure.value))
+            is_file = isinstance(response, Response) and not isinstance(response, TextResponse)
+            took_file_for_text = is_file and isinstance(failure.value, AttributeError | NotSupported)
+            visit.set_aside(NotRead(*_NOT_TEXT) if took_file_for_text else _reason_of(failure.value))
             spider.recorder.record_soon(visit)
 
 
