@@ -1,9 +1,10 @@
-"""The closing analysis: duplicates, tiers, clusters and the report, all read from the store."""
+"""The closing analysis: duplicates, changes, tiers, clusters and the report, all read from the store."""
 
 import logging
 from typing import Any
 
 from webmine.crawling.processing import signals
+from webmine.crawling.processing.digesting import Digesting
 from webmine.crawling.spider import MiningSpider
 from webmine.library.duplicates import mark_duplicates
 from webmine.store.judgments.linking import link_judgments
@@ -18,17 +19,25 @@ class ClosingAnalysisPipeline(Pipeline):
         super().__init__(spider)
         self._session = spider.session
         self._store, self._collection = spider.session.store, spider.arguments.collection
+        self._digesting = Digesting(spider)
         spider.crawler.signals.connect(self._analyse, signals.crawl_ended)
 
     def _analyse(self) -> None:
         session = self._session
-        if not session.stores_pages or not self.spider.has_pages_to_analyse():
+        if not session.stores_pages:
+            return
+        if not self.spider.has_pages_to_analyse():
+            if session.counts:  # its pages may all be gone
+                session.attempt("search for changes", self._digesting.note_pages)
+                session.attempt("digest", self._digest)
             return
         session.attempt("search for duplicates", self._mark_duplicates)
         session.attempt("linking of judgments", lambda: link_judgments(self._store, self._collection))
+        session.attempt("search for changes", self._digesting.note_pages)
         session.attempt("ranking", self._run_spider_analysis)
         if self.spider.arguments.cluster:
             session.attempt("clustering", self._cluster)
+        session.attempt("digest", self._digest)
         session.attempt("report", self._report)
 
     def _mark_duplicates(self) -> None:
@@ -50,6 +59,14 @@ class ClosingAnalysisPipeline(Pipeline):
             categories = len(topics.taxonomy.categories)
             self._session.summary.append(f"Categories, with their measures in the report: {categories:,}")
             self._session.summary += topics.notes
+
+    def _digest(self) -> None:
+        from webmine.web.digest import write_digest
+
+        if not (digest := self._digesting.finish()) or (digest.is_first and not digest.counts):
+            return
+        if paths := write_digest(self._store, self._collection):
+            self._session.summary.append(f"Digest ({digest.summary}): {paths[0]}")
 
     def _report(self) -> None:
         from webmine.web.report import write_report

@@ -11,6 +11,7 @@ from webmine.crawling.spider import MiningSpider
 from webmine.items import PageInProgress, Visit
 from webmine.outcomes import Outcome
 from webmine.store import pages
+from webmine.store.changes.uncompared import save_crawled_pages
 
 from .base import PagePipeline
 
@@ -36,7 +37,8 @@ class StoragePipeline(PagePipeline):
         for visit in visits:
             visit.deletes_page |= visit.outcome == Outcome.BLOCKED
         visits = [visit for visit in visits if not visit.is_held]
-        page_ids = pages.save_pages(connection, collection, [visit.page for visit in visits if visit.page])
+        read = [visit.page for visit in visits if visit.page]
+        page_ids = save_crawled_pages(connection, collection, self.spider.session.crawl.id, read)
         pages.save_sources(connection, collection, {v.task.url: v.kept_file for v in visits if v.kept_file})
         for visit in visits:
             if visit.page:

@@ -94,6 +94,7 @@ WEBMINE_MAX_WAIT = 300
 WEBMINE_READ_TIMEOUT = 60
 WEBMINE_RENDER_TIMEOUT = 20
 WEBMINE_STORE_PATIENCE = 120
+WEBMINE_VERSIONS = 10
 WEBMINE_WORKERS = min(os.cpu_count() or 1, 8)
 
 globals().update({name: value for name, value in os.environ.items() if name.startswith("WEBMINE_") and value})

@@ -7,6 +7,7 @@ import typer
 from webmine.cli import (
     analysis,
     cases,
+    changes,
     crawl,
     demo,
     extract,
@@ -36,6 +37,7 @@ app.command()(demo.demo)
 app.command()(transfer.export)
 app.command()(transfer.originals)
 app.command("import")(transfer.import_)
+app.command()(changes.changes)
 app.command()(reread.reread)
 app.command()(extract.extract)
 app.command("filter")(filter_)

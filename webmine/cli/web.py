@@ -16,10 +16,13 @@ def report(
     ] = None,
 ) -> None:
     """Write a collection's report, one self-contained HTML file, and print its path."""
+    from webmine.web.digest import write_digest
     from webmine.web.report import write_report
 
     with open_collection(collection) as (store, name):
         print(write_report(store, name, output))
+        if output is None:  # on a node that did not crawl, there is none yet
+            write_digest(store, name)
 
 
 def serve(

@@ -1,4 +1,4 @@
-"""Rename and remove, then write this node's report again. The library only deletes the stale one."""
+"""Rename and remove, then write this node's report and digest again. The library only deletes the stale ones."""
 
 from collections.abc import Sequence
 
@@ -24,10 +24,12 @@ def remove_pages(store: Store, collection: str, urls: Sequence[str] = (), *, sit
 
 
 def _with_report(store: Store, collection: str, tidied: Tidied) -> Tidied:
+    from webmine.web.digest import write_digest
     from webmine.web.report import write_report
 
     try:
         write_report(store, collection)
+        write_digest(store, collection)
     except StoreError as error:
         tidied.notes.append(str(error))
     return tidied

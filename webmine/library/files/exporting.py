@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, select
 
 from webmine.errors import InputError
+from webmine.library.changes.tables import change_rows, changes_query, version_rows, versions_query
 from webmine.library.explore.case_law import cited_in
 from webmine.library.files.passages import passage_rows
 from webmine.library.files.writers import Rows, Table, Written, write_table
@@ -27,7 +28,7 @@ from webmine.store.schema import crawls, frontier, page_parts, pages
 from webmine.store.sets import members_of
 from webmine.store.taxonomy.taxonomies import page_categories
 
-TABLES = ("results", "pages", "records", "runs", "fetches", "passages", "citations")
+TABLES = ("results", "pages", "records", "runs", "fetches", "passages", "citations", "changes", "versions")
 
 
 def _columns(names: str, **types: type) -> dict[str, type]:
@@ -57,6 +58,8 @@ _PAGES = _columns(
 _RECORDS = _columns("url region position text fields", region=int, position=int, fields=dict)
 _PASSAGES = _columns("url position heading anchor text markdown title passage_url", position=int)
 _CITATIONS = _columns("url citation cited_url name sentence main_citation")
+_CHANGES = _columns("url change at added removed title detail run", at=datetime, run=int)
+_VERSIONS = _columns("url title replaced_at text", replaced_at=datetime)
 _RUNS = _columns(
     "id job spider collection arguments status started_at seen_at counts remaining error machine",
     **dict.fromkeys(["id", "remaining"], int),
@@ -112,6 +115,8 @@ def open_table(
             "fetches": source.fetches,
             "passages": source.passages,
             "citations": source.citations,
+            "changes": source.changes,
+            "versions": source.versions,
         }
         yield builders[table]()
 
@@ -189,14 +194,20 @@ class _Source:
         return Table("passages", _PASSAGES, rows)
 
     def citations(self) -> Table:
-        query = cited_in(self.collection)
-        if self.members is not None:
-            query = query.where(pages.c.id.in_(self.members))
+        query = self._in_set(cited_in(self.collection))
         return Table(
             "citations",
             _CITATIONS,
             lambda: ({key: row[key] for key in _CITATIONS} for row in self._stream(query)),
         )
+
+    def changes(self) -> Table:
+        query = self._in_set(changes_query(self.collection))
+        return Table("changes", _CHANGES, lambda: change_rows(self._stream(query)))
+
+    def versions(self) -> Table:
+        query = self._in_set(versions_query(self.collection))
+        return Table("versions", _VERSIONS, lambda: version_rows(self._stream(query)))
 
     def runs(self) -> Table:
         rows = [_with_times(run, _RUNS) for run in reversed(list_runs(self.connection, self.collection))]
@@ -214,10 +225,11 @@ class _Source:
 
         return Table("fetches", _FETCHES, rows)
 
+    def _in_set(self, query: Select[Any]) -> Select[Any]:
+        return query if self.members is None else query.where(pages.c.id.in_(self.members))
+
     def _of_pages(self, query: Select[Any]) -> Rows:
-        if self.members is not None:
-            query = query.where(pages.c.id.in_(self.members))
-        return self._stream(query.where(pages.c.collection == self.collection).order_by(pages.c.id))
+        return self._stream(self._in_set(query).where(pages.c.collection == self.collection).order_by(pages.c.id))
 
     def _stream(self, query: Select[Any]) -> Rows:
         rows = self.cursors.enter_context(self.connection.execute(query.execution_options(yield_per=200)))

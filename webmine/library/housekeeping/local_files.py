@@ -29,9 +29,16 @@ def report_path(store: Store, collection: str) -> Path:
     return store.directory / "reports" / f"{file_stem(collection)}.html"
 
 
+def digest_paths(store: Store, collection: str) -> tuple[Path, Path]:
+    """The digest's page and its feed."""
+    folder, stem = store.directory / "digests", file_stem(collection)
+    return folder / f"{stem}.html", folder / f"{stem}.atom"
+
+
 def reports_of(store: Store, collection: str) -> list[Path]:
-    """The report, and the files beside it that share its stem."""
-    return list((store.directory / "reports").glob(f"{file_stem(collection)}.*"))
+    """The report, the files beside it that share its stem, and the digest."""
+    reports = (store.directory / "reports").glob(f"{file_stem(collection)}.*")
+    return [*reports, *digest_paths(store, collection)]
 
 
 def scans_folder(store: Store, collection: str) -> Path:

@@ -1,9 +1,8 @@
-"""The sentences in which two texts differ, and within those the words."""
+"""The sentences in which two texts differ."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from webmine.text.differences.alignment import gaps
 from webmine.text.differences.noise import without_noise
@@ -13,10 +12,7 @@ _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b\w\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)(?<!\bvs\.) (?![a-z\d])|(?<=[。！？।]) ?(?=.)"
 )
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"(?:[{_UNSPACED}]|[^\s{_UNSPACED}]+?(?=[.,;:!?]?(?:[\s{_UNSPACED}]|$)))\s*")
 _CONTEXT_CHARACTERS = 80
-_LEAST_SHARED = 0.3  # of their words; below it, two passages are shown whole
 
 
 class Edit(NamedTuple):
@@ -25,11 +21,6 @@ class Edit(NamedTuple):
     removed: str
     added: str
     after: str = ""  # the end of the unchanged text before it
-
-
-class Piece(NamedTuple):
-    text: str
-    state: Literal["same", "removed", "added"]
 
 
 class _Sentence(NamedTuple):
@@ -67,40 +58,6 @@ def untouched_sentences(old: str, new: str) -> set[str]:
     for left, right in gaps(before, after):
         untouched.difference_update(before[left], after[right])
     return untouched
-
-
-def pieces_of(edit: Edit) -> list[Piece]:
-    """Mark the words of an edit.
-
-    >>> [tuple(piece) for piece in pieces_of(Edit("Tea is £2.", "Tea is £3."))]
-    [('Tea is ', 'same'), ('£2', 'removed'), ('£3', 'added'), ('.', 'same')]
-    """
-    old, new = _WORD.findall(edit.removed), _WORD.findall(edit.added)
-    found = list(gaps([word.strip() for word in old], [word.strip() for word in new]))
-    shared = len(new) - sum(right.stop - right.start for _, right in found)
-    if shared < _LEAST_SHARED * min(len(old), len(new)):
-        found = [(slice(0, len(old)), slice(0, len(new)))]
-    pieces, place = [], 0
-    for left, right in _merged(found, new):
-        pieces += [
-            Piece("".join(new[place : right.start]), "same"),
-            Piece("".join(old[left]), "removed"),
-            Piece("".join(new[right]), "added"),
-        ]
-        place = right.stop
-    return [piece for piece in (*pieces, Piece("".join(new[place:]), "same")) if piece.text]
-
-
-def _merged(found: list[tuple[slice, slice]], words: list[str]) -> Iterator[tuple[slice, slice]]:
-    """Join the gaps that only a short word parts, such as "of": it is shared by chance."""
-    starts = [
-        number
-        for number, (left, right) in enumerate(found)
-        if not number or len("".join(words[found[number - 1][1].stop : right.start]).strip()) > 3
-    ]
-    for first, end in pairwise([*starts, len(found)]):
-        (left, right), (last_left, last_right) = found[first], found[end - 1]
-        yield slice(left.start, last_left.stop), slice(right.start, last_right.stop)
 
 
 def _sentences(text: str) -> list[_Sentence]:

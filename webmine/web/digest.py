@@ -1,0 +1,82 @@
+"""The digest of a collection's latest runs, as a small HTML file and as an Atom feed."""
+
+import re
+import uuid
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from jinja2 import Environment
+
+from webmine.atomic import atomic_write
+from webmine.errors import InputError, StoreError
+from webmine.library.changes.history import Digest, last_checked, list_digests, load_digests
+from webmine.library.housekeeping.local_files import digest_paths
+from webmine.library.housekeeping.other_nodes import record_copy
+from webmine.store.database import Store
+from webmine.web.templating import OPTIONS, add_filters, asset, outside_link
+
+RUNS, ENTRIES = 10, 25  # in one file, and of each kind in a run
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def write_digest(store: Store, collection: str) -> tuple[Path, Path] | None:
+    """Write the page and the feed into the store's folder, if any crawl has made a digest."""
+    with store.read() as connection:
+        if last_checked(connection, collection) is None:
+            return None
+    record_copy(store, collection)
+    page, feed = digest_paths(store, collection)
+    return write_digest_to(store, collection, page), write_digest_to(store, collection, feed)
+
+
+def write_digest_to(store: Store, collection: str, path: Path, since: datetime | None = None) -> Path:
+    """The suffix says which of the two."""
+    if not (render := _FORMATS.get(path.suffix.lower())):
+        raise InputError(f"{path} must end in .html or .atom. For a table, use `webmine export changes`.")
+    text = render(store, collection, since)
+    try:
+        with atomic_write(path) as draft:
+            draft.write_bytes(text.encode(errors="replace"))
+    except OSError as error:
+        raise StoreError(f"Cannot write the digest {path}: {error.strerror}.") from error
+    return path
+
+
+def render_page(store: Store, collection: str, since: datetime | None = None) -> str:
+    styles = asset("base.css") + asset("report.css") + asset("changes.css")
+    return _render("digest.html", store, collection, since, styles=styles)
+
+
+def render_feed(store: Store, collection: str, since: datetime | None = None) -> str:
+    """An entry keeps its id for good, so a feed reader shows each run once."""
+    feed_id = uuid.uuid5(uuid.NAMESPACE_URL, f"webmine:{collection!a}").urn
+    text = _render("digest.atom", store, collection, since, feed_id=feed_id, id_of=_id_of)
+    return _NOT_XML.sub("", text)
+
+
+def _render(template: str, store: Store, collection: str, since: datetime | None, **values: object) -> str:
+    with store.read() as connection:
+        ids = list_digests(connection, collection, since)
+        shown = load_digests(connection, ids if since else ids[:RUNS], ENTRIES)
+        checked = last_checked(connection, collection)
+    environment = add_filters(Environment(**OPTIONS))
+    environment.globals.update(page_link=outside_link)
+    return environment.get_template(template).render(
+        collection=collection,
+        digests=shown,
+        earlier=len(ids) - len(shown),
+        checked=checked,
+        updated=shown[0].at if shown else checked or datetime.now(UTC),
+        **values,
+    )
+
+
+def _id_of(digest: Digest) -> str:
+    return uuid.uuid5(uuid.NAMESPACE_URL, f"webmine:{digest.id}:{digest.at.timestamp()}").urn
+
+
+_FORMATS: dict[str, Callable[[Store, str, datetime | None], str]] = {
+    **dict.fromkeys([".html", ".htm"], render_page),
+    **dict.fromkeys([".atom", ".xml"], render_feed),
+}
