@@ -18,7 +18,8 @@ _DIGESTS_SHOWN, _ENTRIES_SHOWN = 10, 50
 def changes(
     collection: CollectionOption = None,
     since: Annotated[
-        str | None, typer.Option(metavar="DATE", help="All from then on: 2024-01-31, 2024-01-31T18:00 or 30d.")
+        str | None,
+        typer.Option(metavar="DATE", help="All from then on: 2024-01-31, 2024-01-31T18:00 or 30d."),
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write an .html file or an .atom feed instead.")
@@ -49,7 +50,9 @@ def changes(
                 for line in digest_lines(digest, with_entries=not digest.is_first or digest_id == ids[0]):
                     console.print(line, soft_wrap=True)
             if not start and len(ids) > _DIGESTS_SHOWN:
-                console.print(f"\n--since DATE lists {counted(len(ids) - _DIGESTS_SHOWN, 'earlier run')} too.")
+                console.print(
+                    f"\n--since DATE lists {counted(len(ids) - _DIGESTS_SHOWN, 'earlier run')} too."
+                )
             if waiting := count_uncompared(connection, name):
                 console.print(f"\nPages that are compared when their crawl ends: {waiting:,}")
 

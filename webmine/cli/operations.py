@@ -48,8 +48,7 @@ def schedule(
     once: Annotated[bool, typer.Option("--once", help="Submit what is due, and end.")] = False,
 ) -> None:
     """Keep a timetable: give each job, when it is due, to the least busy Scrapyd node."""
-    from webmine.scheduling import clock
-    from webmine.scheduling.dispatch import dispatch
+    from webmine.scheduling import clock, webhooks
     from webmine.scheduling.timetable import read_timetable
     from webmine.store.database import Store
 
@@ -67,10 +66,15 @@ def schedule(
         return
     with Store() as store:
         if now is not None:
-            for job_id, address in dispatch(
-                store, timetable.nodes, timetable.job_named(now), datetime.now(UTC)
-            ):
+            job, due = timetable.job_named(now), datetime.now(UTC)
+            for job_id, address in clock.submit(store, timetable, job, due, due.timestamp()):
                 print(f"{job_id} runs on {address}")
+            if job.webhook:
+                print(
+                    "Waiting for its end, to call its webhook (Ctrl-C leaves that to the timetable)",
+                    flush=True,
+                )
+                webhooks.wait_for(store, timetable, job.batch_at(due))
         elif not once:
             print(f"Keeping {file}: {size} (Ctrl-C stops it)", flush=True)
             clock.keep(store, file, timetable)

@@ -15,7 +15,10 @@ _MESSAGES_SHOWN = 30
 
 def export(
     table: Annotated[
-        str, typer.Argument(help="results, pages, records, runs, fetches, passages, citations, changes or versions.")
+        str,
+        typer.Argument(
+            help="results, pages, records, runs, fetches, passages, citations, changes or versions."
+        ),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .csv, .xlsx, .jsonl or .parquet file.")],
     collection: CollectionOption = None,

@@ -32,7 +32,9 @@ def digest_lines(digest: Digest, *, with_entries: bool = True) -> Iterator[Text]
 def _entry_lines(entry: Entry) -> Iterator[Text]:
     decided = day(entry.published) if entry.kind is Kind.JUDGMENT else ""
     remarks = "; ".join(filter(None, [entry.keyword, decided, entry.detail]))
-    yield Text("    " + printable("  ".join(filter(None, [entry.url, entry.title, remarks and f"({remarks})"]))))
+    yield Text(
+        "    " + printable("  ".join(filter(None, [entry.url, entry.title, remarks and f"({remarks})"])))
+    )
     for edit in entry.edits[:_EDITS_A_PAGE]:
         yield from _edit_lines(shortened(edit, _CHARACTERS_AN_EDIT))
     if more := len(entry.edits[_EDITS_A_PAGE:]):

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from webmine.errors import InputError, WebmineError
-from webmine.scheduling.dispatch import StillRunning, dispatch
+from webmine.scheduling import webhooks
+from webmine.scheduling.dispatch import StillRunning, Submitted, dispatch
 from webmine.scheduling.job import ScheduledJob
 from webmine.scheduling.timetable import Timetable, read_timetable
 from webmine.store import marks
@@ -15,12 +16,13 @@ from webmine.store.database import Store
 
 logger = logging.getLogger(__name__)
 _RETRY_SECONDS = 30
-_GLANCE_SECONDS = 5  # for a changed file, or a clock that was set
+_GLANCE_SECONDS = 5  # for a changed file, a clock that was set, or a run that has ended
 _LATE_SECONDS = 120
 
 
 def run_due(store: Store, timetable: Timetable, now: float) -> bool:
     """Submit each job whose time has come, once however often it came. False if any must be tried again."""
+    webhooks.call_due(store, timetable, now)
     all_done = True
     for job in timetable.jobs:
         try:
@@ -31,6 +33,22 @@ def run_due(store: Store, timetable: Timetable, now: float) -> bool:
     return all_done
 
 
+def submit(
+    store: Store, timetable: Timetable, job: ScheduledJob, due: datetime, now: float
+) -> list[Submitted]:
+    """Dispatch a job, and note that its webhook is to hear how it went."""
+    try:
+        submitted = dispatch(store, timetable.nodes, job, due)
+    except StillRunning:
+        raise
+    except WebmineError as error:
+        webhooks.expect(store, job, due, now, failure=str(error))
+        webhooks.call_due(store, timetable, now)
+        raise
+    webhooks.expect(store, job, due, now)
+    return submitted
+
+
 def _run_if_due(store: Store, timetable: Timetable, job: ScheduledJob, now: float) -> None:
     with store.write() as connection:
         due = job.first_time_after(marks.dealt_with_until(connection, job.name, first=now))
@@ -39,7 +57,7 @@ def _run_if_due(store: Store, timetable: Timetable, job: ScheduledJob, now: floa
     if now - due.timestamp() > _LATE_SECONDS:
         logger.info("%s missed its run of %s; making it up.", job.name, shown(due, job))
     try:
-        for submitted in dispatch(store, timetable.nodes, job, due):
+        for submitted in submit(store, timetable, job, due, now):
             logger.info("%s runs on %s as %s.", job.name, submitted.node, submitted.job_id)
     except StillRunning as reason:
         logger.warning("%s This run is left out.", reason)
@@ -56,6 +74,8 @@ def keep(store: Store, path: Path, timetable: Timetable) -> NoReturn:
             times = [due.timestamp() for job in timetable.jobs if (due := job.first_time_after(now))]
             retry = [] if run_due(store, timetable, now) else [time.time() + _RETRY_SECONDS]
             wake_at = min(times + retry, default=float("inf"))
+        else:
+            webhooks.call_due(store, timetable, now)
         time.sleep(min(max(wake_at - time.time(), 0), _GLANCE_SECONDS))
 
 

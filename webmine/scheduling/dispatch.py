@@ -28,7 +28,7 @@ def dispatch(store: Store, nodes: list[Node], job: ScheduledJob, due: datetime) 
     """Ids are NAME-TIME-WORKER, so a second try for the same time finds the first and submits nothing."""
     credentials = find_credentials(store.directory)
     loads = survey(nodes, credentials)
-    batch = f"{job.id_prefix}-{due:%Y%m%dT%H%M%S}"
+    batch = job.batch_at(due)
     if earlier := [
         Submitted(job_id, node.address)
         for node, load in loads.items()
@@ -45,7 +45,7 @@ def dispatch(store: Store, nodes: list[Node], job: ScheduledJob, due: datetime) 
     return _submit(job, batch, {node: len(load.active) for node, load in loads.items()}, credentials)
 
 
-def survey(nodes: list[Node], credentials: Credentials | None) -> dict[Node, Load]:
+def survey(nodes: list[Node], credentials: Credentials | None, *, quiet: bool = False) -> dict[Node, Load]:
     """The nodes that answer. All are asked at once, so that dead ones cost one timeout."""
     with ThreadPoolExecutor(len(nodes)) as pool:
         asked = {node: pool.submit(node.load, credentials) for node in nodes}
@@ -54,7 +54,7 @@ def survey(nodes: list[Node], credentials: Credentials | None) -> dict[Node, Loa
         try:
             loads[node] = answer.result()
         except NodeError as error:
-            logger.warning("%s It is skipped.", error)
+            logger.log(logging.DEBUG if quiet else logging.WARNING, "%s It is skipped.", error)
     return loads
 
 

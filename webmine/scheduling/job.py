@@ -1,7 +1,7 @@
 """One job of a timetable: when it is due, and what a node is sent."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -41,10 +41,15 @@ class ScheduledJob:
     settings: dict[str, str]
     workers: int
     folder: Path  # relative paths start here
+    webhook: str | None = field(default=None, repr=False)  # it may hold a key
 
     @property
     def id_prefix(self) -> str:
         return self.name.replace(" ", "_")
+
+    def batch_at(self, due: datetime) -> str:
+        """How the ids of that run's Scrapyd jobs begin."""
+        return f"{self.id_prefix}-{due:%Y%m%dT%H%M%S}"
 
     def times_after(self, moment: datetime) -> Iterator[datetime]:
         return CronSim(self.cron, moment.astimezone(self.timezone))

@@ -22,8 +22,14 @@ from webmine.urls import canonical_url, without_secrets
 
 MAX_WORKERS = 100
 _TOP_KEYS = ("nodes", "timezone", "jobs")
-_JOB_KEYS = ("name", "cron", "timezone", "spider", "arguments", "settings", "workers")
-_OTHER_SPELLINGS = {"args": "arguments", "job": "jobs", "node": "nodes", "time_zone": "timezone"}
+_JOB_KEYS = ("name", "cron", "timezone", "spider", "arguments", "settings", "workers", "webhook")
+_OTHER_SPELLINGS = {
+    "args": "arguments",
+    "webhook_url": "webhook",
+    "job": "jobs",
+    "node": "nodes",
+    "time_zone": "timezone",
+}
 _SHORTHANDS = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -134,8 +140,11 @@ def _job(name: str, entry: dict[str, Any], folder: Path) -> ScheduledJob:
         {key.upper(): _text(value) for key, value in _table(entry.get("settings", {}), "settings").items()},
         int(workers),
         folder,
+        _webhook(entry.get("webhook", "")),
     )
     for key, value in (job.arguments | job.settings).items():
+        if "webhook" in key.lower():
+            raise InputError("webhook is a key of the job itself. Put it right below cron and spider.")
         if _SECRET_SETTING.fullmatch(key) or without_secrets(value) != value:
             raise InputError(f"{key} may hold a secret, which Scrapyd would log. Set it on the node instead.")
     job.arguments_to_send()
@@ -146,6 +155,16 @@ def _text(value: object) -> str:
     if isinstance(value, list):
         return ",".join(map(_text, value))
     return json.dumps(value, default=str) if isinstance(value, dict) else str(value).strip()
+
+
+def _webhook(typed: object) -> str | None:
+    """No message quotes it, since any part of it may be a key."""
+    address = typed.strip() if isinstance(typed, str) else None
+    if address == "":
+        return None
+    if not address or re.search(r"\s", address) or canonical_url(address) is None:
+        raise InputError("webhook must be one address that begins with https:// or http://.")
+    return address
 
 
 def _cron(typed: str) -> str:

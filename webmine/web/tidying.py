@@ -1,4 +1,4 @@
-"""Rename and remove, then write this node's report and digest again. The library only deletes the stale ones."""
+"""Rename and remove, then write this node's report and digest again. The library only deletes them."""
 
 from collections.abc import Sequence
 

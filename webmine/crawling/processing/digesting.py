@@ -44,7 +44,9 @@ class Digesting:
 
     def _closing(self) -> Closing:
         session = self._session
-        return Closing(self._spider.arguments.collection, session.run_id, session.crawl.id, session.crawl.round)
+        return Closing(
+            self._spider.arguments.collection, session.run_id, session.crawl.id, session.crawl.round
+        )
 
     def _note_loop(self) -> None:
         self._loop = asyncio.get_event_loop()

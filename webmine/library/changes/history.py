@@ -51,14 +51,19 @@ class Digest:
     entries: dict[Kind, list[Entry]]  # the first of each kind
 
     @property
-    def summary(self) -> str:
+    def news(self) -> str:
         """For example "2 changed, 1 new judgment, 1 gone"."""
         parts = [
-            counted(count, "new judgment") if kind is Kind.JUDGMENT else f"{count:,} {_COUNTED_AS.get(kind, kind)}"
+            counted(count, "new judgment")
+            if kind is Kind.JUDGMENT
+            else f"{count:,} {_COUNTED_AS.get(kind, kind)}"
             for kind, count in self.counts.items()
         ]
-        news = ", ".join(parts) or "no news"
-        return f"{news}; the run failed" if self.failure else news
+        return ", ".join(parts) or "no news"
+
+    @property
+    def summary(self) -> str:
+        return f"{self.news}; the run failed" if self.failure else self.news
 
 
 @dataclass(frozen=True)
@@ -93,7 +98,9 @@ def load_digests(connection: Connection, ids: Collection[int], most: int | None)
     for head in connection.execute(heads.order_by(digests.c.id.desc())).all():
         own = {kind: counts[head.id][kind] for kind in Kind if counts[head.id][kind]}
         entries = {kind: load_entries(connection, head.id, kind, most) for kind in own}
-        loaded.append(Digest(head.id, time_of(head.at), head.spider, head.is_first, head.failure, own, entries))
+        loaded.append(
+            Digest(head.id, time_of(head.at), head.spider, head.is_first, head.failure, own, entries)
+        )
     return loaded
 
 
@@ -118,7 +125,9 @@ def list_versions(connection: Connection, page_id: int) -> list[Version]:
 
 
 def version_text(connection: Connection, version_id: int) -> str:
-    return decompress(connection.scalars(select(page_versions.c.text).filter_by(id=version_id)).one()).decode()
+    return decompress(
+        connection.scalars(select(page_versions.c.text).filter_by(id=version_id)).one()
+    ).decode()
 
 
 def _entries(which: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:

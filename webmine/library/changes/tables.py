@@ -16,7 +16,11 @@ from webmine.text.differences.edits import Edit
 
 def changes_query(collection: str) -> Select[*tuple[Any, ...]]:
     """The query whose rows `change_rows` takes."""
-    columns = *changes.c["url", "kind", "detail", "edits"], *digests.c["at", "run_id"], *pages.c["title", "text"]
+    columns = (
+        *changes.c["url", "kind", "detail", "edits"],
+        *digests.c["at", "run_id"],
+        *pages.c["title", "text"],
+    )
     query = select(*columns).join_from(changes, digests).outerjoin(pages, pages.c.id == changes.c.page_id)
     of_pages = changes.c.kind.in_((*ARRIVALS, Kind.CHANGED, Kind.GONE))
     return query.where(digests.c.collection == collection, of_pages).order_by(changes.c.id)
@@ -42,7 +46,9 @@ def change_rows(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
 
 def versions_query(collection: str) -> Select[*tuple[Any, ...]]:
     """The query whose rows `version_rows` takes."""
-    query = select(pages.c.url, *page_versions.c["title", "replaced_at", "text"]).join_from(page_versions, pages)
+    query = select(pages.c.url, *page_versions.c["title", "replaced_at", "text"]).join_from(
+        page_versions, pages
+    )
     return query.where(pages.c.collection == collection).order_by(page_versions.c.id)
 
 

@@ -229,7 +229,9 @@ class _Source:
         return query if self.members is None else query.where(pages.c.id.in_(self.members))
 
     def _of_pages(self, query: Select[Any]) -> Rows:
-        return self._stream(self._in_set(query).where(pages.c.collection == self.collection).order_by(pages.c.id))
+        return self._stream(
+            self._in_set(query).where(pages.c.collection == self.collection).order_by(pages.c.id)
+        )
 
     def _stream(self, query: Select[Any]) -> Rows:
         rows = self.cursors.enter_context(self.connection.execute(query.execution_options(yield_per=200)))

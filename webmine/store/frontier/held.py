@@ -129,7 +129,9 @@ def accept(connection: Connection, crawl_id: int, collection: str, row_ids: Sequ
     """Do what the changes would have done when they were fetched."""
     query = select(held_changes, frontier.c.page_id).join_from(held_changes, frontier)
     rows = connection.execute(query.where(frontier.c.id.in_(row_ids))).all()
-    page_ids = save_crawled_pages(connection, collection, crawl_id, [unpack_page(r.page) for r in rows if r.page])
+    page_ids = save_crawled_pages(
+        connection, collection, crawl_id, [unpack_page(r.page) for r in rows if r.page]
+    )
     values = {
         row.frontier_id: row.frontier_row | ({"page_id": page_ids[row.url]} if row.page else {})
         for row in rows

@@ -21,8 +21,8 @@ _MADE = (
 )
 _THIS_PAGE = r"(?:(?:this )?(?:page|site|article|post|story) (?:was )?)?"
 _TELLS_AN_AGE = re.compile(
-    rf"\b(?:{_EDITED}|last (?:{_MADE}|seen|active))\b|更新|अपडेट"
-    rf"|^{_THIS_PAGE}(?:{_MADE}|asked|answered|replied|submitted|uploaded|added|created|joined|active)\b",
+    rf"\b(?:{_EDITED}|commented|replied|last (?:{_MADE}|seen|active))\b|更新|अपडेट"
+    rf"|^{_THIS_PAGE}(?:{_MADE}|asked|answered|submitted|uploaded|added|created|joined|active)\b",
     re.I,
 )
 
@@ -54,12 +54,12 @@ _AGE = re.compile(
 _CLOCK_AGE = re.compile(rf"{_COUNT} ?{_CLOCK_UNIT} ago", re.I)
 
 _NAME = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\b"
-_MOMENT = rf"(?=.*\d)(?>{_TIME}|\d{{1,4}}(?:st|nd|rd|th|t)?|{_NAME}|at|on|of|[ ,./-]){{1,24}}"
+_MOMENT = rf"(?=.*\d)(?>{_TIME}|\d{{1,4}}(?:st|nd|rd|th|t)?|{_NAME}|at|on|of|[ ,./()-]){{1,24}}"
 _NUMBER = r"\d[\d,. ]{0,14}(?:[km]\b)?\+?"
 _COUNTED = r"(?:(?:page ?)?views?|visit(?:or)?s?|hits|reads|likes?|shares|comments?|downloads|followers)"
+_LABEL = re.compile(rf"{_THIS_PAGE}(?:last )?(?:{_EDITED}|{_MADE})(?: on| at| in)?:?", re.I)
 _STAMPS = (
-    rf"{_THIS_PAGE}(?:last )?(?:{_EDITED}|{_MADE})(?: on| at| in)?:?"
-    rf"(?: ?{_MOMENT}| [\d.]+ ?(?:ms|s|secs?|(?:milli)?seconds))?",
+    rf"{_LABEL.pattern}(?: ?{_MOMENT}| [\d.]+ ?(?:ms|s|secs?|(?:milli)?seconds))",
     rf"(?:(?:server|current|local) (?:time|date)|today is|it is now):? {_MOMENT}",
 )
 _COUNTERS = (
@@ -73,7 +73,7 @@ _COUNTERS = (
 )
 _TOKEN = (
     r"(?:(?:csrf|xsrf|session|request|trace|ray|correlation)[ _-]?(?:id|token)|csrf|token|nonce|session)"
-    r"[:= ] ?(?=\S*\d)[\w+/=.-]{8,}"
+    r"[:= ] ?(?=\S*\d)(?![\d/-]{0,10}$)[\w+/=.-]{8,}"
 )
 _ALONE = re.compile("|".join([*_STAMPS, *_COUNTERS, _TOKEN]), re.I)
 
@@ -94,10 +94,7 @@ def without_noise(sentence: str) -> str:
     kept = [_without_ages(part, is_whole=len(parts) == 1) for part in parts]
     # Between a sentence's commas, "4,000 visitors" is a fact.
     is_prose = sentence.endswith(".") and ", " in sentence
-    kept = [
-        "" if _is_noise(short) and not (is_prose and short == part) else short
-        for part, short in zip(parts, kept, strict=True)
-    ]
+    kept = ["" if _is_noise(part) and not is_prose else part for part in kept]
     return sentence if kept == parts else " ".join(" ".join(kept).split()).strip(" .")
 
 
@@ -117,4 +114,5 @@ def _without_ages(part: str, is_whole: bool) -> str:
         is_byline = len(rest) <= _BYLINE_WORDS and not part.endswith((".", "!", "?"))
         return "" if is_byline or not rest or _CLOCK_AGE.fullmatch(age[0]) else age[0]
 
-    return _AGE.sub(replace, part)
+    rest = _AGE.sub(replace, part)
+    return "" if rest != part and _LABEL.fullmatch(rest.strip(" .")) else rest
