@@ -18,6 +18,7 @@ from webmine.web.uploads import MAX_UPLOAD_BYTES
 from webmine.web.views import (
     analysis,
     categories,
+    changes,
     context,
     documents,
     downloads,
@@ -39,6 +40,7 @@ _VIEWS = (
     reading,
     categories,
     analysis,
+    changes,
     runs,
     searching,
     starting,
