@@ -17,7 +17,8 @@ from webmine.text.snippets import Piece, highlight
 
 BlockKind = Literal["paragraph", "heading", "code", "table"]
 _CONTEXT = 45  # characters on either side of a listed match
-_PARAGRAPH_END = re.compile(r"\n\n|\n(?<=[^\n]{160}\n)")  # so long a line was not wrapped
+_LONG_LINE = 160  # characters; no one wraps a text wider than this
+_PARAGRAPH_END = re.compile(rf"\n\n|\n(?<=[^\n]{{{_LONG_LINE}}}\n)")
 _FENCES = ("```", "~~~")
 
 
@@ -30,6 +31,11 @@ class Block(NamedTuple):
     @property
     def pieces(self) -> list[Piece]:
         return self.rows[0][0]
+
+    @property
+    def has_long_lines(self) -> bool:
+        """Preformatted text with such lines is prose rather than code, and reads better wrapped."""
+        return max(map(len, "".join(piece.text for piece in self.pieces).split("\n"))) > _LONG_LINE
 
 
 class _Line(NamedTuple):
