@@ -121,6 +121,7 @@ def test_release_notes_come_after_a_lesson(either):
         model=either,
     )
     assert (notes.tier, lesson.tier) == ("average", "high")
+    assert tiers("tides", {"title": "Tides 2.0 release notes", "text": TIDES}, model=either) == ["high"]
 
 
 def test_while_is_the_subject_of_while_loops():

@@ -80,9 +80,13 @@ class Assessment:
         return not self.is_question and self.heading < _HEADED and self.evidence.focus < _FOCUSED
 
     @property
-    def is_second_choice(self) -> bool:
+    def is_release_notes(self) -> bool:
         """Release notes tell what changed, and so teach less than their headings promise."""
-        return self.is_aside or bool(_RELEASE_NOTES.search(self.candidate.title))
+        return bool(_RELEASE_NOTES.search(self.candidate.title))
+
+    @property
+    def is_second_choice(self) -> bool:
+        return self.is_aside or self.is_release_notes
 
     @property
     def explains(self) -> bool:

@@ -81,10 +81,12 @@ def consensus_tiers(
     standings = _standings(pages, shared_words)
     # The best of the pages that explain the keyword is high, however the others stand.
     best = max((each for page, each in zip(pages, standings, strict=True) if page.explains), default=0.0)
-    return [
-        _verdict(page, standing, standing >= min(best, _STANDS_OUT))
+    are_high = [
+        page.is_plainly_about or (page.explains and standing >= min(best, _STANDS_OUT))
         for page, standing in zip(pages, standings, strict=True)
     ]
+    lessons = [is_high and not page.is_release_notes for page, is_high in zip(pages, are_high, strict=True)]
+    return list(map(_verdict, pages, standings, lessons if any(lessons) else are_high))
 
 
 def with_passages(keyword: str, candidates: Sequence[Candidate], verdicts: list[Verdict]) -> list[Verdict]:
@@ -151,8 +153,8 @@ def _standings(pages: list[Assessment], shared_words: list[float]) -> list[float
     return (standings - [_SECOND_CHOICE * page.is_second_choice for page in pages]).tolist()
 
 
-def _verdict(page: Assessment, standing: float, stands_out: bool) -> Verdict:
-    if page.is_plainly_about or (page.explains and stands_out):
+def _verdict(page: Assessment, standing: float, is_high: bool) -> Verdict:
+    if is_high:
         tier, remark = Tier.HIGH, reasons.EXPLAINS
     elif page.explains or page.touches:
         tier, remark = Tier.AVERAGE, reasons.OUTDONE if page.explains else reasons.TOUCHES
