@@ -81,11 +81,21 @@ def find_title(dom: Dom, head: Head, url: str) -> str:
     headings = [heading for heading in headings if _key(heading) not in site_names]
     for heading in headings:
         if any(_is_headline_of(heading, title) for title in declared):
-            return heading
+            return _headline_under(heading, dom, head.title) or heading
     if declared:
         return _without_site(declared[0], site, _key(host))
     lesser = (_one_line(dom.text_of(element)) for element in dom.find("h2", "h3")[:1])
     return next(filter(None, (*headings, head.title, social, *lesser)), "")
+
+
+def _headline_under(heading: str, dom: Dom, title: str) -> str:
+    """In "Streams | The Manual", the h1 may name the manual, and the first h2 after it the page."""
+    first, *others = _TITLE_SEPARATOR.split(title)
+    if _key(heading) not in map(_key, others):
+        return ""
+    top = dom.find("h1")[0]
+    below = [element for element in dom.find("h2") if element > top][:1]
+    return first if any(_key(dom.text_of(element)) == _key(first) for element in below) else ""
 
 
 def _is_headline_of(heading: str, title: str) -> bool:

@@ -36,6 +36,8 @@ _LEFT_OUT = frozenset(
 )
 _OF_THE_HEAD = frozenset({"script", "meta", "link", "title"})
 _NOTED = frozenset({"id", "style", "hidden", "role", "itemprop"})
+_HEADING_LINKS = frozenset({"#", "🔗", "[src]"})  # to the heading itself, or to the code that it describes
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _NOT_ENTERED = frozenset({"svg", "iframe", "select", "video", "audio", "canvas"})
 
 
@@ -63,10 +65,15 @@ def parse_html(html: str) -> Dom:
     return dom
 
 
+def _in_heading_link(element: int, tags: list[str], parent: list[int]) -> bool:
+    above = parent[element]
+    return tags[element] == "a" and (tags[above] in _HEADINGS or tags[parent[above]] in _HEADINGS)
+
+
 def _walk(tree: LexborHTMLParser, formulas: dict[int, str]) -> tuple[Dom, list[str], dict[int, str]]:
     """The elements, the raw texts, and the blank text that comes before some of those.
 
-    This loop is the largest part of the time that a page takes, which is why it calls no helpers.
+    This loop is the largest part of the time that a page takes, which is why it seldom calls a helper.
     """
     body = tree.body or tree.create_node("body")  # a frameset has none
     nodes, tags, parent, end, text_start, text_end = [body], ["body"], [-1], [0], [0], [0]
@@ -89,7 +96,9 @@ def _walk(tree: LexborHTMLParser, formulas: dict[int, str]) -> tuple[Dom, list[s
                 text = (
                     text.replace("\xad", "").replace("\u200b", "").replace("\u2060", "").replace("\ufeff", "")
                 )
-            if not text:
+            if len(text) < 6 and (
+                not text or (text in _HEADING_LINKS and _in_heading_link(current, tags, parent))
+            ):
                 pass
             elif text.isspace() or text == "¶":  # a lone pilcrow is the permalink of a heading
                 # Only a line's indentation is ever needed, and joining without end would be quadratic.
