@@ -117,6 +117,19 @@ def test_a_wrapped_paragraph_of_topics(read):
     assert syllabus.units == {"UNIT I: LISTS": topics}
 
 
+@pytest.mark.parametrize(
+    ("line", "topics"),
+    [
+        ("Keys – Embedded SQL– Dynamic SQL –Views", ["Keys", "Embedded SQL", "Dynamic SQL", "Views"]),
+        ("Merge sort. Binary search. Hashing.", ["Merge sort", "Binary search", "Hashing"]),
+        ("Intro. Statistics", ["Intro. Statistics"]),
+        ("Bose–Einstein and Fermi–Dirac gases", ["Bose–Einstein and Fermi–Dirac gases"]),
+    ],
+)
+def test_topics_in_one_line(read, line, topics):
+    assert read(f"Unit 1: Data\n{line}").units == {"Unit 1: Data": topics}
+
+
 def test_all_that_is_left_out_is_named(read):
     syllabus = read("Biology\nUnit 1: Cells\nMitosis\nUnit 2: Plants\nRoots\nmitosis\nUnit 3: Exam\nTotal 9")
     assert syllabus.left_out == [

@@ -23,7 +23,12 @@ _OTHER_MATTER = re.compile(
 )
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\"[^\"]*\"")
 # Each separator, and how many of it make a line a list of topics rather than one topic.
-_SEPARATORS = ((re.compile(r"; "), 1), (re.compile(r" [-–—] "), 2), (re.compile(r", (?:and )?"), 3))
+_SEPARATORS = (
+    (re.compile(r"; "), 1),
+    (re.compile(r" [-–—] |[–—] | [–—](?=[A-Z])"), 2),
+    (re.compile(r"(?<=[a-z]{4})\. (?=[A-Z].*\.$)"), 1),  # in a line of sentences
+    (re.compile(r", (?:and )?"), 3),
+)
 _FULL_LINE = 60  # characters; a list in a shorter line does not run on
 
 
