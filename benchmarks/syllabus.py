@@ -35,10 +35,11 @@ class Peer(Webmine):
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--peer", type=Path, help="a checkout of the first release, with its .venv")
+    parser.add_argument("--keywords", type=int, default=KEYWORDS, help="search only this many")
     options = parser.parse_args()
     saved = list(read_rows(options.data / "pages/wcxb.jsonl.xz"))
     openings = (" ".join(tokenize(row["title"] or "")[:3]) for row in saved)
-    keywords = list(dict.fromkeys(filter(None, openings)))[:KEYWORDS]
+    keywords = list(dict.fromkeys(filter(None, openings)))[: options.keywords]
 
     def page(asked):
         number = asked.path.rpartition("/")[2]
