@@ -124,6 +124,27 @@ def test_release_notes_come_after_a_lesson(either):
     assert tiers("tides", {"title": "Tides 2.0 release notes", "text": TIDES}, model=either) == ["high"]
 
 
+def manual_page(*sections):
+    """The fields of a page, from the level, heading and text of each section."""
+    text, outline = "", []
+    for level, heading, body in sections:
+        outline.append(Landmark(Kind.HEADING, len(text), cue=heading, level=level, anchor=heading.lower()))
+        text += f"{heading}\n{body}".strip() + "\n"
+    return {"text": text, "outline": outline}
+
+
+def test_a_section_that_opens_with_a_subsection_is_the_reading():
+    page = manual_page((2, "Bread", BREAD), (2, "Tides", ""), (3, "Causes", TIDES), (3, "More", BREAD * 20))
+    [verdict] = judge("tides", page)
+    assert (verdict.tier, verdict.passage.anchor, verdict.minutes) == ("high", "tides", 3)
+    assert verdict.reason.startswith("Explains it under “Tides”")
+
+
+def test_a_parameter_does_not_name_a_section():
+    page = manual_page((2, "bake(tides)", BREAD), (2, "knead(dough)", BREAD * 20))
+    assert tiers("tides", page) == ["low"]
+
+
 def test_while_is_the_subject_of_while_loops():
     text = (
         "The {0} loop repeats a block of code again and again. A {0} loop ends when its work has been done."

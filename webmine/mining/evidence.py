@@ -26,6 +26,7 @@ _PAGES_THAT_REPEAT = 3
 _LINKED_SHARE = 0.5
 _PHRASE_WORDS, _SENTENCE_WORDS, _PARAGRAPH_WORDS = 5, 8, 30
 _SENTENCE_END = re.compile(r"[.!?:](?!\w)|[。！？।]")
+_PARAMETERS = re.compile(r"(?<=\w)\([^()]*\)")  # "close(stream)" is no heading about streams
 _PROSE_SHARE = 0.15  # of a passage's words, in lines as long as a sentence
 _FULL_PASSAGE = 40  # words
 _SATURATION = 1.5
@@ -138,7 +139,8 @@ class _Reader:
     def read(self, page: Candidate, repeated: set[str]) -> Evidence:
         title, in_title = self._scan(page.title)
         passages = cut_passages(page.text[:_MAX_CHARACTERS], page.outline)
-        headings = {name: self._scan(name) for name in {name for each in passages for name in each.headings}}
+        names = {name for each in passages for name in each.headings}
+        headings = {name: self._scan(_PARAMETERS.sub("", name)) for name in names}
         matches, in_lists = [], False
         for passage in passages:
             lines = [line for line in passage.body.split("\n") if line not in repeated]
@@ -204,6 +206,9 @@ class _Reader:
         strength *= min(1.0, 0.5 + words / _FULL_PASSAGE / 2)
         least = min((sum(found.get(root, [])) for root in self._word_of), default=0.0)
         least += bool(least) and any(map(self._opens_with_keyword, lines))
+        for section in passage.in_outer_sections():
+            if (nearness := self._nearness(*around[len(section.headings)])) > heading:
+                passage, heading = section, nearness
         return Match(passage, stems, words, coverage, heading, proximity, least, strength)
 
     @staticmethod

@@ -48,6 +48,14 @@ class Passage(NamedTuple):
             return self.text
         return self.text[self.opening[-1].start + len(self.opening[-1].cue) - self.start :].strip()
 
+    def in_outer_sections(self) -> list["Passage"]:
+        """The passage as the start of each outer section that has no text before its first subsection."""
+        return [
+            self._replace(headings=self.headings[: self.headings.index(name) + 1], anchor=heading.anchor)
+            for heading in self.opening[:-1]
+            if heading.anchor and (name := _title(heading)) in self.headings[:-1]
+        ]
+
     def in_context(self, title: str, excerpt: str | None = None) -> str:
         """What a model is given: the body or an excerpt, after the page's title and the nearest heading."""
         text = self.body if excerpt is None else excerpt
@@ -103,7 +111,7 @@ def minutes_to_read(passages: Sequence[Passage], passage: Passage) -> int:
         first = last = passage.position - 1
         while first and passages[first - 1].anchor == passage.anchor:
             first -= 1
-        path = passages[first].headings
+        path = (passage if first == last else passages[first]).headings
         for later in passages[last + 1 :]:
             if later.anchor != passage.anchor and not (path and later.headings[: len(path)] == path):
                 break
