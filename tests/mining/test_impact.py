@@ -140,6 +140,13 @@ def test_a_section_that_opens_with_a_subsection_is_the_reading():
     assert verdict.reason.startswith("Explains it under “Tides”")
 
 
+def test_a_passage_is_not_recommended_twice():
+    whole = manual_page((2, "Bread", BREAD * 20), (2, "Tides", TIDES))
+    book, chapter = judge("tides", whole, manual_page((2, "Tides", TIDES)))
+    assert (book.tier, chapter.tier) == ("low", "high")
+    assert book.reason.startswith("Has the same passage as result 2")
+
+
 def test_a_parameter_does_not_name_a_section():
     page = manual_page((2, "bake(tides)", BREAD), (2, "knead(dough)", BREAD * 20))
     assert tiers("tides", page) == ["low"]

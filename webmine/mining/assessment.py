@@ -37,6 +37,7 @@ _MOST_COVERAGE, _QUESTION_COVERAGE = 0.65, 0.3
 _FOCUSED = 0.5
 _RELEASE_NOTES = re.compile(r"what.s new in|release notes|change ?log|^(\w+\. ?)*release \d", re.IGNORECASE)
 _SHORT_TOPIC = 3  # words
+_COMPILATION = 5  # times as long as a page that it repeats
 _SENSE_GAP = 0.15
 _SAME_SENSE, _SAME_WORDS = 0.45, 0.2  # how alike two pages are, in meaning or in their share of words
 
@@ -146,6 +147,7 @@ def assess(
         _find_meaning(keyword, unit, pages, model, embed)
     for page in pages:
         page.fault = _fault(page)
+    _fault_compilations([page for page in pages if page.explains])
     if unit:
         _fault_other_senses(unit, [page for page in pages if page.explains], model)
     return pages
@@ -191,6 +193,15 @@ def _fault(page: Assessment) -> str:
     if page.evidence.is_list:
         return reasons.LIST
     return reasons.SITE_TEXT if page.evidence.is_site_text else reasons.ELSEWHERE
+
+
+def _fault_compilations(pages: list[Assessment]) -> None:
+    """Mark a page that holds another's passage among much else, as a manual on a single page does."""
+    shortest: dict[str, Candidate] = {}
+    for page in sorted(pages, key=lambda page: len(page.candidate.text)):
+        source = shortest.setdefault(page.best.passage.body if page.best else "", page.candidate)
+        if len(page.candidate.text) > _COMPILATION * len(source.text):
+            page.fault = reasons.COPIED.format(rank=source.rank)
 
 
 def _fault_other_senses(unit: str, pages: list[Assessment], model: "Model | None") -> None:

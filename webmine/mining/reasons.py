@@ -12,6 +12,7 @@ STUFFED = "Shows keyword stuffing"
 LIST = "Has it only in an index or a list of links"
 SITE_TEXT = "Has it only in text that the site repeats on other pages"
 STRANGER = "Has almost nothing in common with the other results"
+COPIED = "Has the same passage as result {rank}, which is a shorter page"
 OTHER_SENSE = "Seems to mean something else by it than the unit “{unit}” does"
 
 _LONGEST_HEADING = 60  # characters
