@@ -1,6 +1,7 @@
 """Spiders that know nothing of webmine, under its settings."""
 
 import json
+import re
 from datetime import date
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ from tests.servers import RESET, Reply, redirect
 from tests.spiders.helpers import article, outcomes, prose, stored, tree_site
 
 IMPORTS = """
+import signal
 import scrapy
 from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import CrawlSpider, Rule, SitemapSpider
@@ -51,6 +53,13 @@ class Mine(CrawlSpider):
         super().__init__()
 
     def keep_page(self, response):
+        yield {"url": response.url, "html": response.body}
+"""
+STOPPING = """
+    def keep_page(self, response):
+        if not hasattr(self, "has_stopped"):
+            self.has_stopped = True
+            signal.raise_signal(signal.SIGINT)
         yield {"url": response.url, "html": response.body}
 """
 SITEMAP = """
@@ -147,6 +156,18 @@ def test_a_crawl_spider_with_our_arguments(run, serve, store):
         (f"/p/{n}", "tree") for n in range(7)
     }
     assert pages["/p/6"].text == "more" and pages["/p/5"].text == "Приказ"
+
+
+def test_with_jobdir_a_stopped_crawl_loses_no_waiting_request(run, serve, store, tmp_path):
+    site = serve(tree_site(7))
+    resumable = ("-s", f"JOBDIR={tmp_path / 'job'}", "-a", "cluster=no")
+
+    stopped = run(CRAWLING + STOPPING, site, *resumable, "-s", "DOWNLOAD_DELAY=0.2", check=False)
+    done = run(CRAWLING, site, *resumable)
+
+    assert stopped.returncode == 130 and "the same command to go on" in stopped.stderr
+    assert set(stored(store, site)) == {f"/p/{n}" for n in range(7)}
+    assert re.search(r"ok +7 ", done.stdout)
 
 
 def test_a_sitemap_spider_keeps_the_crawl_delay(run, serve, store):

@@ -28,7 +28,7 @@ from webmine.errors import WebmineError
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome
 from webmine.store import runs
-from webmine.store.frontier import hosts, queue
+from webmine.store.frontier import crawls, hosts, queue
 from webmine.store.frontier.queue import Task
 from webmine.text.wording import counted
 from webmine.urls import MAX_URL_LENGTH, host_of
@@ -48,12 +48,12 @@ def adapt_if_plain(crawler: Crawler) -> MiningSpider[Any] | None:
 class SpiderAdapter(MiningSpider[Arguments]):
     arguments_class = Arguments
     recorder_class = UnleasedRecorder
-    can_resume = False  # its queue is Scrapy's own, which is not in the store
 
     def __init__(self, spider: Spider) -> None:
         super().__init__(spider.name)
         self.crawler, self.settings = spider.crawler, spider.settings
         self._plain = spider
+        self.can_resume = bool(self.settings["JOBDIR"])  # its queue is Scrapy's own, and not in the store
         self._task_ids = count(1)
         self._other_items = 0
         self._replacing_items = 0
@@ -109,8 +109,6 @@ class SpiderAdapter(MiningSpider[Arguments]):
 
     def record_failure(self, request: Request, error: BaseException) -> None:
         """Give a request that reached no callback its outcome."""
-        if isinstance(error, Postponed):
-            return
         if isinstance(error, HttpError):
             visit = visit_of(self.task_of(request), error.response)
         else:
@@ -161,7 +159,8 @@ class SpiderAdapter(MiningSpider[Arguments]):
         return lines
 
     def has_pages_to_analyse(self) -> bool:
-        return self.session.counts[Outcome.OK] > 0
+        session = self.session
+        return session.counts[Outcome.OK] > 0 or session.crawl.entry is crawls.Entry.RESUMED
 
     def _new_task(self, url: str) -> Task:
         values: dict[str, Any] = dict.fromkeys(spec.name for spec in fields(Task))
@@ -186,12 +185,18 @@ class SpiderAdapter(MiningSpider[Arguments]):
         try:
             while True:
                 await session.sleep(_HEARTBEAT_SECONDS)
+                session.expected = session.counts.total() + self._count_waiting()
                 for host, seconds in (await session.write(self._beat, dict(session.counts))).items():
                     self.turns.note_pause(host, seconds)
         except Postponed:
             if self.crawler.crawling:
                 self._beating = None  # closing the spider must not cancel this task
                 await self.crawler.engine.close_spider_async(reason="failed")
+
+    def _count_waiting(self) -> int:
+        stats = self.crawler.stats
+        queued = stats.get_value("scheduler/enqueued", 0) - stats.get_value("scheduler/dequeued", 0)
+        return max(queued, 0) + len(self.crawler.engine.downloader.active)
 
     def _beat(self, connection: Connection, counts: dict[str, int]) -> dict[str, float]:
         runs.update_run(connection, self.session.run_id, runs.Status.RUNNING, counts=counts)

@@ -8,6 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import Settings
 
+from webmine.crawling.components import keep_our_components
 from webmine.crawling.current import named_hosts
 from webmine.crawling.politeness.identity import user_agent
 from webmine.crawling.spider import MiningSpider
@@ -29,6 +30,7 @@ class PlainSpiderAddon:
 
     def update_settings(self, settings: Settings) -> None:
         settings.set("USER_AGENT", user_agent(settings["WEBMINE_CONTACT"]), "addon")
+        keep_our_components(settings)  # for `shell` and `parse`, which make their own crawlers
 
     def _name_start_host(self, request: Request) -> None:
         if not request.meta.get("depth") and not request.meta.get("redirect_urls"):

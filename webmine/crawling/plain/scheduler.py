@@ -9,6 +9,7 @@ from twisted.python.failure import Failure
 
 from webmine.crawling.current import mining_spider
 from webmine.crawling.plain.adapter import SpiderAdapter
+from webmine.crawling.session import Postponed
 
 
 class PlainScheduler(Scheduler):
@@ -18,7 +19,7 @@ class PlainScheduler(Scheduler):
         request = super().next_request()
         adapter = self.crawler and mining_spider(self.crawler)
         if request and isinstance(adapter, SpiderAdapter):
-            request.errback = _Errback(adapter, request.errback)
+            request.errback = _Errback(self, adapter, request.errback)
         return request
 
     def enqueue_request(self, request: Request) -> bool:
@@ -28,11 +29,18 @@ class PlainScheduler(Scheduler):
 
 
 class _Errback:
-    def __init__(self, adapter: SpiderAdapter, own: Callable[[Failure], Any] | None) -> None:
-        self._adapter = adapter
+    def __init__(
+        self, scheduler: Scheduler, adapter: SpiderAdapter, own: Callable[[Failure], Any] | None
+    ) -> None:
+        self._scheduler, self._adapter = scheduler, adapter
         self.own = own
 
     def __call__(self, failure: Failure) -> Any:
         assert failure.value is not None
-        self._adapter.record_failure(failure.request, failure.value)  # type: ignore[attr-defined]
+        request = failure.request  # type: ignore[attr-defined]
+        if isinstance(failure.value, Postponed):
+            if self._adapter.can_resume:  # the run stopped while it waited for its host's turn
+                self._scheduler.enqueue_request(request.replace(dont_filter=True))
+            return None
+        self._adapter.record_failure(request, failure.value)
         return self.own(failure) if self.own else None
