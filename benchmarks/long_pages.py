@@ -22,7 +22,7 @@ _BLOCKS = "p, div, li, td, th, dt, dd, br, pre, h1, h2, h3, h4, h5, h6, caption,
 
 class Manual(NamedTuple):
     package: str
-    pages: str  # a pattern under /usr/share
+    pages: str  # a pattern under the root
     container: str  # a selector of the true text
 
 
@@ -36,18 +36,24 @@ MANUALS = (
     Manual("apache2-doc", "doc/apache2-doc/manual/en/**/*.html", "#page-content"),
     Manual("libcommons-lang3-java-doc", "doc/libcommons-lang3-java/api/org/**/*.html", "main"),
     Manual("r-doc-html", "R/doc/manual/*.html", "body"),
+    Manual("rust-doc", "doc/rust-doc/html/std/[f-p]*/*.html", "#main-content"),
     # No rule or weight was tuned on these.
     Manual("exim4-doc-html", "doc/exim4-doc-html/spec_html/*.html", "#chapter"),
     Manual("libglib2.0-doc", "gtk-doc/html/glib/glib*.html", ".refentry"),
     Manual("postfix-doc", "doc/postfix/html/*.html", "body"),
     Manual("libusb-1.0-doc", "doc/libusb-1.0-doc/api*/*.html", ".contents"),
+    Manual("erlang-doc", "doc/erlang-doc/lib/stdlib*/doc/html/*.html", "#content"),
+    Manual("nodejs-doc", "doc/nodejs/api/[b-z]*.html", "#apicontent"),
+    Manual("zsh-doc", "doc/zsh-common/html/*.html", "body"),
+    Manual("racket-doc", "doc/racket/guide/*.html", ".main"),
+    Manual("docutils-doc", "doc/docutils-doc/docs/**/*.html", "main, .document"),
 )
 
 
-def long_pages(manual: Manual, most: int | None) -> Iterator[tuple[Path, str, Counter[str]]]:
+def long_pages(manual: Manual, most: int | None, root: Path) -> Iterator[tuple[Path, str, Counter[str]]]:
     """The path, the HTML and the true words of each long page, or of `most` that are spread evenly."""
     found = []
-    for path in sorted(Path("/usr/share").glob(manual.pages)):
+    for path in sorted(root.glob(manual.pages)):
         if _INDEX.search(path.name) or path.is_symlink() or path.stat().st_size < 5 * _FEWEST_WORDS:
             continue
         html = path.read_text(encoding="utf-8", errors="replace")
@@ -88,15 +94,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--most", type=int, help="read at most this many pages of each manual")
     parser.add_argument("--peer-most", type=int, default=10, help="the same for trafilatura, which is slow")
+    parser.add_argument("--root", type=Path, default=Path("/usr/share"), help="where the manuals are")
     arguments = parser.parse_args()
     readers: dict[str, tuple[Callable[[str], str], Callable[[str], str | None]]] = {
         "webmine": (str, lambda html: read_html(html).text),
         "  no ids or roles": (without_hints, lambda html: read_html(html).text),
         "  trafilatura": (str, trafilatura.extract),
     }
+    if not arguments.peer_most:
+        del readers["  trafilatura"]
     print(f"{'':20}{'pages':>6}{'recall':>8}{'worst':>7}{'precision':>10}{'CPU ms':>8}  worst page")
     for manual in MANUALS:
-        pages = list(long_pages(manual, arguments.most))
+        pages = list(long_pages(manual, arguments.most, arguments.root))
         print(manual.package if pages else f"{manual.package} is not installed")
         for name, (prepare, read) in readers.items() if pages else ():
             chosen = pages[:: -(-len(pages) // arguments.peer_most)] if "trafilatura" in name else pages

@@ -62,13 +62,26 @@ def glossary(n):
     return f"<dl><dt><a href=/terms/{n}>m{10 * n}m pool</a><dd>{sentence(10 * n + 1, 9)}</dl>"
 
 
+def chat(n):
+    return f"<div class='message social'><a href=#t{n}>10:{n % 60}</a> {sentence(n, 9)}</div>"
+
+
+def book_with_boxes(n):
+    box = f"<div class=sidebar><p>{sentence(10 * n + 1, 70)}</p><p>{sentence(10 * n + 2, 70)}</p></div>"
+    return f"<p>{sentence(10 * n, 40)}</p>" + box * (n % 30 == 20)
+
+
 def questions(n):
     return f"<h3><button>m{10 * n}m Why so?</button></h3><div hidden><p>{sentence(10 * n + 1, 30)}</p></div>"
 
 
 @either_page
 @pytest.mark.parametrize(
-    "part", [statute, annotated_act, transcript, debate, changelog, reference, glossary, questions, thread]
+    "part",
+    [
+        *(statute, annotated_act, transcript, debate, changelog, reference, glossary),
+        *(chat, book_with_boxes, questions, thread),
+    ],
 )
 def test_a_long_document_is_whole_and_has_none_of_the_furniture(page, part):
     body = "".join(map(part, range(80)))
@@ -84,6 +97,28 @@ def test_adverts_are_still_left_out_of_a_long_article(page):
     advert = "<div class=advert><p>Win at the <a href=/go>casino</a> tonight.</p></div>"
     text = read_html(page(f"{half}{advert}{half.replace('e', 'a')}")).text
     assert len(text.removeprefix("Tide pools\n").splitlines()) == 80
+
+
+@either_page
+@pytest.mark.parametrize("box", ["footer class=footnotes", "div class=footer-notes"])
+def test_the_notes_at_the_foot_of_a_document_are_kept(page, box):
+    body = "".join(f"<p>{sentence(n, 60)}<sup><a href=#f{n}>{n}</a></sup></p>" for n in range(40))
+    notes = "".join(f"<li id=f{n}>See {sentence(n + 40, 10)}" for n in range(40))
+    text = read_html(page(f"<div>{body}</div><{box}><ol>{notes}</ol></{box.split()[0]}>")).text
+    assert all(f"m{n}m" in text for n in range(80))
+    assert "Imprint" not in text
+
+
+def test_a_manual_keeps_its_last_sections_though_they_are_mostly_links():
+    def entry(n, words):
+        types = ", ".join(f"<a href=/t/{k}>RockPoolDepth{k}</a>" for k in range(4))
+        return f"<div class='links tags'>m{n}m({types})</div>{words}"
+
+    explained = "".join(entry(n, f"<p><code>x</code> {sentence(n + 100, 50)}</p>") for n in range(20))
+    listed = "".join(entry(n, "") for n in range(20, 50))
+    text = read_html(styled_page(f"<div>{explained}</div><div>{listed}</div>")).text
+    assert all(f"m{n}m" in text for n in range(50))
+    assert "Share by mail" not in text
 
 
 def test_comments_on_a_long_article_are_left_out():

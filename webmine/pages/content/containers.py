@@ -3,6 +3,7 @@
 The verdicts on single blocks say where the main text is. Taken alone, they leave holes in it.
 """
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ _DOUBT = 0.5  # what a rejected block counts for, beside an accepted one, in the
 _NOISY_NAME = -0.3  # a learned score
 _MANY_LINKS = 0.25  # as a share of the text
 _KEPT_OF_A_THREAD = 0.3
+_BUILT_ALIKE = 0.5  # the share of a section's text that is in blocks of the usual kinds
 _MOST_CONTAINERS = 8
 _RUNS_OF_A_SERIES = 20
 _CODE_OF_A_MANUAL = 3  # elements
@@ -53,15 +55,20 @@ def fill_containers(
     prose = size * (1 - linked) * ~noise
     gain = np.where(accepted, size, np.where(noise, -size, _DOUBT * size * (1 - 2 * linked)))
     added, familiar = np.zeros_like(accepted), _familiar(blocks, accepted)
-    for inside in _containers(blocks, gain):
+    for container in _containers(blocks, gain):
+        inside = slice(blocks.first[container], blocks.last[container])
         length = prose[inside].sum()
         is_manual = length >= _SUBSTANTIAL and _has_code(blocks, inside)
         if is_manual or length >= _LONG:
+            furniture = reasons.not_text | reasons.menu
+            usual = _styled_like(blocks, _amid(accepted, inside) & ~furniture) & ~furniture
+            inside = _widened(blocks, container, usual)
             runs = np.count_nonzero(np.diff(reasons.odd_links[inside])) // 2
             if is_manual or runs >= _RUNS_OF_A_SERIES:  # such as signatures, or the names of speakers
-                noise[inside] = (reasons.not_text | reasons.menu)[inside]
+                noise[inside] = furniture[inside]
             contents = (_lead_to_sections(blocks) & (linked > 0.5) & ~reasons.not_text)[inside]
-            added[inside] = _body(accepted[inside], prose[inside]) | (sound | familiar)[inside] | contents
+            added[inside] = _body(accepted[inside], prose[inside]) | contents
+            added[inside] |= (sound | familiar | (usual & is_manual))[inside]
             noise[inside] &= ~contents
         else:
             body = _body(accepted[inside], (prose * sound)[inside]) | familiar[inside]
@@ -127,17 +134,35 @@ def _oddly_named(blocks: Blocks, boxes: Boxes, kept: Ints, name_scores: Floats |
     return is_odd & boxes.whole & ~boxes.cleared & ~blocks.dom.has_tag(("dl", "table", "pre"))
 
 
-def _containers(blocks: Blocks, gain: Floats) -> list[slice]:
-    """The blocks of the element that gains most, and of others beside it that gain much."""
+def _containers(blocks: Blocks, gain: Floats) -> list[int]:
+    """The element that gains most, and others beside it that gain much."""
     gains = blocks.sum_under(gain)
-    found: list[slice] = []
+    found: list[int] = []
     while len(found) < _MOST_CONTAINERS:
         best = int(np.argmax(gains))
         if found and gains[best] < _SUBSTANTIAL:
             break
-        found.append(slice(blocks.first[best], blocks.last[best]))
+        found.append(best)
         gains[(blocks.first < blocks.last[best]) & (blocks.last > blocks.first[best])] = 0
     return found
+
+
+def _widened(blocks: Blocks, container: int, usual: Flags) -> slice:
+    """The blocks of a container and of the sections beside it that are built like its own."""
+    lengths, like = blocks.sum_under(blocks.chars), blocks.sum_under(blocks.chars * usual)
+    while (parent := blocks.dom.parent[container]) >= 0:
+        if like[parent] - like[container] < _BUILT_ALIKE * (lengths[parent] - lengths[container]):
+            break
+        container = parent
+    return slice(blocks.first[container], blocks.last[container])
+
+
+def _amid(accepted: Flags, inside: slice) -> Flags:
+    """The blocks from a container's first accepted one to its last."""
+    chosen = np.zeros_like(accepted)
+    if len(places := inside.start + np.flatnonzero(accepted[inside])):
+        chosen[places[0] : places[-1] + 1] = True
+    return chosen
 
 
 def _body(accepted: Flags, prose: Floats) -> Flags:
@@ -183,3 +208,12 @@ def _familiar(blocks: Blocks, accepted: Flags) -> Flags:
     kind = blocks.name_of[blocks.element] * len(blocks.names) + blocks.name_of[parent]
     known = set(kind[accepted].tolist())
     return np.array([each in known for each in kind.tolist()]) | blocks.dom.preformatted[blocks.start]
+
+
+def _styled_like(blocks: Blocks, chosen: Flags) -> Flags:
+    """The blocks with the tag and class of a chosen one. A block without a class goes by its parent's."""
+    dom = blocks.dom
+    elements = zip(blocks.element.tolist(), dom.parent[blocks.element].tolist(), strict=True)
+    styles = [(dom.tags[each], dom.classes[each] or dom.classes[parent]) for each, parent in elements]
+    known = set(compress(styles, chosen.tolist()))
+    return np.array([style in known for style in styles])

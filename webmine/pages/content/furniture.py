@@ -21,6 +21,7 @@ _FEWEST_SECTIONS = 4
 _FEWEST_NOTES = 10
 _PRICE = re.compile(r"\d[.,]\d\d(?![.,]?\d)|[$€£¥₹] ?\d|\d ?€")
 _NOTE = re.compile(r"note|admonition|callout|citation|warning|example|\btip\b|\btopic\b", re.IGNORECASE)
+_FOOTNOTES = re.compile(r"(?:foot|end|side|margin)-?note|notes\b", re.IGNORECASE)
 
 
 class Boxes(NamedTuple):
@@ -43,13 +44,15 @@ def find_boxes(blocks: Blocks) -> Boxes:
     named = np.flatnonzero(marks & _CHECKED)
     prosy = named[2 * dom.link_lengths()[named] < dom.text_lengths()[named]]
     if len(prosy):
-        misnamed[_by_name_only(blocks, prosy[_have_nothing_to_click(blocks, prosy, marks[prosy])])] = True
-        cleared[_by_name_only(blocks, prosy[_hold_most_prose(blocks, prosy, marks[prosy])])] = True
+        misnamed[by_name_only(blocks, prosy[_have_nothing_to_click(blocks, prosy, marks[prosy])])] = True
+        cleared[by_name_only(blocks, prosy[_hold_most_prose(blocks, prosy, marks[prosy])])] = True
         cleared[_notes_and_sections(blocks, prosy)] = True
-        cleared[_series_of_notes(blocks, prosy[marks[prosy] & _CHECKED & ~_BESIDE_A_SECTION == 0])] = True
+        beside = prosy[marks[prosy] & _CHECKED & ~_BESIDE_A_SECTION == 0]
+        cleared[_series_of_notes(blocks, beside)] = True
+        cleared[[each for each in beside.tolist() if _FOOTNOTES.search(dom.classes[each])]] = True
     cleared |= misnamed
     in_code = dom.preformatted[dom.text_start[named]] & dom.preformatted[dom.text_end[named] - 1]
-    cleared[_by_name_only(blocks, named[in_code & (marks[named] & Mark.ADVERT.value == 0)])] = True
+    cleared[by_name_only(blocks, named[in_code & (marks[named] & Mark.ADVERT.value == 0)])] = True
     in_heading = blocks.marked(Mark.HEADING)[blocks.first[named]] & (dom.breaks[named] == GLUED)
     cleared[named[in_heading]] = True  # such as a link from a heading back to the table of contents
     marks[cleared] &= ~_CHECKED
@@ -79,11 +82,15 @@ def _have_nothing_to_click(blocks: Blocks, elements: Ints, marks: Ints) -> Flags
 
 
 def _hold_most_prose(blocks: Blocks, elements: Ints, marks: Ints) -> Flags:
+    """Those that do so alone, or together with their namesakes, as the lines of a log do."""
     prose = blocks.dom.text_lengths() - blocks.dom.link_lengths()
-    return (prose[elements] > max(prose[0] / 2, _SHORTEST_BULK)) & (marks & _NEVER_THE_BULK == 0)
+    names = blocks.name_of[elements]
+    return (np.bincount(names, prose[elements])[names] > max(prose[0] / 2, _SHORTEST_BULK)) & (
+        marks & _NEVER_THE_BULK == 0
+    )
 
 
-def _by_name_only(blocks: Blocks, elements: Ints) -> list[int]:
+def by_name_only(blocks: Blocks, elements: Ints) -> list[int]:
     """Those that are not furniture by their tag or role, which unlike a class have one meaning."""
     tags, attributes = blocks.dom.tags, blocks.dom.attributes
     return [

@@ -20,6 +20,7 @@ from webmine.pages.trees import Trees, load_trees
 
 _LIKELY_CONTENT = 0.42  # the best threshold for F1 is about half the F1 that is reached
 _SHARE_OF_THE_BEST = 0.7  # where nothing is likely, the likeliest blocks are the main text
+_BEYOND_DOUBT = 0.05  # context does not overturn a verdict this near to 0 or 1, as most verdicts are
 _STRAY_BLOCKS = 2
 
 
@@ -35,11 +36,15 @@ class ContentModel:
     names: WordWeights
     openings: WordWeights
     alone: Trees  # judges each block
-    in_context: Trees  # judges it again, knowing the verdicts on the others
+    in_context: Trees  # judges a doubtful one again, knowing the verdicts on the others
 
     def probabilities(self, shape: Shape, name_scores: Floats) -> Floats:
         rows = _rows(shape, name_scores, self.openings)
-        return self.in_context.probability(with_context(shape, rows, self.alone))
+        likely = self.alone.probability(rows)
+        doubtful = np.flatnonzero((likely > _BEYOND_DOUBT * likely.max()) & (likely < 1 - _BEYOND_DOUBT))
+        context = context_features(shape, likely)
+        likely[doubtful] = self.in_context.probability(np.hstack([rows[doubtful], context[doubtful]]))
+        return likely
 
 
 def block_rows(shape: Shape, names: WordWeights, openings: WordWeights) -> Floats:

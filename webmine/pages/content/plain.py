@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from webmine.pages.content.furniture import Boxes
+from webmine.pages.content.furniture import Boxes, by_name_only
 from webmine.pages.markup.blocks import Blocks
-from webmine.pages.markup.dom import Flags
+from webmine.pages.markup.dom import Flags, running_total
 from webmine.pages.markup.marks import FURNITURE, Mark
 
 _FEW_KINDS = 30
@@ -14,6 +14,7 @@ _UNSEEN = Mark.HIDDEN | Mark.NOSCRIPT
 _COPYRIGHT = re.compile(r"©|^copyright\W+(?:c\W+)?\d{4}|^\(c\) \d{4}|all rights reserved", re.IGNORECASE)
 _LONGEST_NOTICE = 150
 _SHORTEST_BULK = 1_000
+_SHORTEST_SECTION = 600
 _SHORTEST_INDEX = 3  # links, on a page that has nothing else but headings
 
 
@@ -30,7 +31,7 @@ def plain_content(blocks: Blocks, boxes: Boxes) -> Flags:
     content = np.ones(len(blocks), bool)
     for noise in (
         unseen(blocks),
-        blocks.under(boxes.marks & FURNITURE.value > 0),
+        _furniture(blocks, boxes),
         blocks.marked(Mark.HEADER) & ~inside & ~title,
         blocks.marked(Mark.CONTROL),
         _copyright_notices(blocks),
@@ -48,6 +49,17 @@ def plain_content(blocks: Blocks, boxes: Boxes) -> Flags:
         np.append((links & ~content)[1:], False) & np.append(links[2:], [False, False])[: len(links)]
     )
     return _without(content, heading & ~title & before_menu)
+
+
+def _furniture(blocks: Blocks, boxes: Boxes) -> Flags:
+    """Menus, sidebars and the like. Long prose amid the text is a section of it, whatever its class."""
+    is_furniture = boxes.marks & FURNITURE.value > 0
+    before = running_total((blocks.chars - blocks.link_chars) * ~blocks.under(is_furniture))
+    is_amid = np.minimum(before[blocks.first], before[-1] - before[blocks.last]) >= _SHORTEST_BULK
+    lengths = blocks.dom.text_lengths()
+    is_prose = (lengths >= _SHORTEST_SECTION) & (10 * blocks.dom.link_lengths() <= lengths)
+    is_furniture[by_name_only(blocks, np.flatnonzero(is_furniture & is_amid & is_prose))] = False
+    return blocks.under(is_furniture)
 
 
 def _without(content: Flags, noise: Flags) -> Flags:

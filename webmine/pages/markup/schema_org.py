@@ -26,7 +26,6 @@ _PATHS = {
 }
 _PROPERTIES = {name for paths in _PATHS.values() for path in paths for name in path.split()}
 _PROPERTIES |= {"name", "mainEntity"}
-_MICRODATA = ", ".join(f"[itemprop~={name}]" for name in sorted(_PROPERTIES))
 # What describes the site or a part of the page, and so says nothing of the page's subject.
 _BESIDE_THE_SUBJECT = {"WebSite", "Organization", "Person", "BreadcrumbList", "ImageObject", "Comment"}
 _MOST_PROPERTIES = 1000
@@ -56,7 +55,10 @@ def _fields_of(items: list[Item]) -> dict[str, str | list[str]]:
     wholes = [item for item in subjects if any(name.endswith("Page") for name in _types(item))]
     parts = [item for item in subjects if not any(name.endswith("Page") for name in _types(item))]
     fields: dict[str, str | list[str]] = {}
-    for name, paths in _PATHS.items() if subjects else ():
+    declared = set().union(*subjects)
+    for name, all_paths in _PATHS.items() if subjects else ():
+        if not (paths := [path for path in all_paths if path.partition(" ")[0] in declared]):
+            continue
         answers = _answers(parts, paths, by_id) or _answers(wholes, paths, by_id)
         if len(answers) == 1:
             values = answers.pop()
@@ -115,18 +117,20 @@ def _linked_items(data: str) -> Iterator[Item]:
 
 def _microdata_items(tree: LexborHTMLParser) -> list[Item]:
     """The outermost items, with those of their properties that are of use."""
-    if not (scopes := tree.css("[itemscope]")):
+    named = ((node, (node.attributes["itemprop"] or "").split()) for node in tree.css("[itemprop]"))
+    properties = [(node, useful) for node, names in named if (useful := _PROPERTIES.intersection(names))]
+    if not properties:
         return []
+    scopes = tree.css("[itemscope]")
     items: dict[int, Item] = {
         node.mem_id: {"@type": (node.attributes.get("itemtype") or "").split()} for node in scopes
     }
-    properties = {node.mem_id: node for node in tree.css(_MICRODATA)[:_MOST_PROPERTIES]}
-    for node in properties.values():
+    for node, names in properties[:_MOST_PROPERTIES]:
         owner = node.parent
         while owner is not None and owner.mem_id not in items:
             owner = owner.parent
         if owner is not None:
-            for name in _PROPERTIES.intersection((node.attributes.get("itemprop") or "").split()):
+            for name in names:
                 items[owner.mem_id].setdefault(name, []).append(
                     items.get(node.mem_id) or _property(node, name)
                 )
