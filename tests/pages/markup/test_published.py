@@ -26,3 +26,8 @@ CHANGED, FIRST = "<time datetime=2023-08-09>then</time>", "<time datetime=2018-0
 )
 def test_the_day_of_a_change_is_not_the_day_of_publication(line):
     assert read_html(f"<h1>Pools</h1><div>{line}</div>{BODY}").published == date(2018, 2, 20)
+
+
+@pytest.mark.parametrize("example", ["<pre>SELECT '2018-02-20';</pre>", "<p><code>2018-02-20</code></p>"])
+def test_a_date_in_an_example_of_code_does_not_date_the_page(example):
+    assert read_html(f"<h1>Pools</h1>{example}{BODY}").published is None

@@ -188,5 +188,5 @@ def _blocks_near_headline(blocks: Blocks, content: Flags) -> list[int]:
         *range(headline, headline - _BLOCKS_BEFORE, -1),
         *range(opening - _BLOCKS_BEFORE, opening + _BLOCKS_BEFORE),
     ]
-    elsewhere = blocks.marked(Mark.RELATED | Mark.NAVIGATION)
+    elsewhere = blocks.marked(Mark.RELATED | Mark.NAVIGATION | Mark.CODE)
     return [block for block in dict.fromkeys(near) if 0 <= block < len(blocks) and not elsewhere[block]]
