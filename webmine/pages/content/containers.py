@@ -61,7 +61,8 @@ def fill_containers(
         is_manual = length >= _SUBSTANTIAL and _has_code(blocks, inside)
         if is_manual or length >= _LONG:
             furniture = reasons.not_text | reasons.menu
-            usual = _styled_like(blocks, _amid(accepted, inside) & ~furniture) & ~furniture
+            usual = _styled_like(blocks, _amid(accepted, inside) & ~furniture)
+            usual = (usual | _code(blocks) if is_manual else usual) & ~furniture
             inside = _widened(blocks, container, usual)
             runs = np.count_nonzero(np.diff(reasons.odd_links[inside])) // 2
             if is_manual or runs >= _RUNS_OF_A_SERIES:  # such as signatures, or the names of speakers
@@ -112,6 +113,12 @@ def _has_code(blocks: Blocks, inside: slice) -> bool:
     code = blocks.dom.text_start[blocks.dom.has_tag(("pre", "code", "tt"))]
     is_inside = (code >= blocks.start[inside.start]) & (code < blocks.end[inside.stop - 1])
     return bool(np.count_nonzero(is_inside) >= _CODE_OF_A_MANUAL)
+
+
+def _code(blocks: Blocks) -> Flags:
+    """The blocks that are code by their tag or their class."""
+    is_named = np.array(["code" in name for name in blocks.names])
+    return blocks.marked(Mark.CODE) | is_named[blocks.name_of[blocks.element]]
 
 
 def _comments(blocks: Blocks, boxes: Boxes, accepted: Flags) -> Flags:
