@@ -1,6 +1,5 @@
 """Which categories and values occur together more, or less, than chance allows."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -32,36 +31,26 @@ def correlate(categories: Sequence[str], values: Sequence[Collection[str]]) -> t
     Returns the pairs that stray a standard deviation or more from what is expected, the most significant
     first, and the number of comparisons. The test is Fisher's exact one, with its tail doubled.
     """
-    total, by_category = len(categories), Counter(categories)
-    spread = Counter(value for own in values for value in own)
-    tested = sorted(value for value, count in spread.items() if MIN_DOCUMENTS <= count < total)
-    if not tested or len(by_category) < 2:
+    import pandas as pd  # trends need only the tests below
+
+    documents = pd.DataFrame({"category": categories, "value": values}, dtype=object)
+    total, sizes = len(documents), documents.category.value_counts()
+    uses = documents.explode("value")
+    holders = uses.value.value_counts().loc[lambda counts: counts.between(MIN_DOCUMENTS, total - 1)]
+    if holders.empty or len(sizes) < 2:
         return [], 0
-    names = sorted(by_category)
-    row_of, column_of = ({name: place for place, name in enumerate(side)} for side in (names, tested))
-    table = np.zeros((len(names), len(tested)), int)
-    for category, own in zip(categories, values, strict=True):
-        table[row_of[category], [column_of[value] for value in own if value in column_of]] += 1
-    sizes = np.array([by_category[name] for name in names])[:, None]
-    holders = np.array([spread[value] for value in tested])
-    expected = sizes * holders / total
-    deviation = np.sqrt(expected * (1 - sizes / total) * (1 - holders / total))
-    rows, columns = np.nonzero(np.abs(table - expected) >= _SURPRISING * deviation)
-    counts, chance = table[rows, columns], expected[rows, columns]
-    tails = tail_chance(counts, sizes[rows, 0], holders[columns], total)
-    corrected = holm(2 * tails, table.size)
-    links = [
-        Link(
-            names[rows[i]],
-            tested[columns[i]],
-            int(counts[i]),
-            float(chance[i]),
-            float(counts[i] / chance[i]),
-            float(corrected[i]),
-        )
-        for i in np.lexsort((-counts / chance, tails))
-    ]
-    return links, table.size
+    table = uses[uses.value.isin(holders.index)].groupby(["category", "value"]).size()
+    every_pair = pd.MultiIndex.from_product([sorted(sizes.index), sorted(holders.index)], names=uses.columns)
+    pairs = table.reindex(every_pair, fill_value=0).reset_index(name="found")
+    drawn, marked = pairs.category.map(sizes), pairs.value.map(holders)
+    pairs["expected"] = drawn * marked / total
+    pairs["lift"] = pairs.found / pairs.expected
+    deviation = np.sqrt(pairs.expected * (1 - drawn / total) * (1 - marked / total))
+    strays = (pairs.found - pairs.expected).abs() >= _SURPRISING * deviation
+    tails = tail_chance(pairs.found[strays].values, drawn[strays].values, marked[strays].values, total)
+    links = pairs[strays].assign(p=holm(2 * tails, len(pairs)))
+    links = links.iloc[np.lexsort((-links.lift, tails))]
+    return [Link(*row) for row in links.itertuples(index=False)], len(pairs)
 
 
 def tail_chance(
