@@ -38,6 +38,13 @@ def test_a_few_words_are_not_taken_for_another_language(text):
     assert detect_language(text) in (None, "en")
 
 
+@pytest.mark.parametrize(("english", "french", "language"), [(8, 12, "fr"), (12, 6, "en")])
+def test_a_half_translated_page_is_in_the_language_of_most_of_it(english, french, language):
+    for seed in range(5):
+        sentences = [SENTENCES["en"]] * english + [SENTENCES["fr"]] * french
+        assert detect_language(" ".join(random.Random(seed).sample(sentences, len(sentences)))) == language
+
+
 def test_a_list_of_english_terms_is_not_taken_for_french():
     terms = "statute verdict judge plaintiff tribunal appeal witness barrister contract tenant decree jury"
     lists = [" ".join(random.Random(seed).choices(terms.split(), k=40)) for seed in range(100)]

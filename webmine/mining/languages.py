@@ -8,6 +8,7 @@ import numpy as np
 import regex
 import stopwordsiso
 
+from webmine.mining.words import Batch
 from webmine.text.languages import ENGLISH, is_english, stop_words
 from webmine.text.tokens import fold, is_unspaced
 from webmine.text.topic_stopwords import TOPIC_STOP_WORDS, VAGUE_WORDS
@@ -15,6 +16,7 @@ from webmine.text.topic_stopwords import TOPIC_STOP_WORDS, VAGUE_WORDS
 OTHERS = "others"  # stands for the languages that are too rare for clusters of their own
 _USUAL_K = 20
 _SMALLEST_CLUSTER = 0.2  # of the average size
+_QUOTED_SHARE, _QUOTED_KINDS = 0.02, 5
 _PARTICLES = regex.compile(r"\p{Hiragana}+|.?[的了是].?")
 
 
@@ -59,6 +61,17 @@ def is_topical(word: str, language: str | None = None) -> bool:
     if not word.isascii() and is_unspaced(word[0]):
         return not _PARTICLES.fullmatch(word)
     return 1 < len(word) <= 40 and not word[0].isdigit() and word not in TOPIC_STOP_WORDS
+
+
+def quoted_stop_words(batch: Batch, is_stop_word: np.ndarray) -> np.ndarray:
+    """Mark a language's stop words in those documents that are partly written in it.
+
+    Elsewhere they are words like any other, as the German "war" is in English.
+    """
+    found, owners = is_stop_word[batch.words], batch.owners()
+    uses = np.bincount(owners[found], minlength=len(batch.lengths))
+    kinds = np.bincount(np.unique([owners[found], batch.words[found]], axis=1)[0], minlength=len(uses))
+    return found & ((uses >= _QUOTED_SHARE * batch.lengths) & (kinds >= _QUOTED_KINDS))[owners]
 
 
 @cache

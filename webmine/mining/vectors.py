@@ -10,10 +10,11 @@ import numpy as np
 from scipy import sparse
 
 from webmine.errors import InputError
-from webmine.mining.languages import common_languages, is_topical
+from webmine.mining.languages import common_languages, is_topical, quoted_stop_words
 from webmine.mining.phrases import HashIndex, PhraseFinder, commonest, find_stock_text, without_stock_text
 from webmine.mining.words import Batch, NumberedTexts, Text, sample_batch
 from webmine.text.languages import ENGLISH
+from webmine.text.languages import stop_words as stop_words_of
 from webmine.text.query import TAG
 from webmine.text.tokens import pair_characters, stem, tokenize
 
@@ -185,9 +186,17 @@ def _peers(stems: list[str], languages: list[str]) -> np.ndarray:
 
 def _count(read: NumberedTexts, stock: HashIndex, column_of_word: np.ndarray, width: int) -> sparse.csr_array:
     blocks = []
+    # Of each language, the stop words that count as terms in another.
+    stop_lists = [
+        np.array([word in stop_words_of(language) for word in read.words], bool) & (column_of_word >= 0)
+        for language in common_languages(read.languages)
+        if len(read.by_language) > 1
+    ]
     for place, batch in enumerate(read.batches):  # in place, so that the words are never held twice
         read.batches[place] = own = without_stock_text(batch, stock, read.hashes, column_of_word >= 0)
         columns = column_of_word[own.words]
+        for is_stop_word in stop_lists:
+            columns[quoted_stop_words(own, is_stop_word)] = -1
         positions = np.flatnonzero(columns >= 0)
         blocks.append(own.tally(positions, columns[positions], width))
     return sparse.vstack(blocks, format="csr")

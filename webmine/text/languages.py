@@ -10,7 +10,7 @@ from typing import Any
 from whoosh.lang.stopwords import stoplists
 
 from webmine.errors import WebmineError
-from webmine.text.tokens import fold
+from webmine.text.tokens import fold, tokenize
 
 ENGLISH = "en"
 
@@ -21,6 +21,7 @@ _SHORT_WORDS = 12
 _SURE_OF_SHORT, _SURE_OF_LONG, _LEAD_OVER_ENGLISH = 0.8, 0.25, 3
 _SURE_OF_LIST = 0.97  # without accents or stop words: a list of English legal terms looks French
 _LIKELY = 0.1
+_COUNTED_CHARACTERS, _TELLING_STOP_WORDS = 50_000, 10
 _HAN = re.compile("[\u4e00-\u9fff]")
 _DIALECTS = {"arz": "ar", "wuu": "zh", "yue": "zh", "sh": "hr", "nn": "no"}
 _NOISE = re.compile(r"\S+://\S+|\S+@\S+|[\d\s\x00\ud800-\udfff]+")
@@ -43,6 +44,8 @@ def detect_language(text: str) -> str | None:
     best = max(chances, key=chances.__getitem__)
     if best == "ja" and not _KANA.search(sample):
         return "zh"
+    if half_translated := _beside_english(text, chances):
+        return half_translated
     # A Chinese character says as much as a short word, so Latin names must not outweigh it.
     if best == ENGLISH or len(_LATIN.findall(sample)) < letters / 2 + 2 * len(_HAN.findall(sample)):
         return best
@@ -83,6 +86,18 @@ def stop_words(language: str | None) -> frozenset[str]:
 
         words = stopwordsiso.stopwords(language or ENGLISH)
     return frozenset(map(fold, words))
+
+
+def _beside_english(text: str, chances: Mapping[str, float]) -> str | None:
+    """Where the model sees both English and another language, return the one with more stop words."""
+    other = max(chances.keys() - {ENGLISH}, key=chances.__getitem__, default=None)
+    if other is None or min(chances[other], chances.get(ENGLISH, 0)) < _LIKELY:
+        return None
+    words = tokenize(text[:_COUNTED_CHARACTERS])
+    english, others = (sum(map(stop_words(each).__contains__, words)) for each in (ENGLISH, other))
+    if min(english, others) < _TELLING_STOP_WORDS:
+        return None
+    return other if others > english else ENGLISH
 
 
 def _sample(text: str) -> str:

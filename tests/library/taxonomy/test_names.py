@@ -114,6 +114,14 @@ def test_pages_in_a_rare_language_join_the_cluster_that_has_their_names():
     assert groups(group(count_terms(texts), 3, Recipe())) == groups(subjects)
 
 
+def test_another_languages_stop_words_are_no_terms_in_a_half_translated_page():
+    norwegian = "Det er en pakke som ikke kan brukes til noe, og det var man"
+    english = ["The man and the war", "A man of war", f"This is a package. {norwegian}"]
+    corpus = count_terms([(each, "en") for each in english] + [(norwegian, "no")] * 2)
+    terms = [{corpus.terms[column] for column in corpus.counts[[row]].indices} for row in (0, 2)]
+    assert terms == [{"man", "war"}, {"package", "pakke", "brukes"}]
+
+
 def test_a_mixed_collection_is_clustered_and_filed_within_each_language(any_store, monkeypatch):
     monkeypatch.setattr("webmine.mining.phrases.STOCK_MIN_DOCUMENTS", 100)
     monkeypatch.setattr(topics, "_MANY_PAGES", 10)
