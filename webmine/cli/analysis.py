@@ -44,16 +44,19 @@ def trends(
             found = find_trends(store, name, taxonomy=taxonomy, terms=terms or (), period=period)
     span = f"{found.labels[0]} to {found.labels[-1]}"
     console.print(f"{counted(sum(found.totals), 'page')} by {found.period}, {span}", style="bold")
-    if found.left_out:
-        console.print(f"Left out as undated, oddly dated or copied: {counted(found.left_out, 'page')}.")
+    if omitted := [f"{counted(pages, 'page')} {reason}" for reason, pages, _ in found.omissions]:
+        console.print(f"Left out: {', '.join(omitted)}.")
     (_print_counts if counts else _print_lines)(found)
     _print_spikes(found)
 
 
 def correlate(
     against: Annotated[
-        str, typer.Argument(help="site, year, label, a field such as judges, or taxonomy:NAME.")
-    ] = "site",
+        str | None,
+        typer.Argument(
+            help="site, year, label, a field such as judges, or taxonomy:NAME; chosen if not given."
+        ),
+    ] = None,
     limit: Annotated[int, typer.Option(min=1, help="How many pairs to list.")] = 20,
     collection: CollectionOption = None,
     taxonomy: TaxonomyOption = None,
@@ -64,6 +67,7 @@ def correlate(
 
     with open_collection(collection) as (store, name):
         found = find_correlations(store, name, against, taxonomy=taxonomy)
+        against = found.against
         if not found.comparisons:
             others = ", ".join(each for each in attributes(store, name, taxonomy=taxonomy) if each != against)
             console.print(
@@ -101,7 +105,7 @@ def _print_lines(found: "Trends") -> None:
     """The bars go under the name, so that they have the whole width."""
     from webmine.library.explore.trends import Series
 
-    for series in (Series("All pages", found.totals, []), *found.series):
+    for series in (Series("All pages", found.totals, [], found.scope), *found.series):
         console.print(
             "", plain(f"{series.name} ({sum(series.counts):,})"), _bars(series), sep="\n", overflow="fold"
         )

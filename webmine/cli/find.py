@@ -14,6 +14,7 @@ from webmine.display.cells import plain
 from webmine.errors import InputError
 from webmine.text.query import is_plain
 from webmine.text.terminal import printable
+from webmine.text.wording import counted
 
 if TYPE_CHECKING:
     from webmine.library.explore.finding import Match
@@ -39,9 +40,22 @@ def find(
     field: Annotated[
         list[str] | None, typer.Option(metavar="NAME=WORDS", help="As in bench=bhagwati. May be repeated.")
     ] = None,
+    values: Annotated[
+        list[str] | None,
+        typer.Option("--is", metavar="NAME=VALUE", help="A whole value, as `correlate` counts it."),
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="STATE", help="Such as originals, undated, new or set-aside.")
+    ] = None,
+    cites: Annotated[
+        str, typer.Option(help="A case that is not stored, by its first citation in `cases`.")
+    ] = "",
     page_set: Annotated[str, typer.Option("--set", help="Search within this set.")] = "",
     like: Annotated[str, typer.Option(metavar="URL", help="Find pages like this stored page.")] = "",
     like_set: Annotated[str, typer.Option(help="Find pages like those of this set.")] = "",
+    weak: Annotated[
+        bool, typer.Option("--weak", help="With --ask or --like: list weak matches too.")
+    ] = False,
     order: Annotated[str, typer.Option(help="best, newest or oldest.")] = "best",
     limit: Annotated[int, typer.Option("--limit", "-n", min=0, help="Pages to show.")] = 10,
     save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep all matches as a set.")] = None,
@@ -60,13 +74,17 @@ def find(
         tier=tier,
         category=category,
         taxonomy=taxonomy,
-        fields=[_field(pair) for pair in field or []],
+        fields=[_pair("--field", "WORDS", pair) for pair in field or []],
         page_set=page_set,
         like_page=like,
         like_set=like_set,
         ask=ask,
         language=language,
         synonyms=read_synonyms(synonyms) if synonyms else None,
+        only=only or [],
+        values=[_pair("--is", "VALUE", pair) for pair in values or []],
+        cites=cites,
+        weak=weak,
     )
     with open_collection(collection) as (store, name):
         found = finding.find(store, name, criteria, order=order, limit=limit)
@@ -76,6 +94,8 @@ def find(
     notes = [*found.notes, *([f"Did you mean: {found.suggestion}"] if found.suggestion else [])]
     if not found.total and len(criteria.query.split()) > 1 and is_plain(criteria.query):
         notes.append("Every word must occur. To ask in your own words, use --ask.")
+    if found.weak:
+        notes.append(f"--weak adds {counted(found.weak, 'weaker match', 'weaker matches')}.")
     if as_json:
         sys.stderr.writelines(f"{printable(note)}\n" for note in notes)
         return
@@ -88,10 +108,10 @@ def find(
         console.print(f"Saved {saved.size:,} as the set {saved.name!r}.")
 
 
-def _field(pair: str) -> tuple[str, str]:
+def _pair(option: str, what: str, pair: str) -> tuple[str, str]:
     name, equals, words = pair.partition("=")
     if not equals:
-        raise InputError(f"Write --field as NAME=WORDS, not {pair!r}.")
+        raise InputError(f"Write {option} as NAME={what}, not {pair!r}.")
     return name.strip(), words
 
 

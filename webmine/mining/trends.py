@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from math import log
 
 import numpy as np
@@ -37,6 +37,14 @@ class Calendar:
     @property
     def labels(self) -> list[str]:
         return [_label(start, self.period) for start in self.starts]
+
+    @property
+    def ends(self) -> list[date]:
+        """The last day of each period."""
+        last = _number(self.starts[-1], self.period)
+        is_final = last == _number(date.max, self.period)
+        closing = date.max if is_final else _start(last + 1, self.period) - timedelta(1)
+        return [*(start - timedelta(1) for start in self.starts[1:]), closing]
 
 
 def make_calendar(dates: Sequence[date], period: str | None = None) -> Calendar:

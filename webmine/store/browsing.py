@@ -44,22 +44,29 @@ def in_tier(collection: str, tier: str) -> Select[Any]:
 def having_field(
     connection: Connection, found: Select[Any], name: str, words: str, *, exactly: bool = False
 ) -> list[int]:
-    """The found pages whose field, or one entry of its list, holds all the words, or equals them."""
+    """The found pages whose field, or one entry of its list, holds all the words, or equals them.
+
+    Without a name, any field will do.
+    """
     wanted = set(tokenize(words))
     accepts = cache(lambda value: value == words if exactly else wanted.issubset(tokenize(value)))
-    if name == LABEL:
+    held = []
+    if name in (LABEL, ""):
         labelled = connection.execute(found.add_columns(pages.c.label)).all()
-        return [page_id for page_id, label in labelled if label and accepts(label)]
+        held = [page_id for page_id, label in labelled if label and accepts(label)]
+    if name == LABEL:
+        return held
     # A quick first sieve. The JSON spells all that is beyond ASCII as escapes, which may fold to anything.
     encoded = cast(pages.c.fields, Text)
     like = encoded.like if is_sqlite(connection) else encoded.ilike  # SQLite's ignores case, and is quicker
     sieve = [like(f"%{word}%") for word in sorted(wanted, key=len)[-_SIEVE_WORDS:]]
     likely = found.where(and_(true(), *sieve) | like("%\\u%", escape="/"))
-    held = []
     for rows in connection.execute(likely.add_columns(encoded)).partitions(_DECODED_AT_ONCE):
         decoded = json.loads(f"[{','.join([row[1] for row in rows])}]")
-        pairs = zip(rows, decoded, strict=True)
-        held += [row[0] for row, fields in pairs if any(map(accepts, _entries(fields.get(name))))]
+        for row, fields in zip(rows, decoded, strict=True):
+            values = [fields.get(name)] if name else fields.values()
+            if any(accepts(entry) for value in values for entry in _entries(value)):
+                held.append(row[0])
     return held
 
 
@@ -112,16 +119,6 @@ def filings_of(
     return {
         row.page_id: row for row in connection.execute(select(filed).where(filed.c.page_id.in_(page_ids)))
     }
-
-
-def least_sure(
-    connection: Connection, collection: str, taxonomy: str | None, limit: int
-) -> Sequence[Row[Any]]:
-    """The pages that the classifier filed with the lowest confidence."""
-    filed = page_categories(connection, collection, taxonomy)
-    guessed = select(filed, pages.c.url, shown_title).join_from(filed, pages, pages.c.id == filed.c.page_id)
-    guessed = guessed.where(filed.c.confidence.is_not(None)).order_by(filed.c.confidence, filed.c.page_id)
-    return connection.execute(guessed.limit(limit)).all()
 
 
 def having_records(connection: Connection, collection: str) -> Sequence[int]:

@@ -20,6 +20,7 @@ _PIECE = re.compile(r'"[^"]*"|[()]|(?<![^\s(])-(?=[\w"(.])|[^\s()"]+')
 _NEAR = re.compile(r"NEAR(?:/(\d{1,9}))?")
 _NEAR_AS_CALL = re.compile(r"\bNEAR\(([^(),]+)(?:,\s*(\d+))?\s*\)")
 _STAR = re.compile(r"(?<=\w\w)\*+(?![\w*])")  # not A*, 2*3 or **kwargs
+_LIST_MARK = re.compile(r'"[^"]*"|\d,(?=\d{3}(?!\d))|[(),]')
 _OPERATORS = ("AND", "OR", "NOT", "-", "(", ")")
 _CURLY_QUOTES = str.maketrans("“”„«»", '"""""')
 
@@ -90,6 +91,24 @@ def typed_terms(text: str) -> list[str]:
     """Return the query's words and quoted phrases as they were typed, without its operators."""
     terms = (piece for piece in _pieces(text) if piece not in _OPERATORS and not _NEAR.fullmatch(piece))
     return list(dict.fromkeys(filter(tokenize, terms)))
+
+
+def split_queries(text: str) -> list[str]:
+    """Split at the commas that are outside quotes and brackets, and not within a number.
+
+    >>> split_queries('bail, "Smith, J.", NEAR(tax evasion, 5), 1,000')
+    ['bail', '"Smith, J."', 'NEAR(tax evasion, 5)', '1,000']
+    """
+    cuts, opened = [], []
+    for mark in _LIST_MARK.finditer(text.translate(_CURLY_QUOTES)):
+        if mark[0] == ",":
+            cuts.append(mark.start())
+        elif mark[0] == "(":
+            opened.append(len(cuts))
+        elif mark[0] == ")" and opened:
+            del cuts[opened.pop() :]
+    queries = (text[start + 1 : end].strip() for start, end in pairwise([-1, *cuts, len(text)]))
+    return list(filter(None, queries))
 
 
 def is_plain(text: str) -> bool:

@@ -133,7 +133,7 @@ def test_correlations_with_a_list_field_and_another_taxonomy(dated):
         (name_of(dated, "food"), "Ames", 0),
     }
     recluster(dated, 3, taxonomy="again")
-    assert attributes(dated, C) == ["site", "year", "bench", "taxonomy:again"]
+    assert attributes(dated, C) == ["site", "judges", "year", "taxonomy:again"]
     links = find_correlations(dated, C, "taxonomy:again").links
     assert [link.category for link in links if link.lift > 1] == [
         link.value for link in links if link.lift > 1

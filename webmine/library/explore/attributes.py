@@ -1,12 +1,15 @@
 """What is known of pages besides their text, by name: site, label, year, a field or another taxonomy."""
 
+from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Connection, Row
 
 from webmine.errors import InputError
+from webmine.library.taxonomy.categories import name_key
 from webmine.store.taxonomy.taxonomies import category_names, taxonomy_rows
-from webmine.store.taxonomy.topic_pages import stream_scope, whole_collection
+from webmine.store.taxonomy.topic_pages import Scope, stream_scope, whole_collection
 
 TAXONOMY_PREFIX = "taxonomy:"
 _COLUMNS = {"site": "site", "label": "label", "year": "published"}
@@ -21,7 +24,7 @@ def attribute_values(
         return {page_id: [category] for page_id, category in names.items()}
     column, found = _COLUMNS.get(name, "fields"), {}
     for page in stream_scope(connection, whole_collection(collection), column):
-        if values := _as_texts(_value(page, name)):
+        if values := page_values(page, name):
             found[page.id] = values
     if must_exist and not found:
         known = ", ".join(attribute_names(connection, collection)) or "none"
@@ -31,15 +34,30 @@ def attribute_values(
     return found
 
 
+def pages_with_value(connection: Connection, collection: str, name: str, value: str) -> list[int]:
+    """Return the pages with this whole value, in any letter case; for an empty one, those with any."""
+    key_of = cache(name_key)
+    found = attribute_values(connection, collection, name)
+    return [page for page, own in found.items() if not value or key_of(value) in map(key_of, own)]
+
+
+def stream_attributes(connection: Connection, scope: Scope) -> Iterator[tuple[Row[Any], list[str]]]:
+    """Yield each page with the names that `page_values` can be asked for."""
+    for page in stream_scope(connection, scope, *_COLUMNS.values(), "fields"):
+        yield page, [*_COLUMNS, *page.fields]
+
+
+def page_values(page: Row[Any], name: str) -> list[str]:
+    return _as_texts(_value(page, name))
+
+
 def attribute_names(connection: Connection, collection: str) -> list[str]:
     """Those for which some page has a value."""
-    columns: set[str] = set()
-    fields: set[str] = set()
-    for page in stream_scope(connection, whole_collection(collection), *_COLUMNS.values(), "fields"):
-        columns.update(name for name in _COLUMNS if name not in columns and _value(page, name))
-        fields.update(name for name, value in page.fields.items() if name not in fields and _as_texts(value))
+    found: set[str] = set()
+    for page, names in stream_attributes(connection, whole_collection(collection)):
+        found.update(name for name in names if name not in found and page_values(page, name))
     taxonomies = [TAXONOMY_PREFIX + row.name for row in taxonomy_rows(connection, collection)]
-    return [name for name in _COLUMNS if name in columns] + sorted(fields - _COLUMNS.keys()) + taxonomies
+    return [name for name in _COLUMNS if name in found] + sorted(found - _COLUMNS.keys()) + taxonomies
 
 
 def _value(page: Row[Any], name: str) -> Any:

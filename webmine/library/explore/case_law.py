@@ -4,10 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, Select, select
 
+from webmine.library.explore.attributes import page_values
+from webmine.library.taxonomy.categories import name_key
 from webmine.pages.judgments.fields import is_judgment
 from webmine.store.browsing import load_summaries
 from webmine.store.database import Store
@@ -105,12 +108,18 @@ def case_law(store: Store, collection: str, limit: int = 20) -> CaseLaw | None:
     judges: Counter[str] = Counter()
     sections: Counter[str] = Counter()
     judgments = []
+    spellings: dict[tuple[str, str], str] = {}
+
+    @cache
+    def spelled(name: str, value: str) -> str:
+        return spellings.setdefault((name, name_key(value)), value)
+
     with store.read() as connection:
         for page in stream_pages(connection, collection, "id", "fields"):
-            if is_judgment(fields := page.fields):
+            if is_judgment(page.fields):
                 judgments.append(page.id)
-                for counts, entries in ((judges, fields.get("judges")), (sections, fields.get("sections"))):
-                    counts.update(map(str, entries) if isinstance(entries, list) else ())
+            for name, counts in (("judges", judges), ("sections", sections)):
+                counts.update(sorted({spelled(name, value) for value in page_values(page, name)}))
         if not judgments:
             return None
         columns = citations.c["page_id", "cited_id", "citation", "main_citation", "name"]

@@ -1,15 +1,27 @@
 """The categories of a stored collection against sites, fields or another taxonomy."""
 
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection, and_
 
 from webmine.errors import InputError
-from webmine.library.explore.attributes import TAXONOMY_PREFIX, attribute_names, attribute_values
+from webmine.library.explore.attributes import (
+    TAXONOMY_PREFIX,
+    attribute_values,
+    page_values,
+    stream_attributes,
+)
+from webmine.library.explore.criteria import Criteria, conditions
 from webmine.library.taxonomy.categories import name_key
 from webmine.library.taxonomy.loading import require_head
-from webmine.mining.correlations import Link, correlate
+from webmine.mining.correlations import MIN_DOCUMENTS, Link, correlate
 from webmine.store.database import Store
-from webmine.store.taxonomy.taxonomies import category_names
-from webmine.store.taxonomy.topic_pages import copies_in, stream_scope
+from webmine.store.judgments.linking import link_judgments
+from webmine.store.taxonomy.taxonomies import category_names, taxonomy_rows
+from webmine.store.taxonomy.topic_pages import Scope, stream_scope
+
+_MOST_TELLING = ("site", "label", "judges", "year")
 
 
 @dataclass(frozen=True)
@@ -18,28 +30,71 @@ class Correlations:
     pages: int  # that have both a category and a value, without copies
     comparisons: int
     links: list[Link]  # the most significant first
+    taxonomy: str
+
+    def criteria(self, link: Link | None = None) -> Criteria:
+        """Return the criteria that find the pages of a link's count, or all that were compared."""
+        compared = _compared(self.taxonomy)
+        if link is None:
+            return replace(compared, values=[(self.against, "")])
+        return replace(
+            compared, category=link.category, only=["originals"], values=[(self.against, link.value)]
+        )
 
 
 def find_correlations(
-    store: Store, collection: str, against: str = "site", *, taxonomy: str | None = None
+    store: Store, collection: str, against: str | None = None, *, taxonomy: str | None = None
 ) -> Correlations:
-    """`against` is one of `attributes`. Each entry of a list, such as a judge of a bench, is a value."""
+    """`against` is by default the first of `attributes`. Each entry of a list is a value."""
+    link_judgments(store, collection)  # or a judge's name could change between the count and its list
+    against = against or next(iter(attributes(store, collection, taxonomy=taxonomy)), "site")
     with store.read() as connection:
         head = require_head(connection, collection, taxonomy)
         if against.casefold() == (TAXONOMY_PREFIX + head.name).casefold():
             raise InputError(f"The taxonomy {head.name!r} cannot be compared with itself. Name another.")
         categories = category_names(connection, collection, head.name)
         values = attribute_values(connection, collection, against)
-        copies = {page.id for page in stream_scope(connection, copies_in(collection))}
-    pages = sorted((categories.keys() & values.keys()) - copies)
+        compared = {page.id for page in stream_scope(connection, _scope(connection, collection, head.name))}
+    pages = sorted(compared & categories.keys() & values.keys())
     spellings: dict[str, str] = {}
     own_values = [{spellings.setdefault(name_key(value), value) for value in values[page]} for page in pages]
     links, comparisons = correlate([categories[page] for page in pages], own_values)
-    return Correlations(against, len(pages), comparisons, links)
+    return Correlations(against, len(pages), comparisons, links, head.name)
 
 
 def attributes(store: Store, collection: str, *, taxonomy: str | None = None) -> list[str]:
-    """What the taxonomy can be correlated against."""
+    """Return what has enough different values to correlate the taxonomy against, the most telling first."""
     with store.read() as connection:
-        itself = TAXONOMY_PREFIX + require_head(connection, collection, taxonomy).name
-        return [name for name in attribute_names(connection, collection) if name != itself]
+        itself = require_head(connection, collection, taxonomy).name
+        names = _varied(connection, _scope(connection, collection, itself))
+        others = [
+            TAXONOMY_PREFIX + row.name for row in taxonomy_rows(connection, collection) if row.name != itself
+        ]
+    if "judges" in names:
+        names.discard("bench")  # it would give the same table
+    return [name for name in _MOST_TELLING if name in names] + sorted(names - {*_MOST_TELLING}) + others
+
+
+def _compared(taxonomy: str) -> Criteria:
+    return Criteria(taxonomy=taxonomy, only=["filed", "originals"])
+
+
+def _scope(connection: Connection, collection: str, taxonomy: str) -> Scope:
+    return and_(*conditions(connection, collection, _compared(taxonomy)))
+
+
+def _varied(connection: Connection, scope: Scope) -> set[str]:
+    """Return the attributes with a value that enough pages have to be tested, and another page lacks."""
+    varied: set[str] = set()
+    holders: dict[str, Counter[int]] = defaultdict(Counter)
+    common: dict[str, set[int]] = defaultdict(set)
+    pages: Counter[str] = Counter()
+    for page, names in stream_attributes(connection, scope):
+        for name in {*names} - varied:
+            if own := {hash(value.casefold()) for value in page_values(page, name)}:  # a value may be long
+                pages[name] += 1
+                holders[name].update(own)
+                common[name].update(key for key in own if holders[name][key] >= MIN_DOCUMENTS)
+                if any(holders[name][key] < pages[name] for key in common[name]):
+                    varied.add(name)
+    return varied

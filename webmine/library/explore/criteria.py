@@ -10,12 +10,15 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, select
 
 from webmine.errors import InputError
+from webmine.library.explore.attributes import pages_with_value
+from webmine.library.explore.states import in_state
 from webmine.library.prepare import site_of, storable
 from webmine.library.taxonomy.categories import find_category
 from webmine.library.taxonomy.loading import load_categories, require_head
 from webmine.mining.impact import Tier
 from webmine.store import browsing
 from webmine.store.fulltext.index import Index
+from webmine.store.judgments.schema import citations
 from webmine.store.schema import pages
 from webmine.store.sets import members_of
 from webmine.store.taxonomy.taxonomies import find_taxonomy, page_categories
@@ -37,13 +40,17 @@ class Criteria:
     tier: str = ""
     category: str = ""
     taxonomy: str = ""  # the category's, if it is not the main one
-    fields: Sequence[tuple[str, str]] = ()  # a name, and words that its value must hold
+    fields: Sequence[tuple[str, str]] = ()  # a name ("" for any), and words that its value must hold
     page_set: str = ""
     like_page: str = ""  # a stored page's URL
     like_set: str = ""
     ask: str = ""  # a question: it ranks the pages by words and meaning, and none of its words need match
     language: str = ""  # ISO 639-1; several are joined by commas
     synonyms: Mapping[str, str] | None = field(default=None, hash=False)  # by default, the taxonomy's
+    only: Sequence[str] = ()  # of the STATES
+    values: Sequence[tuple[str, str]] = ()  # an attribute, and its whole value ("" for any)
+    cites: str = ""  # the main citation of a case that is not stored
+    weak: bool = False  # whether a ranking goes on to the pages that match only weakly
 
     @property
     def is_ranked(self) -> bool:
@@ -53,9 +60,11 @@ class Criteria:
         given = {
             part.name.replace("page_set", "in set").replace("_", " "): getattr(self, part.name)
             for part in fields(self)
-            if part.name not in ("fields", "synonyms")
+            if part.name not in ("fields", "synonyms", "only", "values", "weak")
         }
-        named = [*given.items(), *self.fields]
+        named = [*given.items(), *((name or "any field", words) for name, words in self.fields)]
+        named += [(name, value or "any") for name, value in self.values]
+        named += [("only", state) for state in self.only]
         return ", ".join(f"{name}: {value}" for name, value in named if value) or "all pages"
 
 
@@ -79,6 +88,13 @@ def conditions(connection: Connection, collection: str, criteria: Criteria) -> I
         yield _in_category(connection, collection, criteria.category, criteria.taxonomy or None)
     if criteria.page_set:
         yield pages.c.id.in_(members_of(connection, collection, criteria.page_set))
+    for state in criteria.only:
+        yield in_state(connection, collection, state.strip().lower(), criteria.taxonomy or None)
+    for name, value in criteria.values:
+        yield browsing.among(pages_with_value(connection, collection, name, value))
+    if criteria.cites:
+        missing = select(citations.c.page_id).where(citations.c.cited_id.is_(None), ~citations.c.is_own)
+        yield pages.c.id.in_(missing.where(citations.c.main_citation == storable(criteria.cites)))
 
 
 def with_field(
@@ -90,7 +106,7 @@ def with_field(
     ):
         return found.where(browsing.among(named))
     page_ids = browsing.having_field(connection, found, name, words)
-    if not page_ids and name not in (known := browsing.suggestions(connection, collection).fields):
+    if name and not page_ids and name not in (known := browsing.suggestions(connection, collection).fields):
         spelled = {other.casefold(): other for other in known}.get(name.casefold())
         if spelled is None:
             advice = f"The fields are: {', '.join(known)}." if known else "Its pages have no fields."

@@ -57,6 +57,7 @@ class Found:
     notes: list[str] = field(default_factory=list)  # how the pages were ranked, or why there are none
     suggestion: str | None = None  # a corrected query, when the typed one finds nothing
     by_words: bool = True  # whether meaning had no say
+    weak: int = 0  # further pages, which a ranking lists only for `Criteria.weak`
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,12 @@ def matching_ids(store: Store, collection: str, criteria: Criteria, wait: bool =
         return sorted(ranking.scores if ranking else connection.scalars(search.matches))
 
 
+def count_matches(store: Store, collection: str, criteria: Criteria) -> int:
+    """Count the pages that pass the filters and match the query."""
+    with store.read() as connection:
+        return _count(_search(Index(connection, collection), criteria))
+
+
 def phrases_of(query: str, index: Index | None = None) -> list[Phrase]:
     """What to mark in the pages that a query found: in a collection's, or else in English ones."""
     return wanted_phrases(_search(index, Criteria(query)).query if index else parse_query(query))
@@ -167,10 +174,16 @@ def _rank(store: Store, search: _Search, criteria: Criteria, wait: bool) -> "Ran
 
     index = search.index
     if not criteria.ask.strip():
-        return rank_by_likeness(store, index, _examples(index, criteria), search.matches, wait=wait)
-    if criteria.like_page or criteria.like_set:
+        ranking = rank_by_likeness(store, index, _examples(index, criteria), search.matches, wait=wait)
+    elif criteria.like_page or criteria.like_set:
         raise InputError("Ask a question, or ask for pages like others, but not both at once.")
-    return rank_by_question(store, index, criteria.ask, search.matches, synonyms=search.synonyms, wait=wait)
+    else:
+        ranking = rank_by_question(
+            store, index, criteria.ask, search.matches, synonyms=search.synonyms, wait=wait
+        )
+    if criteria.weak:
+        ranking.add_weak()
+    return ranking
 
 
 def _answered(connection: Connection, ranking: "Ranking", page_ids: Sequence[int]) -> Found:
@@ -189,9 +202,8 @@ def _answered(connection: Connection, ranking: "Ranking", page_ids: Sequence[int
             )
         matches.append(match)
     notes = [] if ranking.scores else ["No page has any of the words, or is near them in meaning."]
-    return Found(
-        len(ranking.scores), matches, [*notes, *filter(None, [ranking.note])], by_words=ranking.by_words
-    )
+    notes += filter(None, [ranking.note])
+    return Found(len(ranking.scores), matches, notes, by_words=ranking.by_words, weak=len(ranking.weak_ids))
 
 
 def _match(page: Row[Any], phrases: Sequence[Phrase], quoted: list[Piece]) -> Match:

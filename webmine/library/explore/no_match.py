@@ -24,6 +24,7 @@ _FILTERS = {
     "category": "category",
     "page_set": "set",
     "language": "language",
+    "cites": "citation",
 }
 _LOWER_CASE_OPERATOR = re.compile(
     r'"[^"]*"|(?<=[\s(])((?i:or|not|and|near(?:/\d+)?))(?=\s+\S)|^((?i:not))(?=\s+\S)'
@@ -98,7 +99,11 @@ def _filter_causes(index: Index, criteria: Criteria, bare: Criteria, count: Coun
         for name, label in _FILTERS.items()
         if (value := getattr(criteria, name))
     }
-    alone |= {f"{field[0]} “{field[1]}”": replace(bare, fields=[field]) for field in criteria.fields}
+    alone |= {
+        f"{pair[0] or 'any field'} “{pair[1]}”": replace(bare, fields=[pair]) for pair in criteria.fields
+    }
+    alone |= {f"{pair[0]} is “{pair[1] or 'any'}”": replace(bare, values=[pair]) for pair in criteria.values}
+    alone |= {f"only “{state}”": replace(bare, only=[state]) for state in criteria.only}
     left = {name: count(one) for name, one in alone.items()}
     whole = f"the query's {counted(count(bare), 'page')}" if bare.query.strip() else "the pages"
     if not all(left.values()):

@@ -51,7 +51,7 @@ class _ReadPassage(NamedTuple):
 
 
 class Ranking:
-    """`scores` maps page ids to scores of up to 1, best first."""
+    """`scores` maps page ids to scores of up to 1, best first. The pages of `weak_ids` follow far behind."""
 
     def __init__(
         self,
@@ -70,7 +70,9 @@ class Ranking:
         self.by_words = self._vectors is None
         self._best_similarity, self._best_words = _CLOSE, 0.0
         self._answers: dict[int, Answer] = {}
-        first = self._first_scores(among)
+        page_ids, scores = self._first_scores(among)
+        listed = max(_ALWAYS_LISTED, np.count_nonzero(scores >= _LISTED_SHARE * scores.max(initial=0)))
+        first = dict(zip(page_ids[:listed].tolist(), scores[:listed].tolist(), strict=True))
         head = list(islice(first, _READ_PAGES))
         answers = self.answers(head)
         lowest = first[head[-1]] if head else 0.0
@@ -81,6 +83,12 @@ class Ranking:
         scale = min(1.0, first[head[-1]] / lowest) if lowest else 1.0
         self.scores = {page_id: first[page_id] for page_id in head}
         self.scores |= {page_id: score * scale for page_id, score in islice(first.items(), len(head), None)}
+        self.weak_ids, self._weak_scores = page_ids[listed:], scores[listed:] * scale
+
+    def add_weak(self) -> None:
+        """Move the pages that match only weakly into `scores`."""
+        self.scores |= zip(self.weak_ids.tolist(), self._weak_scores.tolist(), strict=True)
+        self.weak_ids, self._weak_scores = self.weak_ids[:0], self._weak_scores[:0]
 
     def answers(self, page_ids: Sequence[int]) -> dict[int, Answer]:
         """Return the best passage of each page that has any."""
@@ -102,7 +110,8 @@ class Ranking:
             self._answers[page_id] = Answer(passages[scores.argmax()], float(scores.max()))
         return {page_id: self._answers[page_id] for page_id in page_ids if page_id in self._answers}
 
-    def _first_scores(self, among: Select[Any]) -> dict[int, float]:
+    def _first_scores(self, among: Select[Any]) -> tuple[np.ndarray, np.ndarray]:
+        """Return the ids of the pages that match at all, best first, and their scores."""
         connection, question = self._index.connection, self.question
         page_ids = _sorted_ids(connection, among)
         words, meanings = np.zeros(len(page_ids)), np.full(len(page_ids), np.nan)
@@ -122,8 +131,7 @@ class Ranking:
         scores = self._blend(words / (words.max(initial=0) or 1), meanings)
         found = np.flatnonzero((words > 0) | (meanings >= _RELATED))
         found = found[np.argsort(-scores[found], kind="stable")]
-        listed = max(_ALWAYS_LISTED, np.count_nonzero(scores[found] >= _LISTED_SHARE * scores.max(initial=0)))
-        return dict(zip(page_ids[found[:listed]].tolist(), scores[found[:listed]].tolist(), strict=True))
+        return page_ids[found], scores[found]
 
     def _blend(self, words: np.ndarray, meanings: np.ndarray) -> np.ndarray:
         """Words decide alone where there is no vector, which is marked by NaN."""
