@@ -39,6 +39,8 @@ def show(
             console.print(render_waiting(waiting))
         if found.history:
             console.print(plain(f"Last change: {found.history[0]}"))
+        if found.next_redo:
+            console.print(plain(f"To redo: {found.next_redo.summary}"))
 
 
 @app.command()
@@ -56,15 +58,25 @@ def rename(
 def move(
     urls: Annotated[list[str], typer.Argument(metavar="URL...", help="Addresses, or their last parts.")],
     to: Annotated[str, typer.Option(help="A category's name or number. A new name makes a category.")],
+    passage: Annotated[
+        list[int] | None, typer.Option(help="Only this passage of the page, by its number. May be repeated.")
+    ] = None,
     new: Annotated[bool, typer.Option("--new", help="The name is new, though it is like another.")] = False,
     collection: CollectionOption = None,
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Put pages in a category, where they stay."""
-    from webmine.library.taxonomy.edits import move_pages
+    from webmine.library.taxonomy.edits import move_pages, move_passages
+    from webmine.library.taxonomy.moving import PagePassage
 
+    if passage and len(urls) > 1:
+        raise typer.BadParameter("With --passage, name one page.")
     with open_collection(collection) as (store, name):
-        _say(move_pages(store, name, urls, to, new=new, taxonomy=taxonomy))
+        if passage:
+            chosen = [PagePassage(urls[0], part) for part in passage]
+            _say(move_passages(store, name, chosen, to, new=new, taxonomy=taxonomy))
+        else:
+            _say(move_pages(store, name, urls, to, new=new, taxonomy=taxonomy))
 
 
 @app.command()
@@ -127,6 +139,15 @@ def undo(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -
 
     with open_collection(collection) as (store, name):
         _say(edits.undo(store, name, taxonomy=taxonomy))
+
+
+@app.command()
+def redo(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -> None:
+    """Make again what was undone last."""
+    from webmine.library.taxonomy import edits
+
+    with open_collection(collection) as (store, name):
+        _say(edits.redo(store, name, taxonomy=taxonomy))
 
 
 @app.command("list")

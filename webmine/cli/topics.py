@@ -141,3 +141,8 @@ def _print_filed(filed: list["Member"], names: dict[int, str]) -> None:
     console.print(table)
     if rest := filed[_SHOWN_DOUBTS:]:
         console.print(f"... and {len(rest):,} more. Correct a page with `webmine taxonomy move`.")
+    if aside := sum(member.category not in names for member in filed):
+        console.print(
+            f"Set aside, for being like a deleted category: {counted(aside, 'page')}. "
+            "`webmine find --only set-aside` lists them."
+        )

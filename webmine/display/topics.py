@@ -82,7 +82,12 @@ def make_table(*headings: str, spaced: bool = False) -> Table:
 
 def page_cell(member: "Member") -> Text:
     return (
-        Text("\n").join([plain(_example(member)), plain(member.url, "dim")])
+        Text("\n").join(
+            [
+                plain(_example(member)),
+                plain(member.url + f" (passage {member.part})" * bool(member.part), "dim"),
+            ]
+        )
         if member.title or member.passage
         else plain(member.url)
     )

@@ -19,7 +19,7 @@ from webmine.library.taxonomy import edits, reshaping
 from webmine.library.taxonomy.categories import Category, mistyped
 from webmine.library.taxonomy.classify import classify_pages
 from webmine.library.taxonomy.loading import count_unfiled, require_taxonomy
-from webmine.store.taxonomy import taxonomy_changes
+from webmine.store.taxonomy import steps
 
 
 @pytest.mark.parametrize("k", [2, 6])
@@ -86,7 +86,8 @@ def test_a_query_takes_its_matches_now_and_later_but_not_moved_pages(any_store):
     add_pages(any_store, C, {url("law", 91): text("law", 91) + " scandal", url("law", 92): text("law", 90)})
     classify_pages(any_store, C)
 
-    assert summary == "Created 'Scandals' with 2 pages. Left where they were moved: 1 matching page."
+    assert summary.startswith("Created 'Scandals' with 2 pages. It took 1 from '")
+    assert summary.endswith("'. Left where they were moved: 1 matching page.")
     assert len(recluster(any_store, 3, seed=1).taxonomy.categories) == 4
     assert subjects_in(any_store, "Scandals") == {"sport": 1, "law": 2}
     edits.delete_category(any_store, C, "Scandals")
@@ -213,7 +214,7 @@ def test_undo_files_again_the_pages_that_came_since(store):
 
 
 def test_only_the_latest_steps_are_kept(any_store, monkeypatch):
-    monkeypatch.setattr(taxonomy_changes, "MAX_STEPS", 2)
+    monkeypatch.setattr(steps, "MAX_STEPS", 2)
     clustered(any_store)
     for name in "ABC":
         edits.rename_category(any_store, C, 1, name)

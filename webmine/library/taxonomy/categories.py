@@ -48,6 +48,29 @@ class Category:
     query_order: dict[str, int] | None = None  # of several matching queries, the highest gets the page
 
 
+class Stale(InputError):
+    """An edit was asked for on a screen that is out of date."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"{what} has changed since that screen was loaded, so nothing was done. Look again.")
+
+
+class Seen(int):
+    """A category's number with what a screen showed of it, since a number can pass to another category."""
+
+    name: str
+    extent: int | None  # its pages and passages, where the edit takes them all
+
+    def __new__(cls, number: int, name: str, extent: int | None = None) -> "Seen":
+        seen = super().__new__(cls, number)
+        seen.name, seen.extent = name, extent
+        return seen
+
+    def matches(self, category: Category) -> bool:
+        is_same = (category.number, category.name) == (self, self.name)
+        return is_same and self.extent in (None, category.size + category.passages)
+
+
 def name_key(name: str) -> str:
     return " ".join(fold(name).split())
 
@@ -66,6 +89,8 @@ def clean_name(name: str) -> str:
 def look_up(categories: Iterable[Category], wanted: str | int) -> Category | None:
     """By name in any letter case, else by number."""
     live = [category for category in categories if not category.deleted]
+    if isinstance(wanted, Seen) and not any(map(wanted.matches, live)):
+        raise Stale(f"The category {wanted.name!r}")
     key = name_key(str(wanted))
     by_name = [category for category in live if isinstance(wanted, str) and name_key(category.name) == key]
     return next(iter(by_name or (category for category in live if str(category.number) == key)), None)
@@ -97,6 +122,16 @@ def unused_name(categories: Iterable[Category], name: str) -> str:
 def unused_number(categories: Iterable[Category]) -> int:
     taken = {category.number for category in categories}
     return next(number for number in count(1) if number not in taken)
+
+
+def queries_by_age(categories: Iterable[Category]) -> list[tuple[int, str, Category]]:
+    """Return each query with its place in the order of creation, and its category. The newest is last."""
+    queries = [
+        ((category.query_order or {}).get(query, 0), query, category)
+        for category in sorted(categories, key=lambda category: category.number)
+        for query in category.queries
+    ]
+    return sorted(queries, key=lambda entry: entry[0])
 
 
 def mistyped(categories: Iterable[Category], name: str) -> Category | None:

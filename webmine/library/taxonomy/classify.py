@@ -5,51 +5,77 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from webmine.errors import InputError
-from webmine.library.taxonomy.categories import How, Origin
+from webmine.library.explore.criteria import Criteria
+from webmine.library.explore.finding import matching_ids
+from webmine.library.taxonomy.categories import How, Origin, queries_by_age
 from webmine.library.taxonomy.draft import UNFILED, Draft, open_draft
 from webmine.library.taxonomy.loading import CategoryAccuracy, ClassifierReport, Member, require_taxonomy
 from webmine.library.taxonomy.revising import revise
 from webmine.mining.classify import Classifier, train_classifier
 from webmine.store.database import Store
 from webmine.store.taxonomy.taxonomies import page_rows
-from webmine.store.taxonomy.topic_pages import matching_pages
+from webmine.text.wording import counted
 
 
 @dataclass(frozen=True)
 class Classification:
     report: ClassifierReport
     filed: list[Member]  # the least sure first
+    summary: str  # how many were filed, and how many of them were set aside
 
 
 def classify_pages(store: Store, collection: str, *, taxonomy: str | None = None) -> Classification:
     """Choose a classifier by cross-validation on the filed pages, and let it file the others."""
+    return _classify(store, collection, taxonomy, is_step=False)
 
-    def change(draft: Draft) -> tuple[ClassifierReport, set[int]]:
-        waiting = set(draft.units.page_ids[draft.waiting()].tolist())
+
+def classify_as_step(store: Store, collection: str, *, taxonomy: str | None = None) -> Classification:
+    """As `classify_pages`, but `undo` takes the filing back."""
+    return _classify(store, collection, taxonomy, is_step=True)
+
+
+def _classify(store: Store, collection: str, taxonomy: str | None, is_step: bool) -> Classification:
+    def change(draft: Draft) -> tuple[ClassifierReport, set[int], str]:
+        waiting = draft.waiting()
         report = file_waiting(store, draft)
         if report is None:
             raise InputError(
                 f"The taxonomy {draft.name!r} has no pages to learn from. Run `webmine cluster`."
             )
         draft.head_changes["classifier"] = asdict(report)
-        return report, waiting
+        summary = f"Filed {counted(draft.count_pages(waiting), 'new or changed page')}."
+        if is_step and waiting.any():
+            draft.step, draft.only_files = summary, True
+        return report, set(draft.units.page_ids[waiting].tolist()), summary + _set_aside_note(draft, waiting)
 
-    draft, (report, waiting) = revise(store, lambda: open_draft(store, collection, taxonomy), change)
+    draft, (report, waiting, summary) = revise(store, lambda: open_draft(store, collection, taxonomy), change)
     with store.read() as connection:
         rows = page_rows(connection, require_taxonomy(store, collection, draft.name).id) if waiting else []
     filed = [Member(**row._asdict()) for row in rows if row.page_id in waiting]
     filed.sort(key=lambda member: (member.confidence is None, member.confidence, member.page_id))
-    return Classification(report, filed)
+    return Classification(report, filed, summary)
+
+
+def _set_aside_note(draft: Draft, filed: np.ndarray) -> str:
+    aside = filed & draft.within(lambda category: category.deleted)
+    if not aside.any():
+        return ""
+    first, *others = (draft.categories[number].name for number in np.unique(draft.labels[aside]))
+    like = "deleted categories" if others else f"the deleted category {first!r}"
+    return f" Set aside, for being like {like}: {draft.describe_units(aside)}."
 
 
 def file_by_rules(store: Store, draft: Draft) -> np.ndarray:
-    """Leave moved pages where they are, and give queries their matches. Returns which units still wait."""
+    """Leave moved pages where they are, and give queries their matches, the newest first.
+
+    Returns which units still wait.
+    """
     waiting = draft.waiting()
     moved = waiting & (draft.how == How.MOVED)
     draft.file(moved, draft.labels[moved], How.MOVED)
     waiting &= ~moved
-    for category in draft.categories.values():
-        matches = waiting & matching_units(store, draft, category.queries)
+    for _, query, category in reversed(queries_by_age(draft.categories.values())):
+        matches = waiting & matching_units(store, draft, query)
         draft.file(matches, category.number, How.MATCHED)
         waiting &= ~matches
     return waiting
@@ -68,13 +94,10 @@ def file_waiting(store: Store, draft: Draft) -> ClassifierReport | None:
     return _report(draft, classifier, draft.labels[teachers])
 
 
-def matching_units(store: Store, draft: Draft, queries: list[str]) -> np.ndarray:
-    """Which units are of a page that matches one of the queries."""
-    found: set[int] = set()
-    for query in queries:
-        with store.read() as connection:
-            found |= matching_pages(connection, draft.collection, query)
-    return np.isin(draft.units.page_ids, list(found))
+def matching_units(store: Store, draft: Draft, query: str) -> np.ndarray:
+    """Which units are of a page that a search for the query finds."""
+    found = matching_ids(store, draft.collection, Criteria(query, synonyms=draft.recipe.synonyms))
+    return np.isin(draft.units.page_ids, found)
 
 
 def _teachers(draft: Draft, waiting: np.ndarray) -> np.ndarray:
@@ -94,6 +117,7 @@ def _report(draft: Draft, classifier: Classifier, labels: np.ndarray) -> Classif
             examples=examples,
             recall=classifier.recall.get(number),
             precision=classifier.precision.get(number),
+            number=number,
         )
         for number, category in sorted(draft.categories.items())
         if (examples := int(np.count_nonzero(labels == number)))

@@ -8,13 +8,14 @@ import numpy as np
 from sqlalchemy import Row
 
 from webmine.library.taxonomy.categories import Category, How, unused_number
-from webmine.library.taxonomy.loading import cache_path, load_categories, require_head, scope_of
+from webmine.library.taxonomy.loading import cache_path, require_head, scope_of, sized_categories
 from webmine.library.taxonomy.recipe import Recipe
 from webmine.library.taxonomy.units import Units, load_units
 from webmine.store.database import Store
 from webmine.store.taxonomy import taxonomy_changes as changes
 from webmine.store.taxonomy.taxonomy_changes import Filing
 from webmine.store.taxonomy.topic_pages import Scope
+from webmine.text.wording import counted
 
 UNFILED = -1
 
@@ -36,6 +37,7 @@ class Draft:
     digests: np.ndarray = field(init=False)  # of the page when the unit was filed
     revision: int = field(init=False)  # that the store had when the draft was read or saved
     step: str | None = None  # set to what undo should call the change
+    only_files: bool = False  # whether the step does nothing but file waiting pages
     head_changes: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -82,6 +84,10 @@ class Draft:
     def count_pages(self, chosen: np.ndarray) -> int:
         return len(np.unique(self.units.page_ids[chosen]))
 
+    def describe_units(self, chosen: np.ndarray, kind: str = "") -> str:
+        """Return their number as the screens count it: "3 pages", or "40 passages"."""
+        return counted(int(chosen.sum()), kind + ("passage" if self.recipe.partitioned else "page"))
+
 
 def open_draft(store: Store, collection: str, name: str | None) -> Draft:
     with store.read() as connection:
@@ -94,7 +100,7 @@ def make_draft(
     store: Store, collection: str, name: str, head: Row[Any] | None, recipe: Recipe, scope: Scope
 ) -> Draft:
     with store.read() as connection:
-        categories = load_categories(connection, head.id) if head else []
+        categories = sized_categories(connection, head.id) if head else []
         filed = changes.load_filings(connection, head.id) if head else []
     units = load_units(store, scope, recipe, cache_path(store, collection, name))
     return Draft(collection, name, head, recipe, units, {c.number: c for c in categories}, filed)

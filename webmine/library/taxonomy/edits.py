@@ -3,18 +3,16 @@
 Renaming and moving touch a few rows. Edits that need vectors import their libraries when called.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import asdict
 
 from sqlalchemy import Connection, Row
 
 from webmine.errors import InputError
-from webmine.library.explore.page_finder import PageFinder
 from webmine.library.taxonomy.categories import (
     Category,
-    How,
     Origin,
+    Stale,
     clean_name,
     find_category,
     look_up,
@@ -29,13 +27,19 @@ from webmine.library.taxonomy.loading import (
     require_head,
     require_taxonomy,
 )
+from webmine.library.taxonomy.moving import (
+    PagePassage,
+    find_pages,
+    find_passages,
+    with_pages_moved,
+    with_passages_moved,
+)
+from webmine.library.taxonomy.recipe import Recipe
 from webmine.store.database import Store
 from webmine.store.taxonomy import taxonomy_changes as changes
+from webmine.store.taxonomy.steps import list_steps, record_step, reverse_step
 from webmine.store.taxonomy.taxonomy_changes import Filing
-from webmine.store.taxonomy.topic_pages import one_page, stream_scope, with_url
 from webmine.text.wording import counted
-
-_SCATTER = 0.015  # of moved pages on the map, round the middle of their category
 
 
 def rename_category(
@@ -46,7 +50,7 @@ def rename_category(
         category = find_category(categories, old)
         name = unused_name((other for other in categories if other is not category), new)
         summary = f"Renamed {category.name!r} to {name!r}."
-        changes.record_step(connection, head.id, summary, [], [])
+        record_step(connection, head.id, summary, [], [])
         category.name, category.named, category.kept = name, True, True
         changes.replace_categories(connection, head.id, list(map(asdict, categories)))
     return summary
@@ -63,19 +67,44 @@ def move_pages(
 ) -> str:
     """Pin pages to a category. An unknown name makes one, unless it looks like a slip and `new` is off."""
     with store.read() as connection:
-        digests = _find_pages(connection, collection, urls)
+        digests = {
+            page.id: page.digest for page in find_pages(connection, collection, urls, "digest").values()
+        }
     with store.write() as connection:
         head, categories = _begin(connection, collection, taxonomy)
-        target = (None if new else look_up(categories, to)) or _new_target(categories, to, new)
-        is_new = target not in categories
-        summary = f"Moved {counted(len(digests), 'page')} to {'the new category ' * is_new}{target.name!r}."
         before = changes.load_filings(connection, head.id, list(digests))
-        changes.record_step(connection, head.id, summary, before, list(digests))
-        target.kept = True
-        changes.replace_categories(connection, head.id, list(map(asdict, categories + [target] * is_new)))
-        place = changes.category_place(connection, head.id, target.number)
-        changes.replace_filings(connection, head.id, _moved(before, digests, target, place), list(digests))
-        changes.outdate_evaluation(connection, head.id)
+        what = counted(len(digests), "page")
+        if passages := sum(row.part > 0 for row in before):
+            what += f", with {counted(passages, 'passage')},"
+        target, summary = _record_move(connection, head, categories, to, new, what, before, list(digests))
+        place = changes.category_place(connection, head.id, target)
+        changes.replace_filings(
+            connection, head.id, with_pages_moved(before, digests, target, place), list(digests)
+        )
+    return summary
+
+
+def move_passages(
+    store: Store,
+    collection: str,
+    passages: Sequence[PagePassage],
+    to: str | int,
+    *,
+    new: bool = False,
+    taxonomy: str | None = None,
+) -> str:
+    """As `move_pages`, in a taxonomy of segments or paragraphs. The pages' other passages stay."""
+    with store.write() as connection:
+        head, categories = _begin(connection, collection, taxonomy)
+        if not Recipe(**head.recipe).partitioned:
+            raise InputError(f"The taxonomy {head.name!r} sorts whole pages, so it has no passages to move.")
+        chosen, texts = find_passages(connection, collection, head.recipe["by"], passages)
+        before = changes.load_filings(connection, head.id, list(texts))
+        what = counted(len(chosen), "passage")
+        target, summary = _record_move(connection, head, categories, to, new, what, before, list(texts))
+        place = changes.category_place(connection, head.id, target)
+        rows = with_passages_moved(before, chosen, texts, target, place)
+        changes.replace_filings(connection, head.id, rows, list(texts))
     return summary
 
 
@@ -91,7 +120,7 @@ def create_category(
         head, categories = _begin(connection, collection, taxonomy)
         categories.append(_empty_category(categories, name))
         summary = f"Created the empty category {categories[-1].name!r}."
-        changes.record_step(connection, head.id, summary, [], [])
+        record_step(connection, head.id, summary, [], [])
         changes.replace_categories(connection, head.id, list(map(asdict, categories)))
     return summary
 
@@ -129,18 +158,33 @@ def delete_category(
 
 def undo(store: Store, collection: str, *, taxonomy: str | None = None) -> str:
     """Revert the latest edit or clustering. Pages that were filed since are filed again."""
-    before = require_taxonomy(store, collection, taxonomy)
+    return reverse(store, collection, taxonomy, is_redo=False)
+
+
+def redo(store: Store, collection: str, *, taxonomy: str | None = None) -> str:
+    """Make again the edit or clustering that was undone last, unless another was made since."""
+    return reverse(store, collection, taxonomy, is_redo=True)
+
+
+def reverse(
+    store: Store, collection: str, taxonomy: str | None, *, is_redo: bool, seen: int | None = None
+) -> str:
+    """Undo or redo. `seen` is the revision of the step that a screen offered; it must be the next."""
+    before, verb = require_taxonomy(store, collection, taxonomy), "redo" if is_redo else "undo"
     with store.write() as connection:
         changes.claim(connection, before.id)
-        summary = changes.revert_step(connection, before.id)
-        if summary is None:
-            raise InputError(f"There is nothing to undo in the taxonomy {before.name!r}.")
+        step = next(iter(list_steps(connection, before.id, undone=is_redo)), None)
+        if seen is not None and (step is None or step.revision != seen):
+            raise Stale(f"What there is to {verb}")
+        if step is None:
+            raise InputError(f"There is nothing to {verb} in the taxonomy {before.name!r}.")
+        only_files = reverse_step(connection, before.id, step)
     after = require_taxonomy(store, collection, before.name)
-    if 0 < after.filed < before.filed and count_unfiled(store, after):
+    if not only_files and 0 < after.filed < before.filed and count_unfiled(store, after):
         from webmine.library.taxonomy.classify import classify_pages
 
         classify_pages(store, collection, taxonomy=after.name)
-    return f"Undone: {summary}"
+    return f"{'Redone' if is_redo else 'Undone'}: {step.summary}"
 
 
 def drop_taxonomy(store: Store, collection: str, name: str) -> str:
@@ -158,23 +202,25 @@ def _begin(connection: Connection, collection: str, taxonomy: str | None) -> tup
     return head, load_categories(connection, head.id)
 
 
-def _find_pages(connection: Connection, collection: str, urls: Sequence[str]) -> dict[int, str]:
-    """The digest of each page, by id."""
-    if not urls:
-        raise InputError("Name at least one page to move.")
-    digests: dict[int, str] = {}
-    finder = None
-    for url in urls:
-        found = list(stream_scope(connection, with_url(collection, url), "digest"))
-        if not found:
-            finder = finder or PageFinder(connection, collection)
-            if (page_id := finder.find(url)) is None:
-                raise InputError(
-                    f"There is no page {url!r} in {collection!r}. `webmine find` gives addresses."
-                )
-            found = list(stream_scope(connection, one_page(page_id), "digest"))
-        digests |= {page.id: page.digest for page in found}
-    return digests
+def _record_move(
+    connection: Connection,
+    head: Row,
+    categories: list[Category],
+    to: str | int,
+    new: bool,
+    what: str,
+    before: list[Filing],
+    page_ids: list[int],
+) -> tuple[int, str]:
+    """Do all of a move but the filing. Returns the target's number, and the summary."""
+    target = (None if new else look_up(categories, to)) or _new_target(categories, to, new)
+    is_new = target not in categories
+    summary = f"Moved {what} to {'the new category ' * is_new}{target.name!r}."
+    record_step(connection, head.id, summary, before, page_ids)
+    target.kept = True
+    changes.replace_categories(connection, head.id, list(map(asdict, categories + [target] * is_new)))
+    changes.outdate_evaluation(connection, head.id)
+    return target.number, summary
 
 
 def _new_target(categories: list[Category], wanted: str | int, is_meant: bool) -> Category:
@@ -190,21 +236,3 @@ def _new_target(categories: list[Category], wanted: str | int, is_meant: bool) -
 def _empty_category(categories: list[Category], name: str) -> Category:
     name = unused_name(categories, name)
     return Category(unused_number(categories), name, Origin.HAND, named=True, kept=True)
-
-
-def _moved(
-    before: list[Filing], digests: dict[int, str], target: Category, place: tuple[float, float] | None
-) -> list[Filing]:
-    filed = {row.page_id for row in before}
-    unfiled = [
-        Filing(page_id, 0, 0, "", None, 0, 0.5, 0.5, digests[page_id]) for page_id in digests.keys() - filed
-    ]
-    rows = []
-    for row in before + unfiled:
-        if row.category != target.number:
-            x, y = place or (row.x, row.y)
-            angle = row.page_id + row.part
-            x, y = x + _SCATTER * math.cos(angle), y + _SCATTER * math.sin(angle)
-            row = row._replace(category=target.number, typicality=0, x=min(max(x, 0), 1), y=min(max(y, 0), 1))
-        rows.append(row._replace(how=How.MOVED.value, confidence=None))
-    return rows

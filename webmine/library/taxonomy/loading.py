@@ -1,7 +1,8 @@
 """Reading a stored taxonomy. Nothing here computes vectors, so all of it is quick."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from webmine.library.taxonomy.passages import passage_columns, passages_of
 from webmine.library.taxonomy.recipe import Recipe
 from webmine.store.database import Store
 from webmine.store.taxonomy import taxonomies, topic_pages
-from webmine.store.taxonomy.taxonomy_changes import step_summaries
+from webmine.store.taxonomy.steps import Step, list_steps
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class CategoryAccuracy:
     examples: int
     recall: float | None  # None where there are too few examples to test
     precision: float | None
+    number: int | None = None  # the first release did not store it
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,9 @@ class Taxonomy:
     history: list[str]  # what undo would revert, newest first
     evaluation: Assessment | None
     classifier: ClassifierReport | None
+    deleted: list[Category] = field(default_factory=list)
+    next_undo: Step | None = None
+    next_redo: Step | None = field(default=None, compare=False)
 
     @property
     def pages(self) -> int:
@@ -109,13 +114,19 @@ def list_taxonomies(store: Store, collection: str) -> list[Taxonomy]:
 
 def members(store: Store, taxonomy: Taxonomy, number: int, offset: int = 0, limit: int = 20) -> list[Member]:
     """A category's pages, or its passages with their text, the most typical first."""
-    partitioned = taxonomy.recipe.partitioned
+    return _members(store, taxonomy, [number], offset, limit)
+
+
+def set_aside_members(store: Store, taxonomy: Taxonomy, offset: int = 0, limit: int = 20) -> list[Member]:
+    """Return the pages or passages of the deleted categories."""
+    return _members(store, taxonomy, [category.number for category in taxonomy.deleted], offset, limit)
+
+
+def least_sure(store: Store, taxonomy: Taxonomy, limit: int) -> list[Member]:
+    """Return the pages or passages that the classifier was least sure of, whether set aside or not."""
     with store.read() as connection:
-        rows = taxonomies.member_rows(connection, taxonomy.id, number, partitioned, offset, limit)
-        found = [Member(**row._asdict()) for row in rows]
-        return [
-            _with_passage(connection, member, taxonomy.recipe.by) for member in found if member.part
-        ] or found
+        rows = taxonomies.least_sure_rows(connection, taxonomy.id, taxonomy.recipe.partitioned, limit)
+        return [_member(connection, row, taxonomy.recipe.by) for row in rows]
 
 
 def typical_examples(store: Store, taxonomy: Taxonomy, limit: int = 3) -> dict[int, list[Member]]:
@@ -167,10 +178,18 @@ def load_categories(connection: Connection, taxonomy_id: int) -> list[Category]:
     return [Category(**row) for row in taxonomies.category_rows(connection, taxonomy_id)]
 
 
-def _assemble(connection: Connection, head: Row[Any]) -> Taxonomy:
-    categories, sizes = load_categories(connection, head.id), taxonomies.category_sizes(connection, head.id)
+def sized_categories(connection: Connection, taxonomy_id: int) -> list[Category]:
+    categories, sizes = (
+        load_categories(connection, taxonomy_id),
+        taxonomies.category_sizes(connection, taxonomy_id),
+    )
     for category in categories:
         category.size, category.passages = sizes.get(category.number, (0, 0))
+    return categories
+
+
+def _assemble(connection: Connection, head: Row[Any]) -> Taxonomy:
+    categories, steps = sized_categories(connection, head.id), list_steps(connection, head.id)
     return Taxonomy(
         id=head.id,
         collection=head.collection,
@@ -179,9 +198,12 @@ def _assemble(connection: Connection, head: Row[Any]) -> Taxonomy:
         clustered=head.clustered,
         categories=[category for category in categories if not category.deleted],
         set_aside=sum(category.size for category in categories if category.deleted),
-        history=step_summaries(connection, head.id),
+        history=[step.summary for step in steps],
         evaluation=head.evaluation and Assessment(**head.evaluation),
-        classifier=head.classifier and _classifier_report(head.classifier),
+        classifier=head.classifier and _classifier_report(head.classifier, categories),
+        deleted=[category for category in categories if category.deleted],
+        next_undo=next(iter(steps), None),
+        next_redo=next(iter(list_steps(connection, head.id, undone=True)), None),
     )
 
 
@@ -192,16 +214,33 @@ def _without_copies(found: list[Member]) -> list[Member]:
     return list(distinct.values())
 
 
-def _classifier_report(data: dict[str, Any]) -> ClassifierReport:
-    categories = [CategoryAccuracy(**row) for row in data["categories"]]
-    return ClassifierReport(data["chosen"], data["accuracy"], data["candidates"], categories)
+def _classifier_report(data: dict[str, Any], categories: list[Category]) -> ClassifierReport:
+    """Its categories get the names that they have now."""
+    names = {category.number: category.name + " (deleted)" * category.deleted for category in categories}
+    rows = [
+        CategoryAccuracy(**row | {"name": names.get(row.get("number"), row["name"])})
+        for row in data["categories"]
+    ]
+    return ClassifierReport(data["chosen"], data["accuracy"], data["candidates"], rows)
 
 
-def _with_passage(connection: Connection, member: Member, by: str | None) -> Member:
-    for page in list(
-        topic_pages.stream_scope(connection, topic_pages.one_page(member.page_id), *passage_columns(by))
-    ):
-        passages = passages_of(page, by)
-        if member.part <= len(passages):  # the page may have shrunk since
-            return replace(member, passage=passages[member.part - 1])
+def _members(
+    store: Store, taxonomy: Taxonomy, numbers: Sequence[int], offset: int, limit: int
+) -> list[Member]:
+    with store.read() as connection:
+        rows = taxonomies.member_rows(
+            connection, taxonomy.id, numbers, taxonomy.recipe.partitioned, offset, limit
+        )
+        return [_member(connection, row, taxonomy.recipe.by) for row in rows]
+
+
+def _member(connection: Connection, row: Row[Any], by: str | None) -> Member:
+    """A passage comes with its text."""
+    member = Member(**row._asdict())
+    if member.part:
+        scope = topic_pages.one_page(member.page_id)
+        for page in list(topic_pages.stream_scope(connection, scope, *passage_columns(by))):
+            passages = passages_of(page, by)
+            if member.part <= len(passages):  # the page may have shrunk since
+                return replace(member, passage=passages[member.part - 1])
     return member

@@ -1,11 +1,15 @@
 """Partitioning a page into passages that are long enough to have a subject."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from sqlalchemy import Row
 
 from webmine.store.packing import unpack_segments
+from webmine.store.taxonomy.taxonomy_changes import Filing
 
 _ENOUGH_CHARACTERS = 150
 
@@ -21,6 +25,20 @@ def passages_of(page: Row[Any], by: str | None) -> list[str]:
     if by == "segment":
         pieces = [segment.text for segment in unpack_segments(page.segments) if segment.is_content]
     return _joined(pieces or _paragraphs(page.text))
+
+
+def page_filings(passages: list[Filing], sizes: Sequence[float]) -> list[Filing]:
+    """A page is in the category that holds most of its words."""
+    rows = []
+    for _, group in groupby(zip(passages, sizes, strict=True), lambda pair: pair[0].page_id):
+        own = list(group)
+        words: Counter[int] = Counter()
+        for passage, size in own:
+            words[passage.category] += int(size)
+        chosen = words.most_common(1)[0][0]
+        within = (passage for passage, _ in own if passage.category == chosen)
+        rows.append(max(within, key=lambda passage: passage.typicality)._replace(part=0))
+    return rows
 
 
 def _paragraphs(text: str) -> list[str]:

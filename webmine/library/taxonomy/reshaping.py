@@ -1,11 +1,19 @@
 """The edits that change what categories are about: create, merge, split and delete."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from webmine.errors import InputError
-from webmine.library.taxonomy.categories import Category, How, Origin, find_category, unused_name
+from webmine.library.taxonomy.categories import (
+    Category,
+    How,
+    Origin,
+    find_category,
+    queries_by_age,
+    unused_name,
+)
 from webmine.library.taxonomy.classify import file_waiting, matching_units
 from webmine.library.taxonomy.draft import UNFILED, Draft, open_draft
 from webmine.library.taxonomy.recipe import MAX_CLUSTERS
@@ -14,6 +22,8 @@ from webmine.library.taxonomy.revising import describe_categories, revise
 from webmine.store.database import Store
 from webmine.text.query import parse_query
 from webmine.text.wording import counted
+
+_NAMED_SOURCES = 3
 
 
 def apply(store: Store, collection: str, taxonomy: str | None, edit: Callable[[Draft], str]) -> str:
@@ -29,16 +39,38 @@ def create(store: Store, draft: Draft, name: str, query: str) -> str:
     name = unused_name(draft.categories.values(), name)
     if parse_query(query) is None:
         raise InputError(f"The query {query!r} holds no word.")
-    matches = matching_units(store, draft, [query])
+    matches = matching_units(store, draft, query)
     if not matches.any():
         raise InputError(f"No page matches {query!r}. Try the query with `webmine find` first.")
-    category = draft.add_category(name=name, origin=Origin.QUERY, named=True, kept=True, queries=[query])
+    place = 1 + max((place for place, _, _ in queries_by_age(draft.categories.values())), default=0)
+    category = draft.add_category(
+        name=name, origin=Origin.QUERY, named=True, kept=True, queries=[query], query_order={query: place}
+    )
     pinned = matches & (draft.how == How.MOVED)
-    draft.file(matches & ~pinned, category.number, How.MATCHED)
-    summary = f"Created {name!r} with {counted(draft.count_pages(matches & ~pinned), 'page')}."
+    taken = matches & ~pinned
+    summary = f"Created {name!r} with {draft.describe_units(taken)}.{_sources(draft, taken)}"
+    draft.file(taken, category.number, How.MATCHED)
     if pinned.any():
-        summary += f" Left where they were moved: {counted(draft.count_pages(pinned), 'matching page')}."
+        summary += f" Left where they were moved: {draft.describe_units(pinned, 'matching ')}."
     return summary
+
+
+def _sources(draft: Draft, taken: np.ndarray) -> str:
+    """Say which categories lose the units. Those of other queries come first: they lose later ones too."""
+    sizes = Counter(draft.labels[taken & (draft.labels != UNFILED)].tolist())
+    losers = sorted(
+        (draft.categories[number] for number in sizes), key=lambda c: (not c.queries, -sizes[c.number])
+    )
+    if not losers:
+        return ""
+    parts = [
+        f"{sizes[c.number]:,} from {'the deleted ' * c.deleted}{c.name!r}" for c in losers[:_NAMED_SOURCES]
+    ]
+    if rest := losers[_NAMED_SOURCES:]:
+        others = counted(len(rest), "other category", "other categories")
+        parts.append(f"{sum(sizes[c.number] for c in rest):,} from {others}")
+    rule = " A page that matches two queries goes to the newer one." * bool(losers[0].queries)
+    return f" It took {_joined(parts)}.{rule}"
 
 
 def merge(store: Store, draft: Draft, wanted: Sequence[str | int], name: str | None) -> str:
@@ -60,6 +92,7 @@ def merge(store: Store, draft: Draft, wanted: Sequence[str | int], name: str | N
         named=bool(name),
         kept=True,
         queries=[query for part in parts for query in part.queries],
+        query_order={query: place for place, query, _ in queries_by_age(parts)},
     )
     draft.labels[np.isin(draft.labels, [part.number for part in parts])] = merged.number
     describe_categories(store, draft)
@@ -92,7 +125,7 @@ def delete(store: Store, draft: Draft, wanted: str | int) -> str:
         raise InputError(
             f"{category.name!r} holds all the pages. To start again, run `webmine cluster --fresh`."
         )
-    pages = counted(draft.count_pages(own), "page")
+    pages = draft.describe_units(own)
     if category.origin == Origin.CLUSTERING:
         category.deleted, category.kept, category.queries = True, True, []
         return f"Deleted {category.name!r} and set aside its {pages}."
@@ -104,5 +137,8 @@ def delete(store: Store, draft: Draft, wanted: str | int) -> str:
 
 
 def _listed(categories: Iterable[Category]) -> str:
-    *first, last = (repr(category.name) for category in categories)
-    return f"{', '.join(first)} and {last}"
+    return _joined([repr(category.name) for category in categories])
+
+
+def _joined(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -3,11 +3,10 @@
 The work is done outside any transaction. If someone else saves first, it is done again on their version.
 """
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
-from itertools import count, groupby
+from itertools import count
 from typing import TypeVar
 
 import numpy as np
@@ -15,6 +14,7 @@ import numpy as np
 from webmine.errors import StoreError
 from webmine.library.taxonomy.categories import name_key
 from webmine.library.taxonomy.draft import UNFILED, Draft
+from webmine.library.taxonomy.passages import page_filings
 from webmine.library.taxonomy.units import read_units
 from webmine.mining.centres import find_centres
 from webmine.mining.clusters.descriptions import Description, describe, typicality
@@ -23,6 +23,7 @@ from webmine.mining.clusters.naming import name_clusters
 from webmine.mining.languages import OTHERS
 from webmine.store.database import Store
 from webmine.store.taxonomy import taxonomy_changes as changes
+from webmine.store.taxonomy.steps import record_step
 from webmine.store.taxonomy.taxonomy_changes import Filing
 
 ATTEMPTS = 5
@@ -58,7 +59,7 @@ def _save(store: Store, draft: Draft) -> bool:
         if taxonomy_id is None:
             return False
         if draft.head and draft.step:
-            changes.record_step(connection, taxonomy_id, draft.step, draft.filed, None)
+            record_step(connection, taxonomy_id, draft.step, draft.filed, None, only_files=draft.only_files)
         if {row[:3] for row in rows} != {row[:3] for row in draft.filed}:
             changes.outdate_evaluation(connection, taxonomy_id)
         changes.update_taxonomy(connection, taxonomy_id, recipe=asdict(draft.recipe), **draft.head_changes)
@@ -117,19 +118,5 @@ def filing_rows(draft: Draft, fits: np.ndarray, points: np.ndarray) -> list[Fili
     filed = draft.labels != UNFILED
     rows = list(map(Filing, *(column[filed].tolist() for column in (*columns, *measures))))
     if draft.recipe.partitioned:
-        rows += _page_filings(rows, draft.units.corpus.counts.sum(axis=1)[filed].tolist())
-    return rows
-
-
-def _page_filings(passages: list[Filing], sizes: list[float]) -> list[Filing]:
-    """A page is in the category that holds most of its words."""
-    rows = []
-    for _, group in groupby(zip(passages, sizes, strict=True), lambda pair: pair[0].page_id):
-        own = list(group)
-        words: Counter[int] = Counter()
-        for passage, size in own:
-            words[passage.category] += int(size)
-        chosen = words.most_common(1)[0][0]
-        within = (passage for passage, _ in own if passage.category == chosen)
-        rows.append(max(within, key=lambda passage: passage.typicality)._replace(part=0))
+        rows += page_filings(rows, draft.units.corpus.counts.sum(axis=1)[filed].tolist())
     return rows

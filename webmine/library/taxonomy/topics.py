@@ -1,6 +1,7 @@
 """Topic clustering of a stored collection: on request, and at the close of a crawl."""
 
 import shlex
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -47,14 +48,21 @@ def cluster_collection(
     *,
     taxonomy: str | None = None,
     fresh: bool = False,
+    new: bool = False,
 ) -> Topics:
     """Make a taxonomy, or cluster one again around its edits; `fresh` forgets them.
 
     Unless it is named, the taxonomy is the main one, or for a saved set the one with the set's name.
+    With `new`, a name that is in use is refused.
     """
     recipe = recipe or Recipe()
     name = clean_name(taxonomy or recipe.set_name or MAIN_TAXONOMY)
-    draft, notes = _cluster(store, collection, name, recipe, fresh)
+
+    def may_renew(earlier: Recipe) -> bool:
+        """A set that shares its name with the taxonomy of other pages must not replace it."""
+        return not new and (bool(taxonomy) or recipe.set_name in (None, earlier.set_name))
+
+    draft, notes = _cluster(store, collection, name, recipe, fresh, may_renew)
     if draft.head is None and draft.name != MAIN_TAXONOMY:
         notes.append(f"To use it in other commands, add --taxonomy {shlex.quote(draft.name)}.")
     return _topics_of(store, require_taxonomy(store, collection, draft.name), notes)
@@ -136,13 +144,28 @@ def _file_new_pages(store: Store, taxonomy: Taxonomy) -> tuple[list[str], bool]:
     if filed is None:
         cause = f"The taxonomy {taxonomy.name!r} is being edited, so {counted(waiting, 'page')} must wait."
         return [f"{cause} The next crawl files them, as does `webmine classify`."], False
-    return [f"Filed {counted(filed, 'new or changed page')} under the taxonomy {taxonomy.name!r}."], read_all
+    note = f"Filed {counted(filed, 'new or changed page')} under the taxonomy {taxonomy.name!r}."
+    aside = require_taxonomy(store, taxonomy.collection, taxonomy.name).set_aside if taxonomy.deleted else 0
+    if aside > taxonomy.set_aside:
+        note += (
+            f" Set aside, for being like a deleted category: {counted(aside - taxonomy.set_aside, 'page')}."
+        )
+    return [note], read_all
 
 
 def _cluster(
-    store: Store, collection: str, name: str, recipe: Recipe, fresh: bool = False
+    store: Store,
+    collection: str,
+    name: str,
+    recipe: Recipe,
+    fresh: bool = False,
+    may_renew: Callable[[Recipe], bool] = lambda earlier: True,
 ) -> tuple[Draft, list[str]]:
     def change(draft: Draft) -> list[str]:
+        if draft.head and not may_renew(Recipe(**draft.head.recipe)):
+            raise InputError(
+                f"There is already a taxonomy {draft.name!r}. Make a new one under another name."
+            )
         if not len(draft.labels):
             where = (
                 f"set {draft.recipe.set_name!r}" if draft.recipe.set_name else f"collection {collection!r}"

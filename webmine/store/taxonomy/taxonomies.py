@@ -71,14 +71,24 @@ def category_sizes(connection: Connection, taxonomy_id: int) -> dict[int, tuple[
 
 
 def member_rows(
-    connection: Connection, taxonomy_id: int, number: int, passages: bool, offset: int, limit: int
+    connection: Connection, taxonomy_id: int, numbers: Sequence[int], passages: bool, offset: int, limit: int
 ) -> Sequence[Row[Any]]:
     """The most typical first."""
     order = ("typicality", "page_id", "part")
-    chosen = _units(taxonomy_id, passages).where(filings.c.category == number)
+    chosen = _units(taxonomy_id, passages).where(filings.c.category.in_(numbers))
     chosen = chosen.order_by(*(filings.c[name].desc() for name in order)).offset(offset).limit(limit)
     found = chosen.subquery()
     return connection.execute(_with_pages(found).order_by(*(found.c[name].desc() for name in order))).all()
+
+
+def least_sure_rows(
+    connection: Connection, taxonomy_id: int, passages: bool, limit: int
+) -> Sequence[Row[Any]]:
+    """Return what the classifier filed with the lowest confidence, under deleted categories too."""
+    order = ("confidence", "page_id", "part")
+    guessed = _units(taxonomy_id, passages).where(filings.c.confidence.is_not(None))
+    found = guessed.order_by(*filings.c[order]).limit(limit).subquery()
+    return connection.execute(_with_pages(found).order_by(*found.c[order])).all()
 
 
 def sampled_rows(
@@ -105,6 +115,13 @@ def moved_pages(connection: Connection, taxonomy_id: int, limit: int) -> dict[in
         taxonomy_id=taxonomy_id, how="moved", part=0
     )
     return dict(connection.execute(moved.order_by(filings.c.page_id.desc()).limit(limit)).all())
+
+
+def filed_under(taxonomy_id: int, *, deleted: bool) -> ColumnElement[bool]:
+    """Whether a row of `pages` is in a category that is deleted, or else in one that is not."""
+    filed = select(filings.c.page_id).join_from(filings, categories, _ITS_CATEGORY)
+    own = (filings.c.taxonomy_id == taxonomy_id) & (filings.c.part == 0)
+    return pages.c.id.in_(filed.where(own, categories.c.deleted == deleted))
 
 
 def unfiled(taxonomy_id: int) -> ColumnElement[bool]:

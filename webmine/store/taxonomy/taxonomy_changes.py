@@ -1,6 +1,5 @@
-"""Writing taxonomies, and the steps that undo goes back through."""
+"""Writing taxonomies."""
 
-import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,11 +8,7 @@ from sqlalchemy import Connection, Row, delete, func, insert, select, update
 from webmine.store import packing
 from webmine.store.database import replace_into, upsert
 from webmine.store.schema import pages
-from webmine.store.taxonomy.taxonomies import category_rows
-from webmine.store.taxonomy_schema import categories, filings, taxonomies, taxonomy_centres, taxonomy_steps
-
-MAX_STEPS = 100
-_HEAD = ("clustered", "recipe", "evaluation", "classifier")
+from webmine.store.taxonomy_schema import categories, filings, taxonomies, taxonomy_centres
 
 
 class Filing(NamedTuple):
@@ -129,62 +124,3 @@ def category_place(connection: Connection, taxonomy_id: int, number: int) -> tup
         middle.where(filings.c.taxonomy_id == taxonomy_id, filings.c.category == number)
     ).one()
     return None if x is None else (x, y)
-
-
-def record_step(
-    connection: Connection,
-    taxonomy_id: int,
-    summary: str,
-    rows: Sequence[Filing],
-    page_ids: Sequence[int] | None,
-) -> None:
-    """Call before a change to the filings of `page_ids` (None for all), which are `rows` so far."""
-    head = connection.execute(select(taxonomies).where(taxonomies.c.id == taxonomy_id)).one()._asdict()
-    before = {
-        "head": {name: head[name] for name in _HEAD} if page_ids is None else None,
-        "categories": category_rows(connection, taxonomy_id),
-        "page_ids": page_ids,
-        "filings": rows,
-    }
-    packed = packing.compress(json.dumps(before, separators=(",", ":")).encode())
-    connection.execute(
-        insert(taxonomy_steps).values(
-            taxonomy_id=taxonomy_id, revision=head["revision"], summary=summary, before=packed
-        )
-    )
-    own = taxonomy_steps.c.taxonomy_id == taxonomy_id
-    newest = select(taxonomy_steps.c.revision).where(own).order_by(taxonomy_steps.c.revision.desc())
-    too_old = taxonomy_steps.c.revision.not_in(newest.limit(MAX_STEPS).correlate(None))
-    connection.execute(delete(taxonomy_steps).where(own, too_old))
-
-
-def step_summaries(connection: Connection, taxonomy_id: int) -> list[str]:
-    """Newest first."""
-    query = select(taxonomy_steps.c.summary).where(taxonomy_steps.c.taxonomy_id == taxonomy_id)
-    return list(connection.scalars(query.order_by(taxonomy_steps.c.revision.desc())))
-
-
-def revert_step(connection: Connection, taxonomy_id: int) -> str | None:
-    """Go back before the newest step, and return its summary. Pages filed since may lose their category."""
-    own = taxonomy_steps.c.taxonomy_id == taxonomy_id
-    newest = select(taxonomy_steps).where(own).order_by(taxonomy_steps.c.revision.desc()).limit(1)
-    step = connection.execute(newest).first()
-    if step is None:
-        return None
-    connection.execute(delete(taxonomy_steps).where(own, taxonomy_steps.c.revision == step.revision))
-    before = json.loads(packing.decompress(step.before))
-    if before["head"]:
-        update_taxonomy(connection, taxonomy_id, **before["head"])
-        connection.execute(delete(taxonomy_centres).filter_by(taxonomy_id=taxonomy_id))
-    elif before["page_ids"]:
-        outdate_evaluation(connection, taxonomy_id)
-    replace_categories(connection, taxonomy_id, before["categories"])
-    replace_filings(connection, taxonomy_id, list(map(Filing._make, before["filings"])), before["page_ids"])
-    _unfile_strays(connection, taxonomy_id, [row["number"] for row in before["categories"]])
-    return step.summary
-
-
-def _unfile_strays(connection: Connection, taxonomy_id: int, numbers: list[int]) -> None:
-    own = filings.c.taxonomy_id == taxonomy_id
-    strays = select(filings.c.page_id).where(own, filings.c.category.not_in(numbers)).correlate(None)
-    connection.execute(delete(filings).where(own, filings.c.page_id.in_(strays)))

@@ -5,7 +5,6 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, false, func, select
 
-from webmine.store.fulltext.index import Index
 from webmine.store.schema import page_parts, pages
 from webmine.store.sets import members_of
 from webmine.store.taxonomy_schema import filings
@@ -23,10 +22,6 @@ def one_page(page_id: int) -> Scope:
 
 def with_url(collection: str, url: str) -> Scope:
     return whole_collection(collection) & (pages.c.url == url)
-
-
-def copies_in(collection: str) -> Scope:
-    return whole_collection(collection) & pages.c.duplicate_of.is_not(None)
 
 
 def filed_in(taxonomy_id: int) -> Scope:
@@ -49,15 +44,6 @@ def stream_scope(connection: Connection, scope: Scope, *columns: str) -> Iterato
 
 def count_scope(connection: Connection, scope: Scope) -> int:
     return connection.scalar(select(func.count()).select_from(pages).where(scope)) or 0
-
-
-def matching_pages(connection: Connection, collection: str, text: str) -> set[int]:
-    index = Index(connection, collection)
-    if (query := index.parse(text)) is None:
-        return set()
-    return set(
-        connection.scalars(select(pages.c.id).where(whole_collection(collection), index.is_match(query)))
-    )
 
 
 def _filed(taxonomy_id: int) -> Select[Any]:
