@@ -42,7 +42,8 @@ SOURCE = (
 def fill(store):
     _add_pages(store, range(8))
     cluster_collection(store, COLLECTION, Recipe(k=2, by="paragraph"), taxonomy=EVIL)
-    cluster_collection(store, COLLECTION, Recipe(k=2))
+    cluster_collection(store, COLLECTION, Recipe(k=3))
+    edits.delete_category(store, COLLECTION, 3)
     edits.rename_category(store, COLLECTION, 1, EVIL)
     _add_pages(store, range(8, 10))
     classify_pages(store, COLLECTION)

@@ -77,7 +77,7 @@ def test_a_refused_change_is_explained(store, client, address, form, message):
 def test_new_pages_are_announced_until_they_are_filed(store, client):
     clustered(store)
     add(store, ["law"], range(12, 15))
-    assert "Not filed yet: 3 new pages" in client.get("/categories").text
+    assert "Not filed yet: 3 new pages" in texts(client.get("/categories").text, ".notice")[0]
     assert "Filed 3 " in notice(post(client, "/classify"))
     assert "Not filed yet" not in client.get("/categories").text
 

@@ -75,7 +75,7 @@ def test_a_researchers_afternoon(user, webmine, store, serve, downloads):
         user.choose("to", "Astronomy")
         user.follow("Move")
         assert "22 pages" in user.text(".category")
-        user.follow("Undo")
+        user.follow(user.all("#undo")[0])
         assert len(category_names(user)) == 3
         user.follow("Leisure")
         assert "24 pages" in user.text(".category")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from statistics import median
 from typing import TYPE_CHECKING, Any
 
-from webmine.library.explore.criteria import TIERS
+from webmine.library.explore.criteria import TIERS, Criteria
 from webmine.web.templating import colour_of
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ MAP_POINTS = 2500
 _SCATTER_POINTS = 4000
 Figure = dict[str, Any]
 PageLink = Callable[[int | None, str], str | None]  # from a page's id and URL to where a click leads
+SearchLink = Callable[[Criteria], str]
 _TIER_SYMBOLS = {"high": "circle", "average": "diamond", "low": "square"}
 
 
@@ -127,27 +128,37 @@ def document_map(taxonomy: "Taxonomy", points: "Sequence[Member]", link: PageLin
     return {"data": traces, "layout": layout} if traces else None
 
 
-def trend_lines(trends: "Trends") -> Figure:
+def trend_lines(trends: "Trends", link: SearchLink) -> Figure:
     """All series in one chart, to compare them."""
     traces = []
     for number, series in enumerate(trends.series, 1):
         line = {"color": f"var(--{colour_of(number)})"}
         mode = "lines+markers" if len(trends.labels) < 30 else "lines"
-        traces.append({**_over_time(trends, series), "mode": mode, "line": line, "name": _plain(series.name)})
-        traces.append(_spikes(trends, series))
+        traces.append(
+            {**_over_time(trends, series, link), "mode": mode, "line": line, "name": _plain(series.name)}
+        )
+        traces.append(_spikes(trends, series, link))
     return {"data": traces, "layout": {**_time_axes(), "showlegend": True}}
 
 
-def trend_bars(trends: "Trends", series: "Series", number: int) -> Figure:
+def trend_bars(trends: "Trends", series: "Series", number: int, link: SearchLink) -> Figure:
     """One category, on a scale of its own."""
-    bars = {**_over_time(trends, series), "type": "bar", "marker": {"color": f"var(--{colour_of(number)})"}}
-    return {"data": [bars, _spikes(trends, series)], "layout": _time_axes(ticks=5)}
+    bars = {
+        **_over_time(trends, series, link),
+        "type": "bar",
+        "marker": {"color": f"var(--{colour_of(number)})"},
+    }
+    return {"data": [bars, _spikes(trends, series, link)], "layout": _time_axes(ticks=5)}
 
 
-def _over_time(trends: "Trends", series: "Series") -> dict[str, Any]:
+def _over_time(trends: "Trends", series: "Series", link: SearchLink) -> dict[str, Any]:
     return {
         "x": trends.labels,
         "y": series.counts,
+        "customdata": [
+            link(trends.criteria(series, place)) if count else None
+            for place, count in enumerate(series.counts)
+        ],
         "hovertext": [
             f"{count:,} of {total:,}" for count, total in zip(series.counts, trends.totals, strict=True)
         ],
@@ -155,10 +166,11 @@ def _over_time(trends: "Trends", series: "Series") -> dict[str, Any]:
     }
 
 
-def _spikes(trends: "Trends", series: "Series") -> dict[str, Any]:
+def _spikes(trends: "Trends", series: "Series", link: SearchLink) -> dict[str, Any]:
     return {
         "x": [trends.labels[spike.place] for spike in series.spikes],
         "y": [spike.count for spike in series.spikes],
+        "customdata": [link(trends.criteria(series, spike.place)) for spike in series.spikes],
         "text": [f"{spike.expected:.1f}" for spike in series.spikes],
         "mode": "markers",
         "marker": {"symbol": "triangle-up", "size": 13, "color": "var(--bad)"},

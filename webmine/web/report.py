@@ -49,7 +49,7 @@ def render_report(store: Store, collection: str) -> str:
     has_chart = (reading and reading.scatter) or (topics and topics.map) or crawl.harvest
     scripts = [asset(name) for name in ["lists.js", *([PLOTLY, "charts.js"] if has_chart else [])]]
     environment = add_filters(Environment(**OPTIONS))
-    environment.globals.update(page_link=_page_link, category_link=lambda number: None)
+    environment.globals.update(page_link=_page_link, category_link=_no_link, search_link=_no_link)
     return environment.get_template("report.html").render(
         collection=collection,
         size=size,
@@ -69,6 +69,10 @@ def render_report(store: Store, collection: str) -> str:
 
 def _page_link(_page_id: int | None, url: str) -> str | None:
     return url if is_web_address(url) else None
+
+
+def _no_link(*_: object, **__: object) -> None:
+    """The app's lists are not in the report."""
 
 
 def _policy_hash(script: str) -> str:

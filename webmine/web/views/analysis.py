@@ -1,38 +1,36 @@
 """Classification, trends, correlations and cases. Slow libraries load on first use."""
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
 from webmine.library.explore.case_law import case_law
-from webmine.library.taxonomy.loading import count_unfiled
-from webmine.store.browsing import least_sure
-from webmine.text.wording import counted
+from webmine.library.taxonomy.loading import count_unfiled, least_sure
+from webmine.text.query import split_queries
 from webmine.web import charts
-from webmine.web.views.context import collection, done, store, taxonomy, taxonomy_name
+from webmine.web.views.context import Paging, collection, done, store, taxonomy, taxonomy_name
 
 views = Blueprint("analysis", __name__)
 MAX_TERMS = 12
 _DOUBTFUL_PAGES = 30
-_SHOWN_LINKS = 200
+_SHOWN_LINKS = 50
 _SHOWN_CASES = 20
 
 
 @views.get("/classify")
 def classification() -> str:
     found = taxonomy()
-    with store().read() as connection:
-        doubtful = least_sure(connection, collection(), taxonomy_name(), _DOUBTFUL_PAGES)
+    doubtful = found and least_sure(store(), found, _DOUBTFUL_PAGES)
     unfiled = found and count_unfiled(store(), found)
     return render_template("app/classify.html", taxonomy=found, unfiled=unfiled, doubtful=doubtful)
 
 
 @views.post("/classify")
 def classify() -> ResponseReturnValue:
-    from webmine.library.taxonomy.classify import classify_pages
+    from webmine.library.taxonomy.classify import classify_as_step
 
-    filed = classify_pages(store(), collection(), taxonomy=taxonomy_name()).filed
-    return done(f"Filed {counted(len(filed), 'new or changed page')}.", ".classification")
+    outcome = classify_as_step(store(), collection(), taxonomy=taxonomy_name())
+    return done(outcome.summary if outcome.filed else "Tested the classifiers.", ".classification")
 
 
 @views.get("/trends")
@@ -41,7 +39,7 @@ def trends() -> str:
     from webmine.mining.trends import PERIODS
 
     name, topics, asked = collection(), taxonomy(), request.args.get
-    terms = [term.strip() for term in asked("terms", "").split(",") if term.strip()]
+    terms = split_queries(asked("terms", ""))
     period, found, problem = asked("period") or None, None, None
     try:
         if len(terms) > MAX_TERMS:
@@ -69,7 +67,6 @@ def cases() -> str:
         "app/cases.html",
         law=case_law(store(), collection(), _SHOWN_CASES),
         shown=_SHOWN_CASES,
-        field_link=lambda name, value: url_for("explore.search", field=name, value=value),
     )
 
 
@@ -80,7 +77,12 @@ def correlations() -> str:
     name, topics = collection(), taxonomy()
     choices = attributes(store(), name, taxonomy=topics.name) if topics else []
     against = request.args.get("against") or next(iter(choices), None)
+    choices += [against] if against and against not in choices else []
     found = find_correlations(store(), name, against, taxonomy=topics.name) if topics and against else None
     return render_template(
-        "app/correlations.html", taxonomy=topics, choices=choices, found=found, shown=_SHOWN_LINKS
+        "app/correlations.html",
+        taxonomy=topics,
+        choices=choices,
+        found=found,
+        paging=Paging.asked(_SHOWN_LINKS),
     )

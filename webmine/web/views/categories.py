@@ -3,16 +3,18 @@
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, current_app, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
 from webmine.library.explore.sets import list_sets
 from webmine.library.taxonomy import edits
-from webmine.library.taxonomy.loading import list_taxonomies, members, require_taxonomy
+from webmine.library.taxonomy.categories import Seen, Stale
+from webmine.library.taxonomy.loading import list_taxonomies, members, require_taxonomy, set_aside_members
 from webmine.library.taxonomy.recipe import PARTITIONS, Recipe
 from webmine.store.taxonomy.taxonomies import MAIN_TAXONOMY
 from webmine.text.wording import counted
+from webmine.web import seen
 from webmine.web.sections import topic_section
 from webmine.web.views.context import (
     Paging,
@@ -27,6 +29,18 @@ from webmine.web.views.context import (
 )
 
 views = Blueprint("categories", __name__)
+views.add_app_template_filter(seen.write_category, "seen")
+views.add_app_template_filter(seen.write_passage, "seen_passage")
+
+
+@views.errorhandler(Stale)
+def refuse_stale(error: Stale) -> ResponseReturnValue:
+    """A category's address may by now be another's, so its forms lead to the overview."""
+    flash(str(error), "error")
+    current_app.extensions["refused_forms"].keep()
+    back = _referrer()
+    is_of_category = urlsplit(back).path.rpartition("/")[2].isdigit()
+    return redirect(back if back and not is_of_category else url_for(".overview"), 303)
 
 
 @views.get("/categories")
@@ -56,17 +70,26 @@ def category(number: int) -> str:
     )
 
 
+@views.get("/categories/aside")
+def set_aside() -> str:
+    found, paging = require_taxonomy(store(), collection(), taxonomy_name()), Paging.asked()
+    shown = set_aside_members(store(), found, paging.offset, paging.size)
+    return render_template("app/set_aside.html", taxonomy=found, members=shown, paging=paging)
+
+
 @views.post("/categories/cluster")
 def cluster() -> ResponseReturnValue:
     from webmine.library.taxonomy.topics import cluster_collection
 
-    form = request.form
-    page_set = form.get("set") or None
-    name = form.get("name", "").strip() or page_set or MAIN_TAXONOMY
+    form, is_new = request.form, "new" in request.form
+    page_set, name = form.get("set") or None, form.get("name", "").strip() or None
+    if name and not is_new:
+        taxonomy()  # refuses one that was dropped meanwhile
     known = {other.name.casefold(): other.recipe for other in list_taxonomies(store(), collection())}
     k = whole_number("k", "The number of categories") if form.get("k", "").strip() else None
-    recipe = replace(known.get(name.casefold(), Recipe()), k=k, set_name=page_set, by=form.get("by"))
-    topics = cluster_collection(store(), collection(), recipe, taxonomy=name)
+    earlier = known.get((name or page_set or MAIN_TAXONOMY).casefold(), Recipe())
+    recipe = replace(earlier, k=k, set_name=page_set, by=form.get("by"))
+    topics = cluster_collection(store(), collection(), recipe, taxonomy=name, new=is_new)
     made = topics.taxonomy
     summary = f"{counted(made.pages, 'page')} in {counted(len(made.categories), 'category', 'categories')}."
     return done(" ".join([summary, *topics.notes]), ".overview", taxonomy=made.name)
@@ -91,14 +114,14 @@ def create() -> ResponseReturnValue:
 @views.post("/categories/<int:number>/rename")
 def rename(number: int) -> ResponseReturnValue:
     summary = edits.rename_category(
-        store(), collection(), number, request.form["name"], taxonomy=taxonomy_name()
+        store(), collection(), _shown(number), request.form["name"], taxonomy=taxonomy_name()
     )
     return done(summary, ".category", number=number)
 
 
 @views.post("/categories/<int:number>/merge")
 def merge(number: int) -> ResponseReturnValue:
-    both = [number, whole_number("other", "The other category")]
+    both = [_shown(number), _chosen("other", "The other category")]
     summary = edits.merge_categories(store(), collection(), both, taxonomy=taxonomy_name())
     return done(summary, ".category", number=number)
 
@@ -106,32 +129,62 @@ def merge(number: int) -> ResponseReturnValue:
 @views.post("/categories/<int:number>/split")
 def split(number: int) -> ResponseReturnValue:
     parts = whole_number("parts", "The number of parts")
-    return done(
-        edits.split_category(store(), collection(), number, parts, taxonomy=taxonomy_name()), ".overview"
-    )
+    summary = edits.split_category(store(), collection(), _shown(number), parts, taxonomy=taxonomy_name())
+    return done(summary, ".overview")
 
 
 @views.post("/categories/<int:number>/delete")
 def delete(number: int) -> ResponseReturnValue:
-    return done(edits.delete_category(store(), collection(), number, taxonomy=taxonomy_name()), ".overview")
+    summary = edits.delete_category(store(), collection(), _shown(number), taxonomy=taxonomy_name())
+    return done(summary, ".overview")
 
 
 @views.post("/categories/move")
 def move() -> ResponseReturnValue:
     """Pages are moved from several lists, so this leads back to the one that it came from."""
-    if not (urls := request.form.getlist("url")):
-        raise InputError("Tick the pages to move first.")
-    target = whole_number("to", "The category")
-    flash(edits.move_pages(store(), collection(), urls, target, taxonomy=taxonomy_name()))
-    is_ours = urlsplit(request.referrer or "").netloc == request.host
-    return redirect(request.referrer if is_ours else url_for(".category", number=target), 303)
+    urls, passages = request.form.getlist("url"), request.form.getlist("passage")
+    if not (urls or passages):
+        raise InputError("Tick the pages or passages to move first.")
+    target, name = _chosen("to", "The category"), taxonomy_name()
+    if passages:
+        chosen = list(map(seen.read_passage, passages))
+        summary = edits.move_passages(store(), collection(), chosen, target, taxonomy=name)
+    else:
+        summary = edits.move_pages(store(), collection(), urls, target, taxonomy=name)
+    return done(summary, url=_referrer() or url_for(".category", number=int(target)))
 
 
-@views.post("/categories/undo")
-def undo() -> ResponseReturnValue:
-    return done(edits.undo(store(), collection(), taxonomy=taxonomy_name()), ".overview")
+@views.post("/categories/undo", defaults={"is_redo": False})
+@views.post("/categories/redo", defaults={"is_redo": True})
+def reverse(is_redo: bool) -> ResponseReturnValue:
+    """This leads back to the screen that it came from, unless that showed a category which is gone."""
+    step = whole_number("step", "The step") if "step" in request.form else None
+    summary = edits.reverse(store(), collection(), taxonomy_name(), is_redo=is_redo, seen=step)
+    back = _referrer()
+    if isinstance(shown := seen.read_category(request.form.get("category", "")), Seen):
+        after = require_taxonomy(store(), collection(), taxonomy_name()).categories
+        if not any(
+            c.number == shown and (c.name == shown.name or c.size + c.passages == shown.extent) for c in after
+        ):
+            back = ""
+    return done(summary, url=back or url_for(".overview"))
 
 
 @views.post("/categories/drop")
 def drop() -> ResponseReturnValue:
     return done(edits.drop_taxonomy(store(), collection(), request.form["name"]), ".overview", taxonomy=None)
+
+
+def _shown(number: int) -> int:
+    """Return the category of the address, with what its form showed of it."""
+    shown = seen.read_category(request.form.get("category", ""))
+    return shown if shown is not None and shown == number else number
+
+
+def _chosen(field: str, what: str) -> int:
+    return seen.read_category(request.form[field]) or whole_number(field, what)
+
+
+def _referrer() -> str:
+    """Return the screen that sent the form; empty if that is not one of ours."""
+    return request.referrer if urlsplit(request.referrer or "").netloc == request.host else ""

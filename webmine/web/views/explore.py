@@ -5,22 +5,26 @@ from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
 from webmine.library.explore import sets
+from webmine.library.explore.attributes import TAXONOMY_PREFIX
 from webmine.library.explore.criteria import TIERS, Criteria
 from webmine.library.explore.finding import ORDERS, Found, find, find_nearest
+from webmine.library.explore.states import STATES
 from webmine.library.prepare import storable
 from webmine.store import browsing
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import find_page
 from webmine.text.query import is_plain
 from webmine.text.wording import counted
+from webmine.web.search_links import asked_criteria, search_link, state_parameter, value_parameter
 from webmine.web.views.context import Paging, collection, done, store, taxonomy, taxonomy_name, whole_number
 
 views = Blueprint("explore", __name__)
+views.add_app_template_global(search_link)
 
 
 @views.get("/explore")
 def search() -> ResponseReturnValue:
-    name, criteria, paging, topics = collection(), _criteria(), Paging.asked(), taxonomy()
+    name, criteria, paging, topics = collection(), asked_criteria(), Paging.asked(), taxonomy()
     order, problem, nearest = request.args.get("order") or ORDERS[0], None, None
     try:
         found = find(
@@ -53,6 +57,7 @@ def search() -> ResponseReturnValue:
         paging=paging,
         taxonomy=topics,
         choices=choices,
+        narrowings=_narrowings(criteria),
     ), 400 if problem else 200
 
 
@@ -63,7 +68,7 @@ def list_sets() -> str:
 
 @views.post("/sets/save")
 def save_set() -> ResponseReturnValue:
-    return _saved(sets.save_set(store(), collection(), request.form["name"], _criteria(), wait=False))
+    return _saved(sets.save_set(store(), collection(), request.form["name"], asked_criteria(), wait=False))
 
 
 @views.post("/sets/combine")
@@ -93,26 +98,11 @@ def _saved(saved: sets.PageSet) -> ResponseReturnValue:
     return done(f"Saved {counted(saved.size, 'page')} as the set {saved.name!r}.", ".list_sets")
 
 
-def _criteria() -> Criteria:
-    asked = request.args.get
-    return Criteria(
-        query=asked("q", ""),
-        fields=[(asked("field", ""), asked("value", ""))] if asked("field") else (),
-        page_set=asked("set", ""),
-        like_page=asked("like", ""),
-        synonyms=None,
-        **{
-            name: asked(name, "")
-            for name in (
-                "site",
-                "since",
-                "until",
-                "tier",
-                "category",
-                "taxonomy",
-                "like_set",
-                "ask",
-                "language",
-            )
-        },
-    )
+def _narrowings(criteria: Criteria) -> list[tuple[str, str, str]]:
+    """Return the label, parameter and value of each filter that only a count's link sets."""
+    shown = [(STATES.get(state, state), *state_parameter(state)) for state in criteria.only]
+    for name, value in criteria.values:
+        taxonomy = name.removeprefix(TAXONOMY_PREFIX)
+        what = name.replace("_", " ").capitalize() if taxonomy == name else f"Category in “{taxonomy}”"
+        shown.append((f"{what}: {f'exactly “{value}”' if value else 'any'}", *value_parameter(name, value)))
+    return shown + [(f"Cites {criteria.cites}", "cites", criteria.cites)] * bool(criteria.cites)
