@@ -147,6 +147,12 @@ def test_a_passage_is_not_recommended_twice():
     assert book.reason.startswith("Has the same passage as result 2")
 
 
+def test_a_reading_does_not_start_at_a_synopsis():
+    synopsis = "SHOW TIDES [ FOR port_name [, ...] ] [ FROM first_day ] [ UNTIL last_day ] [ AS chart ]"
+    page = manual_page((2, "Synopsis", synopsis), (2, "Description", TIDES))
+    assert judge("tides", page | {"title": "Tides"})[0].passage.body == TIDES
+
+
 def test_a_parameter_does_not_name_a_section():
     page = manual_page((2, "bake(tides)", BREAD), (2, "knead(dough)", BREAD * 20))
     assert tiers("tides", page) == ["low"]

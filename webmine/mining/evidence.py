@@ -26,6 +26,7 @@ _PAGES_THAT_REPEAT = 3
 _LINKED_SHARE = 0.5
 _PHRASE_WORDS, _SENTENCE_WORDS, _PARAGRAPH_WORDS = 5, 8, 30
 _SENTENCE_END = re.compile(r"[.!?:](?!\w)|[。！？।]")
+_FULL_STOP = re.compile(r"\w[.!?](?!\S)|[。！？।]")
 _PARAMETERS = re.compile(r"(?<=\w)\([^()]*\)")  # "close(stream)" is no heading about streams
 _PROSE_SHARE = 0.15  # of a passage's words, in lines as long as a sentence
 _FULL_PASSAGE = 40  # words
@@ -68,7 +69,7 @@ class Match:
 class Evidence:
     passages: list[Passage]
     matches: list[Match]  # of the likeliest passages that can be read, best first
-    first: Match | None  # of the first passage of some length that has all the keyword's words
+    first: Match | None  # of the first passage of prose that has all the keyword's words
     counts: Counter[str]  # the stems of the likeliest passages and of the title
     title: float  # how near the title is to the keyword
     focus: float  # the share of its text in passages with all the keyword's words; 1 for a short page
@@ -158,7 +159,7 @@ class _Reader:
         return Evidence(
             passages,
             likeliest,
-            next((match for match in matches if match.uses and match.words >= LEAST_WORDS), None),
+            next(filter(_can_open_reading, matches), None),
             Counter(title * _TITLE_REPEATS + [word for match in likeliest for word in match.stems]),
             self._nearness(title, in_title),
             self._focus([match for match in matches if match.words >= LEAST_WORDS]),
@@ -250,6 +251,11 @@ class _Reader:
             for later in stems[place + 1 : place + 3]
         }
         return len(pairs & found) / len(pairs)
+
+
+def _can_open_reading(match: Match) -> bool:
+    """Whether it has the keyword and a whole sentence, which a command's synopsis lacks."""
+    return bool(match.uses and match.words >= LEAST_WORDS and _FULL_STOP.search(match.passage.body))
 
 
 def _is_list(passage: Passage, lines: list[str]) -> bool:

@@ -7,7 +7,7 @@ from webmine.text.terms import stems_of
 MAX_CHARACTERS = 280
 _SENTENCE_START = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?![a-z])|(?<=[。！？।])\s*")
 _SENTENCE_END = re.compile(r"[.!?。！？।:][\"'”’)]?$")
-_CODE = re.compile(r">>>|::=|[{};=]\s*$|^\s{3}")
+_CODE = re.compile(r">>>|::=|[{};=]\s*$|^\s{3}|\S=\S")
 _SHORTEST_SENTENCE = 30  # characters
 
 
@@ -16,6 +16,8 @@ def quotation(passage: str, heading: str, keyword: str) -> str:
 
     >>> quotation("Tides\\nHave the chart ready. A neap tide is the weakest of all.", "Tides", "neap")
     'A neap tide is the weakest of all.'
+    >>> quotation("Error: key (city)=(Hull) is missing here.\\nSo the database refuses the row.", "", "key")
+    'So the database refuses the row.'
     """
     wanted = set(stems_of(keyword))
     lines = [line for line in passage.splitlines() if line.strip() and line.lstrip("# ") not in heading]

@@ -70,6 +70,8 @@ def test_a_search_leaves_other_keywords_as_they_are(store, method):
     [
         ("memroy", {"a": article(1)}, "No page explains this keyword. Did you mean “memory”?"),
         ("flash memory", {"a": article(1)}, "try a wider wording, such as “memory”."),
+        ("memory palace", {"a": article(1)}, "try a wider wording."),
+        ("memroy palace", {"a": article(1)}, "try a wider wording."),
         ("neural networks", {}, "try a wider wording."),
         ("memory", {"gone": None}, "None of the results could be read."),
     ],

@@ -37,7 +37,8 @@ def advise(keyword: str, unit: str, texts: Iterable[str], stored: Counter[str]) 
     for word in words:
         if word not in known and (correction := _correction(word, known)):
             spelt = re.sub(rf"\b{re.escape(word)}\b", correction, spelt, flags=re.IGNORECASE)
-    if spelt != keyword:
+    # A correction cannot help while another of the words is unknown.
+    if spelt != keyword and all(word in known for word in subject_words(spelt)):
         return f"No page explains this keyword. Did you mean “{spelt}”?"
     wider = _wider(words, known) or unit
     example = f", such as “{wider}”" if wider else ""
@@ -59,4 +60,6 @@ def _wider(words: list[str], known: Counter[str]) -> str:
         return ""
     rarest = min(words, key=known.__getitem__)
     others = [word for word in words if word != rarest]
+    if others == words[:1]:  # "machine" is not wider than "machine learning", but something else
+        return ""
     return " ".join(others) if all(word in known for word in others) else ""
