@@ -3,8 +3,11 @@
 import argparse
 import re
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
+from urllib.parse import urljoin
 
+from benchmarks import woven_sites
 from benchmarks.crawling import SAVED_PAGES, fresh_webmine
 from tests.servers import Server, page
 from tests.spiders.helpers import article, stored
@@ -12,7 +15,7 @@ from tests.trap_sites import TRAPS, trapped_site
 from webmine.store.database import Store
 
 REAL, BUDGET, ARCHIVED = 200, 500, 2000
-MANUAL = Path("/usr/share/doc/python3.11/html")
+MANUALS = ("python3.11-doc", "python-django-doc", "postgresql-doc-15")  # Debian's packages
 
 
 def crawl(routes, start: str, **arguments) -> tuple[set[str], int, list[str]]:
@@ -64,30 +67,53 @@ def archives() -> None:
         show(name, sum(path.startswith("/view") for path in paths), ARCHIVED, *cost)
 
 
-def manual() -> None:
-    """Python's manual (python3.11-doc) as it is, and then with a calendar linked from its front page."""
-    entrance, calendar = TRAPS["calendar"]
+def woven() -> None:
+    for site in woven_sites.SITES:
+        paths, *cost = crawl(
+            lambda a, site=site: None if "robots" in a.path else site(a), "/", max_pages=BUDGET
+        )
+        show(site.__name__.replace("_", " "), len(paths.intersection(woven_sites.PATHS)), REAL, *cost)
 
-    def answer(asked, added=b""):
+
+def manual(folder: Path) -> None:
+    """Every page links to a calendar as well, and the budget is half as much again as the manual needs."""
+    entrance, calendar = TRAPS["calendar"]
+    link = f'<a href="{entrance}">Events</a></body>'.encode()
+
+    def answer(asked):
         if asked.path.startswith(entrance):
             return calendar(asked)
-        file = MANUAL / asked.path[1:]
-        if file.suffix != ".html" or not file.is_file():
-            return None
-        return file.read_bytes().replace(b"</body>", added + b"</body>")
+        file = folder / asked.path[1:]
+        return file.read_bytes().replace(b"</body>", link) if _is_page(file) else None
 
-    whole, *cost = crawl(answer, "/index.html")
-    show("the manual, against its files", len(whole), len(list(MANUAL.rglob("*.html"))), *cost)
-    link = f'<a href="{entrance}">Events</a>'.encode()
-    paths, *cost = crawl(lambda asked: answer(asked, link), "/index.html", max_pages=len(whole) * 3 // 2)
-    show("with a calendar, and half as many more", len(paths & whole), len(whole), *cost)
+    linked = _linked_pages(folder)
+    paths, *cost = crawl(answer, "/index.html", max_pages=len(linked) * 3 // 2)
+    show(folder.parent.name, len(paths & linked), len(linked), *cost)
+    for path in sorted(linked - paths)[:10]:
+        print("    not stored:", path)
+
+
+def _is_page(file: Path) -> bool:
+    return file.suffix == ".html" and file.is_file()
+
+
+def _linked_pages(folder: Path) -> set[str]:
+    found, unread = set(), ["/index.html"]
+    while unread:
+        if (path := unread.pop()) not in found and _is_page(file := folder / path[1:]):
+            found.add(path)
+            hrefs = re.findall(r'<a [^>]*href="([^"#:]+)["#]', file.read_text(errors="replace"))
+            unread += {urljoin(path, href) for href in set(hrefs)} - found
+    return found
 
 
 def main() -> None:
-    parts = {"traps": traps, "archives": archives, "manual": manual}
+    parts = {"traps": traps, "woven": woven, "archives": archives}
+    parts |= {name: partial(manual, Path("/usr/share/doc", name, "html")) for name in MANUALS}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=parts)
-    parts[parser.parse_args().part]()
+    parser.add_argument("parts", nargs="+", choices=parts)
+    for name in parser.parse_args().parts:
+        parts[name]()
 
 
 if __name__ == "__main__":
