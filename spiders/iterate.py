@@ -91,12 +91,16 @@ class IterateSpider(MiningSpider[IterateArguments]):
         numbers = range(first, self._bounds.last + 1, self.arguments.step)
         queued = 0
         while queued < len(numbers):
+            done = session.counts.total()
             reached, is_busy = await session.write(self._extend, numbers, queued)
             if reached > queued:
                 queued = reached
                 session.progressed.set()
             elif is_busy:
-                await session.sleep(0.05)
+                for _ in range(10):  # until a page is done here, or perhaps by another worker
+                    await session.sleep(0.05)
+                    if session.counts.total() != done:
+                        break
             else:
                 self._has_given_up = True
                 return

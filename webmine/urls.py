@@ -123,6 +123,7 @@ def _plainest(escape: re.Match[str]) -> str:
     return character if _UNRESERVED.match(character) else escape[0].upper()
 
 
+@lru_cache(maxsize=4096)
 def host_of(url: str) -> str:
     """Host and port: the unit of politeness. Empty when there is none."""
     try:

@@ -53,6 +53,7 @@ _KEPT_HEADERS = ("content-type", "etag", "last-modified", "set-cookie", "x-robot
 _OWN_SETTINGS: dict[Any, Any] = {
     "CONCURRENT_ITEMS": 1,  # an answer gives one item, and Scrapy would start a hundred tasks for it
     "HTTPERROR_ALLOW_ALL": True,  # every answer becomes an outcome
+    "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 2**25,  # pages count as active while they gather for a commit
 }
 _CHALLENGE_STATUSES = (401, 403, 429, 503)
 

@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -118,7 +119,12 @@ def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.I
 
 def replace_into(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that overwrites the row with the same primary key."""
-    insert = upsert(connection, table)
+    return _replacing(table, is_sqlite(connection))
+
+
+@cache  # building `excluded` costs more than running the statement
+def _replacing(table: Table, for_sqlite: bool) -> sqlite.Insert | postgresql.Insert:
+    insert = sqlite.insert(table) if for_sqlite else postgresql.insert(table)
     others = {column.name: insert.excluded[column.name] for column in table.c if not column.primary_key}
     return insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=others)
 

@@ -1,6 +1,7 @@
 """`scrapy crawl`, with a true exit status and a short closing table."""
 
 import argparse
+import gc
 
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
@@ -14,4 +15,5 @@ class Command(command.RunningCommand, crawl.Command):
         spiders = self.crawler_process.spider_loader.list()
         if len(args) != 1 or args[0] not in spiders:
             raise UsageError(f"Name one spider: {', '.join(sorted(spiders))}.", print_help=False)
+        gc.freeze()  # what has been imported need not be searched for cycles, now or at the exit
         self.run_spider(args[0], opts.spargs)

@@ -9,6 +9,7 @@ from webmine.outcomes import NotRead, Outcome
 from webmine.urls import canonical_url
 
 IGNORE_REFRESH = "ignore_refresh"  # a meta key: the answer is not a web page, whatever it looks like
+_OPENING_BYTES = 4 * 4096
 _VALIDATORS = ("If-None-Match", "If-Modified-Since")
 
 
@@ -25,6 +26,9 @@ class RefreshMiddleware(redirect.MetaRefreshMiddleware):
 
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
         if not 200 <= response.status < 300 or request.meta.get(IGNORE_REFRESH):
+            return response
+        # Scrapy decodes and parses the whole page, although it looks for the tag only at its start.
+        if b"refresh" not in response.body[:_OPENING_BYTES].replace(b"\0", b"").lower():
             return response
         try:
             following = super().process_response(request, response)

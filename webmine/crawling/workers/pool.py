@@ -4,12 +4,14 @@ import asyncio
 import multiprocessing
 import pickle
 import socket
+import sys
 import time
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from ctypes import c_double
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any, TypeVar
 
 import psutil
@@ -114,6 +116,16 @@ class WorkerPool:
         self._hand_out()
 
 
+@contextmanager
+def _without_main_module() -> Iterator[None]:
+    """A spawned process runs the main script again, and that of `scrapy` imports all of Scrapy."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
 class _Worker:
     def __init__(self, ocr: OcrSettings) -> None:
         self.calls: deque[_Call] = deque()  # the first is being worked on
@@ -127,7 +139,8 @@ class _Worker:
             self._process = multiprocessing.get_context("spawn").Process(
                 target=serve, args=(theirs, ocr, self._ocr_ends), daemon=True
             )
-            self._process.start()
+            with _without_main_module():
+                self._process.start()
 
     async def connect(self) -> None:
         self._reader, self._writer = await asyncio.open_connection(sock=self._socket, limit=_BUFFER_BYTES)
