@@ -56,7 +56,10 @@ def measure_pages(data: Path, skip: int, pages: int) -> None:
                 counts["false changes"] += 1
                 print("false:", url, [(edit.removed[:120], edit.added[:120]) for edit in edits[:2]])
             figures = [found for found in FIGURE.findall(new.text) if second.count(found) == 1]
-            if figures and (edited := read(url, second.replace(figures[0], f"{figures[0]}7"))).text != new.text:
+            if (
+                figures
+                and (edited := read(url, second.replace(figures[0], f"{figures[0]}7"))).text != new.text
+            ):
                 counts["with a figure edited"] += 1
                 if not any(f"{figures[0]}7" in edit.added for edit in compare(url, old, edited).edits):
                     counts["missed"] += 1

@@ -50,4 +50,4 @@ def test_a_second_crawl_tells_its_true_changes_in_every_form(webmine, serve, sto
     assert not feed.bozo and feed.entries[0].title == "site: 2 changed, 1 new, 2 gone"
     assert len({entry.id for entry in feed.entries}) == 2
     for html in (feed.entries[0].content[0].value, (store.directory / "digests/site.html").read_text()):
-        assert "&lt;b&gt; costs <del>£2.50 </del><ins>£3.50 </ins>" in html
+        assert "&lt;b&gt; costs <del>£2.50</del><ins>£3.50</ins>" in html

@@ -54,7 +54,7 @@ def assert_every_page_is_safe(store):
     client = client_for(store)
     reached = {endpoint for endpoint, _ in walk(client, *STARTS).values()}
     readable = {rule.endpoint for rule in client.application.url_map.iter_rules() if "GET" in rule.methods}
-    assert readable - reached == {"jobs.watch"}
+    assert readable - reached == {"jobs.watch", "changes.feed", "changes.of_run"}  # test_history.py has two
 
 
 def test_hostile_text_stays_text_on_every_page(hostile_store):

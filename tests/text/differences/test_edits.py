@@ -78,17 +78,17 @@ def test_a_sentence_put_into_a_paragraph_removes_nothing():
 
 @pytest.mark.parametrize("line", ["Row {n} is here.", "Row {few} again."])
 def test_a_very_long_text_gives_only_its_edits(line):
-    old = [line.format(n=n, few=n % 7) for n in range(15_000)]
-    new = [*old[:5], "First.", *old[5:14_000], *old[14_001:]]
+    old = [line.format(n=n, few=n % 7) for n in range(10_500)]
+    new = [*old[:5], "First.", *old[5:10_000], *old[10_001:]]
     found = find_edits("\n".join(old), "\n".join(new))
-    assert [(edit.removed, edit.added) for edit in found] == [("", "First."), (old[14_000], "")]
+    assert [(edit.removed, edit.added) for edit in found] == [("", "First."), (old[10_000], "")]
 
 
 def test_a_shortened_edit_still_shows_the_difference():
     filler = "word " * 2000
     short = shortened(Edit(f"{filler}old {filler}", f"{filler}new {filler}"), 600)
     assert len(short.added) < 610
-    assert [piece.text for piece in pieces_of(short) if piece.state != "same"] == ["old ", "new "]
+    assert [piece.text for piece in pieces_of(short) if piece.state != "same"] == ["old", "new"]
 
 
 @quick

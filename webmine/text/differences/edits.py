@@ -1,7 +1,8 @@
 """The sentences in which two texts differ."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from webmine.text.differences.alignment import gaps
@@ -9,10 +10,11 @@ from webmine.text.differences.noise import without_noise
 
 # Not after an initial or a short abbreviation, such as "Dr.", nor before a number or a small letter.
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\b\w\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)(?<!\bvs\.) (?![a-z\d])|(?<=[。！？।]) ?(?=.)"
+    r"[.!?。！？।](?:(?<![.!?]) ?|(?<!\b\w\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)(?<!\bvs\.) (?![a-z\d]))"
 )
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _CONTEXT_CHARACTERS = 80
+_MOST_NOISE = 10_000  # differing sentences; a page with more has changed, whatever they say
 
 
 class Edit(NamedTuple):
@@ -35,13 +37,14 @@ def find_edits(old: str, new: str, ignored: Collection[str] = ()) -> list[Edit]:
     [Edit(removed='Tea is £2.', added='Tea is £3.', after='We are open.')]
     """
     before, after = _sentences(old), _sentences(new)
+    differing = list(gaps(_texts(before), _texts(after)))
+    # The patterns of noise are slow, so only the sentences that differ meet them.
+    is_rewritten = sum(side.stop - side.start for gap in differing for side in gap) > _MOST_NOISE
+    key = str if is_rewritten else without_noise
     edits = []
-    for left, right in gaps(_texts(before), _texts(after)):
-        # The patterns of noise are slow, so only the sentences that differ meet them.
-        (old_places, old_keys), (new_places, new_keys) = (
-            _keys(before, left, ignored),
-            _keys(after, right, ignored),
-        )
+    for left, right in differing:
+        old_places, old_keys = _keys(before, left, ignored, key)
+        new_places, new_keys = _keys(after, right, ignored, key)
         for inner_left, inner_right in gaps(old_keys, new_keys):
             if _unspaced(old_keys[inner_left]) != _unspaced(new_keys[inner_right]):
                 removed, added = old_places[inner_left], new_places[inner_right]
@@ -64,9 +67,13 @@ def _sentences(text: str) -> list[_Sentence]:
     return [
         _Sentence(sentence, number)
         for number, line in enumerate(_INVISIBLE.sub("", text).splitlines())
-        for sentence in _SENTENCE_END.split(" ".join(line.split()))
-        if sentence
+        for sentence in _split(" ".join(line.split()))
     ]
+
+
+def _split(line: str) -> list[str]:
+    ends = [0, *(found.end() for found in _SENTENCE_END.finditer(line)), len(line)]
+    return [line[start:end].rstrip() for start, end in pairwise(ends) if start < end]
 
 
 def _texts(sentences: Sequence[_Sentence]) -> list[str]:
@@ -74,11 +81,11 @@ def _texts(sentences: Sequence[_Sentence]) -> list[str]:
 
 
 def _keys(
-    sentences: list[_Sentence], stretch: slice, ignored: Collection[str]
+    sentences: list[_Sentence], stretch: slice, ignored: Collection[str], key_of: Callable[[str], str]
 ) -> tuple[list[int], list[str]]:
     """The places of the stretch's sentences that count, and what counts of each."""
     texts = enumerate(_texts(sentences[stretch]), stretch.start)
-    keys = {place: key for place, text in texts if text not in ignored and (key := without_noise(text))}
+    keys = {place: key for place, text in texts if text not in ignored and (key := key_of(text))}
     return list(keys), list(keys.values())
 
 

@@ -34,10 +34,12 @@ def pieces_of(edit: Edit) -> list[Piece]:
         found = [(slice(0, len(old)), slice(0, len(new)))]
     pieces, place = [], 0
     for left, right in _merged(found, new):
+        removed, added = "".join(old[left]), "".join(new[right])
         pieces += [
             Piece("".join(new[place : right.start]), "same"),
-            Piece("".join(old[left]), "removed"),
-            Piece("".join(new[right]), "added"),
+            Piece(removed.rstrip() if added else removed, "removed"),
+            Piece(added.rstrip(), "added"),
+            Piece(added[len(added.rstrip()) :], "same"),
         ]
         place = right.stop
     return [piece for piece in (*pieces, Piece("".join(new[place:]), "same")) if piece.text]
