@@ -28,11 +28,11 @@ from webmine.library.taxonomy.recipe import Recipe
 from webmine.library.taxonomy.topics import cluster_collection
 from webmine.pages.document import Document
 from webmine.store.database import Store
-from webmine.store.index_schema import embedded_pages
+from webmine.store.fulltext.schema import embedded_pages
+from webmine.store.fulltext.vectors_schema import passage_vectors
 from webmine.store.pages import collection_sizes, save_pages
 from webmine.store.prepared import PreparedPage
 from webmine.store.schema import pages
-from webmine.store.vectors_schema import passage_vectors
 from webmine.text.meaning.model import load_model
 from webmine.text.passages import cut_passages
 from webmine.web.report import write_report

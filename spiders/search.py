@@ -30,11 +30,11 @@ from webmine.library.syllabus.reading import Syllabus, Topic, read_syllabus
 from webmine.outcomes import Outcome
 from webmine.pages.filter.profile import Profile
 from webmine.pages.sources import ReadingOptions
-from webmine.store import searches, syllabus
 from webmine.store.frontier import queue
 from webmine.store.frontier.queue import NewTask, Task
 from webmine.store.pages import choose_collection
-from webmine.store.searches import NewResult, Ranking
+from webmine.store.search import searches, syllabus
+from webmine.store.search.searches import NewResult, Ranking
 from webmine.urls import MAX_URL_LENGTH, without_login
 
 logger = logging.getLogger(__name__)

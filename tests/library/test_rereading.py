@@ -20,7 +20,7 @@ from webmine.store.pages import find_page, save_pages, save_sources
 from webmine.store.prepared import Source
 from webmine.store.runs import Status, start_run, update_run
 from webmine.store.schema import crawls, frontier, pages, results
-from webmine.store.taxonomy_schema import filings
+from webmine.store.taxonomy.schema import filings
 
 URL = "http://a.test/bees"
 TEXT = "Bees make honey from the nectar of flowers.\nThe casino sells honey cakes to its guests."

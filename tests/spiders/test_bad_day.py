@@ -15,8 +15,8 @@ from webmine.crawling.workers.page_work import read_fetched
 from webmine.pages.sources import ReadingOptions
 from webmine.store.prepared import pack_page, unpack_page
 from webmine.store.schema import held_changes, results, sources
-from webmine.store.searches import latest_search_ids
-from webmine.store.taxonomy_schema import categories, filings
+from webmine.store.search.searches import latest_search_ids
+from webmine.store.taxonomy.schema import categories, filings
 
 NOINDEX = '<meta name="robots" content="noindex">'
 QUICK = {"WEBMINE_WORKERS": 1}

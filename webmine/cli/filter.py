@@ -85,7 +85,7 @@ def _profile(path: Path | None, like: list[str], unlike: list[str], options: dic
 def _stored(address: str, name: str, profile: "Profile") -> "FilteredPage":
     from webmine.library.explore.page_finder import PageFinder
     from webmine.library.explore.profiles import filter_stored
-    from webmine.store.browsing import load_page
+    from webmine.store.search.browsing import load_page
 
     with open_collection(name) as (store, collection):
         with store.read() as connection:

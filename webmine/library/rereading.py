@@ -27,8 +27,8 @@ from webmine.store.pages import (
 )
 from webmine.store.runs import active_runs
 from webmine.store.schema import analyses, crawls, frontier, pages, results, runs, searches, sources
-from webmine.store.searches import listed, update_result
-from webmine.store.taxonomy_schema import filings
+from webmine.store.search.searches import listed, update_result
+from webmine.store.taxonomy.schema import filings
 
 _PROGRESS = "reread"  # the analysis that says how far an unfinished rereading came
 _BATCH_PAGES = 32

@@ -11,8 +11,8 @@ from webmine.scheduling import webhooks
 from webmine.scheduling.dispatch import StillRunning, Submitted, dispatch
 from webmine.scheduling.job import ScheduledJob
 from webmine.scheduling.timetable import Timetable, read_timetable
-from webmine.store import marks
 from webmine.store.database import Store
+from webmine.store.timetable import marks
 
 logger = logging.getLogger(__name__)
 _RETRY_SECONDS = 30

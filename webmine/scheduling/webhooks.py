@@ -20,9 +20,9 @@ from webmine.scheduling.dispatch import survey
 from webmine.scheduling.job import ScheduledJob
 from webmine.scheduling.timetable import Timetable
 from webmine.scheduling.webhook_message import message
-from webmine.store import webhooks as calls
 from webmine.store.database import Store
 from webmine.store.runs import Status, release_dead_runs
+from webmine.store.timetable import webhooks as calls
 from webmine.urls import is_loopback
 
 logger = logging.getLogger(__name__)

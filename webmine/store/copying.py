@@ -3,8 +3,9 @@
 from sqlalchemy import Connection, Table, func, insert, select, text
 
 from webmine.errors import InputError
-from webmine.store import index_schema, runs
+from webmine.store import runs
 from webmine.store.database import Store
+from webmine.store.fulltext import schema as index_schema
 from webmine.store.fulltext.postgresql import PostgresTerms
 from webmine.store.fulltext.sqlite import SqliteTerms
 from webmine.store.schema import frontier, pages

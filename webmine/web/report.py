@@ -13,10 +13,10 @@ from webmine.library.explore.case_law import case_law
 from webmine.library.housekeeping.local_files import report_path
 from webmine.library.housekeeping.other_nodes import record_copy
 from webmine.library.taxonomy.loading import load_taxonomy
-from webmine.store.browsing import count_languages
 from webmine.store.database import Store
 from webmine.store.pages import collection_sizes
 from webmine.store.runs import list_runs
+from webmine.store.search.browsing import count_languages
 from webmine.web import sections
 from webmine.web.templating import OPTIONS, PLOTLY, add_filters, asset, is_web_address
 

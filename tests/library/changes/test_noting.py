@@ -12,10 +12,11 @@ from webmine.library.changes.history import load_digests
 from webmine.library.changes.tier_moves import note_tier_moves
 from webmine.library.housekeeping.local_files import digest_paths
 from webmine.library.prepare import digest_of
-from webmine.store import runs, searches
+from webmine.store import runs
 from webmine.store.changes.packing import Wording
 from webmine.store.schema import pages
 from webmine.store.schema import searches as searches_table
+from webmine.store.search import searches
 from webmine.text.differences.edits import Edit
 from webmine.web.digest import write_digest
 

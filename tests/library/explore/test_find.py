@@ -9,7 +9,7 @@ from webmine.library.explore import sets
 from webmine.library.explore.criteria import Criteria
 from webmine.library.explore.finding import find
 from webmine.pages.document import Document
-from webmine.store.searches import NewResult, save_search, update_result
+from webmine.store.search.searches import NewResult, save_search, update_result
 
 TAX, DUTY, MURDER, THEFT = URLS = [
     "http://www.court.test/tax",

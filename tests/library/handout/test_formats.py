@@ -12,7 +12,7 @@ from tests.searches import add_search, article
 from webmine.errors import InputError
 from webmine.library.handout.contents import NO_READING, Handout, Reading, Topic, Unit
 from webmine.library.search.corrections import set_tier
-from webmine.store.syllabus import place_keywords
+from webmine.store.search.syllabus import place_keywords
 from webmine.web.handout import FORMATS, write_handout
 
 TITLE = "<b>*C* & [D]</b> {100%"

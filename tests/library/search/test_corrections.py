@@ -7,7 +7,7 @@ from webmine.errors import InputError
 from webmine.library.search.corrections import describe_unsearched, remove_keywords, set_tier
 from webmine.library.search.results import reading_lists
 from webmine.library.search.tiers import assign_tiers
-from webmine.store import searches, syllabus
+from webmine.store.search import searches, syllabus
 
 A, B, C = (f"http://a.test/{name}" for name in "abc")
 

@@ -10,8 +10,8 @@ from webmine.library.search.results import reading_lists
 from webmine.library.search.tiers import ANALYSIS, assign_tiers, reassign_tiers
 from webmine.store.analyses import load_analysis
 from webmine.store.database import Store
+from webmine.store.fulltext.vectors_schema import passage_vectors
 from webmine.store.schema import results, searches
-from webmine.store.vectors_schema import passage_vectors
 
 TEXTS = {
     "a": article(1),

@@ -12,7 +12,7 @@ from webmine.store.changes.kinds import TIER_MOVES, Kind
 from webmine.store.changes.recording import Closing, add_rows
 from webmine.store.changes.schema import changes, digests
 from webmine.store.schema import searches
-from webmine.store.searches import by_standing
+from webmine.store.search.searches import by_standing
 
 
 def note_tier_moves(connection: Connection, run: Closing, digest_id: int) -> None:

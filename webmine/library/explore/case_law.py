@@ -12,12 +12,12 @@ from sqlalchemy import Connection, Row, Select, select
 from webmine.library.explore.attributes import page_values
 from webmine.library.taxonomy.categories import name_key
 from webmine.pages.judgments.fields import is_judgment
-from webmine.store.browsing import load_summaries
 from webmine.store.database import Store
 from webmine.store.judgments.linking import link_judgments
 from webmine.store.judgments.schema import citations
 from webmine.store.pages import stream_pages
 from webmine.store.schema import pages
+from webmine.store.search.browsing import load_summaries
 
 _cited = pages.alias("cited")
 

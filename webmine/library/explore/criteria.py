@@ -16,10 +16,10 @@ from webmine.library.prepare import site_of, storable
 from webmine.library.taxonomy.categories import find_category
 from webmine.library.taxonomy.loading import load_categories, require_head
 from webmine.mining.impact import Tier
-from webmine.store import browsing
 from webmine.store.fulltext.index import Index
 from webmine.store.judgments.schema import citations
 from webmine.store.schema import pages
+from webmine.store.search import browsing
 from webmine.store.sets import members_of
 from webmine.store.taxonomy.taxonomies import find_taxonomy, page_categories
 from webmine.text.query import wording_key

@@ -13,10 +13,10 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, func, select
 from webmine.library.search.vectors import text_digest, vectors_of
 from webmine.store.database import Store, now, replace_into
 from webmine.store.fulltext.index import Index
-from webmine.store.index_schema import embedded_pages
+from webmine.store.fulltext.schema import embedded_pages
+from webmine.store.fulltext.vectors_schema import passage_vectors
 from webmine.store.packing import unpack_outline
 from webmine.store.schema import page_parts, pages
-from webmine.store.vectors_schema import passage_vectors
 from webmine.text.meaning.model import Model, load_model
 from webmine.text.passages import cut_passages
 from webmine.text.progress import progress_bar

@@ -11,11 +11,11 @@ from webmine.errors import InputError
 from webmine.library.explore.criteria import Criteria, conditions, synonyms_of, with_field
 from webmine.library.explore.no_match import Diagnosis, diagnose
 from webmine.library.prepare import storable
-from webmine.store import browsing
 from webmine.store.database import Store
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import find_page
 from webmine.store.schema import pages
+from webmine.store.search import browsing
 from webmine.store.sets import members_of
 from webmine.text.density import FUNCTION_WORDS
 from webmine.text.query import Phrase, Query, is_plain, parse_query, wanted_phrases

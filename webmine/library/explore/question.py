@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from webmine.errors import InputError
-from webmine.store import browsing
 from webmine.store.fulltext.index import Index
+from webmine.store.search import browsing
 from webmine.text.languages import detect_language, is_english, likeliest_language, stop_words
 from webmine.text.query import MAX_CHARACTERS, Phrase, index_terms, wording_key
 from webmine.text.tokens import pair_characters, tokenize

@@ -16,11 +16,11 @@ from webmine.library.explore.embedding import Embedded, collection_vectors
 from webmine.library.explore.question import Question, question_like, typed_question
 from webmine.library.prepare import storable
 from webmine.library.search.vectors import text_digest
-from webmine.store import browsing
 from webmine.store.database import Store
 from webmine.store.fulltext.index import Index
 from webmine.store.packing import unpack_outline
 from webmine.store.schema import page_parts, pages
+from webmine.store.search import browsing
 from webmine.text import bm25
 from webmine.text.meaning.model import unit_length
 from webmine.text.passages import MOST_WORDS, Passage, cut_passages

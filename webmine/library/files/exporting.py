@@ -18,13 +18,13 @@ from webmine.library.files.writers import Rows, Table, Written, write_table
 from webmine.library.search.results import ReadingList, Result, reading_lists
 from webmine.outcomes import Outcome
 from webmine.pages.document import Record
-from webmine.store.browsing import crawled_collections
 from webmine.store.database import Store
 from webmine.store.judgments.linking import link_judgments
 from webmine.store.packing import unpack_records
 from webmine.store.pages import choose_collection, collection_sizes, load_source
 from webmine.store.runs import list_runs
 from webmine.store.schema import crawls, frontier, page_parts, pages
+from webmine.store.search.browsing import crawled_collections
 from webmine.store.sets import members_of
 from webmine.store.taxonomy.taxonomies import page_categories
 

@@ -11,8 +11,8 @@ from webmine.store.database import Store
 from webmine.store.fulltext.index import Index
 from webmine.store.schema import pages
 from webmine.store.taxonomy import taxonomy_changes as changes
+from webmine.store.taxonomy.schema import categories, filings
 from webmine.store.taxonomy.taxonomies import taxonomy_rows
-from webmine.store.taxonomy_schema import categories, filings
 from webmine.text.tokens import tokenize
 
 if TYPE_CHECKING:

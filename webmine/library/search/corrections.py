@@ -5,9 +5,9 @@ from sqlalchemy import Connection, select
 from webmine.errors import InputError
 from webmine.library.search.keywords import keyword_key
 from webmine.mining.impact import Tier
-from webmine.store import syllabus
 from webmine.store.database import Store
 from webmine.store.schema import pages, results, searches
+from webmine.store.search import syllabus
 from webmine.text.typed import did_you_mean
 from webmine.text.wording import counted
 from webmine.urls import canonical_url

@@ -6,13 +6,13 @@ from webmine.library.prepare import prepare_page
 from webmine.pages.document import Document
 from webmine.pages.filter.profile import Profile
 from webmine.pages.reading import read_plain_text
-from webmine.store.browsing import load_summaries
 from webmine.store.database import Store
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import load_source
 from webmine.store.prepared import PreparedPage
 from webmine.store.schema import page_parts, pages
-from webmine.store.searches import NewResult
+from webmine.store.search.browsing import load_summaries
+from webmine.store.search.searches import NewResult
 
 _SNIPPET_CHARACTERS = 200
 

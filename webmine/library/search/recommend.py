@@ -20,8 +20,8 @@ from webmine.store.database import Store
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import collection_sizes
 from webmine.store.schema import pages, results, searches
-from webmine.store.searches import listed
-from webmine.store.syllabus import HIDDEN, chosen_tier
+from webmine.store.search.searches import listed
+from webmine.store.search.syllabus import HIDDEN, chosen_tier
 from webmine.store.titles import first_line
 from webmine.text.density import measure_keyword
 from webmine.text.fingerprint import near_duplicates

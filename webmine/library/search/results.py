@@ -13,8 +13,8 @@ from webmine.library.search.keywords import keyword_key
 from webmine.mining.impact import Tier
 from webmine.outcomes import Outcome
 from webmine.store.schema import pages, results, searches
-from webmine.store.searches import by_standing
-from webmine.store.syllabus import HIDDEN, chosen_tier, units
+from webmine.store.search.searches import by_standing
+from webmine.store.search.syllabus import HIDDEN, chosen_tier, units
 from webmine.text.quotations import quotation
 
 _NO_GOOD_PAGE = {

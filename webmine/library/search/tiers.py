@@ -22,8 +22,8 @@ from webmine.store.analyses import save_analysis
 from webmine.store.database import Store
 from webmine.store.packing import unpack_outline
 from webmine.store.schema import page_parts, pages, results, runs, searches
-from webmine.store.searches import latest_search_ids, newest_search_ids
-from webmine.store.syllabus import units
+from webmine.store.search.searches import latest_search_ids, newest_search_ids
+from webmine.store.search.syllabus import units
 from webmine.text.fingerprint import near_duplicates
 from webmine.text.meaning.model import Loaded, load_model
 

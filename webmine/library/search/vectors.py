@@ -7,9 +7,9 @@ import numpy as np
 from sqlalchemy import Connection, delete, select
 
 from webmine.store.database import Store, upsert
+from webmine.store.fulltext.vectors_schema import passage_vectors
 from webmine.store.packing import unpack_outline
 from webmine.store.schema import page_parts, pages
-from webmine.store.vectors_schema import passage_vectors
 from webmine.text.meaning.model import Model
 from webmine.text.passages import cut_passages
 

@@ -18,8 +18,8 @@ from webmine.library.taxonomy.revising import ATTEMPTS, filing_rows
 from webmine.library.taxonomy.units import load_further_units
 from webmine.mining.centres import Centres
 from webmine.mining.vectors import damped_vectors
-from webmine.store.browsing import among
 from webmine.store.database import Store
+from webmine.store.search.browsing import among
 from webmine.store.taxonomy import taxonomies
 from webmine.store.taxonomy import taxonomy_changes as changes
 from webmine.store.taxonomy.taxonomy_changes import Filing

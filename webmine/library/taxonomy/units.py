@@ -20,8 +20,8 @@ from webmine.library.taxonomy.recipe import Recipe
 from webmine.mining.centres import Centres
 from webmine.mining.vectors import Corpus, count_known_terms, count_terms
 from webmine.mining.words import Text
-from webmine.store.browsing import among
 from webmine.store.database import Store
+from webmine.store.search.browsing import among
 from webmine.store.taxonomy.topic_pages import Scope, stream_scope
 
 _WORTH_CACHING = 200_000  # entries of the matrix, which take about half a second to count

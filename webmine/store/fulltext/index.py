@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, Connection, Subquery, delete, func, select
 from webmine.store.database import is_sqlite
 from webmine.store.fulltext import words
 from webmine.store.fulltext.postgresql import PostgresTerms
+from webmine.store.fulltext.schema import collection_words, embedded_pages
 from webmine.store.fulltext.sqlite import SqliteTerms
-from webmine.store.index_schema import collection_words, embedded_pages
 from webmine.store.prepared import Terms
 from webmine.store.schema import pages
 from webmine.text.query import Phrase, Query, Vocabulary, parse_query

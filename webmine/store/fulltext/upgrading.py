@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Row, bindparam, delete, func, select, update
 from webmine.pages.judgments.fields import is_judgment
 from webmine.store.database import Store
 from webmine.store.fulltext.index import Index
-from webmine.store.index_schema import unindexed_pages
+from webmine.store.fulltext.schema import unindexed_pages
 from webmine.store.judgments.linking import link_in
 from webmine.store.judgments.saving import save_citations
 from webmine.store.prepared import Terms, citations_of, language_and_terms

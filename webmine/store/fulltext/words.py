@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import ARRAY, Connection, Text, bindparam, cast, delete, func, literal, select, true
 
 from webmine.store.database import is_sqlite, upsert
-from webmine.store.index_schema import collection_words
+from webmine.store.fulltext.schema import collection_words
 from webmine.store.prepared import Terms
 from webmine.text.query import index_terms
 

@@ -8,9 +8,9 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from webmine.store import packing
 from webmine.store.taxonomy import taxonomy_changes as changes
+from webmine.store.taxonomy.schema import filings, taxonomies, taxonomy_centres, taxonomy_steps
 from webmine.store.taxonomy.taxonomies import category_rows
 from webmine.store.taxonomy.taxonomy_changes import Filing
-from webmine.store.taxonomy_schema import filings, taxonomies, taxonomy_centres, taxonomy_steps
 
 MAX_STEPS = 100
 _HEAD = ("clustered", "recipe", "evaluation", "classifier")

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, Subquery, false, 
 
 from webmine.errors import InputError
 from webmine.store.schema import pages
-from webmine.store.taxonomy_schema import categories, filings, taxonomies
+from webmine.store.taxonomy.schema import categories, filings, taxonomies
 from webmine.store.titles import shown_title
 
 MAIN_TAXONOMY = "topics"

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, delete, func, insert, select, update
 from webmine.store import packing
 from webmine.store.database import replace_into, upsert
 from webmine.store.schema import pages
-from webmine.store.taxonomy_schema import categories, filings, taxonomies, taxonomy_centres
+from webmine.store.taxonomy.schema import categories, filings, taxonomies, taxonomy_centres
 
 
 class Filing(NamedTuple):

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, false, func, sele
 
 from webmine.store.schema import page_parts, pages
 from webmine.store.sets import members_of
-from webmine.store.taxonomy_schema import filings
+from webmine.store.taxonomy.schema import filings
 
 Scope = ColumnElement[bool]  # a condition on `pages`
 

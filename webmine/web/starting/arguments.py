@@ -11,8 +11,8 @@ from werkzeug.datastructures import FileStorage
 from webmine.errors import InputError
 from webmine.library.files.examples import example_text, split_addresses
 from webmine.library.prepare import site_of
-from webmine.store.browsing import load_summaries
 from webmine.store.database import Store
+from webmine.store.search.browsing import load_summaries
 from webmine.web.starting.forms import IMPORT, Field, Form
 from webmine.web.templating import is_web_address
 from webmine.web.uploads import kept_texts, kept_upload

@@ -11,9 +11,9 @@ from werkzeug import Response
 from webmine.errors import InputError
 from webmine.library.explore.case_law import has_citations
 from webmine.library.taxonomy.loading import Taxonomy, load_taxonomy
-from webmine.store.browsing import crawled_collections
 from webmine.store.database import Store
 from webmine.store.pages import collection_sizes
+from webmine.store.search.browsing import crawled_collections
 from webmine.store.taxonomy.taxonomies import taxonomy_rows
 from webmine.web.way_back import way_back
 

@@ -14,12 +14,12 @@ from webmine.library.files.originals import SUFFIXES, readable_name
 from webmine.pages.document import Record
 from webmine.pages.judgments.fields import is_judgment
 from webmine.pages.reading import Kind, decode, kind_of
-from webmine.store import browsing
 from webmine.store.fulltext.index import Index
 from webmine.store.packing import unpack_outline
 from webmine.store.pages import load_records, load_source
 from webmine.store.prepared import Source
 from webmine.store.schema import page_parts
+from webmine.store.search import browsing
 from webmine.web.prose import Block, lay_out, matches_in
 from webmine.web.record_tables import record_tables
 from webmine.web.sandbox import sandboxed

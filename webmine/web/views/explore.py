@@ -10,9 +10,9 @@ from webmine.library.explore.criteria import TIERS, Criteria
 from webmine.library.explore.finding import ORDERS, Found, find, find_nearest
 from webmine.library.explore.states import STATES
 from webmine.library.prepare import storable
-from webmine.store import browsing
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import find_page
+from webmine.store.search import browsing
 from webmine.text.query import is_plain
 from webmine.text.wording import counted
 from webmine.web.search_links import asked_criteria, search_link, state_parameter, value_parameter

@@ -10,8 +10,8 @@ from sqlalchemy import Connection, Row, select
 from werkzeug import Response
 
 from webmine.errors import InputError
-from webmine.store.browsing import load_summaries
 from webmine.store.schema import pages
+from webmine.store.search.browsing import load_summaries
 from webmine.store.sets import members_of
 from webmine.text.wording import counted
 from webmine.web.jobs import Plan, crawl_command, import_command

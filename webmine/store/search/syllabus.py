@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, select
 
 from webmine.store.database import replace_into
 from webmine.store.schema import results, searches
-from webmine.store.syllabus_schema import syllabus_topics, tier_choices
+from webmine.store.search.schema import syllabus_topics, tier_choices
 
 HIDDEN = "hidden"
 

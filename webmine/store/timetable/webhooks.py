@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, select, update
 from webmine.store.changes.schema import digests
 from webmine.store.database import upsert
 from webmine.store.schema import runs
-from webmine.store.webhooks_schema import webhook_calls
+from webmine.store.timetable.schema import webhook_calls
 
 Call = Row[*tuple[Any, ...]]
 

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Select, Subquery, case, func, 
 from webmine.outcomes import PASSING_FAILURES, Outcome
 from webmine.store.database import now, upsert
 from webmine.store.schema import crawls, results, runs, searches
-from webmine.store.syllabus import chosen_tier
+from webmine.store.search.syllabus import chosen_tier
 
 
 class NewResult(NamedTuple):

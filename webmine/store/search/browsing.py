@@ -10,8 +10,8 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, Text, and_, bindp
 
 from webmine.store.database import is_sqlite
 from webmine.store.schema import page_parts, pages, results, runs, searches
-from webmine.store.searches import listed
-from webmine.store.syllabus import chosen_tier
+from webmine.store.search.searches import listed
+from webmine.store.search.syllabus import chosen_tier
 from webmine.store.taxonomy.taxonomies import page_categories
 from webmine.store.titles import shown_title
 from webmine.text.tokens import tokenize

@@ -1,0 +1,1 @@
+"""Searches, their results, and what a teacher says about them."""
