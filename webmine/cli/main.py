@@ -4,26 +4,11 @@ import sys
 
 import typer
 
-from webmine.cli import (
-    analysis,
-    cases,
-    changes,
-    crawl,
-    demo,
-    extract,
-    find,
-    housekeeping,
-    operations,
-    reading,
-    recommend,
-    reread,
-    sets,
-    taxonomy,
-    topics,
-    transfer,
-    web,
-)
+from webmine.cli import changes, crawl, demo, extract, housekeeping, operations, reread, transfer, web
+from webmine.cli.analysis import cases, taxonomy, topics
+from webmine.cli.analysis import counts as analysis
 from webmine.cli.filter import filter_
+from webmine.cli.search import find, reading, recommend, sets
 from webmine.errors import WebmineError
 
 app = typer.Typer(

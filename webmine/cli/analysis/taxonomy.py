@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from webmine.cli.analysis.topics import TaxonomyOption
 from webmine.cli.common import CollectionOption, console, open_collection
-from webmine.cli.topics import TaxonomyOption
 from webmine.display.cells import plain
 from webmine.display.topics import make_table, render_members, render_taxonomy, render_waiting
 from webmine.text.wording import counted

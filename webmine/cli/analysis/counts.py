@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.text import Text
 
+from webmine.cli.analysis.topics import TaxonomyOption
 from webmine.cli.common import CollectionOption, console, open_collection
-from webmine.cli.topics import TaxonomyOption
 from webmine.display.cells import plain
 from webmine.display.topics import make_table
 from webmine.text.wording import counted

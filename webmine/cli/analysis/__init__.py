@@ -1,0 +1,1 @@
+"""The commands that group and count a collection."""

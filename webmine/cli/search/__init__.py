@@ -1,0 +1,1 @@
+"""The commands about reading lists and finding pages."""
