@@ -12,7 +12,7 @@ from benchmarks.datasets import argument_parser, read_rows
 from webmine.mining.density_tiers import density_tiers
 from webmine.mining.evidence import Candidate
 from webmine.mining.impact import Tier, Verdict, consensus_tiers
-from webmine.text.density import measure_keyword
+from webmine.text.matching.density import measure_keyword
 from webmine.text.meaning.model import Model, load_model
 from webmine.text.tokens import stem, tokenize
 

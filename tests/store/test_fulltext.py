@@ -9,7 +9,7 @@ from webmine.pages.document import Document
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import delete_pages
 from webmine.store.schema import pages
-from webmine.text.query import AllOf, Not, Phrase, any_word_of, parse_query
+from webmine.text.matching.query import AllOf, Not, Phrase, any_word_of, parse_query
 
 
 def ranked(store, query):

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from webmine.text.density import measure_keyword
 from webmine.text.languages import detect_language, stop_words
+from webmine.text.matching.density import measure_keyword
 from webmine.text.subjectivity import subjectivity
 from webmine.text.tokens import stem, tokenize
 

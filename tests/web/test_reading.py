@@ -19,7 +19,7 @@ from webmine.pages.document import Document, Record
 from webmine.pages.filter.profile import Profile
 from webmine.store.database import Store
 from webmine.store.pages import save_pages
-from webmine.text.query import Phrase
+from webmine.text.matching.query import Phrase
 from webmine.web.prose import lay_out, matches_in
 from webmine.web.report import render_report
 

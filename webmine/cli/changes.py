@@ -10,7 +10,7 @@ import typer
 
 from webmine.cli.common import CollectionOption, console
 from webmine.errors import InputError
-from webmine.text.wording import counted, day
+from webmine.text.messages.wording import counted, day
 
 _DIGESTS_SHOWN, _ENTRIES_SHOWN = 10, 50
 

@@ -16,8 +16,8 @@ from webmine.cli.common import KeepOption, console
 from webmine.errors import InputError
 from webmine.outcomes import NotRead
 from webmine.pages.document import Document, Keep, Record, as_dict
-from webmine.text.terminal import printable
-from webmine.text.wording import counted
+from webmine.text.messages.terminal import printable
+from webmine.text.messages.wording import counted
 from webmine.urls import without_secrets
 
 _COLUMNS_SHOWN = 6

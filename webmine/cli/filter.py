@@ -14,8 +14,8 @@ from webmine.cli.common import console, open_collection
 from webmine.display.cells import plain
 from webmine.errors import InputError
 from webmine.outcomes import NotRead
-from webmine.text.terminal import printable
-from webmine.text.wording import counted
+from webmine.text.messages.terminal import printable
+from webmine.text.messages.wording import counted
 
 if TYPE_CHECKING:
     from webmine.pages.filter.profile import Profile

@@ -11,8 +11,8 @@ from rich.table import Table
 from webmine.cli.common import CollectionOption, console
 from webmine.display.cells import plain
 from webmine.errors import InputError
-from webmine.text.terminal import printable
-from webmine.text.wording import counted
+from webmine.text.messages.terminal import printable
+from webmine.text.messages.wording import counted
 
 if TYPE_CHECKING:
     from webmine.store.database import Store

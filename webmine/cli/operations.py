@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from webmine.errors import InputError, WebmineError
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 
 if TYPE_CHECKING:
     from webmine.scheduling.timetable import Timetable

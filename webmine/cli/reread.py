@@ -7,8 +7,8 @@ import typer
 
 from webmine.cli.common import console
 from webmine.errors import InputError
-from webmine.text.terminal import printable
-from webmine.text.wording import counted
+from webmine.text.messages.terminal import printable
+from webmine.text.messages.wording import counted
 
 if TYPE_CHECKING:
     from webmine.library.rereading import Summary

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from webmine.text.terminal import printable
+from webmine.text.messages.terminal import printable
 
 
 def plain(text: str, style: str = "") -> Text:

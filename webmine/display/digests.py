@@ -8,8 +8,8 @@ from webmine.library.changes.history import HEADINGS, Digest, Entry
 from webmine.store.changes.kinds import Kind
 from webmine.text.differences.edits import Edit
 from webmine.text.differences.words import Piece, pieces_of, shortened
-from webmine.text.terminal import printable
-from webmine.text.wording import counted, day
+from webmine.text.messages.terminal import printable
+from webmine.text.messages.wording import counted, day
 
 _EDITS_A_PAGE = 20
 _CHARACTERS_AN_EDIT = 2000

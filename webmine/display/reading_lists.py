@@ -9,7 +9,7 @@ from rich.text import Text
 from webmine.display.cells import plain
 from webmine.library.search.keywords import unit_title
 from webmine.library.search.results import ReadingList, Result
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 
 _KEYWORDS_SHOWN = 15
 _KEYWORDS_WITH_ALL_HIGH_PAGES = 4  # of more keywords, each shows its best page

@@ -2,7 +2,7 @@
 
 from webmine.library.search.keywords import unit_title
 from webmine.library.syllabus.reading import Syllabus
-from webmine.text.terminal import printable
+from webmine.text.messages.terminal import printable
 
 _MOST_SHOWN = 12  # units, topics of a unit, and lines that were left out
 

@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from webmine.display.cells import plain
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 
 if TYPE_CHECKING:
     from webmine.library.taxonomy.categories import Category

@@ -13,7 +13,7 @@ from webmine.engines.addresses import complete_address
 from webmine.engines.failures import Blocked, Throttled, UnknownLayout
 from webmine.errors import InputError, SearchError
 from webmine.pages.error_pages import has_challenge_markup
-from webmine.text.terminal import printable
+from webmine.text.messages.terminal import printable
 from webmine.urls import host_of
 
 _MAX_QUOTED = 200

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from webmine.pages.document import Document
 from webmine.store import packing
 from webmine.store.prepared import PreparedPage, Source, citations_of, language_and_terms
-from webmine.text.density import count_words
 from webmine.text.fingerprint import signature
+from webmine.text.matching.density import count_words
 from webmine.text.tokens import tokenize
 
 MAX_TITLE_CHARACTERS = 500

@@ -9,8 +9,8 @@ from functools import lru_cache
 from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
-from webmine.text.density import count_words, keyword_terms
 from webmine.text.languages import is_english, stop_words
+from webmine.text.matching.density import count_words, keyword_terms
 from webmine.text.outline import Landmark
 from webmine.text.passages import Passage, cut_passages, estimate_words
 from webmine.text.tokens import pair_characters, stem, tokenize

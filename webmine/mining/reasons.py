@@ -1,8 +1,8 @@
 """Why a page got its tier, in words that a teacher can check against the page."""
 
 from webmine.mining.evidence import Candidate, Evidence
+from webmine.text.messages.wording import counted
 from webmine.text.passages import Passage
-from webmine.text.wording import counted
 
 EXPLAINS = "Explains it"
 OUTDONE = "On the subject, but other results fit better"

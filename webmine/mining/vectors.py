@@ -15,7 +15,7 @@ from webmine.mining.phrases import HashIndex, PhraseFinder, commonest, find_stoc
 from webmine.mining.words import Batch, NumberedTexts, Text, sample_batch
 from webmine.text.languages import ENGLISH
 from webmine.text.languages import stop_words as stop_words_of
-from webmine.text.query import TAG
+from webmine.text.matching.query import TAG
 from webmine.text.tokens import pair_characters, stem, tokenize
 
 Weighting = Literal["boolean", "tf", "tfidf"]

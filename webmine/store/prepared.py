@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from webmine.pages.judgments.fields import is_judgment
 from webmine.store import packing
 from webmine.text.languages import detect_language
-from webmine.text.query import TAG, index_terms
+from webmine.text.matching.query import TAG, index_terms
 from webmine.text.tokens import stemmer_of, tokenize
 
 TITLE_WEIGHT = 3

@@ -10,10 +10,10 @@ import numpy as np
 
 from webmine.outcomes import NotRead
 from webmine.pages.markup.parsing import parse_html
+from webmine.text.matching.query import Phrase
+from webmine.text.matching.snippets import Piece, highlight
 from webmine.text.outline import Kind, Landmark, locate, markdown_landmarks
 from webmine.text.passages import cut_passages
-from webmine.text.query import Phrase
-from webmine.text.snippets import Piece, highlight
 
 BlockKind = Literal["paragraph", "heading", "code", "table"]
 _CONTEXT = 45  # characters on either side of a listed match

@@ -12,7 +12,7 @@ from webmine.library.changes.history import HEADINGS
 from webmine.library.prepare import site_of
 from webmine.library.search.keywords import unit_title
 from webmine.text.differences.words import pieces_of, shortened
-from webmine.text.wording import counted, day
+from webmine.text.messages.wording import counted, day
 from webmine.web.uploads import upload_name
 from webmine.web.wording import for_browser
 

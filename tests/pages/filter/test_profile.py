@@ -8,7 +8,7 @@ from webmine.library.explore.profiles import list_profiles, load_profile, save_p
 from webmine.pages.filter.profile import Profile
 from webmine.pages.filter.profile_file import format_profile, parse_profile, read_profile
 from webmine.pages.typed_files import MAX_BYTES
-from webmine.text.terms import Terms
+from webmine.text.matching.terms import Terms
 
 CLASS = Profile(("lava", "plate tectonics"), ("casino", "online poker"), threshold=-1, strict=True)
 TYPED = "like: lava, plate tectonics\nunlike: casino, online poker\nthreshold: -1\nstrict: yes\n"

@@ -9,7 +9,7 @@ from webmine.cli.common import CollectionOption, console, open_collection
 from webmine.display.cells import plain
 from webmine.display.topics import make_table
 from webmine.errors import InputError
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 
 if TYPE_CHECKING:
     from webmine.library.explore.case_law import CaseLaw, Reference

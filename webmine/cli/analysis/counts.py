@@ -10,7 +10,7 @@ from webmine.cli.analysis.topics import TaxonomyOption
 from webmine.cli.common import CollectionOption, console, open_collection
 from webmine.display.cells import plain
 from webmine.display.topics import make_table
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 
 if TYPE_CHECKING:
     from webmine.library.explore.trends import Series, Trends

@@ -8,7 +8,7 @@ from webmine.cli.analysis.topics import TaxonomyOption
 from webmine.cli.common import CollectionOption, console, open_collection
 from webmine.display.cells import plain
 from webmine.display.topics import make_table, render_members, render_taxonomy, render_waiting
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 
 app = typer.Typer(
     help="Read and edit the categories. Edits outlast new pages and a new clustering.", no_args_is_help=True

@@ -15,7 +15,7 @@ from webmine.display.topics import (
     render_topics,
     render_waiting,
 )
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 
 if TYPE_CHECKING:
     from webmine.library.taxonomy.loading import ClassifierReport, Member

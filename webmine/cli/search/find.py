@@ -12,13 +12,13 @@ from rich.text import Text
 from webmine.cli.common import CollectionOption, console, open_collection
 from webmine.display.cells import plain
 from webmine.errors import InputError
-from webmine.text.query import is_plain
-from webmine.text.terminal import printable
-from webmine.text.wording import counted
+from webmine.text.matching.query import is_plain
+from webmine.text.messages.terminal import printable
+from webmine.text.messages.wording import counted
 
 if TYPE_CHECKING:
     from webmine.library.explore.finding import Match
-    from webmine.text.snippets import Piece
+    from webmine.text.matching.snippets import Piece
 
 
 def find(

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from webmine.cli.common import CollectionOption, console, open_collection
-from webmine.text.terminal import printable
-from webmine.text.wording import counted
+from webmine.text.messages.terminal import printable
+from webmine.text.messages.wording import counted
 
 keywords = typer.Typer(help="Show or remove keywords, or check how a syllabus is read.", no_args_is_help=True)
 

@@ -13,7 +13,7 @@ from rich.table import Table
 
 from webmine.cli.common import console
 from webmine.errors import InputError
-from webmine.text.terminal import printable
+from webmine.text.messages.terminal import printable
 
 if TYPE_CHECKING:
     from webmine.library.search.recommend import Recommendation

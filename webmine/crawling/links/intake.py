@@ -13,7 +13,7 @@ from webmine.items import Visit
 from webmine.outcomes import Outcome
 from webmine.store.frontier import crawl_hosts, crawls, link_crawls, queue
 from webmine.store.frontier.queue import NewTask
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 from webmine.urls import host_of
 
 _LEAST_FREE_COPIES, _FREE_COPIES_A_PAGE = 100, 4

@@ -30,7 +30,7 @@ from webmine.outcomes import NotRead, Outcome
 from webmine.store import runs
 from webmine.store.frontier import crawls, hosts, queue
 from webmine.store.frontier.queue import Task
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 from webmine.urls import MAX_URL_LENGTH, host_of
 
 _HEARTBEAT_SECONDS = 1.0

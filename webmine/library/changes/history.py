@@ -14,7 +14,7 @@ from webmine.store.changes.schema import changes, digests, page_versions
 from webmine.store.packing import decompress
 from webmine.store.schema import pages, runs
 from webmine.text.differences.edits import Edit
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 
 HEADINGS = {
     Kind.CHANGED: "Changed",

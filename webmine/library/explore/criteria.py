@@ -22,7 +22,7 @@ from webmine.store.schema import pages
 from webmine.store.search import browsing
 from webmine.store.sets import members_of
 from webmine.store.taxonomy.taxonomies import find_taxonomy, page_categories
-from webmine.text.query import wording_key
+from webmine.text.matching.query import wording_key
 
 TIERS = tuple(tier.value for tier in Tier)
 _NAMED_IN_ONE_WAY = ("judges", "sections")

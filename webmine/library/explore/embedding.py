@@ -18,8 +18,8 @@ from webmine.store.fulltext.vectors_schema import passage_vectors
 from webmine.store.packing import unpack_outline
 from webmine.store.schema import page_parts, pages
 from webmine.text.meaning.model import Model, load_model
+from webmine.text.messages.progress import progress_bar
 from webmine.text.passages import cut_passages
-from webmine.text.progress import progress_bar
 
 logger = logging.getLogger(__name__)
 _PAGES_AT_ONCE, _PASSAGES_AT_ONCE = 50, 100

@@ -17,9 +17,9 @@ from webmine.store.pages import find_page
 from webmine.store.schema import pages
 from webmine.store.search import browsing
 from webmine.store.sets import members_of
-from webmine.text.density import FUNCTION_WORDS
-from webmine.text.query import Phrase, Query, is_plain, parse_query, wanted_phrases
-from webmine.text.snippets import Piece, highlight, snippet
+from webmine.text.matching.density import FUNCTION_WORDS
+from webmine.text.matching.query import Phrase, Query, is_plain, parse_query, wanted_phrases
+from webmine.text.matching.snippets import Piece, highlight, snippet
 
 if TYPE_CHECKING:
     from webmine.library.explore.ranking import Ranking

@@ -12,9 +12,9 @@ from webmine.errors import InputError
 from webmine.library.explore.criteria import Criteria, period
 from webmine.store.fulltext import words
 from webmine.store.fulltext.index import Index
-from webmine.text.query import typed_terms
+from webmine.text.matching.query import typed_terms
+from webmine.text.messages.wording import counted
 from webmine.text.tokens import is_unspaced, tokenize
-from webmine.text.wording import counted
 
 _FILTERS = {
     "site": "site",

@@ -9,7 +9,7 @@ from webmine.errors import InputError
 from webmine.store.fulltext.index import Index
 from webmine.store.search import browsing
 from webmine.text.languages import detect_language, is_english, likeliest_language, stop_words
-from webmine.text.query import MAX_CHARACTERS, Phrase, index_terms, wording_key
+from webmine.text.matching.query import MAX_CHARACTERS, Phrase, index_terms, wording_key
 from webmine.text.tokens import pair_characters, tokenize
 from webmine.text.topic_stopwords import TOPIC_STOP_WORDS
 

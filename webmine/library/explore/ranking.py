@@ -21,10 +21,10 @@ from webmine.store.fulltext.index import Index
 from webmine.store.packing import unpack_outline
 from webmine.store.schema import page_parts, pages
 from webmine.store.search import browsing
-from webmine.text import bm25
+from webmine.text.matching import bm25
+from webmine.text.matching.query import AnyOf, index_terms
 from webmine.text.meaning.model import unit_length
 from webmine.text.passages import MOST_WORDS, Passage, cut_passages
-from webmine.text.query import AnyOf, index_terms
 from webmine.text.tokens import tokenize
 
 MEANING_SHARE = 0.6

@@ -18,7 +18,7 @@ from webmine.mining.trends import Calendar, Spike, find_spikes, make_calendar
 from webmine.store.database import Store
 from webmine.store.taxonomy.taxonomies import category_names
 from webmine.store.taxonomy.topic_pages import stream_scope
-from webmine.text.query import parse_query
+from webmine.text.matching.query import parse_query
 from webmine.text.topic_stopwords import VAGUE_WORDS
 
 _MIN_PAGES = 5  # that use a term, for it to be tried

@@ -11,8 +11,8 @@ from webmine.library.prepare import site_of
 from webmine.library.search.keywords import unit_title
 from webmine.library.search.results import Result, reading_lists
 from webmine.store.database import Store
-from webmine.text.terminal import printable
-from webmine.text.wording import counted, day
+from webmine.text.messages.terminal import printable
+from webmine.text.messages.wording import counted, day
 
 NO_READING = "No good page was found for this topic."
 

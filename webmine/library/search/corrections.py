@@ -8,8 +8,8 @@ from webmine.mining.impact import Tier
 from webmine.store.database import Store
 from webmine.store.schema import pages, results, searches
 from webmine.store.search import syllabus
+from webmine.text.messages.wording import counted
 from webmine.text.typed import did_you_mean
-from webmine.text.wording import counted
 from webmine.urls import canonical_url
 
 AUTO = "auto"

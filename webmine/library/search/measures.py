@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from webmine.text.density import measure_keyword
 from webmine.text.languages import detect_language
+from webmine.text.matching.density import measure_keyword
 from webmine.text.subjectivity import subjectivity
 from webmine.text.tokens import tokenize
 

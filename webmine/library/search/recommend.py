@@ -23,9 +23,9 @@ from webmine.store.schema import pages, results, searches
 from webmine.store.search.searches import listed
 from webmine.store.search.syllabus import HIDDEN, chosen_tier
 from webmine.store.titles import first_line
-from webmine.text.density import measure_keyword
 from webmine.text.fingerprint import near_duplicates
-from webmine.text.query import MAX_CHARACTERS
+from webmine.text.matching.density import measure_keyword
+from webmine.text.matching.query import MAX_CHARACTERS
 from webmine.text.tokens import stem, tokenize
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from webmine.outcomes import Outcome
 from webmine.store.schema import pages, results, searches
 from webmine.store.search.searches import by_standing
 from webmine.store.search.syllabus import HIDDEN, chosen_tier, units
-from webmine.text.quotations import quotation
+from webmine.text.matching.quotations import quotation
 
 _NO_GOOD_PAGE = {
     False: "The engine found nothing. Check the spelling, or try other words.",

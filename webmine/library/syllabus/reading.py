@@ -16,7 +16,7 @@ from webmine.library.syllabus.outline import read_outline
 from webmine.library.syllabus.word import word_as_text
 from webmine.outcomes import NotRead
 from webmine.pages.typed_files import decode_saved
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 
 MAX_LINES = 20_000
 MAX_LINE_CHARACTERS = 5000

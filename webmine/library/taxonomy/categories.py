@@ -7,7 +7,7 @@ from enum import StrEnum
 from itertools import count
 
 from webmine.errors import InputError
-from webmine.text.terminal import printable
+from webmine.text.messages.terminal import printable
 from webmine.text.tokens import fold
 
 MAX_NAME_CHARACTERS = 200

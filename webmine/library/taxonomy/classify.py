@@ -14,7 +14,7 @@ from webmine.library.taxonomy.revising import revise
 from webmine.mining.classify import Classifier, train_classifier
 from webmine.store.database import Store
 from webmine.store.taxonomy.taxonomies import page_rows
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 
 
 @dataclass(frozen=True)

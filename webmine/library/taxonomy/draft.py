@@ -15,7 +15,7 @@ from webmine.store.database import Store
 from webmine.store.taxonomy import taxonomy_changes as changes
 from webmine.store.taxonomy.taxonomy_changes import Filing
 from webmine.store.taxonomy.topic_pages import Scope
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 
 UNFILED = -1
 

@@ -39,7 +39,7 @@ from webmine.store.database import Store
 from webmine.store.taxonomy import taxonomy_changes as changes
 from webmine.store.taxonomy.steps import list_steps, record_step, reverse_step
 from webmine.store.taxonomy.taxonomy_changes import Filing
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 
 
 def rename_category(

@@ -15,7 +15,7 @@ from webmine.mining.clusters.clustering import cluster
 from webmine.mining.clusters.kmeans import Measure, kmeans, membership
 from webmine.mining.languages import OTHERS, language_groups, share_clusters
 from webmine.mining.vectors import Corpus, Weighting, weigh
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 
 _HOME_SHARE = 0.2  # of a category's pages, for a cluster to be about the same subject
 _FAMILIAR_SHARE = 0.25  # of the usual share of settled pages

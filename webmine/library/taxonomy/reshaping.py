@@ -20,8 +20,8 @@ from webmine.library.taxonomy.recipe import MAX_CLUSTERS
 from webmine.library.taxonomy.reclustering import group
 from webmine.library.taxonomy.revising import describe_categories, revise
 from webmine.store.database import Store
-from webmine.text.query import parse_query
-from webmine.text.wording import counted
+from webmine.text.matching.query import parse_query
+from webmine.text.messages.wording import counted
 
 _NAMED_SOURCES = 3
 

@@ -26,7 +26,7 @@ from webmine.store.database import Store
 from webmine.store.taxonomy import topic_pages
 from webmine.store.taxonomy.taxonomies import MAIN_TAXONOMY, taxonomy_rows
 from webmine.store.taxonomy.taxonomy_changes import centres_state
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 
 _FEW_PAGES = 20  # too few for the categories made from them to be worth keeping
 _MANY_PAGES = 200  # from here on, a few new pages are no reason to read all of them again

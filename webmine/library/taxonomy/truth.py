@@ -11,7 +11,7 @@ from webmine.library.explore.attributes import attribute_values
 from webmine.library.explore.page_finder import PageFinder
 from webmine.library.files.tables import read_table
 from webmine.library.taxonomy.categories import name_key
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 
 STATUTE = "principal_statute"
 _COLUMNS = {

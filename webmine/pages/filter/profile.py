@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from webmine.errors import InputError
-from webmine.text.terms import Terms, stems_of
+from webmine.text.matching.terms import Terms, stems_of
 
 DEFAULT_PLACEHOLDER = "segment blocked"
 WORDLESS_PLACEHOLDER = "•••"

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from functools import cache
 from urllib.parse import unquote, urljoin, urlsplit
 
-from webmine.text.terms import Terms
+from webmine.text.matching.terms import Terms
 
 _NAME_ATTRIBUTES = frozenset({"class", "id", "name", "for", "headers", "usemap"})
 _ADDRESS_ATTRIBUTES = frozenset({"href", "src", "poster", "background"})

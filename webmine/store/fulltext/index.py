@@ -13,7 +13,7 @@ from webmine.store.fulltext.schema import collection_words, embedded_pages
 from webmine.store.fulltext.sqlite import SqliteTerms
 from webmine.store.prepared import Terms
 from webmine.store.schema import pages
-from webmine.text.query import Phrase, Query, Vocabulary, parse_query
+from webmine.text.matching.query import Phrase, Query, Vocabulary, parse_query
 from webmine.text.tokens import stemmer_of
 
 

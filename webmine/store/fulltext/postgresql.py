@@ -31,8 +31,8 @@ from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from webmine.store.prepared import TITLE_WEIGHT, Terms
 from webmine.store.schema import pages
-from webmine.text.bm25 import K1, B, rarity
-from webmine.text.query import AllOf, AnyOf, Near, Not, Phrase, Query, wanted_phrases
+from webmine.text.matching.bm25 import K1, B, rarity
+from webmine.text.matching.query import AllOf, AnyOf, Near, Not, Phrase, Query, wanted_phrases
 from webmine.text.tokens import pair_characters
 
 _SCORED_TERMS = 150  # each is an expression to compute for every match

@@ -26,7 +26,7 @@ from sqlalchemy import (
 
 from webmine.store.prepared import TITLE_WEIGHT, Terms
 from webmine.store.schema import pages
-from webmine.text.query import AllOf, Near, Not, Phrase, Query
+from webmine.text.matching.query import AllOf, Near, Not, Phrase, Query
 
 
 class SqliteTerms:

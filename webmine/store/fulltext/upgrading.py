@@ -13,7 +13,7 @@ from webmine.store.judgments.saving import save_citations
 from webmine.store.prepared import Terms, citations_of, language_and_terms
 from webmine.store.schema import pages, results
 from webmine.text.languages import is_english
-from webmine.text.progress import progress_bar
+from webmine.text.messages.progress import progress_bar
 from webmine.text.tokens import tokenize
 
 _PAGES_AT_ONCE = 100

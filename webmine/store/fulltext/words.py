@@ -12,7 +12,7 @@ from sqlalchemy import ARRAY, Connection, Text, bindparam, cast, delete, func, l
 from webmine.store.database import is_sqlite, upsert
 from webmine.store.fulltext.schema import collection_words
 from webmine.store.prepared import Terms
-from webmine.text.query import index_terms
+from webmine.text.matching.query import index_terms
 
 _LAST_CHARACTER = "\U0010ffff"
 

@@ -13,7 +13,7 @@ from webmine.library.taxonomy.categories import Seen, Stale
 from webmine.library.taxonomy.loading import list_taxonomies, members, require_taxonomy, set_aside_members
 from webmine.library.taxonomy.recipe import PARTITIONS, Recipe
 from webmine.store.taxonomy.taxonomies import MAIN_TAXONOMY
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 from webmine.web import seen
 from webmine.web.sections import topic_section
 from webmine.web.views.context import (

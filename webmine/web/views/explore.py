@@ -13,8 +13,8 @@ from webmine.library.prepare import storable
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import find_page
 from webmine.store.search import browsing
-from webmine.text.query import is_plain
-from webmine.text.wording import counted
+from webmine.text.matching.query import is_plain
+from webmine.text.messages.wording import counted
 from webmine.web.search_links import asked_criteria, search_link, state_parameter, value_parameter
 from webmine.web.views.context import Paging, collection, done, store, taxonomy, taxonomy_name, whole_number
 

@@ -8,7 +8,7 @@ from webmine.library.housekeeping.collections import Tidied, delete_collection, 
 from webmine.library.housekeeping.removed import site_named
 from webmine.library.housekeeping.removing import allow_again, count_removable, list_removed
 from webmine.store.schema import pages
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 from webmine.web.tidying import remove_pages, rename_collection
 from webmine.web.views.context import Paging, collection, collections, done, store
 from webmine.web.views.jobs import jobs

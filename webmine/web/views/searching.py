@@ -14,7 +14,7 @@ from webmine.errors import InputError
 from webmine.library.search.keywords import clean_keyword, keyword_key, unit_title
 from webmine.library.syllabus.reading import Syllabus, read_syllabus
 from webmine.store.search import searches, syllabus
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 from webmine.web.jobs import Plan, crawl_command
 from webmine.web.uploads import kept_upload
 from webmine.web.views.context import store

@@ -13,7 +13,7 @@ from webmine.errors import InputError
 from webmine.store.schema import pages
 from webmine.store.search.browsing import load_summaries
 from webmine.store.sets import members_of
-from webmine.text.wording import counted
+from webmine.text.messages.wording import counted
 from webmine.web.jobs import Plan, crawl_command, import_command
 from webmine.web.starting import arguments as form_values
 from webmine.web.starting.arguments import MAX_TICKED, Arguments

@@ -2,7 +2,7 @@
 
 import re
 
-from webmine.text.terms import stems_of
+from webmine.text.matching.terms import stems_of
 
 MAX_CHARACTERS = 280
 _SENTENCE_START = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?![a-z])|(?<=[。！？।])\s*")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from webmine.text.query import TAG, Phrase, index_terms
+from webmine.text.matching.query import TAG, Phrase, index_terms
 from webmine.text.tokens import fold, stemmer_of, tokenize
 
 SNIPPET_CHARACTERS = 240

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from webmine.text.density import count_words, measure_keyword
+from webmine.text.matching.density import count_words, measure_keyword
 from webmine.text.tokens import tokenize
 
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from webmine.library.explore.finding import phrases_of
-from webmine.text.snippets import SNIPPET_CHARACTERS, highlight, snippet
+from webmine.text.matching.snippets import SNIPPET_CHARACTERS, highlight, snippet
 
 
 def marked(pieces):

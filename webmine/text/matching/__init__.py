@@ -1,0 +1,1 @@
+"""Queries, and where and how well a text matches them."""

@@ -1,0 +1,1 @@
+"""What people are shown: numbers in sentences, progress and safe text."""
