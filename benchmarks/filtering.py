@@ -20,8 +20,8 @@ from webmine.pages.filter.showing import filter_html, filter_layout
 from webmine.pages.html import Layout
 from webmine.pages.markup.blocks import find_blocks
 from webmine.pages.markup.dom import Dom
-from webmine.pages.markup.metadata import read_head
 from webmine.pages.markup.parsing import parse_html
+from webmine.pages.metadata.head import read_head
 from webmine.pages.trees import Trees
 
 WORD = "zorblax"

@@ -16,8 +16,8 @@ from webmine.pages.content.boundaries import divide
 from webmine.pages.content.main_text import ContentModel, find_content
 from webmine.pages.html import read_html
 from webmine.pages.markup.blocks import find_blocks
-from webmine.pages.markup.metadata import read_head
 from webmine.pages.markup.parsing import parse_html
+from webmine.pages.metadata.head import read_head
 
 Row = dict[str, Any]
 

@@ -7,7 +7,7 @@ from htmldate import find_date
 from benchmarks.datasets import argument_parser, read_rows
 from benchmarks.training.labels import WORD
 from webmine.pages.html import read_html
-from webmine.pages.markup.published import parse_date
+from webmine.pages.metadata.published import parse_date
 
 
 def main() -> None:

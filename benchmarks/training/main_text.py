@@ -19,8 +19,8 @@ from webmine.pages.content.block_features import Shape, measure_shape
 from webmine.pages.content.main_text import ContentModel, block_rows, with_context
 from webmine.pages.content.word_weights import WordWeights
 from webmine.pages.markup.blocks import find_blocks
-from webmine.pages.markup.metadata import read_head
 from webmine.pages.markup.parsing import parse_html
+from webmine.pages.metadata.head import read_head
 from webmine.pages.trees import Trees
 
 DATA_SETS = ("wcxb", "articles", "snippets")

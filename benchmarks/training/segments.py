@@ -14,8 +14,8 @@ from webmine.pages.content.boundaries import find_seams, seam_features
 from webmine.pages.content.main_text import find_content
 from webmine.pages.markup.blocks import Blocks, find_blocks
 from webmine.pages.markup.dom import Flags
-from webmine.pages.markup.metadata import read_head
 from webmine.pages.markup.parsing import parse_html
+from webmine.pages.metadata.head import read_head
 from webmine.pages.trees import Trees
 
 DATA_SETS = ("blocks", "portals")

@@ -39,7 +39,7 @@ from webmine.library.explore.profiles import find_profile
 from webmine.library.housekeeping.removed import Removed
 from webmine.outcomes import NotRead, Outcome, http_outcome
 from webmine.pages.error_pages import has_challenge_markup
-from webmine.pages.markup.fields import read_fields
+from webmine.pages.metadata.fields import read_fields
 from webmine.pages.pdf import ocr_settings
 from webmine.store import runs
 from webmine.store.frontier import crawls, queue

@@ -19,11 +19,11 @@ from webmine.pages.markup.dom import Dom, Flags
 from webmine.pages.markup.frames import content_frames, frameset_sources
 from webmine.pages.markup.linked_data import unshown_article
 from webmine.pages.markup.markdown import to_markdown
-from webmine.pages.markup.metadata import Head, find_title, read_head, resolve
 from webmine.pages.markup.parsing import parse_html
-from webmine.pages.markup.published import declared_date, shown_date
-from webmine.pages.markup.schema_org import schema_fields
 from webmine.pages.markup.script_shell import has_empty_application, is_script_shell
+from webmine.pages.metadata.head import Head, find_title, read_head, resolve
+from webmine.pages.metadata.published import declared_date, shown_date
+from webmine.pages.metadata.schema_org import schema_fields
 from webmine.pages.records.finding import find_records
 
 

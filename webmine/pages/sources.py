@@ -9,8 +9,8 @@ from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document, Keep
 from webmine.pages.error_pages import is_bot_wall, is_soft_404
 from webmine.pages.filter.profile import Profile
-from webmine.pages.markup.fields import Fields, pick_fields
 from webmine.pages.markup.selection import Selector, read_selection
+from webmine.pages.metadata.fields import Fields, pick_fields
 from webmine.pages.provenance import READER, checksums
 from webmine.pages.reading import Kind, decode, kind_of, read_page
 

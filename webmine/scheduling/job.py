@@ -20,7 +20,7 @@ from webmine.library.files.address_lists import read_addresses
 from webmine.library.files.examples import Examples
 from webmine.library.syllabus.reading import read_syllabus
 from webmine.pages.filter.profile_file import read_profile
-from webmine.pages.markup.fields import read_fields
+from webmine.pages.metadata.fields import read_fields
 
 _FILE_ARGUMENTS: dict[str, Callable[[Path], object]] = {
     "keywords": read_syllabus,

@@ -1,7 +1,7 @@
 """Tells the user of a selector, for a field or for the text, that has matched on no page."""
 
 from webmine.items import Visit
-from webmine.pages.markup.fields import Fields
+from webmine.pages.metadata.fields import Fields
 from webmine.pages.sources import PICKS_NO_TEXT
 
 

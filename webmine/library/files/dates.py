@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from dateutil import parser
 
-from webmine.pages.markup.published import parse_date
+from webmine.pages.metadata.published import parse_date
 
 _NUMBERS = re.compile(r"(\d\d?) ?[-/.] ?(\d\d?) ?[-/.] ?(\d{4}|\d\d)(?:[ ,T].*)?")
 _EXCEL_DAY = re.compile(r"\d{5}(?:[.,]\d+)?")

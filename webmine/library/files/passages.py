@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import Any
 
 from webmine.outcomes import NotRead
-from webmine.pages.markup.metadata import read_head, resolve
 from webmine.pages.markup.parsing import parse_html
 from webmine.pages.markup.passage_markdown import markdown_from_source, markdown_from_text
+from webmine.pages.metadata.head import read_head, resolve
 from webmine.pages.reading import Kind, decode, kind_of
 from webmine.store.packing import unpack_outline
 from webmine.store.prepared import Source

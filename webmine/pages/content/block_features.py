@@ -10,7 +10,7 @@ from webmine.pages.content.word_weights import Wording, read_wording
 from webmine.pages.markup.blocks import Blocks, inherit, mark_columns
 from webmine.pages.markup.dom import Ints, running_total
 from webmine.pages.markup.marks import Mark
-from webmine.pages.markup.metadata import Head
+from webmine.pages.metadata.head import Head
 
 Floats = NDArray[np.floating]
 

@@ -15,7 +15,7 @@ from webmine.pages.content.word_weights import WordWeights, load_word_weights
 from webmine.pages.markup.blocks import Blocks
 from webmine.pages.markup.dom import Flags
 from webmine.pages.markup.marks import FURNITURE, Mark
-from webmine.pages.markup.metadata import Head
+from webmine.pages.metadata.head import Head
 from webmine.pages.trees import Trees, load_trees
 
 _LIKELY_CONTENT = 0.42  # the best threshold for F1 is about half the F1 that is reached

@@ -13,9 +13,9 @@ from webmine.pages.filter.segments import judge_layout
 from webmine.pages.filter.verdicts import Verdict, judge_paragraphs
 from webmine.pages.html import Layout, find_layout
 from webmine.pages.markup.dom import Dom
-from webmine.pages.markup.metadata import resolve
 from webmine.pages.markup.parsing import parse_html
 from webmine.pages.markup.script_shell import is_script_shell
+from webmine.pages.metadata.head import resolve
 from webmine.pages.reading import Kind, decode, kind_of, read_page
 
 _TEXT_STYLE = (

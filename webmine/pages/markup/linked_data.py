@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from webmine.pages.markup.dom import Dom, Flags
-from webmine.pages.markup.metadata import Head
+from webmine.pages.metadata.head import Head
 
 _SHORTEST_BODY = 80  # characters
 _AROUND = ("nav", "footer", "aside", "noscript")

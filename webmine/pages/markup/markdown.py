@@ -9,7 +9,7 @@ from urllib.parse import quote
 import numpy as np
 
 from webmine.pages.markup.dom import BLOCK, LINE, PREFORMATTED, Dom, Flags
-from webmine.pages.markup.metadata import resolve
+from webmine.pages.metadata.head import resolve
 
 _DEEPEST_NESTING = 8
 _WIDEST_PADDED = 100  # columns; the short rows of a wider table are left short

@@ -5,7 +5,7 @@ from datetime import date
 from itertools import groupby
 from statistics import median
 
-from webmine.pages.markup.published import parse_date
+from webmine.pages.metadata.published import parse_date
 from webmine.pages.pdf.reflow import Line, paragraphs
 from webmine.pages.pdf.text_layer import clean
 

@@ -12,7 +12,7 @@ from functools import cache
 from typing import NamedTuple
 
 from webmine.pages.markup.dom import CELL, GLUED, LINE, Dom
-from webmine.pages.markup.metadata import resolve
+from webmine.pages.metadata.head import resolve
 from webmine.pages.records.column_names import IMAGE, LINK, TEXT, Column, is_link_text, name_columns
 from webmine.pages.records.tag_paths import class_stem
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from webmine.errors import InputError
-from webmine.pages.markup.fields import read_fields
+from webmine.pages.metadata.fields import read_fields
 from webmine.pages.reading import read_page
 from webmine.pages.sources import ReadingOptions, read_source
 

@@ -9,7 +9,7 @@ import numpy as np
 from webmine.pages.markup.blocks import Blocks
 from webmine.pages.markup.dom import Dom, Flags, Ints
 from webmine.pages.markup.marks import Mark
-from webmine.pages.markup.metadata import Head
+from webmine.pages.metadata.head import Head
 
 _MONTH_NAMES = (
     "january jan januar jänner janvier enero janeiro gennaio januari января",
