@@ -10,8 +10,8 @@ from typing import Any
 
 from benchmarks.datasets import argument_parser, read_rows
 from webmine.library.files.importing import import_paths
-from webmine.library.taxonomy import edits
 from webmine.library.taxonomy.classify import classify_pages
+from webmine.library.taxonomy.editing import edits
 from webmine.library.taxonomy.loading import map_points, members, require_taxonomy, typical_examples
 from webmine.library.taxonomy.recipe import Recipe
 from webmine.library.taxonomy.topics import cluster_collection

@@ -15,7 +15,7 @@ from webmine.library.housekeeping.collections import delete_collection, list_col
 from webmine.library.housekeeping.removing import allow_again
 from webmine.library.search.recommend import recommend
 from webmine.library.taxonomy.classify import classify_pages
-from webmine.library.taxonomy.edits import (
+from webmine.library.taxonomy.editing.edits import (
     create_category,
     delete_category,
     merge_categories,

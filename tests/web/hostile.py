@@ -12,8 +12,8 @@ from webmine.library.explore.profiles import save_profile
 from webmine.library.explore.sets import save_set
 from webmine.library.prepare import prepare_page
 from webmine.library.search.tiers import assign_tiers
-from webmine.library.taxonomy import edits
 from webmine.library.taxonomy.classify import classify_pages
+from webmine.library.taxonomy.editing import edits
 from webmine.library.taxonomy.recipe import Recipe
 from webmine.library.taxonomy.topics import cluster_collection
 from webmine.pages.document import Document, Record

@@ -14,7 +14,7 @@ from tests.web.visiting import client_for, post, texts
 from webmine.library.duplicates import mark_duplicates
 from webmine.library.explore.criteria import Criteria
 from webmine.library.explore.sets import list_sets, save_set
-from webmine.library.taxonomy import edits
+from webmine.library.taxonomy.editing import edits
 from webmine.library.taxonomy.recipe import Recipe
 from webmine.library.taxonomy.topics import cluster_collection
 from webmine.pages.document import Document

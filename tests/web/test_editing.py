@@ -10,7 +10,7 @@ from tests.stored import add_pages
 from tests.web.driving import serving
 from tests.web.visiting import client_for
 from webmine.library.explore.profiles import load_profile, save_profile
-from webmine.library.taxonomy import edits
+from webmine.library.taxonomy.editing import edits
 from webmine.library.taxonomy.loading import require_taxonomy
 from webmine.library.taxonomy.recipe import Recipe
 from webmine.library.taxonomy.topics import cluster_collection

@@ -6,7 +6,8 @@ import pytest
 
 from tests.library.taxonomy.subjects import C, add, clustered, filed, name_of, text, url
 from tests.stored import add_pages
-from webmine.library.taxonomy import arrivals, edits, revising, topics, units
+from webmine.library.taxonomy import arrivals, topics, units
+from webmine.library.taxonomy.editing import edits, revising
 from webmine.library.taxonomy.loading import count_unfiled, members, require_taxonomy
 from webmine.library.taxonomy.recipe import Recipe
 from webmine.library.taxonomy.topics import analyse_topics, cluster_collection

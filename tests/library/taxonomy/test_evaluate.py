@@ -3,7 +3,7 @@ import pytest
 from tests.library.taxonomy.subjects import C, clustered, recluster, text, url
 from tests.stored import add_pages
 from webmine.errors import InputError
-from webmine.library.taxonomy import edits
+from webmine.library.taxonomy.editing import edits
 from webmine.library.taxonomy.evaluate import evaluate_taxonomy
 from webmine.library.taxonomy.loading import require_taxonomy
 from webmine.library.taxonomy.synonyms import read_synonyms

@@ -10,8 +10,8 @@ from tests.library.taxonomy.subjects import C, filed, text
 from tests.mining.corpora import groups
 from tests.stored import add_pages
 from webmine.library.taxonomy import topics
+from webmine.library.taxonomy.editing.reclustering import group
 from webmine.library.taxonomy.recipe import Recipe
-from webmine.library.taxonomy.reclustering import group
 from webmine.library.taxonomy.topics import analyse_topics, cluster_collection
 from webmine.mining.clusters.clustering import cluster
 from webmine.mining.clusters.descriptions import describe

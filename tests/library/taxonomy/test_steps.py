@@ -9,9 +9,9 @@ from tests.stored import add_pages
 from webmine.errors import InputError
 from webmine.library.explore.criteria import Criteria
 from webmine.library.explore.sets import save_set
-from webmine.library.taxonomy import edits
 from webmine.library.taxonomy.categories import Seen, Stale
 from webmine.library.taxonomy.classify import classify_pages
+from webmine.library.taxonomy.editing import edits
 from webmine.library.taxonomy.loading import members, require_taxonomy
 from webmine.library.taxonomy.moving import PagePassage
 from webmine.library.taxonomy.recipe import Recipe

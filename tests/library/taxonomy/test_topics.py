@@ -15,7 +15,8 @@ from tests.stored import add_pages
 from webmine.cli.common import console
 from webmine.display.topics import render_topics
 from webmine.errors import InputError
-from webmine.library.taxonomy import edits, units
+from webmine.library.taxonomy import units
+from webmine.library.taxonomy.editing import edits
 from webmine.library.taxonomy.loading import (
     cache_path,
     count_unfiled,

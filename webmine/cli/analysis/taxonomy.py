@@ -48,7 +48,7 @@ def rename(
     old: CategoryArgument, new: str, collection: CollectionOption = None, taxonomy: TaxonomyOption = None
 ) -> None:
     """Give a category your own name."""
-    from webmine.library.taxonomy.edits import rename_category
+    from webmine.library.taxonomy.editing.edits import rename_category
 
     with open_collection(collection) as (store, name):
         _say(rename_category(store, name, old, new, taxonomy=taxonomy))
@@ -66,7 +66,7 @@ def move(
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Put pages in a category, where they stay."""
-    from webmine.library.taxonomy.edits import move_pages, move_passages
+    from webmine.library.taxonomy.editing.edits import move_pages, move_passages
     from webmine.library.taxonomy.moving import PagePassage
 
     if passage and len(urls) > 1:
@@ -87,7 +87,7 @@ def merge(
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Make one category of several."""
-    from webmine.library.taxonomy.edits import merge_categories
+    from webmine.library.taxonomy.editing.edits import merge_categories
 
     with open_collection(collection) as (store, name):
         _say(merge_categories(store, name, categories, new_name, taxonomy=taxonomy))
@@ -101,7 +101,7 @@ def split(
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Cluster the pages of one category into several."""
-    from webmine.library.taxonomy.edits import split_category
+    from webmine.library.taxonomy.editing.edits import split_category
 
     with open_collection(collection) as (store, name):
         _say(split_category(store, name, category, parts, taxonomy=taxonomy))
@@ -112,7 +112,7 @@ def delete(
     category: CategoryArgument, collection: CollectionOption = None, taxonomy: TaxonomyOption = None
 ) -> None:
     """Remove a category. Its pages stay in the collection."""
-    from webmine.library.taxonomy.edits import delete_category
+    from webmine.library.taxonomy.editing.edits import delete_category
 
     with open_collection(collection) as (store, name):
         _say(delete_category(store, name, category, taxonomy=taxonomy))
@@ -126,7 +126,7 @@ def create(
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Add a category, empty or from a full-text query."""
-    from webmine.library.taxonomy.edits import create_category
+    from webmine.library.taxonomy.editing.edits import create_category
 
     with open_collection(collection) as (store, name):
         _say(create_category(store, name, new_name, query, taxonomy=taxonomy))
@@ -135,7 +135,7 @@ def create(
 @app.command()
 def undo(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -> None:
     """Take back the latest edit or clustering. Repeat it to go further back."""
-    from webmine.library.taxonomy import edits
+    from webmine.library.taxonomy.editing import edits
 
     with open_collection(collection) as (store, name):
         _say(edits.undo(store, name, taxonomy=taxonomy))
@@ -144,7 +144,7 @@ def undo(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -
 @app.command()
 def redo(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -> None:
     """Make again what was undone last."""
-    from webmine.library.taxonomy import edits
+    from webmine.library.taxonomy.editing import edits
 
     with open_collection(collection) as (store, name):
         _say(edits.redo(store, name, taxonomy=taxonomy))
@@ -168,7 +168,7 @@ def list_all(collection: CollectionOption = None) -> None:
 @app.command()
 def drop(taxonomy: str, collection: CollectionOption = None) -> None:
     """Remove a whole taxonomy with its edits. This cannot be undone."""
-    from webmine.library.taxonomy.edits import drop_taxonomy
+    from webmine.library.taxonomy.editing.edits import drop_taxonomy
 
     with open_collection(collection) as (store, name):
         _say(drop_taxonomy(store, name, taxonomy))

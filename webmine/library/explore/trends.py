@@ -11,7 +11,7 @@ from sqlalchemy import Connection, and_
 from webmine.errors import InputError
 from webmine.library.explore.criteria import Criteria, conditions
 from webmine.library.explore.finding import count_matches, matching_ids
-from webmine.library.taxonomy.draft import open_draft
+from webmine.library.taxonomy.editing.draft import open_draft
 from webmine.library.taxonomy.loading import load_categories, require_head
 from webmine.mining.clusters.kmeans import membership
 from webmine.mining.trends import Calendar, Spike, find_spikes, make_calendar

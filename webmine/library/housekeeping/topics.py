@@ -16,7 +16,7 @@ from webmine.store.taxonomy.taxonomies import taxonomy_rows
 from webmine.text.tokens import tokenize
 
 if TYPE_CHECKING:
-    from webmine.library.taxonomy.draft import Draft
+    from webmine.library.taxonomy.editing.draft import Draft
 
 
 def describe_again(store: Store, collection: str, taxonomy_ids: set[int]) -> None:
@@ -25,8 +25,8 @@ def describe_again(store: Store, collection: str, taxonomy_ids: set[int]) -> Non
         heads = [head for head in taxonomy_rows(connection, collection) if head.id in taxonomy_ids]
         names = [head.name for head in heads if _drop_empty_categories(connection, head.id)]
     for name in names:
-        from webmine.library.taxonomy.draft import open_draft
-        from webmine.library.taxonomy.revising import revise
+        from webmine.library.taxonomy.editing.draft import open_draft
+        from webmine.library.taxonomy.editing.revising import revise
 
         with suppress(InputError):  # too few pages are left to describe
             revise(store, partial(open_draft, store, collection, name), partial(_forget_names, store))

@@ -11,10 +11,10 @@ from sqlalchemy import Row
 
 from webmine.library.taxonomy.categories import How, Origin
 from webmine.library.taxonomy.classify import file_by_rules
-from webmine.library.taxonomy.draft import Draft
+from webmine.library.taxonomy.editing.draft import Draft
+from webmine.library.taxonomy.editing.revising import ATTEMPTS, filing_rows
 from webmine.library.taxonomy.loading import load_categories, require_head, scope_of
 from webmine.library.taxonomy.recipe import Recipe
-from webmine.library.taxonomy.revising import ATTEMPTS, filing_rows
 from webmine.library.taxonomy.units import load_further_units
 from webmine.mining.centres import Centres
 from webmine.mining.vectors import damped_vectors

@@ -8,9 +8,9 @@ from webmine.errors import InputError
 from webmine.library.explore.criteria import Criteria
 from webmine.library.explore.finding import matching_ids
 from webmine.library.taxonomy.categories import How, Origin, queries_by_age
-from webmine.library.taxonomy.draft import UNFILED, Draft, open_draft
+from webmine.library.taxonomy.editing.draft import UNFILED, Draft, open_draft
+from webmine.library.taxonomy.editing.revising import revise
 from webmine.library.taxonomy.loading import CategoryAccuracy, ClassifierReport, Member, require_taxonomy
-from webmine.library.taxonomy.revising import revise
 from webmine.mining.classify import Classifier, train_classifier
 from webmine.store.database import Store
 from webmine.store.taxonomy.taxonomies import page_rows

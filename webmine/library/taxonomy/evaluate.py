@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from webmine.library.taxonomy.draft import UNFILED, Draft, open_draft
+from webmine.library.taxonomy.editing.draft import UNFILED, Draft, open_draft
 from webmine.library.taxonomy.loading import Assessment, require_head
 from webmine.library.taxonomy.truth import find_truth
 from webmine.mining.clusters.evaluation import evaluate

@@ -9,7 +9,9 @@ from webmine.errors import InputError
 from webmine.library.taxonomy.arrivals import file_arrivals
 from webmine.library.taxonomy.categories import clean_name
 from webmine.library.taxonomy.classify import classify_pages, file_waiting
-from webmine.library.taxonomy.draft import Draft, make_draft
+from webmine.library.taxonomy.editing.draft import Draft, make_draft
+from webmine.library.taxonomy.editing.reclustering import recluster
+from webmine.library.taxonomy.editing.revising import Contested, revise
 from webmine.library.taxonomy.evaluate import assess, evaluate_taxonomy
 from webmine.library.taxonomy.loading import (
     Member,
@@ -20,8 +22,6 @@ from webmine.library.taxonomy.loading import (
     typical_examples,
 )
 from webmine.library.taxonomy.recipe import Recipe
-from webmine.library.taxonomy.reclustering import recluster
-from webmine.library.taxonomy.revising import Contested, revise
 from webmine.store.database import Store
 from webmine.store.taxonomy import topic_pages
 from webmine.store.taxonomy.taxonomies import MAIN_TAXONOMY, taxonomy_rows

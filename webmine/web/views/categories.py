@@ -8,8 +8,8 @@ from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
 from webmine.library.explore.sets import list_sets
-from webmine.library.taxonomy import edits
 from webmine.library.taxonomy.categories import Seen, Stale
+from webmine.library.taxonomy.editing import edits
 from webmine.library.taxonomy.loading import list_taxonomies, members, require_taxonomy, set_aside_members
 from webmine.library.taxonomy.recipe import PARTITIONS, Recipe
 from webmine.store.taxonomy.taxonomies import MAIN_TAXONOMY

@@ -13,7 +13,7 @@ import numpy as np
 
 from webmine.errors import StoreError
 from webmine.library.taxonomy.categories import name_key
-from webmine.library.taxonomy.draft import UNFILED, Draft
+from webmine.library.taxonomy.editing.draft import UNFILED, Draft
 from webmine.library.taxonomy.passages import page_filings
 from webmine.library.taxonomy.units import read_units
 from webmine.mining.centres import find_centres

@@ -113,7 +113,7 @@ def create_category(
 ) -> str:
     """Empty, or with the pages that match a query, now and later. Pages that were moved stay put."""
     if query is not None:
-        from webmine.library.taxonomy import reshaping
+        from webmine.library.taxonomy.editing import reshaping
 
         return reshaping.apply(store, collection, taxonomy, lambda d: reshaping.create(store, d, name, query))
     with store.write() as connection:
@@ -134,7 +134,7 @@ def merge_categories(
     taxonomy: str | None = None,
 ) -> str:
     """Into the first. Without `name`, the first name that a user gave stays, or a new one is made."""
-    from webmine.library.taxonomy import reshaping
+    from webmine.library.taxonomy.editing import reshaping
 
     return reshaping.apply(store, collection, taxonomy, lambda d: reshaping.merge(store, d, categories, name))
 
@@ -142,7 +142,7 @@ def merge_categories(
 def split_category(
     store: Store, collection: str, category: str | int, parts: int = 2, *, taxonomy: str | None = None
 ) -> str:
-    from webmine.library.taxonomy import reshaping
+    from webmine.library.taxonomy.editing import reshaping
 
     return reshaping.apply(store, collection, taxonomy, lambda d: reshaping.split(store, d, category, parts))
 
@@ -151,7 +151,7 @@ def delete_category(
     store: Store, collection: str, category: str | int, *, taxonomy: str | None = None
 ) -> str:
     """The pages of a cluster are set aside; those of a category that the user made are filed again."""
-    from webmine.library.taxonomy import reshaping
+    from webmine.library.taxonomy.editing import reshaping
 
     return reshaping.apply(store, collection, taxonomy, lambda d: reshaping.delete(store, d, category))
 

@@ -9,7 +9,7 @@ from typing import cast
 import numpy as np
 
 from webmine.library.taxonomy.categories import Category, How, Origin
-from webmine.library.taxonomy.draft import UNFILED, Draft
+from webmine.library.taxonomy.editing.draft import UNFILED, Draft
 from webmine.library.taxonomy.recipe import Recipe
 from webmine.mining.clusters.clustering import cluster
 from webmine.mining.clusters.kmeans import Measure, kmeans, membership

@@ -15,9 +15,9 @@ from tests.library.taxonomy.subjects import (
 )
 from tests.stored import add_pages
 from webmine.errors import InputError
-from webmine.library.taxonomy import edits, reshaping
 from webmine.library.taxonomy.categories import Category, mistyped
 from webmine.library.taxonomy.classify import classify_pages
+from webmine.library.taxonomy.editing import edits, reshaping
 from webmine.library.taxonomy.loading import count_unfiled, require_taxonomy
 from webmine.store.taxonomy import steps
 

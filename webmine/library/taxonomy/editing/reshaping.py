@@ -15,10 +15,10 @@ from webmine.library.taxonomy.categories import (
     unused_name,
 )
 from webmine.library.taxonomy.classify import file_waiting, matching_units
-from webmine.library.taxonomy.draft import UNFILED, Draft, open_draft
+from webmine.library.taxonomy.editing.draft import UNFILED, Draft, open_draft
+from webmine.library.taxonomy.editing.reclustering import group
+from webmine.library.taxonomy.editing.revising import describe_categories, revise
 from webmine.library.taxonomy.recipe import MAX_CLUSTERS
-from webmine.library.taxonomy.reclustering import group
-from webmine.library.taxonomy.revising import describe_categories, revise
 from webmine.store.database import Store
 from webmine.text.matching.query import parse_query
 from webmine.text.messages.wording import counted
