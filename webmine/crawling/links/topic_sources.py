@@ -17,8 +17,8 @@ from webmine.errors import SearchError
 from webmine.library.files.examples import example_text
 from webmine.library.search.keywords import keyword_key
 from webmine.library.search.results import reading_lists
-from webmine.mining.evidence import Candidate
-from webmine.mining.impact import Tier, consensus_tiers
+from webmine.mining.tiers.evidence import Candidate
+from webmine.mining.tiers.impact import Tier, consensus_tiers
 from webmine.outcomes import NotRead, http_outcome
 from webmine.store.schema import pages, searches
 from webmine.urls import absolute_url

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from webmine.library.search.keywords import keyword_key
 from webmine.library.search.results import ReadingList, Result, reading_lists
-from webmine.mining.impact import Tier
+from webmine.mining.tiers.impact import Tier
 from webmine.store.changes.kinds import TIER_MOVES, Kind
 from webmine.store.changes.recording import Closing, add_rows
 from webmine.store.changes.schema import changes, digests

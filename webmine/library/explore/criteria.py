@@ -15,7 +15,7 @@ from webmine.library.explore.states import in_state
 from webmine.library.prepare import site_of, storable
 from webmine.library.taxonomy.categories import find_category
 from webmine.library.taxonomy.loading import load_categories, require_head
-from webmine.mining.impact import Tier
+from webmine.mining.tiers.impact import Tier
 from webmine.store.fulltext.index import Index
 from webmine.store.judgments.schema import citations
 from webmine.store.schema import pages

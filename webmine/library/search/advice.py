@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 from sqlalchemy import Connection, func, select
 
-from webmine.mining.evidence import subject_words
+from webmine.mining.tiers.evidence import subject_words
 from webmine.store.schema import pages
 from webmine.text.tokens import is_unspaced, stem, tokenize
 

@@ -4,7 +4,7 @@ from sqlalchemy import Connection, select
 
 from webmine.errors import InputError
 from webmine.library.search.keywords import keyword_key
-from webmine.mining.impact import Tier
+from webmine.mining.tiers.impact import Tier
 from webmine.store.database import Store
 from webmine.store.schema import pages, results, searches
 from webmine.store.search import syllabus

@@ -11,8 +11,8 @@ from sqlalchemy import Connection, Row, case, func, select
 
 from webmine.errors import InputError
 from webmine.library.search.keywords import clean_keyword
-from webmine.mining.evidence import subject_words
-from webmine.mining.impact import Tier
+from webmine.mining.tiers.evidence import subject_words
+from webmine.mining.tiers.impact import Tier
 from webmine.outcomes import Outcome
 from webmine.pages.filter.appeal import appeal_of
 from webmine.pages.filter.profile import Profile

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, select
 
 from webmine.library.search.keywords import keyword_key
-from webmine.mining.impact import Tier
+from webmine.mining.tiers.impact import Tier
 from webmine.outcomes import Outcome
 from webmine.store.schema import pages, results, searches
 from webmine.store.search.searches import by_standing

@@ -14,9 +14,9 @@ from webmine.errors import InputError
 from webmine.library.search.advice import advise, stored_words
 from webmine.library.search.keywords import unit_subject
 from webmine.library.search.vectors import vectors_of
-from webmine.mining.density_tiers import density_tiers
-from webmine.mining.evidence import Candidate
-from webmine.mining.impact import METHODS, Tier, Verdict, consensus_tiers, with_passages
+from webmine.mining.tiers.density_tiers import density_tiers
+from webmine.mining.tiers.evidence import Candidate
+from webmine.mining.tiers.impact import METHODS, Tier, Verdict, consensus_tiers, with_passages
 from webmine.outcomes import READ_RESULTS, Outcome
 from webmine.store.analyses import save_analysis
 from webmine.store.database import Store

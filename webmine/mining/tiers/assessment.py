@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from webmine.mining import reasons
-from webmine.mining.evidence import (
+from webmine.mining.tiers import reasons
+from webmine.mining.tiers.evidence import (
     LEAST_WORDS,
     QUESTION_WORDS,
     Candidate,

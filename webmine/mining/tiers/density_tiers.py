@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from webmine.mining.clusters.kmeans import centroids, kmeans
-from webmine.mining.impact import Tier, Verdict, logistic
+from webmine.mining.tiers.impact import Tier, Verdict, logistic
 
 _FITTED_SHARE = 0.7
 _LEAST_TO_SPLIT = 10

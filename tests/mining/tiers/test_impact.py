@@ -4,8 +4,8 @@ import pytest
 
 from benchmarks import impact_tiers
 from tests.datasets import dataset
-from webmine.mining.evidence import Candidate
-from webmine.mining.impact import consensus_tiers
+from webmine.mining.tiers.evidence import Candidate
+from webmine.mining.tiers.impact import consensus_tiers
 from webmine.text.outline import Kind, Landmark
 
 KEYWORD = "memory management"

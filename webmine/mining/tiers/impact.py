@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from webmine.mining import reasons
-from webmine.mining.agreement import agreement_in_meaning, agreement_in_words
-from webmine.mining.assessment import Assessment, Embed, assess
-from webmine.mining.evidence import Candidate, subject_words
+from webmine.mining.tiers import reasons
+from webmine.mining.tiers.agreement import agreement_in_meaning, agreement_in_words
+from webmine.mining.tiers.assessment import Assessment, Embed, assess
+from webmine.mining.tiers.evidence import Candidate, subject_words
 from webmine.text.passages import Passage, minutes_to_read
 from webmine.text.tokens import stem
 

@@ -1,6 +1,6 @@
 """Why a page got its tier, in words that a teacher can check against the page."""
 
-from webmine.mining.evidence import Candidate, Evidence
+from webmine.mining.tiers.evidence import Candidate, Evidence
 from webmine.text.messages.wording import counted
 from webmine.text.passages import Passage
 

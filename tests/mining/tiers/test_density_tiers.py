@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from webmine.mining.density_tiers import density_tiers
+from webmine.mining.tiers.density_tiers import density_tiers
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""High, average and low impact: judging a keyword's results."""
