@@ -35,7 +35,7 @@ from webmine.store.prepared import PreparedPage
 from webmine.store.schema import pages
 from webmine.text.meaning.model import load_model
 from webmine.text.passages import cut_passages
-from webmine.web.report import write_report
+from webmine.web.reports.report import write_report
 
 COLLECTION = "large"
 TARGET_SECONDS = 1 / 3

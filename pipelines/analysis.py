@@ -61,7 +61,7 @@ class ClosingAnalysisPipeline(Pipeline):
             self._session.summary += topics.notes
 
     def _digest(self) -> None:
-        from webmine.web.digest import write_digest
+        from webmine.web.reports.digest import write_digest
 
         if not (digest := self._digesting.finish()) or (digest.is_first and not digest.counts):
             return
@@ -69,7 +69,7 @@ class ClosingAnalysisPipeline(Pipeline):
             self._session.summary.append(f"Digest ({digest.summary}): {paths[0]}")
 
     def _report(self) -> None:
-        from webmine.web.report import write_report
+        from webmine.web.reports.report import write_report
 
         if self._session.failure and not self._session.counts:
             return

@@ -34,7 +34,7 @@ from webmine.pages.filter.profile import Profile
 from webmine.pages.filter.showing import filter_html
 from webmine.pages.reading import read_page
 from webmine.store.database import Store
-from webmine.web.report import write_report
+from webmine.web.reports.report import write_report
 from webmine.web.tidying import remove_pages, rename_collection
 
 __all__ = [

@@ -9,7 +9,7 @@ from tests.histories import crawl, read
 from tests.library.changes.test_noting import A, priced
 from tests.web.hostile import COLLECTION, EVIL, SCRIPT_URL, injected
 from webmine.web.app import create_app
-from webmine.web.digest import render_feed, render_page
+from webmine.web.reports.digest import render_feed, render_page
 
 SCRIPT = "&lt;script&gt;alert(1)&lt;/script&gt;"
 

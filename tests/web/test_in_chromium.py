@@ -9,7 +9,7 @@ from tests.web.driving import workbench
 from tests.web.hostile import COLLECTION, SOURCE
 from webmine.library.explore.sets import list_sets
 from webmine.library.files.importing import import_paths
-from webmine.web.report import write_report
+from webmine.web.reports.report import write_report
 
 SUBJECTS = ("sport", "law", "food", "space")
 

@@ -21,7 +21,7 @@ from webmine.store.database import Store
 from webmine.store.pages import save_pages
 from webmine.text.matching.query import Phrase
 from webmine.web.prose import lay_out, matches_in
-from webmine.web.report import render_report
+from webmine.web.reports.report import render_report
 
 CODE = "def tide(hour):\n    if hour:\n\n        return 'high'"
 FILLER = [text("law", number, 60) for number in range(40)]

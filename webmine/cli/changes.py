@@ -36,7 +36,7 @@ def changes(
     with Store() as store:
         name = choose_for_export(store, collection)
         if output:
-            from webmine.web.digest import write_digest_to
+            from webmine.web.reports.digest import write_digest_to
 
             print(write_digest_to(store, name, output, start))
             return

@@ -41,7 +41,7 @@ def demo() -> None:
     """Turn a small syllabus into reading lists and a handout, from Python's own manual."""
     from webmine.library.files.importing import import_paths
     from webmine.store.database import Store
-    from webmine.web.handout import write_handout
+    from webmine.web.reports.handout import write_handout
 
     with Store() as store:
         folder = store.directory.resolve() / "demo"  # kept, so that the lists' links open afterwards

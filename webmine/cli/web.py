@@ -16,8 +16,8 @@ def report(
     ] = None,
 ) -> None:
     """Write a collection's report, one self-contained HTML file, and print its path."""
-    from webmine.web.digest import write_digest
-    from webmine.web.report import write_report
+    from webmine.web.reports.digest import write_digest
+    from webmine.web.reports.report import write_report
 
     with open_collection(collection) as (store, name):
         print(write_report(store, name, output))

@@ -24,8 +24,8 @@ def remove_pages(store: Store, collection: str, urls: Sequence[str] = (), *, sit
 
 
 def _with_report(store: Store, collection: str, tidied: Tidied) -> Tidied:
-    from webmine.web.digest import write_digest
-    from webmine.web.report import write_report
+    from webmine.web.reports.digest import write_digest
+    from webmine.web.reports.report import write_report
 
     try:
         write_report(store, collection)

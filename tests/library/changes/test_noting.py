@@ -18,7 +18,7 @@ from webmine.store.schema import pages
 from webmine.store.schema import searches as searches_table
 from webmine.store.search import searches
 from webmine.text.differences.edits import Edit
-from webmine.web.digest import write_digest
+from webmine.web.reports.digest import write_digest
 
 A, B, C = "https://a.test/a", "https://a.test/b", "https://c.test/"
 

@@ -21,7 +21,7 @@ from webmine.library.explore.case_law import case_law
 from webmine.pages.document import Document
 from webmine.pages.judgments.judgment import read_judgment
 from webmine.store.pages import delete_pages
-from webmine.web.report import render_report
+from webmine.web.reports.report import render_report
 
 FOLLOWING = "We follow Ram v. State, A.I.R. 1973 S.C. 2226 : (1973) 2 SCC 7, on this point."
 

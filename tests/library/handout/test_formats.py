@@ -13,7 +13,7 @@ from webmine.errors import InputError
 from webmine.library.handout.contents import NO_READING, Handout, Reading, Topic, Unit
 from webmine.library.search.corrections import set_tier
 from webmine.store.search.syllabus import place_keywords
-from webmine.web.handout import FORMATS, write_handout
+from webmine.web.reports.handout import FORMATS, write_handout
 
 TITLE = "<b>*C* & [D]</b> {100%"
 LINK = "https://a.test/x_(y)?a=1&b=2#part"

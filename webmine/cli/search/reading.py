@@ -33,7 +33,7 @@ def handout(
 ) -> None:
     """Write the units, the topics and their high pages as a document to hand out."""
     from webmine.library.search.corrections import describe_unsearched
-    from webmine.web.handout import write_handout
+    from webmine.web.reports.handout import write_handout
 
     with open_collection(collection) as (store, name):
         written = write_handout(store, name, output, title)

@@ -7,7 +7,7 @@ from webmine.errors import InputError
 from webmine.library.explore.case_law import case_law
 from webmine.library.taxonomy.loading import count_unfiled, least_sure
 from webmine.text.matching.query import split_queries
-from webmine.web import charts
+from webmine.web.reports import charts
 from webmine.web.views.context import Paging, collection, done, store, taxonomy, taxonomy_name
 
 views = Blueprint("analysis", __name__)

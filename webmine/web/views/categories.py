@@ -15,7 +15,7 @@ from webmine.library.taxonomy.recipe import PARTITIONS, Recipe
 from webmine.store.taxonomy.taxonomies import MAIN_TAXONOMY
 from webmine.text.messages.wording import counted
 from webmine.web import seen
-from webmine.web.sections import topic_section
+from webmine.web.reports.sections import topic_section
 from webmine.web.views.context import (
     Paging,
     collection,

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from webmine.library.changes import history
 from webmine.store.changes.recording import count_uncompared
 from webmine.store.schema import pages
-from webmine.web.digest import render_feed
+from webmine.web.reports.digest import render_feed
 from webmine.web.templating import is_web_address
 from webmine.web.views.context import Paging, collection, store
 

@@ -17,9 +17,9 @@ from webmine.library.housekeeping.local_files import file_stem
 from webmine.pages.reading import kind_of
 from webmine.store.pages import load_source
 from webmine.web.guards import REPORT_POLICY
-from webmine.web.handout import FORMATS as HANDOUT_FORMATS
 from webmine.web.record_tables import record_tables
-from webmine.web.report import render_report
+from webmine.web.reports.handout import FORMATS as HANDOUT_FORMATS
+from webmine.web.reports.report import render_report
 from webmine.web.views.context import Paging, collection, store, taxonomy_name
 from webmine.web.views.documents import forms_of, stored_page
 

@@ -7,7 +7,7 @@ from webmine.library.explore.profiles import list_profiles, load_profile
 from webmine.library.search.corrections import describe_choice, remove_keywords, set_tier
 from webmine.library.search.recommend import recommend
 from webmine.library.search.results import reading_lists
-from webmine.web.sections import reading_section
+from webmine.web.reports.sections import reading_section
 from webmine.web.views.context import collection, done, page_link, store
 
 views = Blueprint("reading", __name__)

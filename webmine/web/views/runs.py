@@ -7,7 +7,7 @@ from webmine.library.search.results import reading_lists
 from webmine.library.taxonomy.loading import load_taxonomy
 from webmine.store.runs import list_runs
 from webmine.web.jobs import Plan, crawl_command
-from webmine.web.sections import crawl_section
+from webmine.web.reports.sections import crawl_section
 from webmine.web.views.context import Paging, collection, collections, store
 from webmine.web.views.jobs import jobs, start_job
 from webmine.web.views.searching import search_form

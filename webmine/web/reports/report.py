@@ -17,7 +17,7 @@ from webmine.store.database import Store
 from webmine.store.pages import collection_sizes
 from webmine.store.runs import list_runs
 from webmine.store.search.browsing import count_languages
-from webmine.web import sections
+from webmine.web.reports import sections
 from webmine.web.templating import OPTIONS, PLOTLY, add_filters, asset, is_web_address
 
 MAX_KEYWORDS = 1000

@@ -14,9 +14,9 @@ from webmine.library.taxonomy.loading import Member, Taxonomy, map_points, typic
 from webmine.outcomes import ADVICE, READ_RESULTS
 from webmine.store.analyses import load_analysis
 from webmine.store.database import Store
-from webmine.web import charts
-from webmine.web.charts import Figure, PageLink
-from webmine.web.heat import HeatTable, heat_tables
+from webmine.web.reports import charts
+from webmine.web.reports.charts import Figure, PageLink
+from webmine.web.reports.heat import HeatTable, heat_tables
 
 
 @dataclass(frozen=True)

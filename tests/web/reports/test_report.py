@@ -14,8 +14,8 @@ from tests.web.visiting import texts
 from webmine.errors import StoreError
 from webmine.library.housekeeping.local_files import file_stem
 from webmine.library.search.tiers import assign_tiers
-from webmine.web.heat import heat_tables
-from webmine.web.report import render_report, write_report
+from webmine.web.reports.heat import heat_tables
+from webmine.web.reports.report import render_report, write_report
 
 
 @pytest.fixture(scope="module")
