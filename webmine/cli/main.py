@@ -5,8 +5,7 @@ import sys
 import typer
 
 from webmine.cli import changes, crawl, demo, extract, housekeeping, operations, reread, transfer, web
-from webmine.cli.analysis import cases, taxonomy, topics
-from webmine.cli.analysis import counts as analysis
+from webmine.cli.analysis import cases, counts, taxonomy, topics
 from webmine.cli.filter import filter_
 from webmine.cli.search import find, reading, recommend, sets
 from webmine.errors import WebmineError
@@ -36,8 +35,8 @@ app.command()(topics.cluster)
 app.command()(topics.evaluate)
 app.add_typer(taxonomy.app, name="taxonomy")
 app.command()(topics.classify)
-app.command()(analysis.trends)
-app.command()(analysis.correlate)
+app.command()(counts.trends)
+app.command()(counts.correlate)
 app.command()(cases.cases)
 app.add_typer(housekeeping.collections, name="collection")
 app.command()(housekeeping.remove)
