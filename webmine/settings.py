@@ -1,4 +1,4 @@
-"""Scrapy's settings for webmine. docs/crawling.md explains those that users change."""
+"""Scrapy's settings for webmine. docs/settings.md explains those that users change."""
 
 import os
 from importlib.metadata import entry_points
