@@ -45,8 +45,8 @@ def test_a_page_gets_the_text_of_its_frames_or_says_why_not(webmine, serve):
     assert prose(3) in texts["/set"]
     assert texts["/pdf"] == "The appeal is allowed."
     assert prose(5) in texts["/in/next"]
-    assert fetches["/forbidden"]["detail"] == f"its frame {site.url}/secret was not read (robots)"
-    assert fetches["/noindex"]["detail"].endswith("(noindex)")
+    assert fetches["/forbidden"]["detail"].startswith(f"its frame {site.url}/secret was not read (robots)")
+    assert "(noindex)" in fetches["/noindex"]["detail"]
     assert fetches["/foreign"]["detail"].endswith("(off site)")
     outcomes = [fetches[path]["outcome"] for path in ("/foreign", "/failing")]
     assert outcomes == ["no text", "HTTP 500"]

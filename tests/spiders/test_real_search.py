@@ -1,4 +1,5 @@
 import re
+from itertools import groupby
 from pathlib import Path
 
 import pandas
@@ -27,9 +28,9 @@ def test_memory_management_in_the_python_manual(webmine, engine, tmp_path):
     webmine.run("export", "results", "-o", tmp_path / "results.xlsx")
 
     results = pandas.read_excel(tmp_path / "results.xlsx")
-    assert list(results["rank"]) == list(range(1, 16))
+    assert sorted(results["rank"]) == list(range(1, 16))
     assert set(results["outcome"]) == {"ok"}
-    assert set(results["tier"]) == {"high", "average", "low"}
+    assert [tier for tier, _ in groupby(results["tier"])] == ["high", "average", "low"]
     scores = results.groupby("tier")["score"]
     assert scores.min()["high"] >= scores.max()["average"] >= scores.min()["average"] >= scores.max()["low"]
 

@@ -76,7 +76,7 @@ def test_paths_that_repeat_are_traps_and_dated_ones_are_not():
 def test_a_chain_of_dated_pages_ends_sooner_when_they_say_nothing(text, pages):
     watch, trail, read = TrapWatch(), None, 0
     while not watch.is_trap(url := f"http://a.example/calendar/{2000 + read}-05", trail):
-        trail = watch.observe(url, text.format(n=read, words="agreed " * read), trail)
+        trail = watch.observe(url, text.format(n=read, words="agreed " * read), False, [], trail)
         read += 1
     assert read == pages
 

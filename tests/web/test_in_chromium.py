@@ -117,7 +117,7 @@ def test_a_researchers_afternoon(user, webmine, store, serve, downloads):
             assert user.text("#progress h2") == "Starting…"
         user.wait(lambda: user.text("h1") == "comet")
         assert user.text(".notice[role]") == "The search has finished."
-        assert len(user.all(".tier li")) == 6 and "Ranked" in user.text(".tier.high")
+        assert len(user.all(".tier li")) == 6 and "min to read" in user.text(".tier.high")
     assert user.complaints() == []
 
 

@@ -153,7 +153,7 @@ def test_uploads_are_tried_imported_and_imported_again(user, app, shared, tmp_pa
     user.follow("Start at once")
     assert "not all could be read" in ending(user)
     user.follow("See the run")
-    assert "files=bees.html and 2 more" in user.text("#runs")
+    assert "files: bees.html and 2 more" in user.text("#runs")
     user.follow("Run again")
     ending(user)
     user.follow("Open the pages")

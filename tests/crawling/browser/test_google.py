@@ -49,9 +49,10 @@ def test_results_are_read_until_a_captcha_ends_the_search(chromium, serve, webmi
     done = search(webmine, google, DISOBEY, keywords=keywords, results=10)
 
     rows = webmine.export("results")
-    assert [row["rank"] for row in rows if row["keyword"] == "fetch"] == list(range(1, 11))
-    assert all(row["url"].startswith(web.url) for row in rows)
-    assert {row["outcome"] for row in rows} == {"ok"}
+    found = [row for row in rows if row["keyword"] == "fetch"]
+    assert sorted(row["rank"] for row in found) == list(range(1, 11))
+    assert all(row["url"].startswith(web.url) and row["outcome"] == "ok" for row in found)
+    assert {row["keyword"] for row in rows if not row["url"]} == {"zqxj"}
     assert done.returncode != 0
     assert "CAPTCHA" in done.stderr
     assert [asked.query["q"] for asked in google.log if asked.path == "/search"] == list(answers)

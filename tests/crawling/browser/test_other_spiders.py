@@ -24,6 +24,7 @@ from selenium.webdriver.support.expected_conditions import title_is
 
 class Visitor(scrapy.Spider):
     name = "visitor"
+    handle_httpstatus_list = [404]
 
     async def start(self):
         options = {"wait_until": title_is("App"), "wait_time": 60, "script": "document.title = 'Changed'"}

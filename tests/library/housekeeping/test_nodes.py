@@ -12,7 +12,7 @@ from tests.stored import add_pages
 from tests.web.visiting import client_for, texts
 from webmine import api
 from webmine.library.explore import profiles
-from webmine.scheduling.job import Job
+from webmine.scheduling.job import ScheduledJob
 from webmine.store.packing import compress
 from webmine.store.pages import save_sources
 from webmine.store.prepared import Source
@@ -81,7 +81,7 @@ def test_profiles_are_shared_and_the_newest_version_counts(nodes):
 
 def test_a_job_sends_the_name_of_a_saved_profile_and_the_content_of_a_file(tmp_path):
     arguments = {"url": "https://a.test/", "profile": "year7"}
-    job = Job("news", "0 0 * * *", ZoneInfo("UTC"), "site", arguments, {}, 1, tmp_path)
+    job = ScheduledJob("news", "0 0 * * *", ZoneInfo("UTC"), "site", arguments, {}, 1, tmp_path)
     assert job.arguments_to_send() == arguments
     (tmp_path / "year7").write_text("unlike: casino")
     assert "_files_0" in job.arguments_to_send()

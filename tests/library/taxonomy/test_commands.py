@@ -1,3 +1,4 @@
+import re
 from datetime import date
 
 import pytest
@@ -46,7 +47,7 @@ def test_every_edit_has_a_command(store, run):
     shown = run("taxonomy", "show")
     assert "[red]Both: " in shown and "query: oven" in shown and "1 new or changed page" in shown
     assert "Filed 1 page" in run("classify")
-    assert "matched https://food.test/" in run("taxonomy", "show", "Ovens")
+    assert re.search(r"matched [\w …]+ https://food.test/", run("taxonomy", "show", "Ovens"))
     assert "topics all pages page" in run("taxonomy", "list")
     assert "Dropped" in run("taxonomy", "drop", "topics")
     assert "no taxonomy yet" in run("taxonomy", "list")

@@ -11,6 +11,7 @@ from tests.commands import PROJECT
 from tests.searches import add_search, article
 from tests.web.hostile import COLLECTION, injected
 from tests.web.visiting import texts
+from webmine import api
 from webmine.errors import StoreError
 from webmine.library.housekeeping.local_files import file_stem
 from webmine.library.search.tiers import assign_tiers
@@ -37,12 +38,13 @@ def test_it_loads_nothing_and_hostile_text_stays_text(report):
     )
 
 
-def test_it_has_every_chart(report):
+def test_it_has_every_chart(report, hostile_store):
     drawn = figures(report)
     assert list(drawn) == ["Rank and keyword density", "Elbow curve", "Harvest rate", "Map of the documents"]
     assert sum(len(trace["x"]) for trace in drawn["Rank and keyword density"]["data"]) == 6
     assert drawn["Harvest rate"]["data"][0]["y"] == [1, 1, 0.6667]
-    assert [len(trace["x"]) for trace in drawn["Map of the documents"]["data"]] == [10, 10]
+    sizes = [category.size for category in api.load_taxonomy(hostile_store, COLLECTION).categories]
+    assert [len(trace["x"]) for trace in drawn["Map of the documents"]["data"]] == sizes == [10, 5]
 
 
 def test_it_tells_what_moved_changed_and_failed(report):

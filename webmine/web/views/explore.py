@@ -13,6 +13,7 @@ from webmine.library.prepare import storable
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import find_page
 from webmine.store.search import browsing
+from webmine.store.titles import first_line
 from webmine.text.matching.query import is_plain
 from webmine.text.messages.wording import counted
 from webmine.web.search_links import asked_criteria, search_link, state_parameter, value_parameter
@@ -51,6 +52,7 @@ def search() -> ResponseReturnValue:
         found=found,
         nearest=nearest,
         example=example,
+        example_title=example and (example.title or first_line(example.text) or example.url),
         is_plain=not problem and is_plain(criteria.query),
         filed=filed,
         problem=problem,
