@@ -21,6 +21,10 @@ MAY_3 = date(2021, 5, 3)
         ("<title>Shoreline | Tide pools</title><h1>Shoreline</h1>", "Tide pools"),
         ("<title>Pools | The Guide</title><h1>The Guide</h1><h2>Pools<a href=#pools>#</a></h2>", "Pools"),
         ("<title>Guide | Tide pools</title><h2>Guide</h2><h1>Tide pools</h1><h2>Crabs</h2>", "Tide pools"),
+        (
+            "<title>Pools — The Shore Guide</title><h1><a href=/>The Shore Guide</a></h1><h1>Pools</h1>",
+            "Pools",
+        ),
         ("<h1>C<b>#</b><a href=c.py>[src]</a><span><a href=#c>#</a></span></h1>", "C#"),
         ("<title>Pools - a short guide</title>", "Pools - a short guide"),
         ("<title>Ignored</title><meta property=og:title content='Tide pools'>", "Tide pools"),

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import accumulate
 from urllib.parse import urljoin, urlsplit
 
 from webmine.pages.markup.dom import Dom
@@ -79,9 +80,11 @@ def find_title(dom: Dom, head: Head, url: str) -> str:
     host = url.partition("//")[2].partition("/")[0].lower()
     site_names = ("", site, *host.split(".")[-2:-1])
     headings = [heading for heading in headings if _key(heading) not in site_names]
-    for heading in headings:
-        if any(_is_headline_of(heading, title) for title in declared):
-            return _headline_under(heading, dom, head.title) or heading
+    # A site's own name is often an h1 too, and may be the longer part of the title.
+    for agrees in (_opens, _is_longest_part_of):
+        for heading in headings:
+            if any(agrees(heading, title) for title in declared):
+                return _headline_under(heading, dom, head.title) or heading
     if declared:
         return _without_site(declared[0], site, _key(host))
     lesser = (_one_line(dom.text_of(element)) for element in dom.find("h2", "h3")[:1])
@@ -98,11 +101,14 @@ def _headline_under(heading: str, dom: Dom, title: str) -> str:
     return first if any(_key(dom.text_of(element)) == _key(first) for element in below) else ""
 
 
-def _is_headline_of(heading: str, title: str) -> bool:
-    """Whether the title is the heading, or the heading with a name on either side of it."""
+def _opens(heading: str, title: str) -> bool:
+    """Whether the title is the heading, or the heading with names after it."""
+    return _key(heading) in accumulate(map(_key, _TITLE_SEPARATOR.split(title)))
+
+
+def _is_longest_part_of(heading: str, title: str) -> bool:
     wanted, parts = _key(heading), [_key(part) for part in _TITLE_SEPARATOR.split(title)]
-    leading = ("".join(parts[:count]) for count in range(1, len(parts) + 1))
-    return wanted in leading or (wanted in parts and len(wanted) == max(map(len, parts)))
+    return wanted in parts and len(wanted) == max(map(len, parts))
 
 
 def _without_site(title: str, site: str, host: str) -> str:
