@@ -218,6 +218,17 @@ def test_the_unit_tells_which_sense_is_meant(either):
     assert tiers("cells", *pages, model=either, unit="Spreadsheets") == ["low", "high"]
 
 
+def test_a_page_that_is_like_one_near_the_unit_has_the_same_sense(either):
+    texts = (
+        "Exceptions in Python basics: Python raises exceptions when a statement fails, "
+        "and a Python program handles exceptions with a try statement and an except clause.",
+        "Errors that are detected during execution are called exceptions. A program handles "
+        "exceptions with a try statement, whose except clause runs when a statement fails.",
+    )
+    pages = [{"title": "Exceptions", "text": text} for text in texts]
+    assert tiers("exceptions", *pages, model=either, unit="Python basics") == ["high", "high"]
+
+
 def test_by_words_alone_the_high_tier_beats_the_engine_on_cranfield():
     searches = impact_tiers.load_searches(dataset("relevance"), "cranfield")
     size, ours, theirs = impact_tiers.compare(searches, impact_tiers.by_consensus(searches))

@@ -38,8 +38,8 @@ _FOCUSED = 0.5
 _RELEASE_NOTES = re.compile(r"what.s new in|release notes|change ?log|^(\w+\. ?)*release \d", re.IGNORECASE)
 _SHORT_TOPIC = 3  # words
 _COMPILATION = 5  # times as long as a page that it repeats
-_SENSE_GAP = 0.15
-_SAME_SENSE, _SAME_WORDS = 0.45, 0.2  # how alike two pages are, in meaning or in their share of words
+_IN_UNIT, _SENSE_GAP = 0.2, 0.15  # how near a passage is to the unit's name
+_SAME_SENSE, _SAME_WORDS = 0.45, 0.12  # how alike two pages are, in meaning or in their share of words
 
 
 @dataclass(slots=True)
@@ -205,15 +205,22 @@ def _fault_compilations(pages: list[Assessment]) -> None:
 
 
 def _fault_other_senses(unit: str, pages: list[Assessment], model: "Model | None") -> None:
-    """Mark pages that are both far from the unit and unlike the page that is nearest to it."""
-    nearest = max(pages, key=lambda page: page.unit, default=None)
+    """Mark pages that are far from the unit, and unlike every page that is near it.
+
+    Nearness to a unit's short name is a noisy signal, so it never rules a page out by itself.
+    """
+    nearest = max((page.unit for page in pages), default=0.0)
+    if nearest < _IN_UNIT:
+        return
+    least = min(_IN_UNIT, nearest / 2, nearest - _SENSE_GAP)
+    near = [page for page in pages if page.unit > least]
     for page in pages:
-        if nearest is None or page.unit > min(nearest.unit / 2, nearest.unit - _SENSE_GAP):
-            continue
-        if model and page.vector is not None and nearest.vector is not None:
-            is_alike = float(model.similarity(page.vector, nearest.vector)) >= _SAME_SENSE
-        else:
-            own, other = page.evidence.counts.keys(), nearest.evidence.counts.keys()
-            is_alike = len(own & other) >= _SAME_WORDS * min(len(own), len(other))
-        if not is_alike:
+        if page.unit <= least and not any(_are_alike(page, other, model) for other in near):
             page.fault = reasons.OTHER_SENSE.format(unit=unit)
+
+
+def _are_alike(page: Assessment, other: Assessment, model: "Model | None") -> bool:
+    if model and page.vector is not None and other.vector is not None:
+        return float(model.similarity(page.vector, other.vector)) >= _SAME_SENSE
+    own, others = page.evidence.counts.keys(), other.evidence.counts.keys()
+    return len(own & others) >= _SAME_WORDS * min(len(own), len(others))
