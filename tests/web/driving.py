@@ -19,6 +19,17 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 from tests.commands import PROJECT
 
 _PATIENCE = 120
+# A word of ordinary length that runs over two lines.
+_BROKEN_WORDS = r"""const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), found = [];
+    for (let text; (text = texts.nextNode()); ) {
+      if (!text.parentElement.checkVisibility()) continue;
+      for (const word of text.data.matchAll(/(?<!\S)[a-z]{3,15}(?=[,.]?(\s|$))/gi)) {
+        const range = new Range();
+        range.setStart(text, word.index), range.setEnd(text, word.index + word[0].length);
+        if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) found.push(word[0]);
+      }
+    }
+    return found.map((word) => `“${word}” is broken`)"""
 
 
 @contextmanager
@@ -156,6 +167,9 @@ class User:
         )
         serious = [fault for fault in found if fault["impact"] in ("serious", "critical")]
         return [f"{fault['id']}: {node['html'][:150]}" for fault in serious for node in fault["nodes"]]
+
+    def broken_words(self):
+        return self.driver.execute_script(_BROKEN_WORDS)
 
     def complaints(self):
         """Script errors, refused loads and breaches of the content security policy."""

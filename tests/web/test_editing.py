@@ -105,6 +105,16 @@ def test_a_point_of_a_trend_opens_its_pages_with_the_mouse_or_the_keys(desk, use
     assert user.text("#total") == "2 pages"
 
 
+def test_names_stay_whole_in_the_correlations_on_a_phone(desk, user):
+    fields = {"desk": "Justice Venkataramiah"}
+    judgments = {url("law", n): Document(text("law", n), f"law {n}", fields=fields) for n in range(8)}
+    add_pages(desk.store, desk.name, judgments)
+    edits.rename_category(desk.store, desk.name, 1, "Unconstitutionality")
+    desk.open("/correlations?against=desk")
+    with user.on_a_phone_in_the_dark():
+        assert user.broken_words() == []
+
+
 def test_correlations_open_on_what_differs_and_their_filters_stay_in_a_search(desk, user):
     add_pages(desk.store, desk.name, {"https://shop.law.test/": text("law", 77)})
     desk.cluster(3)

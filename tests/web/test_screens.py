@@ -22,17 +22,6 @@ FOR_A_TERMINAL = re.compile(
 UNREACHABLE = """return [...document.querySelectorAll('a, button, input, select, textarea, summary, iframe')]
     .filter((one) => one.checkVisibility() && one.tabIndex < 0 && !one.closest('.chart'))
     .map((one) => one.outerHTML)"""
-# A word of ordinary length that runs over two lines.
-BROKEN_WORDS = r"""const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), found = [];
-    for (let text; (text = texts.nextNode()); ) {
-      if (!text.parentElement.checkVisibility()) continue;
-      for (const word of text.data.matchAll(/(?<!\S)[a-z]{3,15}(?=[,.]?(\s|$))/gi)) {
-        const range = new Range();
-        range.setStart(text, word.index), range.setEnd(text, word.index + word[0].length);
-        if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) found.push(word[0]);
-      }
-    }
-    return found.map((word) => `“${word}” is broken`)"""
 # A menu that opens off the screen, under the side bar, or away from its button.
 MISPLACED_MENUS = """return [...document.querySelectorAll('main .menu')].filter((menu) => {
       menu.open = true;
@@ -108,7 +97,7 @@ def test_every_screen_is_accessible_and_fits_a_phone(user, app, screens):
             )
             if (width := user.driver.execute_script("return document.documentElement.scrollWidth")) > 375:
                 found.append(f"{width} pixels wide")
-            found += user.driver.execute_script(BROKEN_WORDS) + user.driver.execute_script(MISPLACED_MENUS)
+            found += user.broken_words() + user.driver.execute_script(MISPLACED_MENUS)
         if found:
             faults[urlsplit(address).path, address[-20:]] = found
     assert len(screens) > 20

@@ -87,6 +87,8 @@ def test_a_section_of_a_long_page_is_the_reading(either):
     assert (verdict.tier, verdict.passage.body, verdict.minutes) == ("high", TIDES, 1)
     assert verdict.passage.url_in("https://example.org/almanac") == "https://example.org/almanac#sea"
     assert verdict.reason == "Explains it under “Tides”; uses the keyword's words 4 times."
+    [verdict] = judge("tides", page | {"keyword_count": 1}, model=either)
+    assert verdict.reason.endswith("; uses a word of the keyword once.")
 
 
 def test_an_index_is_no_reading(either):

@@ -1,7 +1,6 @@
 """Why a page got its tier, in words that a teacher can check against the page."""
 
 from webmine.mining.tiers.evidence import Candidate, Evidence
-from webmine.text.messages.wording import counted
 from webmine.text.passages import Passage
 
 EXPLAINS = "Explains it"
@@ -29,8 +28,10 @@ def explain(remark: str, page: Candidate, evidence: Evidence, passage: Passage |
 
 def _use_of_words(page: Candidate, evidence: Evidence) -> str:
     """Counts whole words in the text, as the column keyword_count does."""
+    if page.keyword_count == 1:
+        return "uses a word of the keyword once"
     if page.keyword_count:
-        return f"uses the keyword's words {counted(page.keyword_count, 'time')}"
+        return f"uses the keyword's words {page.keyword_count:,} times"
     if page.keyword_count is None:
         return f"ranked {page.rank}"
     if evidence.other_forms:
