@@ -138,7 +138,7 @@ def test_the_app_the_report_and_the_command_show_who_cites_whom(law):
     assert texts(page, "#cited-by a.title") == ["M/S HARI & ORS. v. STATE"]
     for html in (client.get("/cases").text, render_report(law, "c")):
         assert texts(html, "#leading td")[0] == "RAM v. STATE"
-        assert texts(html, "#missing td")[:3] == ["Lost v. Case", "[1954] SCR 1144", "2"]
+        assert texts(html, "#missing td")[:2] == ["Lost v. Case [1954] SCR 1144", "2"]
     assert "Lost v. Case" in CliRunner().invoke(app, ["cases"]).output
     assert "Cited by 1 judgment\nSITA v. STATE" in CliRunner().invoke(app, ["cases", "ram.txt"]).output
 
