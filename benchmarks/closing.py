@@ -35,7 +35,7 @@ def main() -> None:
 
         def crawl(cluster: str) -> tuple[float, float]:
             first = next(firsts)
-            numbers = {"url": f"{site.url}/{{id}}", "first": first, "last": first + NEW_PAGES - 1}
+            numbers = {"url": f"{site.url}/{{n}}", "first": first, "last": first + NEW_PAGES - 1}
             process = webmine.start_crawl(
                 "iterate", collection=COLLECTION, cluster=cluster, render="never", **numbers
             )
