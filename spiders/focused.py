@@ -1,6 +1,6 @@
 """From a few examples of a topic to a collection on it, for a fraction of the fetches."""
 
-from collections.abc import Iterable
+import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -28,7 +28,7 @@ from webmine.library.search.keywords import clean_keyword, keyword_key
 from webmine.outcomes import NotRead, Outcome
 from webmine.store.analyses import load_analysis, save_analysis
 from webmine.store.frontier import crawls, queue
-from webmine.store.frontier.queue import NewTask, Task
+from webmine.store.frontier.queue import NewTask
 from webmine.urls import absolute_url, keys_of
 
 if TYPE_CHECKING:
@@ -121,8 +121,8 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         done = self.session.counts.total()
         return min(self.settings.getint("CONCURRENT_REQUESTS") or 100, 2 + done // 2, max(16, done // 50))
 
-    def cost_limits(self, in_flight: Iterable[Task]) -> dict[str, float]:
-        return {}
+    def cost_limit(self, cost: float) -> float:
+        return math.inf
 
     def assess(self, visit: Visit) -> None:
         from webmine.mining.focus.relevance import topic_terms

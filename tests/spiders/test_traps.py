@@ -30,3 +30,20 @@ def test_copies_are_not_charged_and_a_copy_that_lists_pages_is_followed(webmine,
     done = webmine.crawl("site", url=f"{site.url}/index?page=0", max_pages=33, cluster="no")
     assert sum(path.startswith("/view") for path in stored(store, site)) == 32
     assert "Exact copies, which max_pages does not count: 7" in done.stdout
+
+
+def test_a_trap_does_not_run_ahead_while_a_chain_of_real_pages_waits_for_each_answer(webmine, serve, store):
+    site = serve(trapped_site(40, 1, TRAPS["calendar"]))
+    webmine.crawl("site", url=f"{site.url}/p/0", max_pages=140, cluster="no")
+    assert sum(path.startswith("/p/") for path in stored(store, site)) == 40
+
+
+def test_the_views_of_like_pages_share_one_shape(webmine, serve):
+    names = [f"/wiki/{first}{second}" for first in "abcdef" for second in "aeiou"]
+
+    def wiki(asked):
+        views = [f"{asked.path}?oldid={number}" for number in range(10)]
+        return article(asked.path, [*names, *views]) if asked.path in names else None
+
+    done = webmine.crawl("site", url=serve(wiki).url + names[0], max_pages=40, cluster="no")
+    assert re.search(r"still waiting at max_pages: .*/wiki/\*\?oldid=N", done.stdout)

@@ -2,8 +2,9 @@
 
 import asyncio
 import contextlib
+import math
 import time
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -100,8 +101,8 @@ class _Feeder:
         stalled = self._stalled(unanswered)
         room = spider.most_in_flight() + len(stalled) - len(session.in_flight)
         if room > 0 and (spider.fetches_while_seeding or not was_seeding):
-            limits = spider.cost_limits(task for task in session.in_flight.values() if task.id not in stalled)
-            for task in await session.write(self._lease, room, self._room_by_host(unanswered), limits):
+            awaited = [task for task in session.in_flight.values() if task.id not in stalled]
+            for task in await session.write(self._lease, room, self._room_by_host(unanswered), awaited):
                 session.in_flight[task.id], self._leased_at[task.id] = task, time.monotonic()
                 if self.is_wanted and not session.is_stopping:
                     self._crawler.engine.crawl(spider.request_for(task))
@@ -140,7 +141,7 @@ class _Feeder:
         return room_at
 
     def _lease(
-        self, connection: Connection, wanted: int, room_at: Callable[[str], int], limits: dict[str, float]
+        self, connection: Connection, wanted: int, room_at: Callable[[str], int], awaited: list[Task]
     ) -> list[Task]:
         crawl_id, spider = self._session.crawl.id, self._spider
         if spider.max_pages is not None:
@@ -152,7 +153,15 @@ class _Feeder:
             allowed = spider.room_at(connection, host) if room > 0 else None
             return room if allowed is None else min(room, allowed)
 
-        return queue.lease(connection, crawl_id, self._session.run_id, wanted, allowed_at, limits)
+        limits: dict[str, float] = defaultdict(lambda: math.inf)
+        for task in awaited:
+            limits[task.host] = min(limits[task.host], spider.cost_limit(task.cost))
+
+        def is_in_turn(host: str, cost: float) -> bool:
+            limits[host] = min(limits[host], spider.cost_limit(cost))
+            return cost <= limits[host]
+
+        return queue.lease(connection, crawl_id, self._session.run_id, wanted, allowed_at, is_in_turn)
 
     def _close_if_over(self, connection: Connection) -> tuple[bool, bool]:
         session = self._session

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import math
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -195,9 +196,9 @@ class MiningSpider(Spider, Generic[A]):
         """How many more addresses of this host may be fetched, if there is a limit."""
         return None
 
-    def cost_limits(self, in_flight: Iterable[Task]) -> dict[str, float]:
-        """The highest cost that may be leased now, for each host that has such a limit."""
-        return {}
+    def cost_limit(self, cost: float) -> float:
+        """The highest cost that may be leased at a host while an address of this cost is unfinished."""
+        return math.inf
 
     def most_in_flight(self) -> int:
         """Besides those on the wire, some wait for their host's turn and some are read or stored."""

@@ -1,8 +1,9 @@
 """What `site` and `focused` share: which links to follow, and revisits."""
 
 import asyncio
+import math
 import re
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -115,12 +116,11 @@ class FollowingSpider(MiningSpider[A]):
     def room_at(self, connection: Connection, host: str) -> int | None:
         return self.intake.room_at(connection, host)
 
-    def cost_limits(self, in_flight: Iterable[Task]) -> dict[str, float]:
+    def cost_limit(self, cost: float) -> float:
         """A trap always has addresses ready, and would spend the budget while a real page is on its way."""
-        if self.max_pages is None or self._max_depth is not None:
-            return {}
-        lowest = sorted(((task.cost, task.host) for task in in_flight if task.cost >= 0), reverse=True)
-        return {host: cost + lead_allowed(cost) for cost, host in lowest}
+        if self.max_pages is None or self._max_depth is not None or cost < 0:
+            return math.inf
+        return cost + lead_allowed(cost)
 
     async def _parse_sitemap(self, response: Response) -> AsyncIterator[Visit]:
         visit = visit_of(response.meta[TASK], response)

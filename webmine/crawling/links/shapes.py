@@ -44,6 +44,17 @@ def shape_name(url: str) -> str:
     return f"{path}?{_kind_of(name)}={kind}" + "&*" * min(len(others), _COUNTED_PARAMETERS - 1)
 
 
+def view_name(url: str, page_shape: str) -> str:
+    """Return the shape of a page's link to itself with a query. In a folder, all pages' views are alike.
+
+    >>> view_name("https://a.example/wiki/Bees?action=edit", "/wiki/*")
+    '/wiki/*?action=*'
+    """
+    path = page_shape.removesuffix(_OTHERS).partition("?")[0]
+    own_path, _, query = shape_name(url).partition("?")
+    return f"{path if own_path.count('/') > 1 else own_path}?{query}"
+
+
 def _kind_of(segment: str) -> str:
     """A word stays, with N for its numbers. A phrase or a random token becomes a star."""
     if len(segment) > 30 or _TOKEN.fullmatch(segment) or len(_LETTERS.findall(segment)) > 1:
@@ -112,7 +123,7 @@ class HostShapes:
         if name in self.shapes:
             return name
         if len(self.shapes) >= _MOST_SHAPES and parent != ROOT:
-            return parent
+            return parent.removesuffix(_OTHERS) + _OTHERS  # apart from the parent, which may be the real site
         if sum(shape.parent == parent for shape in self.shapes.values()) >= _MOST_CHILDREN:
             return parent + _OTHERS
         return name

@@ -4,10 +4,18 @@ from collections import Counter
 from typing import NamedTuple
 
 from webmine.crawling.links.novelty import FRESH
-from webmine.crawling.links.shapes import ROOT, HostShapes, Shape, is_plain, lead_allowed, shape_name
+from webmine.crawling.links.shapes import (
+    ROOT,
+    HostShapes,
+    Shape,
+    is_plain,
+    lead_allowed,
+    shape_name,
+    view_name,
+)
 from webmine.items import Visit
 from webmine.outcomes import Outcome
-from webmine.store.frontier.queue import NewTask
+from webmine.store.frontier.queue import NewTask, Task
 from webmine.urls import host_of
 
 _LEAST_LISTED = 3  # the new links that make a copy a listing after all
@@ -41,7 +49,7 @@ class Sharing:
         own.pending = max(own.pending - (task.outcome is None), 0)
         host.now, host.fetched = max(host.now, task.cost), host.fetched + 1
         new = {found.url: found for found in reversed(visit.found) if found.url not in self._seen}
-        links = [self._link(found, host, own_name) for found in reversed(new.values())]
+        links = [self._link(found, task, own_name) for found in reversed(new.values())]
         kept = self._judge(visit, is_copy, own, links) if visit.reading else links
         for link in kept:
             parent = own_name if link.host is host else ROOT
@@ -53,9 +61,13 @@ class Sharing:
             self._seen.add(link.task.url)
         return Counter(host_of(one.task.url) + one.name for one in links if one.task.url not in self._seen)
 
-    def _link(self, task: NewTask, source: HostShapes, source_name: str) -> _Link:
+    def _link(self, task: NewTask, source: Task, source_name: str) -> _Link:
         host = self._hosts[host_of(task.url)]
-        return _Link(task, host, host.place(shape_name(task.url), source_name if host is source else ROOT))
+        if host is not self._hosts[source.host]:
+            return _Link(task, host, host.place(shape_name(task.url), ROOT))
+        is_view = task.url.startswith(source.url.partition("?")[0] + "?")
+        name = view_name(task.url, source_name) if is_view else shape_name(task.url)
+        return _Link(task, host, host.place(name, source_name))
 
     def _judge(self, visit: Visit, is_copy: bool, own: Shape, links: list[_Link]) -> list[_Link]:
         host, new_text = self._hosts[visit.task.host], 0 if is_copy else visit.new_text

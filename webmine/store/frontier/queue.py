@@ -1,7 +1,7 @@
 """The frontier as a queue: add addresses, lease the cheapest, acknowledge them."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from functools import cache
@@ -121,19 +121,19 @@ def lease(
     run_id: int,
     wanted: int,
     room_at: Callable[[str], int],
-    cost_limits: Mapping[str, float] | None = None,
+    is_in_turn: Callable[[str, float], bool] = lambda _host, _cost: True,
 ) -> list[Task]:
     """Up to `wanted` of the cheapest waiting addresses.
 
-    Of each host at most `room_at(host)` are taken, and none that costs more than its limit, if it has one.
+    Of each host at most `room_at(host)` are taken, and only those for which `is_in_turn(host, cost)`.
     """
     taken: list[Task] = []
     by_host: Counter[str] = Counter()
-    candidates, limits = _candidates(connection, crawl_id), cost_limits or {}
+    candidates = _candidates(connection, crawl_id)
     while len(taken) < wanted:
         chosen: dict[int, str] = {}
         for task_id, host, cost in candidates:
-            if by_host[host] < room_at(host) and cost <= limits.get(host, cost):
+            if by_host[host] < room_at(host) and is_in_turn(host, cost):
                 by_host[host] += 1
                 chosen[task_id] = host
                 if len(taken) + len(chosen) == wanted:

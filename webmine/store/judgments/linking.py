@@ -63,7 +63,6 @@ def _link_citations(connection: Connection, collection: str, judgments: Sequence
 
 
 def _merge_judges(connection: Connection, collection: str, judgments: Sequence[Row[Any]]) -> None:
-
     benches = [(printed_bench(page.fields), page.published and page.published.year) for page in judgments]
     index = Index(connection, collection)
     for page, judges in zip(judgments, merge_benches(benches), strict=True):
