@@ -20,6 +20,7 @@ from webmine.library.explore.attributes import attribute_values
 from webmine.library.explore.case_law import case_law
 from webmine.pages.document import Document
 from webmine.pages.judgments.judgment import read_judgment
+from webmine.store.judgments import linking
 from webmine.store.pages import delete_pages
 from webmine.web.reports.report import render_report
 
@@ -174,3 +175,22 @@ def test_a_scan_imported_without_tesseract_is_read_later(store, tmp_path, monkey
     [row] = exported(store, "pages", tmp_path)
     assert (row["title"], row["published"]) == ("HILL TEA ESTATES v. STATE OF KERALA", "1995-03-03")
     assert (row["fields"]["judges"], row["fields"]["ocr"]) == (["K. Ramaswamy", "S.C. Sen"], "page 1")
+
+
+def test_others_can_write_while_judgments_are_indexed_under_their_merged_judges(store, tmp_path, monkeypatch):
+    indexed, terms_of = [], linking.language_and_terms
+
+    def beside_another_writer(title, *rest):
+        with closing(sqlite3.connect(store.url.database, timeout=0)) as other:
+            other.execute("BEGIN IMMEDIATE")
+        indexed.append(title)
+        return terms_of(title, *rest)
+
+    monkeypatch.setattr(linking, "language_and_terms", beside_another_writer)
+    benches = {
+        f"http://a.test/{n}": Document("Dismissed.", fields={"bench": ["RAY, A.N."]}) for n in range(150)
+    }
+    add_pages(store, "c", benches)
+    linking.link_judgments(store, "c")
+    assert len(indexed) == 150
+    assert {tuple(row["fields"]["judges"]) for row in exported(store, "pages", tmp_path)} == {("A.N. Ray",)}

@@ -1,7 +1,7 @@
 """The work that needs all of a collection's judgments: linking their citations, and merging their judges."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, Select, bindparam, delete, select, update
 
@@ -10,9 +10,16 @@ from webmine.pages.judgments.judges import merge_benches
 from webmine.store.database import Store
 from webmine.store.fulltext.index import Index
 from webmine.store.judgments.schema import citations, unlinked_judgments
-from webmine.store.prepared import language_and_terms
+from webmine.store.prepared import Terms, language_and_terms
 from webmine.store.schema import pages
 from webmine.text.tokens import tokenize
+
+_BATCH_PAGES = 100
+
+
+class _Merged(NamedTuple):
+    stored_at: float
+    fields: dict[str, Any]
 
 
 def link_judgments(store: Store, collection: str) -> None:
@@ -20,6 +27,13 @@ def link_judgments(store: Store, collection: str) -> None:
     with store.read() as connection:
         if connection.scalar(_waiting(collection).limit(1)) is None:
             return
+        batches = _with_other_judges(_judgments(connection, collection))
+    # Indexing thousands of judgments again takes minutes, for which other writers must not wait.
+    for batch in batches:
+        with store.read() as connection:
+            terms = _terms_of(connection, batch)
+        with store.write() as connection:
+            _save_judges(connection, collection, batch, terms)
     with store.write() as connection:
         link_in(connection, collection)
 
@@ -28,11 +42,16 @@ def link_in(connection: Connection, collection: str) -> None:
     waiting = unlinked_judgments.c.page_id.in_(_waiting(collection))
     if not connection.execute(delete(unlinked_judgments).where(waiting)).rowcount:
         return
+    judgments = _judgments(connection, collection)
+    _link_citations(connection, collection, judgments)
+    for batch in _with_other_judges(judgments):
+        _save_judges(connection, collection, batch, _terms_of(connection, batch))
+
+
+def _judgments(connection: Connection, collection: str) -> list[Row[Any]]:
     query = select(*pages.c["id", "published", "stored_at", "fields"]).where(pages.c.collection == collection)
     originals_first = query.order_by(pages.c.duplicate_of.is_not(None), pages.c.id)
-    judgments = [page for page in connection.execute(originals_first) if is_judgment(page.fields)]
-    _link_citations(connection, collection, judgments)
-    _merge_judges(connection, collection, judgments)
+    return [page for page in connection.execute(originals_first) if is_judgment(page.fields)]
 
 
 def _waiting(collection: str) -> Select[Any]:
@@ -62,12 +81,33 @@ def _link_citations(connection: Connection, collection: str, judgments: Sequence
         connection.execute(update(citations).where(*place), changed)
 
 
-def _merge_judges(connection: Connection, collection: str, judgments: Sequence[Row[Any]]) -> None:
+def _with_other_judges(judgments: Sequence[Row[Any]]) -> list[dict[int, _Merged]]:
+    """Return, in batches and by page, the judgments whose judges change when all names are merged."""
     benches = [(printed_bench(page.fields), page.published and page.published.year) for page in judgments]
-    index = Index(connection, collection)
-    for page, judges in zip(judgments, merge_benches(benches), strict=True):
-        if judges and judges != page.fields.get("judges"):
-            fields = page.fields | {"judges": judges}
-            changed = update(pages).filter_by(id=page.id, stored_at=page.stored_at).values(fields=fields)
-            for title, text in connection.execute(changed.returning(pages.c.title, pages.c.text)).all():
-                index.add({page.id: language_and_terms(title, text, tokenize(text), fields)[1]})
+    changed = [
+        (page.id, _Merged(page.stored_at, page.fields | {"judges": judges}))
+        for page, judges in zip(judgments, merge_benches(benches), strict=True)
+        if judges and judges != page.fields.get("judges")
+    ]
+    return [dict(changed[start : start + _BATCH_PAGES]) for start in range(0, len(changed), _BATCH_PAGES)]
+
+
+def _terms_of(connection: Connection, batch: dict[int, _Merged]) -> dict[int, Terms]:
+    texts = connection.execute(select(*pages.c["id", "title", "text"]).where(pages.c.id.in_(batch)))
+    return {
+        page_id: language_and_terms(title, text, tokenize(text), batch[page_id].fields)[1]
+        for page_id, title, text in texts
+    }
+
+
+def _save_judges(
+    connection: Connection, collection: str, batch: dict[int, _Merged], terms: dict[int, Terms]
+) -> None:
+    """A page that has been stored again since it was read is left for the next linking."""
+    saved = {}
+    for page_id, (stored_at, fields) in batch.items():
+        unchanged = update(pages).filter_by(id=page_id, stored_at=stored_at)
+        if connection.execute(unchanged.values(fields=fields)).rowcount:
+            saved[page_id] = terms[page_id]
+    if saved:
+        Index(connection, collection).add(saved)
