@@ -50,3 +50,9 @@ def test_extract_fetches_addresses_as_a_crawl_does(webmine, serve):
     assert [row["error"].partition(":")[0] for row in rows[2:]] == ["robots", "HTTP 404", "bad address"]
     assert done.returncode == 1 and not webmine.directory.exists()
     assert {asked.path for asked in site.log} == {*routes, "/gone"}
+
+
+def test_extract_warns_of_a_page_that_stands_in_for_another(webmine, tmp_path):
+    (tmp_path / "a.html").write_text("<p>We and our partners use cookies to count visits.<button>Accept")
+    done = webmine.run("extract", tmp_path / "a.html")
+    assert "consent wall" in done.stderr and "our partners" in done.stdout

@@ -50,6 +50,7 @@ def extract(
             if as_json:
                 print(json.dumps(_as_object(source, Document("")) | {"error": str(error)}))
             continue
+        _warn_of_a_stand_in(source, document)
         if as_json:
             print(json.dumps(_as_object(source, document), default=as_dict))
         else:
@@ -81,6 +82,13 @@ def _reader(given: list[str], keep: Keep, markdown: bool) -> Callable[[str], Doc
         return read_source(page.body, page.url, page.content_type, options, markdown=markdown).document
 
     return read
+
+
+def _warn_of_a_stand_in(source: str, document: Document) -> None:
+    from webmine.pages.sources import ReadSource
+
+    if problem := ReadSource(document, document).problem(len(document.text.split())):
+        typer.echo(printable(f"{source}: {problem}. A crawl would not keep it."), err=True)
 
 
 def _as_object(source: str, document: Document) -> dict[str, object]:
