@@ -20,7 +20,9 @@ from webmine.outcomes import Outcome
 from webmine.web.app import create_app
 
 FIRST_STORE = Path(__file__).parents[1] / "store" / "released" / "0001.db.xz"
-TABLES = {"results": "lists", "pages": "notes", "records": "notes", "runs": "notes", "fetches": "notes"}
+TABLES = {"results": "lists"} | dict.fromkeys(
+    ("pages", "records", "runs", "fetches", "passages", "citations", "changes", "versions"), "notes"
+)
 
 
 def commands(group, prefix="webmine"):
