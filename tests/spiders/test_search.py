@@ -9,7 +9,6 @@ from tests.pdfs import make_pdf
 from tests.servers import Reply, page, redirect
 from tests.spiders.helpers import article, prose, searx
 from tests.stored import add_pages
-from webmine import __version__
 
 PLAIN = {"cluster": "no", "engine": "searxng"}
 
@@ -70,7 +69,7 @@ def test_every_result_keeps_its_rank_and_gets_its_outcome(webmine, serve):
     assert "/secret" not in site.fetched()
     assert elsewhere.log == []
     assert {asked.headers["User-Agent"] for asked in site.log + engine.log} == {
-        f"webmine/{__version__} (web content miner; ops@school.example)"
+        "webmine/1.1.0 (web content miner; ops@school.example)"
     }
     assert "Answered by searxng" in done.stdout
     assert "Traceback" not in done.stderr

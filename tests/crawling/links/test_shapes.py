@@ -30,7 +30,7 @@ def test_shapes_stay_few_whatever_the_addresses_and_survive_the_store():
         parent = rng.choice(names)
         names.append(host.place(shape_name(f"http://a.example/{path}"), parent))
         host.open(names[-1], parent, page).pending += 1
-    assert len(host.shapes) <= 2 * 230  # each may have its "and others"
+    assert len(host.shapes) <= 230
     assert HostShapes.load(json.loads(json.dumps(host.dump()))) == host
     assert host.steps().keys() == host.shapes.keys()
     assert min(host.steps().values()) == 1

@@ -123,7 +123,7 @@ class HostShapes:
         if name in self.shapes:
             return name
         if len(self.shapes) >= _MOST_SHAPES and parent != ROOT:
-            return parent.removesuffix(_OTHERS) + _OTHERS  # apart from the parent, which may be the real site
+            return parent
         if sum(shape.parent == parent for shape in self.shapes.values()) >= _MOST_CHILDREN:
             return parent + _OTHERS
         return name
