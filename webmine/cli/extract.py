@@ -88,7 +88,7 @@ def _warn_of_a_stand_in(source: str, document: Document) -> None:
     from webmine.pages.sources import ReadSource
 
     if problem := ReadSource(document, document).problem(len(document.text.split())):
-        typer.echo(printable(f"{source}: {problem}. A crawl would not keep it."), err=True)
+        typer.echo(printable(f"{source}: {problem}."), err=True)
 
 
 def _as_object(source: str, document: Document) -> dict[str, object]:
