@@ -1,4 +1,4 @@
-"""A site of sections and named pages, with traps woven into it. The crawler was not tuned on these."""
+"""A site of sections and named pages, with traps woven into it. Only the last was tuned on."""
 
 import random
 import secrets
