@@ -15,7 +15,7 @@ from webmine.store.schema import sources
 logger = logging.getLogger(__name__)
 
 # The newest revision. Known here so that opening a current store need not import Alembic.
-FORMAT = "0002"
+FORMAT = "0003"
 _MIGRATION_LOCK = 0x7765626D
 
 

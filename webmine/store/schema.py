@@ -18,6 +18,8 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    select,
+    text,
 )
 
 metadata = MetaData(
@@ -31,6 +33,7 @@ metadata = MetaData(
 
 # SQLite numbers rows by itself only for a key declared as INTEGER, which is 64 bits wide there.
 _WIDE_ID = BigInteger().with_variant(Integer, "sqlite")
+_HAS_GONE = text("gone_at IS NOT NULL")
 
 # Pages that were read. A page keeps its id when it is read again, and no id is ever reused.
 pages = Table(
@@ -46,6 +49,7 @@ pages = Table(
     Column("label", Text),
     Column("stored_at", Double, nullable=False),
     Column("language", Text),  # ISO 639-1; empty if the text is too short to tell
+    Column("gone_at", Double),  # when its site was found to have it no more
     Column("duplicate_of", Text),  # the URL of the earlier page that this one copies
     Column("digest", Text, nullable=False),  # of the text
     Column("signature", LargeBinary, nullable=False),  # for finding near-duplicates
@@ -54,8 +58,14 @@ pages = Table(
     UniqueConstraint("collection", "url"),
     Index(None, "collection", "id", "published", "site"),
     Index(None, "collection", "language"),
+    Index(None, "gone_at", sqlite_where=_HAS_GONE, postgresql_where=_HAS_GONE),
     sqlite_autoincrement=True,
 )
+
+# From the index, since SQLite has to pass a row's whole text to reach `gone_at`.
+_gone = pages.alias("gone")
+gone_page_ids = select(_gone.c.id).where(_gone.c.gone_at.is_not(None))
+is_live = pages.c.id.not_in(gone_page_ids)
 
 # Compressed JSON (see packing.py).
 page_parts = Table(

@@ -1,6 +1,6 @@
 """The history of a collection. All that quotes a page is deleted with that page."""
 
-from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, Table, Text
 
 from webmine.store.schema import metadata
 
@@ -22,6 +22,7 @@ page_versions = Table(
     Column("title", Text, nullable=False),
     Column("replaced_at", Double, nullable=False),
     Column("text", LargeBinary, nullable=False),  # compressed
+    Column("fields", JSON(none_as_null=True)),  # empty in versions that were kept without them
 )
 
 # One for each run that did the closing step, with or without news.
