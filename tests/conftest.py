@@ -14,6 +14,7 @@ _SLOW_FIXTURES = {"chromium", "postgres", "serve", "webmine", "wheel"}
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: needs a browser, a server, a process or the benchmark data")
+    Webmine.in_process = True
 
 
 @pytest.hookimpl(tryfirst=True)
