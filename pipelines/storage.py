@@ -12,6 +12,7 @@ from webmine.items import PageInProgress, Visit
 from webmine.outcomes import Outcome
 from webmine.store import pages
 from webmine.store.changes.uncompared import save_crawled_pages
+from webmine.store.housekeeping.unfinished import erase_pages
 
 from .base import PagePipeline
 
@@ -44,7 +45,7 @@ class StoragePipeline(PagePipeline):
             if visit.page:
                 visit.frontier_row["page_id"] = page_ids[visit.page.url]
             elif visit.deletes_page and (page_id := self._stored_id(connection, visit)):
-                pages.delete_pages(connection, [page_id])
+                erase_pages(connection, [page_id])
 
     def _stored_id(self, connection: Connection, visit: Visit) -> int | None:
         if visit.outcome != Outcome.BLOCKED:

@@ -19,13 +19,22 @@ KeepOption = Annotated[Literal["main", "all"], typer.Option(help="The main text,
 console = Console(markup=False, highlight=False, emoji=False)
 
 
+def open_store() -> "Store":
+    """The store, with any tidying finished that was cut short."""
+    from webmine.library.housekeeping.finishing import finish_interrupted
+    from webmine.store.database import Store
+
+    store = Store()
+    finish_interrupted(store)
+    return store
+
+
 @contextmanager
 def open_collection(name: str | None) -> Iterator[tuple["Store", str]]:
     """The store, and the name of a collection that exists in it."""
-    from webmine.store.database import Store
     from webmine.store.pages import choose_collection
 
-    with Store() as store:
+    with open_store() as store:
         with store.read() as connection:
             collection = choose_collection(connection, name)
         yield store, collection

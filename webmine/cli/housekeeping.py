@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Table
 
-from webmine.cli.common import CollectionOption, console
+from webmine.cli.common import CollectionOption, console, open_store
 from webmine.display.cells import plain
 from webmine.errors import InputError
 from webmine.text.messages.terminal import printable
@@ -27,7 +27,7 @@ def list_collections() -> None:
     """Show every collection, with its size."""
     from webmine.library.housekeeping.collections import list_collections
 
-    with _open_store() as store:
+    with open_store() as store:
         found = list_collections(store)
     table = Table("Collection", "Pages", "Words", "Updated", box=None)
     table.columns[0].overflow = "fold"
@@ -45,7 +45,7 @@ def rename(old: str, new: str) -> None:
     """Rename a collection. Its crawls go on, with their history, under the new name."""
     from webmine.web.tidying import rename_collection
 
-    with _open_store() as store:
+    with open_store() as store:
         tidied = rename_collection(store, old, new)
     _say(f"Renamed {old!r} to {new.strip()!r}.", *tidied.notes)
 
@@ -55,7 +55,7 @@ def delete(name: str, yes: YesOption = False) -> None:
     """Delete a collection for good, with its sets, categories, runs and reports."""
     from webmine.library.housekeeping.collections import delete_collection, idle_size
 
-    with _open_store() as store:
+    with open_store() as store:
         if not yes:
             with store.write() as connection:
                 size = idle_size(connection, name)
@@ -69,7 +69,7 @@ def compact() -> None:
     """Give the store's free space back to the disk, where deleting could not."""
     from webmine.store.housekeeping.space import free_space
 
-    with _open_store() as store:
+    with open_store() as store:
         if cause := free_space(store, always=True):
             raise InputError(cause)
     _say("The store is compacted.")
@@ -85,7 +85,7 @@ def remove(
     from webmine.library.housekeeping.removing import count_removable
     from webmine.web.tidying import remove_pages
 
-    with _open_store() as store:
+    with open_store() as store:
         name = _choose(store, collection)
         if not yes and (site or sys.stdin.isatty()):  # a script that names each page has been exact
             size = count_removable(store, name, urls or [], site=site)
@@ -108,7 +108,7 @@ def allow(
     """Let the next crawl store removed pages or sites again."""
     from webmine.library.housekeeping.removing import allow_again, list_removed
 
-    with _open_store() as store:
+    with open_store() as store:
         name = _choose(store, collection)
         removed = list_removed(store, name)
         if not removed and not names:
@@ -125,7 +125,7 @@ def list_profiles() -> None:
     """Show the names of the saved profiles."""
     from webmine.library.explore.profiles import list_profiles
 
-    with _open_store() as store:
+    with open_store() as store:
         _say(*list_profiles(store) or ["No profile is saved. `webmine profile save NAME FILE` saves one."])
 
 
@@ -135,7 +135,7 @@ def show(name: str) -> None:
     from webmine.library.explore.profiles import load_profile
     from webmine.pages.filter.profile_file import format_profile
 
-    with _open_store() as store:
+    with open_store() as store:
         _say(*format_profile(load_profile(store, name)).splitlines())
 
 
@@ -145,7 +145,7 @@ def save(name: str, file: Path) -> None:
     from webmine.library.explore.profiles import list_profiles, save_profile
     from webmine.pages.filter.profile_file import read_profile
 
-    with _open_store() as store:
+    with open_store() as store:
         verb = "Replaced" if name in list_profiles(store) else "Saved"
         save_profile(store, name, read_profile(file))
     _say(f"{verb} the profile {name!r}.")
@@ -156,15 +156,9 @@ def delete_profile(name: str) -> None:
     """Delete a saved profile, for every node."""
     from webmine.library.explore.profiles import delete_profile
 
-    with _open_store() as store:
+    with open_store() as store:
         delete_profile(store, name)
     _say(f"Deleted the profile {name!r}.")
-
-
-def _open_store() -> "Store":
-    from webmine.store.database import Store
-
-    return Store()
 
 
 def _choose(store: "Store", name: str | None) -> str:

@@ -27,10 +27,25 @@ P = ParamSpec("P")
 T = TypeVar("T")
 _GLANCE_SECONDS = 0.2
 _MAX_RECORDED_ARGUMENT = 20_000
+_MOST_WARNINGS = 20
+_WARNING = "Warning: "  # begins a line of the summary
 
 
 class Postponed(Exception):
     """The run is ending. The address stays in the frontier for the next one."""
+
+
+class _LoggedWarnings(logging.Handler):
+    """Keeps the first different warnings of our own code."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.messages: dict[str, None] = {}
+
+    def emit(self, record: logging.LogRecord) -> None:
+        is_ours = record.name.partition(".")[0] in ("webmine", "spiders", "pipelines")
+        if is_ours and record.levelno == logging.WARNING and len(self.messages) < _MOST_WARNINGS:
+            self.messages[record.getMessage()] = None
 
 
 class Session:
@@ -57,6 +72,8 @@ class Session:
             if "cookie" in key.lower() and not os.path.isfile(os.path.expanduser(shown[key])):
                 shown[key] = "***"  # the cookies themselves, typed in place of their file
         self.run_id = self.write_now(runs.start_run, spider, shown["collection"], shown, job)
+        self._logged = _LoggedWarnings()
+        logging.getLogger().addHandler(self._logged)
 
     @property
     def is_stopping(self) -> bool:
@@ -130,6 +147,10 @@ class Session:
     def end(self) -> None:
         """Record the true outcome. If even that fails, the next run finds this one dead."""
         self._thread.shutdown()
+        logging.getLogger().removeHandler(self._logged)
+        lines = (line for line in self.summary if isinstance(line, str))
+        told = [line.removeprefix(_WARNING) for line in lines if line.startswith(_WARNING)]
+        warnings = dict.fromkeys(map(_recordable, [*told, *self._logged.messages]))
         status = runs.Status.FINISHED if self.is_complete else runs.Status.STOPPED
         with contextlib.suppress(StoreError):
             self.write_now(
@@ -139,6 +160,7 @@ class Session:
                 counts=dict(self.counts),
                 remaining=self.remaining,
                 error=self.failure,
+                warnings=list(warnings),
             )
         self.store.close()
 

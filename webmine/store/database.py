@@ -177,3 +177,4 @@ def _create_engine(url: URL) -> Engine:
 def _configure_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
     connection.isolation_level = None  # Store.write() begins transactions itself
     connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON")
+    connection.execute("PRAGMA secure_delete=ON")  # a large file is not rewritten after each removal

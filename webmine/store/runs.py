@@ -4,12 +4,14 @@ import os
 import socket
 import sys
 import zlib
+from collections.abc import Mapping
+from contextlib import suppress
 from enum import StrEnum
 from functools import cache
 from typing import Any
 
 import psutil
-from sqlalchemy import Connection, Row, func, insert, select, update
+from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from webmine.store.database import is_sqlite, now
 from webmine.store.frontier import hosts, queue
@@ -17,6 +19,7 @@ from webmine.store.schema import runs
 
 DEFAULT_LEASE_SECONDS = 30.0
 _COLLECTION_LOCKS = 0x7765626D
+_RESERVED = " (starting)"  # after the job's id
 
 
 class Status(StrEnum):
@@ -31,6 +34,8 @@ def start_run(
     connection: Connection, spider: str, collection: str, arguments: dict[str, str], job: str | None
 ) -> int:
     lock_collection(connection, collection, shared=True)
+    if job:
+        drop_reservation(connection, job)
     started = insert(runs).values(
         job=job,
         spider=spider,
@@ -45,6 +50,38 @@ def start_run(
         process_started_at=_own_start(os.getpid()),
     )
     return connection.execute(started.returning(runs.c.id)).scalar_one()
+
+
+def reserve_run(connection: Connection, spider: str, arguments: dict[str, str], job: str, pid: int) -> None:
+    """Stand in for the run of a process that is still starting, so that its collection counts as in use."""
+    run_id = start_run(connection, spider, arguments["collection"], arguments, job + _RESERVED)
+    started_at = _start_of(psutil.Process(pid))
+    connection.execute(update(runs).filter_by(id=run_id).values(pid=pid, process_started_at=started_at))
+
+
+def drop_reservation(connection: Connection, job: str) -> None:
+    connection.execute(delete(runs).filter_by(job=job + _RESERVED))
+
+
+def find_run(connection: Connection, job: str) -> dict[str, Any] | None:
+    """The job's run, or what stands in for it."""
+    found = connection.execute(select(runs).where(runs.c.job.in_((job, job + _RESERVED)))).first()
+    return _as_listed(found) if found else None
+
+
+def job_to_stop(run: Mapping[str, Any]) -> str | None:
+    """The run's job, if `stop_run` can reach it. A crawl in someone's terminal or program has none."""
+    is_here = run["status"] == Status.RUNNING and run["machine"] == socket.gethostname()
+    return run["job"].removesuffix(_RESERVED) if is_here and run["job"] else None
+
+
+def stop_run(connection: Connection, job: str) -> bool:
+    """Ask a job's process to stop and keep what it has. False if it cannot be asked from here."""
+    if (run := find_run(connection, job)) and job_to_stop(run):  # so the id is still that process's
+        with suppress(psutil.Error):
+            psutil.Process(run["pid"]).terminate()
+            return True
+    return False
 
 
 def lock_collection(connection: Connection, collection: str, *, shared: bool = False) -> None:
@@ -69,7 +106,8 @@ def release_dead_runs(connection: Connection, lease_seconds: float = DEFAULT_LEA
     """Hand on what dead runs hold. A death on this machine is seen at once, one elsewhere by its silence."""
     silence = (now(connection) - runs.c.seen_at).label("silence")
     for run in connection.execute(select(runs, silence).where(runs.c.status == Status.RUNNING)).all():
-        if run.silence > lease_seconds or _is_gone_from_this_machine(run):
+        is_starting_here = (run.job or "").endswith(_RESERVED) and run.machine == socket.gethostname()
+        if (run.silence > lease_seconds and not is_starting_here) or _is_gone_from_this_machine(run):
             unheard = (runs.c.id == run.id) & (runs.c.seen_at == run.seen_at)
             cause = "The process ended without a word. Run the same command to go on."
             if connection.execute(
@@ -88,12 +126,12 @@ def list_runs(connection: Connection, collection: str | None = None) -> list[dic
     query = select(runs).order_by(runs.c.id.desc())
     if collection is not None:
         query = query.where(runs.c.collection == collection)
-    return [
-        {**run._mapping, "status": Status.DIED}
-        if run.status == Status.RUNNING and _is_gone_from_this_machine(run)
-        else dict(run._mapping)
-        for run in connection.execute(query)
-    ]
+    return list(map(_as_listed, connection.execute(query)))
+
+
+def _as_listed(run: Row[Any]) -> dict[str, Any]:
+    is_dead = run.status == Status.RUNNING and _is_gone_from_this_machine(run)
+    return {**run._mapping, "status": Status.DIED if is_dead else run.status}
 
 
 def _let_go(connection: Connection, run_id: int) -> None:

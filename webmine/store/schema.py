@@ -199,6 +199,7 @@ runs = Table(
     Column("machine", Text, nullable=False),
     Column("pid", Integer, nullable=False),
     Column("process_started_at", Double, nullable=False),
+    Column("warnings", JSON(none_as_null=True)),
 )
 
 # Up to when each job of a timetable has been submitted, or left out.

@@ -17,7 +17,14 @@ from webmine.store.frontier import crawls, queue
 from webmine.store.tables import all_tables, rows_of
 
 # A table belongs here only if it holds nothing of any one collection.
-SHARED_TABLES = {"hosts", "timetable_marks", "webhook_calls", "profiles", "report_copies"}
+SHARED_TABLES = {
+    "hosts",
+    "timetable_marks",
+    "webhook_calls",
+    "profiles",
+    "report_copies",
+    "unfinished_tidyings",
+}
 BEES = "Bees make honey from nectar, and the queen lays eggs in the wax cells of the hive."
 ZORBS = "Zorbling is rolling downhill inside a plastic quuxball, harnessed and screaming."
 

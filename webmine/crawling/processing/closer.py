@@ -8,6 +8,7 @@ from webmine.crawling.processing import signals
 from webmine.crawling.spider import MiningSpider
 from webmine.errors import WebmineError
 from webmine.library.duplicates import fold_aliases
+from webmine.library.housekeeping.finishing import finish_tidying
 from webmine.store import runs
 from webmine.store.frontier import crawls
 
@@ -36,6 +37,7 @@ class Closer:
         is_whole = session.is_complete and not session.failure
         session.attempt("comparison of changed pages", self._spider.recorder.notice_guard.settle)
         session.attempt("folding of aliases", lambda: fold_aliases(session.store, session.crawl.id))
+        session.attempt("tidying after deleted pages", self._tidy)
         session.attempt("count of outcomes", self._count)
         session.attempt("closing analysis", lambda: signals.send(session.crawler, signals.crawl_ended))
         if is_whole:
@@ -43,6 +45,10 @@ class Closer:
 
     def _beat(self) -> None:
         self._session.write_now(runs.update_run, self._session.run_id, runs.Status.RUNNING)
+
+    def _tidy(self) -> None:
+        store, collection = self._session.store, self._spider.arguments.collection
+        self._session.summary += finish_tidying(store, collection, renews_analyses=False)
 
     def _count(self) -> None:
         session = self._session

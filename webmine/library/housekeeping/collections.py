@@ -1,17 +1,20 @@
 """List, rename and delete collections."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from pathlib import Path
 
 from sqlalchemy import Connection, func, select
 
 from webmine.errors import InputError
-from webmine.library.housekeeping import local_files
-from webmine.library.housekeeping.other_nodes import delete_stale_copies, outdate_copies
+from webmine.library.housekeeping import local_files, uploads
+from webmine.library.housekeeping.finishing import delete_derived_files, finish_interrupted, finish_tidying
+from webmine.library.housekeeping.other_nodes import delete_stale_copies
 from webmine.store.database import Store
 from webmine.store.housekeeping.collections import claim_idle, collection_names, delete_rows, rename_rows
-from webmine.store.housekeeping.space import free_space
+from webmine.store.housekeeping.unfinished import note_unfinished
 from webmine.store.runs import Status, list_runs
 from webmine.store.schema import pages, runs
 
@@ -34,6 +37,7 @@ class Tidied:
 
 
 def list_collections(store: Store) -> list[Collection]:
+    finish_interrupted(store)
     delete_stale_copies(store)
     totals = select(
         pages.c.collection, func.count(), func.sum(pages.c.word_count), func.max(pages.c.stored_at)
@@ -66,6 +70,7 @@ def rename_collection(store: Store, collection: str, new: str) -> Tidied:
     new = new.strip()
     if not new or len(new) > MAX_NAME_LENGTH or not new.isprintable():
         raise InputError(f"A collection's name has 1 to {MAX_NAME_LENGTH} printable characters.")
+    finish_interrupted(store)
     with store.write() as connection:
         size = idle_size(connection, collection)
         claim_idle(connection, new)
@@ -73,28 +78,35 @@ def rename_collection(store: Store, collection: str, new: str) -> Tidied:
             raise InputError(
                 f"There is a collection {new!r} already. Choose another name, or delete that one."
             )
-        stale = local_files.derived_files(store, connection, collection)
-        notes = outdate_copies(store, connection, collection)
+        notes = delete_derived_files(store, connection, collection)
         if connection.scalar(select(runs.c.id).filter_by(collection=collection).limit(1)):
             notes.append(
                 f"Give its crawls collection={new} from now on, in timetables too. "
                 "With the old name they would start a new collection."
             )
         rename_rows(connection, collection, new)
-    scans = local_files.scans_folder(store, collection)
-    with suppress(OSError):  # the next crawl writes them again
-        scans.rename(local_files.scans_folder(store, new))
-    return Tidied(size, notes + local_files.delete_files(stale))
+        with suppress(OSError):  # the next crawl writes them again
+            local_files.scans_folder(store, collection).rename(local_files.scans_folder(store, new))
+    return Tidied(size, notes)
 
 
 def delete_collection(store: Store, collection: str) -> Tidied:
     """Delete it for good, with all that was made of it, and give the space back. It does not ask."""
+    finish_interrupted(store)
     with store.write() as connection:
         size = idle_size(connection, collection)
-        files = local_files.derived_files(store, connection, collection)
-        files += [local_files.scans_folder(store, collection)]
-        files += local_files.own_uploads(store, connection, collection)
-        notes = outdate_copies(store, connection, collection)
+        own = uploads.own_uploads(store, connection, collection)
         delete_rows(connection, collection)
-    notes += [*local_files.delete_files(files), free_space(store)]
-    return Tidied(size, list(filter(None, notes)))
+        notes = leave_for_finishing(
+            store, connection, collection, [*own, local_files.scans_folder(store, collection)]
+        )
+    return Tidied(size, notes + finish_tidying(store, collection))
+
+
+def leave_for_finishing(
+    store: Store, connection: Connection, collection: str, files: list[Path], taxonomy_ids: Iterable[int] = ()
+) -> list[str]:
+    """The last step of a transaction that deletes pages. Their files go first, so that no kill leaves one."""
+    note_unfinished(connection, collection, taxonomy_ids)
+    local_files.delete_files(local_files.derived_files(store, collection))  # finishing tells of failures
+    return local_files.delete_files(files + uploads.abandoned_uploads(store, connection))

@@ -7,12 +7,8 @@ import shutil
 from pathlib import Path
 from urllib.parse import quote
 
-from sqlalchemy import Connection, select
-
-from webmine.library.taxonomy.loading import cache_path
+from webmine.atomic import remove_abandoned_drafts
 from webmine.store.database import Store
-from webmine.store.schema import runs
-from webmine.store.taxonomy.taxonomies import taxonomy_rows
 
 _LONGEST_STEM = 60
 
@@ -45,21 +41,14 @@ def scans_folder(store: Store, collection: str) -> Path:
     return store.directory / "scans" / quote(collection, safe="", errors="replace").replace(".", "%2E")
 
 
-def derived_files(store: Store, connection: Connection, collection: str) -> list[Path]:
-    """The files that quote the collection's pages: its caches and its reports."""
-    caches = [cache_path(store, collection, row.name) for row in taxonomy_rows(connection, collection)]
-    return [*caches, *reports_of(store, collection)]
+def derived_files(store: Store, collection: str) -> list[Path]:
+    """The files that may quote the collection's pages. Drafts that killed writers left are deleted at once.
 
-
-def own_uploads(store: Store, connection: Connection, collection: str) -> list[Path]:
-    """The folders of the uploads that this collection's runs name, and no other's do."""
-    folder = store.directory.resolve() / "uploads"
-    users: dict[Path, set[str]] = {}
-    for owner, arguments in connection.execute(select(runs.c.collection, runs.c.arguments)):
-        for path in (Path(str(value)) for value in arguments.values()):
-            if path.parent.parent == folder and re.fullmatch("[0-9a-f]{16}", path.parent.name):
-                users.setdefault(path.parent, set()).add(owner)
-    return [upload for upload, owners in users.items() if owners == {collection}]
+    All caches are among them, since one that was made before the folder was copied tells of no collection.
+    """
+    for folder in ("reports", "digests", "cache"):
+        remove_abandoned_drafts(store.directory / folder)
+    return [*reports_of(store, collection), *(store.directory / "cache").glob("terms-*.npz")]
 
 
 def delete_files(paths: list[Path]) -> list[str]:

@@ -49,12 +49,7 @@ def delete_stale_copies(store: Store) -> None:
     stale = delete(report_copies).filter_by(**_this_node(store)).where(report_copies.c.stale_at.is_not(None))
     with store.write() as connection:
         for name, stale_at in connection.execute(stale.returning(*report_copies.c["name", "stale_at"])).all():
-            caches = (store.directory / "cache").glob("terms-*.npz")
-            for path in (
-                *local_files.reports_of(store, name),
-                local_files.scans_folder(store, name),
-                *caches,
-            ):
+            for path in (*local_files.derived_files(store, name), local_files.scans_folder(store, name)):
                 with suppress(OSError):
                     if path.stat().st_mtime < stale_at:  # else a crawl has just written it anew
                         local_files.delete_files([path])

@@ -7,15 +7,14 @@ from sqlalchemy import Connection, select, union
 
 from webmine.errors import InputError
 from webmine.library.housekeeping import local_files
-from webmine.library.housekeeping.collections import Tidied, idle_size
-from webmine.library.housekeeping.other_nodes import outdate_copies
+from webmine.library.housekeeping.collections import Tidied, idle_size, leave_for_finishing
+from webmine.library.housekeeping.finishing import finish_interrupted, finish_tidying
 from webmine.library.housekeeping.removed import is_on_site, key_of, site_named
-from webmine.library.housekeeping.topics import describe_again, taxonomies_holding
-from webmine.library.rereading import renew_analyses
+from webmine.library.housekeeping.topics import taxonomies_holding
+from webmine.library.housekeeping.uploads import uploads_holding
 from webmine.store.database import Store
 from webmine.store.housekeeping import removals
 from webmine.store.housekeeping.removals import Removal
-from webmine.store.housekeeping.space import free_space
 from webmine.store.schema import crawls, frontier, pages, sources
 
 
@@ -24,6 +23,7 @@ def remove_pages(store: Store, collection: str, urls: Sequence[str] = (), *, sit
 
     If one of them is not in the collection, InputError is raised and nothing is removed.
     """
+    finish_interrupted(store)
     with store.write() as connection:
         idle_size(connection, collection)
         named, on_site = _targets(connection, collection, urls, site)
@@ -34,18 +34,15 @@ def remove_pages(store: Store, collection: str, urls: Sequence[str] = (), *, sit
         if site:
             on_site += removals.other_addresses(connection, collection, on_site)
             by_address[site_named(site)] = Removal(site_named(site), is_site=True)
-        stale = local_files.derived_files(store, connection, collection)
-        stale += _scan_files(store, connection, collection, {*addresses, *on_site})
+        stored = {*named, *on_site} & _stored_urls(connection, collection)
+        files = uploads_holding(store, connection, collection, stored)
+        files += _scan_files(store, connection, collection, {*addresses, *on_site})
         taxonomy_ids = taxonomies_holding(connection, collection, {*named, *on_site})
         removals.add_removals(connection, collection, by_address)
-        size = len({*named, *on_site} & _stored_urls(connection, collection))
         removals.delete_addresses(connection, collection, on_site, keep_in_frontier=False)
         removals.delete_addresses(connection, collection, addresses, keep_in_frontier=True)
-        notes = outdate_copies(store, connection, collection)
-    notes += local_files.delete_files(stale)
-    renew_analyses(store, collection)
-    describe_again(store, collection, taxonomy_ids)
-    return Tidied(size, list(filter(None, [*notes, free_space(store)])))
+        notes = leave_for_finishing(store, connection, collection, files, taxonomy_ids)
+    return Tidied(len(stored), notes + finish_tidying(store, collection))
 
 
 def count_removable(store: Store, collection: str, urls: Sequence[str] = (), *, site: str = "") -> int:

@@ -1,18 +1,21 @@
 """Take the words of removed pages out of the names and terms of categories."""
 
+import json
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
-from typing import TYPE_CHECKING
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, delete, select, update
 
 from webmine.errors import InputError
+from webmine.store import packing
 from webmine.store.database import Store
 from webmine.store.fulltext.index import Index
 from webmine.store.schema import pages
 from webmine.store.taxonomy import taxonomy_changes as changes
-from webmine.store.taxonomy.schema import categories, filings
-from webmine.store.taxonomy.taxonomies import taxonomy_rows
+from webmine.store.taxonomy.schema import categories, filings, taxonomy_centres, taxonomy_steps
+from webmine.store.taxonomy.taxonomies import category_rows, taxonomy_rows
 from webmine.text.tokens import tokenize
 
 if TYPE_CHECKING:
@@ -30,6 +33,10 @@ def describe_again(store: Store, collection: str, taxonomy_ids: set[int]) -> Non
 
         with suppress(InputError):  # too few pages are left to describe
             revise(store, partial(open_draft, store, collection, name), partial(_forget_names, store))
+    with store.write() as connection:
+        is_found = cache(partial(_is_found, Index(connection, collection)))
+        for head in heads:
+            _forget_words(connection, head.id, is_found)
 
 
 def taxonomies_holding(connection: Connection, collection: str, urls: set[str]) -> set[int]:
@@ -42,6 +49,7 @@ def _drop_empty_categories(connection: Connection, taxonomy_id: int) -> bool:
     """Returns whether any page is still filed."""
     changes.claim(connection, taxonomy_id)
     changes.outdate_evaluation(connection, taxonomy_id)
+    connection.execute(delete(taxonomy_centres).filter_by(taxonomy_id=taxonomy_id))
     used = select(filings.c.category).filter_by(taxonomy_id=taxonomy_id)
     is_empty = (categories.c.taxonomy_id == taxonomy_id) & categories.c.number.not_in(used)
     connection.execute(delete(categories).where(is_empty, ~categories.c.kept))
@@ -59,6 +67,32 @@ def _forget_names(store: Store, draft: "Draft") -> None:
                 words = filter(str.isalpha, tokenize(category.name))
                 if not all(_is_found(index, word) for word in words):
                     category.name = ""
+
+
+def _forget_words(connection: Connection, taxonomy_id: int, is_found: Callable[[str], bool]) -> None:
+    """Clean the categories that could not be described again, and those that undo would bring back."""
+    for category in category_rows(connection, taxonomy_id):
+        it = update(categories).filter_by(taxonomy_id=taxonomy_id, number=category["number"])
+        connection.execute(it.values(_wording(category, is_found)))
+    for step in connection.execute(select(taxonomy_steps).filter_by(taxonomy_id=taxonomy_id)).all():
+        state, summary = json.loads(packing.decompress(step.before)), step.summary
+        for category in state["categories"]:
+            wording = _wording(category, is_found)
+            summary = summary.replace(category["name"], wording["name"])
+            category |= wording
+        if state["head"]:  # their measures name categories, and count the removed pages
+            state["head"] |= {"evaluation": None, "classifier": None}
+        it = update(taxonomy_steps).filter_by(taxonomy_id=taxonomy_id, revision=step.revision)
+        connection.execute(it.values(summary=summary, before=packing.compress(json.dumps(state).encode())))
+
+
+def _wording(category: dict[str, Any], is_found: Callable[[str], bool]) -> dict[str, Any]:
+    def is_held(text: str) -> bool:
+        return all(map(is_found, filter(str.isalpha, tokenize(text))))
+
+    terms = list(filter(is_held, category["terms"]))
+    is_name_held = category["named"] or category["origin"] != "clustering" or is_held(category["name"])
+    return {"terms": terms, "name": category["name"] if is_name_held else f"Category {category['number']}"}
 
 
 def _is_found(index: Index, word: str) -> bool:

@@ -8,11 +8,11 @@ from sqlalchemy import Connection, Row, case, delete, func, select, update
 
 from webmine.mining.notices import Replacement, Sketch
 from webmine.outcomes import Outcome
-from webmine.store import pages as stored_pages
 from webmine.store.changes.uncompared import save_crawled_pages
 from webmine.store.database import replace_into
 from webmine.store.frontier import queue
 from webmine.store.frontier.queue import State
+from webmine.store.housekeeping.unfinished import erase_pages
 from webmine.store.prepared import PreparedPage, pack_page, unpack_page
 from webmine.store.schema import crawls, frontier, held_changes, pages, results, searches
 
@@ -141,7 +141,7 @@ def accept(connection: Connection, crawl_id: int, collection: str, row_ids: Sequ
         shown = {"outcome": row.frontier_row["outcome"], "page_id": page_ids.get(row.url)}
         _update_results(connection, crawl_id, [row.frontier_id], **shown)
     if deleted := [row.page_id for row in rows if row.deletes_page and row.page_id]:
-        stored_pages.delete_pages(connection, deleted)
+        erase_pages(connection, deleted)
     forget(connection, row_ids)
 
 

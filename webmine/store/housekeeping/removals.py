@@ -8,7 +8,6 @@ from sqlalchemy import Connection, Table, delete, or_, select, update
 from webmine.outcomes import Outcome
 from webmine.store.database import upsert
 from webmine.store.frontier.queue import State
-from webmine.store.fulltext.index import Index
 from webmine.store.housekeeping.schema import removals
 from webmine.store.judgments.schema import citations, unlinked_judgments
 from webmine.store.pages import delete_pages
@@ -62,7 +61,6 @@ def delete_addresses(
 
     An address that stays in the frontier is visited again, and so still leads to the pages behind it.
     """
-    deleted = 0
     for some in _batches(urls):
         if keep_in_frontier:
             _mark_removed(connection, collection, some)
@@ -70,14 +68,11 @@ def delete_addresses(
         page_ids = connection.scalars(stored).all()
         _unlink_citing(connection, page_ids)
         delete_pages(connection, page_ids)
-        deleted += len(page_ids)
         for table in _tables_with_urls():
             if table is not frontier or not keep_in_frontier:
                 connection.execute(delete(table).where(*_own(table, collection), table.c.url.in_(some)))
         copies = update(pages).where(pages.c.collection == collection, pages.c.duplicate_of.in_(some))
         connection.execute(copies.values(duplicate_of=None))
-    if deleted:
-        Index(connection, collection).purge()
 
 
 def add_removals(connection: Connection, collection: str, by_address: dict[str, Removal]) -> None:

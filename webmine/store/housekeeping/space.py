@@ -42,6 +42,13 @@ def free_space(store: Store, *, always: bool = False) -> str:
         return f"The store was not shrunk. {error} {_LATER}"
 
 
+def empty_log(store: Store) -> None:
+    """SQLite's write-ahead log holds deleted rows too."""
+    with store.read() as connection:
+        if is_sqlite(connection):
+            _empty_log(connection)
+
+
 def _empty_log(connection: Connection) -> bool:
     """Move the write-ahead log into the file. False if a reader of the old state is in the way."""
     patience = _pragma(connection, "busy_timeout")

@@ -10,6 +10,8 @@ down_revision = "0002"
 def upgrade() -> None:
     _add_gone_pages()
     _add_earlier_fields()
+    _add_unfinished_tidyings()
+    _add_warnings()
 
 
 def _add_gone_pages() -> None:
@@ -47,3 +49,17 @@ def _add_gone_pages() -> None:
 
 def _add_earlier_fields() -> None:
     op.add_column("page_versions", sa.Column("fields", sa.JSON))
+
+
+def _add_unfinished_tidyings() -> None:
+    op.create_table(
+        "unfinished_tidyings",
+        sa.Column("id", sa.Text),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("taxonomy_ids", sa.JSON, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_unfinished_tidyings"),
+    )
+
+
+def _add_warnings() -> None:
+    op.add_column("runs", sa.Column("warnings", sa.JSON))
