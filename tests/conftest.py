@@ -1,4 +1,9 @@
-from contextlib import ExitStack
+import gc
+import os
+import shutil
+from contextlib import ExitStack, suppress
+from functools import wraps
+from unittest.mock import patch
 
 import pytest
 from scrapy.settings import Settings
@@ -7,7 +12,7 @@ from tests.commands import Webmine
 from tests.postgres import Postgres, find_pg_ctl
 from tests.servers import Server
 from webmine.crawling.browser.programs import NoBrowser, find_programs
-from webmine.store.database import Store
+from webmine.store.database import SQLITE_FILE, Store, choose_directory
 
 _SLOW_FIXTURES = {"chromium", "postgres", "serve", "webmine", "wheel"}
 
@@ -15,6 +20,7 @@ _SLOW_FIXTURES = {"chromium", "postgres", "serve", "webmine", "wheel"}
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: needs a browser, a server, a process or the benchmark data")
     Webmine.in_process = True
+    gc.set_threshold(50_000)  # as in a crawl: the libraries' million objects are searched less often
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -30,6 +36,26 @@ def _no_store_of_the_developer(monkeypatch, tmp_path):
     monkeypatch.delenv("WEBMINE_DB", raising=False)
     monkeypatch.setenv("WEBMINE_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("WEBMINE_MODEL", "none")  # only a test that asks for `model` pays for it
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _new_stores_are_copies(tmp_path_factory):
+    """The migrations run once, and a SQLite store that this process creates starts as a copy of the result."""
+    migrated = tmp_path_factory.mktemp("migrated") / SQLITE_FILE
+    Store(migrated.parent, f"sqlite:///{migrated}").close()
+    open_store = Store.__init__
+
+    @wraps(open_store)
+    def open_copy(store, directory=None, url=None):
+        file = choose_directory(directory) / SQLITE_FILE
+        with suppress(OSError):  # which is for the store to report
+            if not (url or os.environ.get("WEBMINE_DB") or file.exists()):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(migrated, file)
+        open_store(store, directory, url)
+
+    with patch.object(Store, "__init__", open_copy):
+        yield
 
 
 @pytest.fixture
@@ -53,6 +79,13 @@ def postgres():
 
 
 @pytest.fixture(scope="session")
+def migrated_database(postgres, tmp_path_factory):
+    url = postgres.new_database()
+    Store(tmp_path_factory.mktemp("migrated"), url).close()
+    return url
+
+
+@pytest.fixture(scope="session")
 def chromium():
     try:
         return find_programs(Settings())
@@ -69,7 +102,9 @@ def store(tmp_path):
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def any_store(request, tmp_path):
-    url = request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
+    url = None
+    if request.param == "postgresql":
+        url = request.getfixturevalue("postgres").new_database(request.getfixturevalue("migrated_database"))
     with Store(tmp_path / "data", url) as opened:
         yield opened
 

@@ -12,6 +12,8 @@ import tempfile
 import traceback
 import warnings
 from contextlib import ExitStack, chdir, contextmanager
+from functools import cache
+from importlib.metadata import entry_points
 from pathlib import Path
 from unittest.mock import patch
 
@@ -22,10 +24,12 @@ from twisted.logger import globalLogPublisher
 from twisted.python.failure import Failure
 
 import webmine.cli.main  # noqa: F401  (its console must not keep the width of the first command)
+from tests.warm_workers import warm_workers
 
 _PATIENCE = 600
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGCHLD, signal.SIGALRM)
 _CONFIGURED_LOGGERS = ("root", "alembic", "scrapy", "twisted", "webmine")
+_entry_points = cache(entry_points)  # each search reads the metadata of every installed package
 
 
 def run_module(module, arguments, environment, folder):
@@ -43,6 +47,8 @@ def run_module(module, arguments, environment, folder):
             _own_modules(),
             _own_garbage(),
             _own_reactor(),
+            warm_workers(),
+            patch("scrapy.cmdline.entry_points", _entry_points),
         ):
             status = _exit_status(module)
         stdout.seek(0)

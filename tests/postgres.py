@@ -41,17 +41,18 @@ class Postgres:
         shutil.rmtree(self._folder)
 
     def start(self):
-        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -k {self._folder}"
+        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c fsync=off -k {self._folder}"
         self._control("start", "--wait", "--log", self._folder / "log", "-o", options)
 
     def stop(self):
         self._control("stop", "--wait", "--mode", "immediate")
 
-    def new_database(self):
+    def new_database(self, copy_of="template1"):
+        """`copy_of` is the URL of another one, which nobody has open."""
         name = f"test_{uuid.uuid4().hex}"
         server = f"postgresql://webmine@127.0.0.1:{self.port}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {copy_of.rpartition('/')[2]}")
         return f"{server}/{name}"
 
     def _control(self, *arguments):

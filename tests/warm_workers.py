@@ -1,0 +1,37 @@
+"""Page readers that are forked from a server which has done their imports, and so start at once."""
+
+import multiprocessing
+import os
+from contextlib import contextmanager
+from multiprocessing.context import ForkServerProcess
+from multiprocessing.reduction import DupFd
+from unittest.mock import patch
+
+_PRELOADED = [
+    __name__,
+    "fasttext",
+    "webmine.crawling.workers.process",
+    "webmine.crawling.workers.page_work",
+    "webmine.pages.html",
+]
+
+
+class _WarmProcess(ForkServerProcess):
+    """Like a spawned process, it has the environment and the output of the one that starts it."""
+
+    def __getstate__(self):
+        return {**vars(self), "environment": dict(os.environ), "outputs": {1: DupFd(1), 2: DupFd(2)}}
+
+    def run(self):
+        os.environ.clear()
+        os.environ.update(self.environment)
+        for number, output in self.outputs.items():
+            os.dup2(output.detach(), number)
+        super().run()
+
+
+@contextmanager
+def warm_workers():
+    multiprocessing.set_forkserver_preload(_PRELOADED)
+    with patch.object(multiprocessing.get_context("spawn"), "Process", _WarmProcess):
+        yield
