@@ -40,7 +40,7 @@ def _no_store_of_the_developer(monkeypatch, tmp_path):
 
 @pytest.fixture(scope="session", autouse=True)
 def _new_stores_are_copies(tmp_path_factory):
-    """The migrations run once, and a SQLite store that this process creates starts as a copy of the result."""
+    """The migrations run once, and each new SQLite store of this process is a copy of the result."""
     migrated = tmp_path_factory.mktemp("migrated") / SQLITE_FILE
     Store(migrated.parent, f"sqlite:///{migrated}").close()
     open_store = Store.__init__
