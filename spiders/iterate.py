@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -25,7 +26,7 @@ from webmine.mining.notices import FEWEST
 from webmine.outcomes import PASSING_FAILURES, Outcome
 from webmine.store.frontier import archives, crawls, queue
 from webmine.store.frontier.queue import NewTask, State, Task
-from webmine.urls import without_login
+from webmine.urls import absolute_url, without_login
 
 _QUEUED_AHEAD = 200
 _REFUSALS_IN_A_ROW = 100
@@ -47,6 +48,8 @@ class IterateSpider(MiningSpider[IterateArguments]):
     def configure(self) -> None:
         given = self.arguments
         self._template, self._bounds = given.template, given.bounds(self.usual_last)
+        self._learn_keys(self._template.address(1))
+        self._template = replace(self._template, url=self.keys.mask_all(given.url))
         self._fetcher = Fetcher(self)
         self._walker = indexes.IndexWalker(self, self._fetcher)
         self._form_in_use = asyncio.Lock()  # a server keeps one search a session
@@ -54,6 +57,10 @@ class IterateSpider(MiningSpider[IterateArguments]):
         self._usual_replies: set[str] | None = None  # to a missing number; None once a new one is checked
         self._has_given_up = False
         self.name_hosts([self._template.address(1)])
+
+    def _learn_keys(self, address: str) -> None:
+        """The template's keys are for the host of this address: a number may stand in the host, too."""
+        self.keys.learn([f"{absolute_url('/', address)}?{self.arguments.url.partition('?')[2]}"])
 
     def identity(self) -> list[Any]:
         given = self.arguments
@@ -119,6 +126,7 @@ class IterateSpider(MiningSpider[IterateArguments]):
         return end, unanswered > 0
 
     def request_for(self, task: Task) -> Request:
+        self._learn_keys(self._template.address(task.number or 1))
         request = self.fetch(task, task.address)
         if task.hint(indexes.DOCUMENT) or request.meta.get(FROM_STORE):
             return request

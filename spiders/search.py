@@ -16,10 +16,10 @@ from sqlalchemy import Connection
 
 from webmine.crawling.addresses import FROM_STORE
 from webmine.crawling.arguments import Arguments, argument, existing_path, name, one_of, share, whole_number
-from webmine.crawling.engine_client import EngineClient
+from webmine.crawling.engine_client import EngineClient, name_engines, name_own_results
 from webmine.crawling.spider import TASK, MiningSpider
 from webmine.display.syllabus import describe_syllabus
-from webmine.engines import Inconclusive, choose_engines
+from webmine.engines import BotCheck, Inconclusive, KeywordRefused, Throttled, Unreachable, choose_engines
 from webmine.errors import InputError, SearchError
 from webmine.items import Visit
 from webmine.library.prepare import storable
@@ -41,6 +41,7 @@ logger = logging.getLogger(__name__)
 _LOCAL = "local"
 _GLANCE_SECONDS = 0.05
 _KEYWORDS_A_LOG_LINE = 20
+_FAILURES_IN_A_ROW = 3  # from which the engine is at fault, and not the keywords
 _UNMEASURED = dict.fromkeys(("keyword_count", "word_count", "density", "stuffed", "subjectivity"))
 
 
@@ -74,7 +75,7 @@ class SearchSpider(MiningSpider[SearchArguments]):
         setting = self.crawler.settings.get
         self._engines = [] if self._source else choose_engines(given.engine, given.engine_url, setting)
         self._client = EngineClient(self.crawler, self._engines)
-        self.name_hosts(engine.endpoint for engine in self._engines)
+        name_engines(self.crawler, self._engines)
 
     def _read_syllabus(self) -> Syllabus:
         given = self.arguments
@@ -109,22 +110,29 @@ class SearchSpider(MiningSpider[SearchArguments]):
             logger.info("%s", describe_syllabus(self._syllabus))
         units = {keyword_key(keyword): unit or given.unit or "" for keyword, unit in self._syllabus.topics}
         await self.session.write(syllabus.place_keywords, given.collection, units)
-        unanswered: dict[str, Inconclusive] = {}
+        unanswered: dict[str, SearchError] = {}
+        in_a_row = 0
         for number, keyword in enumerate(self._keywords, 1):
             if await self.session.write(searches.is_searched, crawl.id, crawl.round, keyword_key(keyword)):
+                in_a_row = 0
                 continue
             try:
                 engine, hits = await self._search(keyword)
-            except Inconclusive as error:
+            except (Inconclusive, KeywordRefused) as error:
                 unanswered[keyword] = error
                 continue
             except SearchError as error:
+                in_a_row += 1
+                if in_a_row < _FAILURES_IN_A_ROW and not _ends_searching(error, len(self._keywords)):
+                    unanswered[keyword] = error
+                    continue
                 searched = number - 1 - len(unanswered)
                 progress = (
                     f" {searched} of {len(self._keywords)} keywords are searched; a rerun does the rest."
                 )
-                self.session.fail(SearchError(f"{error}{progress if number > 1 else ''}"))
+                self.session.fail(SearchError(f"{error}{progress if searched else ''}"))
                 break
+            in_a_row = 0
             await self.session.write(self._save_search, keyword, engine, hits)
             if number % _KEYWORDS_A_LOG_LINE == 0:
                 logger.info("Searched %d of %d keywords.", number, len(self._keywords))
@@ -169,6 +177,7 @@ class SearchSpider(MiningSpider[SearchArguments]):
     def request_for(self, task: Task) -> Request:
         if self._source:
             return Request("about:stored", self._take_stored, meta={TASK: task, FROM_STORE: True})
+        name_own_results(self.crawler, self._engines, [task.url])
         return super().request_for(task)
 
     async def _take_stored(self, response: Response) -> AsyncIterator[Visit]:
@@ -231,11 +240,17 @@ class SearchSpider(MiningSpider[SearchArguments]):
         ]
 
 
-def _naming_keywords(unanswered: dict[str, Inconclusive], total: int) -> SearchError:
-    named = ", ".join(map(repr, list(unanswered)[:5])) + (", ..." if len(unanswered) > 5 else "")
+def _ends_searching(error: SearchError, keywords: int) -> bool:
+    """Any other failure may be a firewall's, or a crash, at one keyword."""
+    return keywords == 1 or isinstance(error, BotCheck | Throttled | Unreachable)
+
+
+def _naming_keywords(unanswered: dict[str, SearchError], total: int) -> SearchError:
+    named = ", ".join(repr(keyword[:60] + "..." * (len(keyword) > 60)) for keyword in list(unanswered)[:5])
+    named += ", ..." if len(unanswered) > 5 else ""
     return SearchError(
         f"No answer for {len(unanswered)} of {total} keywords ({named}): {next(iter(unanswered.values()))} "
-        "A rerun asks only for these; reword any that has no results at all."
+        "A rerun asks only for these; reword any that fails again."
     )
 
 

@@ -55,13 +55,14 @@ class SiteSpider(FollowingSpider[SiteArguments]):
             logger.info(
                 "Addresses listed: %d. To read these and follow no link, add -a depth=0.", len(listed)
             )
-        self._starts = distinct([*(given.url or []), *listed])
+        self._typed_starts = distinct([*(given.url or []), *listed])
+        self._starts, listed = self.keys.learn(self._typed_starts), list(map(self.keys.mask, listed))
         self._start_keys, self._listed_keys = set(keys_of(self._starts)), set(keys_of(listed))
         self._sites = set(map(site_key, self._starts))
         self.name_hosts(self._starts)
 
     def identity(self) -> list[Any]:
-        return [keys_of(self._starts), *super().identity()]
+        return [keys_of(self._typed_starts), *super().identity()]
 
     async def seed(self) -> None:
         await self.start_from(self._starts, cost=0)

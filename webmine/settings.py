@@ -37,6 +37,7 @@ DOWNLOADER_MIDDLEWARES = {
     "webmine.crawling.failures.SelectiveRetryMiddleware": 550,
     "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
     "webmine.crawling.download.redirects.RefreshMiddleware": 580,
+    "webmine.crawling.download.keys.KeyMiddleware": 585,
     "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
     "webmine.crawling.failures.DecompressionMiddleware": 590,
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,

@@ -8,6 +8,7 @@ from urllib.parse import quote, urlsplit, urlunsplit
 from w3lib.url import safe_url_string
 
 MAX_URL_LENGTH = 2000
+MASK = "***"
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 # These names also number stories, talks and sittings, so they go only when the value is a long token.
 _MAYBE_SESSION = r"(?:sid|sess(?:ion)?_?id|session)"
@@ -25,7 +26,16 @@ _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _NEEDS_ESCAPING = re.compile(r"[^A-Za-z0-9._~:/?#@!$&'()*+,;=%-]")
 _USER_INFO = re.compile(r"(?<=://)[^/?#\s]+@")
-_SECRET_PARAMETER = re.compile(r"([?&;][\w-]*(?:key|token|secret|password|signature|auth)=)[^&#\s]+", re.I)
+_PARAMETER = re.compile(r"(?<=[?&;])([A-Za-z0-9_-]+)=(?=([^&#\s\"'<>\\]+))")
+_KEY_NAME = re.compile(
+    r"(?!.*(?:page|paging|pagination|next|prev|continu|resum|cursor|scroll|sync|skip))"  # these turn pages
+    r"(?:.*(?:token|secret|passw(?:or)?d|signature|credential|auth|authorization)|pwd|jwt"
+    r"|.*(?:api|app|access|auth|client|consumer|dev|licen[cs]e|private|secret|subscription|user|ws)[_-]?key)",
+    re.I,
+)
+# These names also sort lists and number documents, so they hold a key only if the value looks like one.
+_MAYBE_KEY_NAME = re.compile(r"(?!.*(?:page|next|start|sort))(?:.*key|sig|appid)", re.I)
+_LIKE_A_KEY = re.compile(r"(?=.*\d|.*[a-z][A-Z].*[A-Z]{2})(?=.*[A-Za-z]).{16,}")
 
 
 def absolute_url(address: str, base: str = "", encoding: str = "utf-8") -> str | None:
@@ -132,6 +142,11 @@ def host_of(url: str) -> str:
         return ""
 
 
+def endpoint_of(url: str) -> str:
+    """Host and port, however they are spelled. The usual ports of http and https count as one."""
+    return host_of(absolute_url("/", url) or "")
+
+
 def is_loopback(hostname: str) -> bool:
     """Whether the name or number means this machine, which no proxy can reach for us."""
     try:
@@ -162,6 +177,23 @@ def without_login(url: str) -> str:
     return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
 
 
+def is_key_name(name: str) -> bool:
+    """Whether a parameter's name alone says that it holds a key."""
+    return bool(_KEY_NAME.fullmatch(name))
+
+
+def keys_in(text: str) -> list[tuple[str, str]]:
+    """The name and value of each parameter that holds a key, and neither a mask nor a placeholder."""
+    return [
+        (name, value)
+        for name, value in _PARAMETER.findall(text)
+        if not value.startswith(MASK) and "{" not in value
+        if is_key_name(name) or (_MAYBE_KEY_NAME.fullmatch(name) and _LIKE_A_KEY.fullmatch(value))
+    ]
+
+
 def without_secrets(text: str) -> str:
     """Hide passwords and keys in any addresses in the text."""
-    return _SECRET_PARAMETER.sub(r"\1***", _USER_INFO.sub("***@", text))
+    for name, key in keys_in(text):
+        text = re.sub(rf"(?<=[?&;]){name}={re.escape(key)}[^&#\s]*", f"{name}={MASK}", text)
+    return _USER_INFO.sub(f"{MASK}@", text)

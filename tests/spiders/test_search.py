@@ -121,9 +121,9 @@ def test_a_batch_goes_on_after_a_refusal_and_after_a_kill(webmine, serve, tmp_pa
     failed = webmine.crawl("search", check=False, **arguments)
     assert failed.returncode == 1
     assert "403" in failed.stderr
-    assert "5 of 20 keywords" in failed.stderr
+    assert "1 of 20 keywords ('word5')" in failed.stderr
     refused.clear()
-    with site.holding_after(100 - len(site.log)) as wait_until_held:
+    with site.holding_after(4) as wait_until_held:
         killed = webmine.start_crawl("search", **arguments)
         wait_until_held()
         killed.kill()

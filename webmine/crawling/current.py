@@ -5,9 +5,12 @@ from weakref import WeakKeyDictionary
 
 from scrapy.crawler import Crawler
 
+from webmine.address_keys import Keys
+
 if TYPE_CHECKING:
     from webmine.crawling.spider import MiningSpider
 
+_address_keys: WeakKeyDictionary[Crawler, Keys] = WeakKeyDictionary()
 _named_hosts: WeakKeyDictionary[Crawler, set[str]] = WeakKeyDictionary()
 _typed_arguments: WeakKeyDictionary[Crawler, dict[str, Any]] = WeakKeyDictionary()
 
@@ -22,6 +25,11 @@ def typed_arguments(crawler: Crawler) -> dict[str, Any]:
     return _typed_arguments.setdefault(crawler, {})
 
 
+def address_keys(crawler: Crawler) -> Keys:
+    """The keys in the addresses that the user typed."""
+    return _address_keys.setdefault(crawler, Keys())
+
+
 def named_hosts(crawler: Crawler) -> set[str]:
-    """The hosts that the user typed, which are fetched even if they are private."""
+    """The hosts that the user typed, each with its port, which are fetched even if they are private."""
     return _named_hosts.setdefault(crawler, set())

@@ -1,19 +1,23 @@
 """Asks search engines through Scrapy's downloader, so that the same limits and delays hold."""
 
 import logging
+from collections.abc import Iterable
 from functools import partial
+from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 
 from webmine.crawling.browser.programs import NoBrowser, find_programs
+from webmine.crawling.current import address_keys, named_hosts
 from webmine.crawling.download import LEAST_DELAY
 from webmine.crawling.failures import explain
 from webmine.crawling.session import Postponed
-from webmine.engines import Engine, EngineRequest, Hit, Reply, collect_hits
+from webmine.engines import Engine, EngineRequest, Hit, KeywordRefused, Reply, Unreachable, collect_hits
 from webmine.errors import SearchError
 from webmine.outcomes import Outcome
+from webmine.urls import MAX_URL_LENGTH, endpoint_of
 
 logger = logging.getLogger(__name__)
 
@@ -35,10 +39,15 @@ class EngineClient:
                     return engine, hits
             except SearchError as error:
                 logger.warning("%s Asking %s instead.", error, last)
-                self._engines.remove(engine)
+                if not isinstance(error, KeywordRefused):
+                    self._engines.remove(engine)
         return last, await collect_hits(last, keyword, wanted, partial(self._fetch, last))
 
     async def _fetch(self, engine: Engine, asked: EngineRequest) -> Reply:
+        if len(asked.url) > MAX_URL_LENGTH:
+            raise KeywordRefused(
+                f"The address to ask {engine} would be over {MAX_URL_LENGTH:,} characters long."
+            )
         meta = {
             "dont_obey_robotstxt": engine.is_api,
             "dont_redirect": bool(engine.key_setting),  # a redirect would take the key along
@@ -61,9 +70,22 @@ class EngineClient:
                 if reason.outcome == Outcome.ROBOTS
                 else "Check engine_url and the network."
             )
-            raise SearchError(f"{engine} could not be asked ({reason}). {advice}") from None
+            raise Unreachable(f"{engine} could not be asked ({reason}). {advice}") from None
         headers = {str(name): value for name, value in response.headers.to_unicode_dict().items()}
         return Reply(response.status, response.url, headers, response.body)
+
+
+def name_engines(crawler: Crawler, engines: list[Engine]) -> None:
+    """The user typed their addresses, which may be private and may hold keys."""
+    named_hosts(crawler).update(endpoint_of(engine.endpoint) for engine in engines)
+    address_keys(crawler).learn(engine.endpoint for engine in engines)
+
+
+def name_own_results(crawler: Crawler, engines: list[Engine], urls: Iterable[str]) -> None:
+    """An engine may index a server on its own host. So the port of such a result counts as named."""
+    own = {urlsplit(engine.endpoint).hostname for engine in engines}
+    endpoints = map(endpoint_of, urls)
+    named_hosts(crawler).update(found for found in endpoints if urlsplit(f"//{found}").hostname in own)
 
 
 def _check_browser_search(crawler: Crawler, engine: Engine) -> None:

@@ -40,6 +40,7 @@ class _PageSpider(MiningSpider[Arguments]):
     def configure(self) -> None:
         self.urls, self.visits = self.crawler.settings.getlist(_URLS), {}
         self.name_hosts(self.urls)
+        self.keys.learn(self.urls)
 
     def identity(self) -> list[Any]:
         return []

@@ -7,7 +7,6 @@ import math
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar, Generic, Self, TypeVar
-from urllib.parse import urlsplit
 
 from rich.console import RenderableType
 from scrapy import Request, Spider, signals
@@ -21,7 +20,7 @@ from webmine.crawling.arguments import Arguments
 from webmine.crawling.attachments import unpacked
 from webmine.crawling.browser.programs import check_rendering
 from webmine.crawling.closing import closing_table, verdict
-from webmine.crawling.current import named_hosts
+from webmine.crawling.current import address_keys, named_hosts
 from webmine.crawling.download.cookie_file import read_cookie_file
 from webmine.crawling.download.cookies import COOKIES_USED
 from webmine.crawling.download.logins import logins_in
@@ -45,7 +44,7 @@ from webmine.pages.pdf import ocr_settings
 from webmine.store import runs
 from webmine.store.frontier import crawls, queue
 from webmine.store.frontier.queue import NewTask, Task
-from webmine.urls import without_secrets
+from webmine.urls import endpoint_of, without_secrets
 
 logger = logging.getLogger(__name__)
 A = TypeVar("A", bound=Arguments)
@@ -97,6 +96,7 @@ class MiningSpider(Spider, Generic[A]):
         crawler.mining_spider = self  # type: ignore[attr-defined]
         crawler.signals.connect(self._field_watch.note, page_signals.visit_read)
         crawler.signals.connect(self.process_visit, page_signals.visit_read)
+        crawler.signals.connect(self._mask_keys, page_signals.visit_read)
         crawler.signals.connect(self._leave_out_removed, page_signals.visit_read)
         crawler.signals.connect(self.before_saving, page_signals.before_saving)
         crawler.signals.connect(self.after_saving, page_signals.after_saving)
@@ -106,7 +106,7 @@ class MiningSpider(Spider, Generic[A]):
         settings, session = self.crawler.settings, self.session
         self.arguments = self.arguments_class.parse(typed)  # type: ignore[assignment]
         check_rendering(self.arguments, settings)
-        self.named_hosts = named_hosts(self.crawler)
+        self.named_hosts, self.keys = named_hosts(self.crawler), address_keys(self.crawler)
         self.recorder = self.recorder_class(session)
         self.document_steps: list[DocumentStep] = []  # what pipelines want done with each page's one parse
         self.logins = logins_in(typed.values())
@@ -142,7 +142,9 @@ class MiningSpider(Spider, Generic[A]):
         given = self.arguments
         rendering = [given.render_mode == "always", given.wait_for, given.scroll]
         identity = json.dumps([self.identity(), repr(self.reading_options), rendering], default=str)
-        key = hashlib.sha256(identity.encode()).hexdigest()[:32]
+        key = _hashed(self.keys.mask_all(identity))
+        if key != _hashed(identity):  # as stores before format 0003 have it
+            crawls.change_key(connection, given.collection, self.name, _hashed(identity), key)
         this_crawl = crawls.CrawlIdentity(given.collection, self.name, key, self.scope())
         crawl = crawls.join(connection, this_crawl, self.session.run_id, batch)
         if crawl.entry is crawls.Entry.RESUMED and not self.can_resume:
@@ -150,6 +152,17 @@ class MiningSpider(Spider, Generic[A]):
         if crawl.entry is crawls.Entry.NEW_ROUND:
             self.begin_round(connection, crawl.id)
         return crawl
+
+    def _mask_keys(self, visit: Visit) -> None:
+        """For addresses that were in no text: those of a PDF or a packed sitemap, or a spider's own."""
+        mask = self.keys.mask
+        visit.url = mask(visit.url)
+        if visit.page:
+            visit.page.url = mask(visit.page.url)
+        for place, task in enumerate(visit.found):
+            if self.keys.at(task.url):
+                hints = task.hints and json.loads(self.keys.mask_all(json.dumps(task.hints)))
+                visit.found[place] = task._replace(url=mask(task.url), hints=hints)
 
     def _leave_out_removed(self, visit: Visit) -> None:
         """It comes after `process_visit`, so that a removed page still leads to the pages behind it."""
@@ -248,7 +261,7 @@ class MiningSpider(Spider, Generic[A]):
 
     def name_hosts(self, urls: Iterable[str]) -> None:
         """The user typed these, so they are fetched even where they are private."""
-        self.named_hosts.update(urlsplit(url).hostname or "" for url in urls)
+        self.named_hosts.update(map(endpoint_of, urls))
 
     async def add_tasks(self, tasks: list[NewTask]) -> None:
         await self.session.write(queue.add, self.session.crawl.id, tasks)
@@ -286,6 +299,10 @@ class MiningSpider(Spider, Generic[A]):
             visit = Visit(request.meta[TASK], request.url)
             visit.set_aside(explain(failure.value))
             yield visit
+
+
+def _hashed(identity: str) -> str:
+    return hashlib.sha256(identity.encode()).hexdigest()[:32]
 
 
 def visit_of(task: Task, response: Response) -> Visit:

@@ -10,13 +10,14 @@ from urllib.parse import urlsplit
 from selectolax.lexbor import LexborHTMLParser
 
 from webmine.engines.addresses import complete_address
-from webmine.engines.failures import Blocked, Throttled, UnknownLayout
+from webmine.engines.failures import Blocked, BotCheck, KeywordRefused, Throttled, UnknownLayout
 from webmine.errors import InputError, SearchError
 from webmine.pages.error_pages import has_challenge_markup
 from webmine.text.messages.terminal import printable
 from webmine.urls import host_of
 
 _MAX_QUOTED = 200
+_ABOUT_THE_QUERY = (400, 413, 414, 422, 431)
 
 
 class Hit(NamedTuple):
@@ -135,14 +136,18 @@ class Engine(ABC):
         if reply.status >= 500:
             raise SearchError(f"{answered}: the server is failing. Try later, or choose another engine.")
         key = f" and {self.key_setting}" if self._key else ""
+        if reply.status in _ABOUT_THE_QUERY:
+            raise KeywordRefused(
+                f"{answered} instead of results. Reword the keyword, or check engine_url{key}."
+            )
         raise SearchError(f"{answered} instead of results. Check engine_url{key}.")
 
     def _is_refusal(self, reply: Reply) -> bool:
         """Whether an error with another status than 401 or 403 is about the key or its plan."""
         return False
 
-    def _bot_wall(self) -> Blocked:
-        return Blocked(
+    def _bot_wall(self) -> BotCheck:
+        return BotCheck(
             f"{self} blocked the search with a CAPTCHA or bot check, which webmine does not work round. "
             "Choose another engine, such as a SearXNG of your own."
         )

@@ -4,7 +4,7 @@ import html
 
 from webmine.engines.addresses import with_parameters
 from webmine.engines.base import Cursor, Engine, EngineRequest, Hit, Reply, ResultPage, json_hits, json_object
-from webmine.errors import SearchError
+from webmine.engines.failures import KeywordRefused
 
 _MAX_PAGE_SIZE = 20
 _LAST_PAGE = 9
@@ -22,7 +22,7 @@ class Brave(Engine):
 
     def build_request(self, cursor: Cursor) -> EngineRequest:
         if len(cursor.query) > _MAX_CHARACTERS or len(cursor.query.split()) > _MAX_WORDS:
-            raise SearchError(f"Brave takes at most {_MAX_CHARACTERS} characters and {_MAX_WORDS} words.")
+            raise KeywordRefused(f"Brave takes at most {_MAX_CHARACTERS} characters and {_MAX_WORDS} words.")
         count = min(cursor.wanted, _MAX_PAGE_SIZE)
         url = with_parameters(
             self.endpoint, q=cursor.query, count=count, offset=cursor.page, text_decorations="false"

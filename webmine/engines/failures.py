@@ -7,6 +7,18 @@ class Blocked(SearchError):
     """The engine refused the key or the client, or asked for a CAPTCHA."""
 
 
+class BotCheck(Blocked):
+    """The engine wants a person. To ask on would be to press it."""
+
+
+class KeywordRefused(SearchError):
+    """The engine does not take this keyword, as it is too long or has signs that mean something there."""
+
+
+class Unreachable(SearchError):
+    """No reply came."""
+
+
 class Inconclusive(Blocked):
     """There are no results for one keyword, but a part of the engine was down. Others may well work."""
 

@@ -13,11 +13,12 @@ from webmine.engines.base import (
     json_object,
     without_markup,
 )
-from webmine.engines.failures import Throttled
+from webmine.engines.failures import KeywordRefused, Throttled
 from webmine.errors import SearchError
 from webmine.urls import host_of
 
 _MAX_PAGE_SIZE = 500
+_MAX_CHARACTERS = 300
 
 
 class Wikipedia(Engine):
@@ -27,6 +28,8 @@ class Wikipedia(Engine):
     advice_when_refused = "Wikipedia wants a contact in the User-Agent: set WEBMINE_CONTACT to your address."
 
     def build_request(self, cursor: Cursor) -> EngineRequest:
+        if len(cursor.query) > _MAX_CHARACTERS:
+            raise KeywordRefused(f"Wikipedia takes at most {_MAX_CHARACTERS} characters.")
         url = with_parameters(
             self.endpoint,
             action="query",

@@ -17,7 +17,7 @@ from webmine.crawling.download import LEAST_DELAY
 from webmine.crawling.failures import explain
 from webmine.crawling.session import Postponed
 from webmine.outcomes import PASSING_FAILURES, NotRead, Outcome, http_outcome
-from webmine.urls import canonical_url, is_same_site, without_secrets
+from webmine.urls import canonical_url, endpoint_of, is_same_site, without_secrets
 
 if TYPE_CHECKING:
     from webmine.crawling.browser.request import RenderRequest
@@ -174,7 +174,7 @@ class Relay:
 
     async def _download(self, request: Request) -> Response:
         # A private host that the user named, such as their search engine, is not for strangers' scripts.
-        request.meta[NAMED_HOSTS] = {self._host} & named_hosts(self._crawler)
+        request.meta[NAMED_HOSTS] = {endpoint_of(self._page_url)} & named_hosts(self._crawler)
         return await self._crawler.engine.download_async(request)
 
     def _end(self, failure: Exception | None) -> None:

@@ -10,8 +10,9 @@ from scrapy.http import Response
 from scrapy.utils.misc import load_object
 from twisted.internet.defer import Deferred
 
-from webmine.crawling.current import mining_spider
+from webmine.crawling.current import address_keys, mining_spider
 from webmine.crawling.download.handler import PoliteDownloadHandler
+from webmine.crawling.download.keys import send_with_keys
 from webmine.crawling.politeness.hanging import NOT_ASKED
 from webmine.crawling.spider import MiningSpider
 from webmine.outcomes import NotRead, Outcome
@@ -39,6 +40,12 @@ class PoliteDownloader(Downloader):
         host = self.get_slot_key(request)
         self._by_host[host] += 1
         return super().fetch(request).addBoth(self._forget, host)
+
+    async def _enqueue_request(self, request: Request) -> Response:
+        """Scrapy's step between the last middleware and the download handler, whoever wrote that."""
+        send = super()._enqueue_request
+        keys = address_keys(self.crawler).at(request.url)
+        return await (send_with_keys(request, keys, send) if keys else send(request))
 
     def _forget(self, result: Any, host: str) -> Any:
         self._by_host[host] -= 1

@@ -9,6 +9,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from w3lib.http import basic_auth_header
 
+from webmine.crawling.current import address_keys
 from webmine.urls import absolute_url, is_loopback, without_login
 
 _WITH_LOGIN = re.compile(r"https?://[^/?#\s]*@[^/?#\s,;]+", re.I)
@@ -26,17 +27,21 @@ def logins_in(texts: Iterable[object]) -> dict[str, bytes]:
 
 
 class LoginMiddleware:
-    """Knows the logins in the spider's arguments, and learns those in the addresses of requests."""
+    """Knows the logins in the spider's arguments, and learns those in the addresses of requests.
+
+    A request whose address holds a login or a key starts again without it.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         self._logins: dict[str, bytes] = dict(getattr(crawler.spider, "logins", {}))
+        self._keys = address_keys(crawler)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
     def process_request(self, request: Request) -> Request | None:
-        if (plain := without_login(request.url)) != request.url:
+        if (plain := self._keys.mask(without_login(request.url))) != request.url:
             self._logins = logins_in([request.url.partition("?")[0]]) | self._logins
             return request.replace(url=plain, dont_filter=True)
         if self._logins and (header := self._logins.get(absolute_url("/", request.url) or "")):

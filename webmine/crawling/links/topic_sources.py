@@ -8,7 +8,7 @@ from scrapy import Request
 from scrapy.http.request import NO_CALLBACK
 from sqlalchemy import Connection, select
 
-from webmine.crawling.engine_client import EngineClient
+from webmine.crawling.engine_client import EngineClient, name_own_results
 from webmine.crawling.failures import explain
 from webmine.crawling.session import Postponed
 from webmine.crawling.spider import MiningSpider
@@ -41,6 +41,7 @@ async def fetch_examples(spider: MiningSpider[Any], urls: list[str]) -> list[Exa
 async def search_for_examples(spider: MiningSpider[Any], client: EngineClient, keyword: str) -> list[Example]:
 
     engine, hits = await client.search(keyword, _SEARCHED_RESULTS)
+    name_own_results(spider.crawler, [engine], [hit.url for hit in hits])
     read = await fetch_examples(spider, [url for hit in hits if (url := absolute_url(hit.url))])
     candidates = [Candidate(rank, *example.text.partition("\n")[::2]) for rank, example in enumerate(read, 1)]
     verdicts = consensus_tiers(keyword, candidates)

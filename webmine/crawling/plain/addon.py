@@ -1,7 +1,6 @@
 """The Scrapy add-on that prepares the crawler for a spider that is not ours, or for `scrapy shell`."""
 
 from typing import Self
-from urllib.parse import urlsplit
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -9,16 +8,17 @@ from scrapy.exceptions import NotConfigured
 from scrapy.settings import Settings
 
 from webmine.crawling.components import keep_our_components
-from webmine.crawling.current import named_hosts
+from webmine.crawling.current import address_keys, named_hosts
 from webmine.crawling.politeness.identity import user_agent
 from webmine.crawling.spider import MiningSpider
+from webmine.urls import endpoint_of
 
 
 class PlainSpiderAddon:
     """Names the crawler, and lets it fetch the hosts that the user typed even if they are private."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._named_hosts = named_hosts(crawler)
+        self._named_hosts, self._keys = named_hosts(crawler), address_keys(crawler)
         self._named_hosts.update(getattr(crawler.spider, "allowed_domains", None) or ())
         crawler.signals.connect(self._name_start_host, signals.request_scheduled)
 
@@ -34,4 +34,5 @@ class PlainSpiderAddon:
 
     def _name_start_host(self, request: Request) -> None:
         if not request.meta.get("depth") and not request.meta.get("redirect_urls"):
-            self._named_hosts.add(urlsplit(request.url).hostname or "")
+            self._named_hosts.add(endpoint_of(request.url))
+            self._keys.learn([request.url])

@@ -67,6 +67,13 @@ def join(connection: Connection, identity: CrawlIdentity, run_id: int, batch: st
     return Crawl(found.id, found.round + 1, Entry.NEW_ROUND)
 
 
+def change_key(connection: Connection, collection: str, spider: str, old: str, new: str) -> None:
+    """No migration can do this for a key that was made from a secret, since no run recorded that."""
+    alike = {"collection": collection, "spider": spider}
+    if not connection.scalar(select(crawls.c.id).filter_by(**alike, key=new)):
+        connection.execute(update(crawls).filter_by(**alike, key=old).values(key=new))
+
+
 def _is_done_by(connection: Connection, crawl_id: int, batch: str) -> bool:
     closers = select(runs.c.job).join(crawls, crawls.c.closer == runs.c.id).where(crawls.c.id == crawl_id)
     return (connection.scalar(closers) or "").startswith(f"{batch}-")
