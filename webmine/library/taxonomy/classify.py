@@ -65,12 +65,12 @@ def _set_aside_note(draft: Draft, filed: np.ndarray) -> str:
     return f" Set aside, for being like {like}: {draft.describe_units(aside)}."
 
 
-def file_by_rules(store: Store, draft: Draft) -> np.ndarray:
+def file_by_rules(store: Store, draft: Draft, among: np.ndarray | bool = True) -> np.ndarray:
     """Leave moved pages where they are, and give queries their matches, the newest first.
 
     Returns which units still wait.
     """
-    waiting = draft.waiting()
+    waiting = draft.waiting() & among
     moved = waiting & (draft.how == How.MOVED)
     draft.file(moved, draft.labels[moved], How.MOVED)
     waiting &= ~moved
@@ -81,10 +81,10 @@ def file_by_rules(store: Store, draft: Draft) -> np.ndarray:
     return waiting
 
 
-def file_waiting(store: Store, draft: Draft) -> ClassifierReport | None:
+def file_waiting(store: Store, draft: Draft, among: np.ndarray | bool = True) -> ClassifierReport | None:
     """File by the rules, and the other waiting units by a classifier. None if it cannot learn."""
-    waiting = file_by_rules(store, draft)
-    teachers = _teachers(draft, waiting)
+    waiting = file_by_rules(store, draft, among)
+    teachers = _teachers(draft, draft.waiting())
     if not teachers.any():
         return None
     vectors = draft.units.corpus.vectors

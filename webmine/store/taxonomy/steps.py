@@ -1,7 +1,7 @@
 """The steps that undo and redo go through. Each holds the state on its other side."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select, update
@@ -19,6 +19,12 @@ _HEAD = ("clustered", "recipe", "evaluation", "classifier")
 class Step(NamedTuple):
     revision: int  # of the taxonomy, which the step brought it to
     summary: str
+
+
+class State(NamedTuple):
+    recipe: dict[str, Any]
+    categories: list[dict[str, Any]]
+    filings: list[Filing]
 
 
 def record_step(
@@ -55,15 +61,23 @@ def list_steps(connection: Connection, taxonomy_id: int, *, undone: bool = False
     return sorted(map(Step._make, connection.execute(query)), reverse=not undone)
 
 
+def earlier_states(connection: Connection, taxonomy_id: int) -> Iterator[State]:
+    """Yield the taxonomy as it was before each step that kept all of it, the latest first."""
+    for step in list_steps(connection, taxonomy_id):
+        state = _other_side(connection, taxonomy_id, step)
+        if state["head"]:
+            yield State(
+                state["head"]["recipe"], state["categories"], list(map(Filing._make, state["filings"]))
+            )
+
+
 def reverse_step(connection: Connection, taxonomy_id: int, step: Step) -> bool:
     """Undo the step, or redo it if it is undone. Pages filed since may lose their category.
 
     Returns whether the step did nothing but file new pages.
     """
     it = (taxonomy_steps.c.taxonomy_id == taxonomy_id) & (taxonomy_steps.c.revision == step.revision)
-    other = json.loads(
-        packing.decompress(connection.scalars(select(taxonomy_steps.c.before).where(it)).one())
-    )
+    other = _other_side(connection, taxonomy_id, step)
     page_ids, only_files = other["page_ids"], other.get("only_files", False)
     rows = changes.load_filings(connection, taxonomy_id, page_ids)
     present = _packed_state(connection, taxonomy_id, rows, page_ids, only_files)
@@ -79,6 +93,11 @@ def reverse_step(connection: Connection, taxonomy_id: int, step: Step) -> bool:
     changes.replace_filings(connection, taxonomy_id, list(map(Filing._make, other["filings"])), page_ids)
     _unfile_strays(connection, taxonomy_id, [row["number"] for row in other["categories"]])
     return only_files
+
+
+def _other_side(connection: Connection, taxonomy_id: int, step: Step) -> dict[str, Any]:
+    packed = select(taxonomy_steps.c.before).filter_by(taxonomy_id=taxonomy_id, revision=step.revision)
+    return json.loads(packing.decompress(connection.scalars(packed).one()))
 
 
 def _packed_state(

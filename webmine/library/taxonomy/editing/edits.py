@@ -150,7 +150,7 @@ def split_category(
 def delete_category(
     store: Store, collection: str, category: str | int, *, taxonomy: str | None = None
 ) -> str:
-    """The pages of a cluster are set aside; those of a category that the user made are filed again."""
+    """The pages of a cluster are set aside; those of a category that the user made go back."""
     from webmine.library.taxonomy.editing import reshaping
 
     return reshaping.apply(store, collection, taxonomy, lambda d: reshaping.delete(store, d, category))

@@ -14,8 +14,9 @@ from webmine.library.taxonomy.categories import (
     queries_by_age,
     unused_name,
 )
-from webmine.library.taxonomy.classify import file_waiting, matching_units
+from webmine.library.taxonomy.classify import file_by_rules, file_waiting, matching_units
 from webmine.library.taxonomy.editing.draft import UNFILED, Draft, open_draft
+from webmine.library.taxonomy.editing.homes import send_home
 from webmine.library.taxonomy.editing.reclustering import group
 from webmine.library.taxonomy.editing.revising import describe_categories, revise
 from webmine.library.taxonomy.recipe import MAX_CLUSTERS
@@ -121,19 +122,30 @@ def split(store: Store, draft: Draft, wanted: str | int, count: int) -> str:
 def delete(store: Store, draft: Draft, wanted: str | int) -> str:
     category = find_category(draft.categories.values(), wanted)
     own = draft.labels == category.number
-    if own.any() and not (draft.live_labels()[~own] != UNFILED).any():
+    if category.origin == Origin.CLUSTERING:
+        category.deleted, category.kept, category.queries = True, True, []
+        summary = f" and set aside its {draft.describe_units(own)}."
+    else:
+        del draft.categories[category.number]
+        summary = _file_again(store, draft, own) if own.any() else "."
+    if own.any() and (draft.live_labels() == UNFILED).all():
         raise InputError(
             f"{category.name!r} holds all the pages. To start again, run `webmine cluster --fresh`."
         )
-    pages = draft.describe_units(own)
-    if category.origin == Origin.CLUSTERING:
-        category.deleted, category.kept, category.queries = True, True, []
-        return f"Deleted {category.name!r} and set aside its {pages}."
-    del draft.categories[category.number]
+    return f"Deleted {category.name!r}{summary}"
+
+
+def _file_again(store: Store, draft: Draft, own: np.ndarray) -> str:
+    """By another query, else where they came from, else by a classifier. No other unit moves."""
     draft.labels[own], draft.how[own] = UNFILED, ""
-    if own.any():
-        file_waiting(store, draft)
-    return f"Deleted {category.name!r}" + (f" and filed its {pages} again." if own.any() else ".")
+    send_home(store, draft, file_by_rules(store, draft, own))
+    if (own & draft.waiting()).any():
+        file_waiting(store, draft, own)
+    aside = own & draft.within(lambda category: category.deleted)
+    if not aside.any():
+        return f" and filed its {draft.describe_units(own)} again."
+    filed = f" and filed {draft.describe_units(own & ~aside)} again" * bool((own & ~aside).any())
+    return f"{filed}. Set aside, for being like a deleted category: {draft.describe_units(aside)}."
 
 
 def _listed(categories: Iterable[Category]) -> str:
