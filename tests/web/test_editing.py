@@ -215,7 +215,7 @@ def test_the_newer_of_two_queries_takes_old_and_new_pages(desk, user):
 def test_more_like_this_names_its_page_and_goes_on_past_the_closest(desk, user):
     add_pages(desk.store, desk.name, {f"row:{n}": f"A verdict on item{n}." for n in range(60)})
     desk.open(f"/explore?like={url('law', 0)}")
-    assert "50 pages most like law 0" in user.text()
+    assert "7 pages most like law 0" in user.text()
     user.follow("All 67, with weaker matches")
     assert user.text("#total") == "67 pages"
     desk.open("/explore?like=row:7")

@@ -63,28 +63,20 @@ def correlate(
 ) -> None:
     """Which categories go with which sites, field values or categories of another taxonomy."""
     from webmine.library.explore.correlations import attributes, find_correlations
-    from webmine.mining.correlations import MIN_DOCUMENTS
 
     with open_collection(collection) as (store, name):
         found = find_correlations(store, name, against, taxonomy=taxonomy)
         against = found.against
-        if not found.comparisons:
+        if not found.links:
             others = ", ".join(each for each in attributes(store, name, taxonomy=taxonomy) if each != against)
-            console.print(
-                plain(
-                    f"There is nothing to compare: that takes two categories, and a value of {against!r} "
-                    f"that at least {MIN_DOCUMENTS} pages have, but not all."
-                    + f" Try: {others}."
-                    * bool(others)
-                )
-            )
+            console.print(plain(found.why_empty + f" Try: {others}." * bool(others)))
             return
     significant = [link for link in found.links if link.significant]
     scope = f"{counted(found.pages, 'page')}, {counted(found.comparisons, 'comparison')}"
     console.print(
         plain(f"Categories against {against}: {scope}, {len(significant) or 'none'} significant", "bold")
     )
-    if found.links and not significant:
+    if not significant:
         console.print("These pairs come closest, but chance can explain them.")
     _print_links(significant[:limit] if significant else found.links[: min(limit, 5)])
     console.print(
@@ -97,8 +89,7 @@ def _print_links(links: list["Link"]) -> None:
     for link in links:
         figures = f"{link.count:,}", f"{link.expected:,.1f}", f"{link.lift:.2f}", _chance(link.p)
         table.add_row(plain(link.category), plain(link.value), *figures)
-    if links:
-        console.print(table)
+    console.print(table)
 
 
 def _print_lines(found: "Trends") -> None:

@@ -31,6 +31,7 @@ class Correlations:
     comparisons: int
     links: list[Link]  # the most significant first
     taxonomy: str
+    why_empty: str = ""  # a sentence, where there is no link
 
     def criteria(self, link: Link | None = None) -> Criteria:
         """Return the criteria that find the pages of a link's count, or all that were compared."""
@@ -59,7 +60,22 @@ def find_correlations(
     spellings: dict[str, str] = {}
     own_values = [{spellings.setdefault(name_key(value), value) for value in values[page]} for page in pages]
     links, comparisons = correlate([categories[page] for page in pages], own_values)
-    return Correlations(against, len(pages), comparisons, links, head.name)
+    why = "" if links else _why_empty(against, {categories[page] for page in pages}, own_values, comparisons)
+    return Correlations(against, len(pages), comparisons, links, head.name, why)
+
+
+def _why_empty(against: str, categories: set[str], values: list[set[str]], comparisons: int) -> str:
+    if comparisons:
+        return f"Each value of “{against}” is spread over the categories much as chance would have it."
+    if not values:
+        cause = f"no page in a category has a value of “{against}”, copies aside"
+    elif len(categories) == 1:
+        cause = f"all pages with a value of “{against}” are in one category"
+    elif all(own == values[0] for own in values):
+        cause = f"all pages with a value of “{against}” have the same"
+    else:
+        cause = f"that takes a value of “{against}” that at least {MIN_DOCUMENTS} pages have, but not all"
+    return f"There is nothing to compare: {cause}."
 
 
 def attributes(store: Store, collection: str, *, taxonomy: str | None = None) -> list[str]:

@@ -4,8 +4,8 @@ Every page gets a first score from its BM25 and from its passage that is nearest
 best few are then read passage by passage, which favours those that say it all in one place.
 """
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -36,6 +36,10 @@ _CLOSE = 0.35  # a best similarity below this is not scaled up
 _READ_PAGES = 20
 _READ_CHARACTERS = 500_000  # of one page
 _ALWAYS_LISTED, _LISTED_SHARE = 50, 0.4  # further pages need this share of the best score
+_ALWAYS_ALIKE, _ALIKE_SHARE = (
+    3,
+    0.5,
+)  # further pages lie this far from the usual score towards the last of these
 
 
 class Answer(NamedTuple):
@@ -60,6 +64,7 @@ class Ranking:
         embedded: Embedded,
         vector: np.ndarray | None,
         among: Select[Any],
+        count_listed: Callable[[np.ndarray], int],
     ) -> None:
         self.question, self.note = question, embedded.note
         self._index = index
@@ -71,7 +76,7 @@ class Ranking:
         self._best_similarity, self._best_words = _CLOSE, 0.0
         self._answers: dict[int, Answer] = {}
         page_ids, scores = self._first_scores(among)
-        listed = max(_ALWAYS_LISTED, np.count_nonzero(scores >= _LISTED_SHARE * scores.max(initial=0)))
+        listed = count_listed(scores) if len(scores) else 0
         first = dict(zip(page_ids[:listed].tolist(), scores[:listed].tolist(), strict=True))
         head = list(islice(first, _READ_PAGES))
         answers = self.answers(head)
@@ -184,7 +189,7 @@ def rank_by_question(
         embedded = Embedded(None, f"Ranked by words alone: the model does not know this language. {advice}")
     if among is None:
         among = select(pages.c.id).filter_by(collection=index.collection)
-    return Ranking(index, question, embedded, vector, among)
+    return Ranking(index, question, embedded, vector, among, _count_answering)
 
 
 def rank_by_likeness(
@@ -195,7 +200,23 @@ def rank_by_likeness(
     if embedded.vectors and (theirs := np.isin(embedded.vectors.page_ids, examples)).any():
         vector = unit_length(embedded.vectors.rows[theirs]).mean(axis=0)
     others = among.where(~browsing.among(examples))
-    return Ranking(index, question_like(index, examples), embedded, vector, others)
+    return Ranking(
+        index, question_like(index, examples), embedded, vector, others, partial(_count_alike, index.size)
+    )
+
+
+def _count_answering(scores: np.ndarray) -> int:
+    return max(_ALWAYS_LISTED, int(np.count_nonzero(scores >= _LISTED_SHARE * scores[0])))
+
+
+def _count_alike(size: int, scores: np.ndarray) -> int:
+    """Any two pages share some words, so a page is alike only if it stands out from the collection.
+
+    The best score is no yardstick, since it may be that of a copy.
+    """
+    usual = np.median(np.pad(scores, (0, max(size - len(scores), 0))))
+    top = scores[:_ALWAYS_ALIKE][-1]
+    return int(np.count_nonzero(scores >= min(top, usual + _ALIKE_SHARE * (top - usual))))
 
 
 @lru_cache(maxsize=256)  # a syllabus's keywords, or a person's questions, come back to the same pages

@@ -129,20 +129,22 @@ def document_map(taxonomy: "Taxonomy", points: "Sequence[Member]", link: PageLin
 
 
 def trend_lines(trends: "Trends", link: SearchLink) -> Figure:
-    """All series in one chart, to compare them."""
+    """All series in one chart. Within a period they stand side by side, so that no point hides another."""
     traces = []
     for number, series in enumerate(trends.series, 1):
         line = {"color": f"var(--{colour_of(number)})"}
         mode = "lines+markers" if len(trends.labels) < 30 else "lines"
-        traces.append(
-            {**_over_time(trends, series, link), "mode": mode, "line": line, "name": _plain(series.name)}
-        )
-        traces.append(_spikes(trends, series, link))
-    return {"data": traces, "layout": {**_time_axes(), "showlegend": True}}
+        points = {**_over_time(trends, series, link), "mode": mode, "line": line, "name": _plain(series.name)}
+        traces += [trace | {"offsetgroup": str(number)} for trace in (points, _spikes(trends, series, link))]
+    side_by_side = {
+        "scattermode": "group",
+        "scattergap": 1 - min(0.8, len(trends.labels) * len(trends.series) / 40),
+    }
+    return {"data": traces, "layout": {**_time_axes(), **side_by_side, "showlegend": True}}
 
 
 def trend_bars(trends: "Trends", series: "Series", number: int, link: SearchLink) -> Figure:
-    """One category, on a scale of its own."""
+    """One category or term, on a scale of its own."""
     bars = {
         **_over_time(trends, series, link),
         "type": "bar",
