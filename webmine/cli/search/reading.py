@@ -32,6 +32,7 @@ def handout(
     title: Annotated[str | None, typer.Option(help="The heading of the first page.")] = None,
 ) -> None:
     """Write the units, the topics and their high pages as a document to hand out."""
+    from webmine.library.handout.contents import NO_READING
     from webmine.library.search.corrections import describe_unsearched
     from webmine.web.reports.handout import write_handout
 
@@ -40,7 +41,9 @@ def handout(
         with store.read() as connection:
             unsearched = describe_unsearched(connection, name)
     console.print(f"Wrote {written.summary} to {output}.", soft_wrap=True)
-    if lacking := [topic.name for topic in written.topics if not topic.readings]:
+    if lacking := [
+        topic.name for topic in written.topics if not topic.readings and topic.why_empty == NO_READING
+    ]:
         console.print(f"No good page was found for: {'; '.join(lacking)}.", soft_wrap=True)
     if unsearched:
         console.print(f"The handout is not complete. {unsearched}", soft_wrap=True)
@@ -53,15 +56,18 @@ def list_keywords(
 ) -> None:
     """Print the reading lists."""
     from webmine.display.reading_lists import render_reading_lists
-    from webmine.library.search.corrections import searched_key
+    from webmine.library.search.corrections import describe_unsearched, searched_key
     from webmine.library.search.results import reading_lists
 
     with open_collection(collection) as (store, name), store.read() as connection:
         lists = reading_lists(connection, name, keyword and searched_key(connection, name, keyword))
+        unsearched = "" if keyword else describe_unsearched(connection, name)
     if not lists:
         console.print(f"No keyword has been searched in {name!r}.")
     for part in render_reading_lists(lists, most=len(lists)):
         console.print(part, soft_wrap=True)
+    if unsearched:
+        console.print(printable(unsearched), soft_wrap=True)
 
 
 @keywords.command()

@@ -15,7 +15,7 @@ from webmine.library.changes.tables import change_rows, changes_query, version_r
 from webmine.library.explore.case_law import cited_in
 from webmine.library.files.passages import passage_rows
 from webmine.library.files.writers import Rows, Table, Written, write_table
-from webmine.library.search.results import ReadingList, Result, reading_lists
+from webmine.library.search.results import NOT_SEARCHED, ReadingList, Result, Unsearched, whole_syllabus
 from webmine.outcomes import Outcome
 from webmine.pages.document import Record
 from webmine.store.database import Store
@@ -160,7 +160,7 @@ class _Source:
         wanted = None if self.members is None else set(self.connection.scalars(self.members))
         rows = [
             row
-            for found in reading_lists(self.connection, self.collection)
+            for found in whole_syllabus(self.connection, self.collection)
             for row in _result_rows(found)
             if wanted is None or row.get("page_id") in wanted
         ]
@@ -238,8 +238,11 @@ class _Source:
         return map(dict, rows.mappings())
 
 
-def _result_rows(found: ReadingList) -> list[dict[str, Any]]:
-    """One row for each result, tier by tier. A keyword that found nothing has a row that says so."""
+def _result_rows(found: ReadingList | Unsearched) -> list[dict[str, Any]]:
+    """One row for each result, tier by tier. A keyword without any has a row that says why."""
+    if isinstance(found, Unsearched):
+        topic = {"keyword": found.keyword, "unit": found.unit or None}
+        return [dict.fromkeys(_RESULTS) | topic | {"outcome": "not searched", "advice": NOT_SEARCHED}]
     search = {"keyword": found.keyword, "engine": found.engine, "searched_at": found.searched_at}
     search |= {"unit": found.unit or None, "advice": found.advice or None}
     nothing = dict.fromkeys(_RESULTS) | search | {"outcome": "no results"}

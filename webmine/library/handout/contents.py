@@ -9,12 +9,14 @@ from urllib.parse import quote
 from webmine.errors import InputError
 from webmine.library.prepare import site_of
 from webmine.library.search.keywords import unit_title
-from webmine.library.search.results import Result, reading_lists
+from webmine.library.search.results import NOT_SEARCHED, ReadingList, Result, Unsearched, whole_syllabus
+from webmine.outcomes import Outcome
 from webmine.store.database import Store
 from webmine.text.messages.terminal import printable
 from webmine.text.messages.wording import counted, day
 
 NO_READING = "No good page was found for this topic."
+_UNFINISHED = "The search for this topic has not finished."
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ class Reading:
 class Topic:
     name: str
     readings: list[Reading]
-    searched_on: date
+    searched_on: date | None
+    why_empty: str = NO_READING  # stands in place of readings
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,10 @@ class Handout:
         return [topic for unit in self.units for topic in unit.topics]
 
     @property
+    def unsearched(self) -> list[str]:
+        return [topic.name for topic in self.topics if not topic.searched_on]
+
+    @property
     def summary(self) -> str:
         """For example "7 readings for 4 topics"."""
         readings = sum(len(topic.readings) for topic in self.topics)
@@ -66,22 +73,24 @@ class Handout:
 def gather_handout(store: Store, collection: str, title: str | None = None) -> Handout:
     """Raises InputError if the collection has no reading list."""
     with store.read() as connection:
-        lists = reading_lists(connection, collection)
-    if not lists:
+        lists = whole_syllabus(connection, collection)
+    if all(isinstance(one, Unsearched) for one in lists):
         raise InputError(f"No keyword has been searched in {collection!r}, so there is nothing to hand out.")
     others = "Other topics" if any(one.unit for one in lists) else ""
     units = []
     for unit, members in groupby(lists, lambda one: one.unit):
-        topics = [
-            Topic(
-                _line(one.keyword),
-                [_reading(result, one.keyword) for result in one.tiers["high"]],
-                one.searched_at.date(),
-            )
-            for one in members
-        ]
-        units.append(Unit(_line(unit_title(unit)) or others, topics))
+        units.append(Unit(_line(unit_title(unit)) or others, list(map(_topic, members))))
     return Handout(_line(title or f"Reading list: {collection}"), units)
+
+
+def _topic(one: ReadingList | Unsearched) -> Topic:
+    if isinstance(one, Unsearched):
+        return Topic(_line(one.keyword), [], None, NOT_SEARCHED)
+    readings = [_reading(result, one.keyword) for result in one.tiers["high"]]
+    is_unfinished = any(result.outcome == Outcome.PENDING for result in one.results)
+    return Topic(
+        _line(one.keyword), readings, one.searched_at.date(), _UNFINISHED if is_unfinished else NO_READING
+    )
 
 
 def _reading(result: Result, keyword: str) -> Reading:

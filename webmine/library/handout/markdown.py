@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from webmine.library.handout.contents import NO_READING, Handout, Reading
+from webmine.library.handout.contents import Handout, Reading
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#|^[-+=]")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
@@ -20,7 +20,7 @@ def _blocks(handout: Handout) -> Iterator[str]:
             yield f"## {_text(unit.name)}"
         for topic in unit.topics:
             yield f"{'###' if unit.name else '##'} {_text(topic.name)}"
-            yield from map(_entry, topic.readings) if topic.readings else [f"*{NO_READING}*"]
+            yield from map(_entry, topic.readings) if topic.readings else [f"*{topic.why_empty}*"]
 
 
 def _entry(reading: Reading) -> str:

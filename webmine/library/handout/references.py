@@ -20,7 +20,7 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 @dataclass
 class _Reference:
     reading: Reading
-    accessed: date
+    accessed: date | None
     tags: list[str] = field(default_factory=list)  # its units and topics
 
     @property
@@ -42,7 +42,7 @@ def as_bibtex(handout: Handout) -> bytes:
             "howpublished": reading.site,
             "year": str(published.year) if published else "",
             "date": published.isoformat() if published else "",
-            "urldate": reference.accessed.isoformat(),
+            "urldate": reference.accessed.isoformat() if reference.accessed else "",
             "abstract": reading.quotation,
             "note": reference.note,
             "keywords": ", ".join(tag.replace(",", "") for tag in reference.tags),
@@ -67,7 +67,7 @@ def as_ris(handout: Handout) -> bytes:
             ("PY", str(published.year) if published else ""),
             ("DA", f"{published:%Y/%m/%d}" if published else ""),
             ("UR", reading.link.replace(";", "%3B")),  # in RIS, a semicolon separates addresses
-            ("Y2", f"{reference.accessed:%Y/%m/%d}"),
+            ("Y2", f"{reference.accessed:%Y/%m/%d}" if reference.accessed else ""),
             ("AB", reading.quotation),
             ("N1", reference.note),
             *(("KW", tag) for tag in reference.tags),
@@ -77,7 +77,10 @@ def as_ris(handout: Handout) -> bytes:
 
 
 def _references(handout: Handout) -> list[_Reference]:
-    """One for each reading, however many topics it serves."""
+    """One for each reading, however many topics it serves.
+
+    RIS has no comments, and Zotero shows none of BibTeX's, so a last entry names the topics that are missing.
+    """
     references: dict[tuple[str, str], _Reference] = {}
     for unit in handout.units:
         for topic in unit.topics:
@@ -85,6 +88,9 @@ def _references(handout: Handout) -> list[_Reference]:
                 new = _Reference(reading, topic.searched_on)
                 tags = references.setdefault((reading.link, reading.title), new).tags
                 tags += [tag for tag in (unit.name, topic.name) if tag and tag not in tags]
+    if missing := "; ".join(handout.unsearched):
+        notice = Reading("Topics that have not been searched yet", "", "", "", None, None, missing)
+        return [*references.values(), _Reference(notice, None)]
     return list(references.values())
 
 

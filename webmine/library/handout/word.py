@@ -4,7 +4,7 @@ import io
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from webmine.library.handout.contents import NO_READING, Handout, Reading
+from webmine.library.handout.contents import Handout, Reading
 
 if TYPE_CHECKING:
     from docx.document import Document
@@ -24,7 +24,7 @@ def as_word(handout: Handout) -> bytes:
             for reading in topic.readings:
                 _add_reading(document, reading)
             if not topic.readings:
-                document.add_paragraph().add_run(NO_READING).italic = True
+                document.add_paragraph().add_run(topic.why_empty).italic = True
     file = io.BytesIO()
     document.save(file)
     return file.getvalue()

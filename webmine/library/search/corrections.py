@@ -60,10 +60,10 @@ def remove_keywords(store: Store, collection: str, keywords: list[str]) -> None:
 
 def describe_unsearched(connection: Connection, collection: str) -> str:
     """A sentence that names the syllabus's topics without a list, or "" if every topic has one."""
-    if not (keys := syllabus.unsearched(connection, collection)):
+    if not (topics := list(syllabus.unsearched(connection, collection).values())):
         return ""
-    named = "; ".join(keys[:_MOST_NAMED]) + ("; …" if len(keys) > _MOST_NAMED else ".")
-    return f"The search was stopped or got no answer for {counted(len(keys), 'topic')}: {named}"
+    named = "; ".join(topics[:_MOST_NAMED]) + ("; …" if len(topics) > _MOST_NAMED else ".")
+    return f"The search was stopped or got no answer for {counted(len(topics), 'topic')}: {named}"
 
 
 def _page_key(url: str) -> str:

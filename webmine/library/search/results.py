@@ -5,18 +5,20 @@ from collections import defaultdict
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, date, datetime
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam, select
 
 from webmine.library.search.keywords import keyword_key
 from webmine.mining.tiers.impact import Tier
-from webmine.outcomes import Outcome
+from webmine.outcomes import READ_RESULTS, Outcome
 from webmine.store.schema import pages, results, searches
 from webmine.store.search.searches import by_standing
-from webmine.store.search.syllabus import HIDDEN, chosen_tier, units
+from webmine.store.search.syllabus import HIDDEN, chosen_tier, units, unsearched
 from webmine.text.matching.quotations import quotation
 
+NOT_SEARCHED = "This topic has not been searched yet."
+_NAMED_KEYWORDS = 5
 _NO_GOOD_PAGE = {
     False: "The engine found nothing. Check the spelling, or try other words.",
     True: "No good page was found. Try other words, or pin a page yourself.",
@@ -79,6 +81,7 @@ class ReadingList:
     unit: str = ""
     advice: str = ""  # what to try, where no page is high
     setback: str = ""  # a sentence on why a later search did not replace this list
+    method: str | None = None  # that made the tiers
 
     @property
     def tiers(self) -> dict[str, list[Result]]:
@@ -99,6 +102,47 @@ class ReadingList:
     def in_reading_order(self) -> list[Result]:
         """All results: tier by tier, then those without one, then the hidden."""
         return [*chain.from_iterable(self.tiers.values()), *self.without_tier, *self.hidden]
+
+
+class Unsearched(NamedTuple):
+    """A topic without a list, since its search failed or was stopped before it."""
+
+    keyword: str
+    unit: str
+
+
+def whole_syllabus(connection: Connection, collection: str) -> list[ReadingList | Unsearched]:
+    """Every topic, in the syllabus's order."""
+    lists = {keyword_key(one.keyword): one for one in reading_lists(connection, collection)}
+    waiting = unsearched(connection, collection)
+    return [
+        lists.get(key) or Unsearched(waiting.get(key, key), unit)
+        for key, unit in units(connection, collection).items()
+    ]
+
+
+def warnings_about(lists: list[ReadingList]) -> list[str]:
+    """Doubts about the lists as they stand, so that one goes when its cause does."""
+    unmentioned, only_opinion = [], []
+    for one in lists:
+        read = [result for result in one.results if result.outcome in READ_RESULTS]
+        if not read or any(result.is_chosen for result in one.tiers[Tier.HIGH]):
+            continue
+        # keyword_count misses other forms of a word, so a keyword that a page explains is not doubted.
+        if (one.advice or one.method == "density") and not any(result.keyword_count for result in read):
+            unmentioned.append(one.keyword)
+        if all(result.outcome != Outcome.OK for result in read):
+            only_opinion.append(one.keyword)
+    return [
+        *_warning("No result mentions the keyword {}. Check the spelling, or try other words.", unmentioned),
+        *_warning("Every result for {} was left out as opinion. Raise max_subjectivity.", only_opinion),
+    ]
+
+
+def _warning(template: str, keywords: list[str]) -> list[str]:
+    named = ", ".join(f'"{keyword}"' for keyword in keywords[:_NAMED_KEYWORDS])
+    others = f" and {len(keywords) - _NAMED_KEYWORDS} more" if len(keywords) > _NAMED_KEYWORDS else ""
+    return [template.format(named + others)] if keywords else []
 
 
 def reading_lists(connection: Connection, collection: str, keyword: str | None = None) -> list[ReadingList]:
@@ -161,7 +205,16 @@ def _reading_list(
     has_high = any(result.tier == Tier.HIGH for result in current)
     advice = "" if has_high else latest.advice or _NO_GOOD_PAGE[bool(current)]
     return ReadingList(
-        latest.keyword, latest.engine, _time_of(latest), current, previous_at, dropped, unit, advice, setback
+        latest.keyword,
+        latest.engine,
+        _time_of(latest),
+        current,
+        previous_at,
+        dropped,
+        unit,
+        advice,
+        setback,
+        latest.method,
     )
 
 

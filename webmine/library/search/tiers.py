@@ -12,7 +12,8 @@ from sqlalchemy import Connection, Row, bindparam, func, select, update
 
 from webmine.errors import InputError
 from webmine.library.search.advice import advise, stored_words
-from webmine.library.search.keywords import unit_subject
+from webmine.library.search.keywords import keyword_key, unit_subject
+from webmine.library.search.results import reading_lists, warnings_about
 from webmine.library.search.vectors import vectors_of
 from webmine.mining.tiers.density_tiers import density_tiers
 from webmine.mining.tiers.evidence import Candidate
@@ -30,7 +31,6 @@ from webmine.text.meaning.model import Loaded, load_model
 logger = logging.getLogger(__name__)
 ANALYSIS = "tiers"
 _IMPORTED = "imported"  # files have no site, but those of one manual repeat its menus
-_NAMED_KEYWORDS = 5
 _KEYWORDS_A_LOG_LINE = 50
 _UNJUDGED = dict.fromkeys(("tier", "score", "reason", "passage", "passage_url", "passage_heading", "minutes"))
 _Row = Row[*tuple[Any, ...]]
@@ -131,12 +131,15 @@ class _Judge:
                 _save(connection, job, verdicts)
             if number % _KEYWORDS_A_LOG_LINE == 0:
                 logger.info("Judged the results of %d of %d keywords.", number, len(jobs))
-        warnings = _warnings(jobs) + ([self._loaded.warning] if self._loaded and self._loaded.warning else [])
+        of_model = [self._loaded.warning] if self._loaded and self._loaded.warning else []
         method = jobs[-1].method if jobs else METHODS[0]
         with self._store.write() as connection:
-            summary = {"method": method, "warnings": warnings, "density_fit": fit and asdict(fit)}
+            summary = {"method": method, "model_warnings": of_model, "density_fit": fit and asdict(fit)}
             save_analysis(connection, self._collection, ANALYSIS, summary)
-        return warnings
+        keys = {job.search.keyword_key for job in jobs}
+        with self._store.read() as connection:
+            lists = reading_lists(connection, self._collection)
+        return warnings_about([one for one in lists if keyword_key(one.keyword) in keys]) + of_model
 
     def _other_points(self, jobs: list[_SearchToJudge]) -> list[tuple[int, float]]:
         """The rank and density of the other keywords' results: the published fit is over all of them."""
@@ -248,21 +251,3 @@ def _save(connection: Connection, job: _SearchToJudge, verdicts: list[Verdict]) 
         connection.execute(update(results).where(*place), changes)
     settings = {"method": job.method, "max_subjectivity": job.max_subjectivity, "advice": job.advice}
     connection.execute(update(searches).where(searches.c.id == job.search.id), settings)
-
-
-def _warnings(jobs: list[_SearchToJudge]) -> list[str]:
-    read = [job for job in jobs if job.read]
-    # keyword_count misses other forms of a word, so a keyword that a page explains is not doubted.
-    doubtful = [job for job in read if job.advice or job.method == "density"]
-    unmentioned = [job.search.keyword for job in doubtful if not any(row.keyword_count for row in job.read)]
-    only_opinion = [job.search.keyword for job in read if not job.rows]
-    return [
-        *_warning("No result mentions the keyword {}. Check the spelling, or try other words.", unmentioned),
-        *_warning("Every result for {} was left out as opinion. Raise max_subjectivity.", only_opinion),
-    ]
-
-
-def _warning(template: str, keywords: list[str]) -> list[str]:
-    named = ", ".join(f'"{keyword}"' for keyword in keywords[:_NAMED_KEYWORDS])
-    others = f" and {len(keywords) - _NAMED_KEYWORDS} more" if len(keywords) > _NAMED_KEYWORDS else ""
-    return [template.format(named + others)] if keywords else []

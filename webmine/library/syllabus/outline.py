@@ -29,6 +29,8 @@ _SEPARATORS = (
     (re.compile(r"(?<=[a-z]{4})\. (?=[A-Z].*\.$)"), 1),  # in a line of sentences
     (re.compile(r", (?:and )?"), 3),
 )
+_SEMICOLON = re.compile(r"[;\uff1b\u061b]")
+_COMMA = re.compile(r"(?:(?<!\d),|,(?!\d{3})|[\uff0c\u3001\u060c])(?: and )?")  # not in 1,000
 _FULL_LINE = 60  # characters; a list in a shorter line does not run on
 
 
@@ -55,6 +57,25 @@ def read_outline(
         readings += _under_headings(kept)
     order = {id(line): place for place, line in enumerate(lines)}
     return sorted(readings, key=lambda reading: order[id(reading.line)])
+
+
+def split_lone_line(readings: list[Reading]) -> list[Reading]:
+    """A syllabus that seems to have one topic is a list if it has semicolons, or else commas.
+
+    Commas in brackets or after a colon belong to their topic: "Sorting: quick, merge".
+    """
+    topics = [reading for reading in readings if reading.topic]
+    if len(topics) != 1:
+        return readings
+    [lone] = topics
+    title, _, rest = lone.topic.partition(":")
+    text = rest if rest and _LIST_TITLE.fullmatch(title.strip()) else lone.topic
+    masked = _without_brackets(text)
+    cuts = list(_SEMICOLON.finditer(masked)) or list(_COMMA.finditer(masked.partition(":")[0]))
+    if not cuts:
+        return readings
+    parts = [lone._replace(topic=part) for part in _between(text, cuts)]
+    return [part for reading in readings for part in (parts if reading is lone else [reading])]
 
 
 def _not_topics(lines: list[Line], is_markdown: bool) -> Iterator[tuple[int, str]]:
@@ -192,13 +213,20 @@ def _joined(lines: list[Line], unit_kind: str | None) -> list[Line]:
 
 def _topics_in(text: str) -> list[str]:
     """The topics of a line within a unit, which may list several: "Stacks – Queues – Trees"."""
-    masked = _BRACKETS.sub(lambda inside: "_" * len(inside[0]), text)
+    masked = _without_brackets(text)
     for separator, least in _SEPARATORS:
         if len(cuts := list(separator.finditer(masked))) >= least:
-            starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), None]
-            parts = (
-                text[start:end].strip(" ,;–—").removesuffix(".")
-                for start, end in zip(starts, ends, strict=True)
-            )
-            return [topic for part in parts if part for topic in _topics_in(part)]
+            return [topic for part in _between(text, cuts) for topic in _topics_in(part)]
     return [text]
+
+
+def _without_brackets(text: str) -> str:
+    return _BRACKETS.sub(lambda inside: "_" * len(inside[0]), text)
+
+
+def _between(text: str, cuts: list[re.Match[str]]) -> list[str]:
+    starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), None]
+    parts = (
+        text[start:end].strip(" ,;–—").removesuffix(".") for start, end in zip(starts, ends, strict=True)
+    )
+    return [part for part in parts if part.strip(".…")]

@@ -12,7 +12,7 @@ from webmine.errors import InputError
 from webmine.library.files.tables import TABLE_SUFFIXES, Row, read_table
 from webmine.library.search.keywords import clean_keyword, keyword_key
 from webmine.library.syllabus.lines import SEVERAL_COLUMNS, Line, take_apart
-from webmine.library.syllabus.outline import read_outline
+from webmine.library.syllabus.outline import read_outline, split_lone_line
 from webmine.library.syllabus.word import word_as_text
 from webmine.outcomes import NotRead
 from webmine.pages.typed_files import decode_saved
@@ -80,12 +80,13 @@ def read_syllabus(path: str | Path) -> Syllabus:
 
 
 def _syllabus_in(path: Path) -> Syllabus:
-    lines = _lines_of(path)
+    lines, is_typed = _lines_of(path)
     has_unit_column = any(line.unit for line in lines)
     topics: dict[str, Topic] = {}
     spellings: dict[str, str] = {}  # a unit that is typed in several ways keeps the first
     left_out = []
-    for line, text, unit, why in read_outline(lines, has_unit_column, path.suffix.lower() == ".md"):
+    readings = read_outline(lines, has_unit_column, path.suffix.lower() == ".md")
+    for line, text, unit, why in split_lone_line(readings) if is_typed else readings:
         if why or not text:
             left_out.append((" ".join(line.typed.split()), why or "a heading"))
             continue
@@ -101,7 +102,8 @@ def _syllabus_in(path: Path) -> Syllabus:
     return Syllabus(list(topics.values()), left_out)
 
 
-def _lines_of(path: Path) -> list[Line]:
+def _lines_of(path: Path) -> tuple[list[Line], bool]:
+    """The lines, and whether they are plain text rather than the cells of a table."""
     if path.suffix.lower() == ".pdf":
         raise InputError(f"{path}: a syllabus is not read from PDF. Copy its text into a .txt file.")
     rows = _limited(read_table(path, _KEYWORD_COLUMN, header_optional=True), path)
@@ -110,11 +112,11 @@ def _lines_of(path: Path) -> list[Line]:
         typed = [line.rstrip() for line in decode_saved(path.read_bytes()).text.splitlines()]
         # Under a header such as "Topics:", lines that were not split into cells are still plain text.
         if not has_header or {row.values["keyword"] for row in rows} <= set(map(str.strip, typed)):
-            return _checked(_text_lines(path, typed))
+            return _checked(_text_lines(path, typed)), True
     if has_header:
         columns = _KEYWORD_COLUMN | _UNIT_COLUMNS
-        return _checked(_named_lines(list(read_table(path, columns, header_optional=True))))
-    return _checked(_unnamed_lines(rows))
+        return _checked(_named_lines(list(read_table(path, columns, header_optional=True)))), False
+    return _checked(_unnamed_lines(rows)), False
 
 
 def _limited(rows: Iterable[Row], path: Path) -> list[Row]:

@@ -12,6 +12,7 @@ syllabus_topics = Table(
     Column("keyword_key", Text, primary_key=True),
     Column("unit", Text, nullable=False),  # empty outside any unit
     Column("position", Integer, nullable=False),
+    Column("keyword", Text),  # as it was typed, until a search holds that
 )
 
 # A tier that a person chose. It is kept by address, so that it outlasts the search that found the page.

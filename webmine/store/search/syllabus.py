@@ -21,19 +21,24 @@ def units(connection: Connection, collection: str) -> dict[str, str]:
     return placed | {key: "" for key in connection.scalars(searched) if key not in placed}
 
 
-def unsearched(connection: Connection, collection: str) -> list[str]:
-    """The keys of the topics that have no list, since their search failed or was stopped before them."""
+def unsearched(connection: Connection, collection: str) -> dict[str, str]:
+    """The topics that have no list, since their search failed or was stopped before them, by key."""
     searched = select(searches.c.keyword_key).filter_by(collection=collection)
-    topics = select(syllabus_topics.c.keyword_key).filter_by(collection=collection)
-    waiting = topics.where(syllabus_topics.c.keyword_key.not_in(searched))
-    return list(connection.scalars(waiting.order_by(syllabus_topics.c.position)))
+    key = syllabus_topics.c.keyword_key
+    topics = select(key, func.coalesce(syllabus_topics.c.keyword, key)).where(
+        syllabus_topics.c.collection == collection
+    )
+    waiting = topics.where(key.not_in(searched))
+    return dict(connection.execute(waiting.order_by(syllabus_topics.c.position)).all())
 
 
-def place_keywords(connection: Connection, collection: str, given: Mapping[str, str]) -> None:
+def place_keywords(
+    connection: Connection, collection: str, given: Mapping[str, str], typed: Mapping[str, str] | None = None
+) -> None:
     """Merge keyword keys and their units into the syllabus.
 
     The given keywords take their given order and the others stay where they are. A keyword that is
-    given without a unit keeps the one that it has.
+    given without a unit keeps the one that it has. `typed` gives the keywords of the keys.
     """
     unit_of = units(connection, collection)
     unit_of |= {key: unit or unit_of.get(key, "") for key, unit in given.items()}
@@ -41,8 +46,15 @@ def place_keywords(connection: Connection, collection: str, given: Mapping[str, 
     order = [next(in_given_order) if key in given else key for key in unit_of]
     unit_order = {unit: place for place, unit in enumerate(dict.fromkeys(map(unit_of.get, order)))}
     order.sort(key=lambda key: unit_order[unit_of[key]])
+    spelt = {**unsearched(connection, collection), **(typed or {})}
     rows = [
-        {"collection": collection, "keyword_key": key, "unit": unit_of[key], "position": position}
+        {
+            "collection": collection,
+            "keyword_key": key,
+            "unit": unit_of[key],
+            "position": position,
+            "keyword": spelt.get(key),
+        }
         for position, key in enumerate(order)
     ]
     connection.execute(replace_into(connection, syllabus_topics), rows)

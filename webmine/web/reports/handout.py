@@ -6,7 +6,7 @@ from jinja2 import Environment
 
 from webmine.atomic import atomic_write
 from webmine.errors import InputError
-from webmine.library.handout.contents import NO_READING, Handout, gather_handout
+from webmine.library.handout.contents import Handout, gather_handout
 from webmine.library.handout.markdown import as_markdown
 from webmine.library.handout.references import as_bibtex, as_ris
 from webmine.library.handout.word import as_word
@@ -16,7 +16,7 @@ from webmine.web.templating import OPTIONS, asset
 
 def as_html(handout: Handout) -> bytes:
     template = Environment(**OPTIONS).get_template("handout.html")
-    return template.render(handout=handout, no_reading=NO_READING, styles=asset("handout.css")).encode()
+    return template.render(handout=handout, styles=asset("handout.css")).encode()
 
 
 FORMATS = {".html": as_html, ".md": as_markdown, ".docx": as_word, ".bib": as_bibtex, ".ris": as_ris}

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from webmine.library.explore import crawl_summary
 from webmine.library.explore.crawl_summary import EXAMPLES, Change, Focus, Unread
 from webmine.library.search.corrections import describe_unsearched
-from webmine.library.search.results import ReadingList, reading_lists
+from webmine.library.search.results import ReadingList, reading_lists, warnings_about
 from webmine.library.taxonomy.loading import Member, Taxonomy, map_points, typical_examples
 from webmine.outcomes import ADVICE, READ_RESULTS
 from webmine.store.analyses import load_analysis
@@ -53,9 +53,8 @@ def reading_section(connection: Connection, collection: str, link: PageLink) -> 
     fit = analysis.get("density_fit")
     elbow = charts.elbow(fit["elbow"]) if fit and len(fit["elbow"]) > 1 else None
     scatter = charts.rank_and_density(lists, link)
-    warnings = list(
-        filter(None, [describe_unsearched(connection, collection), *analysis.get("warnings", [])])
-    )
+    unsearched = describe_unsearched(connection, collection)
+    warnings = [unsearched] * bool(unsearched) + warnings_about(lists) + analysis.get("model_warnings", [])
     return ReadingSection(lists, analysis.get("method"), warnings, fit, scatter, elbow)
 
 

@@ -7,6 +7,7 @@ from webmine.library.explore.profiles import list_profiles, load_profile
 from webmine.library.search.corrections import describe_choice, remove_keywords, set_tier
 from webmine.library.search.recommend import recommend
 from webmine.library.search.results import reading_lists
+from webmine.store.search.syllabus import unsearched
 from webmine.web.reports.sections import reading_section
 from webmine.web.views.context import collection, done, page_link, store
 
@@ -18,7 +19,8 @@ _LONGEST_ADDRESS = 200  # the message travels in a cookie
 def lists() -> str:
     with store().read() as connection:
         reading = reading_section(connection, collection(), page_link)
-    return render_template("app/reading.html", reading=reading)
+        waiting = unsearched(connection, collection()).values()
+    return render_template("app/reading.html", reading=reading, unsearched=waiting)
 
 
 @views.get("/reading/keyword")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,11 +19,12 @@ from webmine.text.messages.wording import counted
 from webmine.web.jobs import Plan, crawl_command
 from webmine.web.uploads import kept_upload
 from webmine.web.views.context import store
-from webmine.web.views.jobs import start_job
+from webmine.web.views.jobs import jobs, start_job
 
 views = Blueprint("searching", __name__)
 _ENGINE_ARGUMENTS = ("engine", "engine_url", "source")
 _OWN_FIELDS = ("keyword", "keywords", "unit", "collection", "results")  # never taken over from a run unseen
+_TYPED_FIELDS = ("keyword", "syllabus", "engine", "collection", "unit", "results")
 _AS_BEFORE = "before"
 _LEFT_OUT_NAMED = 5
 
@@ -33,10 +35,12 @@ def search_form() -> dict[str, Any]:
     with store().read() as connection:
         units = [unit for unit in dict.fromkeys(syllabus.units(connection, into).values()) if unit]
     before = _earlier_arguments(into, keyword)
+    usual = {"keyword": keyword, "collection": into or "search", "engine": _engine_choice(before)}
+    filled = _filled_before(request.args.get("like", ""))
     return {
+        "filled": usual | {"results": before.get("results", 15), **filled},
         "engines": [name for name in ENGINES if _is_ready(name)],
         "before": before,
-        "engine": _engine_choice(before),
         "inherited": {name: before[name] for name in before if name not in _OWN_FIELDS + _ENGINE_ARGUMENTS},
         "units": [] if keyword else [(unit, unit_title(unit)) for unit in units],
     }
@@ -44,14 +48,18 @@ def search_form() -> dict[str, Any]:
 
 @views.post("/search")
 def start_search() -> Response:
-    form, upload = request.form, request.files.get("file")
+    form = request.form
     keyword, pasted = form.get("keyword", "").strip(), form.get("syllabus", "")
+    upload = _chosen_file() or (None if keyword or pasted.strip() else _earlier_file())
     if sum(map(bool, (keyword, pasted.strip(), upload))) != 1:
         raise InputError("Give just one of these: a keyword, a pasted syllabus, or a file.")
     collection = form.get("collection", "").strip() or "search"
     asked, recorded = _options()
     asked["collection"] = collection
-    form_url = url_for("runs.home", keyword=keyword or None, into=collection)
+    # The form opens as it did before, and is then filled with what was typed.
+    into = form.get("like_collection") or collection
+    form_url = url_for("runs.home", keyword=form.get("like_keyword") or None, into=into)
+    filled = {name: form[name] for name in _TYPED_FIELDS if name in form}
     if keyword:
         keyword = clean_keyword(keyword)
         command = crawl_command(
@@ -60,12 +68,32 @@ def start_search() -> Response:
         result_url = url_for("reading.keyword", collection=collection, keyword=keyword)
         step = partial(_describe_step, 1)
         title = f"Searching for “{keyword}”"
-        return start_job(Plan(command, "search", title, result_url, form_url, describe_step=step))
-    name, content = (upload.filename or "", upload.read()) if upload else ("syllabus.txt", pasted.encode())
+        return start_job(
+            Plan(command, "search", title, result_url, form_url, describe_step=step, filled=filled)
+        )
+    name, content = upload or ("syllabus.txt", pasted.encode())
     with kept_upload(store(), name, content) as path:
         understood = read_syllabus(path)
         command = crawl_command("search", {**asked, "keywords": path}, recorded)
-        return start_job(_syllabus_plan(command, understood, collection, form_url))
+        plan = _syllabus_plan(command, understood, collection, form_url)
+        return start_job(replace(plan, filled={**filled, "file": path if upload else None}))
+
+
+def _filled_before(job_id: str) -> Mapping[str, Any]:
+    """What the form held when it started that job."""
+    job = jobs().get(job_id)
+    return job.plan.filled if job and job.plan.noun == "search" else {}
+
+
+def _chosen_file() -> tuple[str, bytes] | None:
+    upload = request.files.get("file")
+    return (upload.filename or "", upload.read()) if upload else None
+
+
+def _earlier_file() -> tuple[str, bytes] | None:
+    """The file of the search that the form came back from, which no browser fills in again."""
+    path = _filled_before(request.form.get("reuse", "")).get("file")
+    return (path.name, path.read_bytes()) if path and path.exists() else None
 
 
 def _is_ready(engine: str) -> bool:

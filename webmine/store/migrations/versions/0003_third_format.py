@@ -10,6 +10,7 @@ down_revision = "0002"
 def upgrade() -> None:
     _add_gone_pages()
     _add_earlier_fields()
+    op.add_column("syllabus_topics", sa.Column("keyword", sa.Text))
     _add_unfinished_tidyings()
     _add_warnings()
 
