@@ -21,7 +21,7 @@ def test_a_feed_gives_its_entries_and_later_only_the_new_ones(webmine, serve, st
     site.routes["/robots.txt"] = f"Sitemap: {site.url}/sitemap.xml"
     site.routes["/news"] = rss([f"{site.url}/a", f"{other.url}/guest"])
 
-    webmine.crawl("site", url=f"{site.url}/news", cluster="no")
+    webmine.crawl("site", {"WEBMINE_ALLOW_PRIVATE": 1}, url=f"{site.url}/news", cluster="no")
 
     assert outcomes(store, site) == {"/news": "feed", "/a": "ok", f"{other.url}/guest": "ok"}
     assert stored(store, site)["/a"].published == date(2020, 3, 3)
