@@ -22,7 +22,7 @@ class SegmentationPipeline(PagePipeline):
         text, page, reading = ItemAdapter(item)["text"], item.visit.page, item.visit.reading
         if page is None:
             return item
-        if reading and pack_parts in reading.step_results:
+        if reading and page.removed is None and pack_parts in reading.step_results:
             page.segments, page.records = reading.step_results[pack_parts]
         if page.segments is None or (reading and text != reading.page.text):
             # The text is not the one that the markup gave, so its paragraphs are its segments.

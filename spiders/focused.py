@@ -151,6 +151,12 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         )
         return super().task_for(link, visit, {**hints, "evidence": found, "detour": _detour(visit)})
 
+    def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
+        for visit in visits:
+            if visit.page and visit.page.removed is not None:
+                _keep_only_words_of(example_text(visit.page.title, visit.page.text), visit)
+        super().before_saving(connection, visits)
+
     def queue_links(self, connection: Connection, visits: list[Visit]) -> None:
         assert self._focus is not None
         self._focus.queue_links(connection, self.intake.count_visits(connection, visits))
@@ -176,6 +182,20 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
                 "More links wait: raise max_pages to go on." if waiting else "The crawl ran out of links."
             )
         return lines
+
+
+def _keep_only_words_of(text: str, visit: Visit) -> None:
+    """The page and its links were judged before a pipeline changed its text."""
+    from webmine.mining.focus.relevance import topic_terms
+
+    terms = topic_terms(text)
+    kept = set(terms)
+    if hints := visit.frontier_row.get("hints"):
+        hints["terms"] = " ".join(terms[:_REMEMBERED_TERMS])
+    for task in visit.found:
+        if task.hints and (found := task.hints.get("evidence")):
+            words = " ".join(word for word in found.anchor_words.split() if word in kept)
+            task.hints["evidence"] = found._replace(anchor_words=words)
 
 
 def _detour(visit: Visit) -> int:

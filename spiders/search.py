@@ -32,6 +32,7 @@ from webmine.pages.filter.profile import Profile
 from webmine.pages.sources import ReadingOptions
 from webmine.store.frontier import queue
 from webmine.store.frontier.queue import NewTask, Task
+from webmine.store.housekeeping.unfinished import note_unfinished
 from webmine.store.pages import choose_collection
 from webmine.store.search import searches, syllabus
 from webmine.store.search.searches import NewResult, Ranking
@@ -194,6 +195,8 @@ class SearchSpider(MiningSpider[SearchArguments]):
             yield Visit(task, task.url, Outcome.OK, page=page)
 
     def after_saving(self, connection: Connection, visits: list[Visit]) -> None:
+        if any(visit.page and visit.page.removed is not None for visit in visits):
+            note_unfinished(connection, self.arguments.collection)  # the store's log still has the snippets
         for visit in visits:
             for number, ranking in enumerate(self._rankings.get(visit.task.url, [])):
                 values = {
@@ -202,6 +205,8 @@ class SearchSpider(MiningSpider[SearchArguments]):
                 if visit.page:
                     values |= {key: visit.keywords[number][key] for key in _UNMEASURED}
                     values |= {"title": visit.page.title} if visit.page.title else {}
+                    if visit.page.removed is not None:  # the engine quotes the text as it was
+                        values |= {"title": visit.page.title or visit.page.url, "snippet": ""}
                 searches.update_result(connection, ranking.search_id, ranking.rank, **values)
 
     def process_visit(self, visit: Visit) -> None:

@@ -53,7 +53,7 @@ def _show(collection: str, summary: "Summary") -> None:
     if summary.is_resumed:
         console.print("Going on where the last rereading stopped.")
     if not (summary.pages or summary.left or summary.is_resumed):
-        console.print(f"{collection!r} has no stored sources: rows of a table have nothing to be read again.")
+        console.print(f"{collection!r} has no stored sources: rows of a table and edited texts have none.")
         return
     console.print(
         f"Read {counted(summary.pages, 'page')} of {collection!r} again. "

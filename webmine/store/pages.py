@@ -15,6 +15,7 @@ from webmine.store.prepared import PreparedPage, Source
 from webmine.store.schema import page_parts, pages, runs, searches, sources
 
 _REPLACED = ("site", "title", "published", "word_count", "digest", "signature", "language", "fields", "text")
+_KEPT_UNLESS_GIVEN = ("label", "pipelines")
 _PARTS = ("segments", "records", "outline")
 
 
@@ -25,12 +26,15 @@ def save_pages(connection: Connection, collection: str, prepared: Sequence[Prepa
         return {}
     insert = upsert(connection, pages).values(collection=collection, stored_at=now(connection))
     replaced: dict[str, Any] = {name: insert.excluded[name] for name in (*_REPLACED, "stored_at")}
-    replaced["label"] = func.coalesce(insert.excluded.label, pages.c.label)
+    replaced |= {name: func.coalesce(insert.excluded[name], pages.c[name]) for name in _KEPT_UNLESS_GIVEN}
     saved = connection.execute(
         insert.on_conflict_do_update(index_elements=["collection", "url"], set_=replaced).returning(
             pages.c.url, pages.c.id
         ),
-        [{name: getattr(page, name) for name in (*_REPLACED, "url", "label")} for page in latest.values()],
+        [
+            {name: getattr(page, name) for name in (*_REPLACED, "url", *_KEPT_UNLESS_GIVEN)}
+            for page in latest.values()
+        ],
     )
     ids = {row.url: row.id for row in saved}
     connection.execute(

@@ -1,9 +1,11 @@
 """A page as the store takes it. Worker processes make these, and need not import SQLAlchemy."""
 
 import json
+import re
 from base64 import b64decode, b64encode
 from dataclasses import asdict, dataclass, field
 from datetime import date
+from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from webmine.pages.judgments.fields import is_judgment
@@ -15,6 +17,7 @@ from webmine.text.tokens import stemmer_of, tokenize
 TITLE_WEIGHT = 3
 _SEARCHED_FIELDS = ("petitioner", "respondent", "case_number", "bench", "judges", "citations")
 _LONGEST_SPELLING = 60
+_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w.-]*\w")
 
 Citations = list[dict[str, Any]] | None  # None for a page that is not a judgment
 
@@ -82,6 +85,18 @@ class PreparedPage:
     records: bytes | None = field(default=None, repr=False)
     outline: bytes | None = field(default=None, repr=False)
     citations: Citations = field(default=None, repr=False)
+    pipelines: str | None = None  # stands for the user's code that it has passed in a crawl
+    # If a pipeline changed the text: the marks of the words and lines that went, since it may be held back.
+    removed: list[int] | None = field(default=None, repr=False)
+
+
+def words_in(text: str) -> set[str]:
+    """An e-mail address is one word, since to remove press@example.org is not to remove "press"."""
+    return {*_ADDRESS.findall(text.casefold()), *tokenize(_ADDRESS.sub(" ", text))}
+
+
+def mark_of(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=6).digest())
 
 
 def pack_page(page: PreparedPage) -> bytes:

@@ -52,6 +52,7 @@ pages = Table(
     Column("gone_at", Double),  # when its site was found to have it no more
     Column("duplicate_of", Text),  # the URL of the earlier page that this one copies
     Column("digest", Text, nullable=False),  # of the text
+    Column("pipelines", Text),  # stands for the user's code that it passed; see store/withheld.py
     Column("signature", LargeBinary, nullable=False),  # for finding near-duplicates
     Column("fields", JSON, nullable=False),
     Column("text", Text, nullable=False),  # last, so that SQLite reads the others without it

@@ -8,9 +8,10 @@ from itemadapter import ItemAdapter
 
 from webmine.crawling.workers.page_work import prepare_again
 from webmine.crawling.workers.pool import WorkerPool
+from webmine.crawling.workers.withholding import prepare_edited
 from webmine.items import PageInProgress
 from webmine.library.files.dates import read_date
-from webmine.library.prepare import site_of, storable
+from webmine.library.prepare import digest_of, site_of, storable
 from webmine.library.search.measures import measure_for
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document
@@ -38,14 +39,18 @@ async def apply_edits(page: PageInProgress, pool: WorkerPool) -> None:
     if not url or len(url.encode(errors="replace")) > MAX_URL_LENGTH:
         raise NotRead(Outcome.BAD_ADDRESS, f"the item's url is empty or over {MAX_URL_LENGTH:,} characters")
     prepared, fields = visit.page, as_json(item["fields"] or {})
-    if prepared is None or (title, text, fields) != (prepared.title, prepared.text, prepared.fields):
-        prepared = await pool.run(prepare_again, prepared, url, Document(text, title, fields=fields))
+    edited, pipelines = Document(text, title, fields=fields), prepared.pipelines if prepared else None
+    if prepared and text != prepared.text and digest_of(storable(text)) != prepared.digest:
+        given = {} if visit.is_announced or text != visit.given.get("text") else visit.given
+        prepared = await pool.run(prepare_edited, prepared, url, edited, set(given))
+    elif prepared is None or (title, text, fields) != (prepared.title, prepared.text, prepared.fields):
+        prepared = await pool.run(prepare_again, prepared, url, edited)
     if not prepared.word_count:
         raise NotRead(Outcome.NO_TEXT, "the pipelines left none")
     if url != prepared.url:
         prepared.url, prepared.site = storable(url), site_of(storable(url))
     prepared.published = as_date(item["published"])
-    prepared.label = visit.label or prepared.label
+    prepared.label, prepared.pipelines = visit.label or prepared.label, pipelines
     visit.outcome, visit.page = Outcome.OK, prepared
     page.load()
     if visit.measured_text is not None and visit.measured_text != page.text:

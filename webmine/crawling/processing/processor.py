@@ -13,11 +13,12 @@ from webmine.crawling.plain.adapter import adapt_if_plain
 from webmine.crawling.processing import signals
 from webmine.crawling.processing.closer import Closer
 from webmine.crawling.processing.edits import apply_edits, take_values
-from webmine.crawling.processing.stages import Stages, Step
+from webmine.crawling.processing.stages import Stages, Step, code_mark
 from webmine.crawling.session import Postponed
 from webmine.crawling.spider import MiningSpider
 from webmine.items import Page, PageInProgress, Visit
 from webmine.outcomes import NotRead, Outcome
+from webmine.store.withheld import fetch_whole
 
 _MAX_DETAIL = 200
 _NOT_TEXT = (Outcome.UNSUPPORTED_TYPE, "the callback took a file for text; yield its response.body as `html`")
@@ -30,6 +31,7 @@ class ItemProcessor:
         self._crawler = crawler
         self._spider = adapt_if_plain(crawler)
         self._stages = Stages.from_crawler(crawler)
+        self._code_mark = code_mark(crawler)
         if self._spider:
             self._closer = Closer(self._spider)
             crawler.signals.connect(self._closer.close, scrapy_signals.spider_closed)
@@ -40,6 +42,9 @@ class ItemProcessor:
         return cls(crawler)
 
     async def open_spider_async(self) -> None:
+        if self._spider and self._code_mark:
+            session = self._spider.session
+            session.write_now(fetch_whole, session.crawl.id, self._code_mark)
         await asyncio.gather(*(step.manager.open_spider_async() for step in self._stages.all()))
 
     async def close_spider_async(self) -> None:
@@ -85,6 +90,8 @@ class ItemProcessor:
         """The spider sees the page as cleaning left it, so its links are followed even if it is dropped."""
         if not page.visit.is_announced:
             await apply_edits(page, spider.pool)
+            if page.visit.page:
+                page.visit.page.pipelines = self._code_mark
             self._announce(page.visit)
             _check_is_kept(page.visit)
             page.load()

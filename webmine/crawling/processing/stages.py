@@ -1,6 +1,9 @@
 """Which pipelines run, and in what order."""
 
+import hashlib
+import inspect
 import logging
+from contextlib import suppress
 from importlib.metadata import entry_points
 from typing import Any, NamedTuple, Self
 
@@ -69,6 +72,18 @@ def enabled_pipelines(settings: BaseSettings) -> dict[type, float]:
         chosen |= {one: at for one, at in ours.items() if not _is_replaced(one, given)}
     enabled = [(one, priority) for one, priority in (chosen | given).items() if priority is not None]
     return dict(sorted(enabled, key=lambda entry: entry[1]))
+
+
+def code_mark(crawler: Crawler) -> str:
+    """Stands for the user's own code that can change a page before it is stored. Empty if there is none."""
+    early = [one for one, at in enabled_pipelines(crawler.settings).items() if at <= Stages.STORAGE]
+    parts = []
+    for one in (*early, crawler.spidercls):
+        if not one.__module__.startswith("webmine."):
+            parts.append(one.__qualname__)
+            with suppress(OSError, TypeError):  # it may have no file
+                parts.append(inspect.getsource(inspect.getmodule(one) or one))
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16] if parts else ""
 
 
 def _is_replaced(ours: type, given: dict[type, Any]) -> bool:

@@ -69,12 +69,12 @@ def read_given_text(text: str, url: str, options: ReadingOptions) -> Reading:
 
 
 def prepare_again(page: PreparedPage | None, url: str, edited: Document) -> PreparedPage:
-    """The page with another title, text or fields. It keeps its source and what its markup gave."""
+    """The page with another title, other fields or other spacing. It keeps all that its source gave."""
     with failures_as_not_read():
         new = prepare_page(edited, url)
     if page:
         new.label, new.source, new.outline = page.label, page.source, page.outline
-        new.segments, new.records = page.segments, page.records
+        new.segments, new.records, new.removed = page.segments, page.records, page.removed
     return new
 
 

@@ -11,6 +11,7 @@ from webmine.store.database import upsert
 from webmine.store.pages import save_pages
 from webmine.store.prepared import PreparedPage, Source
 from webmine.store.schema import pages, sources
+from webmine.store.withheld import forget_unedited
 
 _DIGESTS = select(pages.c.url, pages.c.digest)
 
@@ -22,6 +23,7 @@ def save_crawled_pages(
     latest = {page.url: page for page in prepared}
     if not latest:
         return {}
+    forget_unedited(connection, collection, list(latest.values()))
     in_batch = _DIGESTS.where(pages.c.collection == collection, pages.c.url.in_(latest))
     known = dict(connection.execute(in_batch).all())
     differing = [url for url, page in latest.items() if known.get(url) != page.digest]

@@ -1,6 +1,7 @@
 """Find a model's files: in a folder, in Hugging Face's cache, or by one download that cannot hang."""
 
 import io
+import logging
 import threading
 import time
 from collections import deque
@@ -63,6 +64,8 @@ class _Download(threading.Thread):
 
     def wait(self) -> Path:
         hub_logging.set_verbosity_error()
+        for client in ("httpx", "httpx2"):  # whichever the library uses, it logs each request
+            logging.getLogger(client).setLevel(logging.WARNING)
         console = Console(stderr=True)
         columns = TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn()
         patience = round(PATIENCE_SECONDS / _POLL_SECONDS)

@@ -71,7 +71,7 @@ def original() -> ResponseReturnValue:
     with store().read() as connection:
         source = load_source(connection, row.collection, row.url)
     if source is None:
-        abort(404, "This page was imported as text, so it has no original.")
+        abort(404, "This page came as text, or a pipeline changed its text, so it has no original.")
     if (kind := _kind(source)) is Kind.HTML:
         return sandboxed(decode(source.body, source.content_type))
     name = readable_name(row.title, row.url) + SUFFIXES[kind]

@@ -1,6 +1,11 @@
 """The third format."""
 
+import hashlib
+import json
+import uuid
+
 import sqlalchemy as sa
+import zstandard
 from alembic import op
 
 revision = "0003"
@@ -13,6 +18,7 @@ def upgrade() -> None:
     op.add_column("syllabus_topics", sa.Column("keyword", sa.Text))
     _add_unfinished_tidyings()
     _add_warnings()
+    _forget_sources_of_edited_pages()
 
 
 def _add_gone_pages() -> None:
@@ -64,3 +70,57 @@ def _add_unfinished_tidyings() -> None:
 
 def _add_warnings() -> None:
     op.add_column("runs", sa.Column("warnings", sa.JSON))
+
+
+def _forget_sources_of_edited_pages() -> None:
+    """The second format has the checksum of each text as it was read. The first kept no such record."""
+    op.add_column("pages", sa.Column("pipelines", sa.Text))
+    connection = op.get_bind()
+    with_sources = sa.text(
+        "SELECT id, pages.collection, pages.url, digest, text, reading FROM pages JOIN sources"
+        " ON sources.collection = pages.collection AND sources.url = pages.url"
+        " WHERE reading IS NOT NULL AND id > :after ORDER BY id LIMIT 200"
+    ).columns(reading=sa.JSON)
+    after, collections = 0, set()
+    while rows := connection.execute(with_sources, {"after": after}).all():
+        after = rows[-1].id
+        for row in filter(_is_edited, rows):
+            _forget_source(connection, row)
+            collections.add(row.collection)
+    taxonomy_ids = sa.bindparam("none", [], sa.JSON)
+    unfinished = sa.text(
+        "INSERT INTO unfinished_tidyings (id, name, taxonomy_ids) VALUES (:id, :name, :none)"
+    )
+    for name in collections:
+        connection.execute(unfinished.bindparams(taxonomy_ids), {"id": uuid.uuid4().hex, "name": name})
+
+
+def _is_edited(row: sa.Row) -> bool:
+    as_read = (row.reading or {}).get("checksums", {}).get("text")
+    words = " ".join(row.text.split()).encode(errors="replace")
+    checksum, digest = (hashlib.blake2b(words, digest_size=size).hexdigest() for size in (6, 12))
+    return as_read not in (None, checksum) and digest == row.digest
+
+
+def _forget_source(connection: sa.Connection, row: sa.Row) -> None:
+    """Differences and versions go too, since they were made from the sources when reading options changed."""
+    page = {"id": row.id, "collection": row.collection, "url": row.url}
+    packed = connection.scalar(sa.text("SELECT outline FROM page_parts WHERE page_id = :id"), page)
+    outline = [
+        [kind, start, cue, length, level, anchor if kind == "page" else ""]
+        for kind, start, cue, length, level, anchor in (
+            json.loads(zstandard.decompress(packed)) if packed else []
+        )
+        if cue in row.text
+    ]
+    page["outline"] = zstandard.compress(json.dumps(outline).encode()) if outline else None
+    for statement in (
+        "DELETE FROM sources WHERE collection = :collection AND url = :url",
+        "UPDATE page_parts SET records = NULL, segments = NULL, outline = :outline WHERE page_id = :id",
+        "DELETE FROM page_versions WHERE page_id = :id",
+        "DELETE FROM uncompared_pages WHERE page_id = :id AND earlier IS NOT NULL",
+        "DELETE FROM changes WHERE page_id = :id AND kind = 'changed'",
+        "UPDATE changes SET edits = NULL WHERE page_id = :id",
+        "UPDATE results SET snippet = '' WHERE page_id = :id",
+    ):
+        connection.execute(sa.text(statement), page)
