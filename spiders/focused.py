@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from sqlalchemy import Connection
 
 from webmine.crawling.arguments import argument, one_of, share, whole_number
-from webmine.crawling.engine_client import EngineClient
+from webmine.crawling.engine_client import EngineClient, name_engines, name_own_results
 from webmine.crawling.links.following import FollowingArguments, FollowingSpider
 from webmine.crawling.links.topic_sources import fetch_examples, search_for_examples, stored_high_tier
 from webmine.crawling.workers.page_links import FoundLink
@@ -73,8 +73,10 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         self._engines = (
             choose_engines(given.engine, given.engine_url, self.settings.get) if given.keyword else []
         )
-        self.name_hosts([*(given.url or []), *self._examples.urls, *self._counter.urls])
-        self.name_hosts(engine.endpoint for engine in self._engines)
+        typed = [*(given.url or []), *self._examples.urls, *self._counter.urls]
+        self.name_hosts(typed)
+        self.keys.learn(typed)
+        name_engines(self.crawler, self._engines)
 
     def identity(self) -> list[Any]:
         given = self.arguments
@@ -94,6 +96,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         self._focus = Focus(TopicModel(topic["examples"], self._good), session.crawl.id)
         await session.write(save_analysis, collection, kind, topic)
         await session.write(self._focus.recall)
+        name_own_results(self.crawler, self._engines, topic["starts"])
         await self.start_from(topic["starts"], _START_COST)
 
     async def _gather_topic(self) -> dict[str, Any]:
@@ -114,7 +117,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
             raise InputError(
                 "No example could be fetched, so there is nowhere to start. Check their addresses."
             )
-        return {"examples": texts, "starts": starts}
+        return {"examples": texts, "starts": list(map(self.keys.mask, starts))}
 
     def most_in_flight(self) -> int:
         """A leased address can no longer be outranked, so none waits in the downloader, and few at first."""

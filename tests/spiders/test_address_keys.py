@@ -88,7 +88,6 @@ def test_an_archive_gets_the_key_of_its_template(webmine, serve, store):
     assert_no_key(store, done)
 
 
-@pytest.mark.xfail(reason="focused does not mask its starts yet")
 def test_an_engine_gets_its_key_and_a_focused_crawl_those_of_its_starts(webmine, serve, store):
     site = serve(locked(lambda asked: page("Tea", "Tea is a drink made of tea leaves. " + prose(asked.path))))
     engine = serve(locked(searx(lambda keyword: [f"{engine.url}/tea?api_key={KEY}"])))
