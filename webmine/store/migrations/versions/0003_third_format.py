@@ -3,10 +3,15 @@
 import hashlib
 import json
 import uuid
+from typing import Any
 
 import sqlalchemy as sa
 import zstandard
 from alembic import op
+
+from webmine.address_keys import Keys
+from webmine.store.packing import compress, decompress
+from webmine.urls import keys_in
 
 revision = "0003"
 down_revision = "0002"
@@ -19,6 +24,7 @@ def upgrade() -> None:
     _add_unfinished_tidyings()
     _add_warnings()
     _forget_sources_of_edited_pages()
+    _mask_keys()
 
 
 def _add_gone_pages() -> None:
@@ -124,3 +130,66 @@ def _forget_source(connection: sa.Connection, row: sa.Row) -> None:
         "UPDATE results SET snippet = '' WHERE page_id = :id",
     ):
         connection.execute(sa.text(statement), page)
+
+
+def _mask_keys() -> None:
+    """Mask the keys of start addresses as a crawl does, so that its next run finds the same pages."""
+    for collection, keys in _keys_by_collection().items():
+        for name, owner, columns in [
+            ("pages", "", ["url", "duplicate_of", "fields"]),
+            ("page_parts", "page_id IN (SELECT id FROM pages", ["records", "segments"]),
+            ("sources", "", ["url", "body"]),
+            ("frontier", "crawl_id IN (SELECT id FROM crawls", ["url", "canonical", "detail", "hints"]),
+            ("changes", "digest_id IN (SELECT id FROM digests", ["url", "detail"]),
+            ("results", "search_id IN (SELECT id FROM searches", ["url", "passage_url"]),
+            ("tier_choices", "", ["url"]),
+            ("removals", "", ["address", "name"]),
+            ("analyses", "", ["data"]),
+        ]:
+            own = f"{owner} WHERE collection = :name)" if owner else "collection = :name"
+            _mask_rows(name, sa.text(own).bindparams(name=collection), columns, keys)
+
+
+def _keys_by_collection() -> dict[str, Keys]:
+    """No run recorded its keys, but the frontier has them. The newest crawl's get the plain mask."""
+    starts: dict[tuple[int, str, str], list[str]] = {}
+    for *crawl, url in op.get_bind().execute(
+        sa.text(
+            """
+            SELECT crawl_id, collection, spider, url FROM frontier JOIN crawls ON crawls.id = crawl_id
+            WHERE depth = 0 AND spider <> 'search' AND url LIKE '%=%'
+                AND coalesce(CAST(hints AS TEXT), '') NOT LIKE '%from_feed%'
+            ORDER BY crawl_id DESC
+            """
+        )
+    ):
+        if keys_in(url):
+            starts.setdefault(tuple(crawl), []).append(url)
+    found: dict[str, Keys] = {}
+    for (_, collection, spider), urls in starts.items():
+        # Other spiders have every address at depth 0. A value that changes there numbers their pages.
+        if spider in ("site", "focused") or len({tuple(keys_in(url)) for url in urls}) == 1:
+            found.setdefault(collection, Keys()).learn(urls)
+    return found
+
+
+def _mask_rows(name: str, own: sa.TextClause, columns: list[str], keys: Keys) -> None:
+    connection = op.get_bind()
+    table = sa.Table(name, sa.MetaData(), autoload_with=connection, resolve_fks=False)
+    for row_key in connection.execute(sa.select(*table.primary_key).where(own)).all():
+        this_row = [column == value for column, value in zip(table.primary_key, row_key, strict=True)]
+        row = connection.execute(sa.select(table.c[*columns]).where(*this_row)).one()
+        masked = zip(columns, row, [_masked(value, keys) for value in row], strict=True)
+        if changed := {column: new for column, old, new in masked if new != old}:
+            connection.execute(table.update().where(*this_row).values(changed))
+
+
+def _masked(value: Any, keys: Keys) -> Any:
+    if isinstance(value, str):
+        return keys.mask_all(value)
+    if not isinstance(value, bytes):
+        return json.loads(keys.mask_all(json.dumps(value)))
+    text = decompress(value).decode("latin-1")
+    if text.startswith(("%PDF", "PK")) or (masked := keys.mask_all(text)) == text:
+        return value
+    return compress(masked.encode("latin-1"))
