@@ -110,7 +110,8 @@ class SearchSpider(MiningSpider[SearchArguments]):
         if given.keywords:
             logger.info("%s", describe_syllabus(self._syllabus))
         units = {keyword_key(keyword): unit or given.unit or "" for keyword, unit in self._syllabus.topics}
-        await self.session.write(syllabus.place_keywords, given.collection, units)
+        typed = {keyword_key(keyword): keyword for keyword in self._keywords}
+        await self.session.write(syllabus.place_keywords, given.collection, units, typed)
         unanswered: dict[str, SearchError] = {}
         in_a_row = 0
         for number, keyword in enumerate(self._keywords, 1):
