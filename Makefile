@@ -7,6 +7,12 @@ INSTALLED := .venv/installed
 demo: $(INSTALLED)
 	$(BIN)/webmine demo
 
+# The test workers fill the cores already, so further threads for arithmetic would only spin.
+check test: export OMP_NUM_THREADS = 1
+check test: export OPENBLAS_NUM_THREADS = 1
+# Each module is compiled once, and not by every process that imports it.
+unexport PYTHONDONTWRITEBYTECODE
+
 check: lint
 	$(BIN)/pytest -n 2 --dist loadfile -m "not slow"
 

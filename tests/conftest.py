@@ -8,6 +8,7 @@ from unittest.mock import patch
 import pytest
 from scrapy.settings import Settings
 
+from tests.answering import Answering
 from tests.commands import Webmine
 from tests.postgres import Postgres, find_pg_ctl
 from tests.servers import Server
@@ -119,3 +120,10 @@ def serve():
     """serve(routes, host="127.0.0.1") starts a server that lasts for the test."""
     with ExitStack() as servers:
         yield lambda *arguments, **options: servers.enter_context(Server(*arguments, **options))
+
+
+@pytest.fixture
+def answer():
+    """answer(routes) is `serve` without a connection, for a crawl in this process."""
+    with ExitStack() as sites:
+        yield lambda *arguments, **options: sites.enter_context(Answering(*arguments, **options))
