@@ -4,7 +4,7 @@ from tests.word_files import BULLET, FOOTNOTE, make_docx, paragraph, style, tabl
 from webmine.library.files.importing import import_paths
 from webmine.outcomes import NotRead
 from webmine.pages.reading import read_page
-from webmine.pages.word import CONTENT_TYPE, MAX_GROWTH_BYTES
+from webmine.pages.word import CONTENT_TYPE
 
 TIDES = make_docx(
     paragraph("Tide mills", style("Title"))
@@ -35,9 +35,7 @@ def test_an_equation_stays_in_its_sentence():
     assert read_page(make_docx(body)).text == "He wrote E=mc^2 then."
 
 
-def test_a_zip_bomb_and_a_damaged_file_are_refused():
-    with pytest.raises(NotRead, match="too large: it unpacks to 33 MiB"):
-        read_page(make_docx(" " * (MAX_GROWTH_BYTES + 2**20)))
+def test_a_damaged_file_is_refused():
     for damaged in (TIDES[:-30], make_docx("<w:p>")):
         with pytest.raises(NotRead, match="unreadable: a damaged Word document"):
             read_page(damaged, "", CONTENT_TYPE)

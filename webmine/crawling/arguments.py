@@ -13,6 +13,7 @@ from webmine.errors import InputError
 from webmine.library.explore.profiles import is_profile_name
 from webmine.library.taxonomy.recipe import MAX_CLUSTERS
 from webmine.pages.markup.selection import Selector
+from webmine.text.names import is_printable
 from webmine.text.typed import ANSWERS, did_you_mean
 from webmine.urls import absolute_url, without_secrets
 
@@ -56,7 +57,7 @@ def yes_or_no(text: str) -> bool:
 
 
 def name(text: str) -> str:
-    if not text or len(text) > _MAX_NAME_LENGTH or not text.isprintable():
+    if not text or len(text) > _MAX_NAME_LENGTH or not is_printable(text):
         raise ValueError(f"a name of 1 to {_MAX_NAME_LENGTH} printable characters")
     return text
 

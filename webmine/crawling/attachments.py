@@ -16,9 +16,12 @@ from pathlib import Path
 from typing import Any
 
 from webmine.errors import InputError
+from webmine.outcomes import NotRead
+from webmine.pages.unpacking import Allowance, checked_zip
 
 MAX_PACKED_BYTES = 600_000
 MAX_UNPACKED_BYTES = 64 * 2**20
+_ALLOWANCE = Allowance(MAX_UNPACKED_BYTES, MAX_UNPACKED_BYTES, most_bytes=MAX_UNPACKED_BYTES)
 _PIECE = "_files_{}"
 _PIECE_LENGTH = 100_000  # Linux allows one argument 128 KiB
 
@@ -50,10 +53,11 @@ def unpacked(given: Mapping[str, Any]) -> Iterator[dict[str, Path]]:
         return
     with tempfile.TemporaryDirectory(prefix="webmine-job-") as folder:
         try:
-            with zipfile.ZipFile(io.BytesIO(base64.urlsafe_b64decode("".join(pieces)))) as archive:
-                if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
-                    raise InputError(f"The job's files unpack to over {MAX_UNPACKED_BYTES // 2**20} MiB.")
+            packed = io.BytesIO(base64.urlsafe_b64decode("".join(pieces)))
+            with checked_zip(packed, _ALLOWANCE) as archive:
                 archive.extractall(folder)
+        except NotRead as reason:
+            raise InputError(f"The zip of the job's files is {reason}.") from None
         except (binascii.Error, zipfile.BadZipFile) as error:
             raise InputError(f"The job's files arrived damaged ({error}). Submit it again.") from None
         yield {argument.name: next(argument.iterdir()) for argument in Path(folder).iterdir()}

@@ -10,7 +10,7 @@ from webmine.outcomes import NotRead
 from webmine.pages.document import Document, Keep
 from webmine.pages.provenance import checksums
 from webmine.pages.sources import ReadingOptions, failures_as_not_read, read_source
-from webmine.store.prepared import PreparedPage, Source
+from webmine.store.prepared import CAPTURED_AT, PreparedPage, Source
 
 EDITED = "changed by a pipeline after it was read"
 
@@ -58,6 +58,8 @@ def reread_page(job: Rereading) -> Reread:
         if problem := read.problem(page.word_count):
             raise problem
         record |= {"options": job.options.as_json(), "crawl_digest": page.digest}
+        if CAPTURED_AT in before:
+            record[CAPTURED_AT] = before[CAPTURED_AT]
         if keep != job.options.keep:
             # The next crawl reads with its own options, and must find the digest that it expects.
             as_crawled = read_source(*place, job.options).document.text

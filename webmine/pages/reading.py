@@ -8,6 +8,7 @@ from w3lib.encoding import html_to_unicode
 
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document, Keep, Segment
+from webmine.pages.error_pages import is_soft_404
 from webmine.pages.word import is_word, read_word
 
 MAX_BYTES = 20 * 2**20
@@ -43,9 +44,9 @@ def kind_of(body: bytes, content_type: str = "") -> Kind:
     start = decode(body[:_SNIFFED], content_type)
     if _HTML_START.match(start) and "svg" not in declared:
         return Kind.HTML
-    if re.search(rb"%PDF-\d\.\d\s*[\r\n%]", body[:_SNIFFED]):
+    if re.search(rb"\A\s*%PDF-|%PDF-\d\.\d\s*[\r\n%]", body[:_SNIFFED]):
         return Kind.PDF
-    if len(_BINARY.findall(start)) * 100 <= len(start):
+    if not _is_binary(start):
         if "html" in declared and _ANY_TAG.search(body.decode("latin-1")):
             return Kind.HTML
         if declared in _UNDECLARED and start.lstrip().startswith("<") and _ANY_TAG.search(start):
@@ -79,9 +80,25 @@ def read_page(
 
         document = read_pdf(body)
     else:
-        document = read_plain_text(decode(body, content_type))
+        document = _read_as_text(body, content_type)
     if markdown:
         document.markdown = document.text
+    return document
+
+
+def _is_binary(text: str) -> bool:
+    return (len(text) - len(_BINARY.sub("", text))) * 100 > len(text)
+
+
+def _read_as_text(body: bytes, content_type: str) -> Document:
+    """What is left of a damaged file may well start like a text."""
+    text = decode(body, content_type)
+    if _is_binary(text):
+        raise NotRead(Outcome.UNREADABLE, "the file is damaged, or is not text")
+    document = read_plain_text(text)
+    # An archive's "not found" often has the type of the file that was asked for.
+    if "application/pdf" in content_type.lower() and document.text and not is_soft_404(document):
+        raise NotRead(Outcome.UNREADABLE, "the file is damaged, or is not a PDF")
     return document
 
 

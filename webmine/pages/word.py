@@ -6,10 +6,9 @@ import zipfile
 
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document
+from webmine.pages.unpacking import xml_parts
 
 CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-# How much larger than the file its parts may be. Pictures hardly shrink, so this limits the XML.
-MAX_GROWTH_BYTES = 32 * 2**20
 _MAX_TITLE_CHARACTERS = 200
 _STYLES = "p[style-name='Title'] => h1:fresh"
 _EQUATION = re.compile(rb"<(m:oMath(?:Para)?)(?: [^<>]*[^/])?>.*?(?:</\1>|\Z)", re.DOTALL)
@@ -56,13 +55,9 @@ def word_to_html(body: bytes) -> str:
     import mammoth
 
     try:
-        archive = zipfile.ZipFile(io.BytesIO(body))
-        unpacked = sum(part.file_size for part in archive.infolist())
-        if unpacked > len(body) + MAX_GROWTH_BYTES:
-            raise NotRead(Outcome.TOO_LARGE, f"it unpacks to {unpacked // 2**20:,} MiB")
         # Only the description of a picture is of use, so its bytes are never unpacked.
         without_bytes = mammoth.images.img_element(lambda image: {})
-        file = _with_equations_as_text(archive)
+        file = _with_equations_as_text(xml_parts(body))
         html = mammoth.convert_to_html(file, style_map=_STYLES, convert_image=without_bytes).value
     except NotRead:
         raise
@@ -73,7 +68,7 @@ def word_to_html(body: bytes) -> str:
     return _with_numbered_notes(html)
 
 
-def _with_equations_as_text(archive: zipfile.ZipFile) -> io.BytesIO:
+def _with_equations_as_text(parts: dict[str, bytes]) -> io.BytesIO:
     """Mammoth drops equations, so give it a copy of the XML parts in which they are plain text."""
 
     def as_run(equation: re.Match[bytes]) -> bytes:
@@ -83,10 +78,8 @@ def _with_equations_as_text(archive: zipfile.ZipFile) -> io.BytesIO:
 
     copy = io.BytesIO()
     with zipfile.ZipFile(copy, "w") as plain:
-        for part in archive.infolist():
-            if part.filename.endswith((".xml", ".rels")):
-                with archive.open(part) as xml:  # no more than it declared is unpacked
-                    plain.writestr(part.filename, _EQUATION.sub(as_run, xml.read(part.file_size)))
+        for name, xml in parts.items():
+            plain.writestr(name, _EQUATION.sub(as_run, xml))
     return copy
 
 

@@ -17,6 +17,7 @@ from webmine.errors import InputError
 from webmine.pages.typed_files import read_typed_file
 from webmine.scheduling.job import ScheduledJob
 from webmine.scheduling.nodes import DEFAULT_ADDRESS, Node
+from webmine.text.names import shape_of
 from webmine.text.typed import did_you_mean
 from webmine.urls import canonical_url, without_secrets
 
@@ -119,7 +120,7 @@ def _job_entries(jobs: object) -> Iterator[tuple[str, dict[str, Any]]]:
         with _errors_about(f"job {label!r}"):
             table = _table(entry, "A job", _JOB_KEYS)
             name = table.get("name", label)
-            if not isinstance(name, str) or not re.fullmatch(r"\w[\w .-]{0,49}", name):
+            if not isinstance(name, str) or not re.fullmatch(r"\w[\w .-]{0,49}", shape_of(name)):
                 raise InputError("It needs a name of up to 50 letters, digits, spaces, dots and hyphens.")
         yield name, table
 

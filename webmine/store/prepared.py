@@ -15,6 +15,7 @@ from webmine.text.matching.query import TAG, index_terms
 from webmine.text.tokens import stemmer_of, tokenize
 
 TITLE_WEIGHT = 3
+CAPTURED_AT = "captured_at"  # in the `reading` of a source from a web archive: when that fetched it
 _SEARCHED_FIELDS = ("petitioner", "respondent", "case_number", "bench", "judges", "citations")
 _LONGEST_SPELLING = 60
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w.-]*\w")

@@ -1,30 +1,15 @@
 import gzip
-import io
 from collections import Counter
 from itertools import accumulate
 
 import pytest
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import WARCWriter
 
+from tests.archives import record
 from tests.library.files.test_importing import stored
 from tests.servers import page
 from webmine.errors import InputError
 from webmine.library.files.importing import import_paths
 from webmine.library.files.warc import captures
-
-
-def record(path, body, status="200 OK", **headers):
-    file = io.BytesIO()
-    writer = WARCWriter(file, gzip=False)
-    headers = {"Content_Type": "text/html; charset=latin-1"} | headers
-    http = StatusAndHeaders(status, [(k.replace("_", "-"), v) for k, v in headers.items()], "HTTP/1.1")
-    url = f"http://a.test/{path}"
-    writer.write_record(
-        writer.create_warc_record(url, "response", io.BytesIO(body), len(body), http_headers=http)
-    )
-    return file.getvalue()
-
 
 PACKINGS = {
     "plain": b"".join,

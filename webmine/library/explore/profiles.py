@@ -21,6 +21,7 @@ from webmine.pages.filter.profile_file import format_profile, parse_profile, rea
 from webmine.store.database import Store, replace_into
 from webmine.store.pages import find_page, load_source
 from webmine.store.profiles_schema import profiles
+from webmine.text.names import shape_of
 from webmine.text.stamps import stamp_of
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def find_profile(given: Path, store: Store | None = None) -> Profile:
 
 
 def is_profile_name(given: Path) -> bool:
-    return bool(_NAME.fullmatch(str(given))) and not given.is_file()
+    return bool(_NAME.fullmatch(shape_of(str(given)))) and not given.is_file()
 
 
 def save_profile(store: Store, name: str, profile: Profile) -> None:
@@ -94,7 +95,7 @@ def _saved(store: Store) -> dict[str, str | None]:
         name = path.stem
         with suppress(OSError):
             edited_at = path.stat().st_mtime
-            if _NAME.fullmatch(name) and (name not in rows or edited_at > rows[name].saved_at):
+            if _NAME.fullmatch(shape_of(name)) and (name not in rows or edited_at > rows[name].saved_at):
                 saved[name] = None
                 with suppress(InputError):
                     saved[name] = storable(format_profile(read_profile(path)))
@@ -134,6 +135,6 @@ def filter_stored(store: Store, collection: str, url: str, profile: Profile) -> 
 
 
 def _path(store: Store, name: str) -> Path:
-    if not _NAME.fullmatch(name):
+    if not _NAME.fullmatch(shape_of(name)):
         raise InputError("A profile's name is 1 to 60 letters, digits, spaces and hyphens.")
     return store.directory / "profiles" / f"{name}.toml"

@@ -2,31 +2,41 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import bindparam, select, update
 
+from webmine.crawling.workers.blocking import BlockingWorker
 from webmine.errors import InputError
 from webmine.library.duplicates import mark_duplicates
 from webmine.library.files.dates import DateOrder, Readings, is_missing, read_date
-from webmine.library.files.saved_pages import FILE_OPTIONS, PAGE_SUFFIXES, files_under, load_file, read_file
+from webmine.library.files.saved_pages import (
+    FILE_OPTIONS,
+    PAGE_SUFFIXES,
+    captured_page,
+    file_page,
+    files_under,
+    load_file,
+)
 from webmine.library.files.tables import TABLE_SUFFIXES, UNREAD_SUFFIXES, Row, read_table
 from webmine.library.files.warc import Capture, captures, is_warc
 from webmine.library.prepare import digest_of, prepare_page, storable
 from webmine.outcomes import NotRead, Outcome, describe_counts
 from webmine.pages.document import Document, Keep
-from webmine.pages.sources import ReadingOptions, failures_as_not_read, read_source
 from webmine.store import packing
+from webmine.store.captures import last_captured
 from webmine.store.database import Store
 from webmine.store.housekeeping.removals import lift_removals
 from webmine.store.housekeeping.schema import removals
 from webmine.store.judgments.linking import link_judgments
 from webmine.store.pages import find_page, save_pages, save_sources
-from webmine.store.prepared import PreparedPage, Source
+from webmine.store.prepared import CAPTURED_AT, PreparedPage, Source
 from webmine.store.schema import pages
+from webmine.text.names import is_printable
 from webmine.urls import MAX_URL_LENGTH
 
 COLUMNS = {
@@ -46,6 +56,7 @@ class Imported:
     pages: int = 0
     errors: list[str] = field(default_factory=list)  # what was asked for and not done
     notes: list[str] = field(default_factory=list)  # what was passed over or assumed
+    outdated: int = 0  # captures that were passed over for a newer one
 
 
 def import_paths(
@@ -58,14 +69,28 @@ def import_paths(
     keep: Keep = "main",
 ) -> Imported:
     """A file or a row that cannot be read is reported, and the rest go on. A known URL is replaced."""
-    if not collection.strip() or not collection.isprintable():
+    return import_at({}, store, collection, paths, date_order, on_progress, keep)
+
+
+def import_at(
+    addresses: Mapping[str, str],
+    store: Store,
+    collection: str,
+    paths: Iterable[str | Path],
+    date_order: DateOrder | None,
+    on_progress: Callable[[int], None],
+    keep: Keep,
+) -> Imported:
+    """As `import_paths`. A file whose own address is among `addresses` is stored at the one given there."""
+    if not collection.strip() or not is_printable(collection):
         raise InputError("The collection needs a name, such as --collection notes.")
-    importer = _Importer(store, collection, date_order, on_progress, keep)
-    for path in (Path(path).expanduser() for path in paths):
-        if path.is_dir():
-            importer.add_folder(path)
-        else:
-            importer.add_file(path, importer.outcome.errors)
+    with closing(BlockingWorker()) as worker:
+        importer = _Importer(store, collection, date_order, on_progress, keep, worker, addresses)
+        for path in (Path(path).expanduser() for path in paths):
+            if path.is_dir():
+                importer.add_folder(path)
+            else:
+                importer.add_file(path, importer.outcome.errors)
     importer.flush()
     if back := _allow_imported(store, collection):
         importer.outcome.notes.append(f"Pages that had been removed, and are back: {back:,}")
@@ -94,12 +119,16 @@ class _Importer:
         order: DateOrder | None,
         on_progress: Callable[[int], None],
         keep: Keep,
+        worker: BlockingWorker,
+        addresses: Mapping[str, str],
     ) -> None:
+        self._worker, self._addresses = worker, addresses
         self._options = replace(FILE_OPTIONS, keep=keep)
         self.outcome = Imported()
         self._store, self._collection, self._order, self._on_progress = store, collection, order, on_progress
         self._batch: list[PreparedPage] = []
         self._batch_bytes = 0
+        self._batch_captures: dict[str, float] = {}  # the time of each
         self._saved: set[int] = set()
 
     def add_folder(self, folder: Path) -> None:
@@ -120,20 +149,18 @@ class _Importer:
             if is_warc(path):
                 self._add_warc(path)
             elif suffix in PAGE_SUFFIXES or suffix not in (*TABLE_SUFFIXES, *UNREAD_SUFFIXES):
-                self._add(_file_page(path, self._options))
+                self._add_page_file(path)
             else:
                 self._add_table(path)
         except InputError as error:
             failures.append(str(error))
         except NotRead as error:
             failures.append(f"{path}: {error}.")
-            if error.outcome == Outcome.SCAN:
-                self._keep_scan(*load_file(path))
 
     def flush(self) -> None:
         with self._store.write() as connection:
             self._saved.update(save_pages(connection, self._collection, self._batch).values())
-        self._batch, self._batch_bytes = [], 0
+        self._batch, self._batch_bytes, self._batch_captures = [], 0, {}
         self.outcome.pages = len(self._saved)
         self._on_progress(self.outcome.pages)
 
@@ -143,9 +170,41 @@ class _Importer:
         if len(self._batch) >= _BATCH_PAGES or self._batch_bytes >= _BATCH_BYTES:
             self.flush()
 
-    def _keep_scan(self, url: str, body: bytes, content_type: str) -> None:
+    def _add_page_file(self, path: Path) -> None:
+        own_url, body, content_type = load_file(path)
+        url = self._addresses.get(own_url, own_url)
+        try:
+            self._add(self._worker.run(file_page, url, body, content_type, self._options))
+        except NotRead as reason:
+            if reason.outcome == Outcome.SCAN:
+                self._keep_scan(url, body, content_type)
+            raise
+        if url != own_url:
+            self.outcome.notes.append(f"{path} replaces the earlier file of that name.")
+
+    def _add_capture(self, capture: Capture) -> None:
+        """Raises NotRead, also when a newer capture of the address is known."""
+        url, captured_at = storable(capture.url), capture.captured_at
+        with self._store.read() as connection:
+            newest = self._batch_captures.get(url) or last_captured(connection, self._collection, url)
+        if captured_at < newest:
+            self.outcome.outdated += 1
+            raise NotRead("older than the stored page")
+        try:
+            page = self._worker.run(captured_page, url, capture.body, capture.content_type, self._options)
+        except NotRead as reason:
+            if reason.outcome == Outcome.SCAN:
+                self._keep_scan(url, capture.body, capture.content_type, **{CAPTURED_AT: captured_at})
+            raise
+        if page.source:
+            page.source.reading = (page.source.reading or {}) | {CAPTURED_AT: captured_at}
+        self._batch_captures[url] = captured_at
+        self._add(page)
+
+    def _keep_scan(self, url: str, body: bytes, content_type: str, **noted: float) -> None:
         """`reread` tries it again, as an import would read it."""
-        source = Source(storable(content_type), packing.compress(body), {"options": self._options.as_json()})
+        reading = {"options": self._options.as_json(), **noted}
+        source = Source(storable(content_type), packing.compress(body), reading)
         with self._store.write() as connection:
             if not find_page(connection, self._collection, url):
                 save_sources(connection, self._collection, {url: source})
@@ -155,11 +214,9 @@ class _Importer:
         try:
             for capture in captures(path, passed_over):
                 try:
-                    self._add(_captured_page(capture, self._options))
+                    self._add_capture(capture)
                 except NotRead as reason:
                     passed_over[reason.outcome] += 1
-                    if reason.outcome == Outcome.SCAN:
-                        self._keep_scan(storable(capture.url), capture.body, capture.content_type)
         except InputError as error:
             self.outcome.errors.append(str(error))
         if passed_over:
@@ -271,23 +328,3 @@ class _TablePages:
         elif readings.is_partial:
             self._remarks["has no day, so the first was taken"].append(place)
         return readings
-
-
-def _file_page(path: Path, options: ReadingOptions) -> PreparedPage:
-    saved = read_file(path, options)
-    page = prepare_page(saved.document, saved.url, body=saved.body, content_type=saved.content_type)
-    if saved.document.is_consent_wall:
-        raise NotRead(Outcome.CONSENT_WALL, "it only asks for consent to cookies")
-    if not page.word_count:
-        raise NotRead(Outcome.NO_TEXT)
-    return page
-
-
-def _captured_page(capture: Capture, options: ReadingOptions) -> PreparedPage:
-    url, body, content_type = storable(capture.url), capture.body, capture.content_type
-    read = read_source(body, url, content_type, options)
-    with failures_as_not_read():
-        page = prepare_page(read.document, url, body=body, content_type=content_type)
-    if problem := read.problem(page.word_count):
-        raise problem
-    return page

@@ -5,18 +5,25 @@ import json
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import datetime, time
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 from zipfile import BadZipFile
-from zlib import error as ZlibError
 
 from w3lib.encoding import read_bom
 
 from webmine.errors import InputError
+from webmine.outcomes import NotRead
+from webmine.pages.unpacking import MIB, Allowance, Budget, check_text_size, checked_zip, too_large
 
 MAX_CELL_CHARACTERS = 20 * 2**20
+_EXCEL_ROWS = 2**20
+# One stray cell in a sheet's last row, or in its last column, makes a small file stand for many empty cells.
+_CELLS = Allowance(free_elements=4 * _EXCEL_ROWS)
+_CELLS_AS_ONE = 8  # in a row of a sheet, where most may be empty
+_BATCH_ROWS = 200
+_BATCH_BYTES = 128 * MIB
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # A quoted cell with only separators after it, or else the whole line.
 _LONE_CELL = re.compile(
@@ -88,11 +95,12 @@ def parquet_lines(path: Path) -> Iterator[Line]:
     from pyarrow import ArrowException
     from pyarrow.parquet import ParquetFile
 
-    with path.open("rb") as file:
+    with path.open("rb") as file, _refusing_too_large(path):
         try:
             table = ParquetFile(file)
+            _measure_parquet(table, path.stat().st_size)
             yield _line(0, table.schema_arrow.names)
-            rows = (row for batch in table.iter_batches(200) for row in batch.to_pylist())
+            rows = (row for batch in _batches(table) for row in batch.to_pylist())
             for number, row in enumerate(rows, 1):
                 yield _line(number, map(cell_text, row.values()))
         except ArrowException as error:
@@ -100,18 +108,23 @@ def parquet_lines(path: Path) -> Iterator[Line]:
 
 
 def excel_sheets(path: Path) -> Iterator[tuple[str, Iterator[Line]]]:
-    """The name and the rows of each visible sheet."""
+    """The name of each visible sheet, and its rows that are not empty."""
     import openpyxl
 
-    with path.open("rb") as file:
+    with path.open("rb") as file, _refusing_too_large(path):
         try:
+            checked_zip(file)
             with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-                workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        except (BadZipFile, ZlibError, KeyError, ValueError, TypeError, SyntaxError) as error:
+                workbook = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        except (BadZipFile, KeyError, ValueError, TypeError, SyntaxError) as error:
             raise _damaged(path) from error
-        for sheet in workbook.worksheets:
-            if sheet.sheet_state == "visible":
-                yield sheet.title, _sheet_lines(path, sheet)
+        visible = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+        budget = Budget(path.stat().st_size, _CELLS)
+        for sheet in visible:
+            sheet.reset_dimensions()  # some programs state a wrong size
+            _measure_sheet(sheet, budget)
+        for sheet in visible:
+            yield sheet.title, _sheet_lines(path, sheet)
 
 
 def cell_text(value: Any) -> str:
@@ -156,16 +169,55 @@ def _loosely_quoted_cells(line: str, separator: str) -> list[str]:
     return [quoted[1].replace('""', '"') if (quoted := _QUOTED.fullmatch(cell)) else cell for cell in joined]
 
 
+@contextmanager
+def _refusing_too_large(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except NotRead as reason:
+        raise InputError(f"{path} is {reason}. Save the rows that you need as CSV.") from None
+
+
+def _measure_parquet(table: Any, file_size: int) -> None:
+    """By what it declares, and then by its values, since one stored value may fill many cells."""
+    declared, read = Budget(file_size, _CELLS), Budget(file_size, _CELLS)
+    for group in map(table.metadata.row_group, range(table.num_row_groups)):
+        for column in map(group.column, range(group.num_columns)):
+            declared.spend(column.total_uncompressed_size, column.num_values)
+            check_text_size(column.total_uncompressed_size // max(column.num_values, 1))
+    for batch in _batches(table):
+        read.spend(batch.nbytes, batch.num_rows)
+
+
+def _batches(table: Any) -> Iterator[Any]:
+    """Few enough rows at a time to fit in memory, even if each were as large as its whole group."""
+    for number in range(table.num_row_groups):
+        rows = _BATCH_BYTES // max(table.metadata.row_group(number).total_byte_size, 1)
+        yield from table.iter_batches(min(max(rows, 1), _BATCH_ROWS), [number], use_threads=False)
+
+
+def _measure_sheet(sheet: Any, budget: Budget) -> None:
+    """Its size as XML says too little: rows and cells can be skipped, and one text can fill many cells."""
+    with suppress(LookupError, ValueError, SyntaxError):  # damage is reported after the rows above it
+        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            if number > _EXCEL_ROWS:
+                raise too_large(f"a sheet has over {_EXCEL_ROWS:,} rows")
+            sizes = [len(value) for value in filter(None, values) if isinstance(value, str)]
+            budget.spend(sum(sizes), 1 + len(values) // _CELLS_AS_ONE)
+            if sizes:
+                check_text_size(max(sizes))
+
+
 def _sheet_lines(path: Path, sheet: Any) -> Iterator[Line]:
-    sheet.reset_dimensions()  # some programs state a wrong size
     try:
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            texts = map(cell_text, values)
-            yield _line(
-                number, (_EXCEL_ESCAPE.sub(lambda code: chr(int(code[1], 16)), text) for text in texts)
-            )
-    except (BadZipFile, ZlibError, LookupError, ValueError, SyntaxError) as error:
+            if values.count(None) < len(values):
+                yield _line(number, ("" if value is None else _excel_text(value) for value in values))
+    except (LookupError, ValueError, SyntaxError) as error:
         raise _damaged(path) from error
+
+
+def _excel_text(value: Any) -> str:
+    return _EXCEL_ESCAPE.sub(lambda code: chr(int(code[1], 16)), cell_text(value))
 
 
 def _damaged(path: Path) -> InputError:

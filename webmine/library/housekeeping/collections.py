@@ -17,6 +17,7 @@ from webmine.store.housekeeping.collections import claim_idle, collection_names,
 from webmine.store.housekeeping.unfinished import note_unfinished
 from webmine.store.runs import Status, list_runs
 from webmine.store.schema import pages, runs
+from webmine.text.names import is_printable
 
 MAX_NAME_LENGTH = 100
 
@@ -68,7 +69,7 @@ def idle_size(connection: Connection, collection: str) -> int:
 def rename_collection(store: Store, collection: str, new: str) -> Tidied:
     """All that it holds follows, and its crawls go on under the new name."""
     new = new.strip()
-    if not new or len(new) > MAX_NAME_LENGTH or not new.isprintable():
+    if not new or len(new) > MAX_NAME_LENGTH or not is_printable(new):
         raise InputError(f"A collection's name has 1 to {MAX_NAME_LENGTH} printable characters.")
     finish_interrupted(store)
     with store.write() as connection:

@@ -13,6 +13,7 @@ from webmine.library.files.examples import example_text, split_addresses
 from webmine.library.prepare import site_of
 from webmine.store.database import Store
 from webmine.store.search.browsing import load_summaries
+from webmine.text.names import is_printable
 from webmine.web.starting.forms import IMPORT, Field, Form
 from webmine.web.templating import is_web_address
 from webmine.web.uploads import kept_texts, kept_upload
@@ -68,7 +69,7 @@ def complete(form: Form, given: Arguments) -> Arguments:
             raise InputError(f"“{field.label}” must not be empty.")
     if form.spider == "site" and not given.keys() & {"url", "urls"}:
         raise InputError("Give a start address, or a file of addresses.")
-    if not str(given.get("collection", "")).isprintable():
+    if not is_printable(str(given.get("collection", ""))):
         raise InputError("collection must be a name of printable characters.")
     first_address = next(iter(str(given.get("url", "")).split()), "")
     site = site_of(first_address) if form.spider in ("site", "iterate") else ""

@@ -13,11 +13,12 @@ from typing import Any
 
 from webmine.errors import InputError, WebmineError
 from webmine.library.files.dates import DateOrder
-from webmine.library.files.importing import Imported, import_paths
+from webmine.library.files.importing import Imported, import_at
 from webmine.outcomes import Outcome
 from webmine.store.database import Store
 from webmine.store.runs import Status, start_run, update_run
 from webmine.web.starting.forms import IMPORT
+from webmine.web.uploads import earlier_addresses
 
 _MESSAGES_KEPT = 20
 _TRIAL_ROWS = 1000  # of a long table
@@ -46,8 +47,10 @@ class _Run:
         order = DateOrder(given["date_order"]) if "date_order" in given else None
         keep: Any = given.get("keep", "main")
         try:
-            imported = import_paths(
-                self._store, given["collection"], self._files(), order, self._saved, keep=keep
+            paths = self._listed()
+            addresses = earlier_addresses(self._store, given["collection"], paths)
+            imported = import_at(
+                addresses, self._store, given["collection"], self._files(paths), order, self._saved, keep
             )
         except _Stopped:
             imported = Imported(self._pages)
@@ -55,17 +58,20 @@ class _Run:
             imported = Imported(self._pages, [str(error)])
         errors = self._shortened(imported.errors)
         print(*self._shortened(imported.notes), *errors, sep="\n", file=sys.stderr)
-        status = Status.STOPPED if self._is_cancelled else Status.FINISHED if self._pages else Status.FAILED
+        had_pages = self._pages or imported.outdated
+        status = Status.STOPPED if self._is_cancelled else Status.FINISHED if had_pages else Status.FAILED
         self._record(
             status, " ".join(errors) or ("No file held a page." if status is Status.FAILED else None)
         )
         return status
 
-    def _files(self) -> Iterator[str]:
+    def _listed(self) -> list[str]:
         try:
-            paths = json.loads(Path(self._given["files"]).read_text())[: self._most_files]
+            return list(json.loads(Path(self._given["files"]).read_text())[: self._most_files])
         except OSError:
             raise InputError("The uploaded files are no longer kept. Upload them again.") from None
+
+    def _files(self, paths: list[str]) -> Iterator[str]:
         self._remaining = len(paths)
         for path in paths:
             if self._is_cancelled:
