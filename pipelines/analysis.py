@@ -26,6 +26,7 @@ class ClosingAnalysisPipeline(Pipeline):
         session = self._session
         if not session.stores_pages:
             return
+        session.attempt("search for gone pages", self._digesting.mark_gone)
         if not self.spider.has_pages_to_analyse():
             if session.counts:  # its pages may all be gone
                 session.attempt("search for changes", self._digesting.note_pages)

@@ -7,6 +7,7 @@ from webmine.library.changes.history import load_digests
 from webmine.library.changes.noting import note_changes
 from webmine.pages.sources import ReadingOptions
 from webmine.store import runs
+from webmine.store.changes.absences import mark_gone
 from webmine.store.changes.recording import Closing
 from webmine.store.changes.uncompared import save_crawled_pages
 from webmine.store.frontier import crawls, queue
@@ -40,6 +41,8 @@ def visit(store, answers, collection="news", job=None):
 
 def close(store, run, versions=10):
     """End the run, and return its digest."""
+    with store.write() as connection:
+        mark_gone(connection, run)
     with ThreadPoolExecutor(1) as pool:
         digest_id = note_changes(store, run, versions, pool.submit)
     with store.write() as connection:

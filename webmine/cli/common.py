@@ -10,6 +10,7 @@ from rich.console import Console
 if TYPE_CHECKING:
     from webmine.store.database import Store
 
+GoneOption = Annotated[bool, typer.Option("--gone", help="Include the pages that their site has taken down.")]
 CollectionOption = Annotated[
     str | None, typer.Option("--collection", "-c", help="Needed when the store holds more than one.")
 ]

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from webmine.cli.common import CollectionOption, KeepOption, console
+from webmine.cli.common import CollectionOption, GoneOption, KeepOption, console
 from webmine.errors import InputError
 from webmine.text.messages.terminal import printable
 from webmine.text.messages.wording import counted
@@ -27,6 +27,7 @@ def export(
     bom: Annotated[
         bool, typer.Option("--bom", help="Start a CSV with the byte order mark, for Excel.")
     ] = False,
+    gone: GoneOption = False,
 ) -> None:
     """Write a table of a collection to a file."""
     from webmine.library.files.exporting import choose_for_export, export_table
@@ -34,7 +35,7 @@ def export(
 
     with Store() as store:
         name = choose_for_export(store, collection)
-        written = export_table(store, name, table.lower(), output, page_set, taxonomy, bom=bom)
+        written = export_table(store, name, table.lower(), output, page_set, taxonomy, bom=bom, gone=gone)
     console.print(f"Wrote {counted(written.rows, 'row')} to {output}.", *written.notes, soft_wrap=True)
 
 
@@ -42,6 +43,7 @@ def originals(
     output: Annotated[Path, typer.Option("--output", "-o", help="A folder, created if it is new.")],
     collection: CollectionOption = None,
     page_set: Annotated[str | None, typer.Option("--set", help="Only this set's pages.")] = None,
+    gone: GoneOption = False,
 ) -> None:
     """Save the files of a collection as they were fetched, named by date and title."""
     from webmine.library.files.exporting import choose_for_export
@@ -49,7 +51,7 @@ def originals(
     from webmine.store.database import Store
 
     with Store() as store:
-        saved = save_originals(store, choose_for_export(store, collection), output, page_set)
+        saved = save_originals(store, choose_for_export(store, collection), output, page_set, gone=gone)
     if saved.without_original:
         typer.echo(f"Pages that came as text, with no file: {saved.without_original:,}", err=True)
     if not saved.files:

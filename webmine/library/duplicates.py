@@ -8,7 +8,7 @@ from webmine.outcomes import Outcome
 from webmine.store.database import Store
 from webmine.store.frontier import link_crawls, queue
 from webmine.store.pages import delete_pages
-from webmine.store.schema import frontier, pages
+from webmine.store.schema import frontier, is_live, pages
 from webmine.text.fingerprint import near_duplicates
 
 
@@ -18,7 +18,9 @@ def mark_duplicates(store: Store, collection: str, *, near: bool) -> int:
     query = select(*pages.c["id", "url", "duplicate_of", "digest", "signature"])
     with store.read() as connection:
         rows = connection.execute(
-            query.where(pages.c.collection == collection).order_by(func.coalesce(number, 0), pages.c.id)
+            query.where(pages.c.collection == collection, is_live).order_by(
+                func.coalesce(number, 0), pages.c.id
+            )
         ).all()
     if near:
         originals = near_duplicates([row.signature for row in rows])

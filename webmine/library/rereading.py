@@ -138,7 +138,7 @@ class _Rereader:
         stored_at = connection.scalar(select(pages.c.stored_at).filter_by(collection=collection, url=job.url))
         if stored_at != (old.stored_at if old else None):
             return  # it was replaced or removed meanwhile
-        page_id = save_pages(connection, collection, [page])[page.url]
+        page_id = save_pages(connection, collection, [page], revive=False)[page.url]
         connection.execute(
             update(sources).filter_by(collection=collection, url=job.url), {"reading": new.record}
         )

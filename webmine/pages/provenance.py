@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 # Raise this, together with the store's format, when a release reads pages better than the one before.
-READER = 2
+READER = 3
 _IGNORED = re.compile("[\x00\ud800-\udfff]")  # the store leaves these out
 _COMPARED_TITLE_CHARACTERS = 200  # the store cuts long titles
 

@@ -12,21 +12,28 @@ from webmine.store.database import now, replace_into, upsert
 from webmine.store.fulltext.index import Index, by_collection
 from webmine.store.judgments.saving import save_citations
 from webmine.store.prepared import PreparedPage, Source
-from webmine.store.schema import page_parts, pages, runs, searches, sources
+from webmine.store.schema import is_live, page_parts, pages, runs, searches, sources
 
 _REPLACED = ("site", "title", "published", "word_count", "digest", "signature", "language", "fields", "text")
 _KEPT_UNLESS_GIVEN = ("label", "pipelines")
 _PARTS = ("segments", "records", "outline")
 
 
-def save_pages(connection: Connection, collection: str, prepared: Sequence[PreparedPage]) -> dict[str, int]:
-    """Add pages, or replace those with the same URL. Returns each URL's page id."""
+def save_pages(
+    connection: Connection, collection: str, prepared: Sequence[PreparedPage], *, revive: bool = True
+) -> dict[str, int]:
+    """Add pages, or replace those with the same URL. Returns each URL's page id.
+
+    Without `revive`, a page that is gone stays so.
+    """
     latest = {page.url: page for page in prepared}
     if not latest:
         return {}
     insert = upsert(connection, pages).values(collection=collection, stored_at=now(connection))
     replaced: dict[str, Any] = {name: insert.excluded[name] for name in (*_REPLACED, "stored_at")}
     replaced |= {name: func.coalesce(insert.excluded[name], pages.c[name]) for name in _KEPT_UNLESS_GIVEN}
+    if revive:
+        replaced["gone_at"] = None
     saved = connection.execute(
         insert.on_conflict_do_update(index_elements=["collection", "url"], set_=replaced).returning(
             pages.c.url, pages.c.id
@@ -108,15 +115,17 @@ def load_records(connection: Connection, page_id: int) -> list[Record]:
 
 
 def stream_pages(connection: Connection, collection: str, *columns: str) -> Iterator[Row[Any]]:
-    """The named columns of a collection's pages, oldest first, without holding them all in memory."""
-    query = select(*(pages.c[name] for name in columns)).where(pages.c.collection == collection)
+    """The named columns of a collection's live pages, oldest first, without holding them all in memory."""
+    query = select(*(pages.c[name] for name in columns)).where(pages.c.collection == collection, is_live)
     yield from connection.execute(query.order_by(pages.c.id).execution_options(yield_per=200))
 
 
 def collection_sizes(connection: Connection) -> dict[str, int]:
-    """Pages by collection. A search whose results were all unreadable is a collection too."""
+    """Live pages by collection. A search whose results were all unreadable is a collection too."""
     sizes = dict.fromkeys(connection.scalars(select(searches.c.collection).distinct()), 0)
-    counted = connection.execute(select(pages.c.collection, func.count()).group_by(pages.c.collection))
+    counted = connection.execute(
+        select(pages.c.collection, func.count().filter(is_live)).group_by(pages.c.collection)
+    )
     return dict(sorted((sizes | dict(counted.all())).items()))
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, Select, delete, func, insert, select
 
 from webmine.errors import InputError
 from webmine.store.database import upsert
+from webmine.store.schema import gone_page_ids
 from webmine.store.sets_schema import page_sets, set_members
 
 
@@ -22,7 +23,9 @@ def members_of(connection: Connection, collection: str, name: str) -> Select[Any
 
 
 def load_sets(connection: Connection, collection: str) -> list[PageSet]:
-    size = select(func.count()).where(set_members.c.set_id == page_sets.c.id).scalar_subquery()
+    """A member that is gone stays one, but is not counted."""
+    is_counted = (set_members.c.set_id == page_sets.c.id) & set_members.c.page_id.not_in(gone_page_ids)
+    size = select(func.count()).where(is_counted).scalar_subquery()
     found = select(page_sets.c.name, size, page_sets.c.origin).where(page_sets.c.collection == collection)
     return [PageSet(*row) for row in connection.execute(found.order_by(page_sets.c.id))]
 

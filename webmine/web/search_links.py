@@ -29,6 +29,7 @@ def asked_criteria() -> Criteria:
         only=list(_named(_ONLY)),
         values=[*_named(_IS).items(), *((name, "") for name in _named(_HAS))],
         weak=bool(asked("weak")),
+        gone=bool(asked("gone")),
         synonyms=None,
         **{name: asked(parameter, "") for name, parameter in _PARAMETERS.items()},
     )
@@ -39,7 +40,7 @@ def search_link(criteria: Criteria = _EVERYTHING, **changes: Any) -> str:
     criteria = replace(criteria, **changes)
     if "search_path" not in g:  # a chart has thousands of these, and url_for is slow
         g.search_path = url_for("explore.search", collection=None)
-    query = {"collection": g.collection, "taxonomy": request.args.get("taxonomy")}
+    query = {"collection": g.collection, "taxonomy": request.args.get("taxonomy"), "gone": int(criteria.gone)}
     query |= {key: value for name, key in _PARAMETERS.items() if (value := getattr(criteria, name))}
     for name, words in criteria.fields:
         query |= {"field": name, "value": words}

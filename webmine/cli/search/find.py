@@ -9,7 +9,7 @@ import typer
 from rich.padding import Padding
 from rich.text import Text
 
-from webmine.cli.common import CollectionOption, console, open_collection
+from webmine.cli.common import CollectionOption, GoneOption, console, open_collection
 from webmine.display.cells import plain
 from webmine.errors import InputError
 from webmine.text.matching.query import is_plain
@@ -56,6 +56,7 @@ def find(
     weak: Annotated[
         bool, typer.Option("--weak", help="With --ask or --like: list weak matches too.")
     ] = False,
+    gone: GoneOption = False,
     order: Annotated[str, typer.Option(help="best, newest or oldest.")] = "best",
     limit: Annotated[int, typer.Option("--limit", "-n", min=0, help="Pages to show.")] = 10,
     save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep all matches as a set.")] = None,
@@ -85,6 +86,7 @@ def find(
         values=[_pair("--is", "VALUE", pair) for pair in values or []],
         cites=cites,
         weak=weak,
+        gone=gone,
     )
     with open_collection(collection) as (store, name):
         found = finding.find(store, name, criteria, order=order, limit=limit)
@@ -120,6 +122,8 @@ def _print_match(match: "Match") -> None:
     console.print(
         plain(f"  {match.passage_url or match.url}  {match.published or ''}", "dim"), soft_wrap=True
     )
+    if match.gone_at:
+        console.print(plain(f"  Gone since {match.gone_at:%Y-%m-%d}", "red"))
     if match.heading:
         console.print(plain(f"  {match.heading}", "italic"))
     console.print(Padding(_styled(match.snippet), (0, 0, 1, 2), expand=False))
@@ -128,7 +132,7 @@ def _print_match(match: "Match") -> None:
 def _print_json(match: "Match") -> None:
     title, snippet = ("".join(piece.text for piece in pieces) for pieces in (match.title, match.snippet))
     row = {"url": match.url, "title": title, "published": match.published, "snippet": snippet}
-    row["language"] = match.language
+    row |= {"language": match.language, "gone_at": match.gone_at and match.gone_at.isoformat()}
     if match.score is not None:
         row |= {name: getattr(match, name) for name in ("passage", "passage_url", "heading", "score")}
     print(json.dumps(row, default=str))

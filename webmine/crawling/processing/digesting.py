@@ -13,6 +13,7 @@ from webmine.library.changes.comparing import Comparison
 from webmine.library.changes.history import Digest, load_digests
 from webmine.library.changes.noting import note_changes
 from webmine.library.changes.tier_moves import note_tier_moves
+from webmine.store.changes import absences
 from webmine.store.changes.recording import Closing, set_failure
 
 _SETTING = "WEBMINE_VERSIONS"
@@ -27,6 +28,10 @@ class Digesting:
         if not self._versions and typed != "0":
             self._session.halt(InputError(f"{_SETTING} must be a whole number, 0 or more, not {typed!r}."))
         spider.crawler.signals.connect(self._note_loop, signals.spider_opened)
+
+    def mark_gone(self) -> None:
+        with self._session.store.write() as connection:
+            absences.mark_gone(connection, self._closing())
 
     def note_pages(self) -> None:
         """Find the new, changed and gone pages. It blocks, so it belongs in the closing's thread."""

@@ -14,6 +14,7 @@ from webmine.store.changes.schema import changes, digests, page_versions
 from webmine.store.packing import decompress
 from webmine.store.schema import pages, runs
 from webmine.text.differences.edits import Edit
+from webmine.text.differences.fields import field_lines
 from webmine.text.messages.wording import counted
 
 HEADINGS = {
@@ -125,9 +126,11 @@ def list_versions(connection: Connection, page_id: int) -> list[Version]:
 
 
 def version_text(connection: Connection, version_id: int) -> str:
-    return decompress(
-        connection.scalars(select(page_versions.c.text).filter_by(id=version_id)).one()
-    ).decode()
+    """Its fields come first, a line each."""
+    text, fields = connection.execute(
+        select(*page_versions.c["text", "fields"]).filter_by(id=version_id)
+    ).one()
+    return "\n".join([*field_lines(fields or {}), decompress(text).decode()])
 
 
 def _entries(which: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:

@@ -38,16 +38,18 @@ def _note_replaced(
     started = [submit(compare, row.url, old, wording_of(row)) for row, old in pages]
     comparisons = [_result(future, *page) for page, future in zip(pages, started, strict=True)]
     with store.write() as connection:
-        unchanged = []
+        changed, unchanged = [], []
         for (row, old), (edits, earlier_text) in zip(pages, comparisons, strict=True):
             if not recording.claim(connection, row.id, row.digest):
                 continue
             if edits:
                 recording.add_change(connection, digest_id, row.id, row.url, edits, earlier_text)
-                recording.keep_version(connection, row.id, old.title, earlier_text, versions)
+                recording.keep_version(connection, row.id, old._replace(text=earlier_text), versions)
+                changed.append(row.id)
             else:
                 unchanged.append(row.id)
-        recording.mark_unchanged(connection, run, unchanged)
+        recording.correct_flags(connection, run, changed, changed=True)
+        recording.correct_flags(connection, run, unchanged, changed=False)
 
 
 def _result(future: Future[Comparison], row: Any, old: Wording) -> Comparison:

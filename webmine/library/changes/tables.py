@@ -46,7 +46,7 @@ def change_rows(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
 
 def versions_query(collection: str) -> Select[*tuple[Any, ...]]:
     """The query whose rows `version_rows` takes."""
-    query = select(pages.c.url, *page_versions.c["title", "replaced_at", "text"]).join_from(
+    query = select(pages.c.url, *page_versions.c["title", "replaced_at", "text", "fields"]).join_from(
         page_versions, pages
     )
     return query.where(pages.c.collection == collection).order_by(page_versions.c.id)
@@ -54,4 +54,5 @@ def versions_query(collection: str) -> Select[*tuple[Any, ...]]:
 
 def version_rows(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     for row in rows:
-        yield row | {"replaced_at": time_of(row["replaced_at"]), "text": decompress(row["text"]).decode()}
+        text = decompress(row["text"]).decode()
+        yield row | {"replaced_at": time_of(row["replaced_at"]), "text": text, "fields": row["fields"] or {}}

@@ -16,7 +16,7 @@ from webmine.store.database import Store
 from webmine.store.judgments.linking import link_judgments
 from webmine.store.judgments.schema import citations
 from webmine.store.pages import stream_pages
-from webmine.store.schema import pages
+from webmine.store.schema import is_live, pages
 from webmine.store.search.browsing import load_summaries
 
 _cited = pages.alias("cited")
@@ -59,25 +59,26 @@ class CaseLaw:
     sections: list[tuple[str, int]]
 
 
-def cited_in(collection: str) -> Select[Any]:
+def cited_in(collection: str, *, gone: bool = False) -> Select[Any]:
     """Each citation of another case, with the address of the judgment that cites and of the cited one."""
     query = select(citations, pages.c.url, _cited.c.url.label("cited_url"))
     query = query.join_from(citations, pages, pages.c.id == citations.c.page_id)
     query = query.outerjoin(_cited, _cited.c.id == citations.c.cited_id)
+    query = query if gone else query.where(is_live)
     is_other = ~citations.c.is_own & citations.c.cited_id.is_distinct_from(citations.c.page_id)
     return query.where(pages.c.collection == collection, is_other).order_by(pages.c.id, citations.c.position)
 
 
 def has_citations(connection: Connection, collection: str) -> bool:
     query = select(1).join_from(citations, pages, pages.c.id == citations.c.page_id)
-    return connection.scalar(query.where(pages.c.collection == collection).limit(1)) is not None
+    return connection.scalar(query.where(pages.c.collection == collection, is_live).limit(1)) is not None
 
 
 def references(store: Store, collection: str, page_id: int) -> tuple[list[Reference], list[Reference]]:
     """The cases that a judgment cites, in its order, and the judgments that cite it, oldest first."""
     link_judgments(store, collection)
     with store.read() as connection:
-        made = connection.execute(cited_in(collection).where(citations.c.page_id == page_id)).all()
+        made = connection.execute(cited_in(collection, gone=True).where(citations.c.page_id == page_id)).all()
         received = cited_in(collection).where(citations.c.cited_id == page_id, pages.c.duplicate_of.is_(None))
         cites = _references(connection, ((row.cited_id or row.main_citation, row) for row in made))
         cited_by = _references(connection, ((row.page_id, row) for row in connection.execute(received).all()))

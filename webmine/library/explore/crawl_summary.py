@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, case, func, select
 
 from webmine.outcomes import ADVICE, Outcome
-from webmine.store.schema import crawls, frontier, pages
+from webmine.store.schema import crawls, frontier, gone_page_ids, pages
 
 _NO_FAILURES = (
     Outcome.OK,
@@ -102,7 +102,7 @@ def focus(connection: Connection, collection: str) -> Focus | None:
     hubs = (
         select(frontier.c.url, pages.c.title, frontier.c.hub, frontier.c.pagerank, frontier.c.relevance)
         .outerjoin(pages)
-        .where(judged, frontier.c.hub > 0)
+        .where(judged, frontier.c.hub > 0, func.coalesce(frontier.c.page_id, 0).not_in(gone_page_ids))
         .order_by(frontier.c.hub.desc())
     )
     sites = (

@@ -18,7 +18,7 @@ from webmine.library.taxonomy.loading import load_categories, require_head
 from webmine.mining.tiers.impact import Tier
 from webmine.store.fulltext.index import Index
 from webmine.store.judgments.schema import citations
-from webmine.store.schema import pages
+from webmine.store.schema import is_live, pages
 from webmine.store.search import browsing
 from webmine.store.sets import members_of
 from webmine.store.taxonomy.taxonomies import find_taxonomy, page_categories
@@ -51,6 +51,7 @@ class Criteria:
     values: Sequence[tuple[str, str]] = ()  # an attribute, and its whole value ("" for any)
     cites: str = ""  # the main citation of a case that is not stored
     weak: bool = False  # whether a ranking goes on to the pages that match only weakly
+    gone: bool = False  # whether pages that are gone count too
 
     @property
     def is_ranked(self) -> bool:
@@ -60,17 +61,20 @@ class Criteria:
         given = {
             part.name.replace("page_set", "in set").replace("_", " "): getattr(self, part.name)
             for part in fields(self)
-            if part.name not in ("fields", "synonyms", "only", "values", "weak")
+            if part.name not in ("fields", "synonyms", "only", "values", "weak", "gone")
         }
         named = [*given.items(), *((name or "any field", words) for name, words in self.fields)]
         named += [(name, value or "any") for name, value in self.values]
         named += [("only", state) for state in self.only]
+        named += [("gone pages", "included")] * self.gone
         return ", ".join(f"{name}: {value}" for name, value in named if value) or "all pages"
 
 
 def conditions(connection: Connection, collection: str, criteria: Criteria) -> Iterator[ColumnElement[bool]]:
     """The filters but for fields, as conditions on `pages`."""
     yield pages.c.collection == collection
+    if not criteria.gone:
+        yield is_live
     if typed := storable(criteria.site).strip():
         site = site_of(typed if "//" in typed else f"//{typed}") or typed
         yield (pages.c.site == site) | pages.c.site.endswith(f".{site}", autoescape=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, Row, Select, false, func, select
@@ -48,6 +48,7 @@ class Match:
     heading: str | None = None
     position: int | None = None
     score: float | None = None
+    gone_at: datetime | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -218,6 +219,7 @@ def _match(page: Row[Any], phrases: Sequence[Phrase], quoted: list[Piece]) -> Ma
         page.duplicate_of,
         quoted,
         page.language,
+        gone_at=page.gone_at and datetime.fromtimestamp(int(page.gone_at), UTC),
     )
 
 

@@ -43,7 +43,11 @@ class Diagnosis(NamedTuple):
 def diagnose(index: Index, criteria: Criteria, count: Count) -> Diagnosis:
     if criteria.since and criteria.until and period(criteria.since)[0] > period(criteria.until)[1]:
         return Diagnosis([f"The dates are reversed: {criteria.since} is after {criteria.until}. Swap them."])
-    bare = Criteria(criteria.query, taxonomy=criteria.taxonomy, synonyms=criteria.synonyms)
+    if not criteria.gone and (gone := count(replace(criteria, gone=True))):
+        return Diagnosis([f"Left out for being gone: {counted(gone, 'page')}."])
+    bare = Criteria(
+        criteria.query, taxonomy=criteria.taxonomy, synonyms=criteria.synonyms, gone=criteria.gone
+    )
     if count(bare):
         return Diagnosis(list(_filter_causes(index, criteria, bare, count)))
     if not criteria.query.strip():

@@ -19,7 +19,7 @@ from webmine.library.search.vectors import text_digest
 from webmine.store.database import Store
 from webmine.store.fulltext.index import Index
 from webmine.store.packing import unpack_outline
-from webmine.store.schema import page_parts, pages
+from webmine.store.schema import is_live, page_parts, pages
 from webmine.store.search import browsing
 from webmine.text.matching import bm25
 from webmine.text.matching.query import AnyOf, index_terms
@@ -175,7 +175,7 @@ def rank_by_question(
     wait: bool = True,
     model_name: str | None = None,
 ) -> Ranking:
-    """Rank the pages that `among` selects, or all. Without `wait`, missing vectors are made meanwhile."""
+    """Rank the pages that `among` selects, or the live ones. Without `wait`, vectors are made meanwhile."""
     text = storable(text)
     question = typed_question(index, text, synonyms or {})
     embedded = (
@@ -188,7 +188,7 @@ def rank_by_question(
         advice = "WEBMINE_MODEL can name a multilingual one."
         embedded = Embedded(None, f"Ranked by words alone: the model does not know this language. {advice}")
     if among is None:
-        among = select(pages.c.id).filter_by(collection=index.collection)
+        among = select(pages.c.id).filter_by(collection=index.collection).where(is_live)
     return Ranking(index, question, embedded, vector, among, _count_answering)
 
 

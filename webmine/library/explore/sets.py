@@ -10,6 +10,7 @@ from webmine.library.explore.criteria import Criteria
 from webmine.library.explore.finding import matching_ids
 from webmine.library.prepare import storable
 from webmine.store.database import Store
+from webmine.store.schema import gone_page_ids
 from webmine.store.sets import PageSet, insert_set, load_sets, members_of, remove_set
 
 MAX_NAME_CHARACTERS = 100
@@ -41,7 +42,9 @@ def combine_sets(store: Store, collection: str, name: str, operation: str, names
     combine, joiner = OPERATIONS[operation]
     with store.read() as connection:
         page_ids = combine(*(_members(connection, collection, other) for other in names))
-    return _save(store, collection, name, f" {joiner} ".join(names), sorted(page_ids))
+        live = page_ids.difference(connection.scalars(gone_page_ids))
+    saved = _save(store, collection, name, f" {joiner} ".join(names), sorted(page_ids))
+    return saved._replace(size=len(live))
 
 
 def sample_set(

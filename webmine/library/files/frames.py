@@ -21,12 +21,18 @@ _DTYPES = {
 
 
 def read_table(
-    store: Store, collection: str, table: str, page_set: str | None = None, taxonomy: str | None = None
+    store: Store,
+    collection: str,
+    table: str,
+    page_set: str | None = None,
+    taxonomy: str | None = None,
+    *,
+    gone: bool = False,
 ) -> "DataFrame":
     """The rows and columns that `export_table` writes as JSON Lines. An empty table has its types too."""
     import pandas as pd
 
-    with open_table(store, collection, table, page_set, taxonomy) as opened:
+    with open_table(store, collection, table, page_set, taxonomy, gone) as opened:
         values: dict[str, list[object]] = {name: [] for name in opened.columns}
         for row in opened.rows():
             for name, column in values.items():

@@ -31,7 +31,7 @@ class SavedOriginals(NamedTuple):
 
 
 def save_originals(
-    store: Store, collection: str, folder: str | Path, page_set: str | None = None
+    store: Store, collection: str, folder: str | Path, page_set: str | None = None, *, gone: bool = False
 ) -> SavedOriginals:
     """Name each file by its page's date and title, and list them in INDEX. No other file is overwritten."""
     target = Path(folder).expanduser()
@@ -43,6 +43,8 @@ def save_originals(
     index: list[dict[str, Any]] = []
     taken: Counter[str] = Counter()
     with store.read() as connection:
+        if not gone:
+            query, bare = (one.where(pages.c.gone_at.is_(None)) for one in (query, bare))
         if page_set:
             in_set = pages.c.id.in_(members_of(connection, collection, page_set))
             query, bare = query.where(in_set), bare.where(in_set)

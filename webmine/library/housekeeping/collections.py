@@ -16,7 +16,7 @@ from webmine.store.database import Store
 from webmine.store.housekeeping.collections import claim_idle, collection_names, delete_rows, rename_rows
 from webmine.store.housekeeping.unfinished import note_unfinished
 from webmine.store.runs import Status, list_runs
-from webmine.store.schema import pages, runs
+from webmine.store.schema import is_live, pages, runs
 from webmine.text.names import is_printable
 
 MAX_NAME_LENGTH = 100
@@ -41,7 +41,10 @@ def list_collections(store: Store) -> list[Collection]:
     finish_interrupted(store)
     delete_stale_copies(store)
     totals = select(
-        pages.c.collection, func.count(), func.sum(pages.c.word_count), func.max(pages.c.stored_at)
+        pages.c.collection,
+        func.count().filter(is_live),
+        func.coalesce(func.sum(pages.c.word_count).filter(is_live), 0),
+        func.max(pages.c.stored_at),
     )
     with store.read() as connection:
         names, all_runs = collection_names(connection), list_runs(connection)

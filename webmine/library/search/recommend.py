@@ -19,7 +19,7 @@ from webmine.pages.filter.profile import Profile
 from webmine.store.database import Store
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import collection_sizes
-from webmine.store.schema import pages, results, searches
+from webmine.store.schema import is_live, pages, results, searches
 from webmine.store.search.searches import listed
 from webmine.store.search.syllabus import HIDDEN, chosen_tier
 from webmine.store.titles import first_line
@@ -122,7 +122,7 @@ def _evidence(connection: Connection, collections: list[str], wanted: set[str]) 
     found = found.join_from(results, searches).join(pages, pages.c.id == results.c.page_id)
     rows: list[Row[Any]] = []
     for collection in collections:
-        rows += connection.execute(found.where(listed(collection)))
+        rows += connection.execute(found.where(listed(collection), is_live))
     stems = {keyword: set(stem(subject_words(keyword))) for keyword in {row.keyword for row in rows}}
     return [
         _Evidence(len(wanted & stems[row.keyword]) / len(wanted | stems[row.keyword]), row) for row in rows

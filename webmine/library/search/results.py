@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Row, bindparam, select
 from webmine.library.search.keywords import keyword_key
 from webmine.mining.tiers.impact import Tier
 from webmine.outcomes import READ_RESULTS, Outcome
-from webmine.store.schema import pages, results, searches
+from webmine.store.schema import is_live, pages, results, searches
 from webmine.store.search.searches import by_standing
 from webmine.store.search.syllabus import HIDDEN, chosen_tier, units, unsearched
 from webmine.text.matching.quotations import quotation
@@ -169,17 +169,23 @@ def reading_lists(connection: Connection, collection: str, keyword: str | None =
         by_search[search_id].append(Result(**values))
         if choice:
             choices[search_id, row["url"]] = choice
+    gone = select(*pages.c["id", "url"]).where(pages.c.collection == collection, ~is_live)
+    gone_pages = set(chain.from_iterable(connection.execute(gone)))
     return [
-        _reading_list(history[key], unit, by_search, choices)
+        _reading_list(history[key], unit, by_search, choices, gone_pages)
         for key, unit in units(connection, collection).items()
         if key in history
     ]
 
 
 def _reading_list(
-    made: list[Row[Any]], unit: str, by_search: dict[int, list[Result]], choices: dict[tuple[int, str], str]
+    made: list[Row[Any]],
+    unit: str,
+    by_search: dict[int, list[Result]],
+    choices: dict[tuple[int, str], str],
+    gone_pages: set[int | str],
 ) -> ReadingList:
-    """`made` holds one keyword's searches, with the one that stands first."""
+    """`made` holds one keyword's searches, with the one that stands first; `gone_pages` ids and URLs."""
     latest, newest = made[0], _newest(made)
     previous = made[1] if len(made) > 1 and made[1].id < latest.id else None
     for search in made:
@@ -199,6 +205,7 @@ def _reading_list(
         if result.is_chosen and result.tier != HIDDEN and result.url not in shown:
             current.append(replace(result, rank=None, move="no longer a result"))
             shown.add(result.url)
+    current = [_as_gone(one) if (one.page_id or one.url) in gone_pages else one for one in current]
     dropped = [result for result in earlier.values() if not result.is_chosen]
     setback = _setback(newest, by_search[newest.id]) if newest is not latest else ""
     previous_at = _time_of(previous) if previous else None
@@ -216,6 +223,17 @@ def _reading_list(
         setback,
         latest.method,
     )
+
+
+def _as_gone(result: Result) -> Result:
+    """It keeps its place in the list, but is nothing to read, even if it was pinned."""
+    if result.tier == HIDDEN:
+        return result
+    if result.page_id:
+        result = replace(result, outcome="gone", detail="The site has taken the page down since this search.")
+    unjudged = ("tier", "score", "reason", "passage", "passage_url", "passage_heading", "minutes")
+    nothing: dict[str, Any] = dict.fromkeys(unjudged)
+    return replace(result, is_chosen=False, **nothing)
 
 
 def _newest(made: list[Row[Any]]) -> Row[Any]:

@@ -157,7 +157,8 @@ def count_unfiled(store: Store, taxonomy: Taxonomy) -> int:
 
 def scope_of(collection: str, taxonomy_id: int, recipe: Recipe) -> topic_pages.Scope:
     """The taxonomy of a set takes no other pages, and outlasts the set."""
-    return topic_pages.filed_in(taxonomy_id) if recipe.set_name else topic_pages.whole_collection(collection)
+    scope = topic_pages.filed_in(taxonomy_id) if recipe.set_name else topic_pages.whole_collection(collection)
+    return topic_pages.live(scope)
 
 
 def cache_path(store: Store, collection: str, taxonomy: str) -> Path:
@@ -196,7 +197,7 @@ def _assemble(connection: Connection, head: Row[Any]) -> Taxonomy:
         name=head.name,
         recipe=Recipe(**head.recipe),
         clustered=head.clustered,
-        categories=[category for category in categories if not category.deleted],
+        categories=[one for one in categories if not one.deleted and (one.size or one.passages or one.kept)],
         set_aside=sum(category.size for category in categories if category.deleted),
         history=[step.summary for step in steps],
         evaluation=head.evaluation and Assessment(**head.evaluation),

@@ -76,7 +76,9 @@ def analyse_topics(store: Store, collection: str, k: int | None = None) -> Topic
     whenever all its pages had to be read.
     """
     with store.read() as connection:
-        pages = topic_pages.count_scope(connection, topic_pages.whole_collection(collection))
+        pages = topic_pages.count_scope(
+            connection, topic_pages.live(topic_pages.whole_collection(collection))
+        )
     if not pages:
         return None
     known = list_taxonomies(store, collection)
@@ -199,4 +201,4 @@ def _open(store: Store, collection: str, name: str, recipe: Recipe) -> Draft:
     recipe = replace(
         recipe, set_name=recipe.set_name or earlier.set_name, by=recipe.by or earlier.by or "page"
     )
-    return make_draft(store, collection, head.name if head else name, head, recipe, scope)
+    return make_draft(store, collection, head.name if head else name, head, recipe, topic_pages.live(scope))

@@ -35,7 +35,7 @@ def pick_fields(html: str, fields: Fields) -> dict[str, str | list[str]]:
     picked: dict[str, str | list[str]] = {}
     for name, selector in fields:
         try:
-            values = list(dict.fromkeys(filter(None, map(_value, selector.pick(page)))))
+            values = list(filter(None, map(_value, selector.pick(page))))
         except ValueError:  # XPath finds an unknown function only when it gets to call it
             continue
         if values:

@@ -2,36 +2,56 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, exists, select
+from sqlalchemy import ColumnElement, Connection, exists, select, update
 
 from webmine.outcomes import ABSENCES, Outcome
 from webmine.store.changes.kinds import ARRIVALS, Kind
 from webmine.store.changes.recording import Closing
 from webmine.store.changes.schema import changes, digests
-from webmine.store.schema import frontier, pages
+from webmine.store.database import now
+from webmine.store.judgments.saving import link_again
+from webmine.store.schema import frontier, gone_page_ids, is_live, pages
+from webmine.store.search.browsing import among
+from webmine.store.taxonomy.taxonomies import taxonomy_rows
+from webmine.store.taxonomy.taxonomy_changes import outdate_evaluation
+
+
+def mark_gone(connection: Connection, run: Closing) -> None:
+    """Mark the pages that are gone. Unmark those that a 304 has confirmed; storing a page does so too."""
+    stored_before = pages.c.stored_at <= frontier.c.fetched_at
+    gone = [page_id for page_id, _ in _causes(connection, run, is_live & stored_before)]
+    back = connection.scalars(select(pages.c.id).where(pages.c.id.in_(gone_page_ids), _is_read(run))).all()
+    if not (gone or back):
+        return
+    connection.execute(update(pages).where(among(gone)).values(gone_at=now(connection)))
+    connection.execute(update(pages).where(among(back)).values(gone_at=None))
+    link_again(connection, [*gone, *back])
+    for taxonomy in taxonomy_rows(connection, run.collection):
+        outdate_evaluation(connection, taxonomy.id)
 
 
 def gone_pages(connection: Connection, run: Closing) -> list[dict[str, Any]]:
     """Return a row of `changes` for each page that is gone, and was not known to be."""
+    causes = sorted(_causes(connection, run, ~_is_gone()).items())
+    return [_row(Kind.GONE, *page, cause) for page, cause in causes] + _withdrawn(connection, run)
+
+
+def _causes(connection: Connection, run: Closing, which: ColumnElement[bool]) -> dict[tuple[int, str], str]:
+    """Why each page is gone, by its id and address."""
     at_address = (pages.c.collection == run.collection) & (pages.c.url == frontier.c.url)
     is_absent = frontier.c.outcome.in_(ABSENCES)
     is_moved = (frontier.c.outcome == Outcome.OK) & (frontier.c.page_id != pages.c.id)
-    found = select(pages.c.id, pages.c.url, frontier.c.outcome).where(
-        _in_round(run), ~_is_read(run), ~_is_gone()
-    )
+    found = select(pages.c.id, pages.c.url, frontier.c.outcome).where(_in_round(run), ~_is_read(run), which)
     rows = [
         *connection.execute(found.join_from(frontier, pages, at_address).where(is_absent | is_moved)),
         *connection.execute(
             found.join_from(frontier, pages, pages.c.id == frontier.c.page_id).where(is_absent)
         ),
     ]
-    causes = {
+    return {
         (page_id, url): "redirects to another page" if outcome == Outcome.OK else outcome
         for page_id, url, outcome in rows
     }
-    return [_row(Kind.GONE, *page, cause) for page, cause in sorted(causes.items())] + _withdrawn(
-        connection, run
-    )
 
 
 def returned_pages(connection: Connection, run: Closing) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from webmine.store.packing import compress, decompress
 from webmine.store.prepared import Source
@@ -15,6 +15,7 @@ class Wording(NamedTuple):
     title: str
     text: str
     source: Source | None
+    fields: dict[str, Any] | None = None  # the second format did not keep them
 
 
 def pack_edits(edits: Sequence[Edit]) -> bytes:
@@ -27,12 +28,14 @@ def unpack_edits(packed: bytes) -> list[Edit]:
 
 def pack_wording(wording: Wording) -> bytes:
     """The length of a compressed head, the head, and the source's body, which is compressed already."""
-    title, text, source = wording
-    head = compress(json.dumps([title, text, source and [source.content_type, source.reading]]).encode())
+    title, text, source, fields = wording
+    head = compress(
+        json.dumps([title, text, source and [source.content_type, source.reading], fields]).encode()
+    )
     return len(head).to_bytes(4) + head + (source.packed_body if source else b"")
 
 
 def unpack_wording(packed: bytes) -> Wording:
     end = 4 + int.from_bytes(packed[:4])
-    title, text, source = json.loads(decompress(packed[4:end]))
-    return Wording(title, text, source and Source(source[0], packed[end:], source[1]))
+    title, text, source, *fields = json.loads(decompress(packed[4:end]))
+    return Wording(title, text, source and Source(source[0], packed[end:], source[1]), *fields)

@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 
 from webmine.store.changes.kinds import ARRIVALS, Kind
-from webmine.store.changes.packing import pack_edits
+from webmine.store.changes.packing import Wording, pack_edits
 from webmine.store.changes.schema import changes, digests, page_versions, uncompared_pages
 from webmine.store.changes.uncompared import wordings
 from webmine.store.database import now
@@ -27,7 +27,7 @@ from webmine.store.runs import Status
 from webmine.store.schema import frontier, pages, runs
 from webmine.text.differences.edits import Edit
 
-_LONGEST_INTERVAL = 90 * 24 * 3600.0
+_SHORTEST_INTERVAL, _LONGEST_INTERVAL = 3600.0, 90 * 24 * 3600.0
 
 
 class Closing(NamedTuple):
@@ -93,27 +93,33 @@ def add_rows(connection: Connection, digest_id: int, rows: Sequence[dict[str, An
         connection.execute(insert(changes).values(digest_id=digest_id), rows)
 
 
-def keep_version(connection: Connection, page_id: int, title: str, text: str, most: int) -> None:
-    """Add an earlier text, and delete those before the `most` newest."""
+def keep_version(connection: Connection, page_id: int, earlier: Wording, most: int) -> None:
+    """Add an earlier text with its fields, and delete those before the `most` newest."""
     replaced_at = select(pages.c.stored_at).filter_by(id=page_id).scalar_subquery()
-    version = {"page_id": page_id, "title": title, "text": compress(text.encode(errors="replace"))}
+    text = compress(earlier.text.encode(errors="replace"))
+    version = {"page_id": page_id, "title": earlier.title, "text": text, "fields": earlier.fields}
     connection.execute(insert(page_versions).values(replaced_at=replaced_at), version)
     newest = select(page_versions.c.id).filter_by(page_id=page_id).order_by(page_versions.c.id.desc())
     older = delete(page_versions).filter_by(page_id=page_id)
     connection.execute(older.where(page_versions.c.id.not_in(newest.limit(most))))
 
 
-def mark_unchanged(connection: Connection, run: Closing, page_ids: Sequence[int]) -> None:
-    """Take back the flags of pages whose other text was no change. Their intervals double, not halve."""
-    interval = 4 * frontier.c.revisit_after
+def correct_flags(connection: Connection, run: Closing, page_ids: Sequence[int], *, changed: bool) -> None:
+    """A fetch is flagged by its text alone. Where that was wrong, turn the flag and the interval round."""
+    wrong, right, factor = ("unchanged", "changed", 0.25) if changed else ("changed", "unchanged", 4)
+    interval = factor * frontier.c.revisit_after
     flagged = update(frontier).where(
         frontier.c.page_id.in_(page_ids),
         # With the crawl's id as it is, SQLite would search the whole crawl instead of the pages' rows.
         frontier.c.crawl_id + 0 == run.crawl_id,
-        frontier.c.change == "changed",
+        frontier.c.change == wrong,
     )
-    capped = case((interval < _LONGEST_INTERVAL, interval), else_=_LONGEST_INTERVAL)
-    connection.execute(flagged.values(change="unchanged", revisit_after=capped))
+    capped = case(
+        (interval < _SHORTEST_INTERVAL, _SHORTEST_INTERVAL),
+        (interval < _LONGEST_INTERVAL, interval),
+        else_=_LONGEST_INTERVAL,
+    )
+    connection.execute(flagged.values(change=right, revisit_after=capped))
 
 
 def set_failure(connection: Connection, digest_id: int, failure: str) -> None:

@@ -4,7 +4,7 @@ from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer
 
 from webmine.store.schema import metadata
 
-# Pages that a crawl has added or given another text, until its closing step compares them.
+# Pages that a crawl has added or given another text or other fields, until its closing step compares them.
 uncompared_pages = Table(
     "uncompared_pages",
     metadata,

@@ -12,8 +12,9 @@ from webmine.store.pages import save_pages
 from webmine.store.prepared import PreparedPage, Source
 from webmine.store.schema import pages, sources
 from webmine.store.withheld import forget_unedited
+from webmine.text.differences.fields import stated
 
-_DIGESTS = select(pages.c.url, pages.c.digest)
+_STATES = select(pages.c.url, pages.c.digest, pages.c.fields)
 
 
 def save_crawled_pages(
@@ -24,9 +25,9 @@ def save_crawled_pages(
     if not latest:
         return {}
     forget_unedited(connection, collection, list(latest.values()))
-    in_batch = _DIGESTS.where(pages.c.collection == collection, pages.c.url.in_(latest))
-    known = dict(connection.execute(in_batch).all())
-    differing = [url for url, page in latest.items() if known.get(url) != page.digest]
+    in_batch = _STATES.where(pages.c.collection == collection, pages.c.url.in_(latest))
+    known = {url: (digest, stated(fields)) for url, digest, fields in connection.execute(in_batch)}
+    differing = [url for url, page in latest.items() if known.get(url) != (page.digest, stated(page.fields))]
     earlier = {}
     if replaced := [url for url in differing if url in known]:
         rows = connection.execute(
@@ -52,11 +53,14 @@ def save_crawled_pages(
 
 def wordings() -> Select[*tuple[Any, ...]]:
     """A query of pages with their sources, whose rows `wording_of` takes."""
-    columns = *pages.c["id", "url", "digest", "title", "text"], *sources.c["content_type", "body", "reading"]
+    columns = (
+        *pages.c["id", "url", "digest", "title", "text", "fields"],
+        *sources.c["content_type", "body", "reading"],
+    )
     is_own = (sources.c.collection == pages.c.collection) & (sources.c.url == pages.c.url)
     return select(*columns).outerjoin_from(pages, sources, is_own)
 
 
 def wording_of(row: Any) -> Wording:
     source = None if row.body is None else Source(row.content_type, row.body, row.reading)
-    return Wording(row.title, row.text, source)
+    return Wording(row.title, row.text, source, row.fields)

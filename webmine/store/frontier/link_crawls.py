@@ -8,7 +8,7 @@ from webmine.outcomes import ABSENCES, PASSING_FAILURES, Outcome, http_outcome
 from webmine.store.database import now, upsert
 from webmine.store.frontier import queue
 from webmine.store.frontier.queue import ADDRESS, NewTask, State, Task
-from webmine.store.schema import frontier, pages
+from webmine.store.schema import frontier, is_live, pages
 from webmine.urls import host_of
 
 # Below the cost of any link, so that a limited round spends its pages on what it has first.
@@ -68,7 +68,7 @@ def retry_as_written(connection: Connection, crawl_id: int, found: list[NewTask]
 
 def pages_with_texts(connection: Connection, collection: str, digests: set[str]) -> list[Row[Any]]:
     same = select(pages.c.url, pages.c.digest).filter_by(collection=collection)
-    return list(connection.execute(same.where(pages.c.digest.in_(digests))))
+    return list(connection.execute(same.where(pages.c.digest.in_(digests), is_live)))
 
 
 def drop_waiting_at(connection: Connection, crawl_id: int, host: str) -> None:

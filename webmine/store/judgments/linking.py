@@ -11,7 +11,7 @@ from webmine.store.database import Store
 from webmine.store.fulltext.index import Index
 from webmine.store.judgments.schema import citations, unlinked_judgments
 from webmine.store.prepared import Terms, language_and_terms
-from webmine.store.schema import pages
+from webmine.store.schema import is_live, pages
 from webmine.text.tokens import tokenize
 
 _BATCH_PAGES = 100
@@ -50,7 +50,7 @@ def link_in(connection: Connection, collection: str) -> None:
 
 def _judgments(connection: Connection, collection: str) -> list[Row[Any]]:
     query = select(*pages.c["id", "published", "stored_at", "fields"]).where(pages.c.collection == collection)
-    originals_first = query.order_by(pages.c.duplicate_of.is_not(None), pages.c.id)
+    originals_first = query.where(is_live).order_by(pages.c.duplicate_of.is_not(None), pages.c.id)
     return [page for page in connection.execute(originals_first) if is_judgment(page.fields)]
 
 

@@ -1,6 +1,6 @@
 """Save the citations of judgments with their pages."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from sqlalchemy import Connection, delete, insert
 
@@ -20,6 +20,10 @@ def save_citations(connection: Connection, by_page: Mapping[int, Citations]) -> 
     ]
     if rows:
         connection.execute(insert(citations), rows)
-    if judgments:
-        waiting = upsert(connection, unlinked_judgments).on_conflict_do_nothing()
-        connection.execute(waiting, [{"page_id": page_id} for page_id in judgments])
+    link_again(connection, judgments)
+
+
+def link_again(connection: Connection, page_ids: Iterable[int]) -> None:
+    """Have the citations in these pages' collections linked anew before they are next read."""
+    if rows := [{"page_id": page_id} for page_id in page_ids]:
+        connection.execute(upsert(connection, unlinked_judgments).on_conflict_do_nothing(), rows)

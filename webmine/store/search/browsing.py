@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Row, Select, Text, and_, bindparam, cast, func, select, true
 
 from webmine.store.database import is_sqlite
-from webmine.store.schema import page_parts, pages, results, runs, searches
+from webmine.store.schema import is_live, page_parts, pages, results, runs, searches
 from webmine.store.search.searches import listed
 from webmine.store.search.syllabus import chosen_tier
 from webmine.store.taxonomy.taxonomies import page_categories
@@ -74,7 +74,7 @@ def suggestions(connection: Connection, collection: str) -> Suggestions:
     """The most frequent sites and short values of fields, in the oldest and the newest pages."""
     sites: Counter[str] = Counter()
     values: dict[str, Counter[str]] = defaultdict(Counter)
-    sample = select(*pages.c["site", "label", "fields"]).where(pages.c.collection == collection)
+    sample = select(*pages.c["site", "label", "fields"]).where(pages.c.collection == collection, is_live)
     for order in (pages.c.id, pages.c.id.desc()):
         for site, label, fields in connection.execute(sample.order_by(order).limit(_SAMPLE)).all():
             sites.update(_entries(site))
@@ -89,14 +89,15 @@ def count_languages(connection: Connection, collection: str) -> dict[str, int]:
     counted = (
         select(pages.c.language, func.count()).filter_by(collection=collection).group_by(pages.c.language)
     )
-    rows = connection.execute(counted.order_by(func.count().desc(), pages.c.language))
+    rows = connection.execute(counted.where(is_live).order_by(func.count().desc(), pages.c.language))
     return {language or "unknown": count for language, count in rows}
 
 
 def load_summaries(connection: Connection, page_ids: Sequence[int], text: bool = False) -> list[Row[Any]]:
     """What a list of pages shows, in the order of the ids."""
     shown = select(
-        *pages.c["id", "url", "site", "published", "word_count", "duplicate_of", "language"], shown_title
+        *pages.c["id", "url", "site", "published", "word_count", "duplicate_of", "language", "gone_at"],
+        shown_title,
     )
     if text:
         shown = shown.add_columns(func.substr(pages.c.text, 1, _READ_CHARACTERS).label("text"))
@@ -122,8 +123,12 @@ def filings_of(
 
 
 def having_records(connection: Connection, collection: str) -> Sequence[int]:
-    listings = select(pages.c.id).join(page_parts).where(page_parts.c.records.is_not(None))
+    listings = select(pages.c.id).join(page_parts).where(page_parts.c.records.is_not(None), is_live)
     return connection.scalars(listings.where(pages.c.collection == collection).order_by(pages.c.id)).all()
+
+
+def count_gone(connection: Connection, collection: str) -> int:
+    return connection.scalars(select(func.count()).where(pages.c.collection == collection, ~is_live)).one()
 
 
 def has_searches(connection: Connection, collection: str) -> bool:

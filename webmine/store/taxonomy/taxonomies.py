@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, Select, Subquery, false, func, select
 
 from webmine.errors import InputError
-from webmine.store.schema import pages
+from webmine.store.schema import gone_page_ids, pages
 from webmine.store.taxonomy.schema import categories, filings, taxonomies
 from webmine.store.titles import shown_title
 
@@ -14,6 +14,7 @@ MAIN_TAXONOMY = "topics"
 _ITS_CATEGORY = (categories.c.taxonomy_id == filings.c.taxonomy_id) & (
     categories.c.number == filings.c.category
 )
+_IS_LIVE = filings.c.page_id.not_in(gone_page_ids)
 _BUCKETS = 9973  # a prime; the multipliers are irrational shares of it, which spread neighbours evenly
 _BUCKET = (filings.c.page_id % _BUCKETS * 6163 + filings.c.part * 4131) % _BUCKETS
 
@@ -64,7 +65,7 @@ def category_sizes(connection: Connection, taxonomy_id: int) -> dict[int, tuple[
     """The pages and the passages under each category number."""
     counted = connection.execute(
         select(filings.c.category, func.count().filter(filings.c.part == 0), func.count())
-        .where(filings.c.taxonomy_id == taxonomy_id)
+        .where(filings.c.taxonomy_id == taxonomy_id, _IS_LIVE)
         .group_by(filings.c.category)
     )
     return {number: (whole, everything - whole) for number, whole, everything in counted}
@@ -114,7 +115,9 @@ def moved_pages(connection: Connection, taxonomy_id: int, limit: int) -> dict[in
     moved = select(filings.c.page_id, filings.c.category).filter_by(
         taxonomy_id=taxonomy_id, how="moved", part=0
     )
-    return dict(connection.execute(moved.order_by(filings.c.page_id.desc()).limit(limit)).all())
+    return dict(
+        connection.execute(moved.where(_IS_LIVE).order_by(filings.c.page_id.desc()).limit(limit)).all()
+    )
 
 
 def filed_under(taxonomy_id: int, *, deleted: bool) -> ColumnElement[bool]:
@@ -138,7 +141,7 @@ def unfiled(taxonomy_id: int) -> ColumnElement[bool]:
 def _units(taxonomy_id: int, passages: bool) -> Select[Any]:
     columns = (column for column in filings.c if column.name not in ("taxonomy_id", "digest"))
     level = filings.c.part > 0 if passages else filings.c.part == 0
-    return select(*columns).where(filings.c.taxonomy_id == taxonomy_id, level)
+    return select(*columns).where(filings.c.taxonomy_id == taxonomy_id, level, _IS_LIVE)
 
 
 def _with_pages(found: Subquery) -> Select[Any]:

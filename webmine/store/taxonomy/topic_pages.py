@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, false, func, select
 
-from webmine.store.schema import page_parts, pages
+from webmine.store.schema import is_live, page_parts, pages
 from webmine.store.sets import members_of
 from webmine.store.taxonomy.schema import filings
 
@@ -14,6 +14,10 @@ Scope = ColumnElement[bool]  # a condition on `pages`
 
 def whole_collection(collection: str) -> Scope:
     return pages.c.collection == collection
+
+
+def live(scope: Scope) -> Scope:
+    return scope & is_live
 
 
 def one_page(page_id: int) -> Scope:

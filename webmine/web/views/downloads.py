@@ -16,6 +16,7 @@ from webmine.library.handout.contents import gather_handout
 from webmine.library.housekeeping.local_files import file_stem
 from webmine.pages.reading import kind_of
 from webmine.store.pages import load_source
+from webmine.store.search.browsing import count_gone
 from webmine.web.guards import REPORT_POLICY
 from webmine.web.record_tables import record_tables
 from webmine.web.reports.handout import FORMATS as HANDOUT_FORMATS
@@ -29,10 +30,13 @@ views = Blueprint("downloads", __name__)
 @views.get("/downloads")
 def choices() -> str:
     sets, scans = list_sets(store(), collection()), list_scans(store(), collection())
+    with store().read() as connection:
+        gone_pages = count_gone(connection, collection())
     return render_template(
         "app/downloads.html",
         tables=TABLES,
-        filled=filled_tables(store(), collection(), request.args.get("set") or None),
+        filled=filled_tables(store(), collection(), request.args.get("set") or None, _with_gone()),
+        gone_pages=gone_pages,
         formats=FORMATS,
         sets=sets,
         scans=scans,
@@ -58,7 +62,9 @@ def export(table: str, extension: str) -> Response:
     bom = extension == "csv" and request.args.get("bom") == "1"
     return _send_table(
         f"{file_stem(page_set or name)}-{table}.{extension}",
-        lambda path: export_table(store(), name, table, path, page_set, taxonomy_name(), bom=bom),
+        lambda path: export_table(
+            store(), name, table, path, page_set, taxonomy_name(), bom=bom, gone=_with_gone()
+        ),
     )
 
 
@@ -90,6 +96,10 @@ def report() -> Response:
     response = send_file(content, download_name=f"{file_stem(collection())}-report.html")
     response.headers["Content-Security-Policy"] = REPORT_POLICY
     return response
+
+
+def _with_gone() -> bool:
+    return bool(request.args.get("gone"))
 
 
 def _send_table(name: str, write: Callable[[Path], Written]) -> Response:

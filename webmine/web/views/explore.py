@@ -41,6 +41,7 @@ def search() -> ResponseReturnValue:
             "tiers": TIERS if browsing.has_searches(connection, name) else (),
             "sets": sets.list_sets(store(), name),
             "orders": ORDERS,
+            "gone": browsing.count_gone(connection, name),
             "languages": list(filter(None, Index(connection, name).languages)),
         }
         example = find_page(connection, name, storable(criteria.like_page)) if criteria.like_page else None

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, select
 from werkzeug import Response
 
 from webmine.errors import InputError
-from webmine.store.schema import pages
+from webmine.store.schema import is_live, pages
 from webmine.store.search.browsing import load_summaries
 from webmine.store.sets import members_of
 from webmine.text.messages.wording import counted
@@ -120,7 +120,7 @@ def _ticked_ids(connection: Connection) -> list[int]:
     """The pages that were ticked in a list of the collection `source`, or the members of a set."""
     source, page_set = request.args.get("source", ""), request.args.get("set")
     chosen = (
-        pages.c.id.in_(members_of(connection, source, page_set))
+        pages.c.id.in_(members_of(connection, source, page_set)) & is_live
         if page_set
         else pages.c.url.in_(request.args.getlist("url")[: MAX_TICKED + 1])
     )

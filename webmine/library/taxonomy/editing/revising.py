@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 
 from webmine.errors import StoreError
-from webmine.library.taxonomy.categories import name_key
+from webmine.library.taxonomy.categories import Category, name_key
 from webmine.library.taxonomy.editing.draft import UNFILED, Draft
 from webmine.library.taxonomy.passages import page_filings
 from webmine.library.taxonomy.units import read_units
@@ -22,6 +22,7 @@ from webmine.mining.clusters.document_map import document_map
 from webmine.mining.clusters.naming import name_clusters
 from webmine.mining.languages import OTHERS
 from webmine.store.database import Store
+from webmine.store.schema import gone_page_ids
 from webmine.store.taxonomy import taxonomy_changes as changes
 from webmine.store.taxonomy.steps import record_step
 from webmine.store.taxonomy.taxonomy_changes import Filing
@@ -41,14 +42,15 @@ def revise(
     """Change a draft, describe its categories anew, and save it."""
     for _ in range(ATTEMPTS):
         draft = opener()
+        opened = dict(draft.categories)
         outcome = change(draft)
         describe_categories(store, draft)
-        if _save(store, draft):
+        if _save(store, draft, opened):
             return draft, outcome
     raise Contested(f"The taxonomy {draft.name!r} kept changing while this ran. Try again.")
 
 
-def _save(store: Store, draft: Draft) -> bool:
+def _save(store: Store, draft: Draft, opened: dict[int, Category]) -> bool:
     rows = filing_rows(draft, *_fits_and_points(draft))
     centres = find_centres(draft.units.corpus, draft.labels).pack() if rows else None
     with store.write() as connection:
@@ -58,6 +60,10 @@ def _save(store: Store, draft: Draft) -> bool:
             taxonomy_id = draft.head.id if changes.claim(connection, draft.head.id, draft.revision) else None
         if taxonomy_id is None:
             return False
+        # A page that is gone keeps its category, if that lasts, for the day when it is back.
+        gone = set(connection.scalars(gone_page_ids)) - draft.units.digests.keys()
+        lasting = {number for number, category in opened.items() if draft.categories.get(number) is category}
+        rows += [row for row in draft.filed if row.page_id in gone and row.category in lasting]
         if draft.head and draft.step:
             record_step(connection, taxonomy_id, draft.step, draft.filed, None, only_files=draft.only_files)
         if {row[:3] for row in rows} != {row[:3] for row in draft.filed}:

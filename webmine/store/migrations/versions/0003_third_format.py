@@ -19,6 +19,7 @@ down_revision = "0002"
 
 def upgrade() -> None:
     _add_gone_pages()
+    _let_go_of_gone_pages()
     _add_earlier_fields()
     op.add_column("syllabus_topics", sa.Column("keyword", sa.Text))
     _add_unfinished_tidyings()
@@ -57,6 +58,25 @@ def _add_gone_pages() -> None:
         )
         UPDATE pages SET gone_at = gone.at FROM gone WHERE gone.page_id = pages.id
         """
+    )
+
+
+def _let_go_of_gone_pages() -> None:
+    """The first live copy of a gone page becomes the original, and citations are linked anew."""
+    op.execute(
+        """
+        WITH heirs AS (
+            SELECT kept.id, first_value(kept.url) OVER (PARTITION BY gone.id ORDER BY kept.id) AS url
+            FROM pages kept CROSS JOIN pages gone
+            WHERE gone.collection = kept.collection AND gone.url = kept.duplicate_of
+                AND gone.gone_at IS NOT NULL AND kept.gone_at IS NULL
+        )
+        UPDATE pages SET duplicate_of = nullif(heirs.url, pages.url) FROM heirs WHERE heirs.id = pages.id
+        """
+    )
+    op.execute(
+        "INSERT INTO unlinked_judgments (page_id) SELECT id FROM pages WHERE gone_at IS NOT NULL "
+        "ON CONFLICT DO NOTHING"
     )
 
 
