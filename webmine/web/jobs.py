@@ -2,23 +2,32 @@
 
 import logging
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
 import threading
 import uuid
 from collections import deque
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from urllib.parse import parse_qsl, urlencode
 
 from sqlalchemy import Connection
 
 from webmine.errors import InputError, StoreError
+from webmine.library.housekeeping.finishing import finish_interrupted
+from webmine.library.housekeeping.local_files import delete_files
+from webmine.library.housekeeping.uploads import abandoned_uploads, needed_folders, uploads_in
+from webmine.store import runs
 from webmine.store.database import Store
-from webmine.web.starting.trials import Tried, read_trial
+from webmine.store.housekeeping.collections import NAMING_ARGUMENTS, collection_names
+from webmine.store.housekeeping.removals import load_removals
+from webmine.web.starting.forms import IMPORT
+from webmine.web.starting.trials import SpareUploads, Tried, read_trial
 
 logger = logging.getLogger(__name__)
 MAX_AT_ONCE = 3
@@ -48,16 +57,42 @@ class Plan:
     trial_of: "Plan | None" = None  # the whole job, if this is only its trial
     filled: Mapping[str, Any] = field(default_factory=dict)  # what its form held
 
+    @property
+    def arguments(self) -> dict[str, str]:
+        return dict(word.split("=", 1) for word in map(str, self.command) if "=" in word)
+
+    def renamed(self, old: str, new: str) -> "Plan":
+        """The same work, after a collection has got another name."""
+        words = {f"{name}={old}": f"{name}={new}" for name in NAMING_ARGUMENTS}
+        filled = dict(self.filled)
+        if filled and self.arguments["collection"] == old:
+            filled["collection"] = new
+        if filled.get("engine") == f"local:{old}":
+            filled["engine"] = f"local:{new}"
+        return replace(
+            self,
+            command=[words.get(word, word) for word in self.command],
+            title=self.title.replace(f"“{old}”", f"“{new}”") if self.noun != "search" else self.title,
+            result_url=_renamed_in(self.result_url, old, new),
+            form_url=self.form_url and _renamed_in(self.form_url, old, new),
+            trial_of=self.trial_of and self.trial_of.renamed(old, new),
+            filled=filled,
+        )
+
 
 @dataclass
 class Job:
     plan: Plan
-    process: subprocess.Popen[str]
+    process: subprocess.Popen[bytes]
     status: int | None = None  # of the process, once it has ended
     is_cancelled: bool = False
     is_announced: bool = False  # a banner has told of its end
     messages: deque[str] = field(default_factory=lambda: deque(maxlen=_LINES_KEPT))  # from standard error
     tried: Tried | None = None
+    uploads: set[Path] = field(default_factory=set)  # their folders
+    spare: SpareUploads | None = None  # a trial's
+    had_collection: bool = False  # so that its absence means that it was deleted
+    removals: int = 0  # in its collection, when it started
 
     def cancel(self) -> None:
         """Ask the job to stop and keep what it has. Asking twice ends it at once."""
@@ -71,7 +106,10 @@ class Jobs(dict[str, Job]):
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        finish_interrupted(store)
+        with store.read() as connection:
+            delete_files(abandoned_uploads(store, connection))
 
     def start(self, plan: Plan) -> str:
         """Returns the job's id. If the same command is running, that job is the one."""
@@ -84,23 +122,108 @@ class Jobs(dict[str, Job]):
                     return other_id
             if len(running) >= MAX_AT_ONCE:
                 raise InputError(f"{MAX_AT_ONCE} jobs are running. Start this one when one has ended.")
-            trial_folder = Path(tempfile.mkdtemp(prefix="webmine-trial-")) if plan.trial_of else None
-            store = {
-                "WEBMINE_DIR": str(trial_folder or self._store.directory),
-                "WEBMINE_DB": "" if trial_folder else self._store.url.render_as_string(hide_password=False),
-            }
+            self._launch(job_id, plan, words)
+        return job_id
+
+    def rename(self, old: str, new: str) -> None:
+        with self._lock:
+            for job in self.values():
+                job.plan = job.plan.renamed(old, new)
+
+    def catch_up(self) -> None:
+        """Follow the tidying that was done since the jobs ended, here or in a terminal."""
+        with self._lock, self._store.read() as connection:
+            names = cache(lambda: collection_names(connection))
+            for job_id, job in [entry for entry in self.items() if entry[1].status is not None]:
+                if run := runs.find_run(connection, job_id):
+                    for name, old in job.plan.arguments.items():
+                        if name in NAMING_ARGUMENTS and (new := run["arguments"].get(name, old)) != old:
+                            job.plan = job.plan.renamed(old, new)
+                    continue
+                collection = job.plan.arguments["collection"]
+                is_deleted = job.had_collection and collection not in names()
+                if is_deleted or len(load_removals(connection, collection)) > job.removals:
+                    del self[job_id]
+                job.had_collection |= collection in names()
+
+    @contextmanager
+    def uploads_back(self, job_id: str) -> Iterator[None]:
+        """Put a trial's uploads in the store again. They stay if the block starts a job with them."""
+        if not (job := self.get(job_id)) or not job.spare:
+            yield
+            return
+        with self._lock:
+            job.spare.restore()
+            try:
+                yield
+            finally:
+                self._release_uploads(job)
+
+    def _launch(self, job_id: str, plan: Plan, words: list[str]) -> None:
+        arguments = plan.arguments
+        collection = arguments["collection"]
+        uploads = {path.parent for path in uploads_in(self._store, arguments.items())}
+        spare = SpareUploads(uploads) if plan.trial_of and uploads else None
+        trial_folder = Path(tempfile.mkdtemp(prefix="webmine-trial-")) if plan.trial_of else None
+        store = {
+            "WEBMINE_DIR": str(trial_folder or self._store.directory),
+            "WEBMINE_DB": "" if trial_folder else self._store.url.render_as_string(hide_password=False),
+        }
+        log = tempfile.TemporaryFile()  # noqa: SIM115 (a pipe would break when the app is restarted)
+        with self._store.write() as connection:
             process = subprocess.Popen(
                 # -P: a folder named webmine in the working directory is not ours.
                 [sys.executable, "-P", "-m", *words],
                 env=os.environ | store,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
-                errors="replace",
+                stderr=log,
             )
-            self[job_id] = Job(plan, process)
-        threading.Thread(target=_follow, args=(self[job_id], trial_folder), daemon=True).start()
-        return job_id
+            job = self[job_id] = Job(plan, process, uploads=uploads, spare=spare)
+            job.had_collection = collection in collection_names(connection)
+            job.removals = len(load_removals(connection, collection))
+            if not plan.trial_of:
+                spider = words[2] if words[1] == "crawl" else IMPORT
+                known = [entry for entry in arguments.items() if uploads_in(self._store, [entry])]
+                known += [entry for entry in arguments.items() if entry[0] in NAMING_ARGUMENTS]
+                runs.reserve_run(connection, spider, dict(known), job_id, process.pid)  # with no secret
+        threading.Thread(target=self._follow, args=(job_id, job, log, trial_folder), daemon=True).start()
+
+    def _follow(self, job_id: str, job: Job, log: IO[bytes], trial_folder: Path | None) -> None:
+        status = job.process.wait()
+        with log:
+            log.seek(0)
+            job.messages.extend(filter(None, (line.decode(errors="replace").strip() for line in log)))
+        if status and job.messages and not job.is_cancelled:
+            logger.warning("%s failed: %s", job.plan.title, job.messages[-1])  # with the advice on settings
+        try:
+            if trial_folder:
+                job.tried = read_trial(trial_folder)
+            else:
+                self._settle(job_id, job)
+        except StoreError as error:
+            job.messages.append(str(error))
+        delete_files([trial_folder] if trial_folder else [])
+        with self._lock:
+            if trial_folder:
+                self._release_uploads(job)
+            job.status = status
+
+    def _settle(self, job_id: str, job: Job) -> None:
+        with self._store.write() as connection:
+            runs.drop_reservation(connection, job_id)
+            has_run = runs.find_run(connection, job_id) is not None
+        for other in list(self.values()):
+            if other.plan.arguments["collection"] == job.plan.arguments["collection"]:
+                other.had_collection |= has_run
+        finish_interrupted(self._store)
+
+    def _release_uploads(self, job: Job) -> None:
+        """Delete those that no run names and no other job reads."""
+        running = (other for other in self.values() if other.status is None and other is not job)
+        unread = job.uploads.difference(*(other.uploads for other in running))
+        with suppress(StoreError), self._store.read() as connection:
+            delete_files(list(unread - needed_folders(self._store, connection)))
 
 
 def crawl_command(
@@ -137,15 +260,7 @@ def import_command(arguments: Mapping[str, str | Path]) -> list[Any]:
     return ["webmine.web.starting.import_job", *words, JOB_ID]
 
 
-def _follow(job: Job, trial_folder: Path | None) -> None:
-    with job.process as process:
-        job.messages.extend(filter(None, map(str.strip, process.stderr or ())))
-    if process.returncode and job.messages and not job.is_cancelled:
-        logger.warning("%s failed: %s", job.plan.title, job.messages[-1])  # with the advice on settings
-    if trial_folder:
-        try:
-            job.tried = read_trial(trial_folder)
-        except StoreError as error:
-            job.messages.append(str(error))
-        shutil.rmtree(trial_folder, ignore_errors=True)
-    job.status = process.returncode
+def _renamed_in(url: str, old: str, new: str) -> str:
+    path, _, query = url.partition("?")
+    named = {("collection", old), ("into", old)}
+    return f"{path}?{urlencode([(pair[0], new) if pair in named else pair for pair in parse_qsl(query)])}"

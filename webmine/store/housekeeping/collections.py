@@ -8,7 +8,7 @@ from webmine.store.runs import active_runs, lock_collection
 from webmine.store.schema import runs
 from webmine.store.tables import all_tables, rows_of
 
-_NAMING_ARGUMENTS = ("collection", "source")
+NAMING_ARGUMENTS = ("collection", "source")
 
 
 def collection_names(connection: Connection) -> list[str]:
@@ -36,7 +36,7 @@ def rename_rows(connection: Connection, old: str, new: str) -> None:
             connection.execute(update(table).filter_by(collection=old).values(collection=new))
     # The workbench repeats a run with the arguments on record.
     for run_id, arguments in connection.execute(select(runs.c.id, runs.c.arguments)).all():
-        if renamed := {name: new for name in _NAMING_ARGUMENTS if arguments.get(name) == old}:
+        if renamed := {name: new for name in NAMING_ARGUMENTS if arguments.get(name) == old}:
             connection.execute(update(runs).filter_by(id=run_id).values(arguments=arguments | renamed))
 
 

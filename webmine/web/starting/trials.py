@@ -1,18 +1,22 @@
 """A trial: a job's first few pages, read into a store of its own so that no collection is touched."""
 
 import json
-from collections.abc import Mapping
+import tempfile
+import weakref
+import zipfile
+from collections.abc import Iterable, Mapping
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sqlalchemy import func, select
 
-from webmine.errors import InputError
+from webmine.atomic import atomic_write
+from webmine.errors import InputError, StoreError
 from webmine.outcomes import Outcome
 from webmine.settings import ITEM_PIPELINES
 from webmine.store.database import SQLITE_FILE, Store
-from webmine.store.schema import frontier, pages
+from webmine.store.schema import frontier, pages, runs
 
 TRIAL_PAGES = 5
 _FOCUSED_STARTS = 2
@@ -42,6 +46,28 @@ class TriedPage(NamedTuple):
 class Tried(NamedTuple):
     pages: list[TriedPage]
     unread: list[tuple[str, str, str | None]]  # address, outcome and detail
+    warnings: list[str]
+
+
+class SpareUploads:
+    """A copy of a trial's uploads for its whole job, in a nameless file that goes with the app."""
+
+    def __init__(self, folders: Iterable[Path]) -> None:
+        self._paths = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        with zipfile.ZipFile(self._file, "w", strict_timestamps=False) as archive:
+            for number, path in enumerate(self._paths):
+                archive.write(path, str(number))
+
+    def restore(self) -> None:
+        with zipfile.ZipFile(self._file) as archive:
+            for number, path in enumerate(self._paths):
+                try:
+                    with atomic_write(path) as draft:
+                        draft.write_bytes(archive.read(str(number)))
+                except OSError as error:
+                    raise StoreError(f"Cannot keep the file {path.name}: {error.strerror}.") from error
 
 
 def trial_arguments(spider: str, given: Mapping[str, str | Path]) -> dict[str, str | Path]:
@@ -64,6 +90,7 @@ def read_trial(folder: Path) -> Tried:
         return Tried(
             [TriedPage(r.url, r.title, r.published, r.word_count, r.fields, *_edges(r.text)) for r in rows],
             [(r.url, r.outcome, r.detail) for r in connection.execute(unread.limit(_MOST_SHOWN))],
+            connection.scalar(select(runs.c.warnings)) or [],
         )
 
 

@@ -31,8 +31,9 @@ def tidy() -> str:
 @views.post("/tidy/rename")
 def rename() -> Response:
     old, new = collection(), request.form["name"].strip()
+    started = jobs()  # first, or they would take the old name for deleted
     tidied = rename_collection(store(), old, new)
-    _forget_ended_jobs()
+    started.rename(old, new)
     return _done(f"Renamed {old!r} to {new!r}.", tidied, url_for(".tidy", collection=new))
 
 
@@ -92,10 +93,3 @@ def _done(message: str, tidied: Tidied, url: str) -> Response:
     for note in tidied.notes:
         flash(note, "warning")
     return response
-
-
-def _forget_ended_jobs() -> None:
-    """Their commands hold the old name. "Run again" then uses the run's record, which has the new one."""
-    for job_id, job in list(jobs().items()):
-        if job.status is not None:
-            jobs().pop(job_id, None)

@@ -5,7 +5,7 @@ from werkzeug import Response
 
 from webmine.library.search.results import reading_lists
 from webmine.library.taxonomy.loading import load_taxonomy
-from webmine.store.runs import list_runs
+from webmine.store.runs import job_to_stop, list_runs
 from webmine.web.jobs import Plan, crawl_command
 from webmine.web.reports.sections import crawl_section
 from webmine.web.views.context import Paging, collection, collections, store
@@ -39,7 +39,9 @@ def history() -> str:
     with store().read() as connection:
         runs = list_runs(connection, name)
         crawl = crawl_section(connection, name, reading_lists(connection, name))
-    return render_template("app/runs.html", runs=runs, crawl=crawl, paging=Paging.asked(), jobs=jobs())
+    return render_template(
+        "app/runs.html", runs=runs, crawl=crawl, paging=Paging.asked(), jobs=jobs(), job_to_stop=job_to_stop
+    )
 
 
 @views.post("/runs/<int:run_id>/repeat")
@@ -49,8 +51,7 @@ def repeat_run(run_id: int) -> Response:
         run = next((run for run in list_runs(connection, collection()) if run["id"] == run_id), None)
     if run is None:
         abort(404, "This collection has no such run.")
-    job = jobs().get(run["job"])
-    if job and f"collection={collection()}" in job.plan.command:  # not if it has been renamed since
+    if job := jobs().get(run["job"]):
         return start_job(job.plan)
     arguments = run["arguments"] | {"collection": collection()}
     if run["spider"] != "search":
