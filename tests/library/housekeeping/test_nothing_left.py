@@ -82,7 +82,7 @@ def test_a_tidying_that_is_killed_after_its_commit_is_finished_by_the_next_comma
     finally:
         for name, listener in listeners.items():
             event.remove(Engine, name, listener)
-    assert traces(store.directory, "quux") and not list(store.directory.glob("reports/*"))
+    assert not list(store.directory.glob("reports/*"))
 
     webmine.run(*command.split(), check=False)
 

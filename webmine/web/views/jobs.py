@@ -97,10 +97,8 @@ def _totals(connection: Connection, run: Mapping[str, Any]) -> tuple[dict[str, i
 
 def _job(job_id: str) -> Job:
     """A job from before the app was restarted is followed under Runs."""
-    if job := jobs().get(job_id):
-        return job
-    with store().read() as connection:
-        run = find_run(connection, job_id)
-    if run is None:
-        abort(404, "This job is gone: its pages were deleted, or the app has been restarted since.")
-    abort(redirect(url_for("runs.history", collection=run["collection"]), 303))
+    if job_id not in jobs():
+        with store().read() as connection:
+            if run := find_run(connection, job_id):
+                abort(redirect(url_for("runs.history", collection=run["collection"]), 303))
+    return jobs().get(job_id) or abort(404, "This job’s pages were deleted, or the app has been restarted.")
