@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from sqlalchemy import Connection
 
-from webmine.errors import StoreError
+from webmine.errors import WebmineError
 from webmine.library.housekeeping import local_files
 from webmine.library.housekeeping.other_nodes import outdate_copies
 from webmine.store.database import Store
@@ -21,7 +21,7 @@ def finish_interrupted(store: Store) -> None:
         if left:
             left -= {run["collection"] for run in list_runs(connection) if run["status"] == Status.RUNNING}
     for collection in left:
-        with suppress(StoreError):  # a store that can only be read must still open
+        with suppress(WebmineError):  # a store that can only be read must still open
             finish_tidying(store, collection)
 
 
