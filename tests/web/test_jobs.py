@@ -90,7 +90,7 @@ def test_a_starting_crawl_holds_its_collection_and_is_cancelled_after_a_restart(
         under_way()
         restarted = client_for(any_store)
         runs = restarted.get(job, follow_redirects=True).text
-        assert texts(runs, "#runs button") == ["Cancel"]
+        assert texts(runs, "form.notice button") == ["Cancel"]
         assert "Stopping" in notice(post(restarted, re.search(r'action="([^"]*/cancel[^"]*)"', runs)[1]))
     ended(client, job)
     assert list(api.read_table(any_store, "tree", "runs").status) == ["stopped"]

@@ -6,6 +6,7 @@ This is done where a message is shown, since the store also holds those of runs 
 import re
 
 _IN_THE_APP = {
+    r"(?<!\S)(?!https?:)\S*[/\\]uploads[/\\][0-9a-f]{16}[/\\]": "",  # an upload is known by its name
     r"Run `webmine cluster`(?: first)?\.": "Sort the pages under Categories first.",
     r"`webmine cluster` looks": "“Cluster again” looks",
     r"Try the query with `webmine find` first": "Try the query under Search first",
