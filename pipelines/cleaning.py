@@ -11,7 +11,7 @@ from webmine.crawling.robots import header_directives
 from webmine.crawling.spider import MiningSpider
 from webmine.crawling.workers.page_work import Reading, read_fetched, read_given_text
 from webmine.items import PageInProgress, Visit
-from webmine.outcomes import NotRead, Outcome
+from webmine.outcomes import WALLS, NotRead, Outcome
 from webmine.store import packing
 from webmine.store.prepared import Source
 
@@ -47,12 +47,14 @@ class CleaningPipeline(PagePipeline):
             reading = await self._reader.read(visit)
         elif visit.body:
             reading = await self._read(visit)
-            reading.problem = None  # the spider has found a text in it
+            if reading.problem and reading.problem.outcome != Outcome.LOGIN_WALL:
+                reading.problem = None  # the spider has found a text in it
         else:
             reading = await spider.pool.run(read_given_text, given_text, visit.url, spider.reading_options)
         visit.reading = reading
         reading.robots |= header_directives(visit.headers.get("x-robots-tag", ""))
-        if "noindex" in reading.robots:
+        is_wall = reading.problem and reading.problem.outcome in WALLS  # whose noindex is not the page's
+        if "noindex" in reading.robots and not is_wall:
             raise NotRead(Outcome.NOINDEX, "the page asks not to be kept")
         if reading.problem:
             raise reading.problem

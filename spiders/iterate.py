@@ -23,7 +23,7 @@ from webmine.errors import InputError, WebmineError
 from webmine.items import Visit
 from webmine.library.housekeeping.local_files import scans_folder
 from webmine.mining.notices import FEWEST
-from webmine.outcomes import PASSING_FAILURES, Outcome
+from webmine.outcomes import PASSING_FAILURES, WALLS, Outcome
 from webmine.store.frontier import archives, crawls, queue
 from webmine.store.frontier.queue import NewTask, State, Task
 from webmine.urls import absolute_url, without_login
@@ -33,8 +33,7 @@ _REFUSALS_IN_A_ROW = 100
 _REFUSALS = (
     *PASSING_FAILURES,
     Outcome.ROBOTS,
-    Outcome.BOT_WALL,
-    Outcome.CONSENT_WALL,
+    *WALLS,
     Outcome.BAD_CERTIFICATE,
 )
 

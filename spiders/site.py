@@ -1,21 +1,22 @@
 """Every page of a site, or of several, nearest the start first; or the entries of a feed."""
 
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
 
-from rich.console import RenderableType
 from scrapy import Request
 from scrapy.http import Response
+from sqlalchemy import Connection
 
-from webmine.crawling.addresses import STAY_ON
+from webmine.crawling.addresses import FROM_STORE, STAY_ON
 from webmine.crawling.arguments import argument, existing_path
-from webmine.crawling.links import feeds, spellings
+from webmine.crawling.links import feeds, revisits
+from webmine.crawling.links.feed_entries import ENTRY, GIVEN, PUBLISHED, entry_tasks
 from webmine.crawling.links.following import FollowingArguments, FollowingSpider
-from webmine.crawling.spider import TASK, visit_of
+from webmine.crawling.spider import TASK
 from webmine.crawling.workers.page_links import FoundLink
 from webmine.crawling.workers.page_work import ReadingOptions
 from webmine.errors import InputError
@@ -27,8 +28,7 @@ from webmine.store.frontier.queue import NewTask, Task
 from webmine.urls import keys_of, site_key, without_secrets
 
 logger = logging.getLogger(__name__)
-# Hints: the address has been a feed; it is the entry of one; the day that the feed gives for it.
-_FEED, _ENTRY, _PUBLISHED = "feed", "entry", "published"
+_FEED = "feed"  # a hint: the address has been a feed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +50,7 @@ class SiteSpider(FollowingSpider[SiteArguments]):
     def configure(self) -> None:
         super().configure()
         given = self.arguments
-        listed, self._warnings = read_addresses(given.urls) if given.urls else ([], [])
+        listed, self.warnings = read_addresses(given.urls) if given.urls else ([], [])
         if listed and given.depth is None:
             logger.info(
                 "Addresses listed: %d. To read these and follow no link, add -a depth=0.", len(listed)
@@ -71,56 +71,74 @@ class SiteSpider(FollowingSpider[SiteArguments]):
         return site_key(url) in self._sites
 
     def request_for(self, task: Task) -> Request:
+        if task.hint(GIVEN):
+            return Request("about:entry", self._take_entry, meta={TASK: task, FROM_STORE: True})
         request = super().request_for(task)
         if task.hint(FROM_FEED) or (task.depth and self._listed_keys):
             self._sites.add(site_key(task.url))  # an earlier run may have come to this site
         if not self._may_lead_anywhere(task):
             request.meta[STAY_ON] = self.is_within_bounds
-        is_start = task.url in self._start_keys and request.callback is None
-        return request.replace(callback=self._parse_start) if is_start else request
+        return request
 
     def _may_lead_anywhere(self, task: Task) -> bool:
         """Lists and feeds often hold short links, and a feed is often served by another host."""
         is_feed = task.url in self._start_keys and feeds.may_be_feed_address(task.url)
-        return is_feed or task.url in self._listed_keys or bool(task.hint(_ENTRY))
+        return is_feed or task.url in self._listed_keys or bool(task.hint(ENTRY))
 
-    async def _parse_start(self, response: Response) -> AsyncIterator[Visit]:
-        visit = visit_of(task := response.meta[TASK], response)
-        if visit.outcome == Outcome.PENDING and (
-            task.hint(_FEED) or feeds.is_feed(visit.body, visit.content_type)
-        ):
-            visit.frontier_row["hints"] = {**(task.hints or {}), _FEED: True}
-            try:
-                feed = await self.pool.run(feeds.read_feed, visit.body, visit.url, visit.content_type)
-            except NotRead as reason:
-                visit.set_aside(reason)
-                faults = [reason.detail]
-            else:
-                visit.found = [_task_of(entry) for entry in feed.entries if self.is_allowed(entry.address)]
-                faults = feed.faults
-                visit.outcome, visit.detail = (
-                    Outcome.FEED,
-                    "; ".join([f"entries: {len(feed.entries):,}", *faults]),
-                )
-            self._warnings += [without_secrets(f"{task.url}: {fault}.") for fault in faults]
-        yield visit
+    def reads_sitemaps(self) -> bool:
+        """A sitemap lists pages at any depth."""
+        given = self.arguments
+        return given.depth is None if given.sitemaps is None else given.sitemaps
+
+    async def read_if_list(self, visit: Visit) -> None:
+        task = visit.task
+        may_be_feed = task.url in self._start_keys and not task.hint("sitemap")
+        if may_be_feed and (task.hint(_FEED) or feeds.is_feed(visit.body, visit.content_type)):
+            await self._read_feed(visit)
+        else:
+            await super().read_if_list(visit)
+
+    async def _read_feed(self, visit: Visit) -> None:
+        task, session = visit.task, self.session
+        visit.frontier_row["hints"] = {**(task.hints or {}), _FEED: True}
+        try:
+            feed = await self.pool.run(feeds.read_feed, visit.body, visit.url, visit.content_type)
+        except NotRead as reason:
+            visit.set_aside(reason)
+            faults = [reason.detail]
+        else:
+            wanted = [entry for entry in feed.entries if self.is_allowed(entry.address or task.url)]
+            visit.found = await session.write(entry_tasks, session.crawl.id, task.url, wanted)
+            faults = feed.faults
+            visit.outcome = Outcome.FEED
+            visit.detail = "; ".join([f"entries: {len(feed.entries):,}", *faults])
+        self.warnings += [without_secrets(f"{task.url}: {fault}.") for fault in faults]
+
+    def _take_entry(self, response: Response) -> Iterator[Visit]:
+        task = response.meta[TASK]
+        yield Visit(task, task.url, given=task.hint(GIVEN))
+
+    def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
+        super().before_saving(connection, visits)
+        for visit in visits:
+            if visit.task.hint(GIVEN):  # only what the pipelines let through is kept
+                visit.frontier_row["hints"] = {**(visit.task.hints or {}), GIVEN: None}
 
     def process_visit(self, visit: Visit) -> None:
         task = visit.task
+        if task.hint(GIVEN):  # it has no links, and its fragment is part of its address
+            revisits.note_change(visit)
+            visit.spends_budget = visit.page is not None
+            return
         if visit.reading and self._may_lead_anywhere(task):
             self._sites.add(site_key(visit.url))
-        if visit.page and not visit.page.published and (day := task.hint(_PUBLISHED)):
+        if visit.page and not visit.page.published and (day := task.hint(PUBLISHED)):
             visit.page.published = date.fromisoformat(day)
         super().process_visit(visit)
-        given = self.arguments
-        # A sitemap lists pages at any depth, and would bring the whole site to the reader of a feed.
-        if (
-            task.url in self._start_keys
-            and given.sitemaps is None
-            and given.depth is None
-            and not _is_feed(visit)
-        ):
-            visit.found += self.listed_sitemaps(task.url)
+        # A sitemap would bring the whole site to the reader of a feed.
+        if task.url in self._start_keys and self.reads_sitemaps() and not _is_feed(visit):
+            sitemaps = {sitemap.url: sitemap for sitemap in self.listed_sitemaps(task.url)}
+            visit.found = [*(link for link in visit.found if link.url not in sitemaps), *sitemaps.values()]
 
     def follows_links_of(self, visit: Visit) -> bool:
         is_wanted = self.arguments.depth is not None or not visit.task.hint(FROM_FEED)
@@ -130,14 +148,6 @@ class SiteSpider(FollowingSpider[SiteArguments]):
         return super().task_for(
             link, visit, hints | {FROM_FEED: True} if visit.task.hint(FROM_FEED) else hints
         )
-
-    def closing_analysis(self) -> list[RenderableType]:
-        return [*super().closing_analysis(), *(f"Warning: {warning}" for warning in self._warnings)]
-
-
-def _task_of(entry: feeds.Entry) -> NewTask:
-    dated = {_PUBLISHED: entry.published.isoformat()} if entry.published else {}
-    return spellings.new_task(FoundLink.to(entry.address), 0, hints={FROM_FEED: True, _ENTRY: True, **dated})
 
 
 def _is_feed(visit: Visit) -> bool:

@@ -19,6 +19,7 @@ class Outcome(StrEnum):
     OFF_SITE = "off site"
     BOT_WALL = "bot wall"
     CONSENT_WALL = "consent wall"
+    LOGIN_WALL = "login wall"
     SOFT_404 = "soft 404"
     UNSUPPORTED_TYPE = "unsupported type"
     TOO_LARGE = "too large"
@@ -50,6 +51,8 @@ SUCCESSES = (Outcome.OK, Outcome.OFF_TOPIC, Outcome.BLOCKED, Outcome.SCAN, Outco
 READ_RESULTS = (Outcome.OK, Outcome.NEAR_DUPLICATE, Outcome.OPINION)
 # These were read for the addresses that they list.
 LISTS = (Outcome.SITEMAP, Outcome.FEED, Outcome.INDEX)
+# These stand in front of a page, and say nothing of it.
+WALLS = (Outcome.BOT_WALL, Outcome.CONSENT_WALL, Outcome.LOGIN_WALL)
 # Nothing is at the address.
 ABSENCES = (http_outcome(404), http_outcome(410), Outcome.SOFT_404, Outcome.MISSING)
 # Asking again later may work.
@@ -70,6 +73,7 @@ ADVICE: dict[str, str] = {
     Outcome.OFF_SITE: "It redirects to another host. Crawl that host instead.",
     Outcome.BOT_WALL: "The site checks for bots, and webmine does not work round that.",
     Outcome.CONSENT_WALL: "The site asks for consent to cookies first. Save it from a browser and import it.",
+    Outcome.LOGIN_WALL: "The site asks you to sign in. Do so in a browser, and add -a cookies=FILE.",
     Outcome.UNSUPPORTED_TYPE: "Only HTML, plain text, PDF and Word (.docx) are read.",
     Outcome.SCAN: "The file is kept. With Tesseract installed (tesseract-ocr), `webmine reread` reads it.",
     Outcome.NEEDS_BROWSER: "Its text is made by scripts. Run with Chromium, its driver and render=auto.",

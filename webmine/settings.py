@@ -52,6 +52,8 @@ DOWNLOAD_HANDLERS = {
     **dict.fromkeys(["data", "file", "ftp", "s3"]),
 }
 EXTENSIONS = {
+    "scrapy.extensions.feedexport.FeedExporter": None,
+    "webmine.crawling.processing.feed_exports.StoredPagesExporter": 0,
     "scrapy.extensions.logstats.LogStats": None,
     "webmine.crawling.progress.Progress": 0,
 }

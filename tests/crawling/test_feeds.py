@@ -18,7 +18,10 @@ ATOM = b"""
 def test_atom_with_an_entry_that_has_no_link():
     assert is_feed(ATOM, "text/plain") and not is_feed(b"<!doctype html><html><feed>", "text/html")
     feed = read_feed(ATOM, URL, "text/plain")
-    assert feed == ([("http://a.test/a?x=1&y=2", date(2020, 3, 1))], ["entries without a link: 1"])
+    assert [(entry.address, entry.published, entry.text) for entry in feed.entries] == [
+        ("http://a.test/a?x=1&y=2", date(2020, 3, 1), ""),
+        (None, None, "Only words"),
+    ]
 
 
 def test_a_guid_or_an_enclosure_serves_as_the_link():

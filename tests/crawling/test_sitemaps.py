@@ -24,7 +24,7 @@ ESCAPED = PAGE.replace("&", "&amp;")
 )
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_every_form_of_the_protocol(text, pack):
-    assert read_sitemap(pack(text.encode()), "http://a.test/map") == ([PAGE], False)
+    assert read_sitemap(pack(text.encode()), "http://a.test/map") == ([PAGE], False, "")
 
 
 def test_a_sitemap_may_be_text_by_its_name():
@@ -35,6 +35,6 @@ def test_the_limit_is_the_protocols():
     def padded(size):
         return gzip.compress(PAGE.encode().ljust(size, b" "), 1)
 
-    assert read_sitemap(padded(50 * 2**20), PAGE) == ([PAGE], False)
+    assert read_sitemap(padded(50 * 2**20), PAGE) == ([PAGE], False, "")
     with pytest.raises(NotRead, match="too large"):
         read_sitemap(padded(50 * 2**20 + 1), PAGE)

@@ -31,6 +31,7 @@ from webmine.crawling.processing import signals as page_signals
 from webmine.crawling.processing.field_watch import FieldWatch
 from webmine.crawling.processing.recorder import Recorder
 from webmine.crawling.session import Postponed, Session
+from webmine.crawling.walls import shows_login_wall
 from webmine.crawling.workers.page_work import DocumentStep, ReadingOptions
 from webmine.crawling.workers.pool import WorkerPool
 from webmine.errors import InputError
@@ -41,6 +42,7 @@ from webmine.outcomes import NotRead, Outcome, http_outcome
 from webmine.pages.error_pages import has_challenge_markup
 from webmine.pages.metadata.fields import read_fields
 from webmine.pages.pdf import ocr_settings
+from webmine.pages.sources import login_wall
 from webmine.store import runs
 from webmine.store.frontier import crawls, queue
 from webmine.store.frontier.queue import NewTask, Task
@@ -55,6 +57,7 @@ _OWN_SETTINGS: dict[Any, Any] = {
     "HTTPERROR_ALLOW_ALL": True,  # every answer becomes an outcome
     "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 2**25,  # pages count as active while they gather for a commit
 }
+_SIGN_IN_STATUSES = (401, 403, 404)
 _CHALLENGE_STATUSES = (401, 403, 429, 503)
 
 
@@ -314,7 +317,9 @@ def visit_of(task: Task, response: Response) -> Visit:
     was_redirected = bool(response.request and response.meta.get("redirect_urls"))
     url = response.url.partition("#")[0] if was_redirected else task.url
     visit = Visit(task, url, body=response.body, headers=headers)
-    if response.status in _CHALLENGE_STATUSES and has_challenge_markup(response.body):
+    if response.status in _SIGN_IN_STATUSES and shows_login_wall(response.body, visit.content_type):
+        visit.set_aside(login_wall(response.status))
+    elif response.status in _CHALLENGE_STATUSES and has_challenge_markup(response.body):
         visit.set_aside(NotRead(Outcome.BOT_WALL, f"a bot check, with HTTP {response.status}"))
     elif not 200 <= response.status < 300:
         location = (response.headers.get("Location") or b"").decode("latin-1")

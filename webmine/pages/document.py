@@ -61,6 +61,7 @@ class Document:
     outline: list[Landmark] = field(default_factory=list)  # what passages are cut by
     frames: list[str] = field(default_factory=list)  # addresses of the frames that are the page's content
     is_consent_wall: bool = False  # nothing but a request to accept cookies
+    is_login_wall: bool = False  # nothing but a request to sign in
     reading: dict[str, Any] | None = field(default=None, repr=False, compare=False)  # see provenance.py
 
 

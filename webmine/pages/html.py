@@ -13,6 +13,7 @@ from webmine.pages.content.consent import is_consent_wall
 from webmine.pages.content.main_text import TextRoles, find_content, text_roles
 from webmine.pages.content.outline import find_outline
 from webmine.pages.content.segments import Span, attach_links_and_images, css_paths, fold_pictures, make_spans
+from webmine.pages.content.sign_in import is_login_wall
 from webmine.pages.document import Document, Keep, Link, Segment
 from webmine.pages.markup.blocks import find_blocks
 from webmine.pages.markup.dom import Dom, Flags
@@ -98,6 +99,7 @@ def build_document(
         kept = main | (_texts_of(dom, spans) & ~dom.texts_under(dom.hidden_elements()))
     is_shell = is_script_shell(dom)
     frames = [] if is_shell and has_empty_application(dom) else content_frames(dom, main, base_url)
+    asks_to_sign_in = not frames and is_login_wall(dom, main, head.title)
     return Document(
         text=dom.join_texts(kept),
         title=find_title(dom, head, layout.url),
@@ -110,9 +112,10 @@ def build_document(
         base_url=base_url,
         canonical_url=resolve(base_url, head.canonical),
         robots=head.robots,
-        is_script_shell=is_shell,
+        is_script_shell=is_shell and not asks_to_sign_in,
         frames=frames,
         is_consent_wall=not frames and is_consent_wall(dom, main),
+        is_login_wall=asks_to_sign_in,
         outline=find_outline(dom, kept),
     )
 

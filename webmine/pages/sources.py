@@ -62,6 +62,8 @@ class ReadSource(NamedTuple):
 
     def problem(self, word_count: int) -> NotRead | None:
         """Why the document, which has so many words, is not to be kept."""
+        if self.unfiltered.is_login_wall:
+            return login_wall()
         if is_bot_wall(self.unfiltered):
             return NotRead(Outcome.BOT_WALL, "the site answered with a bot check")
         if self.unfiltered.is_consent_wall:
@@ -71,6 +73,12 @@ class ReadSource(NamedTuple):
         if not word_count and self.document.text != self.unfiltered.text:
             return NotRead(Outcome.BLOCKED)
         return None if word_count else self.unmatched or NotRead(Outcome.NO_TEXT)
+
+
+def login_wall(status: int = 200) -> NotRead:
+    return NotRead(
+        Outcome.LOGIN_WALL, "it only asks to sign in" + (f", with HTTP {status}" * (status != 200))
+    )
 
 
 def read_source(
@@ -91,7 +99,7 @@ def read_source(
         unmatched = None
         if (selector := options.selector) and not whole.text:
             unmatched = NotRead(Outcome.NO_TEXT, f"{selector.kind} {selector.expression} {PICKS_NO_TEXT}")
-            if must_match and not whole.is_script_shell:
+            if must_match and not (whole.is_script_shell or whole.is_login_wall):
                 raise unmatched
         if options.fields and kind_of(body, content_type) is Kind.HTML:
             whole.fields |= pick_fields(decode(body, content_type), options.fields)
@@ -119,7 +127,7 @@ def _read(body: bytes, url: str, content_type: str, options: ReadingOptions, mar
     if options.judgments:
         options = replace(options, selector=judgment.text_selector(body) or options.selector)
     document = _read_text(body, url, content_type, options, markdown)
-    is_wanted = options.judgments and document.text and not is_soft_404(document)
+    is_wanted = options.judgments and document.text and not (document.is_login_wall or is_soft_404(document))
     return (
         judgment.read_judgment(document)
         if is_wanted or judgment.opens_as_judgment(document.text)

@@ -1,12 +1,15 @@
 """Reading the entries of an RSS or Atom feed."""
 
+import hashlib
 import re
 from datetime import date
+from email.utils import parsedate
 from io import BytesIO
-from typing import NamedTuple
-from urllib.parse import urlsplit
+from typing import Any, NamedTuple
+from urllib.parse import quote, urlsplit
 from xml.sax import SAXParseException
 
+from webmine.library.prepare import storable
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.reading import decode
 from webmine.pages.sources import failures_as_not_read
@@ -15,12 +18,17 @@ from webmine.urls import absolute_url
 _FIRST_TAG = re.compile(r"<(?![?!])(?:\w+:)?(\w+)")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 _FEED_ADDRESS = re.compile(r"(?<![a-z])(?:feeds?|rss|atom|rdf|xml)(?![a-z])", re.I)
-_SNIFFED_BYTES = 4096
+SNIFFED_BYTES = 4096
+_LONGEST_FRAGMENT = 100
 
 
 class Entry(NamedTuple):
-    address: str
+    id: str  # the same in every edition of the feed
+    address: str | None
+    fragment: str
     published: date | None
+    title: str
+    text: str
 
 
 class Feed(NamedTuple):
@@ -28,9 +36,13 @@ class Feed(NamedTuple):
     faults: list[str]  # why entries may be lacking
 
 
+def root_tag(start: str) -> str:
+    tag = _FIRST_TAG.search(_COMMENT.sub("", start))
+    return tag[1].lower() if tag else ""
+
+
 def is_feed(body: bytes, content_type: str) -> bool:
-    tag = _FIRST_TAG.search(_COMMENT.sub("", decode(body[:_SNIFFED_BYTES], content_type)))
-    root = tag[1].lower() if tag else ""
+    root = root_tag(decode(body[:SNIFFED_BYTES], content_type))
     return root in ("rss", "feed", "rdf") or bool(re.match(r"application/(?:rss|atom)\+xml", content_type))
 
 
@@ -49,23 +61,63 @@ def read_feed(body: bytes, url: str, content_type: str) -> Feed:
             sanitize_html=False,
             resolve_relative_uris=False,
         )
-        entries = []
-        for entry in parsed.entries:
-            # Without a link, feedparser offers the entry's id, which it resolves even if it is only a number.
-            has_link = any(link.get("rel") == "alternate" for link in entry.get("links", ()))
-            is_written_out = entry.get("link", "").encode() in body
-            files = [file.get("href", "") for file in entry.get("enclosures", ())]
-            links = [entry.get("link", "") if has_link or is_written_out else "", *files]
-            if address := next(filter(None, (link and absolute_url(link, url) for link in links)), None):
-                moment = entry.get("published_parsed")
-                entries.append(Entry(address, date(*moment[:3]) if moment else None))
+        read = [_read_entry(entry, body, url) for entry in parsed.entries]
     faults = []
     if isinstance(error := parsed.get("bozo_exception"), SAXParseException):
         faults.append(f"the feed is not well-formed XML (line {error.getLineNumber()}: {error.getMessage()})")
-    if without_link := len(parsed.entries) - len(entries):
-        faults.append(f"entries without a link: {without_link:,}")
+        if read and not read[-1].address:  # it may be cut off before its link
+            read.pop()
+    if empty := sum(not (entry.address or entry.text) for entry in read):
+        faults.append(f"entries with neither link nor text: {empty:,}")
+    by_id: dict[str, Entry] = {}
+    for entry in read:
+        by_id.setdefault(entry.id, entry)
+    entries = [entry for entry in by_id.values() if entry.address or entry.text]
     if not entries and (faults or not parsed.get("version")):
         raise NotRead(
             Outcome.UNREADABLE, "; ".join(faults) if parsed.get("version") else "not an RSS or Atom feed"
         )
     return Feed(entries, faults)
+
+
+def _read_entry(entry: Any, body: bytes, url: str) -> Entry:
+    # Without a link, feedparser offers the entry's id, which it resolves even if it is only a number.
+    has_link = any(link.get("rel") == "alternate" for link in entry.get("links", ()))
+    is_written_out = entry.get("link", "").encode() in body
+    files = [file.get("href", "") for file in entry.get("enclosures", ())]
+    links = [entry.get("link", "") if has_link or is_written_out else "", *files]
+    link = next((link for link in links if link and absolute_url(link, url)), "")
+    title = _plain(entry.get("title_detail"))
+    text = _plain(next(iter(entry.get("content", ())), None)) or _plain(entry.get("summary_detail")) or title
+    # An id that only repeats the link does not tell apart the entries that share it.
+    guid = entry.get("id") if entry.get("id") != link else None
+    identity = repr((link, guid or (title or text, entry.get("published"))))
+    return Entry(
+        hashlib.blake2b(identity.encode(errors="replace"), digest_size=6).hexdigest(),
+        absolute_url(link, url) if link else None,
+        quote(link.partition("#")[2].strip(), "%/=&:!?", errors="replace")[:_LONGEST_FRAGMENT],
+        _day_of(dict(entry)),
+        title,
+        text,
+    )
+
+
+def _plain(detail: Any) -> str:
+    from webmine.pages.markup.parsing import parse_html
+
+    if not detail:
+        return ""
+    return storable(parse_html(detail.value).text_of(0) if "html" in detail.type else detail.value).strip()
+
+
+def _day_of(entry: dict[str, Any]) -> date | None:
+    """The day as written, which feedparser would move to UTC. It gives `dc:date` as `updated`."""
+    from webmine.pages.metadata.published import parse_date
+
+    for name in ("published", "created", "updated"):
+        written = entry.get(name, "")[:100]
+        if day := parse_date(written):
+            return day
+        if moment := entry.get(f"{name}_parsed"):
+            return date(*(parsedate(written) or moment)[:3])
+    return None

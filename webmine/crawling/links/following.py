@@ -4,6 +4,7 @@ import asyncio
 import math
 import re
 from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -19,16 +20,17 @@ from webmine.crawling.links import revisits, spellings
 from webmine.crawling.links.intake import Intake
 from webmine.crawling.links.novelty import FRESH, Novelty
 from webmine.crawling.links.shapes import lead_allowed
-from webmine.crawling.links.sitemaps import MAX_SITEMAP_BYTES, is_sitemap_address, read_sitemap
+from webmine.crawling.links.sitemaps import MAX_SITEMAP_BYTES, is_sitemap, is_sitemap_address, read_sitemap
 from webmine.crawling.links.traps import Trail, TrapWatch, pattern_of
 from webmine.crawling.robots import RobotsMiddleware
+from webmine.crawling.session import Postponed
 from webmine.crawling.spider import TASK, MiningSpider, visit_of
 from webmine.crawling.workers.page_links import MAX_LINKS, FoundLink
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome
 from webmine.store.frontier import crawl_hosts, link_crawls
 from webmine.store.frontier.queue import NewTask, Task
-from webmine.urls import absolute_url, ancestors, canonical_url, host_of, is_same_site
+from webmine.urls import absolute_url, ancestors, canonical_url, host_of, is_same_site, without_secrets
 
 _NOT_A_PAGE = re.compile(
     r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|css|js|mjs|woff2?|ttf|mp[34]|m4[av]|avi|mov|mkv|webm|ogg|wav"
@@ -59,6 +61,7 @@ class FollowingSpider(MiningSpider[A]):
         self._max_depth = self.arguments.depth
         if self._max_depth is None:
             self._max_depth = self.crawler.settings.getint("DEPTH_LIMIT") or None
+        self.warnings: list[str] = []
         self._traps = TrapWatch()
         self._novelty = Novelty()
         self.intake = Intake(self.session, self.max_pages, self.arguments.max_per_host)
@@ -109,8 +112,7 @@ class FollowingSpider(MiningSpider[A]):
 
     def request_for(self, task: Task) -> Request:
         if task.hint("sitemap"):
-            request = self.fetch(task, task.address, download_maxsize=MAX_SITEMAP_BYTES)
-            return request.replace(callback=self._parse_sitemap)
+            return self.fetch(task, task.address, download_maxsize=MAX_SITEMAP_BYTES)
         return self.fetch(task, task.address, revisits.conditional_headers(task))
 
     def room_at(self, connection: Connection, host: str) -> int | None:
@@ -122,21 +124,37 @@ class FollowingSpider(MiningSpider[A]):
             return math.inf
         return cost + lead_allowed(cost)
 
-    async def _parse_sitemap(self, response: Response) -> AsyncIterator[Visit]:
+    async def parse(self, response: Response, **kwargs: Any) -> AsyncIterator[Visit]:
         visit = visit_of(response.meta[TASK], response)
-        if visit.outcome == Outcome.PENDING:
-            try:
-                urls, is_index = await asyncio.to_thread(read_sitemap, visit.body, visit.url)
-            except NotRead as reason:
-                visit.set_aside(reason)
-            else:
-                visit.outcome = Outcome.SITEMAP
-                if not is_index:
-                    links = map(FoundLink.to, urls)
-                    visit.found = [self.task_for(link, visit, {}) for link in links if self._wants(link.url)]
-                elif not visit.task.hint("indexed"):  # the protocol allows no index of indexes
-                    visit.found = [_sitemap_task(url, indexed=True) for url in urls]
-        yield visit
+        with suppress(Postponed):
+            if visit.outcome == Outcome.PENDING:
+                await self.read_if_list(visit)
+            yield visit
+
+    def reads_sitemaps(self) -> bool:
+        """Whether sitemaps other than the starts are read."""
+        return bool(self.arguments.sitemaps)
+
+    async def read_if_list(self, visit: Visit) -> None:
+        """Give an answer that only lists addresses its outcome, and take those."""
+        task = visit.task
+        is_start = not task.depth and not task.hint(link_crawls.FROM_FEED)
+        is_wanted = is_start or (task.depth and self.reads_sitemaps())
+        if not (task.hint("sitemap") or (is_wanted and is_sitemap(visit.body, as_text=is_start))):
+            return
+        try:
+            urls, is_index, fault = await asyncio.to_thread(read_sitemap, visit.body, visit.url)
+        except NotRead as reason:
+            visit.set_aside(reason)
+            return
+        visit.outcome, visit.detail = Outcome.SITEMAP, fault
+        if fault:
+            self.warnings.append(without_secrets(f"{task.url}: {fault}."))
+        if not is_index:
+            links = map(FoundLink.to, urls)
+            visit.found = [self.task_for(link, visit, {}) for link in links if self._wants(link.url)]
+        elif not task.hint("indexed"):  # the protocol allows no index of indexes
+            visit.found = [_sitemap_task(url, indexed=True) for url in urls]
 
     def process_visit(self, visit: Visit) -> None:
         visit.url = canonical_url(visit.url) or visit.url
@@ -245,7 +263,7 @@ class FollowingSpider(MiningSpider[A]):
             lines.append(
                 "Since the last run: " + ", ".join(f"{changes.get(c, 0):,} {c}" for c in revisits.Change)
             )
-        return lines
+        return [*lines, *(f"Warning: {warning}" for warning in self.warnings)]
 
 
 def _is_not_read(task: NewTask) -> bool:

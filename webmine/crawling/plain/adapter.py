@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import fields
 from itertools import count
 from typing import Any
+from weakref import WeakValueDictionary
 
 from rich.console import RenderableType
 from scrapy import Request, Spider, signals
@@ -24,9 +25,11 @@ from webmine.crawling.processing.edits import as_date
 from webmine.crawling.processing.recorder import UnleasedRecorder
 from webmine.crawling.session import Postponed
 from webmine.crawling.spider import MiningSpider, visit_of
+from webmine.crawling.walls import shows_login_wall
 from webmine.errors import WebmineError
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome
+from webmine.pages.sources import login_wall
 from webmine.store import runs
 from webmine.store.frontier import crawls, hosts, queue
 from webmine.store.frontier.queue import Task
@@ -34,6 +37,7 @@ from webmine.text.messages.wording import counted
 from webmine.urls import MAX_URL_LENGTH, host_of
 
 _HEARTBEAT_SECONDS = 1.0
+_LONGEST_WALL = 4_000  # characters
 _INTERRUPTIONS = ("shutdown", "failed", "memusage_exceeded")
 
 
@@ -61,6 +65,7 @@ class SpiderAdapter(MiningSpider[Arguments]):
         self._page_hashes: dict[str, int] = {}  # by address
         self._content_types: dict[int, str] = {}  # by the hash of a response's body
         self._robots_headers: dict[str, str] = {}
+        self._responses: WeakValueDictionary[str, Response] = WeakValueDictionary()  # those in a callback
         self._beating: asyncio.Task[None] | None = None
         # The spider's own attributes may have the names of our arguments, and mean something else.
         typed = typed_arguments(self.crawler)
@@ -102,7 +107,16 @@ class SpiderAdapter(MiningSpider[Arguments]):
             self._unclear_dates += 1
             page.values.setdefault("fields", {})["published_as_given"] = page.values.pop("published")
             visit.detail = str(error)[:200]
+        if not page.body and self._is_from_login_wall(page.url, page.values.get("text", "")):
+            visit.set_aside(login_wall())
         return visit
+
+    def _is_from_login_wall(self, url: str, text: str) -> bool:
+        """Of an item that has only a text, the answer that it was taken from must tell."""
+        response = self._responses.get(url)
+        if response is None or len(text) > _LONGEST_WALL:
+            return False
+        return shows_login_wall(response.body, self._content_types.get(hash(response.body), ""))
 
     def task_of(self, request: Request) -> Task:
         return self._new_task(request.url)
@@ -170,8 +184,10 @@ class SpiderAdapter(MiningSpider[Arguments]):
         self.session.in_flight[task.id] = task
         return task
 
-    def _note_headers(self, response: Response) -> None:
+    def _note_headers(self, response: Response, request: Request) -> None:
         """An item does not say which response it came from, so its address or its bytes must tell."""
+        for url in (response.url, *request.meta.get("redirect_urls", ())):
+            self._responses[url] = response
         if content_type := response.headers.get("Content-Type"):
             self._content_types[hash(response.body)] = sys.intern(content_type.decode("latin-1"))
         if lines := response.headers.getlist("X-Robots-Tag"):

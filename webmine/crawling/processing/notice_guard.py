@@ -31,6 +31,8 @@ class NoticeGuard:
         self._collection = ""
         self._last_old_id: int | None = None  # a page with a higher id is new in this run
         self._has_held = False
+        self.in_doubt: dict[str, str] = {}  # by address, the digest of each page that may prove a notice
+        self.is_settled = False
 
     def find_doubtful(self, connection: Connection, visits: list[Visit]) -> dict[int, Replacement]:
         """Mark the visits that are to be held back. Return what each would replace, by its task's id."""
@@ -64,13 +66,26 @@ class NoticeGuard:
         if changes:
             self._has_held = True
             held.hold(connection, self._session.crawl.id, changes)
+        for visit in visits.values():
+            if visit.page and (visit.is_held or self._may_be_new_notice(visit, visit.page.word_count)):
+                self.in_doubt[visit.page.url] = visit.page.digest
         return {
             row_id: held.PENDING_ROW | {"page_id": change.frontier_row["page_id"]}
             for row_id, change in changes.items()
         }
 
+    def _may_be_new_notice(self, visit: Visit, word_count: int) -> bool:
+        is_new = 0 < (self._last_old_id or 0) < visit.frontier_row.get("page_id", 0)
+        return is_new and (self._has_held or word_count <= _USUAL_NOTICE_WORDS)
+
     def settle(self) -> None:
         """Store the held changes, except those that are one notice. A notice fails the run."""
+        try:
+            self._settle()
+        finally:
+            self.is_settled = True
+
+    def _settle(self) -> None:
         session, crawl = self._session, self._session.crawl
         with session.store.read() as connection:
             last_old_id = self._start(connection)

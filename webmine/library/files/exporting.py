@@ -19,6 +19,7 @@ from webmine.library.search.results import NOT_SEARCHED, ReadingList, Result, Un
 from webmine.outcomes import Outcome
 from webmine.pages.document import Record
 from webmine.store.database import Store
+from webmine.store.frontier.queue import State
 from webmine.store.judgments.linking import link_judgments
 from webmine.store.packing import unpack_records
 from webmine.store.pages import choose_collection, collection_sizes, load_source
@@ -219,8 +220,18 @@ class _Source:
         if self.members is not None:
             query = query.where(frontier.c.page_id.in_(self.members))
 
+        # The end of a redirect has no fetch of its own. It is listed while another address leads to it.
+        is_target = (frontier.c.state == State.DONE) & frontier.c.outcome.is_(None)
+        led = frontier.alias("led")
+        reached = select(pages.c.url).join(led, led.c.page_id == pages.c.id)
+        reached = reached.where(pages.c.collection == self.collection, led.c.outcome == Outcome.OK)
+        query = query.add_columns(is_target.label("is_target"))
+        query = query.where(~is_target | frontier.c.url.in_(reached))
+
         def rows() -> Rows:
             for row in self._stream(query.order_by(frontier.c.id)):
+                if row.pop("is_target"):
+                    row |= {"outcome": Outcome.OK.value, "detail": "read at the end of a redirect"}
                 yield _with_times(row, _FETCHES) | {"outcome": row["outcome"] or Outcome.PENDING.value}
 
         return Table("fetches", _FETCHES, rows)

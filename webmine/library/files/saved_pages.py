@@ -11,7 +11,7 @@ from webmine.outcomes import NotRead, Outcome
 from webmine.pages import word
 from webmine.pages.document import Document
 from webmine.pages.reading import MAX_BYTES
-from webmine.pages.sources import ReadingOptions, failures_as_not_read, read_source
+from webmine.pages.sources import ReadingOptions, failures_as_not_read, login_wall, read_source
 from webmine.pages.typed_files import decode_saved
 from webmine.store.prepared import PreparedPage
 
@@ -65,6 +65,8 @@ def file_page(url: str, body: bytes, content_type: str, options: ReadingOptions)
     document = read_source(body, "", content_type, options).document
     with failures_as_not_read():
         page = prepare_page(document, url, body=body, content_type=content_type)
+    if document.is_login_wall:
+        raise login_wall()
     if document.is_consent_wall:
         raise NotRead(Outcome.CONSENT_WALL, "it only asks for consent to cookies")
     if not page.word_count:
