@@ -10,12 +10,12 @@ from statistics import mean
 from sqlalchemy import select
 
 from benchmarks.datasets import argument_parser, read_rows
-from webmine.library.explore.criteria import Criteria
-from webmine.library.explore.finding import find
-from webmine.library.prepare import prepare_page
+from webmine.features.explore.criteria import Criteria
+from webmine.features.explore.finding import find
 from webmine.pages.document import Document
-from webmine.store.database import Store
+from webmine.store.database import Collection, Store
 from webmine.store.pages import collection_sizes, save_pages
+from webmine.store.prepared import prepare_page
 from webmine.store.schema import pages
 
 TARGETS = {"dbpedia": 0.48, "cranfield": 0.43}
@@ -32,7 +32,7 @@ def fill(store: Store, collection: str, documents: dict[str, Document]) -> None:
 
 
 def ask(store: Store, collection: str, question: str, limit: int) -> tuple[list[str], list[str]]:
-    found = find(store, collection, Criteria(ask=question), limit=limit)
+    found = find(Collection(store, collection), Criteria(ask=question), limit=limit)
     return [match.url for match in found.matches], found.notes
 
 

@@ -14,10 +14,10 @@ from itertools import islice
 from pathlib import Path
 
 from webmine.crawling.workers.page_work import read_fetched
-from webmine.library.changes.comparing import compare
+from webmine.features.changes.comparing import compare
+from webmine.features.changes.packing import Wording
 from webmine.outcomes import NotRead
 from webmine.pages.sources import ReadingOptions
-from webmine.store.changes.packing import Wording
 from webmine.text.differences.edits import find_edits
 
 ADVERTS = ("Cheap flights to Rome, this week only.", "Try our new running shoes free for a month and save.")

@@ -7,10 +7,10 @@ from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.datasets import argument_parser, read_rows
-from webmine.mining.clusters.clustering import cluster
-from webmine.mining.clusters.evaluation import agreement, evaluate
-from webmine.mining.clusters.kmeans import MEASURES, kmeans
-from webmine.mining.vectors import WEIGHTINGS, count_terms, unit_rows, weigh
+from webmine.features.categories.clusters.clustering import cluster
+from webmine.features.categories.clusters.evaluation import agreement, evaluate
+from webmine.features.categories.clusters.kmeans import MEASURES, kmeans
+from webmine.features.categories.clusters.vectors import WEIGHTINGS, count_terms, unit_rows, weigh
 
 CORPORA = ("bbc", "20ng", "webkb")
 SEEDS = (0, 1, 2)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.clustering import CORPORA, figures, load, print_row
 from benchmarks.datasets import argument_parser
-from webmine.mining.clusters.evaluation import agreement
+from webmine.features.categories.clusters.evaluation import agreement
 
 
 def run(folder, *words):

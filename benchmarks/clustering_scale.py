@@ -7,12 +7,12 @@ from collections import defaultdict
 
 from benchmarks.clustering import load, print_row
 from benchmarks.datasets import argument_parser
-from webmine.mining.clusters.clustering import cluster
-from webmine.mining.clusters.descriptions import describe
-from webmine.mining.clusters.document_map import document_map
-from webmine.mining.clusters.evaluation import agreement
-from webmine.mining.clusters.naming import name_clusters
-from webmine.mining.vectors import count_terms
+from webmine.features.categories.clusters.clustering import cluster
+from webmine.features.categories.clusters.descriptions import describe
+from webmine.features.categories.clusters.document_map import document_map
+from webmine.features.categories.clusters.evaluation import agreement
+from webmine.features.categories.clusters.naming import name_clusters
+from webmine.features.categories.clusters.vectors import count_terms
 
 SIZES = (7_500, 75_000)
 

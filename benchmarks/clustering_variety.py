@@ -10,10 +10,10 @@ from scipy import sparse
 from benchmarks.clustering import SEEDS, load, ours, peer, print_row
 from benchmarks.datasets import argument_parser
 from benchmarks.judgments import archive_files
-from webmine.mining.clusters.clustering import cluster
-from webmine.mining.clusters.evaluation import agreement
-from webmine.mining.clusters.kmeans import unit
-from webmine.mining.vectors import count_terms, unit_rows
+from webmine.features.categories.clusters.clustering import cluster
+from webmine.features.categories.clusters.evaluation import agreement
+from webmine.features.categories.clusters.kmeans import unit
+from webmine.features.categories.clusters.vectors import count_terms, unit_rows
 from webmine.outcomes import NotRead
 from webmine.pages.judgments.judgment import read_judgment
 from webmine.pages.pdf.reader import read_pdf

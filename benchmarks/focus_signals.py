@@ -8,9 +8,9 @@ from statistics import mean
 
 from benchmarks.datasets import argument_parser, read_rows
 from benchmarks.harvest import EXAMPLES, PAGES, STARTS, TOPICS, is_about
-from webmine.mining.focus.link_priority import evidence, merge, priority
-from webmine.mining.focus.links import hits
-from webmine.mining.focus.relevance import TopicModel, topic_terms
+from webmine.crawling.focus.link_priority import evidence, merge, priority
+from webmine.crawling.focus.links import hits
+from webmine.crawling.focus.relevance import TopicModel, topic_terms
 
 IN_FLIGHT, REVISE_EVERY = 16, 25
 

@@ -9,9 +9,9 @@ import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
 from benchmarks.datasets import argument_parser, read_rows
-from webmine.mining.tiers.density_tiers import density_tiers
-from webmine.mining.tiers.evidence import Candidate
-from webmine.mining.tiers.impact import Tier, Verdict, consensus_tiers
+from webmine.features.reading_lists.tiers.density_tiers import density_tiers
+from webmine.features.reading_lists.tiers.evidence import Candidate
+from webmine.features.reading_lists.tiers.impact import Tier, Verdict, consensus_tiers
 from webmine.text.matching.density import measure_keyword
 from webmine.text.meaning.model import Model, load_model
 from webmine.text.tokens import stem, tokenize

@@ -8,8 +8,8 @@ from typing import Any
 
 from benchmarks.crawling import fresh_webmine
 from tests.commands import Webmine
-from webmine.library.search.tiers import assign_tiers
-from webmine.store.database import Store
+from webmine.features.reading_lists.tiering import assign_tiers
+from webmine.store.database import Collection, Store
 from webmine.text.meaning.model import DEFAULT_MODEL
 
 MANUALS = tomllib.loads(Path(__file__).with_name("manual_topics.toml").read_text(encoding="utf-8"))
@@ -57,7 +57,7 @@ def main() -> None:
             search(webmine, name)
             report("by words alone", name, webmine.export("results", "search"), options.show)
             with Store(webmine.directory) as store:
-                if warnings := assign_tiers(store, "search", model=DEFAULT_MODEL):
+                if warnings := assign_tiers(Collection(store, "search"), model=DEFAULT_MODEL):
                     print(*warnings, sep="\n")
             report("with the model", name, webmine.export("results", "search"), options.show)
 

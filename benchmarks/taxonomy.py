@@ -9,15 +9,15 @@ from collections.abc import Callable
 from typing import Any
 
 from benchmarks.datasets import argument_parser, read_rows
-from webmine.library.files.importing import import_paths
-from webmine.library.taxonomy.classify import classify_pages
-from webmine.library.taxonomy.editing import edits
-from webmine.library.taxonomy.loading import map_points, members, require_taxonomy, typical_examples
-from webmine.library.taxonomy.recipe import Recipe
-from webmine.library.taxonomy.topics import cluster_collection
-from webmine.store.database import Store
+from webmine.features.categories.classify import classify_pages
+from webmine.features.categories.editing import edits
+from webmine.features.categories.loading import map_points, members, require_taxonomy, typical_examples
+from webmine.features.categories.queries.taxonomies import category_names
+from webmine.features.categories.recipe import Recipe
+from webmine.features.categories.topics import cluster_collection
+from webmine.features.transfer.importing import import_paths
+from webmine.store.database import Collection, Store
 from webmine.store.pages import stream_pages
-from webmine.store.taxonomy.taxonomies import category_names
 
 COLLECTION = "bbc"
 SEEDS = (0, 1, 2)
@@ -29,7 +29,7 @@ def add(store: Store, articles: list[Article]) -> None:
     """Without their labels."""
     path = store.directory / "articles.jsonl"
     path.write_text("".join(json.dumps({"url": a["url"], "text": a["text"]}) + "\n" for a in articles))
-    import_paths(store, COLLECTION, [path])
+    import_paths(Collection(store, COLLECTION), [path])
 
 
 def filed(store: Store) -> dict[str, str]:
@@ -42,22 +42,22 @@ def file_a_third(store: Store, articles: list[Article], seed: int) -> str:
     shuffled = random.Random(seed).sample(articles, len(articles))
     first, second, third = shuffled[::3], shuffled[1::3], shuffled[2::3]
     add(store, first)
-    cluster_collection(store, COLLECTION, Recipe(k=5, seed=seed))
+    cluster_collection(Collection(store, COLLECTION), Recipe(k=5, seed=seed))
     names = filed(store)
     pairs = Counter((names[article["url"]], article["label"]) for article in first)
     section_of = dict(pair for pair, _ in reversed(pairs.most_common()))  # the commonest in each category
 
     add(store, second)
-    report = classify_pages(store, COLLECTION).report
+    report = classify_pages(Collection(store, COLLECTION)).report
     names = filed(store)
     accuracy = sum(section_of[names[a["url"]]] == a["label"] for a in second) / len(second)
 
     sport = next(name for name, section in section_of.items() if section == "sport")
     moved = next(article["url"] for article in first if article["label"] == "business")
-    edits.rename_category(store, COLLECTION, sport, "Sport")
-    edits.move_pages(store, COLLECTION, [moved], "Sport")
+    edits.rename_category(Collection(store, COLLECTION), sport, "Sport")
+    edits.move_pages(Collection(store, COLLECTION), [moved], "Sport")
     add(store, third)
-    cluster_collection(store, COLLECTION, Recipe(k=8, seed=seed + 10))
+    cluster_collection(Collection(store, COLLECTION), Recipe(k=8, seed=seed + 10))
     names = filed(store)
     inside = {url for url, name in names.items() if name == "Sport"}
     about = {article["url"] for article in articles if article["label"] == "sport"}
@@ -84,19 +84,22 @@ def time_at_scale(store: Store, articles: list[Article], size: int) -> None:
 
     add(store, [page(number) for number in range(size)])
     print(f"\n{size:,} pages")
-    timed("cluster -k 20", lambda: cluster_collection(store, COLLECTION, Recipe(k=20)))
-    taxonomy = require_taxonomy(store, COLLECTION)
-    timed("categories with examples", lambda: typical_examples(store, require_taxonomy(store, COLLECTION)))
+    timed("cluster -k 20", lambda: cluster_collection(Collection(store, COLLECTION), Recipe(k=20)))
+    taxonomy = require_taxonomy(Collection(store, COLLECTION))
+    timed(
+        "categories with examples",
+        lambda: typical_examples(store, require_taxonomy(Collection(store, COLLECTION))),
+    )
     timed("pages 1,001-1,020 of a category", lambda: members(store, taxonomy, 1, offset=1000))
     timed("5,000 points of the map", lambda: map_points(store, taxonomy))
-    timed("rename", lambda: edits.rename_category(store, COLLECTION, 1, "One"))
-    timed("move", lambda: edits.move_pages(store, COLLECTION, ["p0"], 2))
-    timed("undo the move", lambda: edits.undo(store, COLLECTION))
-    timed("merge", lambda: edits.merge_categories(store, COLLECTION, [3, 4]))
-    timed("undo the merge", lambda: edits.undo(store, COLLECTION))
-    timed("split", lambda: edits.split_category(store, COLLECTION, 1))
+    timed("rename", lambda: edits.rename_category(Collection(store, COLLECTION), 1, "One"))
+    timed("move", lambda: edits.move_pages(Collection(store, COLLECTION), ["p0"], 2))
+    timed("undo the move", lambda: edits.undo(Collection(store, COLLECTION)))
+    timed("merge", lambda: edits.merge_categories(Collection(store, COLLECTION), [3, 4]))
+    timed("undo the merge", lambda: edits.undo(Collection(store, COLLECTION)))
+    timed("split", lambda: edits.split_category(Collection(store, COLLECTION), 1))
     add(store, [page(number) for number in range(size, size + 1000)])
-    timed("classify 1,000 new pages", lambda: classify_pages(store, COLLECTION))
+    timed("classify 1,000 new pages", lambda: classify_pages(Collection(store, COLLECTION)))
 
 
 def scratch_store(folder: str) -> Store:

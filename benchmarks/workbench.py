@@ -20,22 +20,21 @@ from benchmarks.datasets import argument_parser, read_rows
 from tests.commands import Webmine
 from tests.web.driving import browsing, workbench
 from webmine.crawling.browser.programs import find_programs
-from webmine.library.explore.criteria import Criteria
-from webmine.library.explore.sets import save_set
-from webmine.library.prepare import prepare_page
-from webmine.library.search.vectors import text_digest
-from webmine.library.taxonomy.recipe import Recipe
-from webmine.library.taxonomy.topics import cluster_collection
+from webmine.features.categories.recipe import Recipe
+from webmine.features.categories.topics import cluster_collection
+from webmine.features.explore.criteria import Criteria
+from webmine.features.explore.sets import save_set
+from webmine.features.report.report import write_report
 from webmine.pages.document import Document
-from webmine.store.database import Store
+from webmine.store.database import Collection, Store
 from webmine.store.fulltext.schema import embedded_pages
-from webmine.store.fulltext.vectors_schema import passage_vectors
 from webmine.store.pages import collection_sizes, save_pages
-from webmine.store.prepared import PreparedPage
+from webmine.store.prepared import PreparedPage, prepare_page
+from webmine.store.ranking.schema import passage_vectors
+from webmine.store.ranking.vectors import text_digest
 from webmine.store.schema import pages
 from webmine.text.meaning.model import load_model
 from webmine.text.passages import cut_passages
-from webmine.web.reports.report import write_report
 
 COLLECTION = "large"
 TARGET_SECONDS = 1 / 3
@@ -89,8 +88,8 @@ def fill(store: Store, data: Path, size: int) -> None:
     while batch := list(islice(made, 1000)):
         with store.write() as connection:
             save_pages(connection, COLLECTION, batch)
-    cluster_collection(store, COLLECTION, Recipe(k=25))
-    save_set(store, COLLECTION, "people", Criteria("people"))
+    cluster_collection(Collection(store, COLLECTION), Recipe(k=25))
+    save_set(Collection(store, COLLECTION), "people", Criteria("people"))
 
 
 def fill_vectors(store: Store) -> None:
@@ -164,7 +163,7 @@ def main() -> None:
                 fill(store, arguments.data, size := arguments.documents)
             fill_vectors(store)
             start = time.process_time()
-            megabytes = write_report(store, COLLECTION).stat().st_size / 1e6
+            megabytes = write_report(Collection(store, COLLECTION)).stat().st_size / 1e6
             spent = time.process_time() - start
             print(f"{size:,} documents. The report takes {spent:.1f} CPU s and {megabytes:.1f} MB.")
         with workbench(Webmine(folder)) as url:

@@ -6,8 +6,9 @@ from typing import Any
 from webmine.crawling.processing import signals
 from webmine.crawling.processing.digesting import Digesting
 from webmine.crawling.spider import MiningSpider
-from webmine.library.duplicates import mark_duplicates
-from webmine.store.judgments.linking import link_judgments
+from webmine.features.cases import link_judgments
+from webmine.store.database import Collection
+from webmine.store.duplicates import mark_duplicates
 
 from .base import Pipeline
 
@@ -33,7 +34,9 @@ class ClosingAnalysisPipeline(Pipeline):
                 session.attempt("digest", self._digest)
             return
         session.attempt("search for duplicates", self._mark_duplicates)
-        session.attempt("linking of judgments", lambda: link_judgments(self._store, self._collection))
+        session.attempt(
+            "linking of judgments", lambda: link_judgments(Collection(self._store, self._collection))
+        )
         session.attempt("search for changes", self._digesting.note_pages)
         session.attempt("ranking", self._run_spider_analysis)
         if self.spider.arguments.cluster:
@@ -42,18 +45,19 @@ class ClosingAnalysisPipeline(Pipeline):
         session.attempt("report", self._report)
 
     def _mark_duplicates(self) -> None:
-        if marked := mark_duplicates(self._store, self._collection, near=self.spider.marks_near_duplicates):
+        if marked := mark_duplicates(
+            Collection(self._store, self._collection), near=self.spider.marks_near_duplicates
+        ):
             self._session.summary.append(f"Pages marked as copies of others: {marked:,}")
 
     def _run_spider_analysis(self) -> None:
         self._session.summary += self.spider.closing_analysis()
 
     def _cluster(self) -> None:
-        from webmine.display.topics import render_topics
-        from webmine.library.taxonomy.topics import analyse_topics
+        from webmine.features.categories import analyse_topics, render_topics
 
         logger.info("Grouping the pages by topic.")
-        topics = analyse_topics(self._store, self._collection, self.spider.arguments.k)
+        topics = analyse_topics(Collection(self._store, self._collection), self.spider.arguments.k)
         if topics and self.spider.prints_topics:
             self._session.summary.append(render_topics(topics))
         elif topics:
@@ -62,17 +66,17 @@ class ClosingAnalysisPipeline(Pipeline):
             self._session.summary += topics.notes
 
     def _digest(self) -> None:
-        from webmine.web.reports.digest import write_digest
+        from webmine.features.changes import write_digest
 
         if not (digest := self._digesting.finish()) or (digest.is_first and not digest.counts):
             return
-        if paths := write_digest(self._store, self._collection):
+        if paths := write_digest(Collection(self._store, self._collection)):
             self._session.summary.append(f"Digest ({digest.summary}): {paths[0]}")
 
     def _report(self) -> None:
-        from webmine.web.reports.report import write_report
+        from webmine.features.report import write_report
 
         if self._session.failure and not self._session.counts:
             return
-        path = write_report(self._store, self._collection)
+        path = write_report(Collection(self._store, self._collection))
         self._session.summary.append(f"Report: {path}")

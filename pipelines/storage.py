@@ -8,11 +8,11 @@ from sqlalchemy import Connection
 from webmine.crawling.processing import signals
 from webmine.crawling.processing.edits import apply_edits
 from webmine.crawling.spider import MiningSpider
+from webmine.features.changes import save_crawled_pages
+from webmine.features.housekeeping import erase_pages
 from webmine.items import PageInProgress, Visit
 from webmine.outcomes import Outcome
 from webmine.store import pages
-from webmine.store.changes.uncompared import save_crawled_pages
-from webmine.store.housekeeping.unfinished import erase_pages
 
 from .base import PagePipeline
 

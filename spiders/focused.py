@@ -15,16 +15,10 @@ from webmine.crawling.workers.page_links import FoundLink
 from webmine.crawling.workers.page_work import ReadingOptions
 from webmine.engines import choose_engines
 from webmine.errors import InputError
+from webmine.features.reading_lists import clean_keyword, keyword_key
+from webmine.files.address_lists import split_addresses
+from webmine.files.examples import LOOSE, Examples, example_text, good_categories, read_examples
 from webmine.items import Visit
-from webmine.library.files.address_lists import split_addresses
-from webmine.library.files.examples import (
-    LOOSE,
-    Examples,
-    example_text,
-    good_categories,
-    read_examples,
-)
-from webmine.library.search.keywords import clean_keyword, keyword_key
 from webmine.outcomes import NotRead, Outcome
 from webmine.store.analyses import load_analysis, save_analysis
 from webmine.store.frontier import crawls, queue
@@ -86,8 +80,8 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         return [starts, topic, given.mode, given.threshold, given.max_detour, *super().identity()]
 
     async def seed(self) -> None:
+        from webmine.crawling.focus.relevance import TopicModel
         from webmine.crawling.links.focus import Focus
-        from webmine.mining.focus.relevance import TopicModel
 
         session, collection = self.session, self.arguments.collection
         # Kept, so that a later run neither fetches the examples again nor drifts to another topic.
@@ -128,7 +122,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         return math.inf
 
     def assess(self, visit: Visit) -> None:
-        from webmine.mining.focus.relevance import topic_terms
+        from webmine.crawling.focus.relevance import topic_terms
 
         if visit.page and self._focus:
             terms = topic_terms(example_text(visit.page.title, visit.page.text))
@@ -146,7 +140,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         return _detour(visit) <= allowed and super().follows_links_of(visit)
 
     def task_for(self, link: FoundLink, visit: Visit, hints: dict[str, Any]) -> NewTask:
-        from webmine.mining.focus.link_priority import evidence
+        from webmine.crawling.focus.link_priority import evidence
 
         assert self._focus is not None
         found = evidence(
@@ -189,7 +183,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
 
 def _keep_only_words_of(text: str, visit: Visit) -> None:
     """The page and its links were judged before a pipeline changed its text."""
-    from webmine.mining.focus.relevance import topic_terms
+    from webmine.crawling.focus.relevance import topic_terms
 
     terms = topic_terms(text)
     kept = set(terms)

@@ -12,7 +12,6 @@ from scrapy import Request
 from scrapy.http import Response
 from sqlalchemy import Connection
 
-from webmine.atomic import atomic_write
 from webmine.crawling.addresses import CALLBACK_FETCHES, FROM_STORE
 from webmine.crawling.archives import indexes, misses
 from webmine.crawling.archives.bounds import IterateArguments
@@ -20,12 +19,14 @@ from webmine.crawling.archives.fetcher import Fetcher
 from webmine.crawling.session import Postponed
 from webmine.crawling.spider import TASK, MiningSpider, visit_of
 from webmine.errors import InputError, WebmineError
+from webmine.features.housekeeping import scans_folder
+from webmine.files.atomic import atomic_write
 from webmine.items import Visit
-from webmine.library.housekeeping.local_files import scans_folder
-from webmine.mining.notices import FEWEST
 from webmine.outcomes import PASSING_FAILURES, WALLS, Outcome
+from webmine.store.database import Collection
 from webmine.store.frontier import archives, crawls, queue
 from webmine.store.frontier.queue import NewTask, State, Task
+from webmine.text.notices import FEWEST
 from webmine.urls import absolute_url, without_login
 
 _QUEUED_AHEAD = 200
@@ -193,7 +194,7 @@ class IterateSpider(MiningSpider[IterateArguments]):
         return [*lines, *self._walker.warnings()]
 
     def _save_scans(self, connection: Connection) -> list[str]:
-        folder, saved = scans_folder(self.session.store, self.arguments.collection), 0
+        folder, saved = scans_folder(Collection(self.session.store, self.arguments.collection)), 0
         for number, row_id, source in archives.scans(connection, self.session.crawl.id):
             name = self._template.shown(number) + (f"-{row_id}" if self.arguments.follow else "")
             with atomic_write(folder / f"{name}.pdf", tidy=not saved) as draft:

@@ -18,24 +18,32 @@ from webmine.crawling.addresses import FROM_STORE
 from webmine.crawling.arguments import Arguments, argument, existing_path, name, one_of, share, whole_number
 from webmine.crawling.engine_client import EngineClient, name_engines, name_own_results
 from webmine.crawling.spider import TASK, MiningSpider
-from webmine.display.syllabus import describe_syllabus
 from webmine.engines import BotCheck, Inconclusive, KeywordRefused, Throttled, Unreachable, choose_engines
 from webmine.errors import InputError, SearchError
+from webmine.features.housekeeping import note_unfinished
+from webmine.features.reading_lists import (
+    NewResult,
+    Ranking,
+    Syllabus,
+    Topic,
+    clean_keyword,
+    describe_syllabus,
+    keyword_key,
+    read_syllabus,
+    reading_lists,
+    restore_page,
+    search_collection,
+)
+from webmine.features.reading_lists.queries import searches, syllabus
 from webmine.items import Visit
-from webmine.library.prepare import storable
-from webmine.library.search.keywords import clean_keyword, keyword_key
-from webmine.library.search.local_engine import restore_page, search_collection
-from webmine.library.search.results import reading_lists
-from webmine.library.syllabus.reading import Syllabus, Topic, read_syllabus
 from webmine.outcomes import Outcome
 from webmine.pages.filter.profile import Profile
 from webmine.pages.sources import ReadingOptions
+from webmine.store.database import Collection
 from webmine.store.frontier import queue
 from webmine.store.frontier.queue import NewTask, Task
-from webmine.store.housekeeping.unfinished import note_unfinished
 from webmine.store.pages import choose_collection
-from webmine.store.search import searches, syllabus
-from webmine.store.search.searches import NewResult, Ranking
+from webmine.store.prepared import storable
 from webmine.urls import MAX_URL_LENGTH, without_login
 
 logger = logging.getLogger(__name__)
@@ -152,13 +160,15 @@ class SearchSpider(MiningSpider[SearchArguments]):
         ]
 
     async def _search_store(self, source: str, keyword: str, wanted: int) -> list[NewResult]:
-        from webmine.library.explore.embedding import embed_in_background  # only this engine needs a model
+        from webmine.store.ranking.embedding import embed_in_background
 
         store, model = self.session.store, self.crawler.settings.get("WEBMINE_MODEL")
-        self._embedding = self._embedding or embed_in_background(store, source, model)
+        self._embedding = self._embedding or embed_in_background(Collection(store, source), model)
         while self._embedding.is_alive():
             await self.session.sleep(_GLANCE_SECONDS)  # unlike a join, it yields to Ctrl-C
-        hits, note = await asyncio.to_thread(search_collection, store, source, keyword, wanted, model)
+        hits, note = await asyncio.to_thread(
+            search_collection, Collection(store, source), keyword, wanted, model
+        )
         if note and note not in self._notes:
             self._notes.add(note)
             logger.info(note)
@@ -215,16 +225,14 @@ class SearchSpider(MiningSpider[SearchArguments]):
         visit.keywords += [{**_UNMEASURED, "keyword": one.keyword, "rank": one.rank} for one in rankings]
 
     def closing_analysis(self) -> list[RenderableType]:
-        from webmine.display.reading_lists import render_reading_lists
-        from webmine.library.search.tiers import assign_tiers
+        from webmine.features.reading_lists import assign_tiers, render_reading_lists
 
         given, store = self.arguments, self.session.store
         if self.session.failure and not self._rankings:
             return []
         keys, model = set(map(keyword_key, self._keywords)), self.crawler.settings.get("WEBMINE_MODEL")
         warnings = assign_tiers(
-            store,
-            given.collection,
+            Collection(store, given.collection),
             given.method,
             given.max_subjectivity,
             keys=keys,

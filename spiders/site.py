@@ -20,8 +20,8 @@ from webmine.crawling.spider import TASK
 from webmine.crawling.workers.page_links import FoundLink
 from webmine.crawling.workers.page_work import ReadingOptions
 from webmine.errors import InputError
+from webmine.files.address_lists import distinct, read_addresses, split_addresses
 from webmine.items import Visit
-from webmine.library.files.address_lists import distinct, read_addresses, split_addresses
 from webmine.outcomes import NotRead, Outcome
 from webmine.store.frontier.link_crawls import FROM_FEED
 from webmine.store.frontier.queue import NewTask, Task

@@ -3,13 +3,13 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from webmine.crawling.workers.page_work import read_fetched
-from webmine.library.changes.history import load_digests
-from webmine.library.changes.noting import note_changes
+from webmine.features.changes.absences import mark_gone
+from webmine.features.changes.history import load_digests
+from webmine.features.changes.noting import note_changes
+from webmine.features.changes.recording import Closing
+from webmine.features.changes.uncompared import save_crawled_pages
 from webmine.pages.sources import ReadingOptions
 from webmine.store import runs
-from webmine.store.changes.absences import mark_gone
-from webmine.store.changes.recording import Closing
-from webmine.store.changes.uncompared import save_crawled_pages
 from webmine.store.frontier import crawls, queue
 
 

@@ -1,8 +1,8 @@
 """Fill a store without a crawl."""
 
-from webmine.library.prepare import prepare_page
 from webmine.pages.document import Document
 from webmine.store.pages import save_pages
+from webmine.store.prepared import prepare_page
 
 
 def add_pages(store, collection, documents):

@@ -1,23 +1,15 @@
 """The public Python API: these names, as docs/python.md describes them. All other modules may change."""
 
+from webmine.checks import checked as _checked
 from webmine.errors import InputError, StoreError, WebmineError
-from webmine.library.checks import checked as _checked
-from webmine.library.explore.correlations import find_correlations
-from webmine.library.explore.criteria import Criteria
-from webmine.library.explore.finding import find
-from webmine.library.explore.sets import combine_sets, sample_set, save_set
-from webmine.library.explore.trends import find_trends
-from webmine.library.files.exporting import export_table
-from webmine.library.files.frames import read_table
-from webmine.library.files.importing import import_paths
-from webmine.library.files.originals import save_originals
-from webmine.library.housekeeping.collections import delete_collection, list_collections
-from webmine.library.housekeeping.removing import allow_again
-from webmine.library.search.recommend import recommend
-from webmine.library.taxonomy.classify import classify_pages
-from webmine.library.taxonomy.editing.edits import (
+from webmine.features.categories import (
+    Recipe,
+    classify_pages,
+    cluster_collection,
     create_category,
     delete_category,
+    evaluate_taxonomy,
+    load_taxonomy,
     merge_categories,
     move_pages,
     redo,
@@ -25,17 +17,23 @@ from webmine.library.taxonomy.editing.edits import (
     split_category,
     undo,
 )
-from webmine.library.taxonomy.evaluate import evaluate_taxonomy
-from webmine.library.taxonomy.loading import load_taxonomy
-from webmine.library.taxonomy.recipe import Recipe
-from webmine.library.taxonomy.topics import cluster_collection
+from webmine.features.explore import Criteria, combine_sets, find, sample_set, save_set
+from webmine.features.housekeeping import (
+    allow_again,
+    delete_collection,
+    list_collections,
+    remove_pages,
+    rename_collection,
+)
+from webmine.features.reading_lists import recommend
+from webmine.features.report import write_report
+from webmine.features.transfer import export_table, import_paths, read_table, save_originals
+from webmine.features.trends import find_correlations, find_trends
 from webmine.outcomes import NotRead
 from webmine.pages.filter.profile import Profile
 from webmine.pages.filter.showing import filter_html
 from webmine.pages.reading import read_page
 from webmine.store.database import Store
-from webmine.web.reports.report import write_report
-from webmine.web.tidying import remove_pages, rename_collection
 
 __all__ = [
     "Criteria",

@@ -1,10 +1,11 @@
 import pytest
 
 from tests.word_files import BULLET, FOOTNOTE, make_docx, paragraph, style, table
-from webmine.library.files.importing import import_paths
+from webmine.features.transfer.importing import import_paths
 from webmine.outcomes import NotRead
 from webmine.pages.reading import read_page
 from webmine.pages.word import CONTENT_TYPE
+from webmine.store.database import Collection
 
 TIDES = make_docx(
     paragraph("Tide mills", style("Title"))
@@ -43,4 +44,4 @@ def test_a_damaged_file_is_refused():
 
 def test_it_is_imported(store, tmp_path):
     (tmp_path / "a.DOCX").write_bytes(TIDES)
-    assert import_paths(store, "notes", [tmp_path / "a.DOCX"]).pages == 1
+    assert import_paths(Collection(store, "notes"), [tmp_path / "a.DOCX"]).pages == 1

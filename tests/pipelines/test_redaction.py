@@ -14,7 +14,7 @@ from tests.extending import write_package
 from tests.servers import Reply, page
 from tests.spiders.helpers import prose
 from webmine import api
-from webmine.library.prepare import digest_of
+from webmine.store.prepared import digest_of
 from webmine.web.app import create_app
 
 SECRET = "quokkawix"  # it is its own stem

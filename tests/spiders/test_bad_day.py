@@ -12,11 +12,11 @@ from tests.servers import Server, page, redirect
 from tests.spiders.helpers import article, outcomes, prose, searx, stored, wait_until
 from webmine import api
 from webmine.crawling.workers.page_work import read_fetched
+from webmine.features.categories.schema import categories, filings
+from webmine.features.reading_lists.queries.searches import latest_search_ids
 from webmine.pages.sources import ReadingOptions
 from webmine.store.prepared import pack_page, unpack_page
 from webmine.store.schema import held_changes, results, sources
-from webmine.store.search.searches import latest_search_ids
-from webmine.store.taxonomy.schema import categories, filings
 
 NOINDEX = '<meta name="robots" content="noindex">'
 QUICK = {"WEBMINE_WORKERS": 1}

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from tests.mining.focus.test_relevance import BEES, MORE_BEES, OTHERS
+from tests.crawling.focus.test_relevance import BEES, MORE_BEES, OTHERS
 from tests.servers import page
 from tests.spiders.helpers import outcomes, searx, stored
 from webmine.errors import InputError
-from webmine.library.files.examples import good_categories, read_examples
+from webmine.files.examples import good_categories, read_examples
 
 WORDS = {
     "tea": "tea leaves brew kettle oolong steep teapot aroma infusion harvest plantation cup",

@@ -6,11 +6,11 @@ from sqlalchemy import select, text
 from tests.postgres import free_port
 from tests.stored import add_pages
 from webmine.errors import InputError, StoreError
-from webmine.library.prepare import prepare_page
 from webmine.pages.document import Document, Image, Link, Record, Segment
 from webmine.store import pages
 from webmine.store.database import Store
 from webmine.store.packing import unpack_segments
+from webmine.store.prepared import prepare_page
 from webmine.store.schema import metadata, page_parts
 from webmine.store.tables import all_tables
 

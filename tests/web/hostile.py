@@ -5,23 +5,23 @@ from datetime import date
 from selectolax.lexbor import LexborHTMLParser
 from sqlalchemy import insert, update
 
-from tests.library.taxonomy.subjects import text
+from tests.features.categories.subjects import text
 from tests.searches import add_search
-from webmine.library.explore.criteria import Criteria
-from webmine.library.explore.profiles import save_profile
-from webmine.library.explore.sets import save_set
-from webmine.library.prepare import prepare_page
-from webmine.library.search.tiers import assign_tiers
-from webmine.library.taxonomy.classify import classify_pages
-from webmine.library.taxonomy.editing import edits
-from webmine.library.taxonomy.recipe import Recipe
-from webmine.library.taxonomy.topics import cluster_collection
+from webmine.features.categories.classify import classify_pages
+from webmine.features.categories.editing import edits
+from webmine.features.categories.recipe import Recipe
+from webmine.features.categories.topics import cluster_collection
+from webmine.features.explore.criteria import Criteria
+from webmine.features.explore.sets import save_set
+from webmine.features.filtering.profiles import save_profile
+from webmine.features.housekeeping.queries.removals import Removal, add_removals
+from webmine.features.reading_lists.tiering import assign_tiers
 from webmine.pages.document import Document, Record
 from webmine.pages.filter.profile import Profile
-from webmine.store.housekeeping.removals import Removal, add_removals
+from webmine.store.database import Collection
 from webmine.store.packing import compress
 from webmine.store.pages import save_pages, save_sources
-from webmine.store.prepared import Source
+from webmine.store.prepared import Source, prepare_page
 from webmine.store.runs import Status, start_run, update_run
 from webmine.store.schema import crawls, frontier, results
 
@@ -41,21 +41,21 @@ SOURCE = (
 
 def fill(store):
     _add_pages(store, range(8))
-    cluster_collection(store, COLLECTION, Recipe(k=2, by="paragraph"), taxonomy=EVIL)
-    cluster_collection(store, COLLECTION, Recipe(k=3))
-    edits.delete_category(store, COLLECTION, 3)
-    edits.rename_category(store, COLLECTION, 1, EVIL)
+    cluster_collection(Collection(store, COLLECTION), Recipe(k=2, by="paragraph"), taxonomy=EVIL)
+    cluster_collection(Collection(store, COLLECTION), Recipe(k=3))
+    edits.delete_category(Collection(store, COLLECTION), 3)
+    edits.rename_category(Collection(store, COLLECTION), 1, EVIL)
     _add_pages(store, range(8, 10))
-    classify_pages(store, COLLECTION)
+    classify_pages(Collection(store, COLLECTION))
     for first in (0, 1):
         found = {f"http://r.test/{n}?{EVIL}": text("space", n) for n in range(first, first + 5)}
         add_search(store, f"orbit {EVIL}", {SCRIPT_URL: text("space", 9), **found, EVIL: None}, COLLECTION)
         with store.write() as connection:
             connection.execute(update(results).values(title=EVIL, detail=EVIL))
-        assign_tiers(store, COLLECTION)
+        assign_tiers(Collection(store, COLLECTION))
     _add_crawl(store)
     for name in (EVIL, "plain"):
-        save_set(store, COLLECTION, name, Criteria(f"goal OR {EVIL}"))
+        save_set(Collection(store, COLLECTION), name, Criteria(f"goal OR {EVIL}"))
     save_profile(store, "mine", Profile(("goal",), ("casino", "x <evil evil=1>"), placeholder=EVIL[:25]))
 
 

@@ -7,13 +7,14 @@ import pandas as pd
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.library.taxonomy.subjects import C, add, clustered, filed, url
+from tests.features.categories.subjects import C, add, clustered, filed, url
 from tests.spiders.helpers import wait_until
 from tests.stored import add_pages
 from tests.web.visiting import FROM_OUR_PAGE, client_for, notice, post, texts
-from webmine.library.explore.profiles import list_profiles, load_profile
-from webmine.library.explore.sets import list_sets
-from webmine.library.taxonomy.loading import list_taxonomies, require_taxonomy
+from webmine.features.categories.loading import list_taxonomies, require_taxonomy
+from webmine.features.explore.sets import list_sets
+from webmine.features.filtering.profiles import list_profiles, load_profile
+from webmine.store.database import Collection
 
 PROFILE = {"name": "calm", "like": "", "unlike": "casino\npoker", "threshold": "0", "placeholder": "gone"}
 
@@ -30,13 +31,17 @@ def test_sets_are_saved_combined_sampled_clustered_and_deleted(store, client):
     post(client, "/sets/combine", name="rest", operation="subtract", set=["all", "law"])
     post(client, "/sets/sample", name="few", set="rest", size="5", seed="1")
     post(client, "/sets/delete", set="all")
-    assert [(each.name, each.size) for each in list_sets(store, C)] == [("law", 12), ("rest", 24), ("few", 5)]
+    assert [(each.name, each.size) for each in list_sets(Collection(store, C))] == [
+        ("law", 12),
+        ("rest", 24),
+        ("few", 5),
+    ]
     assert "24 pages in 2 categories" in notice(post(client, "/categories/cluster", set="rest", k="2"))
 
 
 def test_categories_are_created_split_deleted_and_brought_back(store, client):
     def sizes():
-        return sorted(category.size for category in require_taxonomy(store, C).categories)
+        return sorted(category.size for category in require_taxonomy(Collection(store, C)).categories)
 
     clustered(store)
     post(client, "/categories/1/merge", other="2")
@@ -47,13 +52,13 @@ def test_categories_are_created_split_deleted_and_brought_back(store, client):
     assert sizes() == [12, 12]
     post(client, "/categories/undo")
     post(client, "/categories/create", name="Mine", query="")
-    number = require_taxonomy(store, C).category("Mine").number
+    number = require_taxonomy(Collection(store, C)).category("Mine").number
     post(client, "/categories/move", url=[url("law", 0), url("food", 0)], to=number)
     post(client, "/categories/cluster", name="topics", k="3")
     assert filed(store)[url("law", 0)] == filed(store)[url("food", 0)] == "Mine"
     assert texts(post(client, "/categories/evaluate").text, "table.heat")
     post(client, "/categories/drop", name="topics")
-    assert list_taxonomies(store, C) == []
+    assert list_taxonomies(Collection(store, C)) == []
 
 
 @pytest.mark.parametrize(

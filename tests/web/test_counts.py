@@ -8,16 +8,17 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.library.taxonomy.subjects import C, name_of, text
+from tests.features.categories.subjects import C, name_of, text
 from tests.stored import add_pages
 from tests.web.visiting import client_for, post, texts
-from webmine.library.duplicates import mark_duplicates
-from webmine.library.explore.criteria import Criteria
-from webmine.library.explore.sets import list_sets, save_set
-from webmine.library.taxonomy.editing import edits
-from webmine.library.taxonomy.recipe import Recipe
-from webmine.library.taxonomy.topics import cluster_collection
+from webmine.features.categories.editing import edits
+from webmine.features.categories.recipe import Recipe
+from webmine.features.categories.topics import cluster_collection
+from webmine.features.explore.criteria import Criteria
+from webmine.features.explore.sets import list_sets, save_set
 from webmine.pages.document import Document
+from webmine.store.database import Collection
+from webmine.store.duplicates import mark_duplicates
 
 TERMS = 'lorry, "eclipse, total", NEAR(goal penalty, 3)'
 SCREENS = [
@@ -70,13 +71,13 @@ def fill(store):
     pages["https://food.test/eclipse"] = page("food", 30, date(2002, 5, 5), "\n\nAn ECLIPSE, total.")
     pages |= {f"{url}?copy": pages[url] for url in ("https://law.test/space-1", "https://law.test/3")}
     add_pages(store, C, pages)
-    mark_duplicates(store, C, near=False)
-    save_set(store, C, "late", Criteria(since="2002"))
-    cluster_collection(store, C, Recipe(k=4, synonyms={"truck": "lorry"}))
-    cluster_collection(store, C, Recipe(k=3, by="paragraph"), taxonomy="parts")
-    cluster_collection(store, C, Recipe(k=2, set_name="late"))
-    edits.delete_category(store, C, name_of(store, "food.test"))
-    edits.delete_category(store, C, 3, taxonomy="parts")
+    mark_duplicates(Collection(store, C), near=False)
+    save_set(Collection(store, C), "late", Criteria(since="2002"))
+    cluster_collection(Collection(store, C), Recipe(k=4, synonyms={"truck": "lorry"}))
+    cluster_collection(Collection(store, C), Recipe(k=3, by="paragraph"), taxonomy="parts")
+    cluster_collection(Collection(store, C), Recipe(k=2, set_name="late"))
+    edits.delete_category(Collection(store, C), name_of(store, "food.test"))
+    edits.delete_category(Collection(store, C), 3, taxonomy="parts")
     changed = {"https://law.test/5": page("law", 55, date(2003, 1, 1))}
     add_pages(
         store, C, changed | {"https://law.test/new": page("space", 99, date(2002, 3, 3), " lorry eclipse")}
@@ -145,6 +146,6 @@ def test_the_filters_of_a_count_are_shown_kept_and_saved(store):
     html = client.get(f"/explore{address}").text
     assert texts(html, "[role=search] #narrowings label") == ["Without copies", "Site: exactly “A.test”"]
     post(client, LexborHTMLParser(html).css_first("[action^='/sets/save']").attrs["action"], name="a")
-    assert list_sets(store, C) == [("a", 1, "site: A.test, only: originals")]
+    assert list_sets(Collection(store, C)) == [("a", 1, "site: A.test, only: originals")]
     assert "site is “c.test” leaves none" in texts(client.get("/explore?is:site=c.test").text, "#no-match")[0]
     assert "Choose from: originals" in client.get("/explore?only:odd=1").text

@@ -5,18 +5,18 @@ from datetime import date
 import pytest
 from selenium.webdriver import Keys
 
-from tests.library.taxonomy.subjects import text, url
+from tests.features.categories.subjects import text, url
 from tests.stored import add_pages
 from tests.web.driving import serving
 from tests.web.visiting import client_for
-from webmine.library.explore.profiles import load_profile, save_profile
-from webmine.library.taxonomy.editing import edits
-from webmine.library.taxonomy.loading import require_taxonomy
-from webmine.library.taxonomy.recipe import Recipe
-from webmine.library.taxonomy.topics import cluster_collection
+from webmine.features.categories.editing import edits
+from webmine.features.categories.loading import require_taxonomy
+from webmine.features.categories.recipe import Recipe
+from webmine.features.categories.topics import cluster_collection
+from webmine.features.filtering.profiles import load_profile, save_profile
 from webmine.pages.document import Document
 from webmine.pages.filter.profile import Profile
-from webmine.store.database import Store
+from webmine.store.database import Collection, Store
 
 SUBJECTS = ("sport", "law", "food")
 
@@ -53,14 +53,18 @@ class Desk:
         add_pages(self.store, self.name, pages)
 
     def cluster(self, k, taxonomy=None, **recipe):
-        return cluster_collection(self.store, self.name, Recipe(k=k, **recipe), taxonomy=taxonomy).taxonomy
+        return cluster_collection(
+            Collection(self.store, self.name), Recipe(k=k, **recipe), taxonomy=taxonomy
+        ).taxonomy
 
     def sizes(self, taxonomy=None):
-        categories = require_taxonomy(self.store, self.name, taxonomy).categories
+        categories = require_taxonomy(Collection(self.store, self.name), taxonomy).categories
         return {category.name: category.passages or category.size for category in categories}
 
     def about(self, word):
-        return next(c for c in require_taxonomy(self.store, self.name).categories if word in c.terms)
+        return next(
+            c for c in require_taxonomy(Collection(self.store, self.name)).categories if word in c.terms
+        )
 
     def open(self, path):
         self.user.open(f"{self.app}{path}{'&' if '?' in path else '?'}collection={self.name}")
@@ -109,7 +113,7 @@ def test_names_stay_whole_in_the_correlations_on_a_phone(desk, user):
     fields = {"desk": "Justice Venkataramiah"}
     judgments = {url("law", n): Document(text("law", n), f"law {n}", fields=fields) for n in range(8)}
     add_pages(desk.store, desk.name, judgments)
-    edits.rename_category(desk.store, desk.name, 1, "Unconstitutionality")
+    edits.rename_category(Collection(desk.store, desk.name), 1, "Unconstitutionality")
     desk.open("/correlations?against=desk")
     with user.on_a_phone_in_the_dark():
         assert user.broken_words() == []
@@ -143,7 +147,7 @@ def test_a_stale_form_is_refused(desk, user):
         assert "has changed since that screen was loaded" in desk.said()
         assert user.text("h1") == "Categories" and desk.sizes() == before
 
-    edits.rename_category(desk.store, desk.name, 1, "Meanwhile")
+    edits.rename_category(Collection(desk.store, desk.name), 1, "Meanwhile")
     desk.click("#undo")
     assert "What there is to undo has changed" in desk.said() and "Meanwhile" in desk.sizes()
 
@@ -179,7 +183,7 @@ def test_one_ticked_passage_moves_alone(desk, user):
 
 def test_classify_says_what_it_sets_aside_and_is_undone_where_it_stands(desk, user):
     food, law = desk.about("oven"), desk.about("verdict")
-    edits.delete_category(desk.store, desk.name, food.number)
+    edits.delete_category(Collection(desk.store, desk.name), food.number)
     desk.add(["food", "law"], [20, 21])
     desk.open("/classify")
     desk.click("main button.primary")
@@ -192,7 +196,7 @@ def test_classify_says_what_it_sets_aside_and_is_undone_where_it_stands(desk, us
     desk.click("#redo")
     assert "Every page is filed" in user.text() and not user.all("#redo")
 
-    edits.rename_category(desk.store, desk.name, law.number, "Courts")
+    edits.rename_category(Collection(desk.store, desk.name), law.number, "Courts")
     desk.open("/classify")
     assert "Courts 8" in user.text("#accuracy") and law.name not in user.text("#accuracy")
     user.follow("10 pages")

@@ -3,7 +3,8 @@ import pytest
 from tests.stored import add_pages
 from tests.web.visiting import FROM_OUR_PAGE, client_for
 from webmine.errors import InputError
-from webmine.library.explore.sets import list_sets
+from webmine.features.explore.sets import list_sets
+from webmine.store.database import Collection
 from webmine.web.app import MAX_REQUEST_BYTES
 from webmine.web.guards import GUESSES_A_MINUTE, Guard
 
@@ -35,7 +36,9 @@ def test_only_loopback_names_are_answered(store, host, status):
 def test_only_our_own_pages_can_change_anything(store, headers, is_accepted):
     add_pages(store, "c", {"http://a.test/": "text"})
     response = client_for(store).post("/sets/save", data={"name": "all"}, headers=headers)
-    assert (response.status_code, len(list_sets(store, "c"))) == ((303, 1) if is_accepted else (403, 0))
+    assert (response.status_code, len(list_sets(Collection(store, "c")))) == (
+        (303, 1) if is_accepted else (403, 0)
+    )
 
 
 @pytest.mark.parametrize("exposed", [{"host": "0.0.0.0"}, {"host": ""}, {"names": ("mine.test",)}])

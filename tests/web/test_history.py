@@ -5,11 +5,12 @@ import lxml.etree
 import lxml.html
 import pytest
 
+from tests.features.changes.test_noting import A, priced
 from tests.histories import crawl, read
-from tests.library.changes.test_noting import A, priced
 from tests.web.hostile import COLLECTION, EVIL, SCRIPT_URL, injected
+from webmine.features.changes.digest_files import render_feed, render_page
+from webmine.store.database import Collection
 from webmine.web.app import create_app
-from webmine.web.reports.digest import render_feed, render_page
 
 SCRIPT = "&lt;script&gt;alert(1)&lt;/script&gt;"
 
@@ -45,9 +46,9 @@ def test_hostile_text_stays_text_in_every_view(store):
         crawl(store, {SCRIPT_URL: page}, collection=COLLECTION)
     client = create_app(store).test_client()
     queries = ("", "/run?id=2&kind=changed", "/page?id=1", "/page?id=1&version=1")
-    feed = lxml.etree.fromstring(render_feed(store, COLLECTION).encode())
+    feed = lxml.etree.fromstring(render_feed(Collection(store, COLLECTION)).encode())
     shown = [client.get(f"/changes{query}").text for query in queries]
-    for html in (*shown, render_page(store, COLLECTION), feed.findtext(".//{*}content")):
+    for html in (*shown, render_page(Collection(store, COLLECTION)), feed.findtext(".//{*}content")):
         assert "&lt;evil" in html and injected(html) == []
 
 

@@ -3,13 +3,14 @@
 import pandas as pd
 from selenium.webdriver import Keys
 
-from tests.library.taxonomy.subjects import text
+from tests.features.categories.subjects import text
 from tests.servers import page
 from tests.web.driving import workbench
 from tests.web.hostile import COLLECTION, SOURCE
-from webmine.library.explore.sets import list_sets
-from webmine.library.files.importing import import_paths
-from webmine.web.reports.report import write_report
+from webmine.features.explore.sets import list_sets
+from webmine.features.report.report import write_report
+from webmine.features.transfer.importing import import_paths
+from webmine.store.database import Collection
 
 SUBJECTS = ("sport", "law", "food", "space")
 
@@ -124,7 +125,7 @@ def test_a_researchers_afternoon(user, webmine, store, serve, downloads):
 def test_other_sites_are_neither_loaded_nor_obeyed(user, webmine, store, serve, tmp_path):
     other = serve(routes := {})
     (tmp_path / "page.html").write_text(SOURCE.format(other=other.url))
-    import_paths(store, "saved", [tmp_path / "page.html"])
+    import_paths(Collection(store, "saved"), [tmp_path / "page.html"])
 
     def framed_text():
         user.driver.switch_to.frame(user.all("iframe")[0])
@@ -147,10 +148,12 @@ def test_other_sites_are_neither_loaded_nor_obeyed(user, webmine, store, serve, 
         )
         user.open(other.url)
         user.follow("Win")
-        assert "only from the workbench's own pages" in user.text("body") and not list_sets(store, "saved")
+        assert "only from the workbench's own pages" in user.text("body") and not list_sets(
+            Collection(store, "saved")
+        )
 
 
 def test_the_report_draws_its_charts_from_one_file(user, hostile_store, tmp_path):
-    user.open(write_report(hostile_store, COLLECTION, tmp_path / "report.html").as_uri())
+    user.open(write_report(Collection(hostile_store, COLLECTION), tmp_path / "report.html").as_uri())
     user.wait(lambda: len(user.all(".chart.drawn")) == 4)
     assert user.all("evil") == [] and user.complaints() == []

@@ -1,4 +1,4 @@
-from tests.library.test_rereading import add_read, reread, stored
+from tests.features.housekeeping.test_rereading import add_read, reread, stored
 from tests.web.visiting import client_for, texts
 
 

@@ -7,21 +7,21 @@ import pandas as pd
 import pytest
 from selenium.webdriver import Keys
 
-from tests.library.taxonomy.subjects import text
+from tests.features.categories.subjects import text
 from tests.web.driving import serving
 from tests.web.visiting import client_for, texts
-from webmine.library.explore.profiles import delete_profile, list_profiles, load_profile, save_profile
-from webmine.library.files.importing import import_paths
-from webmine.library.prepare import prepare_page
-from webmine.library.taxonomy.recipe import Recipe
-from webmine.library.taxonomy.topics import cluster_collection
+from webmine.features.categories.recipe import Recipe
+from webmine.features.categories.topics import cluster_collection
+from webmine.features.explore.prose import lay_out, matches_in
+from webmine.features.filtering.profiles import delete_profile, list_profiles, load_profile, save_profile
+from webmine.features.report.report import render_report
+from webmine.features.transfer.importing import import_paths
 from webmine.pages.document import Document, Record
 from webmine.pages.filter.profile import Profile
-from webmine.store.database import Store
+from webmine.store.database import Collection, Store
 from webmine.store.pages import save_pages
+from webmine.store.prepared import prepare_page
 from webmine.text.matching.query import Phrase
-from webmine.web.prose import lay_out, matches_in
-from webmine.web.reports.report import render_report
 
 CODE = "def tide(hour):\n    if hour:\n\n        return 'high'"
 FILLER = [text("law", number, 60) for number in range(40)]
@@ -48,12 +48,12 @@ def library(tmp_path_factory):
     with Store(folder, f"sqlite:///{folder}/webmine.db") as store:
         with store.write() as connection:
             save_pages(connection, "library", [prepare_page(judgment, "http://court.test/1")])
-        import_paths(store, "library", [folder / "tides.html"])
+        import_paths(Collection(store, "library"), [folder / "tides.html"])
         with store.write() as connection:
             shop = prepare_page(Document("Lamps", "Shop", records=records), "http://shop.test/")
             save_pages(connection, "library", [shop])
-        import_paths(store, "rows", [folder / "rows.jsonl"])
-        cluster_collection(store, "rows", Recipe(k=2))
+        import_paths(Collection(store, "rows"), [folder / "rows.jsonl"])
+        cluster_collection(Collection(store, "rows"), Recipe(k=2))
         yield store
 
 
@@ -84,7 +84,7 @@ def test_a_page_without_a_title_goes_by_its_first_line(user, app, library):
     client = client_for(library)
     for address in ("/explore?", "/recommend?q=Of+sport&"):
         assert "Of sport 0" in texts(client.get(f"{address}collection=rows").text, ".entry .title")
-    assert texts(render_report(library, "rows"), ".examples li")[0].startswith("Of ")
+    assert texts(render_report(Collection(library, "rows")), ".examples li")[0].startswith("Of ")
 
 
 def test_a_long_judgment_has_fields_on_top_jumps_and_a_way_back(user, app):

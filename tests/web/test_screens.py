@@ -12,7 +12,7 @@ from tests.web.hostile import EVIL
 from tests.web.test_pages import STARTS, walk
 from tests.web.visiting import client_for, texts
 from webmine.outcomes import ADVICE
-from webmine.web.wording import for_browser
+from webmine.toolkit.wording import for_browser
 
 FOR_A_TERMINAL = re.compile(
     r"\bwebmine (?:crawl|cluster|export|find|import|reread|evaluate|filter|taxonomy|cases|changes)\b"

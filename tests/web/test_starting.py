@@ -5,16 +5,16 @@ import io
 import pytest
 from selenium.webdriver import Keys
 
-from tests.library.taxonomy.subjects import text
+from tests.features.categories.subjects import text
 from tests.pdfs import make_pdf
 from tests.servers import Reply, page
 from tests.spiders.helpers import article, tree_site, wait_until
 from tests.stored import add_pages
 from tests.web.driving import serving
 from tests.web.visiting import FROM_OUR_PAGE, client_for, notice, post, texts
+from webmine.features.jobs.jobs import Jobs
 from webmine.store.database import Store
 from webmine.store.pages import collection_sizes
-from webmine.web.jobs import Jobs
 
 
 @pytest.fixture(scope="module")

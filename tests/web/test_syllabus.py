@@ -8,7 +8,8 @@ from tests.spiders.helpers import wait_until
 from tests.stored import add_pages
 from tests.web.visiting import FROM_OUR_PAGE, client_for, notice, post, texts
 from webmine.cli.main import app
-from webmine.library.files.exporting import export_table
+from webmine.features.transfer.exporting import export_table
+from webmine.store.database import Collection
 
 SYLLABUS = "Unit 1: Storage (4 hours)\n1.1 Memory\n1.2 Quasars\nUnit 2: Work\n2.1 Threads\nTotal 9"
 
@@ -29,7 +30,7 @@ def test_a_syllabus_is_searched_corrected_and_handed_out(store, tmp_path):
     assert texts(lists.text, ".unit h2, .keyword .title") == [
         *("Unit 1: Storage", "Memory", "Quasars", "Unit 2: Work", "Threads")
     ]
-    export_table(store, "course", "results", tmp_path / "a.csv")
+    export_table(Collection(store, "course"), "results", tmp_path / "a.csv")
     assert "Unit 2: Work" in (tmp_path / "a.csv").read_text()
 
     page = {"keyword": "Memory", "url": "http://a.test/1"}

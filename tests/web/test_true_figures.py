@@ -8,7 +8,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 from selenium.webdriver import ActionChains
 
-from tests.library.taxonomy.subjects import WORDS, C, clustered, recluster, text, url
+from tests.features.categories.subjects import WORDS, C, clustered, recluster, text, url
 from tests.stored import add_pages
 from tests.web.driving import serving
 from tests.web.visiting import client_for, notice, post, texts

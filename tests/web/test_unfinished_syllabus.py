@@ -14,8 +14,9 @@ from tests.spiders.helpers import wait_until
 from tests.web.visiting import FROM_OUR_PAGE, client_for, notice, post, texts
 from webmine import api
 from webmine.cli.main import app
-from webmine.library.search.tiers import assign_tiers
-from webmine.web.wording import for_browser
+from webmine.features.reading_lists.tiering import assign_tiers
+from webmine.store.database import Collection
+from webmine.toolkit.wording import for_browser
 
 SYLLABUS = "Unit 1: Storage\nMemory\nDNA Repair\nUnit 2: Work\nThreads"
 
@@ -100,7 +101,7 @@ def test_a_browser_is_told_what_to_try(message):
 def test_a_warning_lasts_as_long_as_its_cause(store):
     for number, keyword in enumerate(("quasars", "pulsars", "memory")):
         add_search(store, keyword, {f"http://a.test/{number}": article(number)})
-        assign_tiers(store, "search", keys={keyword})
+        assign_tiers(Collection(store, "search"), keys={keyword})
     client = client_for(store)
 
     def warned():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import typer
 
-from webmine.cli.common import console
+from webmine.toolkit.commands import console
 
 SYLLABUS = """\
 Unit 1: Control flow (4 hours)
@@ -39,15 +39,15 @@ _EMPHASIS = re.compile(r"(?<!\S)(\*\*?)(\w[\w\s-]*)\1")
 
 def demo() -> None:
     """Turn a small syllabus into reading lists and a handout, from Python's own manual."""
-    from webmine.library.files.importing import import_paths
-    from webmine.store.database import Store
-    from webmine.web.reports.handout import write_handout
+    from webmine.features.reading_lists import write_handout
+    from webmine.features.transfer import import_paths
+    from webmine.store.database import Collection, Store
 
     with Store() as store:
         folder = store.directory.resolve() / "demo"  # kept, so that the lists' links open afterwards
         pages = _write_manual(folder / _SOURCE)
         console.print(f"1. Importing {len(pages)} pages of Python's language reference", style="bold")
-        import_paths(store, _SOURCE, pages)
+        import_paths(Collection(store, _SOURCE), pages)
 
         console.print(
             "\n2. Searching them for this syllabus. They do not cover its last topic.", style="bold"
@@ -56,7 +56,7 @@ def demo() -> None:
         (folder / "syllabus.txt").write_text(SYLLABUS, encoding="utf-8")
         _search(folder / "syllabus.txt")
 
-        write_handout(store, _COLLECTION, folder / "handout.html", "Programming in Python")
+        write_handout(Collection(store, _COLLECTION), folder / "handout.html", "Programming in Python")
         console.print(f"Handout: {folder / 'handout.html'}", soft_wrap=True)
     program = f"{sys.executable} -m webmine" if sys.argv[0].endswith(".py") else sys.argv[0]
     console.print(f"\n3. Open either, or correct the lists in the app: {program} serve", soft_wrap=True)

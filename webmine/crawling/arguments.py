@@ -10,8 +10,8 @@ from typing import Any, Literal, Self
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from webmine.errors import InputError
-from webmine.library.explore.profiles import is_profile_name
-from webmine.library.taxonomy.recipe import MAX_CLUSTERS
+from webmine.features.categories import MAX_CLUSTERS
+from webmine.features.filtering import is_profile_name
 from webmine.pages.markup.selection import Selector
 from webmine.text.names import is_printable
 from webmine.text.typed import ANSWERS, did_you_mean

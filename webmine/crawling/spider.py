@@ -35,9 +35,9 @@ from webmine.crawling.walls import shows_login_wall
 from webmine.crawling.workers.page_work import DocumentStep, ReadingOptions
 from webmine.crawling.workers.pool import WorkerPool
 from webmine.errors import InputError
+from webmine.features.filtering import find_profile
+from webmine.features.housekeeping import Removed
 from webmine.items import Visit
-from webmine.library.explore.profiles import find_profile
-from webmine.library.housekeeping.removed import Removed
 from webmine.outcomes import NotRead, Outcome, http_outcome
 from webmine.pages.error_pages import has_challenge_markup
 from webmine.pages.metadata.fields import read_fields

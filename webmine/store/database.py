@@ -3,7 +3,8 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -102,6 +103,20 @@ class Store:
             raise (StoreUnavailable if passing else StoreError)(
                 f"Cannot use the store {self}: {cause}. Check WEBMINE_DB and the server."
             ) from error
+
+
+@dataclass(frozen=True)
+class Collection:
+    """The pages that a store keeps under one name, and all that is made of them."""
+
+    store: Store
+    name: str
+
+    def read(self) -> AbstractContextManager[Connection]:
+        return self.store.read()
+
+    def write(self) -> AbstractContextManager[Connection]:
+        return self.store.write()
 
 
 def choose_directory(given: str | Path | None = None) -> Path:

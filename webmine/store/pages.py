@@ -6,11 +6,11 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, func, select
 
 from webmine.errors import InputError
+from webmine.features.cases import save_citations
 from webmine.pages.document import Record
 from webmine.store import packing
 from webmine.store.database import now, replace_into, upsert
 from webmine.store.fulltext.index import Index, by_collection
-from webmine.store.judgments.saving import save_citations
 from webmine.store.prepared import PreparedPage, Source
 from webmine.store.schema import is_live, page_parts, pages, runs, searches, sources
 

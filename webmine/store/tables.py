@@ -11,12 +11,14 @@ from importlib import import_module
 from sqlalchemy import ColumnElement, Table, select
 
 from webmine import store
+from webmine.registry import parts
 from webmine.store.schema import metadata
 
 
 @cache
 def all_tables() -> list[Table]:
-    """The tables of every `*schema.py`, each after those that it refers to."""
+    """The tables of the store and of the features, each after those that it refers to."""
+    parts("schema")
     for module in pkgutil.walk_packages(store.__path__, f"{store.__name__}."):
         if module.name.endswith("schema"):
             import_module(module.name)

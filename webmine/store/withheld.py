@@ -5,14 +5,13 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, exists, func, select, update
 
-from webmine.store.changes.kinds import Kind
-from webmine.store.changes.schema import changes, page_versions, uncompared_pages
-from webmine.store.fulltext.vectors_schema import passage_vectors
-from webmine.store.housekeeping.unfinished import note_unfinished
+from webmine.features.categories import filings
+from webmine.features.changes import Kind, changes, page_versions, uncompared_pages
+from webmine.features.housekeeping import note_unfinished
 from webmine.store.pages import save_pages
 from webmine.store.prepared import PreparedPage, mark_of, words_in
+from webmine.store.ranking.schema import passage_vectors
 from webmine.store.schema import frontier, pages, results, sources
-from webmine.store.taxonomy.schema import filings
 
 
 def forget_unedited(connection: Connection, collection: str, prepared: Sequence[PreparedPage]) -> None:

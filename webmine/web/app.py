@@ -9,45 +9,15 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, InternalServerError
 
 from webmine.errors import InputError, WebmineError
+from webmine.features.jobs import MAX_UPLOAD_BYTES, Jobs
+from webmine.registry import parts
 from webmine.store.database import Store
+from webmine.toolkit import screens
+from webmine.toolkit.templating import OPTIONS, PLOTLY, add_filters, asset, asset_files, load_templates
 from webmine.web.guards import Guard, add_headers
-from webmine.web.jobs import Jobs
 from webmine.web.refused_forms import RefusedForms
-from webmine.web.templating import ASSETS, OPTIONS, add_filters, asset
-from webmine.web.uploads import MAX_UPLOAD_BYTES
-from webmine.web.views import (
-    analysis,
-    categories,
-    changes,
-    context,
-    documents,
-    downloads,
-    explore,
-    filtered,
-    housekeeping,
-    jobs,
-    reading,
-    runs,
-    searching,
-    starting,
-)
 
 MAX_REQUEST_BYTES = 500_000
-_VIEWS = (
-    explore,
-    documents,
-    filtered,
-    reading,
-    categories,
-    analysis,
-    changes,
-    runs,
-    searching,
-    starting,
-    jobs,
-    downloads,
-    housekeeping,
-)
 _LONGEST_MESSAGE = 600  # it travels in a cookie
 
 
@@ -62,27 +32,29 @@ def create_app(store: Store, guard: Guard | None = None) -> Flask:
     )
     refused_forms = RefusedForms()
     app.extensions.update(store=store, jobs=Jobs(store), refused_forms=refused_forms)
-    app.jinja_options = dict(OPTIONS)
-    add_filters(app.jinja_env).globals.update(context.TEMPLATE_GLOBALS)
+    app.jinja_options = OPTIONS | {"loader": load_templates("webmine.web")}
+    add_filters(app.jinja_env).globals.update(screens.TEMPLATE_GLOBALS)
     chosen = guard or Guard()
     app.before_request(lambda: chosen.refusal(request))
     app.before_request(_allow_uploads)
     app.before_request(_refuse_unstorable_text)
     app.after_request(add_headers)
     app.after_request(refused_forms.refill)
-    app.url_defaults(context.carry_choices)
+    app.url_defaults(screens.carry_choices)
     app.register_error_handler(WebmineError, _explain)
     app.register_error_handler(HTTPException, _explain_status)
     app.add_url_rule("/static/<name>", "static", _static)
-    for module in _VIEWS:
-        app.register_blueprint(module.views)
+    for part in parts("views"):
+        app.register_blueprint(part.views)
+    menu = [entry for part in parts("views") for entry in getattr(part, "MENU", [])]
+    app.jinja_env.globals["menu_entries"] = sorted(menu, key=lambda entry: entry.order)
     return app
 
 
 def _static(name: str) -> ResponseReturnValue:
-    if name not in ASSETS:
+    if name != PLOTLY and name not in asset_files("webmine.web"):
         abort(404)
-    response = Response(asset(name), mimetype=mimetypes.guess_type(name)[0])
+    response = Response(asset(name, "webmine.web"), mimetype=mimetypes.guess_type(name)[0])
     response.add_etag()
     return response.make_conditional(request)
 
@@ -105,10 +77,10 @@ def _explain(error: WebmineError) -> ResponseReturnValue:
         current_app.extensions["refused_forms"].keep()
         return redirect(request.referrer or url_for("runs.home"), 303)
     status = 400 if isinstance(error, InputError) else 503
-    return render_template("app/problem.html", title="That did not work", message=str(error)), status
+    return render_template("web/problem.html", title="That did not work", message=str(error)), status
 
 
 def _explain_status(error: HTTPException) -> ResponseReturnValue:
     is_our_fault = isinstance(error, InternalServerError)
     message = "This is webmine’s fault. Its log has the cause." if is_our_fault else error.description
-    return render_template("app/problem.html", title=error.name, message=message), error.code or 500
+    return render_template("web/problem.html", title=error.name, message=message), error.code or 500

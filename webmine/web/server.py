@@ -7,10 +7,10 @@ from collections.abc import Callable
 import waitress
 
 from webmine.errors import InputError
+from webmine.features.jobs import MAX_UPLOAD_BYTES
 from webmine.store.database import Store
 from webmine.web.app import create_app
 from webmine.web.guards import Guard
-from webmine.web.uploads import MAX_UPLOAD_BYTES
 
 _THREADS = 8  # a long clustering holds one
 

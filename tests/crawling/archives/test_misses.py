@@ -4,8 +4,8 @@ import pytest
 
 from webmine.crawling.archives.misses import judge_as_listing
 from webmine.items import Visit
-from webmine.library.prepare import prepare_page
 from webmine.pages.document import Document
+from webmine.store.prepared import prepare_page
 
 
 def judged(text):

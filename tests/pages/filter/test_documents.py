@@ -7,7 +7,7 @@ from tests.pages.filter.pages import CASINO, OFFER, PARAGRAPHS, URL, lesson
 from tests.pages.filter.test_showing import tag_soup
 from tests.stored import add_pages
 from webmine.crawling.workers.page_work import ReadingOptions, read_fetched
-from webmine.library.search.recommend import recommend
+from webmine.features.reading_lists.recommending import recommend
 from webmine.outcomes import Outcome
 from webmine.pages.document import Document
 from webmine.pages.filter.documents import filter_html_document

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from webmine.errors import InputError
-from webmine.library.explore.profiles import list_profiles, load_profile, save_profile
+from webmine.features.filtering.profiles import list_profiles, load_profile, save_profile
 from webmine.pages.filter.profile import Profile
 from webmine.pages.filter.profile_file import format_profile, parse_profile, read_profile
 from webmine.pages.typed_files import MAX_BYTES

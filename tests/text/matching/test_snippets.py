@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from webmine.library.explore.finding import phrases_of
+from webmine.features.explore.finding import phrases_of
 from webmine.text.matching.snippets import SNIPPET_CHARACTERS, highlight, snippet
 
 

@@ -18,12 +18,12 @@ from webmine.crawling.spider import MiningSpider
 from webmine.crawling.workers.page_links import FoundLink
 from webmine.crawling.workers.page_work import Reading, read_fetched
 from webmine.items import Visit
-from webmine.library.prepare import digest_of
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.reading import Kind, kind_of
 from webmine.pages.sources import ReadingOptions
 from webmine.store.frontier import archives
 from webmine.store.frontier.queue import NewTask, Task
+from webmine.store.prepared import digest_of
 
 DOCUMENT = "document"  # a hint: an index page linked to it
 LEFT_OUT = "webmine/links/not_followable"  # a stat

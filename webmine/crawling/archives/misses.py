@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 from sqlalchemy import Connection
 
 from webmine.items import Visit
-from webmine.library.prepare import digest_of
 from webmine.outcomes import ABSENCES, NotRead, Outcome
 from webmine.pages.error_pages import mentions_missing
 from webmine.store.frontier import archives
+from webmine.store.prepared import digest_of
 
 # Twice is one document under two numbers.
 _REPEATS_OF_A_STOCK_REPLY = 3

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 from xml.sax import SAXParseException
 
-from webmine.library.prepare import storable
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.reading import decode
 from webmine.pages.sources import failures_as_not_read
+from webmine.store.prepared import storable
 from webmine.urls import absolute_url
 
 _FIRST_TAG = re.compile(r"<(?![?!])(?:\w+:)?(\w+)")

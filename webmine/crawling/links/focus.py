@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, select
 
+from webmine.crawling.focus import link_priority
+from webmine.crawling.focus.links import hits, pagerank
+from webmine.crawling.focus.relevance import REMEMBERED_PAGES, TopicModel
 from webmine.items import Visit
-from webmine.mining.focus import link_priority
-from webmine.mining.focus.links import hits, pagerank
-from webmine.mining.focus.relevance import REMEMBERED_PAGES, TopicModel
 from webmine.store.frontier import crawls, queue
 from webmine.store.frontier.queue import NewTask, State
 from webmine.store.schema import frontier

@@ -14,11 +14,8 @@ from webmine.crawling.session import Postponed
 from webmine.crawling.spider import MiningSpider
 from webmine.crawling.workers.page_work import ReadingOptions, read_fetched
 from webmine.errors import SearchError
-from webmine.library.files.examples import example_text
-from webmine.library.search.keywords import keyword_key
-from webmine.library.search.results import reading_lists
-from webmine.mining.tiers.evidence import Candidate
-from webmine.mining.tiers.impact import Tier, consensus_tiers
+from webmine.features.reading_lists import Candidate, Tier, consensus_tiers, keyword_key, reading_lists
+from webmine.files.examples import example_text
 from webmine.outcomes import NotRead, http_outcome
 from webmine.store.schema import pages, searches
 from webmine.urls import absolute_url

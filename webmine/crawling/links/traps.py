@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from webmine.library.prepare import digest_of
+from webmine.store.prepared import digest_of
 
 _MAX_SEGMENTS = 20
 _MAX_SEGMENT_REPEATS = 3

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 from itemadapter import ItemAdapter
 
-from webmine.library.prepare import storable
 from webmine.pages.reading import decode
+from webmine.store.prepared import storable
 
 _OWN_KEYS = ("url", "html", "text", "title", "published", "label")
 

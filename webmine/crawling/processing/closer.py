@@ -7,9 +7,10 @@ from webmine.crawling.closing import closing_table
 from webmine.crawling.processing import signals
 from webmine.crawling.spider import MiningSpider
 from webmine.errors import WebmineError
-from webmine.library.duplicates import fold_aliases
-from webmine.library.housekeeping.finishing import finish_tidying
+from webmine.features.housekeeping import finish_tidying
 from webmine.store import runs
+from webmine.store.database import Collection
+from webmine.store.duplicates import fold_aliases
 from webmine.store.frontier import crawls
 
 _HEARTBEAT_SECONDS = 5
@@ -48,7 +49,7 @@ class Closer:
 
     def _tidy(self) -> None:
         store, collection = self._session.store, self._spider.arguments.collection
-        self._session.summary += finish_tidying(store, collection, renews_analyses=False)
+        self._session.summary += finish_tidying(Collection(store, collection), renews_analyses=False)
 
     def _count(self) -> None:
         session = self._session

@@ -9,12 +9,16 @@ from scrapy import signals
 
 from webmine.crawling.spider import MiningSpider
 from webmine.errors import InputError
-from webmine.library.changes.comparing import Comparison
-from webmine.library.changes.history import Digest, load_digests
-from webmine.library.changes.noting import note_changes
-from webmine.library.changes.tier_moves import note_tier_moves
-from webmine.store.changes import absences
-from webmine.store.changes.recording import Closing, set_failure
+from webmine.features.changes import (
+    Closing,
+    Comparison,
+    Digest,
+    absences,
+    load_digests,
+    note_changes,
+    note_tier_moves,
+    set_failure,
+)
 
 _SETTING = "WEBMINE_VERSIONS"
 

@@ -9,12 +9,12 @@ from itemadapter import ItemAdapter
 from webmine.crawling.workers.page_work import prepare_again
 from webmine.crawling.workers.pool import WorkerPool
 from webmine.crawling.workers.withholding import prepare_edited
+from webmine.files.dates import read_date
 from webmine.items import PageInProgress
-from webmine.library.files.dates import read_date
-from webmine.library.prepare import digest_of, site_of, storable
-from webmine.library.search.measures import measure_for
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document
+from webmine.store.prepared import digest_of, site_of, storable
+from webmine.text.matching.measures import measure_for
 from webmine.urls import MAX_URL_LENGTH
 
 EDITABLE = ("url", "title", "published", "text", "fields")

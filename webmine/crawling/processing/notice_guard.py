@@ -13,10 +13,10 @@ from sqlalchemy import Connection, Row
 from webmine.crawling.session import Session
 from webmine.errors import WebmineError
 from webmine.items import Visit
-from webmine.mining.notices import Replacement, find_notices, is_same_text, loses_much, sketch_of
 from webmine.outcomes import Outcome
 from webmine.store import pages
 from webmine.store.frontier import crawls, held
+from webmine.text.notices import Replacement, find_notices, is_same_text, loses_much, sketch_of
 
 _SETTING = "WEBMINE_ACCEPT_SAME_TEXT"
 _CHANGES_A_TRANSACTION = 100

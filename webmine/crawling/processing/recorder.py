@@ -9,8 +9,8 @@ from webmine.crawling.processing import signals
 from webmine.crawling.processing.notice_guard import NoticeGuard
 from webmine.crawling.session import Postponed, Session
 from webmine.items import Visit
-from webmine.library.prepare import storable
 from webmine.store.frontier import crawls, queue
+from webmine.store.prepared import storable
 
 _MOST_GATHERING_SECONDS = 0.2
 

@@ -5,14 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from webmine.crawling.workers.page_links import NO_LINKS, PageLinks, find_links
-from webmine.library.prepare import prepare_page
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document
 from webmine.pages.framing import Frame, fill_frames
 from webmine.pages.reading import read_plain_text
 from webmine.pages.sources import ReadingOptions, failures_as_not_read, read_source
 from webmine.store import packing
-from webmine.store.prepared import PreparedPage
+from webmine.store.prepared import PreparedPage, prepare_page
 
 DocumentStep = Callable[[Document], Any]
 

@@ -4,12 +4,11 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from webmine.library.prepare import prepare_page
 from webmine.pages.document import Document
 from webmine.pages.reading import read_plain_text
 from webmine.pages.sources import failures_as_not_read
 from webmine.store import packing
-from webmine.store.prepared import PreparedPage, mark_of, words_in
+from webmine.store.prepared import PreparedPage, mark_of, prepare_page, words_in
 from webmine.text.outline import locate
 from webmine.text.tokens import tokenize
 

@@ -4,12 +4,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, delete, func, select, update
 
+from webmine.features.cases import link_in, save_citations
 from webmine.pages.judgments.fields import is_judgment
 from webmine.store.database import Store
 from webmine.store.fulltext.index import Index
 from webmine.store.fulltext.schema import unindexed_pages
-from webmine.store.judgments.linking import link_in
-from webmine.store.judgments.saving import save_citations
 from webmine.store.prepared import Terms, citations_of, language_and_terms
 from webmine.store.schema import pages, results
 from webmine.text.languages import is_english

@@ -198,7 +198,7 @@ def _mask_rows(name: str, own: sa.TextClause, columns: list[str], keys: Keys) ->
     table = sa.Table(name, sa.MetaData(), autoload_with=connection, resolve_fks=False)
     for row_key in connection.execute(sa.select(*table.primary_key).where(own)).all():
         this_row = [column == value for column, value in zip(table.primary_key, row_key, strict=True)]
-        row = connection.execute(sa.select(table.c[*columns]).where(*this_row)).one()
+        row = connection.execute(sa.select(*table.c[*columns]).where(*this_row)).one()
         masked = zip(columns, row, [_masked(value, keys) for value in row], strict=True)
         if changed := {column: new for column, old, new in masked if new != old}:
             connection.execute(table.update().where(*this_row).values(changed))

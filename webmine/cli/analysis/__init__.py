@@ -1,1 +1,0 @@
-"""The commands that group and count a collection."""

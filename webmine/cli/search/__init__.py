@@ -1,1 +1,0 @@
-"""The commands about reading lists and finding pages."""

@@ -1,1 +1,0 @@
-"""Terminal tables, for commands and the end of a crawl."""

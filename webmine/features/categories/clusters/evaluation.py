@@ -1,0 +1,180 @@
+"""How good a clustering is: against true labels where there are some, and by its own shape."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import entr
+
+from webmine.features.categories.clusters.clustering import cluster
+from webmine.features.categories.clusters.descriptions import renumber
+from webmine.features.categories.clusters.kmeans import (
+    MEASURES,
+    Measure,
+    centroids,
+    kmeans,
+    membership,
+    ratio,
+)
+from webmine.features.categories.clusters.vectors import (
+    WEIGHTINGS,
+    Corpus,
+    Weighting,
+    document_frequencies,
+    weigh,
+)
+
+SAMPLE_DOCUMENTS = 2500
+_SAMPLE_ENTRIES = 400_000
+_STABILITY_RUNS = 3
+_STABILITY_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Clusters against true classes, each from 0 to 1. Lower entropy is better; the others, higher."""
+
+    entropy: float
+    purity: float
+    nmi: float
+
+
+@dataclass(frozen=True)
+class Cell:
+    """K-means under one weighting and one similarity measure."""
+
+    weighting: Weighting
+    measure: Measure
+    agreement: Agreement | None
+    silhouette: float | None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    documents: int
+    labelled: int
+    classes: int
+    k: int
+    sampled: int  # the documents behind `table` and `stability`
+    agreement: Agreement | None  # of the given clustering; None with fewer than two classes
+    silhouette: float | None  # None with fewer than two clusters
+    stability: float | None
+    table: list[Cell]  # weightings x measures, row by row; empty with fewer than two clusters
+
+
+def evaluate(
+    corpus: Corpus,
+    labels: Sequence[int] | np.ndarray,
+    truth: Sequence[str | None] | None = None,
+    *,
+    seed: int = 0,
+) -> Evaluation:
+    """Judge a clustering, and the twelve plain k-means with as many clusters.
+
+    `truth` has a class for each document, or None or "" where that is unknown.
+    """
+    present, numbers = renumber(labels)
+    classes = _number_classes([None] * len(corpus) if truth is None else truth)
+    rows = _sample(corpus, classes, np.random.default_rng(seed))
+    sample, k = corpus.subset(rows), len(present)
+    return Evaluation(
+        documents=len(corpus),
+        labelled=int(np.count_nonzero(classes >= 0)),
+        classes=int(classes.max(initial=-1)) + 1,
+        k=k,
+        sampled=len(rows),
+        agreement=_agreement(numbers, classes),
+        silhouette=silhouette(corpus.vectors, numbers),
+        stability=stability(sample.vectors, k, seed=seed),
+        table=_table(sample, k, classes[rows], seed) if k > 1 else [],
+    )
+
+
+def agreement(labels: Sequence[int] | np.ndarray, truth: Sequence[str | None]) -> Agreement | None:
+    """Compare over the documents that have both a cluster and a class; None with fewer than two classes."""
+    return _agreement(renumber(labels)[1], _number_classes(truth))
+
+
+def silhouette(vectors: sparse.csr_array, labels: np.ndarray) -> float | None:
+    """The mean silhouette of unit rows under cosine distance, exactly, in linear time."""
+    present, numbers = renumber(labels)
+    if len(present) < 2:
+        return None
+    vectors, numbers = vectors[numbers >= 0], numbers[numbers >= 0]
+    rows, sizes = np.arange(len(numbers)), np.bincount(numbers)[numbers]
+    cosines = (vectors @ centroids(vectors, numbers).T).astype(float)  # the mean over each cluster
+    itself = np.diff(vectors.indptr) > 0
+    within = 1 - ratio(cosines[rows, numbers] * sizes - itself, sizes - 1)
+    cosines[rows, numbers] = -np.inf
+    between = 1 - cosines.max(axis=1)
+    widths = ratio(between - within, np.maximum(within, between).round(5))
+    return float(np.where(sizes > 1, widths, 0).mean().clip(-1, 1))
+
+
+def stability(vectors: sparse.csr_array, k: int, *, seed: int = 0) -> float | None:
+    """The mean adjusted Rand index between clusterings of different four fifths of the documents."""
+    documents = vectors.shape[0]
+    size = int(_STABILITY_SHARE * documents)
+    if not 1 < k < size:
+        return None
+    random = np.random.default_rng(seed)
+    runs = np.full((_STABILITY_RUNS, documents), -1)
+    for run, labels in enumerate(runs):
+        rows = np.sort(random.choice(documents, size, replace=False))
+        labels[rows] = cluster(vectors[rows], k, seed=seed + run)
+    return float(np.mean([_adjusted_rand(runs[run - 1], runs[run]) for run in range(_STABILITY_RUNS)]))
+
+
+def _number_classes(truth: Sequence[str | None]) -> np.ndarray:
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(name, len(numbers)) if name else -1 for name in truth], np.intp)
+
+
+def _sample(corpus: Corpus, classes: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A bounded sample, fewer where documents are long, in which those with a class come first."""
+    order = np.lexsort((random.random(len(corpus)), classes < 0))[:SAMPLE_DOCUMENTS]
+    entries = np.cumsum(np.diff(corpus.counts.indptr)[order])
+    return np.sort(order[entries <= _SAMPLE_ENTRIES])
+
+
+def _table(corpus: Corpus, k: int, classes: np.ndarray, seed: int) -> list[Cell]:
+    counts = corpus.counts[:, document_frequencies(corpus.counts) > 0]
+    cells = []
+    for weighting in WEIGHTINGS:
+        vectors = weigh(counts, weighting)
+        for measure in MEASURES:
+            labels = kmeans(vectors, k, measure, seed=seed, starts=2)
+            shape = silhouette(corpus.vectors, labels)
+            cells.append(Cell(weighting, measure, _agreement(labels, classes), shape))
+    return cells
+
+
+def _contingency(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return (membership(first) @ membership(second).T).toarray().astype(float)
+
+
+def _agreement(labels: np.ndarray, classes: np.ndarray) -> Agreement | None:
+    table = _contingency(labels, classes)
+    class_count = np.count_nonzero(table.sum(axis=0))
+    if class_count < 2:
+        return None
+    shares = table / table.sum()
+    of_clusters, of_classes = entr(shares.sum(axis=1)).sum(), entr(shares.sum(axis=0)).sum()
+    remaining = entr(shares).sum() - of_clusters
+    return Agreement(
+        entropy=float(np.clip(remaining / np.log(class_count), 0, 1)),
+        purity=float(table.max(axis=1).sum() / table.sum()),
+        nmi=float(np.clip(2 * (of_classes - remaining) / (of_clusters + of_classes), 0, 1)),
+    )
+
+
+def _adjusted_rand(first: np.ndarray, second: np.ndarray) -> float:
+    def pairs(sizes: np.ndarray) -> float:
+        return float((sizes * (sizes - 1)).sum() / 2)
+
+    table = _contingency(first, second)
+    in_first, in_second = pairs(table.sum(axis=1)), pairs(table.sum(axis=0))
+    expected = in_first * in_second / max(pairs(table.sum()), 1)
+    room = (in_first + in_second) / 2 - expected
+    return (pairs(table) - expected) / room if room else 1.0

@@ -1,0 +1,94 @@
+"""What the runs found new, changed and gone, and the history of one page."""
+
+from flask import Blueprint, Response, abort, render_template, request, url_for
+from sqlalchemy import select
+
+from webmine.features.changes import history
+from webmine.features.changes.digest_files import render_feed
+from webmine.features.changes.recording import count_uncompared
+from webmine.store.schema import pages
+from webmine.toolkit.screens import MenuEntry, Paging, collection, store
+from webmine.toolkit.templating import is_web_address
+
+views = Blueprint("changes", __name__)
+MENU = [MenuEntry("Collection", 40, "Changes", "changes.digests", "change")]
+_RUNS_A_PAGE, _ENTRIES_A_KIND = 10, 10
+_MOST_CHARACTERS = 200_000
+_LARGEST_ID = 2**31 - 1
+
+
+@views.get("/changes")
+def digests() -> str:
+    name, paging = collection().name, Paging.asked(_RUNS_A_PAGE)
+    with store().read() as connection:
+        ids = history.list_digests(connection, name)
+        return render_template(
+            "changes/changes.html",
+            digests=history.load_digests(connection, ids[paging.offset :][: paging.size], _ENTRIES_A_KIND),
+            total=len(ids),
+            paging=paging,
+            checked=history.last_checked(connection, name),
+            waiting=count_uncompared(connection, name),
+            history_link=_history_link,
+            more_link=lambda digest_id, kind: url_for(".of_run", id=digest_id, kind=kind),
+        )
+
+
+@views.get("/changes/run")
+def of_run() -> str:
+    digest_id, paging = request.args.get("id", 0, int), Paging.asked(50)
+    with store().read() as connection:
+        if digest_id not in history.list_digests(connection, collection().name):
+            abort(404, "This collection has no such digest.")
+        [digest] = history.load_digests(connection, [digest_id], 0)
+        kind = next((kind for kind in digest.counts if kind == request.args.get("kind")), None)
+        if kind is None:
+            abort(404, "That run found nothing of this kind.")
+        entries = history.load_entries(connection, digest_id, kind, paging.size, paging.offset)
+    return render_template(
+        "changes/changes_of_run.html",
+        digest=digest,
+        kind=kind,
+        entries=entries,
+        paging=paging,
+        history_link=_history_link,
+    )
+
+
+@views.get("/changes/page")
+def of_page() -> str:
+    page_id, paging = min(abs(request.args.get("id", 0, int)), _LARGEST_ID), Paging.asked(10)
+    with store().read() as connection:
+        named = select(*pages.c["id", "url", "title"]).filter_by(collection=collection().name, id=page_id)
+        page = connection.execute(named).first() or abort(404, "This collection has no such page.")
+        entries, total = history.page_history(connection, page_id, paging.size, paging.offset)
+        versions = history.list_versions(connection, page_id)
+        version = next((one for one in versions if str(one.id) == request.args.get("version")), None)
+        if version is None and "version" in request.args:
+            abort(404, "That version is no longer kept.")
+        text = history.version_text(connection, version.id) if version else ""
+    return render_template(
+        "changes/page_history.html",
+        page=page,
+        entries=entries,
+        total=total,
+        paging=paging,
+        versions=versions,
+        version=version,
+        text=text,
+        most_characters=_MOST_CHARACTERS,
+    )
+
+
+@views.get("/changes.atom")
+def feed() -> Response:
+    response = Response(render_feed(collection()), mimetype="application/atom+xml")
+    response.add_etag()
+    response.make_conditional(request)
+    return response
+
+
+def _history_link(page_id: int | None, url: str) -> str | None:
+    if page_id is None:
+        return url if is_web_address(url) else None
+    return url_for("changes.of_page", id=page_id)

@@ -1,0 +1,144 @@
+"""webmine find"""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.padding import Padding
+from rich.text import Text
+
+from webmine.errors import InputError
+from webmine.text.matching.query import is_plain
+from webmine.text.messages.terminal import printable
+from webmine.text.messages.wording import counted
+from webmine.toolkit.commands import CollectionOption, GoneOption, console, open_collection, plain
+
+if TYPE_CHECKING:
+    from webmine.features.explore.finding import Match
+    from webmine.text.matching.snippets import Piece
+
+commands = typer.Typer()
+
+
+@commands.command()
+def find(
+    query: Annotated[
+        list[str] | None, typer.Argument(help='Words, word*, "phrases", AND, OR, NOT, NEAR and brackets.')
+    ] = None,
+    collection: CollectionOption = None,
+    ask: Annotated[str, typer.Option(metavar="TEXT", help="A question: rank by words and meaning.")] = "",
+    language: Annotated[str, typer.Option(help="A language's code, such as en or de.")] = "",
+    synonyms: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A group a line. Default: the taxonomy's.")
+    ] = None,
+    site: Annotated[str, typer.Option(help="A host, with its subdomains.")] = "",
+    since: Annotated[str, typer.Option(help="Published in or after 2004, 2004-05 or 2004-05-31.")] = "",
+    until: Annotated[str, typer.Option(help="Published in or before.")] = "",
+    tier: Annotated[str, typer.Option(help="high, average or low.")] = "",
+    category: Annotated[str, typer.Option(help="A category's name.")] = "",
+    taxonomy: Annotated[str, typer.Option(help="The category's taxonomy, if not the main one.")] = "",
+    field: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=WORDS", help="As in bench=bhagwati. May be repeated.")
+    ] = None,
+    values: Annotated[
+        list[str] | None,
+        typer.Option("--is", metavar="NAME=VALUE", help="A whole value, as `correlate` counts it."),
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="STATE", help="Such as originals, undated, new or set-aside.")
+    ] = None,
+    cites: Annotated[
+        str, typer.Option(help="A case that is not stored, by its first citation in `cases`.")
+    ] = "",
+    page_set: Annotated[str, typer.Option("--set", help="Search within this set.")] = "",
+    like: Annotated[str, typer.Option(metavar="URL", help="Find pages like this stored page.")] = "",
+    like_set: Annotated[str, typer.Option(help="Find pages like those of this set.")] = "",
+    weak: Annotated[
+        bool, typer.Option("--weak", help="With --ask or --like: list weak matches too.")
+    ] = False,
+    gone: GoneOption = False,
+    order: Annotated[str, typer.Option(help="best, newest or oldest.")] = "best",
+    limit: Annotated[int, typer.Option("--limit", "-n", min=0, help="Pages to show.")] = 10,
+    save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep all matches as a set.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="A JSON line a page.")] = False,
+) -> None:
+    """Search the stored pages."""
+    from webmine.features.categories import read_synonyms
+    from webmine.features.explore import finding, sets
+    from webmine.features.explore.criteria import Criteria
+
+    criteria = Criteria(
+        query=" ".join(query or []),
+        site=site,
+        since=since,
+        until=until,
+        tier=tier,
+        category=category,
+        taxonomy=taxonomy,
+        fields=[_pair("--field", "WORDS", pair) for pair in field or []],
+        page_set=page_set,
+        like_page=like,
+        like_set=like_set,
+        ask=ask,
+        language=language,
+        synonyms=read_synonyms(synonyms) if synonyms else None,
+        only=only or [],
+        values=[_pair("--is", "VALUE", pair) for pair in values or []],
+        cites=cites,
+        weak=weak,
+        gone=gone,
+    )
+    with open_collection(collection) as opened:
+        found = finding.find(opened, criteria, order=order, limit=limit)
+        saved = None if save is None else sets.save_set(opened, save, criteria)
+    for match in found.matches:
+        (_print_json if as_json else _print_match)(match)
+    notes = [*found.notes, *([f"Did you mean: {found.suggestion}"] if found.suggestion else [])]
+    if not found.total and len(criteria.query.split()) > 1 and is_plain(criteria.query):
+        notes.append("Every word must occur. To ask in your own words, use --ask.")
+    if found.weak:
+        notes.append(f"--weak adds {counted(found.weak, 'weaker match', 'weaker matches')}.")
+    if as_json:
+        sys.stderr.writelines(f"{printable(note)}\n" for note in notes)
+        return
+    console.print(
+        f"Showing {len(found.matches):,} of {found.total:,}." if found.total else "No page matches."
+    )
+    for note in notes:
+        console.print(plain(note), soft_wrap=True)
+    if saved:
+        console.print(f"Saved {saved.size:,} as the set {saved.name!r}.")
+
+
+def _pair(option: str, what: str, pair: str) -> tuple[str, str]:
+    name, equals, words = pair.partition("=")
+    if not equals:
+        raise InputError(f"Write {option} as NAME={what}, not {pair!r}.")
+    return name.strip(), words
+
+
+def _print_match(match: "Match") -> None:
+    console.print(_styled(match.title, "bold") or Text("Untitled", "bold"))
+    console.print(
+        plain(f"  {match.passage_url or match.url}  {match.published or ''}", "dim"), soft_wrap=True
+    )
+    if match.gone_at:
+        console.print(plain(f"  Gone since {match.gone_at:%Y-%m-%d}", "red"))
+    if match.heading:
+        console.print(plain(f"  {match.heading}", "italic"))
+    console.print(Padding(_styled(match.snippet), (0, 0, 1, 2), expand=False))
+
+
+def _print_json(match: "Match") -> None:
+    title, snippet = ("".join(piece.text for piece in pieces) for pieces in (match.title, match.snippet))
+    row = {"url": match.url, "title": title, "published": match.published, "snippet": snippet}
+    row |= {"language": match.language, "gone_at": match.gone_at and match.gone_at.isoformat()}
+    if match.score is not None:
+        row |= {name: getattr(match, name) for name in ("passage", "passage_url", "heading", "score")}
+    print(json.dumps(row, default=str))
+
+
+def _styled(pieces: "list[Piece]", style: str = "") -> Text:
+    return Text.assemble(*((printable(text), "bold yellow" * marked) for text, marked in pieces), style=style)

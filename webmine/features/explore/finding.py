@@ -1,0 +1,240 @@
+"""Search a stored collection: exactly, by a question, or for pages like others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Connection, Row, Select, false, func, select
+
+from webmine.errors import InputError
+from webmine.features.explore import queries as browsing
+from webmine.features.explore.criteria import Criteria, conditions, synonyms_of, with_field
+from webmine.features.explore.no_match import Diagnosis, diagnose
+from webmine.store.database import Collection, Store
+from webmine.store.fulltext.index import Index
+from webmine.store.pages import find_page
+from webmine.store.prepared import storable
+from webmine.store.schema import pages
+from webmine.store.sets import members_of
+from webmine.text.matching.density import FUNCTION_WORDS
+from webmine.text.matching.query import Phrase, Query, is_plain, parse_query, wanted_phrases
+from webmine.text.matching.snippets import Piece, highlight, snippet
+
+if TYPE_CHECKING:
+    from webmine.store.ranking.ranking import Ranking
+
+ALWAYS_RANKED = 10_000  # matches
+NEAREST = 10  # pages that follow the exact matches in the workbench
+_WIDENED = "Your synonyms were searched for too. Quotes turn that off."
+_BY_DATE = {"newest": pages.c.published.desc(), "oldest": pages.c.published.asc()}
+ORDERS = ("best", *_BY_DATE)
+
+
+@dataclass(frozen=True)
+class Match:
+    page_id: int
+    url: str
+    site: str
+    title: list[Piece]
+    published: date | None
+    word_count: int
+    duplicate_of: str | None
+    snippet: list[Piece]
+    language: str | None = None
+    # Only a question, or "like", gives the rest: the passage that answers, which is then the snippet too.
+    passage: str | None = None
+    passage_url: str | None = None
+    heading: str | None = None
+    position: int | None = None
+    score: float | None = None
+    gone_at: datetime | None = field(default=None, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Found:
+    total: int
+    matches: list[Match]
+    notes: list[str] = field(default_factory=list)  # how the pages were ranked, or why there are none
+    suggestion: str | None = None  # a corrected query, when the typed one finds nothing
+    by_words: bool = True  # whether meaning had no say
+    weak: int = 0  # further pages, which a ranking lists only for `Criteria.weak`
+
+
+@dataclass(frozen=True)
+class _Search:
+    index: Index
+    query: Query | None
+    synonyms: dict[str, list[str]]
+    filtered: Select[Any]  # the ids of the pages that pass the filters
+    matches: Select[Any]  # those of them that match the query
+
+
+def find(
+    collection: Collection,
+    criteria: Criteria,
+    *,
+    order: str = "best",
+    limit: int = 20,
+    offset: int = 0,
+    wait: bool = True,
+) -> Found:
+    """A stretch of the pages that meet the criteria, with snippets, and the number of them all.
+
+    Ranking by meaning needs vectors. Missing ones are made first, or without `wait` in the background.
+    """
+    if order not in ORDERS:
+        raise InputError(f"There is no order {order!r}. The orders are: {', '.join(ORDERS)}.")
+    with collection.read() as connection:
+        index = Index(connection, collection.name)
+        search = _search(index, criteria)
+        total = _count(search)
+        if not total:
+            return Found(0, [], *_diagnose(index, criteria))
+        if ranking := _rank(collection.store, search, criteria, wait):
+            page_ids = list(ranking.scores)
+            if order != "best":
+                listed = select(pages.c.id).where(browsing.among(page_ids))
+                page_ids = list(connection.scalars(listed.order_by(_BY_DATE[order].nulls_last(), pages.c.id)))
+            return _answered(connection, ranking, page_ids[offset : offset + limit])
+        if order != "best":
+            ordered = search.matches.order_by(_BY_DATE[order].nulls_last())
+        elif search.query and (total <= ALWAYS_RANKED or _is_telling(criteria.query)):
+            hits = index.matching(search.query)
+            ordered = search.filtered.join(hits, hits.c.page_id == pages.c.id).order_by(hits.c.score.desc())
+        else:
+            ordered = search.matches
+        stretch = ordered.order_by(pages.c.id).offset(min(offset, total)).limit(min(limit, total))
+        shown = browsing.load_summaries(connection, connection.scalars(stretch).all(), text=True)
+        notes = [_WIDENED] if search.synonyms and search.query != index.parse(criteria.query) else []
+    phrases = wanted_phrases(search.query)
+    matches = [_match(page, phrases, snippet(page.text, phrases, page.language)) for page in shown]
+    return Found(total, matches, notes)
+
+
+def find_nearest(collection: Collection, criteria: Criteria) -> Found | None:
+    """The pages that best answer a query of plain words without matching it; None for any other search."""
+    if not is_plain(criteria.query) or criteria.is_ranked:
+        return None
+    with collection.read() as connection:
+        index = Index(connection, collection.name)
+        if (query := _search(index, criteria).query) is None:
+            return None
+        asked = replace(criteria, query="", ask=criteria.query)
+        search = _search(index, asked)
+        inexact = replace(search, matches=search.matches.where(~index.is_match(query)))
+        ranking = _rank(collection.store, inexact, asked, wait=False)
+        return _answered(connection, ranking, list(ranking.scores)[:NEAREST]) if ranking else None
+
+
+def matching_ids(collection: Collection, criteria: Criteria, wait: bool = True) -> list[int]:
+    """Every page that meets the criteria."""
+    with collection.read() as connection:
+        search = _search(Index(connection, collection.name), criteria)
+        ranking = _rank(collection.store, search, criteria, wait)
+        return sorted(ranking.scores if ranking else connection.scalars(search.matches))
+
+
+def count_matches(collection: Collection, criteria: Criteria) -> int:
+    """Count the pages that pass the filters and match the query."""
+    with collection.read() as connection:
+        return _count(_search(Index(connection, collection.name), criteria))
+
+
+def phrases_of(query: str, index: Index | None = None) -> list[Phrase]:
+    """What to mark in the pages that a query found: in a collection's, or else in English ones."""
+    return wanted_phrases(_search(index, Criteria(query)).query if index else parse_query(query))
+
+
+def _search(index: Index, criteria: Criteria) -> _Search:
+    connection, collection = index.connection, index.collection
+    matches = filtered = select(pages.c.id).where(*conditions(connection, collection, criteria))
+    query, synonyms = None, synonyms_of(index, criteria) if (criteria.query + criteria.ask).strip() else {}
+    if criteria.query.strip():
+        query = parse_query(criteria.query, index.vocabulary(synonyms))
+        matches = matches.where(index.is_match(query) if query else false())
+    for name, words in criteria.fields:
+        matches = filtered = with_field(connection, collection, matches, name, words)
+    return _Search(index, query, synonyms, filtered, matches)
+
+
+def _count(search: _Search) -> int:
+    return search.index.connection.scalars(search.matches.with_only_columns(func.count(pages.c.id))).one()
+
+
+def _diagnose(index: Index, criteria: Criteria) -> Diagnosis:
+    return diagnose(index, criteria, lambda other: _count(_search(index, other)))
+
+
+def _rank(store: Store, search: _Search, criteria: Criteria, wait: bool) -> "Ranking | None":
+    if not criteria.is_ranked:
+        return None
+    # An exact search need not wait for the model's libraries to load.
+    from webmine.store.ranking.ranking import rank_by_likeness, rank_by_question
+
+    index = search.index
+    if not criteria.ask.strip():
+        ranking = rank_by_likeness(store, index, _examples(index, criteria), search.matches, wait=wait)
+    elif criteria.like_page or criteria.like_set:
+        raise InputError("Ask a question, or ask for pages like others, but not both at once.")
+    else:
+        ranking = rank_by_question(
+            store, index, criteria.ask, search.matches, synonyms=search.synonyms, wait=wait
+        )
+    if criteria.weak:
+        ranking.add_weak()
+    return ranking
+
+
+def _answered(connection: Connection, ranking: "Ranking", page_ids: Sequence[int]) -> Found:
+    answers, terms, matches = ranking.answers(page_ids), ranking.question.terms, []
+    for page in browsing.load_summaries(connection, page_ids):
+        match = replace(_match(page, terms, []), score=round(ranking.scores[page.id], 4))
+        if page.id in answers:
+            passage = answers[page.id].passage
+            match = replace(
+                match,
+                snippet=highlight(" ".join((passage.body or passage.text).split()), terms, page.language),
+                passage=passage.text,
+                passage_url=passage.url_in(page.url),
+                heading=passage.heading,
+                position=passage.position,
+            )
+        matches.append(match)
+    notes = [] if ranking.scores else ["No page has any of the words, or is near them in meaning."]
+    notes += filter(None, [ranking.note])
+    return Found(len(ranking.scores), matches, notes, by_words=ranking.by_words, weak=len(ranking.weak_ids))
+
+
+def _match(page: Row[Any], phrases: Sequence[Phrase], quoted: list[Piece]) -> Match:
+    title = highlight(page.title, phrases, page.language)
+    return Match(
+        page.id,
+        page.url,
+        page.site,
+        title,
+        page.published,
+        page.word_count,
+        page.duplicate_of,
+        quoted,
+        page.language,
+        gone_at=page.gone_at and datetime.fromtimestamp(int(page.gone_at), UTC),
+    )
+
+
+def _examples(index: Index, criteria: Criteria) -> list[int]:
+    connection, collection = index.connection, index.collection
+    examples: list[int] = []
+    if criteria.like_set:
+        examples += sorted(connection.scalars(members_of(connection, collection, criteria.like_set)))
+    if criteria.like_page:
+        page = find_page(connection, collection, storable(criteria.like_page))
+        if page is None:
+            raise InputError(f"There is no page {criteria.like_page} in {collection}. Give its stored URL.")
+        examples.append(page.id)
+    return examples
+
+
+def _is_telling(query: str) -> bool:
+    """Words such as "the" and "of" say nothing of which page is best, and are the slowest to score."""
+    return any(not FUNCTION_WORDS.issuperset(phrase.stems) for phrase in phrases_of(query))

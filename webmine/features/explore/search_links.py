@@ -1,0 +1,62 @@
+"""Criteria to a search's address and back. A count links to its pages by the criteria that it counted."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import g, request, url_for
+
+from webmine.features.explore.criteria import Criteria
+
+_PARAMETERS = {"query": "q", "page_set": "set", "like_page": "like"} | {
+    name: name
+    for name in (
+        "site", "since", "until", "tier", "category", "taxonomy", "like_set", "ask", "language", "cites"
+    )
+}  # fmt: skip
+# Each of these prefixes is followed by a state or by the name of an attribute.
+_ONLY, _IS, _HAS = "only:", "is:", "has:"
+_EVERYTHING = Criteria()
+
+
+def asked_criteria() -> Criteria:
+    """Return the criteria that the request's address holds."""
+    asked = request.args.get
+    field = asked("field", ""), asked("value", "").strip()
+    return Criteria(
+        fields=[field] if any(field) else (),
+        only=list(_named(_ONLY)),
+        values=[*_named(_IS).items(), *((name, "") for name in _named(_HAS))],
+        weak=bool(asked("weak")),
+        gone=bool(asked("gone")),
+        synonyms=None,
+        **{name: asked(parameter, "") for name, parameter in _PARAMETERS.items()},
+    )
+
+
+def search_link(criteria: Criteria = _EVERYTHING, **changes: Any) -> str:
+    """Return the address that lists the pages of the criteria, in the taxonomy that is being looked at."""
+    criteria = replace(criteria, **changes)
+    if "search_path" not in g:  # a chart has thousands of these, and url_for is slow
+        g.search_path = url_for("explore.search", collection=None)
+    query = {"collection": g.collection, "taxonomy": request.args.get("taxonomy"), "gone": int(criteria.gone)}
+    query |= {key: value for name, key in _PARAMETERS.items() if (value := getattr(criteria, name))}
+    for name, words in criteria.fields:
+        query |= {"field": name, "value": words}
+    query |= dict(map(state_parameter, criteria.only))
+    query |= dict(value_parameter(*pair) for pair in criteria.values)
+    return f"{g.search_path}?{urlencode({name: value for name, value in query.items() if value})}"
+
+
+def state_parameter(state: str) -> tuple[str, str]:
+    return _ONLY + state, "1"
+
+
+def value_parameter(name: str, value: str) -> tuple[str, str]:
+    return (_IS + name, value) if value else (_HAS + name, "1")
+
+
+def _named(prefix: str) -> Mapping[str, str]:
+    given = request.args.items()
+    return {name.removeprefix(prefix): value for name, value in given if name.startswith(prefix) and value}

@@ -1,0 +1,99 @@
+"""A stored page as a profile shows it, beside the form that edits the profile."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
+
+from flask import Blueprint, Response, make_response, render_template, request
+from flask.typing import ResponseReturnValue
+
+from webmine.errors import InputError
+from webmine.features.explore import forms_of, sandboxed, stored_page
+from webmine.features.filtering.profiles import (
+    delete_profile,
+    filter_stored,
+    list_profiles,
+    load_profile,
+    profile_stamp,
+    refuse_overwriting,
+    save_profile,
+)
+from webmine.pages.filter.profile import DEFAULT_PLACEHOLDER, Profile, split_terms
+from webmine.store.database import Collection
+from webmine.toolkit.screens import done, store, whole_number
+from webmine.toolkit.way_back import way_back
+
+views = Blueprint("filtered", __name__)
+_BLANK_FORM = {"threshold": 0, "placeholder": DEFAULT_PLACEHOLDER}
+_IN_USE = "webmine-profile"  # a cookie
+
+
+@views.get("/page/filtered")
+def page() -> ResponseReturnValue:
+    """Without a `profile`, the one that this browser used last; with an empty one, a blank form."""
+    saved, in_use = list_profiles(store()), request.cookies.get(_IN_USE)
+    name = request.args.get("profile", in_use if in_use in saved else next(iter(saved), ""))
+    if not name:
+        return _render(_BLANK_FORM)
+    try:
+        profile = load_profile(store(), name)
+    except InputError as error:
+        return _render(_BLANK_FORM, problem=str(error))
+    tracks = {"like": ", ".join(profile.like), "unlike": ", ".join(profile.unlike)}
+    form = asdict(profile) | tracks | {"name": name, "seen": profile_stamp(store(), name)}
+    response = make_response(_render(form, profile))
+    response.set_cookie(_IN_USE, name, timedelta(days=365), httponly=True, samesite="Strict")
+    return response
+
+
+@views.post("/page/filtered")
+def save() -> ResponseReturnValue:
+    form, row = request.form, stored_page()
+    name = form["name"].strip()
+    try:
+        profile = Profile(
+            like=split_terms([form["like"]]),
+            unlike=split_terms([form["unlike"]]),
+            threshold=whole_number("threshold", "The threshold"),
+            strict="strict" in form,
+            hide_links="hide_links" in form,
+            placeholder=form["placeholder"].strip() or DEFAULT_PLACEHOLDER,
+        )
+        refuse_overwriting(store(), name, form.get("seen", ""))
+        save_profile(store(), name, profile)
+    except InputError as error:  # what was typed stays in the form
+        return _render(form, problem=str(error)), 400
+    return done(f"Saved the profile {name!r}.", ".page", id=row.id, profile=name, back=way_back())
+
+
+@views.post("/page/filtered/delete")
+def delete() -> ResponseReturnValue:
+    row, name = stored_page(), request.form["profile"]
+    delete_profile(store(), name)
+    return done(f"Deleted the profile {name!r}.", ".page", id=row.id, back=way_back())
+
+
+@views.get("/page/filtered/frame")
+def frame() -> Response:
+    row, profile = stored_page(), load_profile(store(), request.args["profile"])
+    return sandboxed(filter_stored(Collection(store(), row.collection), row.url, profile).html)
+
+
+def _render(form: Mapping[str, Any], profile: Profile | None = None, problem: str | None = None) -> str:
+    row, verdicts = stored_page(), None
+    if profile:
+        try:
+            verdicts = filter_stored(Collection(store(), row.collection), row.url, profile).verdicts
+        except InputError as error:
+            problem = str(error)
+    return render_template(
+        "filtering/filtered.html",
+        page=row,
+        forms=forms_of(row),
+        title=profile.safe_title(row.title) if profile else row.title,
+        profiles=list_profiles(store()),
+        form=form,
+        verdicts=verdicts,
+        problem=problem,
+    )

@@ -1,0 +1,67 @@
+"""The front page, and the record of runs."""
+
+from flask import Blueprint, abort, render_template, url_for
+from werkzeug import Response
+
+from webmine.features.categories import load_taxonomy
+from webmine.features.jobs.jobs import Plan, crawl_command
+from webmine.features.jobs.views.jobs import jobs, start_job
+from webmine.features.jobs.views.searching import search_form
+from webmine.features.jobs.views.starting import plan_for
+from webmine.features.reading_lists import reading_lists
+from webmine.features.report import crawl_section
+from webmine.store.database import Collection
+from webmine.store.runs import job_to_stop, list_runs
+from webmine.toolkit.screens import MenuEntry, Paging, collection, collections, store
+
+views = Blueprint("runs", __name__)
+MENU = [MenuEntry("Collection", 42, "Runs", "runs.history", "clock")]
+_CARDS_WITH_CATEGORIES = 24
+
+
+@views.get("/")
+def home() -> str:
+    with store().read() as connection:
+        latest = {run["collection"]: run for run in reversed(list_runs(connection))}
+    running = {job_id: job for job_id, job in list(jobs().items()) if job.status is None}
+    taxonomies = {
+        name: load_taxonomy(Collection(store(), name))
+        for name in list(collections())[:_CARDS_WITH_CATEGORIES]
+    }
+    return render_template(
+        "jobs/home.html",
+        sizes=collections(),
+        taxonomies=taxonomies,
+        latest=latest,
+        running=running,
+        **search_form(),
+    )
+
+
+@views.get("/runs")
+def history() -> str:
+    name = collection().name
+    with store().read() as connection:
+        runs = list_runs(connection, name)
+        crawl = crawl_section(connection, name, reading_lists(connection, name))
+    return render_template(
+        "jobs/runs.html", runs=runs, crawl=crawl, paging=Paging.asked(), jobs=jobs(), job_to_stop=job_to_stop
+    )
+
+
+@views.post("/runs/<int:run_id>/repeat")
+def repeat_run(run_id: int) -> Response:
+    """Run a job again with the arguments on record. An unfinished crawl goes on where it stopped."""
+    with store().read() as connection:
+        run = next((run for run in list_runs(connection, collection().name) if run["id"] == run_id), None)
+    if run is None:
+        abort(404, "This collection has no such run.")
+    if job := jobs().get(run["job"]):
+        return start_job(job.plan)
+    arguments = run["arguments"] | {"collection": collection().name}
+    if run["spider"] != "search":
+        return start_job(plan_for(run["spider"], {}, arguments))
+    command = crawl_command("search", {}, arguments)
+    return start_job(
+        Plan(command, "search", f"Searching again in “{collection().name}”", url_for("reading.lists"))
+    )

@@ -1,0 +1,37 @@
+"""Reading lists: a syllabus, its tiers and their corrections, the handout, and recommendations."""
+
+from typing import TYPE_CHECKING
+
+from webmine.registry import import_on_use
+
+if TYPE_CHECKING:
+    from webmine.features.reading_lists.corrections import describe_unsearched
+    from webmine.features.reading_lists.handout.contents import gather_handout
+    from webmine.features.reading_lists.handout.formats import FORMATS, write_handout
+    from webmine.features.reading_lists.keywords import clean_keyword, keyword_key, unit_title
+    from webmine.features.reading_lists.local_engine import restore_page, search_collection
+    from webmine.features.reading_lists.queries.searches import (
+        NewResult,
+        Ranking,
+        by_standing,
+        listed,
+        update_result,
+    )
+    from webmine.features.reading_lists.queries.syllabus import chosen_tier
+    from webmine.features.reading_lists.recommending import recommend
+    from webmine.features.reading_lists.results import (
+        NOT_SEARCHED,
+        ReadingList,
+        Result,
+        Unsearched,
+        reading_lists,
+        warnings_about,
+        whole_syllabus,
+    )
+    from webmine.features.reading_lists.syllabus.reading import Syllabus, Topic, read_syllabus
+    from webmine.features.reading_lists.terminal import describe_syllabus, render_reading_lists
+    from webmine.features.reading_lists.tiering import assign_tiers, reassign_tiers
+    from webmine.features.reading_lists.tiers.evidence import Candidate
+    from webmine.features.reading_lists.tiers.impact import Tier, consensus_tiers
+else:
+    __getattr__ = import_on_use(__name__)

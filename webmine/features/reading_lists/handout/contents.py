@@ -1,0 +1,122 @@
+"""What a handout says, whatever its format: units, topics, and each topic's high pages."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+from urllib.parse import quote
+
+from webmine.errors import InputError
+from webmine.features.reading_lists.keywords import unit_title
+from webmine.features.reading_lists.results import (
+    NOT_SEARCHED,
+    ReadingList,
+    Result,
+    Unsearched,
+    whole_syllabus,
+)
+from webmine.outcomes import Outcome
+from webmine.store.database import Collection
+from webmine.store.prepared import site_of
+from webmine.text.messages.terminal import printable
+from webmine.text.messages.wording import counted, day
+
+NO_READING = "No good page was found for this topic."
+_UNFINISHED = "The search for this topic has not finished."
+
+
+@dataclass(frozen=True)
+class Reading:
+    title: str
+    section: str  # the heading of the part to read, or "" for the whole page
+    link: str  # "" for a page without an address that opens, such as a row of an imported table
+    site: str
+    published: date | None
+    minutes: int | None
+    quotation: str
+
+    @property
+    def facts(self) -> str:
+        """For example "example.org · 4 Mar 2021 · 5 minutes"."""
+        minutes = counted(self.minutes, "minute") if self.minutes else ""
+        return " · ".join(filter(None, (self.site, day(self.published), minutes)))
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    readings: list[Reading]
+    searched_on: date | None
+    why_empty: str = NO_READING  # stands in place of readings
+
+
+@dataclass(frozen=True)
+class Unit:
+    name: str  # "" if the syllabus has no units
+    topics: list[Topic]
+
+
+@dataclass(frozen=True)
+class Handout:
+    title: str
+    units: list[Unit]
+
+    @property
+    def topics(self) -> list[Topic]:
+        return [topic for unit in self.units for topic in unit.topics]
+
+    @property
+    def unsearched(self) -> list[str]:
+        return [topic.name for topic in self.topics if not topic.searched_on]
+
+    @property
+    def summary(self) -> str:
+        """For example "7 readings for 4 topics"."""
+        readings = sum(len(topic.readings) for topic in self.topics)
+        return f"{counted(readings, 'reading')} for {counted(len(self.topics), 'topic')}"
+
+
+def gather_handout(collection: Collection, title: str | None = None) -> Handout:
+    """Raises InputError if the collection has no reading list."""
+    with collection.read() as connection:
+        lists = whole_syllabus(connection, collection.name)
+    if all(isinstance(one, Unsearched) for one in lists):
+        raise InputError(
+            f"No keyword has been searched in {collection.name!r}, so there is nothing to hand out."
+        )
+    others = "Other topics" if any(one.unit for one in lists) else ""
+    units = []
+    for unit, members in groupby(lists, lambda one: one.unit):
+        units.append(Unit(_line(unit_title(unit)) or others, list(map(_topic, members))))
+    return Handout(_line(title or f"Reading list: {collection.name}"), units)
+
+
+def _topic(one: ReadingList | Unsearched) -> Topic:
+    if isinstance(one, Unsearched):
+        return Topic(_line(one.keyword), [], None, NOT_SEARCHED)
+    readings = [_reading(result, one.keyword) for result in one.tiers["high"]]
+    is_unfinished = any(result.outcome == Outcome.PENDING for result in one.results)
+    return Topic(
+        _line(one.keyword), readings, one.searched_at.date(), _UNFINISHED if is_unfinished else NO_READING
+    )
+
+
+def _reading(result: Result, keyword: str) -> Reading:
+    title = _line(result.title) or _line(result.url)
+    # A pinned page that was not read has only the engine's snippet.
+    quoted = result.quotation(keyword) or result.snippet
+    section = _line(result.section)
+    return Reading(
+        title,
+        "" if section.casefold() in title.casefold() else section,
+        quote(result.link or "", safe="%/:?#[]@!$&'()*+,;=~", errors="replace"),
+        _line(site_of(result.url)),
+        result.published,
+        result.minutes,
+        _line(quoted),
+    )
+
+
+def _line(text: str) -> str:
+    """One line that every format can hold; XML refuses the last two characters of Unicode's first plane."""
+    return " ".join(re.sub("[\ufffe\uffff]", "", printable(text)).split())

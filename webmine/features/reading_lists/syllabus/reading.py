@@ -1,0 +1,188 @@
+"""Read a syllabus or a list of keywords, as it was typed, pasted or saved from a spreadsheet."""
+
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from webmine.errors import InputError
+from webmine.features.reading_lists.keywords import clean_keyword, keyword_key
+from webmine.features.reading_lists.syllabus.lines import SEVERAL_COLUMNS, Line, take_apart
+from webmine.features.reading_lists.syllabus.outline import read_outline, split_lone_line
+from webmine.features.reading_lists.syllabus.word import word_as_text
+from webmine.files.tables import TABLE_SUFFIXES, Row, read_table
+from webmine.outcomes import NotRead
+from webmine.pages.typed_files import decode_saved
+from webmine.text.messages.wording import counted
+
+MAX_LINES = 20_000
+MAX_LINE_CHARACTERS = 5000
+_KEYWORD_COLUMN = {
+    "keyword": (
+        *("key phrase", "search keyword", "search term", "search word", "query", "queries"),
+        *("topic", "topic name", "topic title", "topics covered", "term"),
+    )
+}
+# Columns that group topics; the first that has values counts. The last gives a numbered unit its name.
+_UNIT_COLUMNS = {
+    **{word: (f"{word} no", f"{word} number") for word in ("unit", "module", "chapter", "section", "week")},
+    "unit name": ("unit title", "module name", "module title", "chapter name", "chapter title"),
+}
+_RULE = re.compile(r"[-=_*#.~─—–]{3,}")
+_NUMBER = re.compile(r"[\d\s.,:/%-]*")
+
+
+class Topic(NamedTuple):
+    keyword: str
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Syllabus:
+    topics: list[Topic]  # distinct, in the file's order
+    left_out: list[tuple[str, str]]  # text, and what it was taken for
+
+    @property
+    def units(self) -> dict[str, list[str]]:
+        """The keywords of each unit. Those outside any unit are under ""."""
+        units: dict[str, list[str]] = {}
+        for keyword, unit in self.topics:
+            units.setdefault(unit, []).append(keyword)
+        return units
+
+    @property
+    def summary(self) -> str:
+        """For example "4 topics in 2 units"."""
+        named = len(self.units.keys() - {""})
+        return counted(len(self.topics), "topic") + (f" in {counted(named, 'unit')}" if named else "")
+
+
+def read_syllabus(path: str | Path) -> Syllabus:
+    """The topics of a text, Markdown, Word, CSV, Excel or JSON file. Raises InputError, naming the line."""
+    path = Path(path).expanduser()
+    if path.suffix.lower() != ".docx":
+        return _syllabus_in(path)
+
+    try:
+        text = word_as_text(path.read_bytes())
+    except (OSError, NotRead) as error:
+        raise InputError(f"Cannot read {path}: {error}.") from error
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "syllabus.txt")
+        copy.write_text(text, encoding="utf-8")
+        try:
+            return _syllabus_in(copy)
+        except InputError as error:
+            raise InputError(str(error).replace(str(copy), str(path))) from error
+
+
+def _syllabus_in(path: Path) -> Syllabus:
+    lines, is_typed = _lines_of(path)
+    has_unit_column = any(line.unit for line in lines)
+    topics: dict[str, Topic] = {}
+    spellings: dict[str, str] = {}  # a unit that is typed in several ways keeps the first
+    left_out = []
+    readings = read_outline(lines, has_unit_column, path.suffix.lower() == ".md")
+    for line, text, unit, why in split_lone_line(readings) if is_typed else readings:
+        if why or not text:
+            left_out.append((" ".join(line.typed.split()), why or "a heading"))
+            continue
+        unit = spellings.setdefault(keyword_key(unit).rstrip("."), unit)
+        try:
+            topic = Topic(clean_keyword(text), unit and clean_keyword(unit))
+        except InputError as error:
+            raise InputError(f"{line.place}: {error}") from error
+        if topics.setdefault(keyword_key(text), topic) is not topic:
+            left_out.append((topic.keyword, "a repeat"))
+    if not topics:
+        raise InputError(f"{path} holds no keywords. Put one on each line, or in a column headed keyword.")
+    return Syllabus(list(topics.values()), left_out)
+
+
+def _lines_of(path: Path) -> tuple[list[Line], bool]:
+    """The lines, and whether they are plain text rather than the cells of a table."""
+    if path.suffix.lower() == ".pdf":
+        raise InputError(f"{path}: a syllabus is not read from PDF. Copy its text into a .txt file.")
+    rows = _limited(read_table(path, _KEYWORD_COLUMN, header_optional=True), path)
+    has_header = bool(rows) and not rows[0].unnamed
+    if path.suffix.lower() not in TABLE_SUFFIXES:
+        typed = [line.rstrip() for line in decode_saved(path.read_bytes()).text.splitlines()]
+        # Under a header such as "Topics:", lines that were not split into cells are still plain text.
+        if not has_header or {row.values["keyword"] for row in rows} <= set(map(str.strip, typed)):
+            return _checked(_text_lines(path, typed)), True
+    if has_header:
+        columns = _KEYWORD_COLUMN | _UNIT_COLUMNS
+        return _checked(_named_lines(list(read_table(path, columns, header_optional=True)))), False
+    return _checked(_unnamed_lines(rows)), False
+
+
+def _limited(rows: Iterable[Row], path: Path) -> list[Row]:
+    kept: list[Row] = []
+    for row in rows:
+        if len(kept) == MAX_LINES:
+            raise InputError(f"{path} has over {MAX_LINES:,} lines. Split it into several files.")
+        kept.append(row)
+    return kept
+
+
+def _checked(lines: Iterable[Line]) -> list[Line]:
+    """The lines without rules such as "-----", which mark the line above them as a heading."""
+    kept: list[Line] = []
+    after_rule = False
+    for line in lines:
+        if len(line.typed) > MAX_LINE_CHARACTERS:
+            raise InputError(f"{line.place}: the line is over {MAX_LINE_CHARACTERS:,} characters long.")
+        is_rule = bool(_RULE.fullmatch(line.typed.strip()))
+        if not is_rule:
+            line.follows_gap |= after_rule
+            kept.append(line)
+        elif kept and not line.follows_gap and (kept[-1].follows_gap or len(kept) == 1):
+            kept[-1].is_underlined = abs(len(line.typed.strip()) - len(kept[-1].typed)) < 3
+        after_rule = is_rule
+    return kept
+
+
+def _text_lines(path: Path, typed: list[str]) -> Iterator[Line]:
+    for number, (above, line) in enumerate(pairwise(["", *typed]), 1):
+        if text := line.strip().replace("\xa0", " "):
+            spaced = line.expandtabs(4)
+            indent = len(spaced) - len(spaced.lstrip())
+            yield Line(f"{path}, line {number}", text, indent, follows_gap=not above)
+
+
+def _named_lines(rows: list[Row]) -> Iterator[Line]:
+    word = next((word for word in _UNIT_COLUMNS if any(row.values[word] for row in rows)), "unit")
+    names = [_unit_of(row, word) for row in rows]
+    # Where a unit is named only once, as in merged cells, it holds for the rows below.
+    fills_down = not any(name and name == below for name, below in pairwise(names))
+    unit = ""
+    for row, name in zip(rows, names, strict=True):
+        unit = name or (unit if fills_down else "")
+        for text in filter(str.strip, row.values["keyword"].splitlines()):
+            yield Line(row.place, text, unit=unit)
+
+
+def _unit_of(row: Row, word: str) -> str:
+    value, name = row.values[word][:MAX_LINE_CHARACTERS], row.values["unit name"]
+    name = "" if word == "unit name" else name
+    if value[:1].isdecimal() and _NUMBER.fullmatch(value) and (name or word != "unit"):
+        value = f"{word.capitalize()} {value}"
+    line = Line(row.place, ": ".join(filter(None, (value, name))))
+    take_apart([line])
+    return ": ".join(filter(None, (line.label, line.text)))
+
+
+def _unnamed_lines(rows: list[Row]) -> Iterator[Line]:
+    """Without a header, the words are still plain to see beside empty or numbered cells."""
+    worded = [[n for n, cell in enumerate(row.unnamed) if not _NUMBER.fullmatch(cell)] for row in rows]
+    usual = max((columns[0] for columns in worded if columns), default=0)
+    for row, columns in zip(rows, worded, strict=True):
+        if len(columns) > 1:
+            raise InputError(f"{row.place}: {SEVERAL_COLUMNS}")
+        column = columns[0] if columns else usual
+        if column < len(row.unnamed) and row.unnamed[column]:
+            text = row.unnamed[column].lstrip(",;")  # empty cells of a CSV file that was not split
+            yield Line(row.place, text, indent=4 * (column + len(row.unnamed[column]) - len(text)))

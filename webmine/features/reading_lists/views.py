@@ -1,0 +1,63 @@
+"""Reading lists and their corrections, and recommendations from what is stored."""
+
+from flask import Blueprint, abort, render_template, request
+from werkzeug import Response
+
+from webmine.features.filtering import list_profiles, load_profile
+from webmine.features.reading_lists.corrections import describe_choice, remove_keywords, set_tier
+from webmine.features.reading_lists.queries.syllabus import unsearched
+from webmine.features.reading_lists.recommending import recommend
+from webmine.features.reading_lists.results import reading_lists
+from webmine.features.report import reading_section
+from webmine.toolkit.screens import MenuEntry, collection, done, page_link, store
+
+views = Blueprint("reading", __name__)
+MENU = [
+    MenuEntry("Explore", 13, "Reading lists", "reading.lists", "book"),
+    MenuEntry("Explore", 14, "Recommend", "reading.recommendations", "star"),
+]
+_LONGEST_ADDRESS = 200  # the message travels in a cookie
+
+
+@views.get("/reading")
+def lists() -> str:
+    with store().read() as connection:
+        reading = reading_section(connection, collection().name, page_link)
+        waiting = unsearched(connection, collection().name).values()
+    return render_template("reading_lists/reading.html", reading=reading, unsearched=waiting)
+
+
+@views.get("/reading/keyword")
+def keyword() -> str:
+    with store().read() as connection:
+        found = reading_lists(connection, collection().name, request.args["keyword"])
+    if not found:
+        abort(404, "This keyword has not been searched in this collection.")
+    return render_template("reading_lists/keyword.html", list=found[0])
+
+
+@views.post("/reading/tier")
+def choose_tier() -> Response:
+    keyword, url, tier = (request.form[name] for name in ("keyword", "url", "to"))
+    set_tier(collection(), keyword, url, tier)
+    return done(describe_choice(url[:_LONGEST_ADDRESS], keyword, tier), ".keyword", keyword=keyword)
+
+
+@views.post("/reading/remove")
+def remove_keyword() -> Response:
+    remove_keywords(collection(), [keyword := request.form["keyword"]])
+    return done(f"Removed “{keyword}”. Its pages stay in the collection.", ".lists")
+
+
+@views.get("/recommend")
+def recommendations() -> str:
+    name, query = collection().name, request.args.get("q", "").strip()
+    profile = load_profile(store(), chosen) if (chosen := request.args.get("profile")) else None
+    found = (
+        recommend(store(), name, query, profile=profile, wait=False)
+        if query or (profile and profile.like)
+        else None
+    )
+    return render_template(
+        "reading_lists/recommend.html", found=found, query=query, profiles=list_profiles(store())
+    )

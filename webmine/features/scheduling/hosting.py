@@ -1,0 +1,99 @@
+"""Become a Scrapyd node that has this webmine deployed."""
+
+import os
+import socket
+import sys
+import time
+import zipfile
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NoReturn
+
+import webmine
+from webmine.errors import WebmineError
+from webmine.features.scheduling.credentials import Credentials
+from webmine.features.scheduling.nodes import PROJECT
+from webmine.files.atomic import atomic_write
+from webmine.store.database import Store
+
+_CONFIGURATION = """\
+# Written by `webmine node` at every start. ~/.scrapyd.conf overrides it.
+[scrapyd]
+max_proc = {jobs}
+poll_interval = 0.5
+jobs_to_keep = 100
+finished_to_keep = 1000
+jobstorage = scrapyd.jobstorage.SqliteJobStorage
+"""
+_EGG_INFO = {
+    "EGG-INFO/PKG-INFO": f"Metadata-Version: 2.1\nName: {PROJECT}\nVersion: {webmine.__version__}\n",
+    "EGG-INFO/entry_points.txt": "[scrapy]\nsettings = webmine.settings\n",
+}
+# In a clone, these two lie beside the package.
+_PACKAGES = ("webmine", "webmine.spiders", "webmine.pipelines")
+
+
+def prepare_node(store: Store, host: str, port: int, jobs: int) -> Path:
+    """The node's folder, with its configuration and a new egg."""
+    if find_spec("scrapyd") is None:
+        raise WebmineError("A node needs Scrapyd: pip install scrapyd.")
+    folder = store.directory / f"node-{port}"
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise WebmineError(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port.") from None
+    try:
+        _eggs(folder).mkdir(parents=True, exist_ok=True)
+        (folder / "scrapyd.conf").write_text(_CONFIGURATION.format(jobs=jobs))
+        write_egg(
+            _eggs(folder) / f"{int(time.time())}.egg"
+        )  # numbered as by scrapyd-deploy; the highest runs
+    except OSError as error:
+        raise WebmineError(f"Cannot write to {folder}: {error.strerror}.") from None
+    return folder
+
+
+def become_node(store: Store, folder: Path, host: str, port: int, credentials: Credentials) -> NoReturn:
+    """Scrapyd takes this process's place, so signals and the exit status are its own."""
+    url = store.url
+    if url.get_backend_name() == "sqlite":
+        url = url.set(database=os.path.abspath(str(url.database)))
+    environment = os.environ | {
+        "WEBMINE_DIR": str(store.directory),
+        "WEBMINE_DB": url.render_as_string(hide_password=False),
+        "SCRAPYD_BIND_ADDRESS": host,
+        "SCRAPYD_HTTP_PORT": str(port),
+        "SCRAPYD_USERNAME": credentials.user,
+        "SCRAPYD_PASSWORD": credentials.password,
+        # An egg goes just before its folder on the path, and so before any webmine that is installed.
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(_eggs(folder)), os.environ.get("PYTHONPATH")])),
+    }
+    store.close()
+    os.chdir(folder)
+    os.execve(sys.executable, [sys.executable, "-m", "scrapyd", "--pidfile="], environment)
+
+
+def write_egg(target: Path) -> None:
+    with (
+        atomic_write(target) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as egg,
+    ):
+        for name, text in _EGG_INFO.items():
+            egg.writestr(name, text)
+        for name, path in dict(_package_files()).items():
+            egg.write(path, name)
+
+
+def _package_files() -> Iterator[tuple[str, Path]]:
+    for package in _PACKAGES:
+        spec = find_spec(package)
+        assert spec and spec.origin
+        root = Path(spec.origin).parent
+        for path in sorted(root.rglob("*")):
+            if path.is_file() and "__pycache__" not in path.parts:
+                yield f"{package.replace('.', '/')}/{path.relative_to(root).as_posix()}", path
+
+
+def _eggs(folder: Path) -> Path:
+    return folder / "eggs" / PROJECT

@@ -1,0 +1,328 @@
+"""Bring files, folders and tables into a collection."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import bindparam, select, update
+
+from webmine.crawling.workers.blocking import BlockingWorker
+from webmine.errors import InputError
+from webmine.features.cases import link_judgments
+from webmine.features.housekeeping import lift_removals, removals
+from webmine.files.dates import DateOrder, Readings, is_missing, read_date
+from webmine.files.saved_pages import (
+    FILE_OPTIONS,
+    PAGE_SUFFIXES,
+    captured_page,
+    file_page,
+    files_under,
+    load_file,
+)
+from webmine.files.tables import TABLE_SUFFIXES, UNREAD_SUFFIXES, Row, read_table
+from webmine.files.warc import Capture, captures, is_warc
+from webmine.outcomes import NotRead, Outcome, describe_counts
+from webmine.pages.document import Document, Keep
+from webmine.store import packing
+from webmine.store.captures import last_captured
+from webmine.store.database import Collection, Store
+from webmine.store.duplicates import mark_duplicates
+from webmine.store.pages import find_page, save_pages, save_sources
+from webmine.store.prepared import CAPTURED_AT, PreparedPage, Source, digest_of, prepare_page, storable
+from webmine.store.schema import pages
+from webmine.text.names import is_printable
+from webmine.urls import MAX_URL_LENGTH
+
+COLUMNS = {
+    "text": ["content", "body", "full text"],
+    "url": ["link", "uri"],
+    "title": ["headline"],
+    "published": ["date", "publication date", "date published", "published at", "published date"],
+    "label": ["class"],
+    "fields": [],
+}
+_BATCH_PAGES = 1000
+_BATCH_BYTES = 4 * 2**20
+
+
+@dataclass
+class Imported:
+    pages: int = 0
+    errors: list[str] = field(default_factory=list)  # what was asked for and not done
+    notes: list[str] = field(default_factory=list)  # what was passed over or assumed
+    outdated: int = 0  # captures that were passed over for a newer one
+
+
+def import_paths(
+    collection: Collection,
+    paths: Iterable[str | Path],
+    date_order: DateOrder | None = None,
+    on_progress: Callable[[int], None] = lambda pages: None,
+    *,
+    keep: Keep = "main",
+) -> Imported:
+    """A file or a row that cannot be read is reported, and the rest go on. A known URL is replaced."""
+    return import_at({}, collection, paths, date_order, on_progress, keep)
+
+
+def import_at(
+    addresses: Mapping[str, str],
+    collection: Collection,
+    paths: Iterable[str | Path],
+    date_order: DateOrder | None,
+    on_progress: Callable[[int], None],
+    keep: Keep,
+) -> Imported:
+    """As `import_paths`. A file whose own address is among `addresses` is stored at the one given there."""
+    if not collection.name.strip() or not is_printable(collection.name):
+        raise InputError("The collection needs a name, such as --collection notes.")
+    with closing(BlockingWorker()) as worker:
+        importer = _Importer(
+            collection.store, collection.name, date_order, on_progress, keep, worker, addresses
+        )
+        for path in (Path(path).expanduser() for path in paths):
+            if path.is_dir():
+                importer.add_folder(path)
+            else:
+                importer.add_file(path, importer.outcome.errors)
+    importer.flush()
+    if back := _allow_imported(collection):
+        importer.outcome.notes.append(f"Pages that had been removed, and are back: {back:,}")
+    # Only identical texts: imported documents may differ in little but a name and a date.
+    if importer.outcome.pages and (copies := mark_duplicates(collection, near=False)):
+        importer.outcome.notes.append(f"Pages marked as copies of others: {copies:,}")
+    link_judgments(collection)
+    return importer.outcome
+
+
+def _allow_imported(collection: Collection) -> int:
+    """To import a page is to ask for it, so it leaves the list of removed ones."""
+    with collection.write() as connection:
+        same_page = (pages.c.collection == removals.c.collection) & (pages.c.url == removals.c.name)
+        stored = select(pages.c.url).join_from(removals, pages, same_page).distinct()
+        back = connection.scalars(stored.where(removals.c.collection == collection.name)).all()
+        lift_removals(connection, collection.name, back)
+    return len(back)
+
+
+class _Importer:
+    def __init__(
+        self,
+        store: Store,
+        collection: str,
+        order: DateOrder | None,
+        on_progress: Callable[[int], None],
+        keep: Keep,
+        worker: BlockingWorker,
+        addresses: Mapping[str, str],
+    ) -> None:
+        self._worker, self._addresses = worker, addresses
+        self._options = replace(FILE_OPTIONS, keep=keep)
+        self.outcome = Imported()
+        self._store, self._collection, self._order, self._on_progress = store, collection, order, on_progress
+        self._batch: list[PreparedPage] = []
+        self._batch_bytes = 0
+        self._batch_captures: dict[str, float] = {}  # the time of each
+        self._saved: set[int] = set()
+
+    def add_folder(self, folder: Path) -> None:
+        others: Counter[str] = Counter()
+        notes = self.outcome.notes
+        for path in files_under(folder, lambda error: notes.append(f"{error.filename}: {error.strerror}.")):
+            if path.suffix.lower() in (*PAGE_SUFFIXES, *TABLE_SUFFIXES) or is_warc(path):
+                self.add_file(path, notes)
+            else:
+                others[path.suffix.lower()] += 1
+        if others:
+            kinds = ", ".join(f"{count:,} {suffix}" for suffix, count in others.most_common(8))
+            notes.append(f"{folder}: passed over files of other types ({kinds}).")
+
+    def add_file(self, path: Path, failures: list[str]) -> None:
+        try:
+            suffix = path.suffix.lower()
+            if is_warc(path):
+                self._add_warc(path)
+            elif suffix in PAGE_SUFFIXES or suffix not in (*TABLE_SUFFIXES, *UNREAD_SUFFIXES):
+                self._add_page_file(path)
+            else:
+                self._add_table(path)
+        except InputError as error:
+            failures.append(str(error))
+        except NotRead as error:
+            failures.append(f"{path}: {error}.")
+
+    def flush(self) -> None:
+        with self._store.write() as connection:
+            self._saved.update(save_pages(connection, self._collection, self._batch).values())
+        self._batch, self._batch_bytes, self._batch_captures = [], 0, {}
+        self.outcome.pages = len(self._saved)
+        self._on_progress(self.outcome.pages)
+
+    def _add(self, page: PreparedPage) -> None:
+        self._batch.append(page)
+        self._batch_bytes += len(page.text) + (len(page.source.packed_body) if page.source else 0)
+        if len(self._batch) >= _BATCH_PAGES or self._batch_bytes >= _BATCH_BYTES:
+            self.flush()
+
+    def _add_page_file(self, path: Path) -> None:
+        own_url, body, content_type = load_file(path)
+        url = self._addresses.get(own_url, own_url)
+        try:
+            self._add(self._worker.run(file_page, url, body, content_type, self._options))
+        except NotRead as reason:
+            if reason.outcome == Outcome.SCAN:
+                self._keep_scan(url, body, content_type)
+            raise
+        if url != own_url:
+            self.outcome.notes.append(f"{path} replaces the earlier file of that name.")
+
+    def _add_capture(self, capture: Capture) -> None:
+        """Raises NotRead, also when a newer capture of the address is known."""
+        url, captured_at = storable(capture.url), capture.captured_at
+        with self._store.read() as connection:
+            newest = self._batch_captures.get(url) or last_captured(connection, self._collection, url)
+        if captured_at < newest:
+            self.outcome.outdated += 1
+            raise NotRead("older than the stored page")
+        try:
+            page = self._worker.run(captured_page, url, capture.body, capture.content_type, self._options)
+        except NotRead as reason:
+            if reason.outcome == Outcome.SCAN:
+                self._keep_scan(url, capture.body, capture.content_type, **{CAPTURED_AT: captured_at})
+            raise
+        if page.source:
+            page.source.reading = (page.source.reading or {}) | {CAPTURED_AT: captured_at}
+        self._batch_captures[url] = captured_at
+        self._add(page)
+
+    def _keep_scan(self, url: str, body: bytes, content_type: str, **noted: float) -> None:
+        """`reread` tries it again, as an import would read it."""
+        reading = {"options": self._options.as_json(), **noted}
+        source = Source(storable(content_type), packing.compress(body), reading)
+        with self._store.write() as connection:
+            if not find_page(connection, self._collection, url):
+                save_sources(connection, self._collection, {url: source})
+
+    def _add_warc(self, path: Path) -> None:
+        passed_over: Counter[str] = Counter()
+        try:
+            for capture in captures(path, passed_over):
+                try:
+                    self._add_capture(capture)
+                except NotRead as reason:
+                    passed_over[reason.outcome] += 1
+        except InputError as error:
+            self.outcome.errors.append(str(error))
+        if passed_over:
+            self.outcome.notes.append(f"{path}: records passed over: {describe_counts(passed_over)}.")
+
+    def _add_table(self, path: Path) -> None:
+        table = _TablePages(path, self._order, self.outcome)
+        try:
+            for page in table.pages():
+                self._add(page)
+        except InputError as error:
+            if not table.urls:
+                raise
+            self.outcome.errors.append(f"{error} The rows above were imported, but none below.")
+        self.outcome.notes += table.notes()
+        if not table.urls and not table.notes():
+            self.outcome.notes.append(f"{path} has no rows to import.")
+        if table.undecided:
+            self._settle_dates(table)
+
+    def _settle_dates(self, table: "_TablePages") -> None:
+        """Dates like 01/02/2024 wait until the whole table has shown its order."""
+        if len(table.orders) != 1:
+            row, _ = next(iter(table.undecided.values()))
+            self.outcome.errors.append(
+                f"{row} may be day first or month first, so such dates were left empty "
+                f"({len(table.undecided):,} in all). Import again with --date-order dmy or --date-order mdy."
+            )
+            return
+        [order] = table.orders
+        self.flush()
+        dates = [{"at": url, "published": day.in_order(order)} for url, (_, day) in table.undecided.items()]
+        with self._store.write() as connection:
+            place = pages.c.collection == self._collection, pages.c.url == bindparam("at")
+            connection.execute(update(pages).where(*place), dates)
+
+
+class _TablePages:
+    """The pages of one table, and what there is to say about its rows."""
+
+    def __init__(self, path: Path, order: DateOrder | None, outcome: Imported) -> None:
+        self._path, self._order, self._errors, self._notes = path, order, outcome.errors, outcome.notes
+        self._remarks: dict[str, list[str]] = defaultdict(list)  # the places where each applies
+        self._texts: Counter[str] = Counter()
+        self.urls: set[str] = set()
+        self.orders: set[DateOrder] = set()
+        self.undecided: dict[str, tuple[str, Readings]] = {}
+
+    def pages(self) -> Iterator[PreparedPage]:
+        for row in read_table(
+            self._path,
+            COLUMNS,
+            on_bad_row=lambda error: self._errors.append(str(error)),
+            on_note=self._notes.append,
+        ):
+            if not row.values["text"]:
+                self._remarks["skipped, as it has no text"].append(row.place)
+            elif len(row.values["url"].encode(errors="replace")) > MAX_URL_LENGTH:
+                self._errors.append(f"{row.place}: the url is over {MAX_URL_LENGTH:,} bytes long.")
+            else:
+                yield self._page(row)
+
+    def notes(self) -> list[str]:
+        return [
+            f"{places[0]}: {remark}" + (f" ({len(places):,} such rows)." if len(places) > 1 else ".")
+            for remark, places in self._remarks.items()
+        ]
+
+    def _page(self, row: Row) -> PreparedPage:
+        url = storable(row.values["url"])
+        if is_missing(url):
+            url = self._address_from_text(row)
+        if url in self.urls:
+            self._remarks["replaces an earlier row with the same url"].append(row.place)
+            self.undecided.pop(url, None)
+        self.urls.add(url)
+        document = Document(
+            row.values["text"].replace("\r\n", "\n"), row.values["title"], fields=self._fields(row)
+        )
+        if not is_missing(row.values["published"]):
+            document.published = self._readings(row, url).in_order(self._order)
+        return prepare_page(document, url, label=row.values["label"] or None)
+
+    def _fields(self, row: Row) -> dict[str, Any]:
+        """The JSON object that an export writes. Anything else under that heading is just another column."""
+        if not row.values["fields"].startswith("{"):
+            return {}
+        try:
+            return dict(json.loads(row.values["fields"], strict=False, parse_constant=lambda _: None))
+        except (ValueError, RecursionError):
+            self._errors.append(f"{row.place}: its fields are not whole JSON, so they were left empty.")
+            return {}
+
+    def _address_from_text(self, row: Row) -> str:
+        """The same wherever the row or its file moves to; equal rows of one table are numbered."""
+        digest = digest_of(f"{row.values['title']} | {row.values['text']}")
+        self._texts[digest] += 1
+        return f"row:{digest}" + (f"-{self._texts[digest]}" if self._texts[digest] > 1 else "")
+
+    def _readings(self, row: Row, url: str) -> Readings:
+        readings = read_date(row.values["published"])
+        place = f"{row.place}: {row.values['published'][:40]!r}"
+        if readings.only_order:
+            self.orders.add(readings.only_order)
+        elif readings.is_ambiguous and not self._order:
+            self.undecided[url] = place, readings
+        elif not readings.day_first:
+            self._remarks["not a date, so it was left empty; write it as 2024-01-31"].append(place)
+        elif readings.is_partial:
+            self._remarks["has no day, so the first was taken"].append(place)
+        return readings

@@ -1,0 +1,114 @@
+"""Every export, the handout and the report."""
+
+import io
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from flask import Blueprint, Response, abort, flash, render_template, request, send_file
+
+from webmine.features.explore import count_gone, forms_of, list_sets, stored_page
+from webmine.features.housekeeping import file_stem
+from webmine.features.reading_lists import FORMATS as HANDOUT_FORMATS
+from webmine.features.reading_lists import gather_handout
+from webmine.features.report import render_report
+from webmine.features.tables import record_tables
+from webmine.features.transfer.exporting import TABLES, export_table, filled_tables, records_table
+from webmine.features.transfer.originals import SUFFIXES, list_scans, readable_name
+from webmine.files.writers import FORMATS, Written, write_table
+from webmine.pages.reading import kind_of
+from webmine.store.database import Collection
+from webmine.store.pages import load_source
+from webmine.toolkit.screens import MenuEntry, Paging, collection, store, taxonomy_name
+from webmine.web.guards import REPORT_POLICY
+
+views = Blueprint("downloads", __name__)
+MENU = [MenuEntry("Collection", 44, "Downloads", "downloads.choices", "download")]
+
+
+@views.get("/downloads")
+def choices() -> str:
+    sets, scans = list_sets(collection()), list_scans(collection())
+    with store().read() as connection:
+        gone_pages = count_gone(connection, collection().name)
+    return render_template(
+        "transfer/downloads.html",
+        tables=TABLES,
+        filled=filled_tables(collection(), request.args.get("set") or None, _with_gone()),
+        gone_pages=gone_pages,
+        formats=FORMATS,
+        sets=sets,
+        scans=scans,
+        paging=Paging.asked(),
+    )
+
+
+@views.get("/scan")
+def scan() -> Response:
+    with store().read() as connection:
+        source = load_source(connection, collection().name, url := request.args.get("url", ""))
+    if source is None:
+        abort(404, "This collection has no such file.")
+    name = readable_name(None, url) + SUFFIXES[kind_of(source.body, source.content_type)]
+    return send_file(io.BytesIO(source.body), as_attachment=True, download_name=name)
+
+
+@views.get("/downloads/<table>.<extension>")
+def export(table: str, extension: str) -> Response:
+    name, page_set = collection().name, request.args.get("set") or None
+    if table not in TABLES or f".{extension}" not in FORMATS:
+        abort(404, "There is no such table or format.")
+    bom = extension == "csv" and request.args.get("bom") == "1"
+    return _send_table(
+        f"{file_stem(page_set or name)}-{table}.{extension}",
+        lambda path: export_table(
+            Collection(store(), name), table, path, page_set, taxonomy_name(), bom=bom, gone=_with_gone()
+        ),
+    )
+
+
+@views.get("/page/records.<any(csv, xlsx):extension>")
+def page_records(extension: str) -> Response:
+    """One table of one page, counted from 1 as the page shows them."""
+    row, number = stored_page(), request.args.get("table", 1, int)
+    tables = record_tables([(row, forms_of(row).records)])
+    if not 1 <= number <= len(tables):
+        abort(404, "This page has no such table.")
+    table = records_table(lambda: [(row.url, [record for _, record in tables[number - 1].rows])])
+    return _send_table(
+        f"{readable_name(row.title, row.url)}{f' {number}' if len(tables) > 1 else ''}.{extension}",
+        lambda path: write_table(table, path, bom=extension == "csv"),
+    )
+
+
+@views.get("/handout.<extension>")
+def handout(extension: str) -> Response:
+    write = HANDOUT_FORMATS.get(f".{extension}") or abort(404, "There is no such format.")
+    content = io.BytesIO(write(gather_handout(collection())))
+    name = f"{file_stem(collection().name)}-handout.{extension}"
+    return send_file(content, as_attachment=True, download_name=name)
+
+
+@views.get("/report")
+def report() -> Response:
+    content = io.BytesIO(render_report(collection()).encode())
+    response = send_file(content, download_name=f"{file_stem(collection().name)}-report.html")
+    response.headers["Content-Security-Policy"] = REPORT_POLICY
+    return response
+
+
+def _with_gone() -> bool:
+    return bool(request.args.get("gone"))
+
+
+def _send_table(name: str, write: Callable[[Path], Written]) -> Response:
+    copy = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it, which deletes it)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"table{Path(name).suffix}")
+        for note in write(path).notes:
+            flash(note, "warning")
+        with path.open("rb") as written:
+            shutil.copyfileobj(written, copy)
+    copy.seek(0)
+    return send_file(copy, as_attachment=True, download_name=name)

@@ -1,0 +1,122 @@
+"""The categories of a stored collection against sites, fields or another taxonomy."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection, and_
+
+from webmine.errors import InputError
+from webmine.features.cases import link_judgments
+from webmine.features.categories import (
+    TAXONOMY_PREFIX,
+    Scope,
+    attribute_values,
+    category_names,
+    name_key,
+    page_values,
+    require_head,
+    stream_attributes,
+    stream_scope,
+    taxonomy_rows,
+)
+from webmine.features.explore import Criteria, conditions
+from webmine.features.trends.significance import MIN_DOCUMENTS, Link, correlate
+from webmine.store.database import Collection
+
+_MOST_TELLING = ("site", "label", "judges", "year")
+
+
+@dataclass(frozen=True)
+class Correlations:
+    against: str
+    pages: int  # that have both a category and a value, without copies
+    comparisons: int
+    links: list[Link]  # the most significant first
+    taxonomy: str
+    why_empty: str = ""  # a sentence, where there is no link
+
+    def criteria(self, link: Link | None = None) -> Criteria:
+        """Return the criteria that find the pages of a link's count, or all that were compared."""
+        compared = _compared(self.taxonomy)
+        if link is None:
+            return replace(compared, values=[(self.against, "")])
+        return replace(
+            compared, category=link.category, only=["originals"], values=[(self.against, link.value)]
+        )
+
+
+def find_correlations(
+    collection: Collection, against: str | None = None, *, taxonomy: str | None = None
+) -> Correlations:
+    """`against` is by default the first of `attributes`. Each entry of a list is a value."""
+    link_judgments(collection)  # or a judge's name could change between the count and its list
+    against = against or next(iter(attributes(collection, taxonomy=taxonomy)), "site")
+    with collection.read() as connection:
+        head = require_head(connection, collection.name, taxonomy)
+        if against.casefold() == (TAXONOMY_PREFIX + head.name).casefold():
+            raise InputError(f"The taxonomy {head.name!r} cannot be compared with itself. Name another.")
+        categories = category_names(connection, collection.name, head.name)
+        values = attribute_values(connection, collection.name, against)
+        compared = {
+            page.id for page in stream_scope(connection, _scope(connection, collection.name, head.name))
+        }
+    pages = sorted(compared & categories.keys() & values.keys())
+    spellings: dict[str, str] = {}
+    own_values = [{spellings.setdefault(name_key(value), value) for value in values[page]} for page in pages]
+    links, comparisons = correlate([categories[page] for page in pages], own_values)
+    why = "" if links else _why_empty(against, {categories[page] for page in pages}, own_values, comparisons)
+    return Correlations(against, len(pages), comparisons, links, head.name, why)
+
+
+def _why_empty(against: str, categories: set[str], values: list[set[str]], comparisons: int) -> str:
+    if comparisons:
+        return f"Each value of “{against}” is spread over the categories much as chance would have it."
+    if not values:
+        cause = f"no page in a category has a value of “{against}”, copies aside"
+    elif len(categories) == 1:
+        cause = f"all pages with a value of “{against}” are in one category"
+    elif all(own == values[0] for own in values):
+        cause = f"all pages with a value of “{against}” have the same"
+    else:
+        cause = f"that takes a value of “{against}” that at least {MIN_DOCUMENTS} pages have, but not all"
+    return f"There is nothing to compare: {cause}."
+
+
+def attributes(collection: Collection, *, taxonomy: str | None = None) -> list[str]:
+    """Return what has enough different values to correlate the taxonomy against, the most telling first."""
+    with collection.read() as connection:
+        itself = require_head(connection, collection.name, taxonomy).name
+        names = _varied(connection, _scope(connection, collection.name, itself))
+        others = [
+            TAXONOMY_PREFIX + row.name
+            for row in taxonomy_rows(connection, collection.name)
+            if row.name != itself
+        ]
+    if "judges" in names:
+        names.discard("bench")  # it would give the same table
+    return [name for name in _MOST_TELLING if name in names] + sorted(names - {*_MOST_TELLING}) + others
+
+
+def _compared(taxonomy: str) -> Criteria:
+    return Criteria(taxonomy=taxonomy, only=["filed", "originals"])
+
+
+def _scope(connection: Connection, collection: str, taxonomy: str) -> Scope:
+    return and_(*conditions(connection, collection, _compared(taxonomy)))
+
+
+def _varied(connection: Connection, scope: Scope) -> set[str]:
+    """Return the attributes with a value that enough pages have to be tested, and another page lacks."""
+    varied: set[str] = set()
+    holders: dict[str, Counter[int]] = defaultdict(Counter)
+    common: dict[str, set[int]] = defaultdict(set)
+    pages: Counter[str] = Counter()
+    for page, names in stream_attributes(connection, scope):
+        for name in {*names} - varied:
+            if own := {hash(value.casefold()) for value in page_values(page, name)}:  # a value may be long
+                pages[name] += 1
+                holders[name].update(own)
+                common[name].update(key for key in own if holders[name][key] >= MIN_DOCUMENTS)
+                if any(holders[name][key] < pages[name] for key in common[name]):
+                    varied.add(name)
+    return varied

@@ -1,0 +1,150 @@
+"""Write rows as CSV, Excel, JSON Lines or Parquet, without holding them all in memory."""
+
+import csv
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from webmine.errors import InputError
+from webmine.files.atomic import atomic_write
+from webmine.files.sheets import FORMULA_STARTS
+from webmine.files.workbook import EXCEL_CELL_CHARACTERS, write_workbook
+from webmine.store.prepared import storable
+
+MAX_FIELD_COLUMNS = 200
+_PARQUET_ROWS = 1000
+# JSON allows these in a string, but many readers take them for the end of a line.
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+
+Rows = Iterable[dict[str, Any]]
+
+
+@dataclass
+class Table:
+    name: str
+    columns: dict[str, type]  # str, int, float, bool, date, datetime or dict
+    rows: Callable[[], Rows]
+    # Read first, to give each of `fields` a column of its own in the formats without objects.
+    fields: Callable[[], Iterable[dict[str, Any]]] = tuple
+
+
+class Written(NamedTuple):
+    rows: int
+    notes: list[str]
+
+
+def write_table(table: Table, path: Path, *, bom: bool = False) -> Written:
+    """The suffix names the format. The file appears whole or not at all.
+
+    `bom` starts a CSV file with the byte order mark, without which Excel garbles its accents.
+    """
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"Cannot tell a format from the name {path.name!r}. End it in {', '.join(FORMATS)}.")
+    if bom and path.suffix.lower() != ".csv":
+        raise InputError("Only a .csv file takes a byte order mark. Leave that option out.")
+    write = _write_csv_for_excel if bom else _WRITERS[path.suffix.lower()]
+    count = 0
+
+    def tallied() -> Iterator[dict[str, Any]]:
+        nonlocal count
+        for row in table.rows():
+            count += 1
+            yield row
+
+    try:
+        with atomic_write(path) as draft:
+            notes = write(table, tallied(), draft)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise InputError(f"Cannot write {path}: {cause}. Choose another place.") from error
+    return Written(count, notes)
+
+
+def _write_jsonl(table: Table, rows: Rows, path: Path) -> list[str]:
+    with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
+        for row in rows:
+            line = _json({name: row[name] for name in table.columns})
+            file.write(_LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n")
+    return []
+
+
+def _write_csv(table: Table, rows: Rows, path: Path, encoding: str = "utf-8") -> list[str]:
+    columns, cells = _flattened(table, rows)
+    with path.open("w", encoding=encoding, newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(_csv_cell, columns))
+        writer.writerows(map(_csv_cell, row) for row in cells)
+    return []
+
+
+def _write_csv_for_excel(table: Table, rows: Rows, path: Path) -> list[str]:
+    return _write_csv(table, rows, path, "utf-8-sig")
+
+
+def _write_xlsx(table: Table, rows: Rows, path: Path) -> list[str]:
+    cut = write_workbook(path, table.name, *_flattened(table, rows))
+    note = (
+        f"Cells cut to Excel's {EXCEL_CELL_CHARACTERS:,} characters: {cut:,}. Other formats keep them whole."
+    )
+    return [note] if cut else []
+
+
+def _write_parquet(table: Table, rows: Rows, path: Path) -> list[str]:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetWriter
+
+    types = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), date: pa.date32()}
+    types[datetime] = pa.timestamp("ms", "UTC")
+    columns, cells = _flattened(table, rows)
+    schema = pa.schema([(name, types.get(kind, pa.string())) for name, kind in columns.items()])
+    with ParquetWriter(path, schema, compression="zstd") as writer:
+        while batch := list(islice(cells, _PARQUET_ROWS)):
+            writer.write_table(pa.table([list(column) for column in zip(*batch, strict=True)], schema=schema))
+    return []
+
+
+def _flattened(table: Table, rows: Rows) -> tuple[dict[str, type], Iterator[list[Any]]]:
+    """Objects become JSON text, and the commonest fields get columns as well."""
+    counts = Counter(name for fields in table.fields() for name in fields)
+    commonest = dict(counts.most_common(MAX_FIELD_COLUMNS))
+    names = [name for name in counts if name in commonest]
+    headings = {f"fields.{name}" if name in table.columns else name: name for name in names}
+    cells = (
+        [_flat(row[name]) for name in table.columns]
+        + [_field_text(row["fields"].get(name)) for name in headings.values()]
+        for row in rows
+    )
+    return table.columns | dict.fromkeys(headings, str), cells
+
+
+def _flat(value: Any) -> Any:
+    if isinstance(value, dict):
+        value = _json(value)
+    return storable(value) if isinstance(value, str) else value
+
+
+def _field_text(value: Any) -> str | None:
+    if value is None:
+        return None
+    return storable("; ".join(map(str, value)) if isinstance(value, list) else str(_flat(value)))
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, str) and value.startswith(FORMULA_STARTS):
+        return f"'{value}"
+    return value.isoformat() if isinstance(value, date) else value
+
+
+def _json(value: dict[str, Any]) -> str:
+    return json.dumps(value, ensure_ascii=False, default=lambda day: day.isoformat())
+
+
+_WRITERS = {".csv": _write_csv, ".xlsx": _write_xlsx, ".jsonl": _write_jsonl, ".parquet": _write_parquet}
+FORMATS = tuple(_WRITERS)

@@ -1,1 +1,0 @@
-"""What can be done with a stored collection: the functions behind commands and pages."""

@@ -1,1 +1,0 @@
-"""Finding what a run changed, and reading that history."""

@@ -1,1 +1,0 @@
-"""Finding, counting and grouping a collection's pages."""

@@ -1,1 +1,0 @@
-"""Listing, renaming and deleting collections, and removing pages."""

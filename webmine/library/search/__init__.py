@@ -1,1 +1,0 @@
-"""Keyword searches and their reading lists."""

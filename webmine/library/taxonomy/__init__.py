@@ -1,1 +1,0 @@
-"""Building, editing and evaluating a collection's categories."""

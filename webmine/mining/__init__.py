@@ -1,1 +1,0 @@
-"""Many documents: ranking, clustering and statistics. Knows neither Scrapy nor the store."""

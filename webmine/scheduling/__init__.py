@@ -1,1 +1,0 @@
-"""Scrapyd nodes, and the timetable that gives them jobs."""

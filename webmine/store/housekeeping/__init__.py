@@ -1,1 +1,0 @@
-"""Renaming and deleting collections, removing pages, and giving the space back."""

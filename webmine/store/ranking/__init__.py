@@ -1,0 +1,1 @@
+"""Ranking stored pages by their words and their meaning."""

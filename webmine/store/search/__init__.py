@@ -1,1 +1,0 @@
-"""Searches, their results, and what a teacher says about them."""

@@ -1,1 +1,0 @@
-"""Stored taxonomies and their history of edits."""

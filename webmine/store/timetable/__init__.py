@@ -1,1 +1,0 @@
-"""What the store keeps for timetable jobs."""

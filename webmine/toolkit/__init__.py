@@ -1,0 +1,1 @@
+"""What the features' commands and screens are made of."""

@@ -1,1 +1,0 @@
-"""Crawls and imports that are started from the app: their forms, commands and trials."""
