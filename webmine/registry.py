@@ -1,12 +1,11 @@
 """How the features are found. Nothing lists them, so a new one changes no file outside its folder."""
 
 import ast
-import inspect
 import pkgutil
-import sys
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
+from importlib.resources import files
 from importlib.util import find_spec
 from types import ModuleType
 from typing import Any, Generic, TypeVar
@@ -55,7 +54,7 @@ def import_on_use(package: str) -> Callable[[str], Any]:
     """
 
     def find(name: str) -> Any:
-        for node in ast.walk(ast.parse(inspect.getsource(sys.modules[package]))):
+        for node in ast.walk(ast.parse(files(package).joinpath("__init__.py").read_bytes())):
             if isinstance(node, ast.ImportFrom) and node.module and name in (one.name for one in node.names):
                 return getattr(import_module(node.module), name)
         raise AttributeError(f"{package} offers no {name!r}")
