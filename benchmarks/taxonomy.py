@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 from benchmarks.datasets import argument_parser, read_rows
+from webmine.features.categories import edits
 from webmine.features.categories.classify import classify_pages
-from webmine.features.categories.editing import edits
 from webmine.features.categories.loading import map_points, members, require_taxonomy, typical_examples
 from webmine.features.categories.queries.taxonomies import category_names
 from webmine.features.categories.recipe import Recipe

@@ -7,10 +7,7 @@ from sqlalchemy import insert, update
 
 from tests.features.categories.subjects import text
 from tests.searches import add_search
-from webmine.features.categories.classify import classify_pages
-from webmine.features.categories.editing import edits
-from webmine.features.categories.recipe import Recipe
-from webmine.features.categories.topics import cluster_collection
+from webmine.features.categories import Recipe, classify_pages, cluster_collection, edits
 from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.sets import save_set
 from webmine.features.filtering.profiles import save_profile

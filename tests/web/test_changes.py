@@ -11,7 +11,7 @@ from tests.features.categories.subjects import C, add, clustered, filed, url
 from tests.spiders.helpers import wait_until
 from tests.stored import add_pages
 from tests.web.visiting import FROM_OUR_PAGE, client_for, notice, post, texts
-from webmine.features.categories.loading import list_taxonomies, require_taxonomy
+from webmine.features.categories import list_taxonomies, require_taxonomy
 from webmine.features.explore.sets import list_sets
 from webmine.features.filtering.profiles import list_profiles, load_profile
 from webmine.store.database import Collection

@@ -11,9 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 from tests.features.categories.subjects import C, name_of, text
 from tests.stored import add_pages
 from tests.web.visiting import client_for, post, texts
-from webmine.features.categories.editing import edits
-from webmine.features.categories.recipe import Recipe
-from webmine.features.categories.topics import cluster_collection
+from webmine.features.categories import Recipe, cluster_collection, edits
 from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.sets import list_sets, save_set
 from webmine.pages.document import Document

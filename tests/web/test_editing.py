@@ -9,10 +9,7 @@ from tests.features.categories.subjects import text, url
 from tests.stored import add_pages
 from tests.web.driving import serving
 from tests.web.visiting import client_for
-from webmine.features.categories.editing import edits
-from webmine.features.categories.loading import require_taxonomy
-from webmine.features.categories.recipe import Recipe
-from webmine.features.categories.topics import cluster_collection
+from webmine.features.categories import Recipe, cluster_collection, edits, require_taxonomy
 from webmine.features.filtering.profiles import load_profile, save_profile
 from webmine.pages.document import Document
 from webmine.pages.filter.profile import Profile

@@ -10,8 +10,7 @@ from selenium.webdriver import Keys
 from tests.features.categories.subjects import text
 from tests.web.driving import serving
 from tests.web.visiting import client_for, texts
-from webmine.features.categories.recipe import Recipe
-from webmine.features.categories.topics import cluster_collection
+from webmine.features.categories import Recipe, cluster_collection
 from webmine.features.explore.prose import lay_out, matches_in
 from webmine.features.filtering.profiles import delete_profile, list_profiles, load_profile, save_profile
 from webmine.features.report.report import render_report

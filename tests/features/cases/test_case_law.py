@@ -18,7 +18,7 @@ from webmine import api
 from webmine.cli.main import app
 from webmine.features.cases import linking
 from webmine.features.cases.law import case_law
-from webmine.features.categories.attributes import attribute_values
+from webmine.features.categories import attribute_values
 from webmine.features.report.report import render_report
 from webmine.pages.document import Document
 from webmine.pages.judgments.judgment import read_judgment

@@ -6,8 +6,8 @@ import pytest
 
 from tests.features.categories.subjects import C, add, clustered, filed, name_of, text, url
 from tests.stored import add_pages
-from webmine.features.categories import arrivals, topics, units
-from webmine.features.categories.editing import edits, revising
+from webmine.features.categories import arrivals, edits, topics, units
+from webmine.features.categories.editing import revising
 from webmine.features.categories.loading import count_unfiled, members, require_taxonomy
 from webmine.features.categories.recipe import Recipe
 from webmine.features.categories.topics import analyse_topics, cluster_collection

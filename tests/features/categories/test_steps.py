@@ -7,9 +7,9 @@ import pytest
 from tests.features.categories.subjects import C, add, clustered, filed, recluster, text, url
 from tests.stored import add_pages
 from webmine.errors import InputError
+from webmine.features.categories import edits
 from webmine.features.categories.categories import Seen, Stale
 from webmine.features.categories.classify import classify_pages
-from webmine.features.categories.editing import edits
 from webmine.features.categories.loading import members, require_taxonomy
 from webmine.features.categories.moving import PagePassage
 from webmine.features.categories.queries.taxonomy_changes import load_filings

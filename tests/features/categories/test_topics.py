@@ -13,8 +13,7 @@ from tests.features.categories.subjects import (
 )
 from tests.stored import add_pages
 from webmine.errors import InputError
-from webmine.features.categories import units
-from webmine.features.categories.editing import edits
+from webmine.features.categories import edits, units
 from webmine.features.categories.loading import (
     cache_path,
     count_unfiled,

@@ -7,8 +7,7 @@ import pytest
 
 from tests.stored import add_pages
 from webmine.errors import InputError
-from webmine.features.categories.recipe import Recipe
-from webmine.features.categories.topics import cluster_collection
+from webmine.features.categories import Recipe, cluster_collection
 from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.finding import find
 from webmine.pages.document import Document

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from webmine.features.categories.cli.topics import TaxonomyOption
     from webmine.features.categories.clusters.kmeans import centroids, kmeans, membership
     from webmine.features.categories.editing.draft import open_draft
-    from webmine.features.categories.editing.edits import (
+    from webmine.features.categories.edits import (
         create_category,
         delete_category,
         merge_categories,
@@ -35,10 +35,12 @@ if TYPE_CHECKING:
         Taxonomy,
         count_unfiled,
         least_sure,
+        list_taxonomies,
         load_categories,
         load_taxonomy,
         map_points,
         require_head,
+        require_taxonomy,
         scope_of,
         typical_examples,
     )

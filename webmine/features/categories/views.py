@@ -7,9 +7,8 @@ from flask import Blueprint, current_app, flash, redirect, render_template, requ
 from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
-from webmine.features.categories import seen
+from webmine.features.categories import edits, seen
 from webmine.features.categories.categories import Seen, Stale
-from webmine.features.categories.editing import edits
 from webmine.features.categories.loading import list_taxonomies, members, require_taxonomy, set_aside_members
 from webmine.features.categories.queries.taxonomies import MAIN_TAXONOMY
 from webmine.features.categories.recipe import PARTITIONS, Recipe

@@ -15,9 +15,10 @@ from tests.features.categories.subjects import (
 )
 from tests.stored import add_pages
 from webmine.errors import InputError
+from webmine.features.categories import edits
 from webmine.features.categories.categories import Category, mistyped
 from webmine.features.categories.classify import classify_pages
-from webmine.features.categories.editing import edits, reshaping
+from webmine.features.categories.editing import reshaping
 from webmine.features.categories.loading import count_unfiled, require_taxonomy
 from webmine.features.categories.queries import steps
 from webmine.store.database import Collection

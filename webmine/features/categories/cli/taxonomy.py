@@ -50,7 +50,7 @@ def rename(
     old: CategoryArgument, new: str, collection: CollectionOption = None, taxonomy: TaxonomyOption = None
 ) -> None:
     """Give a category your own name."""
-    from webmine.features.categories.editing.edits import rename_category
+    from webmine.features.categories.edits import rename_category
 
     with open_collection(collection) as opened:
         _say(rename_category(opened, old, new, taxonomy=taxonomy))
@@ -68,7 +68,7 @@ def move(
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Put pages in a category, where they stay."""
-    from webmine.features.categories.editing.edits import move_pages, move_passages
+    from webmine.features.categories.edits import move_pages, move_passages
     from webmine.features.categories.moving import PagePassage
 
     if passage and len(urls) > 1:
@@ -89,7 +89,7 @@ def merge(
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Make one category of several."""
-    from webmine.features.categories.editing.edits import merge_categories
+    from webmine.features.categories.edits import merge_categories
 
     with open_collection(collection) as opened:
         _say(merge_categories(opened, categories, new_name, taxonomy=taxonomy))
@@ -103,7 +103,7 @@ def split(
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Cluster the pages of one category into several."""
-    from webmine.features.categories.editing.edits import split_category
+    from webmine.features.categories.edits import split_category
 
     with open_collection(collection) as opened:
         _say(split_category(opened, category, parts, taxonomy=taxonomy))
@@ -114,7 +114,7 @@ def delete(
     category: CategoryArgument, collection: CollectionOption = None, taxonomy: TaxonomyOption = None
 ) -> None:
     """Remove a category. Its pages stay in the collection."""
-    from webmine.features.categories.editing.edits import delete_category
+    from webmine.features.categories.edits import delete_category
 
     with open_collection(collection) as opened:
         _say(delete_category(opened, category, taxonomy=taxonomy))
@@ -128,7 +128,7 @@ def create(
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Add a category, empty or from a full-text query."""
-    from webmine.features.categories.editing.edits import create_category
+    from webmine.features.categories.edits import create_category
 
     with open_collection(collection) as opened:
         _say(create_category(opened, new_name, query, taxonomy=taxonomy))
@@ -137,7 +137,7 @@ def create(
 @app.command()
 def undo(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -> None:
     """Take back the latest edit or clustering. Repeat it to go further back."""
-    from webmine.features.categories.editing import edits
+    from webmine.features.categories import edits
 
     with open_collection(collection) as opened:
         _say(edits.undo(opened, taxonomy=taxonomy))
@@ -146,7 +146,7 @@ def undo(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -
 @app.command()
 def redo(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -> None:
     """Make again what was undone last."""
-    from webmine.features.categories.editing import edits
+    from webmine.features.categories import edits
 
     with open_collection(collection) as opened:
         _say(edits.redo(opened, taxonomy=taxonomy))
@@ -170,7 +170,7 @@ def list_all(collection: CollectionOption = None) -> None:
 @app.command()
 def drop(taxonomy: str, collection: CollectionOption = None) -> None:
     """Remove a whole taxonomy with its edits. This cannot be undone."""
-    from webmine.features.categories.editing.edits import drop_taxonomy
+    from webmine.features.categories.edits import drop_taxonomy
 
     with open_collection(collection) as opened:
         _say(drop_taxonomy(opened, taxonomy))
