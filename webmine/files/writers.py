@@ -31,8 +31,18 @@ class Table:
     name: str
     columns: dict[str, type]  # str, int, float, bool, date, datetime or dict
     rows: Callable[[], Rows]
-    # Read first, to give each of `fields` a column of its own in the formats without objects.
-    fields: Callable[[], Iterable[dict[str, Any]]] = tuple
+    # Rows that are read first, to give each of their `fields` a column in the formats without objects.
+    fields: Callable[[], Rows] = tuple
+
+
+def columns(names: str, types: dict[type, str] | None = None) -> dict[str, type]:
+    """Columns in order. They hold text, unless they are named under another type.
+
+    >>> columns("url rank", {int: "rank"}) == {"url": str, "rank": int}
+    True
+    """
+    typed = {name: kind for kind, some in (types or {}).items() for name in some.split()}
+    return {name: typed.get(name, str) for name in names.split()}
 
 
 class Written(NamedTuple):
@@ -76,10 +86,10 @@ def _write_jsonl(table: Table, rows: Rows, path: Path) -> list[str]:
 
 
 def _write_csv(table: Table, rows: Rows, path: Path, encoding: str = "utf-8") -> list[str]:
-    columns, cells = _flattened(table, rows)
+    headings, cells = _flattened(table, rows)
     with path.open("w", encoding=encoding, newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(map(_csv_cell, columns))
+        writer.writerow(map(_csv_cell, headings))
         writer.writerows(map(_csv_cell, row) for row in cells)
     return []
 
@@ -102,8 +112,8 @@ def _write_parquet(table: Table, rows: Rows, path: Path) -> list[str]:
 
     types = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), date: pa.date32()}
     types[datetime] = pa.timestamp("ms", "UTC")
-    columns, cells = _flattened(table, rows)
-    schema = pa.schema([(name, types.get(kind, pa.string())) for name, kind in columns.items()])
+    headings, cells = _flattened(table, rows)
+    schema = pa.schema([(name, types.get(kind, pa.string())) for name, kind in headings.items()])
     with ParquetWriter(path, schema, compression="zstd") as writer:
         while batch := list(islice(cells, _PARQUET_ROWS)):
             writer.write_table(pa.table([list(column) for column in zip(*batch, strict=True)], schema=schema))
@@ -112,7 +122,7 @@ def _write_parquet(table: Table, rows: Rows, path: Path) -> list[str]:
 
 def _flattened(table: Table, rows: Rows) -> tuple[dict[str, type], Iterator[list[Any]]]:
     """Objects become JSON text, and the commonest fields get columns as well."""
-    counts = Counter(name for fields in table.fields() for name in fields)
+    counts = Counter(name for row in table.fields() for name in row["fields"])
     commonest = dict(counts.most_common(MAX_FIELD_COLUMNS))
     names = [name for name in counts if name in commonest]
     headings = {f"fields.{name}" if name in table.columns else name: name for name in names}

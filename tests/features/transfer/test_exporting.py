@@ -16,7 +16,7 @@ from webmine.errors import InputError
 from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.sets import save_set
 from webmine.features.reading_lists.tiering import assign_tiers
-from webmine.features.transfer.exporting import TABLES, choose_for_export, export_table
+from webmine.features.transfer.exporting import choose_for_export, export_table, table_names
 from webmine.files import workbook
 from webmine.files.writers import FORMATS, Table, write_table
 from webmine.pages.document import Document, Record
@@ -72,8 +72,8 @@ def test_every_table_in_every_format(any_store):
     assign_tiers(Collection(any_store, "search"))
     add_crawl(any_store)
     for suffix in FORMATS:
-        sizes = {table: len(exported(any_store, table, suffix)) for table in TABLES}
-        assert [sizes[table] for table in TABLES[:7]] == [2, 2, 2, 1, 2, 2, 0]
+        sizes = {table: len(exported(any_store, table, suffix)) for table in table_names()}
+        assert list(sizes.values())[:7] == [2, 2, 2, 1, 2, 2, 0]
     read_page, gone = exported(any_store, "results")
     assert (read_page["keyword"], read_page["tier"], read_page["word_count"]) == ("memory", "high", 101)
     assert (gone["rank"], gone["outcome"], gone["tier"]) == (2, "HTTP 404", None)
@@ -182,12 +182,12 @@ WITH_LITTLE_ROOM = """
 import resource, sys
 from webmine.errors import InputError
 from webmine.features.transfer.exporting import export_table
-from webmine.store.database import Store
+from webmine.store.database import Collection, Store
 resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
 for path in sys.argv[1:]:
     try:
         with Store() as store:
-            export_table(store, "notes", "pages", path)
+            export_table(Collection(store, "notes"), "pages", path)
     except InputError as error:
         print(error)
 """

@@ -6,13 +6,13 @@ import pandas as pd
 from tests.stored import add_pages
 from tests.web.hostile import COLLECTION, fill
 from webmine import api
-from webmine.features.transfer.exporting import TABLES
+from webmine.features.transfer.exporting import table_names
 from webmine.pages.document import Document
 
 
 def test_every_table_has_the_rows_and_columns_of_its_export(store, tmp_path):
     fill(store)
-    for table in TABLES:
+    for table in table_names():
         frame = api.read_table(store, COLLECTION, table)
         assert len(frame) == api.export_table(store, COLLECTION, table, tmp_path / "t.jsonl").rows
         for line in (tmp_path / "t.jsonl").read_text().split("\n")[:-1]:

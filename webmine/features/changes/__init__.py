@@ -7,7 +7,6 @@ from webmine.registry import import_on_use
 if TYPE_CHECKING:
     from webmine.features.changes.comparing import Comparison
     from webmine.features.changes.digest_files import write_digest
-    from webmine.features.changes.exports import change_rows, changes_query, version_rows, versions_query
     from webmine.features.changes.history import HEADINGS, Digest, Entry, load_digests
     from webmine.features.changes.kinds import Kind
     from webmine.features.changes.noting import note_changes

@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row
 
-from webmine.pages.document import Record
+from webmine.files.writers import Rows, Table, columns
+from webmine.pages.document import Record, as_dict
 from webmine.toolkit.templating import is_web_address
 
+COLUMNS = columns("url region position text fields", {int: "region position", dict: "fields"})
 SHOWN_RECORDS = 500  # in one table
 _TEXT = "text"  # the column of records that have no fields
 _LINK = "link"
@@ -100,6 +102,18 @@ def record_tables(by_page: Iterable[tuple[Row[Any], list[Record]]]) -> list[Reco
             names = tuple(dict.fromkeys(name for record in region for name in record.fields))
             tables[names] += [(page, record) for record in region]
     return [RecordTable(names, rows) for names, rows in tables.items()]
+
+
+def record_rows(by_url: Iterable[tuple[str, list[Record]]]) -> Rows:
+    for url, records in by_url:
+        for position, record in enumerate(records, 1):
+            yield {"url": url, "position": position, **as_dict(record)}
+
+
+def records_to_write(by_url: list[tuple[str, list[Record]]]) -> Table:
+    """The exported table, for records that are at hand."""
+    rows = list(record_rows(by_url))
+    return Table("records", COLUMNS, lambda: rows, lambda: rows)
 
 
 def _shape(values: list[str]) -> str:

@@ -13,8 +13,8 @@ from webmine.features.housekeeping import file_stem
 from webmine.features.reading_lists import FORMATS as HANDOUT_FORMATS
 from webmine.features.reading_lists import gather_handout
 from webmine.features.report import render_report
-from webmine.features.tables import record_tables
-from webmine.features.transfer.exporting import TABLES, export_table, filled_tables, records_table
+from webmine.features.tables import record_tables, records_to_write
+from webmine.features.transfer.exporting import export_table, offered_tables, table_names
 from webmine.features.transfer.originals import SUFFIXES, list_scans, readable_name
 from webmine.files.writers import FORMATS, Written, write_table
 from webmine.pages.reading import kind_of
@@ -34,8 +34,7 @@ def choices() -> str:
         gone_pages = count_gone(connection, collection().name)
     return render_template(
         "transfer/downloads.html",
-        tables=TABLES,
-        filled=filled_tables(collection(), request.args.get("set") or None, _with_gone()),
+        tables=offered_tables(collection(), request.args.get("set") or None, _with_gone()),
         gone_pages=gone_pages,
         formats=FORMATS,
         sets=sets,
@@ -57,7 +56,7 @@ def scan() -> Response:
 @views.get("/downloads/<table>.<extension>")
 def export(table: str, extension: str) -> Response:
     name, page_set = collection().name, request.args.get("set") or None
-    if table not in TABLES or f".{extension}" not in FORMATS:
+    if table not in table_names() or f".{extension}" not in FORMATS:
         abort(404, "There is no such table or format.")
     bom = extension == "csv" and request.args.get("bom") == "1"
     return _send_table(
@@ -75,7 +74,7 @@ def page_records(extension: str) -> Response:
     tables = record_tables([(row, forms_of(row).records)])
     if not 1 <= number <= len(tables):
         abort(404, "This page has no such table.")
-    table = records_table(lambda: [(row.url, [record for _, record in tables[number - 1].rows])])
+    table = records_to_write([(row.url, [record for _, record in tables[number - 1].rows])])
     return _send_table(
         f"{readable_name(row.title, row.url)}{f' {number}' if len(tables) > 1 else ''}.{extension}",
         lambda path: write_table(table, path, bom=extension == "csv"),

@@ -135,8 +135,8 @@ def _region_table(records: list[Record]) -> Table:
 
 
 def _write_records(listings: list[tuple[str, list[Record]]], path: Path) -> None:
-    from webmine.features.transfer.exporting import records_table
+    from webmine.features.tables import records_to_write
     from webmine.files.writers import write_table
 
-    written = write_table(records_table(lambda: listings), path)
+    written = write_table(records_to_write(listings), path)
     typer.echo(" ".join([f"Wrote {counted(written.rows, 'record')} to {path}.", *written.notes]), err=True)

@@ -1,9 +1,10 @@
 """webmine export, originals and import"""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, cast
 
 import typer
+from typer.core import TyperArgument, TyperCommand
 
 from webmine.errors import InputError
 from webmine.text.messages.terminal import printable
@@ -15,14 +16,20 @@ _MESSAGES_SHOWN = 30
 commands = typer.Typer()
 
 
-@commands.command()
+class _ListsTables(TyperCommand):
+    """Only when its help is shown, since finding the tables loads every feature."""
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        from webmine.features.transfer.exporting import table_names
+
+        *others, last = table_names()
+        cast(TyperArgument, self.params[0]).help = f"{', '.join(others)} or {last}."
+        super().format_help(ctx, formatter)
+
+
+@commands.command(cls=_ListsTables)
 def export(
-    table: Annotated[
-        str,
-        typer.Argument(
-            help="results, pages, records, runs, fetches, passages, citations, changes or versions."
-        ),
-    ],
+    table: str,
     output: Annotated[Path, typer.Option("--output", "-o", help="A .csv, .xlsx, .jsonl or .parquet file.")],
     collection: CollectionOption = None,
     page_set: Annotated[str | None, typer.Option("--set", help="Only rows about this set's pages.")] = None,

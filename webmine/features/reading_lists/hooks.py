@@ -1,0 +1,44 @@
+"""What the feature adds to the rest."""
+
+from datetime import date, datetime
+from typing import Any
+
+from webmine.files.writers import Rows, columns
+from webmine.pages.document import as_dict
+from webmine.toolkit.exports import Export, exported_table
+
+_RESULTS = columns(
+    "keyword rank url title published outcome keyword_count word_count density subjectivity score tier "
+    "reason stuffed detail previous_rank previous_tier move engine searched_at "
+    "unit passage passage_url minutes passage_heading is_chosen advice",
+    {
+        int: "rank keyword_count word_count previous_rank minutes",
+        float: "density subjectivity score",
+        bool: "stuffed is_chosen",
+        date: "published",
+        datetime: "searched_at",
+    },
+)
+
+
+@exported_table(10, _RESULTS)
+def results(export: Export) -> Rows:
+    """Each keyword’s results, with rank, measures, tier and reason."""
+    from webmine.features.reading_lists.results import NOT_SEARCHED, Unsearched, whole_syllabus
+
+    rows: list[dict[str, Any]] = []
+    for found in whole_syllabus(export.connection, export.collection.name):
+        topic = dict.fromkeys(_RESULTS) | {"keyword": found.keyword, "unit": found.unit or None}
+        if isinstance(found, Unsearched):
+            rows.append(topic | {"outcome": "not searched", "advice": NOT_SEARCHED})
+        else:
+            topic |= {
+                "engine": found.engine,
+                "searched_at": found.searched_at,
+                "advice": found.advice or None,
+            }
+            rows += [topic | as_dict(one) for one in found.in_reading_order] or [
+                topic | {"outcome": "no results"}
+            ]
+    wanted = None if export.members is None else set(export.connection.scalars(export.members))
+    return [row for row in rows if wanted is None or row.get("page_id") in wanted]

@@ -1,0 +1,36 @@
+"""The tables of pages and passages."""
+
+from datetime import date, datetime
+
+from webmine.features.cases import link_judgments
+from webmine.features.transfer import queries
+from webmine.files.writers import Rows, columns
+from webmine.store.pages import load_source
+from webmine.toolkit.exports import Export, exported_table
+
+_PAGES = columns(
+    "url title published text word_count label cluster category confidence duplicate_of fields language "
+    "gone_at",
+    {date: "published", int: "word_count cluster", float: "confidence", dict: "fields", datetime: "gone_at"},
+)
+
+
+def _page_fields(export: Export) -> Rows:
+    link_judgments(export.collection)  # it merges the judges, and a crawl that was killed has not done it
+    return queries.page_fields(export)
+
+
+@exported_table(20, _PAGES, fields=_page_fields)
+def pages(export: Export) -> Rows:
+    """Title, date, text, category and fields of every page."""
+    link_judgments(export.collection)
+    return queries.filed_pages(export, list(_PAGES))
+
+
+@exported_table(60, columns("url position heading anchor text markdown title passage_url", {int: "position"}))
+def passages(export: Export) -> Rows:
+    """Each page in runs of 100 to 200 words, with their headings and Markdown."""
+    from webmine.features.transfer.passages import passage_rows
+
+    for page in queries.outlined_pages(export):
+        yield from passage_rows(page, load_source(export.connection, export.collection.name, page["url"]))
