@@ -94,6 +94,36 @@ def chromium():
         pytest.skip("needs Chromium and its driver: apt-get install chromium chromium-driver")
 
 
+@pytest.fixture(scope="session")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="session")
+def browser(chromium, downloads):
+    from tests.web.driving import browsing
+
+    with browsing(chromium, downloads) as user:
+        yield user
+
+
+@pytest.fixture
+def user(browser):
+    """A person in front of the Chromium that all tests share."""
+    browser.complaints()  # forget those of the test before
+    return browser
+
+
+@pytest.fixture(scope="session")
+def hostile_store(tmp_path_factory):
+    """To be read only."""
+    from tests.web import hostile
+
+    with Store(folder := tmp_path_factory.mktemp("hostile"), f"sqlite:///{folder}/webmine.db") as store:
+        hostile.fill(store)
+        yield store
+
+
 @pytest.fixture
 def store(tmp_path):
     """The SQLite store that the `webmine` fixture's commands use too."""

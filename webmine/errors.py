@@ -1,8 +1,45 @@
-"""Errors that a user can act on. Commands print their message as one line."""
+"""Errors and notes that a user can act on: a cause, and a hint that each shell gives in its own words."""
+
+from typing import NamedTuple, Self
+
+
+class Hint(NamedTuple):
+    """What to try."""
+
+    terminal: str  # names flags, commands and settings
+    app: str = ""  # names fields and links; empty if nothing can be done there
+
+    @classmethod
+    def for_the_host(cls, terminal: str) -> Self:
+        """Advice on a setting or a program, which nobody can follow in a browser."""
+        return cls(terminal, "Only whoever runs this workbench can change that.")
+
+
+class Message(str):
+    """A cause and its hint. As a text, it is what a terminal shows.
+
+    A hint that is plain text suits both shells. Without a hint, a cause that is a Message keeps its own.
+    """
+
+    cause: str
+    hint: Hint
+
+    def __new__(cls, cause: str, hint: Hint | str = "") -> Self:
+        if isinstance(cause, Message) and not hint:
+            cause, hint = cause.cause, cause.hint
+        hint = hint if isinstance(hint, Hint) else Hint(hint, hint)
+        message = super().__new__(cls, " ".join(filter(None, [cause, hint.terminal])))
+        message.cause, message.hint = cause, hint
+        return message
 
 
 class WebmineError(Exception):
-    """The job could not be done. The message names the cause and what to try."""
+    """The job could not be done."""
+
+    def __init__(self, cause: str, hint: Hint | str = "") -> None:
+        self.message = Message(cause, hint)
+        self.cause, self.hint = self.message.cause, self.message.hint
+        super().__init__(self.message)
 
 
 class InputError(WebmineError):
@@ -15,3 +52,10 @@ class StoreError(WebmineError):
 
 class SearchError(WebmineError):
     """A search engine refused, or answered with something other than results."""
+
+
+def in_app(said: object) -> str:
+    """An error, a message or any text, as the workbench shows it."""
+    if isinstance(said, WebmineError | Message):
+        return " ".join(filter(None, [said.cause, said.hint.app]))
+    return str(said)

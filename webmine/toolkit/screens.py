@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from flask import abort, current_app, flash, g, redirect, request, url_for
 from werkzeug import Response
 
-from webmine.errors import InputError
+from webmine.errors import InputError, in_app
 from webmine.features.cases import has_citations
 from webmine.features.categories import Taxonomy, load_taxonomy, taxonomy_rows
 from webmine.features.explore import crawled_collections
@@ -111,7 +111,7 @@ def whole_number(name: str, what: str) -> int:
 
 def done(message: str, endpoint: str = "", *, url: str = "", **values: Any) -> Response:
     """The answer to a change: on to a page, named by endpoint or `url`, that says what happened."""
-    flash(message)
+    flash(in_app(message))
     return redirect(url or url_for(endpoint, **values), 303)
 
 

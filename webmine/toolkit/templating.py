@@ -57,6 +57,7 @@ def add_filters(environment: Environment) -> Environment:
         counted=counted,
         day=day,
         for_browser=for_browser,
+        in_app=for_browser,
         moment=moment,
         news_heading=HEADINGS.get,
         number="{:,}".format,

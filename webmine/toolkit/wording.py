@@ -5,6 +5,8 @@ This is done where a message is shown, since the store also holds those of runs 
 
 import re
 
+from webmine.errors import in_app
+
 _IN_THE_APP = {
     r"(?<!\S)(?!https?:)\S*[/\\]uploads[/\\][0-9a-f]{16}[/\\]": "",  # an upload is known by its name
     r"Run `webmine cluster`(?: first)?\.": "Sort the pages under Categories first.",
@@ -38,7 +40,7 @@ def for_browser(message: object) -> str:
     >>> for_browser("There is no category '--x'. `webmine taxonomy show` lists the names.")
     "There is no category '--x'."
     """
-    text = str(message)
+    text = in_app(message)
     for terminal, app in _IN_THE_APP.items():
         text = re.sub(terminal, app, text)
     masked = _QUOTED.sub(lambda quoted: "·" * len(quoted[0]), text)  # a user's own words stay as they are

@@ -8,7 +8,7 @@ from flask import Flask, Response, abort, current_app, flash, redirect, render_t
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, InternalServerError
 
-from webmine.errors import InputError, WebmineError
+from webmine.errors import InputError, WebmineError, in_app
 from webmine.features.jobs import MAX_UPLOAD_BYTES, Jobs
 from webmine.registry import parts
 from webmine.store.database import Store
@@ -73,11 +73,11 @@ def _explain(error: WebmineError) -> ResponseReturnValue:
     """A change that was refused leads back to its form, with what was typed."""
     if request.method == "POST" and urlsplit(request.referrer or "").netloc == request.host:
         lost_file = " Then choose your file again." if any(request.files.values()) else ""
-        flash(str(error)[:_LONGEST_MESSAGE] + lost_file, "error")
+        flash(in_app(error)[:_LONGEST_MESSAGE] + lost_file, "error")
         current_app.extensions["refused_forms"].keep()
         return redirect(request.referrer or url_for("runs.home"), 303)
     status = 400 if isinstance(error, InputError) else 503
-    return render_template("web/problem.html", title="That did not work", message=str(error)), status
+    return render_template("web/problem.html", title="That did not work", message=in_app(error)), status
 
 
 def _explain_status(error: HTTPException) -> ResponseReturnValue:
