@@ -8,7 +8,7 @@ from statistics import mean
 
 from benchmarks.datasets import argument_parser, read_rows
 from benchmarks.harvest import EXAMPLES, PAGES, STARTS, TOPICS, is_about
-from webmine.crawling.focus.link_priority import evidence, merge, priority
+from webmine.crawling.focus.frontier import evidence, merge, priority
 from webmine.crawling.focus.links import hits
 from webmine.crawling.focus.relevance import TopicModel, topic_terms
 

@@ -1,36 +1,52 @@
 """From a few examples of a topic to a collection on it, for a fraction of the fetches."""
 
+import asyncio
+import logging
 import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rich.console import RenderableType
-from sqlalchemy import Connection
+from scrapy import Request
+from scrapy.http.request import NO_CALLBACK
+from sqlalchemy import Connection, select
 
 from webmine.crawling.arguments import argument, one_of, share, whole_number
 from webmine.crawling.engine_client import EngineClient, name_engines, name_own_results
+from webmine.crawling.failures import explain
 from webmine.crawling.links.following import FollowingArguments, FollowingSpider
-from webmine.crawling.links.topic_sources import fetch_examples, search_for_examples, stored_high_tier
+from webmine.crawling.session import Postponed
+from webmine.crawling.spider import MiningSpider
 from webmine.crawling.workers.page_links import FoundLink
-from webmine.crawling.workers.page_work import ReadingOptions
+from webmine.crawling.workers.page_work import ReadingOptions, read_fetched
 from webmine.engines import choose_engines
-from webmine.errors import InputError
-from webmine.features.reading_lists import clean_keyword, keyword_key
+from webmine.errors import InputError, SearchError
+from webmine.features.reading_lists import (
+    Candidate,
+    Tier,
+    clean_keyword,
+    consensus_tiers,
+    keyword_key,
+    reading_lists,
+)
 from webmine.files.address_lists import split_addresses
 from webmine.files.examples import LOOSE, Examples, example_text, good_categories, read_examples
 from webmine.items import Visit
-from webmine.outcomes import NotRead, Outcome
+from webmine.outcomes import NotRead, Outcome, http_outcome
 from webmine.store.analyses import load_analysis, save_analysis
 from webmine.store.frontier import crawls, queue
 from webmine.store.frontier.queue import NewTask
+from webmine.store.schema import pages, searches
 from webmine.urls import absolute_url, keys_of
 
 if TYPE_CHECKING:
-    from webmine.crawling.links.focus import Focus
+    from webmine.crawling.focus.frontier import Focus
 
 _COUNTER = "/counter-examples"  # no folder can have this name
 _START_COST = -1
 _REMEMBERED_TERMS = 300
+logger = logging.getLogger(__name__)
+_SEARCHED_RESULTS = 15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,8 +96,8 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         return [starts, topic, given.mode, given.threshold, given.max_detour, *super().identity()]
 
     async def seed(self) -> None:
+        from webmine.crawling.focus.frontier import Focus
         from webmine.crawling.focus.relevance import TopicModel
-        from webmine.crawling.links.focus import Focus
 
         session, collection = self.session, self.arguments.collection
         # Kept, so that a later run neither fetches the examples again nor drifts to another topic.
@@ -140,7 +156,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         return _detour(visit) <= allowed and super().follows_links_of(visit)
 
     def task_for(self, link: FoundLink, visit: Visit, hints: dict[str, Any]) -> NewTask:
-        from webmine.crawling.focus.link_priority import evidence
+        from webmine.crawling.focus.frontier import evidence
 
         assert self._focus is not None
         found = evidence(
@@ -159,7 +175,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         self._focus.queue_links(connection, self.intake.count_visits(connection, visits))
 
     def closing_analysis(self) -> list[RenderableType]:
-        from webmine.crawling.links.focus import link_scores
+        from webmine.crawling.focus.frontier import link_scores
 
         session, crawl = self.session, self.session.crawl
         with session.store.read() as connection:
@@ -200,3 +216,55 @@ def _detour(visit: Visit) -> int:
     if visit.outcome == Outcome.OK or visit.task.depth == 0:
         return 0
     return int(visit.task.hint("detour", 0)) + 1
+
+
+class Example(NamedTuple):
+    url: str
+    text: str
+
+
+async def fetch_examples(spider: MiningSpider[Any], urls: list[str]) -> list[Example]:
+    """Those that can be read, in the order given."""
+    fetched = await asyncio.gather(*(_fetch(spider, url) for url in urls))
+    return [example for example in fetched if example]
+
+
+async def search_for_examples(spider: MiningSpider[Any], client: EngineClient, keyword: str) -> list[Example]:
+
+    engine, hits = await client.search(keyword, _SEARCHED_RESULTS)
+    name_own_results(spider.crawler, [engine], [hit.url for hit in hits])
+    read = await fetch_examples(spider, [url for hit in hits if (url := absolute_url(hit.url))])
+    candidates = [Candidate(rank, *example.text.partition("\n")[::2]) for rank, example in enumerate(read, 1)]
+    verdicts = consensus_tiers(keyword, candidates)
+    for tier in (Tier.HIGH, Tier.AVERAGE):
+        if best := [example for example, verdict in zip(read, verdicts, strict=True) if verdict.tier is tier]:
+            return best
+    raise SearchError(f"{engine} has no readable page about {keyword!r}. Give examples and url instead.")
+
+
+def stored_high_tier(connection: Connection, keyword: str) -> list[Example]:
+    """From the keyword's reading list in the collection that searched it last; empty if there is none."""
+    searched = select(searches.c.collection).filter_by(keyword_key=keyword_key(keyword))
+    collection = connection.scalar(searched.order_by(searches.c.id.desc()).limit(1))
+    lists = reading_lists(connection, collection, keyword) if collection else []
+    high = [result.page_id for one in lists for result in one.results if result.tier == "high"]
+    texts = select(*pages.c["id", "url", "title", "text"]).where(pages.c.id.in_(high))
+    rows = sorted(connection.execute(texts), key=lambda row: high.index(row.id))
+    return [Example(row.url, example_text(row.title, row.text)) for row in rows]
+
+
+async def _fetch(spider: MiningSpider[Any], url: str) -> Example | None:
+    try:
+        response = await spider.crawler.engine.download_async(Request(url, NO_CALLBACK))
+        if response.status >= 300:
+            raise NotRead(http_outcome(response.status))
+        content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
+        reading = await spider.pool.run(read_fetched, response.body, url, content_type, ReadingOptions())
+        if reading.problem:
+            raise reading.problem
+    except Postponed:
+        raise
+    except Exception as error:
+        logger.warning("The example %s is left out (%s).", url, explain(error))
+        return None
+    return Example(url, example_text(reading.page.title, reading.page.text))

@@ -14,8 +14,7 @@ from sqlalchemy import Connection
 
 from webmine.crawling.addresses import CALLBACK_FETCHES, FROM_STORE
 from webmine.crawling.archives import indexes, misses
-from webmine.crawling.archives.bounds import IterateArguments
-from webmine.crawling.archives.fetcher import Fetcher
+from webmine.crawling.archives.template import IterateArguments
 from webmine.crawling.session import Postponed
 from webmine.crawling.spider import TASK, MiningSpider, visit_of
 from webmine.errors import InputError, WebmineError
@@ -50,7 +49,7 @@ class IterateSpider(MiningSpider[IterateArguments]):
         self._template, self._bounds = given.template, given.bounds(self.usual_last)
         self._learn_keys(self._template.address(1))
         self._template = replace(self._template, url=self.keys.mask_all(given.url))
-        self._fetcher = Fetcher(self)
+        self._fetcher = indexes.Fetcher(self)
         self._walker = indexes.IndexWalker(self, self._fetcher)
         self._form_in_use = asyncio.Lock()  # a server keeps one search a session
         self._refusals = 0

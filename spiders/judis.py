@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from webmine.crawling.archives.bounds import IterateArguments
-from webmine.crawling.archives.template import url_template
+from webmine.crawling.archives.template import IterateArguments, url_template
 from webmine.crawling.arguments import argument
 from webmine.pages.judgments.india import ARCHIVE
 

@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from webmine.crawling.addresses import FROM_STORE, STAY_ON
 from webmine.crawling.arguments import argument, existing_path
 from webmine.crawling.links import feeds, revisits
-from webmine.crawling.links.feed_entries import ENTRY, GIVEN, PUBLISHED, entry_tasks
+from webmine.crawling.links.feeds import ENTRY, GIVEN, PUBLISHED, entry_tasks
 from webmine.crawling.links.following import FollowingArguments, FollowingSpider
 from webmine.crawling.spider import TASK
 from webmine.crawling.workers.page_links import FoundLink

@@ -7,7 +7,7 @@ from webmine.settings import ADDONS, DOWNLOADER_MIDDLEWARES
 
 
 def test_a_users_components_join_ours_and_none_switches_one_off():
-    given = {"mine.Proxy": 350, "webmine.crawling.browser.middleware.BrowserMiddleware": None}
+    given = {"mine.Proxy": 350, "webmine.crawling.browser.reader.BrowserMiddleware": None}
     settings = Settings()
     settings.setmodule("webmine.settings")
     settings.set("DOWNLOADER_MIDDLEWARES", json.dumps(given), "cmdline")

@@ -6,9 +6,9 @@ from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 from sqlalchemy import select
 
-from webmine.crawling.download.cookie_file import read_cookie_file
 from webmine.crawling.download.cookies import CookieMiddleware
 from webmine.errors import InputError
+from webmine.files.cookie_file import read_cookie_file
 from webmine.spiders.site import SiteSpider
 from webmine.store.schema import runs
 

@@ -3,7 +3,7 @@ from contextlib import suppress
 from scrapy import Request
 from scrapy.exceptions import DownloadTimeoutError
 
-from webmine.crawling.politeness.hanging import HangingHosts
+from webmine.crawling.politeness import HangingHosts
 
 
 def time_out(hanging, number):

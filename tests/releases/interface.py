@@ -77,9 +77,6 @@ def _crawl_facts():
     yield from (f"outcome {outcome}" for outcome in Outcome)
     yield from (f"setting {name}" for name in vars(settings) if name.startswith("WEBMINE_"))
     yield from (f"pipeline {path} at {priority}" for path, priority in settings.ITEM_PIPELINES.items())
-    handlers = settings.DOWNLOAD_HANDLERS.values()
-    paths = [settings.SCHEDULER, *settings.DOWNLOADER_MIDDLEWARES, *settings.EXTENSIONS, *handlers]
-    yield from (f"component {path}" for path in paths if path and path.startswith("webmine."))
 
 
 def interface_facts():

@@ -34,7 +34,8 @@ def test_keywords_that_are_too_long_are_named_and_the_rest_is_searched(webmine, 
     assert done.returncode == 1
     assert "4 of 5 keywords ('long0 long0" in done.stderr
     assert "takes at most" in done.stderr
-    assert [(row["keyword"], row["outcome"]) for row in webmine.export("results")] == [("tea", "ok")]
+    outcomes = {row["keyword"]: row["outcome"] for row in webmine.export("results")}
+    assert outcomes == dict.fromkeys(too_long, "not searched") | {"tea": "ok"}
 
 
 def test_only_failures_in_a_row_are_taken_for_the_engine_being_down(webmine, serve, tmp_path):
@@ -50,5 +51,7 @@ def test_only_failures_in_a_row_are_taken_for_the_engine_being_down(webmine, ser
 
     assert "HTTP 500" in done.stderr
     assert "1 of 11 keywords are searched" in done.stderr
-    assert [row["keyword"] for row in webmine.export("results")] == ["tea"]
+    assert [row["keyword"] for row in webmine.export("results") if row["outcome"] != "not searched"] == [
+        "tea"
+    ]
     assert "unasked" not in [asked.query.get("q") for asked in server.log]

@@ -7,10 +7,10 @@ from email.utils import formatdate
 import pytest
 
 from webmine.crawling.addresses import is_private
-from webmine.crawling.archives.bounds import IterateArguments
+from webmine.crawling.archives.template import IterateArguments
 from webmine.crawling.links.sitemaps import read_sitemap
 from webmine.crawling.links.traps import TrapWatch, has_endless_path
-from webmine.crawling.politeness.turns import retry_after
+from webmine.crawling.politeness import retry_after
 from webmine.crawling.robots import header_directives
 from webmine.errors import InputError
 from webmine.outcomes import NotRead

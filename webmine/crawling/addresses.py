@@ -43,11 +43,14 @@ class AddressGuard:
             raise NotRead(Outcome.BAD_ADDRESS, "only http and https addresses of a sane length are fetched")
         host, endpoint = urlsplit(request.url).hostname or "", endpoint_of(request.url)
         named = request.meta.get(NAMED_HOSTS, self._named_hosts)
-        if not self._allow_private and endpoint not in named and await _leads_to_private_address(host):
+        is_off_site = STAY_ON in request.meta and not request.meta[STAY_ON](request.url)
+        is_other_port = is_off_site and any(urlsplit(f"//{each}").hostname == host for each in named)
+        is_exempt = self._allow_private or endpoint in named or is_other_port
+        if not is_exempt and await _leads_to_private_address(host):
             raise NotRead(
                 Outcome.PRIVATE_ADDRESS, f"{endpoint} is not public; set WEBMINE_ALLOW_PRIVATE=1 to fetch it"
             )
-        if STAY_ON in request.meta and not request.meta[STAY_ON](request.url):
+        if is_off_site:
             raise NotRead(Outcome.OFF_SITE, f"redirects to {request.url}")
         return None
 

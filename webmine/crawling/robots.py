@@ -15,11 +15,11 @@ from scrapy.http.request import NO_CALLBACK
 from webmine.crawling.current import mining_spider
 from webmine.crawling.download.redirects import IGNORE_REFRESH
 from webmine.crawling.failures import explain
+from webmine.crawling.politeness import PRODUCT_TOKEN
 from webmine.crawling.session import Postponed
 from webmine.outcomes import NotRead, Outcome
 from webmine.urls import absolute_url, host_of
 
-PRODUCT_TOKEN = "webmine"
 _PARSED_BYTES = 500 * 1024
 _KEPT_SECONDS = 24 * 3600
 _RETRY_SECONDS = 60

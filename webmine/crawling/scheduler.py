@@ -15,7 +15,7 @@ from scrapy.crawler import Crawler
 from sqlalchemy import Connection
 
 from webmine.crawling.plain.scheduler import PlainScheduler
-from webmine.crawling.politeness.hanging import NOT_ASKED
+from webmine.crawling.politeness import NOT_ASKED
 from webmine.crawling.session import Postponed
 from webmine.crawling.spider import TASK, MiningSpider
 from webmine.store import runs

@@ -21,12 +21,10 @@ from webmine.crawling.attachments import unpacked
 from webmine.crawling.browser.programs import check_rendering
 from webmine.crawling.closing import closing_table, verdict
 from webmine.crawling.current import address_keys, named_hosts
-from webmine.crawling.download.cookie_file import read_cookie_file
 from webmine.crawling.download.cookies import COOKIES_USED
-from webmine.crawling.download.logins import logins_in
+from webmine.crawling.download.secrets import logins_in
 from webmine.crawling.failures import explain
-from webmine.crawling.politeness.identity import user_agent
-from webmine.crawling.politeness.turns import Turns
+from webmine.crawling.politeness import Turns, user_agent
 from webmine.crawling.processing import signals as page_signals
 from webmine.crawling.processing.field_watch import FieldWatch
 from webmine.crawling.processing.recorder import Recorder
@@ -37,6 +35,7 @@ from webmine.crawling.workers.pool import WorkerPool
 from webmine.errors import InputError
 from webmine.features.filtering import find_profile
 from webmine.features.housekeeping import Removed
+from webmine.files.cookie_file import read_cookie_file
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome, http_outcome
 from webmine.pages.error_pages import has_challenge_markup

@@ -1,17 +1,21 @@
 """Search engines, one a file: a query becomes a request, and a reply becomes hits. Nothing here does I/O."""
 
-from webmine.engines.base import Engine, EngineRequest, Hit, Reply, ResultPage
-from webmine.engines.choice import ENGINES, choose_engines
-from webmine.engines.failures import (
+from webmine.engines.base import (
     Blocked,
     BotCheck,
+    Engine,
+    EngineRequest,
+    Hit,
     Inconclusive,
     KeywordRefused,
+    Reply,
+    ResultPage,
     Throttled,
     UnknownLayout,
     Unreachable,
+    collect_hits,
 )
-from webmine.engines.paging import collect_hits
+from webmine.engines.choice import ENGINES, choose_engines
 
 __all__ = [
     "ENGINES",

@@ -1,23 +1,51 @@
-"""What all engines share."""
+"""What all engines share: requests and replies, the ways in which a search fails, and turning pages."""
 
 import json
+import logging
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-from webmine.engines.addresses import complete_address
-from webmine.engines.failures import Blocked, BotCheck, KeywordRefused, Throttled, UnknownLayout
 from webmine.errors import InputError, SearchError
 from webmine.pages.error_pages import has_challenge_markup
 from webmine.text.messages.terminal import printable
-from webmine.urls import host_of
+from webmine.urls import canonical_url, host_of
 
 _MAX_QUOTED = 200
 _ABOUT_THE_QUERY = (400, 413, 414, 422, 431)
+logger = logging.getLogger(__name__)
+
+
+class Blocked(SearchError):
+    """The engine refused the key or the client, or asked for a CAPTCHA."""
+
+
+class BotCheck(Blocked):
+    """The engine wants a person. To ask on would be to press it."""
+
+
+class KeywordRefused(SearchError):
+    """The engine does not take this keyword, as it is too long or has signs that mean something there."""
+
+
+class Unreachable(SearchError):
+    """No reply came."""
+
+
+class Inconclusive(Blocked):
+    """There are no results for one keyword, but a part of the engine was down. Others may well work."""
+
+
+class Throttled(SearchError):
+    """The engine wants fewer requests, or a quota is used up."""
+
+
+class UnknownLayout(SearchError):
+    """The reply is neither results nor a statement that there are none."""
 
 
 class Hit(NamedTuple):
@@ -202,3 +230,59 @@ def one_line(text: str | None) -> str:
 
 def without_markup(html: str | None) -> str:
     return one_line(LexborHTMLParser(one_line(html)).text())
+
+
+def complete_address(typed: str) -> str:
+    """Add the scheme if it was left out: http for localhost or an explicit port, else https."""
+    address = typed.strip()
+    try:
+        if "://" not in address.partition("?")[0]:
+            bare = urlsplit(f"//{address}")
+            is_plain = bare.port not in (None, 443) or bare.hostname in ("localhost", "127.0.0.1")
+            address = f"{'http' if is_plain else 'https'}://{address}"
+        parts = urlsplit(address)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid or " " in host_of(address):
+        # The address is not repeated: it may hold a password.
+        raise InputError("engine_url must be an http or https address, such as http://localhost:8888.")
+    return address
+
+
+def with_parameters(address: str, **parameters: str | int) -> str:
+    """Set these query parameters, and keep the others that the user gave."""
+    parts = urlsplit(address)
+    kept = [pair for pair in parse_qsl(parts.query, keep_blank_values=True) if pair[0] not in parameters]
+    return parts._replace(query=urlencode([*kept, *parameters.items()]), fragment="").geturl()
+
+
+async def collect_hits(
+    engine: Engine,
+    query: str,
+    wanted: int,
+    fetch: Callable[[EngineRequest], Awaitable[Reply]],
+    warn: Callable[[str], None] = logger.warning,
+) -> list[Hit]:
+    """Up to `wanted` distinct hits, best first.
+
+    A SearchError on the first page is raised. On a later one it goes to `warn`, and the hits so far are kept.
+    """
+    hits: dict[str, Hit] = {}
+    first = engine.first_request(query, wanted)
+    request: EngineRequest | None = first
+    while request and len(hits) < wanted:
+        known = len(hits)
+        try:
+            page = engine.parse(request, await fetch(request))
+        except SearchError as error:
+            if not hits:
+                raise
+            warn(f"Only {known} of {wanted} results for {query!r}: {error}")
+            break
+        for hit in page.hits:
+            # A malformed address keeps its rank, and gets its outcome from the crawl.
+            hits.setdefault(canonical_url(hit.url) or hit.url, hit)
+        # A description document has no hits, and leads to the first page.
+        request = page.next_request if len(hits) > known or request is first else None
+    return list(hits.values())[:wanted]

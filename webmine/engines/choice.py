@@ -3,15 +3,10 @@
 from collections.abc import Callable
 from importlib.metadata import entry_points
 
+from webmine.engines.apis import Brave, Mwmbl, Searxng, Serper, Wikipedia
 from webmine.engines.base import Engine
-from webmine.engines.brave import Brave
-from webmine.engines.duckduckgo import DuckDuckGo
-from webmine.engines.google import Google
-from webmine.engines.mwmbl import Mwmbl
 from webmine.engines.opensearch import OpenSearch, is_opensearch_address
-from webmine.engines.searxng import Searxng
-from webmine.engines.serper import Serper
-from webmine.engines.wikipedia import Wikipedia
+from webmine.engines.result_pages import DuckDuckGo, Google
 from webmine.errors import InputError
 
 Setting = Callable[[str], str | None]

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from webmine.crawling.archives.bounds import IterateArguments
+from webmine.crawling.archives.template import IterateArguments
 from webmine.errors import InputError
 
 DAYS = {"url": "http://a.test/{date:%d-%m-%Y}", "first": "2020-01-31"}

@@ -52,7 +52,8 @@ def test_results_are_read_until_a_captcha_ends_the_search(chromium, serve, webmi
     found = [row for row in rows if row["keyword"] == "fetch"]
     assert sorted(row["rank"] for row in found) == list(range(1, 11))
     assert all(row["url"].startswith(web.url) and row["outcome"] == "ok" for row in found)
-    assert {row["keyword"] for row in rows if not row["url"]} == {"zqxj"}
+    without_results = {row["keyword"]: row["outcome"] == "not searched" for row in rows if not row["url"]}
+    assert without_results == {"zqxj": False, "weather": True, "never asked": True}
     assert done.returncode != 0
     assert "CAPTCHA" in done.stderr
     assert [asked.query["q"] for asked in google.log if asked.path == "/search"] == list(answers)

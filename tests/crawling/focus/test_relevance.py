@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from webmine.crawling.focus.link_priority import evidence, merge, priority
+from webmine.crawling.focus.frontier import evidence, merge, priority
 from webmine.crawling.focus.relevance import REMEMBERED_PAGES, TopicModel, topic_terms
 from webmine.errors import InputError
 

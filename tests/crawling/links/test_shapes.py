@@ -4,8 +4,8 @@ import random
 import pytest
 
 from tests.spiders.helpers import prose
-from webmine.crawling.links.novelty import FRESH, Novelty
 from webmine.crawling.links.shapes import ROOT, HostShapes, shape_name
+from webmine.crawling.links.traps import FRESH, Novelty
 
 
 @pytest.mark.parametrize(

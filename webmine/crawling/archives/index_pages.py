@@ -1,7 +1,7 @@
 """Find the documents that an index page lists, and the way to its next page. Nothing here fetches."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from html import escape
 from typing import Any, NamedTuple
@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 import parsel
 
 from webmine.crawling.archives.forms import HtmlPage, Post, press
-from webmine.crawling.archives.pagers import has_scripted_next, next_controls, says_next
 from webmine.crawling.workers.page_links import FoundLink
 from webmine.pages.markup.selection import Selector
 from webmine.pages.sources import failures_as_not_read
@@ -18,6 +17,18 @@ from webmine.urls import canonical_url, is_same_site
 
 _CLICKABLE = ("a", "area", "link", "input", "button")
 _PAGE_NUMBER = re.compile(r"(?:[-_/]*(?:page|index|p)?[-_/]*\d*(?:\.\w+)?/?)$")
+_CONTROLS = "//a[@href] | //button | //input[re:test(@type, '^submit$', 'i')]"
+_SAYS_NEXT = re.compile(
+    r"\W*(?:(?:go to )?(?:the )?next(?: (?:page|results|\d+)\b.*)?|older(?: \w+)?|(?:load|show) more"
+    r"|more results|weiter|nächste(?: seite)?|(?:page )?suivante?|(?:página )?siguiente"
+    r"|próxim[ao](?: página)?|seguinte|successiv[ao]|avanti|volgende|nästa|następna|далее|следующая"
+    r"|अगला|التالي|下一页|下一頁|次へ|다음)\W*",
+    re.I,
+)
+_NAMED_NEXT = re.compile(r"(?<![a-z])next|Next(?![a-z])")
+_CALL = re.compile(r"\b(?!void\b)\w+\(")
+_ARROWS = (">", "›", "→", "▶", "❯", "»", ">>")  # where there are two, the double one leads to the last page
+_WORDS_IN_A_PAGER = 6
 
 
 class IndexPage(NamedTuple):
@@ -90,3 +101,61 @@ def _shape(url: str) -> str:
 def _list_of(url: str) -> str:
     """The path without a page's number, which is equal for the pages of one list."""
     return _PAGE_NUMBER.sub("", urlsplit(url).path[-200:], count=1)
+
+
+def next_controls(tree: Any, page_number: int, stays: Callable[[Any], bool]) -> Iterator[Any]:
+    """Yield the elements of a parsel page that may lead to the next page, the surest first."""
+    yield from tree.css("a[rel~=next], link[rel~=next]")
+    yield from tree.css(f"""a[href*="'Page$Next'"], a[href*="'Page${page_number + 1}'"]""")  # ASP.NET's grids
+    controls = [(control, _labels(control)) for control in tree.xpath(_CONTROLS)]
+    yield from (control for control, labels in controls if any(map(_SAYS_NEXT.fullmatch, labels)))
+    # The signs below are weaker, so they count only for a link that stays with this list.
+    controls = [(control, labels) for control, labels in controls if stays(control)]
+    for control, labels in controls:
+        names = control.xpath("@class | @id | parent::li/@class | parent::span/@class").getall()
+        if len(labels[0].split()) <= 2 and any(map(_NAMED_NEXT.search, names)):
+            yield control
+    for control, labels in controls:
+        if labels[0] == str(page_number + 1) and _is_in_pager(control, page_number):
+            yield control
+    numbered = re.compile(
+        rf"(?:[?&](?:\w*page(?:d|no|_?num(?:ber)?)?|pg)=|/page/){page_number + 1}(?:[&/#]|$)", re.I
+    )
+    yield from (control for control, _ in controls if numbered.search(control.attrib.get("href", "")))
+    for arrow in _ARROWS:
+        pointing = [control for control, labels in controls if labels[0] == arrow]
+        if len({control.attrib.get("href") for control in pointing}) == 1:  # not one in every row
+            yield pointing[0]
+
+
+def has_scripted_next(tree: Any) -> bool:
+    """Whether the page has a "next" link that only a script of its own can follow."""
+    links = tree.css("a[href^='javascript:'], a[onclick], button[onclick]")
+    return any(
+        says_next(link)
+        and _CALL.search(f"{link.attrib.get('href', '')} {link.attrib.get('onclick', '')}")
+        and "disabled" not in link.get().partition(">")[0]
+        for link in links
+    )
+
+
+def says_next(control: Any) -> bool:
+    labels = _labels(control)
+    is_marked = "next" in control.attrib.get("rel", "").split()
+    return is_marked or any(map(_SAYS_NEXT.fullmatch, labels))
+
+
+def _labels(control: Any) -> list[str]:
+    others = control.xpath("@value | @aria-label | @title | .//img/@alt").getall()
+    return [control.xpath("normalize-space()").get()[:100], *(label.strip()[:100] for label in others)]
+
+
+def _is_in_pager(control: Any, page_number: int) -> bool:
+    """Whether the link stands in a row of little but numbers, right after the present page's."""
+    for holder in control.xpath("ancestor::*[position() <= 2]"):
+        words = " ".join(holder.xpath("descendant::text()[position() <= 200]").getall()).split()
+        numbers = " ".join(word.strip("[]()|") for word in words if word.strip("[]()|").isdecimal())
+        is_in_turn = f" {page_number} {page_number + 1} " in f" {numbers} "
+        if is_in_turn and sum(map(str.isalpha, words)) <= _WORDS_IN_A_PAGER:
+            return True
+    return False

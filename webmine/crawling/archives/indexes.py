@@ -1,32 +1,81 @@
-"""From an index page to its documents, through its next pages."""
+"""The way to an archive's documents through forms and indexes, where each request needs the last answer."""
 
 from collections import Counter
 from collections.abc import Iterable
 from itertools import count
 from typing import Any
+from urllib.parse import urlencode
 
+from scrapy import Request
+from scrapy.http.request import NO_CALLBACK
 from sqlalchemy import Connection
 
-from webmine.crawling.archives.fetcher import Fetcher
-from webmine.crawling.archives.forms import Post
+from webmine.crawling.archives.forms import Post, Values, fill_form
 from webmine.crawling.archives.index_pages import IndexPage, read_index
 from webmine.crawling.browser.reader import RenderingReader
+from webmine.crawling.failures import explain
 from webmine.crawling.links import spellings
 from webmine.crawling.processing.frames import FrameReader
 from webmine.crawling.robots import header_directives
-from webmine.crawling.spider import MiningSpider
+from webmine.crawling.session import Postponed
+from webmine.crawling.spider import MiningSpider, visit_of
 from webmine.crawling.workers.page_links import FoundLink
 from webmine.crawling.workers.page_work import Reading, read_fetched
 from webmine.items import Visit
-from webmine.outcomes import NotRead, Outcome
+from webmine.outcomes import PASSING_FAILURES, NotRead, Outcome, http_outcome
 from webmine.pages.reading import Kind, kind_of
 from webmine.pages.sources import ReadingOptions
 from webmine.store.frontier import archives
 from webmine.store.frontier.queue import NewTask, Task
 from webmine.store.prepared import digest_of
 
+_POSTED = {"Content-Type": "application/x-www-form-urlencoded"}
 DOCUMENT = "document"  # a hint: an index page linked to it
 LEFT_OUT = "webmine/links/not_followable"  # a stat
+
+
+class Fetcher:
+    def __init__(self, spider: MiningSpider[Any]) -> None:
+        self._spider = spider
+        self._without_form: set[str] = set()
+
+    async def submit(self, task: Task, url: str, values: Values) -> Visit:
+        """Post the values with the form that is at `url`. Its page is fetched anew, as tokens get used up."""
+        post = None
+        if url not in self._without_form:
+            page = await self.fetch(task, url)
+            # An address that only takes posts often fails with a 500 when it is given no values.
+            if page.outcome in (*PASSING_FAILURES, Outcome.BOT_WALL) and page.outcome != http_outcome(500):
+                return page
+            if page.outcome == Outcome.PENDING:
+                source = (page.body, page.url, page.content_type)
+                try:
+                    post = await self._spider.pool.run(fill_form, *source, values)
+                except NotRead as reason:
+                    page.set_aside(reason)
+                    return page
+            elif page.outcome in map(http_outcome, (400, 404, 405, 501)):
+                self._without_form.add(url)
+        return await self.fetch(task, post or Post(url, urlencode(values)), referrer=url)
+
+    async def fetch(self, task: Task, target: str | Post, referrer: str | None = None) -> Visit:
+        """The answer, or why there is none, as a visit of the task. Raises Postponed."""
+        url, headers = target if isinstance(target, str) else target.url, {"Referer": referrer}
+        try:
+            request = Request(url, NO_CALLBACK, headers=headers if referrer else None)
+            if isinstance(target, Post):
+                request = request.replace(method="POST", body=target.body)
+                request.headers.update(_POSTED)
+            response = await self._spider.crawler.engine.download_async(request)
+        except Postponed:
+            raise
+        except Exception as error:
+            visit = Visit(task, url)
+            visit.set_aside(explain(error))
+            return visit
+        visit = visit_of(task, response)
+        visit.url = response.url
+        return visit
 
 
 class IndexWalker:

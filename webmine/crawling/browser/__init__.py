@@ -1,4 +1,4 @@
 """Pages that need their scripts run. Chromium has no network: Scrapy's downloader answers all that it asks.
 
-`reader` and `middleware` are part of every crawl, so they import Selenium only when a page needs it.
+`reader` is part of every crawl, so it imports Selenium only when a page needs it.
 """

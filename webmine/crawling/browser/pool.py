@@ -9,11 +9,9 @@ from typing import Any, TypeVar
 from scrapy.crawler import Crawler
 from scrapy.http import Request, Response
 
-from webmine.crawling.browser.assets import Assets
 from webmine.crawling.browser.chromium import BROWSER_FAILURES, Chromium
-from webmine.crawling.browser.messages import AWAITED_IN_VAIN, LACKING, as_html
 from webmine.crawling.browser.programs import NoBrowser, find_programs
-from webmine.crawling.browser.relay import Relay
+from webmine.crawling.browser.relay import AWAITED_IN_VAIN, LACKING, Assets, Relay, as_html
 from webmine.crawling.browser.request import RenderRequest
 from webmine.crawling.browser.tab import Snapshot, Tab
 from webmine.crawling.current import mining_spider

@@ -1,14 +1,17 @@
-"""Reading a fetched page, through the browser where the spider's `render` argument asks for that."""
+"""The two ways into the browser: a spider's `render` argument, and scrapy-selenium's requests."""
 
 import logging
+import sys
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from webmine.crawling.addresses import FROM_STORE, STAY_ON
-from webmine.crawling.browser.messages import AWAITED_IN_VAIN, LACKING, is_html
 from webmine.crawling.browser.programs import NoBrowser, find_programs
+from webmine.crawling.browser.relay import AWAITED_IN_VAIN, LACKING, is_html
 from webmine.crawling.failures import explain
 from webmine.crawling.robots import header_directives
 from webmine.crawling.session import Postponed
@@ -17,6 +20,9 @@ from webmine.crawling.workers.page_work import Reading
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.markup.script_shell import is_placeholder, stands_alone
+
+if TYPE_CHECKING:
+    from webmine.crawling.browser.pool import BrowserPool
 
 logger = logging.getLogger(__name__)
 _BROWSER_TROUBLES = (Outcome.NEEDS_BROWSER, Outcome.TIMEOUT, Outcome.UNREADABLE, Outcome.NO_TEXT)
@@ -121,3 +127,31 @@ def _keeps_crawlers_out(reading: Reading) -> bool:
 def _as_fetched(visit: Visit) -> Response:
     headers = {name: value.encode("latin-1").split(b"\n") for name, value in visit.headers.items()}
     return Response(visit.url, headers=headers, body=visit.body)
+
+
+class BrowserMiddleware:
+    """A download handler may not ask the downloader for more: it holds a slot that its requests wait for.
+
+    So the page is rendered here, and each request that it makes goes on to the download handler by itself.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._pool: BrowserPool | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> Response | None:
+        # Whoever made a SeleniumRequest has imported its module. Other crawls need not pay for that.
+        package = sys.modules.get("scrapy_selenium")
+        if package is None or not isinstance(request, package.SeleniumRequest):
+            return None
+        request.meta.update(dont_retry=True, dont_redirect=True, dont_cache=True)  # its parts had all that
+        if self._pool is None:
+            from webmine.crawling.browser.pool import BrowserPool
+
+            self._pool = BrowserPool(self._crawler)
+            self._crawler.signals.connect(self._pool.close, signals.spider_closed)
+        return await self._pool.render(request)

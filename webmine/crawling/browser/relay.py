@@ -1,24 +1,30 @@
 """Answers one page's requests through Scrapy's downloader, where robots.txt, delays and limits hold."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Callable
+from base64 import b64decode, b64encode
+from collections import Counter, OrderedDict
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
+from weakref import WeakValueDictionary
 
 from scrapy.crawler import Crawler
-from scrapy.http import Request, Response
+from scrapy.http import HtmlResponse, Request, Response
+from scrapy.http.request import NO_CALLBACK
 
 from webmine.crawling.addresses import NAMED_HOSTS, STAY_ON
-from webmine.crawling.browser.assets import Assets
-from webmine.crawling.browser.messages import as_html, fulfilment, is_html, request_of
 from webmine.crawling.current import named_hosts
 from webmine.crawling.download import LEAST_DELAY
 from webmine.crawling.failures import explain
 from webmine.crawling.session import Postponed
 from webmine.outcomes import PASSING_FAILURES, NotRead, Outcome, http_outcome
+from webmine.pages.reading import Kind, decode, kind_of
 from webmine.urls import canonical_url, endpoint_of, is_same_site, without_secrets
 
+_KEPT_BYTES = 64 * 2**20
+_OVERHEAD_BYTES = 2000
+_KEPT_STATUSES = (200, 301, 308, 404, 410)
+_Key = tuple[str, str, bytes | None]
 if TYPE_CHECKING:
     from webmine.crawling.browser.request import RenderRequest
 
@@ -32,6 +38,48 @@ _BRINGS_TEXT = ("Script", "XHR", "Fetch")
 _WANTED = (*_SHARED, *_BRINGS_TEXT, "Document", "Preflight", "Other")  # a worker's script is "Other"
 _METHODS = ("GET", "HEAD", "POST", "OPTIONS")
 _DOCUMENT_META = (STAY_ON, LEAST_DELAY, "dont_obey_robotstxt", "max_retry_times")
+# Meta keys of a rendered response.
+LACKING = "lacking"  # a NotRead for the first script or data that the page could not have
+AWAITED_IN_VAIN = "awaited_in_vain"
+# The downloader names itself and chooses the encodings. A cached answer must be whole.
+_OUR_REQUEST_HEADERS = ("user-agent", "sec-ch-", "accept-encoding", "content-length", "if-", "host")
+# The body is decoded already, and is for showing.
+_SPENT_RESPONSE_HEADERS = (
+    b"content-encoding",
+    b"content-length",
+    b"transfer-encoding",
+    b"content-disposition",
+)
+
+
+class Assets:
+    """Scripts and style sheets, fetched once for all the pages of a site that share them."""
+
+    def __init__(self) -> None:
+        self._room = _KEPT_BYTES
+        self._kept: OrderedDict[_Key, Response] = OrderedDict()
+        self._locks: WeakValueDictionary[_Key, asyncio.Lock] = WeakValueDictionary()
+
+    async def get(
+        self, request: Request, page_host: str, download: Callable[[Request], Awaitable[Response]]
+    ) -> Response:
+        # What one site's pages may have, another's may not.
+        key = (request.url, page_host, request.headers.get("Origin"))
+        async with self._locks.setdefault(key, asyncio.Lock()):
+            if key in self._kept:
+                self._kept.move_to_end(key)
+                return self._kept[key]
+            response = await download(request)
+            control = b",".join(response.headers.getlist("Cache-Control")).lower()
+            if response.status in _KEPT_STATUSES and b"no-store" not in control:
+                self._keep(key, response)
+            return response
+
+    def _keep(self, key: _Key, response: Response) -> None:
+        self._kept[key] = response
+        self._room -= len(response.body) + _OVERHEAD_BYTES
+        while self._room < 0:
+            self._room += len(self._kept.popitem(last=False)[1].body) + _OVERHEAD_BYTES
 
 
 class Relay:
@@ -187,3 +235,54 @@ def _redirect_target(response: Response) -> str | None:
     if response.status not in (301, 302, 303, 307, 308) or not location:
         return None
     return canonical_url(location.decode("latin-1"), response.url)
+
+
+def request_of(asked: dict[str, Any], meta: dict[str, Any]) -> Request:
+    """Redirects are left to the browser, which must know where it is, and which asks again for each."""
+    headers = {
+        name: value
+        for name, value in asked["headers"].items()
+        if not name.lower().startswith(_OUR_REQUEST_HEADERS)
+    }
+    body = b"".join(b64decode(part.get("bytes", "")) for part in asked.get("postDataEntries", []))
+    return Request(
+        asked["url"], NO_CALLBACK, asked["method"], headers, body, meta={**meta, "dont_redirect": True}
+    )
+
+
+def fulfilment(response: Response) -> dict[str, Any]:
+    lines = [
+        name + b": " + value.replace(b"\0", b"")
+        for name, values in response.headers.items()
+        if name.lower() not in _SPENT_RESPONSE_HEADERS
+        for value in values
+    ]
+    return {
+        "responseCode": response.status,
+        "responsePhrase": "-",  # without one, Chromium refuses a status that it does not know
+        "binaryResponseHeaders": b64encode(b"\0".join(lines)).decode(),
+        "body": b64encode(response.body).decode(),
+    }
+
+
+def is_html(response: Response) -> bool:
+    try:
+        return kind_of(response.body, _content_type(response)) is Kind.HTML
+    except NotRead:
+        return False
+
+
+def as_html(response: Response, html: str | None = None) -> HtmlResponse:
+    """In UTF-8, so that the browser reads the page as we do. `html` takes the place of the body."""
+    if html is None:
+        html = decode(response.body, _content_type(response))
+    headers = response.headers.copy()
+    headers["Content-Type"] = "text/html; charset=utf-8"
+    headers.pop("Content-Length", None)
+    return HtmlResponse(
+        response.url, status=response.status, headers=headers, body=html.encode(errors="replace")
+    )
+
+
+def _content_type(response: Response) -> str:
+    return (response.headers.get("Content-Type") or b"").decode("latin-1")

@@ -12,8 +12,8 @@ from twisted.internet.defer import Deferred
 
 from webmine.crawling.current import address_keys, mining_spider
 from webmine.crawling.download.handler import PoliteDownloadHandler
-from webmine.crawling.download.keys import send_with_keys
-from webmine.crawling.politeness.hanging import NOT_ASKED
+from webmine.crawling.download.secrets import send_with_keys
+from webmine.crawling.politeness import NOT_ASKED
 from webmine.crawling.spider import MiningSpider
 from webmine.outcomes import NotRead, Outcome
 from webmine.urls import host_of

@@ -18,10 +18,9 @@ from sqlalchemy import Connection
 from webmine.crawling.arguments import Arguments, argument, one_of, pattern, whole_number, yes_or_no
 from webmine.crawling.links import revisits, spellings
 from webmine.crawling.links.intake import Intake
-from webmine.crawling.links.novelty import FRESH, Novelty
 from webmine.crawling.links.shapes import lead_allowed
 from webmine.crawling.links.sitemaps import MAX_SITEMAP_BYTES, is_sitemap, is_sitemap_address, read_sitemap
-from webmine.crawling.links.traps import Trail, TrapWatch, pattern_of
+from webmine.crawling.links.traps import FRESH, Novelty, Trail, TrapWatch, pattern_of
 from webmine.crawling.robots import RobotsMiddleware
 from webmine.crawling.session import Postponed
 from webmine.crawling.spider import TASK, MiningSpider, visit_of

@@ -1,13 +1,11 @@
 """The way of a batch's links into the frontier: past the copies, the hosts' limits and the shapes' shares."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from webmine.crawling.links.copies import find_originals
-from webmine.crawling.links.shapes import HostShapes
-from webmine.crawling.links.sharing import Sharing
+from webmine.crawling.links.shapes import HostShapes, Sharing
 from webmine.crawling.session import Session
 from webmine.items import Visit
 from webmine.outcomes import Outcome
@@ -18,6 +16,7 @@ from webmine.urls import host_of
 
 _LEAST_FREE_COPIES, _FREE_COPIES_A_PAGE = 100, 4
 _SHAPES_SHOWN = 3
+_READ = (Outcome.OK, Outcome.OFF_TOPIC)
 
 
 class Intake:
@@ -127,3 +126,46 @@ def _add_detail(visit: Visit, said: str) -> None:
 def _describe(counts: Counter[str]) -> str:
     shown = ", ".join(f"{count:,} at {shape}" for shape, count in counts.most_common(_SHAPES_SHOWN))
     return shown if len(counts) <= _SHAPES_SHOWN else f"{counts.total():,}, of which {shown}"
+
+
+class _Holder(NamedTuple):
+    """An address that gave a text. The shortest sorts first, since a trap's addresses only ever add."""
+
+    length: int
+    row_id: int
+    url: str
+    page_id: int | None
+
+
+def find_originals(connection: Connection, crawl_id: int, visits: list[Visit]) -> dict[int, str]:
+    """Return the address of the original for each copy, by the copy's task. A start page is never a copy."""
+    read = [(visit, digest) for visit in visits if (digest := _digest_of(visit))]
+    if not read:
+        return {}
+    fetched_now = {visit.task.id for visit in visits}
+    holders = [
+        (row.host, row.digest, _Holder(len(row.url), row.id, row.url, row.page_id))
+        for row in crawl_hosts.rows_with_texts(connection, crawl_id, {digest for _, digest in read})
+        if row.id not in fetched_now
+    ]
+    holders += [(visit.task.host, digest, _holder_of(visit)) for visit, digest in read]
+    first = {(host, digest): holder for host, digest, holder in sorted(holders, reverse=True)}
+    originals = {}
+    for visit, digest in read:
+        own, original = _holder_of(visit), first[visit.task.host, digest]
+        is_same_page = original.row_id == own.row_id or (own.page_id and original.page_id == own.page_id)
+        if visit.task.depth and not is_same_page:
+            originals[visit.task.id] = original.url
+    return originals
+
+
+def _digest_of(visit: Visit) -> str | None:
+    """A page that has not changed since its last fetch comes without a text."""
+    if visit.outcome not in _READ or visit.is_held:
+        return None
+    return visit.frontier_row.get("digest", visit.task.digest)
+
+
+def _holder_of(visit: Visit) -> _Holder:
+    task = visit.task
+    return _Holder(len(task.url), task.id, task.url, visit.frontier_row.get("page_id", task.page_id))

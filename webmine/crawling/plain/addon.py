@@ -9,7 +9,7 @@ from scrapy.settings import Settings
 
 from webmine.crawling.components import keep_our_components
 from webmine.crawling.current import address_keys, named_hosts
-from webmine.crawling.politeness.identity import user_agent
+from webmine.crawling.politeness import user_agent
 from webmine.crawling.spider import MiningSpider
 from webmine.urls import endpoint_of
 

@@ -1,1 +1,0 @@
-"""When a host may be asked, and under which name."""
