@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from webmine.text.outline import Kind, Landmark, locate, markdown_landmarks
+from webmine.text.sentences import SENTENCE_END
 
 LEAST_WORDS, MOST_WORDS = 100, 200
 _SHORTEST_TAIL = 40  # words; less than this at the end of a section joins the passage before
@@ -20,12 +21,7 @@ _UNSPACED = (
     (re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+"), 3.0),
 )
 # Where to cut what is too long: at lines, else sentences, else clauses, else words, else anywhere.
-_CUTS = tuple(
-    map(
-        re.compile,
-        (r"\n+", r"[.!?][\"'”’)]?\s+(?![a-z])|[。！？।]\s*", r"[,;:]\s+|[，；、]", r"\s+", r"(?s).{20}"),
-    )
-)
+_CUTS = (re.compile(r"\n+"), SENTENCE_END, *map(re.compile, (r"[,;:]\s+|[，；、]", r"\s+", r"(?s).{20}")))
 
 
 class Passage(NamedTuple):

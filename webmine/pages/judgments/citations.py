@@ -6,13 +6,10 @@ from typing import Any, NamedTuple
 
 from webmine.pages.judgments.court import Mention
 from webmine.pages.judgments.judgment import COURTS
+from webmine.text.sentences import SENTENCE_END
 
 _AROUND = 350  # characters that are searched on each side for the ends of a sentence
 _HEADING = 80  # characters
-_SENTENCE_END = re.compile(
-    r"""(?:(?<=[ a-z][a-z]{3})|(?<= Act)|(?<=[\d)\]]))(?<!viz|etc|ors|anr|vol)"""
-    r"""[.?!]["”’]?\s+(?=["“(]?[A-Z])|\n\n"""
-)
 _PARALLEL = re.compile(r"[\s()\[\]]*[:=][\s(\[]*")
 _FOOTNOTE_NUMBER = re.compile(r"(?<![\w.,/-])\(?(\d{1,2})\)?\.?\s?$")
 _PAGE_LENGTH = 6000  # characters from a footnote back to its mark
@@ -92,8 +89,8 @@ def _footnote_mark(text: str, previous_end: int, start: int) -> int | None:
 def _sentence(text: str, start: int, end: int) -> str:
     first, last = max(0, start - _AROUND), end + _AROUND
     before, after = (
-        list(_SENTENCE_END.finditer(text, first, start + 1)),
-        _SENTENCE_END.search(text, end, last),
+        list(SENTENCE_END.finditer(text, first, start + 1)),
+        SENTENCE_END.search(text, end, last),
     )
     words = text[before[-1].end() if before else first : after.end() if after else last].split()
     if first and not before:
@@ -107,7 +104,7 @@ def _case_name(before: str) -> str:
     parts = _VERSUS.split(" ".join(before.split()))
     if len(parts) < 2:
         return ""
-    first, second = _FIRST_PARTY.search(_SENTENCE_END.split(parts[-2])[-1]), _SECOND_PARTY.match(parts[-1])
+    first, second = _FIRST_PARTY.search(SENTENCE_END.split(parts[-2])[-1]), _SECOND_PARTY.match(parts[-1])
     if not first or not second:
         return ""
     return f"{_LEAD_IN.sub('', first[0])} v. {second[0].rstrip(' ,(')}"

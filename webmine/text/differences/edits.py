@@ -2,16 +2,12 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from webmine.text.differences.alignment import gaps
 from webmine.text.differences.noise import without_noise
+from webmine.text.sentences import sentences as sentences_of
 
-# Not after an initial or a short abbreviation, such as "Dr.", nor before a number or a small letter.
-_SENTENCE_END = re.compile(
-    r"[.!?。！？।](?:(?<![.!?]) ?|(?<!\b\w\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)(?<!\bvs\.) (?![a-z\d]))"
-)
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _CONTEXT_CHARACTERS = 80
 _MOST_NOISE = 10_000  # differing sentences; a page with more has changed, whatever they say
@@ -67,13 +63,8 @@ def _sentences(text: str) -> list[_Sentence]:
     return [
         _Sentence(sentence, number)
         for number, line in enumerate(_INVISIBLE.sub("", text).splitlines())
-        for sentence in _split(" ".join(line.split()))
+        for sentence in sentences_of(" ".join(line.split()))
     ]
-
-
-def _split(line: str) -> list[str]:
-    ends = [0, *(found.end() for found in _SENTENCE_END.finditer(line)), len(line)]
-    return [line[start:end].rstrip() for start, end in pairwise(ends) if start < end]
 
 
 def _texts(sentences: Sequence[_Sentence]) -> list[str]:

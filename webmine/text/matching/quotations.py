@@ -3,11 +3,11 @@
 import re
 
 from webmine.text.matching.terms import stems_of
+from webmine.text.sentences import sentences
 
 MAX_CHARACTERS = 280
-_SENTENCE_START = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?![a-z])|(?<=[。！？।])\s*")
-_SENTENCE_END = re.compile(r"[.!?。！？।:][\"'”’)]?$")
-_CODE = re.compile(r">>>|::=|[{};=]\s*$|^\s{3}|\S=\S")
+_FINISHED = re.compile(r"[.!?。！？।:][\"'”’)]?$")
+_CODE = re.compile(r">>>|::=|[{};=]\s*$|\S=\S")
 _SHORTEST_SENTENCE = 30  # characters
 
 
@@ -21,17 +21,19 @@ def quotation(passage: str, heading: str, keyword: str) -> str:
     """
     wanted = set(stems_of(keyword))
     lines = [line for line in passage.splitlines() if line.strip() and line.lstrip("# ") not in heading]
-    paragraphs = [[part for part in _SENTENCE_START.split(line) if part.strip()] for line in lines]
-    starts = [sentences[place:] for sentences in paragraphs for place in range(len(sentences))]
+    starts = [
+        (paragraph[place:], line.startswith("   ") and not place)
+        for line in lines
+        for paragraph in [sentences(line)]
+        for place in range(len(paragraph))
+    ]
 
-    def worth(sentences: list[str]) -> tuple[bool, int]:
-        first = sentences[0]
-        is_prose = (
-            len(first) >= _SHORTEST_SENTENCE and _SENTENCE_END.search(first) and not _CODE.search(first)
-        )
-        return bool(is_prose), len(wanted.intersection(stems_of(first)))
+    def worth(start: tuple[list[str], bool]) -> tuple[bool, int]:
+        (first, *_), is_indented = start
+        is_prose = len(first) >= _SHORTEST_SENTENCE and _FINISHED.search(first) and not _CODE.search(first)
+        return bool(is_prose) and not is_indented, len(wanted.intersection(stems_of(first)))
 
-    quoted, *following = max(starts, key=worth, default=[""])
+    (quoted, *following), _ = max(starts, key=worth, default=([""], False))
     for sentence in following:
         if len(quoted) + len(sentence) >= MAX_CHARACTERS:
             break
