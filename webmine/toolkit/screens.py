@@ -10,13 +10,11 @@ from flask import abort, current_app, flash, g, redirect, request, url_for
 from werkzeug import Response
 
 from webmine.errors import InputError, in_app
-from webmine.features.cases import has_citations
-from webmine.features.categories import Taxonomy, load_taxonomy, taxonomy_rows
 from webmine.features.explore import crawled_collections
 from webmine.store.database import Collection, Store
 from webmine.store.pages import collection_sizes
-from webmine.toolkit.way_back import way_back
 
+MAX_UPLOAD_BYTES = 100 * 2**20
 _LAST_PAGE = 1_000_000
 _WITHOUT_COLLECTION = ("static", "runs.home", "starting.form")
 
@@ -81,20 +79,6 @@ def taxonomy_name() -> str | None:
     return request.args.get("taxonomy") or None
 
 
-def taxonomy() -> Taxonomy | None:
-    return load_taxonomy(collection(), taxonomy_name())
-
-
-def taxonomy_names() -> list[str]:
-    with store().read() as connection:
-        return [row.name for row in taxonomy_rows(connection, collection().name)]
-
-
-def has_cases() -> bool:
-    with store().read() as connection:
-        return has_citations(connection, collection().name)
-
-
 def carry_choices(endpoint: str, values: dict[str, Any]) -> None:
     """Links stay with the collection and the taxonomy, unless they name others."""
     if "collection" in g and endpoint not in _WITHOUT_COLLECTION and "collection" not in values:
@@ -130,10 +114,6 @@ def this_url(**changes: Any) -> str:
 
 
 TEMPLATE_GLOBALS = {
-    "category_link": lambda number: url_for("categories.category", number=number),
-    "has_cases": has_cases,
     "page_link": page_link,
-    "taxonomy_names": taxonomy_names,
     "this_url": this_url,
-    "way_back": way_back,
 }

@@ -4,18 +4,17 @@ from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from jinja2 import Environment, PackageLoader, PrefixLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from webmine.features.changes import HEADINGS
-from webmine.features.jobs import upload_name
-from webmine.features.reading_lists import unit_title
 from webmine.registry import features
 from webmine.store.prepared import site_of
-from webmine.text.differences.words import pieces_of, shortened
 from webmine.text.messages.wording import counted, day
+from webmine.toolkit.layout import TEMPLATE_FILTERS, is_web_address
 from webmine.toolkit.wording import for_browser
 
 PLOTLY = "plotly.min.js"
@@ -59,27 +58,15 @@ def add_filters(environment: Environment) -> Environment:
         for_browser=for_browser,
         in_app=for_browser,
         moment=moment,
-        news_heading=HEADINGS.get,
         number="{:,}".format,
-        pieces=pieces_of,
         share=share,
-        shortened=shortened,
         site=site_of,
-        unit_title=unit_title,
         upload_name=upload_name,
     )
+    for filters in TEMPLATE_FILTERS:
+        environment.filters.update(filters())
     environment.tests["web_address"] = is_web_address
     return environment
-
-
-def is_web_address(url: str) -> bool:
-    """Only these become links: a stored address may be a file, a row's id or a script."""
-    return url.lower().startswith(("http://", "https://")) and bool(site_of(url))
-
-
-def outside_link(_page_id: int | None, url: str) -> str | None:
-    """Where a page's title leads in a file that is read without the workbench."""
-    return url if is_web_address(url) else None
 
 
 def colour_of(category: int) -> str:
@@ -94,3 +81,9 @@ def moment(when: datetime | float) -> str:
     """In this machine's time zone."""
     local = (when if isinstance(when, datetime) else datetime.fromtimestamp(when, UTC)).astimezone()
     return f"{day(local)}, {local:%H:%M}"
+
+
+def upload_name(value: str) -> str:
+    """A path or an address as the app shows it: of an upload, only the file's name."""
+    is_upload = Path(value).parent.parent.name == "uploads" and not value.lower().startswith("http")
+    return unquote(Path(value).name) if is_upload else value

@@ -9,7 +9,6 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, InternalServerError
 
 from webmine.errors import InputError, WebmineError, in_app
-from webmine.features.jobs import MAX_UPLOAD_BYTES, Jobs
 from webmine.registry import parts
 from webmine.store.database import Store
 from webmine.toolkit import screens
@@ -31,7 +30,7 @@ def create_app(store: Store, guard: Guard | None = None) -> Flask:
         MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
     )
     refused_forms = RefusedForms()
-    app.extensions.update(store=store, jobs=Jobs(store), refused_forms=refused_forms)
+    app.extensions.update(store=store, refused_forms=refused_forms)
     app.jinja_options = OPTIONS | {"loader": load_templates("webmine.web")}
     add_filters(app.jinja_env).globals.update(screens.TEMPLATE_GLOBALS)
     chosen = guard or Guard()
@@ -61,7 +60,7 @@ def _static(name: str) -> ResponseReturnValue:
 
 def _allow_uploads() -> None:
     if request.mimetype == "multipart/form-data":
-        request.max_content_length = MAX_UPLOAD_BYTES
+        request.max_content_length = screens.MAX_UPLOAD_BYTES
 
 
 def _refuse_unstorable_text() -> None:

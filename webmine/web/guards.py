@@ -17,11 +17,6 @@ _APP_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self'; "
     "connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
-STORED_PAGE_POLICY = (
-    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
-    "form-action 'none'; base-uri 'none'; frame-ancestors 'self'"
-)
-REPORT_POLICY = "sandbox allow-scripts; frame-ancestors 'none'"  # it brings the rest with it
 _HEADERS = {
     "Content-Security-Policy": _APP_POLICY,
     "Cross-Origin-Resource-Policy": "same-origin",

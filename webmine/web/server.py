@@ -7,8 +7,8 @@ from collections.abc import Callable
 import waitress
 
 from webmine.errors import InputError
-from webmine.features.jobs import MAX_UPLOAD_BYTES
 from webmine.store.database import Store
+from webmine.toolkit.screens import MAX_UPLOAD_BYTES
 from webmine.web.app import create_app
 from webmine.web.guards import Guard
 

@@ -1,8 +1,12 @@
 """What the feature adds to the rest."""
 
+from collections.abc import Iterator
+
 from webmine.features.cases.linking import link_judgments
 from webmine.files.writers import Rows, columns
+from webmine.store.database import Collection
 from webmine.toolkit.exports import Export, exported_table
+from webmine.toolkit.layout import REPORT_SECTIONS, ReportSection
 
 
 @exported_table(70, columns("url citation cited_url name sentence main_citation"))
@@ -12,3 +16,11 @@ def citations(export: Export) -> Rows:
 
     link_judgments(export.collection)  # a crawl that was killed has not done it
     return export.in_set(cited_in(export.collection.name, gone=export.gone))
+
+
+@REPORT_SECTIONS.register(40)
+def _report_sections(collection: Collection) -> Iterator[ReportSection]:
+    from webmine.features.cases import case_law
+
+    if law := case_law(collection):
+        yield ReportSection("cases", "Cases", "cases/report.html", law)

@@ -64,5 +64,6 @@ if TYPE_CHECKING:
     from webmine.features.categories.synonyms import read_synonyms
     from webmine.features.categories.terminal import make_table, render_topics
     from webmine.features.categories.topics import analyse_topics, cluster_collection
+    from webmine.features.categories.views import shown_taxonomy
 else:
     __getattr__ = import_on_use(__name__)

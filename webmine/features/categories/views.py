@@ -9,11 +9,18 @@ from flask.typing import ResponseReturnValue
 from webmine.errors import InputError
 from webmine.features.categories import edits, seen
 from webmine.features.categories.categories import Seen, Stale
-from webmine.features.categories.loading import list_taxonomies, members, require_taxonomy, set_aside_members
-from webmine.features.categories.queries.taxonomies import MAIN_TAXONOMY
+from webmine.features.categories.loading import (
+    Taxonomy,
+    list_taxonomies,
+    load_taxonomy,
+    members,
+    require_taxonomy,
+    set_aside_members,
+)
+from webmine.features.categories.overview import topic_section
+from webmine.features.categories.queries.taxonomies import MAIN_TAXONOMY, taxonomy_rows
 from webmine.features.categories.recipe import PARTITIONS, Recipe
 from webmine.features.explore import list_sets
-from webmine.features.report import topic_section
 from webmine.text.messages.wording import counted
 from webmine.toolkit.screens import (
     MenuEntry,
@@ -23,7 +30,6 @@ from webmine.toolkit.screens import (
     done,
     page_link,
     store,
-    taxonomy,
     taxonomy_name,
     whole_number,
 )
@@ -32,6 +38,21 @@ views = Blueprint("categories", __name__)
 MENU = [MenuEntry("Understand", 20, "Categories", "categories.overview", "groups")]
 views.add_app_template_filter(seen.write_category, "seen")
 views.add_app_template_filter(seen.write_passage, "seen_passage")
+
+
+def shown_taxonomy() -> Taxonomy | None:
+    return load_taxonomy(collection(), taxonomy_name())
+
+
+@views.app_template_global()
+def taxonomy_names() -> list[str]:
+    with collection().read() as connection:
+        return [row.name for row in taxonomy_rows(connection, collection().name)]
+
+
+@views.app_template_global()
+def category_link(number: int) -> str:
+    return url_for("categories.category", number=number)
 
 
 @views.errorhandler(Stale)
@@ -46,7 +67,7 @@ def refuse_stale(error: Stale) -> ResponseReturnValue:
 
 @views.get("/categories")
 def overview() -> str:
-    found = taxonomy()
+    found = shown_taxonomy()
     # Changed pages take a scan to find, so only the classifier's page counts them too.
     unfiled = collections()[collection().name] - found.filed if found and not found.recipe.set_name else 0
     return render_template(
@@ -85,7 +106,7 @@ def cluster() -> ResponseReturnValue:
     form, is_new = request.form, "new" in request.form
     page_set, name = form.get("set") or None, form.get("name", "").strip() or None
     if name and not is_new:
-        taxonomy()  # refuses one that was dropped meanwhile
+        shown_taxonomy()  # refuses one that was dropped meanwhile
     known = {other.name.casefold(): other.recipe for other in list_taxonomies(collection())}
     k = whole_number("k", "The number of categories") if form.get("k", "").strip() else None
     earlier = known.get((name or page_set or MAIN_TAXONOMY).casefold(), Recipe())

@@ -13,7 +13,8 @@ from webmine.features.changes.history import Digest, last_checked, list_digests,
 from webmine.features.housekeeping import digest_paths, record_copy
 from webmine.files.atomic import atomic_write
 from webmine.store.database import Collection, Store
-from webmine.toolkit.templating import OPTIONS, add_filters, asset, outside_link
+from webmine.toolkit.layout import outside_link
+from webmine.toolkit.templating import OPTIONS, add_filters, asset
 
 RUNS, ENTRIES = 10, 25  # in one file, and of each kind in a run
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

@@ -7,8 +7,8 @@ from webmine.features.changes import history
 from webmine.features.changes.digest_files import render_feed
 from webmine.features.changes.recording import count_uncompared
 from webmine.store.schema import pages
+from webmine.toolkit.layout import is_web_address
 from webmine.toolkit.screens import MenuEntry, Paging, collection, store
-from webmine.toolkit.templating import is_web_address
 
 views = Blueprint("changes", __name__)
 MENU = [MenuEntry("Collection", 40, "Changes", "changes.digests", "change")]

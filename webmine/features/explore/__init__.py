@@ -18,5 +18,6 @@ if TYPE_CHECKING:
     from webmine.features.explore.sandbox import sandboxed
     from webmine.features.explore.sets import combine_sets, list_sets, sample_set, save_set
     from webmine.features.explore.views.documents import forms_of, stored_page
+    from webmine.features.explore.way_back import way_back
 else:
     __getattr__ = import_on_use(__name__)

@@ -3,8 +3,10 @@
 import nh3
 from flask import Response
 
-from webmine.web.guards import STORED_PAGE_POLICY
-
+_POLICY = (
+    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
+    "form-action 'none'; base-uri 'none'; frame-ancestors 'self'"
+)
 _TAGS = nh3.ALLOWED_TAGS | {"style", "main", "section", "font", "tfoot", "address", "label"}
 _REMOVED_WITH_CONTENT = {"script", "title", "svg", "template", "iframe", "select", "noscript", "noembed"}
 _ATTRIBUTES = {
@@ -37,4 +39,4 @@ def sandboxed(html: str) -> Response:
         url_schemes={"data"},
         link_rel=None,
     )
-    return Response(_OPENING + cleaned, headers={"Content-Security-Policy": STORED_PAGE_POLICY})
+    return Response(_OPENING + cleaned, headers={"Content-Security-Policy": _POLICY})

@@ -9,7 +9,7 @@ from flask import Blueprint, Response, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
-from webmine.features.explore import forms_of, sandboxed, stored_page
+from webmine.features.explore import forms_of, sandboxed, stored_page, way_back
 from webmine.features.filtering.profiles import (
     delete_profile,
     filter_stored,
@@ -22,7 +22,6 @@ from webmine.features.filtering.profiles import (
 from webmine.pages.filter.profile import DEFAULT_PLACEHOLDER, Profile, split_terms
 from webmine.store.database import Collection
 from webmine.toolkit.screens import done, store, whole_number
-from webmine.toolkit.way_back import way_back
 
 views = Blueprint("filtered", __name__)
 _BLANK_FORM = {"threshold": 0, "placeholder": DEFAULT_PLACEHOLDER}

@@ -16,7 +16,7 @@ from webmine.files.examples import example_text, split_addresses
 from webmine.store.database import Store
 from webmine.store.prepared import site_of
 from webmine.text.names import is_printable
-from webmine.toolkit.templating import is_web_address
+from webmine.toolkit.layout import is_web_address
 
 MAX_TICKED = 100
 Arguments = dict[str, str | Path]

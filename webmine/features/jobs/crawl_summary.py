@@ -1,12 +1,16 @@
 """What became of a collection's addresses, for the report and the workbench."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, case, func, select
 
-from webmine.outcomes import ADVICE, Outcome
+from webmine.features.reading_lists import ReadingList
+from webmine.outcomes import ADVICE, READ_RESULTS, Outcome
 from webmine.store.schema import crawls, frontier, gone_page_ids, pages
+from webmine.toolkit.charts import Figure, axes
 
 _NO_FAILURES = (
     Outcome.OK,
@@ -57,6 +61,49 @@ class Focus:
     harvest: list[tuple[int, float]]  # pages fetched so far, and the on-topic share of them
     hubs: list[Hub]
     sites: list[SiteHarvest]
+
+
+@dataclass(frozen=True)
+class CrawlSection:
+    unread: list[Unread]
+    changes: list[Change]
+    focus: Focus | None
+    harvest: Figure | None
+
+
+def crawl_section(connection: Connection, collection: str, lists: list[ReadingList]) -> CrawlSection:
+    focused = focus(connection, collection)
+    return CrawlSection(
+        _unread_results(lists) + unread_addresses(connection, collection),
+        changes(connection, collection),
+        focused,
+        harvest(focused.harvest) if focused else None,
+    )
+
+
+def _unread_results(lists: list[ReadingList]) -> list[Unread]:
+    details: dict[str, dict[str, str | None]] = defaultdict(dict)
+    for entry in lists:
+        for result in entry.without_tier:
+            if result.outcome not in READ_RESULTS:
+                details[result.outcome][result.url] = result.detail
+    return [
+        Unread(outcome, len(by_url), ADVICE.get(outcome, ""), list(by_url.items())[:EXAMPLES])
+        for outcome, by_url in sorted(details.items(), key=lambda item: -len(item[1]))
+    ]
+
+
+def harvest(points: Sequence[tuple[int, float]]) -> Figure:
+    trace = {
+        "x": [fetched for fetched, _ in points],
+        "y": [round(rate, 4) for _, rate in points],
+        "mode": "lines" if len(points) > 1 else "markers",
+        "line": {"color": "var(--accent)"},
+        "hovertemplate": "%{y:.0%} of the first %{x:,}<extra></extra>",
+    }
+    layout = axes("Pages fetched", "On topic")
+    layout["yaxis"] |= {"tickformat": ".0%", "range": [0, 1.03]}
+    return {"data": [trace], "layout": layout}
 
 
 def unread_addresses(connection: Connection, collection: str) -> list[Unread]:

@@ -1,11 +1,14 @@
 """What the feature adds to the rest."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
 from webmine.features.jobs.queries import fetch_rows
 from webmine.files.writers import Rows, columns
+from webmine.store.database import Collection
 from webmine.store.runs import list_runs
 from webmine.toolkit.exports import Export, exported_table
+from webmine.toolkit.layout import REPORT_SECTIONS, ReportSection
 
 _RUNS = columns(
     "id job spider collection arguments status started_at seen_at counts remaining error machine",
@@ -27,3 +30,19 @@ def runs(export: Export) -> Rows:
 def fetches(export: Export) -> Rows:
     """Every address that was tried, and what became of it."""
     return fetch_rows(export, list(_FETCHES))
+
+
+@REPORT_SECTIONS.register(60)
+def _report_sections(collection: Collection) -> Iterator[ReportSection]:
+    from webmine.features.jobs.crawl_summary import crawl_section
+    from webmine.features.reading_lists import reading_lists
+
+    with collection.read() as connection:
+        crawl = crawl_section(connection, collection.name, reading_lists(connection, collection.name))
+    if crawl.focus:
+        figures = {"harvest rate": f"{crawl.focus.harvest[-1][1]:.0%}"}
+        yield ReportSection("focus", "Focus", "jobs/report.html", crawl, figures)
+    if crawl.changes:
+        yield ReportSection("changes", "Changes", "jobs/report.html", crawl)
+    if unread := sum(group.count for group in crawl.unread):
+        yield ReportSection("unread", "Not read", "jobs/report.html", crawl, {"not read": unread})

@@ -7,7 +7,6 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import unquote
 
 from sqlalchemy import select
 
@@ -16,8 +15,8 @@ from webmine.files.atomic import atomic_write
 from webmine.store.database import Store
 from webmine.store.schema import pages
 from webmine.text.names import is_word_sign
+from webmine.toolkit.templating import upload_name
 
-MAX_UPLOAD_BYTES = 100 * 2**20
 _LONGEST_NAME_BYTES = 250  # file systems take 255
 _FOLDER = "uploads"
 
@@ -44,12 +43,6 @@ def kept_texts(store: Store, name: str, texts: Sequence[str]) -> Path:
     for number, content in enumerate(contents):
         _save(folder / f"{number:04}.txt", content)
     return folder
-
-
-def upload_name(value: str) -> str:
-    """A path or an address as the app shows it: of an upload, only the file's name."""
-    is_upload = Path(value).parent.parent.name == _FOLDER and not value.lower().startswith("http")
-    return unquote(Path(value).name) if is_upload else value
 
 
 def earlier_addresses(store: Store, collection: str, paths: Sequence[str]) -> dict[str, str]:

@@ -1,11 +1,14 @@
 """What the feature adds to the rest."""
 
+from collections.abc import Iterator
 from datetime import date, datetime
 from typing import Any
 
 from webmine.files.writers import Rows, columns
 from webmine.pages.document import as_dict
+from webmine.store.database import Collection
 from webmine.toolkit.exports import Export, exported_table
+from webmine.toolkit.layout import REPORT_SECTIONS, TEMPLATE_FILTERS, ReportSection, outside_link
 
 _RESULTS = columns(
     "keyword rank url title published outcome keyword_count word_count density subjectivity score tier "
@@ -42,3 +45,24 @@ def results(export: Export) -> Rows:
             ]
     wanted = None if export.members is None else set(export.connection.scalars(export.members))
     return [row for row in rows if wanted is None or row.get("page_id") in wanted]
+
+
+@REPORT_SECTIONS.register(10)
+def _report_sections(collection: Collection) -> Iterator[ReportSection]:
+    from webmine.features.reading_lists.overview import reading_section
+
+    with collection.read() as connection:
+        reading = reading_section(connection, collection.name, outside_link)
+    if reading:
+        keywords, high = len(reading.lists), sum(len(one.tiers["high"]) for one in reading.lists)
+        figures = {"keyword" if keywords == 1 else "keywords": keywords, "high-impact results": high}
+        yield ReportSection("reading", "Reading list", "reading_lists/report.html", reading, figures)
+        if reading.scatter:
+            yield ReportSection("tiers", "Tiers", "reading_lists/report.html", reading)
+
+
+@TEMPLATE_FILTERS.register()
+def _template_filters() -> dict[str, Any]:
+    from webmine.features.reading_lists import unit_title
+
+    return {"unit_title": unit_title}

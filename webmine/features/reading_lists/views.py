@@ -5,10 +5,10 @@ from werkzeug import Response
 
 from webmine.features.filtering import list_profiles, load_profile
 from webmine.features.reading_lists.corrections import describe_choice, remove_keywords, set_tier
+from webmine.features.reading_lists.overview import reading_section
 from webmine.features.reading_lists.queries.syllabus import unsearched
 from webmine.features.reading_lists.recommending import recommend
 from webmine.features.reading_lists.results import reading_lists
-from webmine.features.report import reading_section
 from webmine.toolkit.screens import MenuEntry, collection, done, page_link, store
 
 views = Blueprint("reading", __name__)

@@ -6,6 +6,5 @@ from webmine.registry import import_on_use
 
 if TYPE_CHECKING:
     from webmine.features.report.report import render_report, write_report
-    from webmine.features.report.sections import crawl_section, reading_section, topic_section
 else:
     __getattr__ = import_on_use(__name__)

@@ -8,18 +8,14 @@ from pathlib import Path
 from jinja2 import Environment
 
 from webmine.errors import StoreError
-from webmine.features.cases import case_law
-from webmine.features.categories import load_taxonomy
 from webmine.features.explore import count_languages
 from webmine.features.housekeeping import record_copy, report_path
-from webmine.features.report import sections
 from webmine.files.atomic import atomic_write
 from webmine.store.database import Collection
 from webmine.store.pages import collection_sizes
 from webmine.store.runs import list_runs
-from webmine.toolkit.templating import OPTIONS, PLOTLY, add_filters, asset, is_web_address
-
-MAX_KEYWORDS = 1000
+from webmine.toolkit.layout import REPORT_SECTIONS, outside_link
+from webmine.toolkit.templating import OPTIONS, PLOTLY, add_filters, asset
 
 
 def write_report(collection: Collection, path: Path | None = None) -> Path:
@@ -41,37 +37,28 @@ def render_report(collection: Collection) -> str:
         size = collection_sizes(connection).get(collection.name, 0)
         languages = count_languages(connection, collection.name)
         runs = list_runs(connection, collection.name)
-        reading = sections.reading_section(connection, collection.name, _page_link)
-        crawl = sections.crawl_section(connection, collection.name, reading.lists if reading else [])
-    taxonomy = load_taxonomy(collection)
-    topics = (
-        sections.topic_section(collection.store, taxonomy, _page_link)
-        if taxonomy and taxonomy.categories
-        else None
-    )
-    has_chart = (reading and reading.scatter) or (topics and topics.map) or crawl.harvest
-    scripts = [asset(name) for name in ["lists.js", *([PLOTLY, "charts.js"] if has_chart else [])]]
     environment = add_filters(Environment(**OPTIONS))
-    environment.globals.update(page_link=_page_link, category_link=_no_link, search_link=_no_link)
+    environment.globals.update(page_link=outside_link, category_link=_no_link, search_link=_no_link)
+    sections = [section for sections_of in REPORT_SECTIONS for section in sections_of(collection)]
+    bodies = {one.anchor: environment.get_template(one.template).render(one._asdict()) for one in sections}
+    totals: dict[str, int | str] = {"page read" if size == 1 else "pages read": size}
+    for section in sections:
+        totals.update(section.figures)
+    has_chart = any('<div class="chart' in body for body in bodies.values())
+    scripts = [asset(name) for name in ["lists.js", *([PLOTLY, "charts.js"] if has_chart else [])]]
     return environment.get_template("report/report.html").render(
         collection=collection.name,
         size=size,
         languages=languages,
         written=time.time(),
         run=runs[0] if runs else None,
-        reading=reading,
-        max_keywords=MAX_KEYWORDS,
-        topics=topics,
-        crawl=crawl,
-        law=case_law(collection),
+        sections=sections,
+        bodies=bodies,
+        totals=[(name, value if isinstance(value, str) else f"{value:,}") for name, value in totals.items()],
         styles=asset("base.css") + asset("report.css"),
         scripts=scripts,
         script_hashes=" ".join(map(_policy_hash, scripts)),
     )
-
-
-def _page_link(_page_id: int | None, url: str) -> str | None:
-    return url if is_web_address(url) else None
 
 
 def _no_link(*_: object, **__: object) -> None:

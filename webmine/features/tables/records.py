@@ -12,7 +12,7 @@ from sqlalchemy import Row
 
 from webmine.files.writers import Rows, Table, columns
 from webmine.pages.document import Record, as_dict
-from webmine.toolkit.templating import is_web_address
+from webmine.toolkit.layout import is_web_address
 
 COLUMNS = columns("url region position text fields", {int: "region position", dict: "fields"})
 SHOWN_RECORDS = 500  # in one table

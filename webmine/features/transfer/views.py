@@ -12,7 +12,6 @@ from webmine.features.explore import count_gone, forms_of, list_sets, stored_pag
 from webmine.features.housekeeping import file_stem
 from webmine.features.reading_lists import FORMATS as HANDOUT_FORMATS
 from webmine.features.reading_lists import gather_handout
-from webmine.features.report import render_report
 from webmine.features.tables import record_tables, records_to_write
 from webmine.features.transfer.exporting import export_table, offered_tables, table_names
 from webmine.features.transfer.originals import SUFFIXES, list_scans, readable_name
@@ -21,7 +20,6 @@ from webmine.pages.reading import kind_of
 from webmine.store.database import Collection
 from webmine.store.pages import load_source
 from webmine.toolkit.screens import MenuEntry, Paging, collection, store, taxonomy_name
-from webmine.web.guards import REPORT_POLICY
 
 views = Blueprint("downloads", __name__)
 MENU = [MenuEntry("Collection", 44, "Downloads", "downloads.choices", "download")]
@@ -87,14 +85,6 @@ def handout(extension: str) -> Response:
     content = io.BytesIO(write(gather_handout(collection())))
     name = f"{file_stem(collection().name)}-handout.{extension}"
     return send_file(content, as_attachment=True, download_name=name)
-
-
-@views.get("/report")
-def report() -> Response:
-    content = io.BytesIO(render_report(collection()).encode())
-    response = send_file(content, download_name=f"{file_stem(collection().name)}-report.html")
-    response.headers["Content-Security-Policy"] = REPORT_POLICY
-    return response
 
 
 def _with_gone() -> bool:

@@ -4,21 +4,24 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
-from webmine.features.cases import case_law
-from webmine.features.categories import count_unfiled, least_sure
+from webmine.features.cases import case_law, has_citations
+from webmine.features.categories import count_unfiled, least_sure, shown_taxonomy
 from webmine.store.database import Collection
 from webmine.text.matching.query import split_queries
-from webmine.toolkit import charts
 from webmine.toolkit.screens import (
     MenuEntry,
     Paging,
     collection,
     done,
-    has_cases,
     store,
-    taxonomy,
     taxonomy_name,
 )
+
+
+def has_cases() -> bool:
+    with collection().read() as connection:
+        return has_citations(connection, collection().name)
+
 
 views = Blueprint("analysis", __name__)
 MENU = [
@@ -35,7 +38,7 @@ _SHOWN_CASES = 20
 
 @views.get("/classify")
 def classification() -> str:
-    found = taxonomy()
+    found = shown_taxonomy()
     doubtful = found and least_sure(store(), found, _DOUBTFUL_PAGES)
     unfiled = found and count_unfiled(store(), found)
     return render_template("categories/classify.html", taxonomy=found, unfiled=unfiled, doubtful=doubtful)
@@ -51,10 +54,11 @@ def classify() -> ResponseReturnValue:
 
 @views.get("/trends")
 def trends() -> str:
+    from webmine.features.trends import charts
     from webmine.features.trends.spikes import PERIODS
     from webmine.features.trends.trends import find_spiking_terms, find_trends
 
-    name, topics, asked = collection().name, taxonomy(), request.args.get
+    name, topics, asked = collection().name, shown_taxonomy(), request.args.get
     terms = split_queries(asked("terms", ""))
     period, found, problem = asked("period") or None, None, None
     try:
@@ -92,7 +96,7 @@ def cases() -> str:
 def correlations() -> str:
     from webmine.features.trends.correlations import attributes, find_correlations
 
-    name, topics = collection().name, taxonomy()
+    name, topics = collection().name, shown_taxonomy()
     choices = attributes(Collection(store(), name), taxonomy=topics.name) if topics else []
     against = request.args.get("against") or next(iter(choices), None)
     choices += [against] if against and against not in choices else []

@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Row, select
 
 from webmine.features.cases import references
+from webmine.features.categories import shown_taxonomy
 from webmine.features.explore import queries as browsing
 from webmine.features.explore.finding import phrases_of
 from webmine.features.explore.left_out import left_out
@@ -24,7 +25,7 @@ from webmine.store.packing import unpack_outline
 from webmine.store.pages import load_records, load_source
 from webmine.store.prepared import Source
 from webmine.store.schema import page_parts
-from webmine.toolkit.screens import MenuEntry, Paging, collection, store, taxonomy, taxonomy_name
+from webmine.toolkit.screens import MenuEntry, Paging, collection, store, taxonomy_name
 
 views = Blueprint("documents", __name__)
 MENU = [MenuEntry("Explore", 16, "Records", "documents.records", "table")]
@@ -43,7 +44,7 @@ class Forms(NamedTuple):
 
 @views.get("/page")
 def page() -> str:
-    row, topics, view = stored_page(), taxonomy(), request.args.get("view", "text")
+    row, topics, view = stored_page(), shown_taxonomy(), request.args.get("view", "text")
     with store().read() as connection:
         filed = browsing.filings_of(connection, row.collection, taxonomy_name(), [row.id])
     forms = forms_of(row)

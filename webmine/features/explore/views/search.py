@@ -4,7 +4,7 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
-from webmine.features.categories import TAXONOMY_PREFIX
+from webmine.features.categories import TAXONOMY_PREFIX, shown_taxonomy
 from webmine.features.explore import queries as browsing
 from webmine.features.explore import sets
 from webmine.features.explore.criteria import TIERS, Criteria
@@ -16,6 +16,7 @@ from webmine.features.explore.search_links import (
     value_parameter,
 )
 from webmine.features.explore.states import STATES
+from webmine.features.explore.way_back import way_back
 from webmine.store.database import Collection
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import find_page
@@ -29,7 +30,6 @@ from webmine.toolkit.screens import (
     collection,
     done,
     store,
-    taxonomy,
     taxonomy_name,
     whole_number,
 )
@@ -40,11 +40,12 @@ MENU = [
     MenuEntry("Explore", 11, "Sets", "explore.list_sets", "sets"),
 ]
 views.add_app_template_global(search_link)
+views.add_app_template_global(way_back)
 
 
 @views.get("/explore")
 def search() -> ResponseReturnValue:
-    name, criteria, paging, topics = collection().name, asked_criteria(), Paging.asked(), taxonomy()
+    name, criteria, paging, topics = collection().name, asked_criteria(), Paging.asked(), shown_taxonomy()
     order, problem, nearest = request.args.get("order") or ORDERS[0], None, None
     try:
         found = find(

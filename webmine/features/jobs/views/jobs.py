@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from flask import Blueprint, abort, current_app, flash, g, redirect, render_template, url_for
+from flask.blueprints import BlueprintSetupState
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection, select
 from werkzeug import Response
@@ -16,6 +17,11 @@ from webmine.toolkit.screens import collections, store
 
 views = Blueprint("jobs", __name__)
 _BANNERS, _LONGEST_BANNER = 4, 400  # they travel in a cookie
+
+
+@views.record_once
+def _keep_jobs(state: BlueprintSetupState) -> None:
+    state.app.extensions["jobs"] = Jobs(state.app.extensions["store"])
 
 
 def start_job(plan: Plan) -> Response:

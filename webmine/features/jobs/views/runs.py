@@ -3,20 +3,20 @@
 from flask import Blueprint, abort, render_template, url_for
 from werkzeug import Response
 
-from webmine.features.categories import load_taxonomy
+from webmine.features.jobs.crawl_summary import crawl_section
 from webmine.features.jobs.jobs import Plan, crawl_command
 from webmine.features.jobs.views.jobs import jobs, start_job
 from webmine.features.jobs.views.searching import search_form
 from webmine.features.jobs.views.starting import plan_for
 from webmine.features.reading_lists import reading_lists
-from webmine.features.report import crawl_section
 from webmine.store.database import Collection
 from webmine.store.runs import job_to_stop, list_runs
+from webmine.toolkit.layout import CARD_PARTS
 from webmine.toolkit.screens import MenuEntry, Paging, collection, collections, store
 
 views = Blueprint("runs", __name__)
 MENU = [MenuEntry("Collection", 42, "Runs", "runs.history", "clock")]
-_CARDS_WITH_CATEGORIES = 24
+_FULL_CARDS = 24
 
 
 @views.get("/")
@@ -24,14 +24,14 @@ def home() -> str:
     with store().read() as connection:
         latest = {run["collection"]: run for run in reversed(list_runs(connection))}
     running = {job_id: job for job_id, job in list(jobs().items()) if job.status is None}
-    taxonomies = {
-        name: load_taxonomy(Collection(store(), name))
-        for name in list(collections())[:_CARDS_WITH_CATEGORIES]
+    parts = {
+        name: [part for part_of in CARD_PARTS if (part := part_of(Collection(store(), name)))]
+        for name in list(collections())[:_FULL_CARDS]
     }
     return render_template(
         "jobs/home.html",
         sizes=collections(),
-        taxonomies=taxonomies,
+        parts=parts,
         latest=latest,
         running=running,
         **search_form(),

@@ -16,12 +16,11 @@ from webmine.features.jobs.arguments import MAX_TICKED, Arguments
 from webmine.features.jobs.forms import FORMS, IMPORT, Form
 from webmine.features.jobs.jobs import Plan, crawl_command, import_command
 from webmine.features.jobs.trials import TRIAL_OPTIONS, TRIAL_PAGES, trial_arguments
-from webmine.features.jobs.uploads import MAX_UPLOAD_BYTES
 from webmine.features.jobs.views.jobs import jobs, start_job
 from webmine.store.schema import is_live, pages
 from webmine.store.sets import members_of
 from webmine.text.messages.wording import counted
-from webmine.toolkit.screens import collections, store
+from webmine.toolkit.screens import MAX_UPLOAD_BYTES, collections, store
 
 views = Blueprint("starting", __name__)
 
