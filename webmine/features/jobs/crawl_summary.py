@@ -62,22 +62,21 @@ class Focus:
     hubs: list[Hub]
     sites: list[SiteHarvest]
 
+    @property
+    def chart(self) -> Figure:
+        return harvest(self.harvest)
+
 
 @dataclass(frozen=True)
 class CrawlSection:
     unread: list[Unread]
     changes: list[Change]
-    focus: Focus | None
-    harvest: Figure | None
 
 
 def crawl_section(connection: Connection, collection: str, lists: list[ReadingList]) -> CrawlSection:
-    focused = focus(connection, collection)
     return CrawlSection(
         _unread_results(lists) + unread_addresses(connection, collection),
         changes(connection, collection),
-        focused,
-        harvest(focused.harvest) if focused else None,
     )
 
 

@@ -32,6 +32,17 @@ def fetches(export: Export) -> Rows:
     return fetch_rows(export, list(_FETCHES))
 
 
+@REPORT_SECTIONS.register(20)
+def _focus_section(collection: Collection) -> Iterator[ReportSection]:
+    from webmine.features.jobs.crawl_summary import focus
+
+    with collection.read() as connection:
+        found = focus(connection, collection.name)
+    if found:
+        figures = {"harvest rate": f"{found.harvest[-1][1]:.0%}"}
+        yield ReportSection("focus", "Focus", "jobs/report.html", found, figures)
+
+
 @REPORT_SECTIONS.register(60)
 def _report_sections(collection: Collection) -> Iterator[ReportSection]:
     from webmine.features.jobs.crawl_summary import crawl_section
@@ -39,9 +50,6 @@ def _report_sections(collection: Collection) -> Iterator[ReportSection]:
 
     with collection.read() as connection:
         crawl = crawl_section(connection, collection.name, reading_lists(connection, collection.name))
-    if crawl.focus:
-        figures = {"harvest rate": f"{crawl.focus.harvest[-1][1]:.0%}"}
-        yield ReportSection("focus", "Focus", "jobs/report.html", crawl, figures)
     if crawl.changes:
         yield ReportSection("changes", "Changes", "jobs/report.html", crawl)
     if unread := sum(group.count for group in crawl.unread):

@@ -72,8 +72,8 @@ def _rank_and_density(lists: Sequence[ReadingList], link: PageLink) -> Figure | 
             }
         )
     step = math.ceil(max(rank for _, rank, _ in shown) / 15)
-    axes = axes("Rank in the engine", "Keyword density (%)", dtick=step)
-    return {"data": traces, "layout": {**axes, "showlegend": True}}
+    layout = axes("Rank in the engine", "Keyword density (%)", dtick=step)
+    return {"data": traces, "layout": {**layout, "showlegend": True}}
 
 
 def _elbow(errors: Sequence[float]) -> Figure:

@@ -3,7 +3,7 @@
 from flask import Blueprint, abort, render_template, url_for
 from werkzeug import Response
 
-from webmine.features.jobs.crawl_summary import crawl_section
+from webmine.features.jobs.crawl_summary import crawl_section, focus
 from webmine.features.jobs.jobs import Plan, crawl_command
 from webmine.features.jobs.views.jobs import jobs, start_job
 from webmine.features.jobs.views.searching import search_form
@@ -43,9 +43,16 @@ def history() -> str:
     name = collection().name
     with store().read() as connection:
         runs = list_runs(connection, name)
+        found = focus(connection, name)
         crawl = crawl_section(connection, name, reading_lists(connection, name))
     return render_template(
-        "jobs/runs.html", runs=runs, crawl=crawl, paging=Paging.asked(), jobs=jobs(), job_to_stop=job_to_stop
+        "jobs/runs.html",
+        runs=runs,
+        crawl=crawl,
+        focus=found,
+        paging=Paging.asked(),
+        jobs=jobs(),
+        job_to_stop=job_to_stop,
     )
 
 
