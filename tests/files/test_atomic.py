@@ -25,7 +25,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 def test_only_abandoned_drafts_are_removed(tmp_path):
     subprocess.run([sys.executable, "-c", KILLED, tmp_path / "killed"])
     assert len(list(tmp_path.iterdir())) == 1
-    for name in (f".{'0' * 32}.part", ".mine.part"):
+    for name in (f".{'0' * 8}-1-{'0' * 32}.part", ".mine.part"):
         (tmp_path / name).touch()
         os.utime(tmp_path / name, (0, 0))
     with atomic_write(tmp_path / "a"), atomic_write(tmp_path / "b"):

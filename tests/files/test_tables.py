@@ -7,14 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from webmine.errors import InputError
-from webmine.files.tables import read_table
+from webmine.files.tables import read_rows
 
 COLUMNS = {"url": ["link"], "label": ["class"]}
 ROWS = [{"url": "http://a.test/", "label": "x, y"}, {"url": "http://b.test/", "label": ""}]
 
 
 def values(path, **options):
-    return [row.values for row in read_table(path, COLUMNS, **options)]
+    return [row.values for row in read_rows(path, COLUMNS, **options)]
 
 
 @pytest.mark.parametrize(

@@ -130,13 +130,16 @@ def test_a_list_of_addresses_as_people_save_it(tmp_path, content):
     ]
 
 
-@pytest.mark.parametrize(
-    ("name", "content"), [("a.csv", "url,note\n"), ("a.txt", "www.a.example/1\nb.example\n"), ("a.urls", "")]
-)
+@pytest.mark.parametrize(("name", "content"), [("a.csv", "url,note\n"), ("a.urls", "")])
 def test_a_list_without_addresses_is_not_taken_for_an_example(tmp_path, name, content):
     (tmp_path / name).write_text(content)
-    with pytest.raises(InputError, match="must list addresses"):
+    with pytest.raises(InputError, match="lists no address"):
         read_examples(str(tmp_path / name))
+
+
+def test_a_list_may_leave_the_scheme_out_as_a_list_of_start_addresses_may(tmp_path):
+    (tmp_path / "a.txt").write_text("www.a.example/1\nb.example\n")
+    assert read_examples(str(tmp_path / "a.txt")).urls == ["https://www.a.example/1", "https://b.example"]
 
 
 def test_which_sub_folders_are_good():

@@ -1,13 +1,13 @@
 """Addresses as users type and save them: one after another, in a list, a table or a file of bookmarks."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser
 
 from webmine.errors import InputError
-from webmine.files.tables import read_table
+from webmine.files.tables import Row, read_rows
 from webmine.pages.typed_files import decode_saved
 from webmine.urls import absolute_url, canonical_url, without_secrets
 
@@ -58,14 +58,16 @@ def read_addresses(path: Path) -> tuple[list[str], list[str]]:
     return distinct(urls), left_out
 
 
+def address_rows(path: Path, on_bad_row: Callable[[InputError], None]) -> Iterator[Row]:
+    return read_rows(path, {"url": _HEADINGS}, header_optional=True, on_bad_row=on_bad_row)
+
+
 def _rows(path: Path, left_out: list[str]) -> Iterator[tuple[str, list[str]]]:
     if path.suffix.lower() in (".html", ".htm") and path.is_file():
         links = LexborHTMLParser(decode_saved(path.read_bytes()).text).css("a[href^=http i]")
         yield from ((str(path), [link.attributes["href"] or ""]) for link in links)
         return
-    rows = read_table(
-        path, {"url": _HEADINGS}, header_optional=True, on_bad_row=lambda error: left_out.append(str(error))
-    )
+    rows = address_rows(path, lambda error: left_out.append(str(error)))
     yield from ((row.place, row.unnamed or [row.values["url"]]) for row in rows)
 
 

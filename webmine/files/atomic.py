@@ -13,8 +13,7 @@ from pathlib import Path
 import psutil
 
 _MACHINE = f"{zlib.crc32(socket.gethostname().encode()):08x}"
-# The first release named its drafts without the machine and the process.
-_DRAFT = re.compile(r"\.(?:([0-9a-f]{8})-(\d{1,9})-)?[0-9a-f]{32}\.part")
+_DRAFT = re.compile(r"\.([0-9a-f]{8})-(\d{1,9})-[0-9a-f]{32}\.part")
 _ABANDONED_AFTER_SECONDS = 24 * 3600
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from webmine.errors import InputError
-from webmine.files.address_lists import BARE_ADDRESS, distinct, split_addresses
+from webmine.files.address_lists import BARE_ADDRESS, address_rows, read_addresses, split_addresses
 from webmine.files.saved_pages import files_under, read_file
-from webmine.files.tables import TABLE_SUFFIXES, read_table
+from webmine.files.tables import TABLE_SUFFIXES, read_rows
 from webmine.outcomes import NotRead
 
 logger = logging.getLogger(__name__)
@@ -16,8 +16,6 @@ LOOSE = ""  # the category of examples that are in no sub-folder
 MAX_EXAMPLES = 2000
 KEPT_CHARACTERS = 20_000
 _IS_ADDRESS = re.compile(r"https?://", re.I)
-_LIST_SUFFIXES = (*TABLE_SUFFIXES, ".urls", ".list")
-_LIST_OR_TEXT_SUFFIXES = (*_LIST_SUFFIXES, ".txt", "")
 _GOOD_NAME = re.compile(r"good|positive|relevant|on[-_ ]?topic", re.I)
 _BAD_NAME = re.compile(
     r"(?:bad|negative|other|irrelevant)s?|(?:not|non|counter|off)(?:[-_ ].*|examples?|topic)?", re.I
@@ -37,7 +35,10 @@ def read_examples(given: str) -> Examples:
     path = Path(given).expanduser()
     if not given or not path.exists():
         raise ValueError(f"addresses, or a folder or file that exists (looked from {Path.cwd()})")
-    if path.is_file() and (urls := _listed_addresses(path)):
+    if path.is_file() and _is_list(path):
+        urls, left_out = read_addresses(path)
+        for sentence in left_out:
+            logger.warning("%s", sentence)
         return Examples(urls=urls)
     files = list(files_under(path, _refuse)) if path.is_dir() else [path]
     if len(files) > MAX_EXAMPLES:
@@ -46,7 +47,7 @@ def read_examples(given: str) -> Examples:
     for file in files:
         folders = file.relative_to(path).parts[:-1]
         try:
-            document = read_file(file).document
+            document = read_file(file)
         except NotRead as reason:
             logger.warning("The example %s is left out (%s).", file, reason)
             continue
@@ -74,28 +75,13 @@ def good_categories(categories: list[str], named: str | None) -> list[str]:
     return [*(by_key[name.casefold()] for name in wanted), LOOSE]
 
 
-def _listed_addresses(path: Path) -> list[str]:
-    """Empty when the file is an example itself."""
-    if path.suffix.lower() not in _LIST_OR_TEXT_SUFFIXES:
-        return []
-    rows = read_table(path, {"url": ["link", "address", "example"]}, header_optional=True)
-    lines = [(row.place, [cell for cell in row.unnamed or [row.values["url"]] if cell]) for row in rows]
-    listed = [(place, cell) for place, cells in lines for cell in cells if _IS_ADDRESS.match(cell)]
-    if not listed or 2 * len(listed) < len(lines):
-        bare = [cell for _, cells in lines for cell in cells if BARE_ADDRESS.fullmatch(cell)]
-        if path.suffix.lower() in _LIST_SUFFIXES or 2 * len(bare) > len(lines):
-            raise InputError(f"{path} must list addresses that start with http:// or https://, one a row.")
-        return []
-    urls = []
-    for place, cell in listed:
-        try:
-            urls += split_addresses(cell)
-        except ValueError:
-            raise InputError(f"{place}: {cell!r} is not a web address.") from None
-    for place, cells in lines:
-        if cells and not any(map(_IS_ADDRESS.match, cells)) and not cells[0].startswith("#"):
-            logger.warning("%s is left out: it holds no address that starts with http:// or https://.", place)
-    return distinct(urls)
+def _is_list(path: Path) -> bool:
+    """A text file is one if half of its lines are addresses. Otherwise it is an example itself."""
+    if path.suffix.lower() not in (".txt", ""):
+        return path.suffix.lower() in (*TABLE_SUFFIXES, ".urls", ".list")
+    rows = [row.unnamed or [row.values["url"]] for row in address_rows(path, lambda error: None)]
+    listed = sum(any(_IS_ADDRESS.match(cell) or BARE_ADDRESS.fullmatch(cell) for cell in row) for row in rows)
+    return 2 * listed >= len(rows) > 0
 
 
 def _refuse(error: OSError) -> None:

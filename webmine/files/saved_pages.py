@@ -29,13 +29,6 @@ _BINARY_SUFFIX = re.compile(
 FILE_OPTIONS = ReadingOptions(judgments=None)
 
 
-class SavedPage(NamedTuple):
-    url: str
-    body: bytes
-    content_type: str
-    document: Document
-
-
 def load_file(path: Path) -> tuple[str, bytes, str]:
     """Its address, its bytes and the content type that its name implies. Raises NotRead."""
     try:
@@ -51,36 +44,11 @@ def load_file(path: Path) -> tuple[str, bytes, str]:
     return path.resolve().as_uri(), body, content_type
 
 
-def read_file(path: Path, options: ReadingOptions = FILE_OPTIONS, *, markdown: bool = False) -> SavedPage:
+def read_file(path: Path, options: ReadingOptions = FILE_OPTIONS, *, markdown: bool = False) -> Document:
     """Raises NotRead, and nothing else, when it cannot."""
-    url, body, content_type = load_file(path)
+    _, body, content_type = load_file(path)
     # Without a URL, links stay as they are written, and no date is read from the name of a folder.
-    document = read_source(body, "", content_type, options, markdown=markdown).document
-    return SavedPage(url, body, content_type, document)
-
-
-def file_page(url: str, body: bytes, content_type: str, options: ReadingOptions) -> PreparedPage:
-    """A saved file as the store takes it. Raises NotRead, and nothing else."""
-    document = read_source(body, "", content_type, options).document
-    with failures_as_not_read():
-        page = prepare_page(document, url, body=body, content_type=content_type)
-    if document.is_login_wall:
-        raise login_wall()
-    if document.is_consent_wall:
-        raise NotRead(Outcome.CONSENT_WALL, "it only asks for consent to cookies")
-    if not page.word_count:
-        raise NotRead(Outcome.NO_TEXT)
-    return page
-
-
-def captured_page(url: str, body: bytes, content_type: str, options: ReadingOptions) -> PreparedPage:
-    """A web archive's capture, judged as a crawl would judge it. Raises NotRead, and nothing else."""
-    read = read_source(body, url, content_type, options)
-    with failures_as_not_read():
-        page = prepare_page(read.document, url, body=body, content_type=content_type)
-    if problem := read.problem(page.word_count):
-        raise problem
-    return page
+    return read_source(body, "", content_type, options, markdown=markdown).document
 
 
 def files_under(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:

@@ -36,7 +36,7 @@ def _refuse(error: InputError) -> None:
     raise error
 
 
-def read_table(
+def read_rows(
     path: str | Path,
     columns: Mapping[str, Sequence[str]],
     *,

@@ -8,15 +8,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
-from itertools import islice
+from functools import partial
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from webmine.errors import InputError
 from webmine.files.atomic import atomic_write
 from webmine.files.sheets import FORMULA_STARTS
-from webmine.files.workbook import EXCEL_CELL_CHARACTERS, write_workbook
-from webmine.store.prepared import storable
 
 MAX_FIELD_COLUMNS = 200
 _PARQUET_ROWS = 1000
@@ -59,54 +58,37 @@ def write_table(table: Table, path: Path, *, bom: bool = False) -> Written:
         raise InputError(f"Cannot tell a format from the name {path.name!r}. End it in {', '.join(FORMATS)}.")
     if bom and path.suffix.lower() != ".csv":
         raise InputError("Only a .csv file takes a byte order mark. Leave that option out.")
-    write = _write_csv_for_excel if bom else _WRITERS[path.suffix.lower()]
-    count = 0
-
-    def tallied() -> Iterator[dict[str, Any]]:
-        nonlocal count
-        for row in table.rows():
-            count += 1
-            yield row
-
+    write = partial(_write_csv, encoding="utf-8-sig") if bom else _WRITERS[path.suffix.lower()]
+    tally = count()
     try:
         with atomic_write(path) as draft:
-            notes = write(table, tallied(), draft)
+            notes = write(table, (row for row, _ in zip(table.rows(), tally, strict=False)), draft)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
         raise InputError(f"Cannot write {path}: {cause}. Choose another place.") from error
-    return Written(count, notes)
+    return Written(next(tally), notes or [])
 
 
-def _write_jsonl(table: Table, rows: Rows, path: Path) -> list[str]:
+def _write_jsonl(table: Table, rows: Rows, path: Path) -> None:
     with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
         for row in rows:
             line = _json({name: row[name] for name in table.columns})
             file.write(_LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n")
-    return []
 
 
-def _write_csv(table: Table, rows: Rows, path: Path, encoding: str = "utf-8") -> list[str]:
+def _write_csv(table: Table, rows: Rows, path: Path, encoding: str = "utf-8") -> None:
     headings, cells = _flattened(table, rows)
     with path.open("w", encoding=encoding, newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(_csv_cell, headings))
-        writer.writerows(map(_csv_cell, row) for row in cells)
-    return []
-
-
-def _write_csv_for_excel(table: Table, rows: Rows, path: Path) -> list[str]:
-    return _write_csv(table, rows, path, "utf-8-sig")
+        csv.writer(file).writerows(map(_csv_cell, row) for row in chain([list(headings)], cells))
 
 
 def _write_xlsx(table: Table, rows: Rows, path: Path) -> list[str]:
-    cut = write_workbook(path, table.name, *_flattened(table, rows))
-    note = (
-        f"Cells cut to Excel's {EXCEL_CELL_CHARACTERS:,} characters: {cut:,}. Other formats keep them whole."
-    )
-    return [note] if cut else []
+    from webmine.files.workbook import write_workbook
+
+    return write_workbook(path, table.name, *_flattened(table, rows))
 
 
-def _write_parquet(table: Table, rows: Rows, path: Path) -> list[str]:
+def _write_parquet(table: Table, rows: Rows, path: Path) -> None:
     import pyarrow as pa
     from pyarrow.parquet import ParquetWriter
 
@@ -117,7 +99,6 @@ def _write_parquet(table: Table, rows: Rows, path: Path) -> list[str]:
     with ParquetWriter(path, schema, compression="zstd") as writer:
         while batch := list(islice(cells, _PARQUET_ROWS)):
             writer.write_table(pa.table([list(column) for column in zip(*batch, strict=True)], schema=schema))
-    return []
 
 
 def _flattened(table: Table, rows: Rows) -> tuple[dict[str, type], Iterator[list[Any]]]:
@@ -137,13 +118,14 @@ def _flattened(table: Table, rows: Rows) -> tuple[dict[str, type], Iterator[list
 def _flat(value: Any) -> Any:
     if isinstance(value, dict):
         value = _json(value)
-    return storable(value) if isinstance(value, str) else value
+    # Without halves of surrogate pairs, which no file can hold.
+    return value.encode(errors="ignore").decode() if isinstance(value, str) else value
 
 
 def _field_text(value: Any) -> str | None:
     if value is None:
         return None
-    return storable("; ".join(map(str, value)) if isinstance(value, list) else str(_flat(value)))
+    return str(_flat("; ".join(map(str, value)) if isinstance(value, list) else value))
 
 
 def _csv_cell(value: Any) -> Any:
@@ -156,5 +138,5 @@ def _json(value: dict[str, Any]) -> str:
     return json.dumps(value, ensure_ascii=False, default=lambda day: day.isoformat())
 
 
-_WRITERS = {".csv": _write_csv, ".xlsx": _write_xlsx, ".jsonl": _write_jsonl, ".parquet": _write_parquet}
+_WRITERS: dict[str, Callable[[Table, Rows, Path], list[str] | None]] = {".csv": _write_csv, ".xlsx": _write_xlsx, ".jsonl": _write_jsonl, ".parquet": _write_parquet}
 FORMATS = tuple(_WRITERS)

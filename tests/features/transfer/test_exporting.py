@@ -62,7 +62,7 @@ def add_crawl(store):
         connection.execute(
             address.values(url="http://a.test/", outcome="robots", fetched_at=0, pagerank=0.25)
         )
-        connection.execute(address.values(url="http://a.test/next"))
+        connection.execute(address.values(url="http://a.test/next", state="waiting"))
 
 
 def test_every_table_in_every_format(any_store):
@@ -121,7 +121,7 @@ def test_a_crawl_that_read_nothing_can_be_exported(store):
 
 
 def test_awkward_cells_do_not_break_excel(tmp_path):
-    texts = ["=A1", "{=A1}", "a\x07b\uffff", "<r><&</r>", "http://a.test/" + "x" * 3000, "🙂" * 20_000]
+    texts = ["=A1", "#N/A", "a\x07b\uffff", "<r><&</r>", "http://a.test/" + "x" * 3000, "🙂" * 20_000]
     rows = [{"url": text, "day": date(1850, 1, 1)} for text in texts]
     written = write_table(Table("pages", {"url": str, "day": date}, lambda: rows), tmp_path / "a.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "a.xlsx").active

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from tests.servers import page
 from tests.stored import add_pages
 from webmine import api
-from webmine.features.transfer.originals import INDEX, readable_name
+from webmine.features.transfer.originals import INDEX
+from webmine.files.names import readable_name
 
 
 def test_files_get_their_titles_and_overwrite_nothing(any_store, tmp_path):

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from webmine.errors import InputError
-from webmine.files.tables import read_table
+from webmine.files.tables import read_rows
 from webmine.text.tokens import tokenize
 
 _COLUMNS = {  # "word" is the preferred wording beside "synonym", but the variant beside "replacement"
@@ -24,7 +24,7 @@ def read_synonyms(path: str | Path) -> dict[str, str]:
     """
     preferred: dict[str, str] = {}
     lone: list[str] = []
-    for row in read_table(path, _COLUMNS | _NUMBERED, header_optional=True):
+    for row in read_rows(path, _COLUMNS | _NUMBERED, header_optional=True):
         line = ",".join(row.unnamed or row.values.values())
         if line.startswith("#"):
             continue

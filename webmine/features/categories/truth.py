@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from webmine.errors import InputError
 from webmine.features.categories.attributes import attribute_values
 from webmine.features.categories.categories import name_key
-from webmine.files.tables import read_table
+from webmine.files.tables import read_rows
 from webmine.store.page_finder import PageFinder
 from webmine.text.messages.wording import counted
 
@@ -81,7 +81,7 @@ def _from_file(connection: Connection, collection: str, page_ids: set[int], path
     finder = PageFinder(connection, collection)
     labels: dict[int, str] = {}
     unknown: list[str] = []
-    for row in read_table(path, _COLUMNS, required=2, header_optional=True):
+    for row in read_rows(path, _COLUMNS, required=2, header_optional=True):
         address, label = row.values["url"], name_key(row.values["label"])
         if not (address and label):
             continue

@@ -7,6 +7,6 @@ from webmine.registry import import_on_use
 if TYPE_CHECKING:
     from webmine.features.transfer.exporting import choose_for_export, export_table, read_table
     from webmine.features.transfer.importing import Imported, import_at, import_paths
-    from webmine.features.transfer.originals import SUFFIXES, readable_name, save_originals
+    from webmine.features.transfer.originals import save_originals
 else:
     __getattr__ = import_on_use(__name__)

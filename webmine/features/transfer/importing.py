@@ -23,7 +23,7 @@ from webmine.files.saved_pages import (
     files_under,
     load_file,
 )
-from webmine.files.tables import TABLE_SUFFIXES, UNREAD_SUFFIXES, Row, read_table
+from webmine.files.tables import TABLE_SUFFIXES, UNREAD_SUFFIXES, Row, read_rows
 from webmine.files.warc import Capture, captures, is_warc
 from webmine.outcomes import NotRead, Outcome, describe_counts
 from webmine.pages.document import Document, Keep
@@ -264,7 +264,7 @@ class _TablePages:
         self.undecided: dict[str, tuple[str, Readings]] = {}
 
     def pages(self) -> Iterator[PreparedPage]:
-        for row in read_table(
+        for row in read_rows(
             self._path,
             COLUMNS,
             on_bad_row=lambda error: self._errors.append(str(error)),

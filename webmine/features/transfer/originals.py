@@ -11,6 +11,7 @@ from sqlalchemy import Row, exists, func, select
 
 from webmine.errors import InputError
 from webmine.files.atomic import atomic_write, remove_abandoned_drafts
+from webmine.files.names import SUFFIXES, readable_name
 from webmine.files.writers import Table, write_table
 from webmine.pages.reading import Kind, kind_of
 from webmine.store import packing
@@ -19,10 +20,6 @@ from webmine.store.schema import is_live, pages, sources
 from webmine.store.sets import members_of
 
 INDEX = "webmine-index.csv"
-SUFFIXES = {Kind.HTML: ".html", Kind.PDF: ".pdf", Kind.TEXT: ".txt", Kind.WORD: ".docx"}
-_MAX_NAME_BYTES = 120
-_UNSAFE = re.compile(r'[<>:"/\\|?*$`]')
-_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)", re.I)  # Windows reserves these
 
 
 class SavedOriginals(NamedTuple):
@@ -69,18 +66,6 @@ def list_scans(collection: Collection) -> list[str]:
     unread = select(sources.c.url).where(sources.c.collection == collection.name, ~is_read)
     with collection.read() as connection:
         return list(connection.scalars(unread.order_by(func.length(sources.c.url), sources.c.url)))
-
-
-def readable_name(title: str | None, url: str) -> str:
-    """A file's name, without a suffix, that is safe on every system.
-
-    >>> readable_name("../Ram v. State: appeal?", ""), readable_name(None, "https://a.test/judis/17.pdf")
-    ('Ram v. State appeal', '17')
-    """
-    text = unicodedata.normalize("NFC", title or PurePosixPath(unquote(url)).stem)
-    words = "".join(sign if sign.isprintable() else " " for sign in _UNSAFE.sub(" ", text)).split()
-    name = " ".join(words).lstrip(" .-~").encode()[:_MAX_NAME_BYTES].decode(errors="ignore").rstrip(" .")
-    return f"page {name}".strip() if not name or _DEVICE.match(name) else name
 
 
 def _save(row: Row[*tuple[Any, ...]], folder: Path, taken: Counter[str]) -> str:

@@ -14,7 +14,8 @@ from webmine.features.reading_lists import FORMATS as HANDOUT_FORMATS
 from webmine.features.reading_lists import gather_handout
 from webmine.features.tables import record_tables, records_to_write
 from webmine.features.transfer.exporting import export_table, offered_tables, table_names
-from webmine.features.transfer.originals import SUFFIXES, list_scans, readable_name
+from webmine.features.transfer.originals import list_scans
+from webmine.files.names import SUFFIXES, readable_name
 from webmine.files.writers import FORMATS, Written, write_table
 from webmine.pages.reading import kind_of
 from webmine.store.database import Collection

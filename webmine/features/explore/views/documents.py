@@ -15,7 +15,7 @@ from webmine.features.explore.left_out import left_out
 from webmine.features.explore.prose import Block, lay_out, matches_in
 from webmine.features.explore.sandbox import sandboxed
 from webmine.features.tables import record_tables
-from webmine.features.transfer import SUFFIXES, readable_name
+from webmine.files.names import SUFFIXES, readable_name
 from webmine.pages.document import Record
 from webmine.pages.judgments.fields import is_judgment
 from webmine.pages.reading import Kind, decode, kind_of

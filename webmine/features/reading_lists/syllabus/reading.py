@@ -13,7 +13,7 @@ from webmine.features.reading_lists.keywords import clean_keyword, keyword_key
 from webmine.features.reading_lists.syllabus.lines import SEVERAL_COLUMNS, Line, take_apart
 from webmine.features.reading_lists.syllabus.outline import read_outline, split_lone_line
 from webmine.features.reading_lists.syllabus.word import word_as_text
-from webmine.files.tables import TABLE_SUFFIXES, Row, read_table
+from webmine.files.tables import TABLE_SUFFIXES, Row, read_rows
 from webmine.outcomes import NotRead
 from webmine.pages.typed_files import decode_saved
 from webmine.text.messages.wording import counted
@@ -106,7 +106,7 @@ def _lines_of(path: Path) -> tuple[list[Line], bool]:
     """The lines, and whether they are plain text rather than the cells of a table."""
     if path.suffix.lower() == ".pdf":
         raise InputError(f"{path}: a syllabus is not read from PDF. Copy its text into a .txt file.")
-    rows = _limited(read_table(path, _KEYWORD_COLUMN, header_optional=True), path)
+    rows = _limited(read_rows(path, _KEYWORD_COLUMN, header_optional=True), path)
     has_header = bool(rows) and not rows[0].unnamed
     if path.suffix.lower() not in TABLE_SUFFIXES:
         typed = [line.rstrip() for line in decode_saved(path.read_bytes()).text.splitlines()]
@@ -115,7 +115,7 @@ def _lines_of(path: Path) -> tuple[list[Line], bool]:
             return _checked(_text_lines(path, typed)), True
     if has_header:
         columns = _KEYWORD_COLUMN | _UNIT_COLUMNS
-        return _checked(_named_lines(list(read_table(path, columns, header_optional=True)))), False
+        return _checked(_named_lines(list(read_rows(path, columns, header_optional=True)))), False
     return _checked(_unnamed_lines(rows)), False
 
 

@@ -79,7 +79,7 @@ def _reader(given: list[str], keep: Keep, markdown: bool) -> Callable[[str], Doc
 
     def read(source: str) -> Document:
         if (page := fetched.get(source)) is None:
-            return read_file(Path(source), options, markdown=markdown).document
+            return read_file(Path(source), options, markdown=markdown)
         if isinstance(page, NotRead):
             raise page
         return read_source(page.body, page.url, page.content_type, options, markdown=markdown).document

@@ -1,0 +1,27 @@
+"""Names for the files that users take away."""
+
+import re
+import unicodedata
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from webmine.pages.reading import Kind
+
+SUFFIXES = {Kind.HTML: ".html", Kind.PDF: ".pdf", Kind.TEXT: ".txt", Kind.WORD: ".docx"}
+_MAX_NAME_BYTES = 120
+_UNSAFE = re.compile(r'[<>:"/\\|?*$`]')
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)", re.I)  # Windows reserves these
+
+
+def readable_name(title: str | None, url: str) -> str:
+    """A file's name, without a suffix, that is safe on every system.
+
+    >>> readable_name("../Ram v. State: appeal?", ""), readable_name(None, "https://a.test/judis/17.pdf")
+    ('Ram v. State appeal', '17')
+    """
+    text = unicodedata.normalize("NFC", title or PurePosixPath(unquote(url)).stem)
+    words = "".join(sign if sign.isprintable() else " " for sign in _UNSAFE.sub(" ", text)).split()
+    name = " ".join(words).lstrip(" .-~").encode()[:_MAX_NAME_BYTES].decode(errors="ignore").rstrip(" .")
+    return f"page {name}".strip() if not name or _DEVICE.match(name) else name
+
+
