@@ -10,7 +10,7 @@ import requests
 
 from tests.postgres import free_port
 from tests.spiders.helpers import wait_until
-from webmine.features.scheduling.credentials import find_credentials
+from webmine.features.scheduling.nodes import find_credentials
 
 
 class RunningNode:

@@ -139,7 +139,7 @@ def test_a_list_without_addresses_is_not_taken_for_an_example(tmp_path, name, co
 
 def test_a_list_may_leave_the_scheme_out_as_a_list_of_start_addresses_may(tmp_path):
     (tmp_path / "a.txt").write_text("www.a.example/1\nb.example\n")
-    assert read_examples(str(tmp_path / "a.txt")).urls == ["https://www.a.example/1", "https://b.example"]
+    assert read_examples(str(tmp_path / "a.txt")).urls == ["https://www.a.example/1", "https://b.example/"]
 
 
 def test_which_sub_folders_are_good():

@@ -24,7 +24,7 @@ class DateOrder(StrEnum):
     MONTH_FIRST = "mdy"
 
 
-class Readings(NamedTuple):
+class DateMeanings(NamedTuple):
     """What a text means in each order; None where it can mean nothing."""
 
     day_first: date | None
@@ -54,16 +54,16 @@ def is_missing(text: str) -> bool:
     return text.lower() in _MISSING
 
 
-def read_date(text: str) -> Readings:
+def read_date(text: str) -> DateMeanings:
     text = " ".join(text.split())
     if len(text) > _LONGEST:
-        return Readings(None, None)
+        return DateMeanings(None, None)
     if numbers := _NUMBERS.fullmatch(text):
         first, second, year = map(int, numbers.groups())
         year = _full_year(year) if len(numbers[3]) == 2 else year
-        return Readings(_valid(year, second, first), _valid(year, first, second))
+        return DateMeanings(_valid(year, second, first), _valid(year, first, second))
     day = _machine_date(text) or parse_date(text)
-    return Readings(day, day) if day else _loose_date(text)
+    return DateMeanings(day, day) if day else _loose_date(text)
 
 
 def _machine_date(text: str) -> date | None:
@@ -84,7 +84,7 @@ class _Years(parser.parserinfo):
 _PARSER = parser.parser(_Years())
 
 
-def _loose_date(text: str) -> Readings:
+def _loose_date(text: str) -> DateMeanings:
     """Other centuries, short years, and dates without a day.
 
     What the text leaves out comes from the default, so two defaults show what it holds.
@@ -101,14 +101,14 @@ def _loose_date(text: str) -> Readings:
                 )
             )
     except (ValueError, ArithmeticError):
-        return Readings(None, None)
+        return DateMeanings(None, None)
     if (
         month_first.year != other.year
         or (month_first != other and str(other.year) not in text)
         or other.year < 1000
     ):
-        return Readings(None, None)
-    return Readings(day_first, month_first, is_partial=month_first != other)
+        return DateMeanings(None, None)
+    return DateMeanings(day_first, month_first, is_partial=month_first != other)
 
 
 def _full_year(short: int) -> int:

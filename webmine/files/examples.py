@@ -8,7 +8,7 @@ from pathlib import Path
 from webmine.errors import InputError
 from webmine.files.address_lists import BARE_ADDRESS, address_rows, read_addresses, split_addresses
 from webmine.files.saved_pages import files_under, read_file
-from webmine.files.tables import TABLE_SUFFIXES, read_rows
+from webmine.files.tables import TABLE_SUFFIXES
 from webmine.outcomes import NotRead
 
 logger = logging.getLogger(__name__)

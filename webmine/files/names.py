@@ -23,5 +23,3 @@ def readable_name(title: str | None, url: str) -> str:
     words = "".join(sign if sign.isprintable() else " " for sign in _UNSAFE.sub(" ", text)).split()
     name = " ".join(words).lstrip(" .-~").encode()[:_MAX_NAME_BYTES].decode(errors="ignore").rstrip(" .")
     return f"page {name}".strip() if not name or _DEVICE.match(name) else name
-
-

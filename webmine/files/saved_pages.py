@@ -4,15 +4,13 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages import word
 from webmine.pages.document import Document
 from webmine.pages.reading import MAX_BYTES
-from webmine.pages.sources import ReadingOptions, failures_as_not_read, login_wall, read_source
+from webmine.pages.sources import ReadingOptions, read_source
 from webmine.pages.typed_files import decode_saved
-from webmine.store.prepared import PreparedPage, prepare_page
 
 _CONTENT_TYPES = {
     **dict.fromkeys([".html", ".htm", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".jsp"], "text/html"),

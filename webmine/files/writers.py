@@ -138,5 +138,10 @@ def _json(value: dict[str, Any]) -> str:
     return json.dumps(value, ensure_ascii=False, default=lambda day: day.isoformat())
 
 
-_WRITERS: dict[str, Callable[[Table, Rows, Path], list[str] | None]] = {".csv": _write_csv, ".xlsx": _write_xlsx, ".jsonl": _write_jsonl, ".parquet": _write_parquet}
+_WRITERS: dict[str, Callable[[Table, Rows, Path], list[str] | None]] = {
+    ".csv": _write_csv,
+    ".xlsx": _write_xlsx,
+    ".jsonl": _write_jsonl,
+    ".parquet": _write_parquet,
+}
 FORMATS = tuple(_WRITERS)

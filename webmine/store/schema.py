@@ -203,14 +203,6 @@ runs = Table(
     Column("warnings", JSON(none_as_null=True)),
 )
 
-# Up to when each job of a timetable has been submitted, or left out.
-timetable_marks = Table(
-    "timetable_marks",
-    metadata,
-    Column("job", Text, primary_key=True),
-    Column("until", Double, nullable=False),
-)
-
 searches = Table(
     "searches",
     metadata,

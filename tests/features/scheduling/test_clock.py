@@ -9,8 +9,7 @@ import pytest
 
 from tests.postgres import free_port
 from tests.servers import Reply
-from webmine.features.scheduling.clock import run_due
-from webmine.features.scheduling.dispatch import dispatch
+from webmine.features.scheduling.clock import dispatch, run_due
 from webmine.features.scheduling.timetable import read_timetable
 from webmine.store import runs
 

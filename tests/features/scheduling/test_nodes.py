@@ -1,5 +1,4 @@
-from webmine.features.scheduling.credentials import Credentials
-from webmine.features.scheduling.nodes import Node
+from webmine.features.scheduling.nodes import Credentials, Node
 
 
 def test_a_loopback_nodes_password_does_not_go_to_the_proxy(serve, monkeypatch):

@@ -16,7 +16,7 @@ from tests.pdfs import make_pdf
 from tests.servers import Reply, page
 from tests.spiders.helpers import article, searx, stored, tree_site, wait_until
 from tests.spiders.test_iterate import JUDGMENT
-from webmine.features.scheduling.credentials import find_credentials
+from webmine.features.scheduling.nodes import find_credentials
 from webmine.store.database import Store
 from webmine.store.runs import list_runs
 

@@ -29,8 +29,8 @@ def node(
 ) -> None:
     """Start a Scrapyd node with this webmine deployed to it."""
     from webmine.features.filtering import list_profiles
-    from webmine.features.scheduling.credentials import PASSWORD_FILE, ensure_credentials
-    from webmine.features.scheduling.hosting import become_node, prepare_node
+    from webmine.features.scheduling.hosting import become_node, ensure_credentials, prepare_node
+    from webmine.features.scheduling.nodes import PASSWORD_FILE
     from webmine.store.database import Store
 
     store = Store()

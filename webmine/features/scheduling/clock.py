@@ -2,22 +2,39 @@
 
 import logging
 import time
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from webmine.errors import InputError, WebmineError
-from webmine.features.scheduling import queries as marks
-from webmine.features.scheduling import webhooks
-from webmine.features.scheduling.dispatch import StillRunning, Submitted, dispatch
+from webmine.features.scheduling import queries, webhooks
 from webmine.features.scheduling.job import ScheduledJob
+from webmine.features.scheduling.nodes import (
+    Credentials,
+    Node,
+    NodeError,
+    NodeSilent,
+    find_credentials,
+    survey,
+)
 from webmine.features.scheduling.timetable import Timetable, read_timetable
+from webmine.store import runs
 from webmine.store.database import Store
 
 logger = logging.getLogger(__name__)
 _RETRY_SECONDS = 30
 _GLANCE_SECONDS = 5  # for a changed file, a clock that was set, or a run that has ended
 _LATE_SECONDS = 120
+
+
+class StillRunning(WebmineError):
+    """An earlier run of the job has not ended."""
+
+
+class Submitted(NamedTuple):
+    job_id: str
+    node: str
 
 
 def run_due(store: Store, timetable: Timetable, now: float) -> bool:
@@ -51,7 +68,7 @@ def submit(
 
 def _run_if_due(store: Store, timetable: Timetable, job: ScheduledJob, now: float) -> None:
     with store.write() as connection:
-        due = job.first_time_after(marks.dealt_with_until(connection, job.name, first=now))
+        due = job.first_time_after(queries.dealt_with_until(connection, job.name, first=now))
     if due is None or due.timestamp() > now:
         return
     if now - due.timestamp() > _LATE_SECONDS:
@@ -62,7 +79,7 @@ def _run_if_due(store: Store, timetable: Timetable, job: ScheduledJob, now: floa
     except StillRunning as reason:
         logger.warning("%s This run is left out.", reason)
     with store.write() as connection:
-        marks.advance(connection, job.name, now)
+        queries.advance(connection, job.name, now)
 
 
 def keep(store: Store, path: Path, timetable: Timetable) -> NoReturn:
@@ -84,10 +101,9 @@ def shown(moment: datetime, job: ScheduledJob) -> str:
 
 
 def _version(path: Path) -> int | None:
-    try:
+    with suppress(OSError):
         return path.stat().st_mtime_ns
-    except OSError:
-        return None
+    return None
 
 
 def _reread(path: Path, current: Timetable) -> Timetable:
@@ -98,3 +114,51 @@ def _reread(path: Path, current: Timetable) -> Timetable:
         return current
     logger.info("The timetable has changed, and is read again.")
     return changed
+
+
+def dispatch(store: Store, nodes: list[Node], job: ScheduledJob, due: datetime) -> list[Submitted]:
+    """Give a job to the least busy nodes, unless it is still running.
+
+    Ids are NAME-TIME-WORKER, so a second try for the same time finds the first and submits nothing.
+    """
+    credentials = find_credentials(store.directory)
+    loads = survey(nodes, credentials)
+    batch = job.batch_at(due)
+    if earlier := [
+        Submitted(job_id, node.address)
+        for node, load in loads.items()
+        for job_id in load.active + load.finished
+        if job_id.rpartition("-")[0] == batch
+    ]:
+        return earlier
+    # A node that we cannot reach may still reach the store.
+    with store.write() as connection:
+        active = [run.job for run in runs.active_runs(connection) if run.job]
+    active += [job_id for load in loads.values() for job_id in load.active]
+    if running := [job_id for job_id in active if job_id.rsplit("-", 2)[0] == job.id_prefix]:
+        raise StillRunning(f"{job.name} is still running, as {running[0]}.")
+    return _spread(job, batch, {node: len(load.active) for node, load in loads.items()}, credentials)
+
+
+def _spread(
+    job: ScheduledJob, batch: str, busy: dict[Node, int], credentials: Credentials | None
+) -> list[Submitted]:
+    settings = [f"{name}={value}" for name, value in job.settings.items()]
+    form = job.arguments_to_send() | {"_batch": batch, "spider": job.spider, "setting": settings}
+    submitted: list[Submitted] = []
+    while busy and len(submitted) < job.workers:
+        node = min(busy, key=busy.__getitem__)
+        job_id = f"{batch}-{len(submitted) + 1}"
+        try:
+            node.submit(credentials, form | {"jobid": job_id})
+        except NodeError as error:
+            if isinstance(error, NodeSilent) and not submitted:
+                raise  # it may have the job, so no other node gets it until this one is asked again
+            logger.warning("%s It is skipped.", error)
+            del busy[node]
+        else:
+            busy[node] += 1
+            submitted.append(Submitted(job_id, node.address))
+    if not submitted:
+        raise NodeError(f"No node took {job.name}. Start one with `webmine node`, or correct the addresses.")
+    return submitted

@@ -1,19 +1,26 @@
-"""Scrapyd's JSON API, as far as the timetable needs it."""
+"""Scrapyd's JSON API, as far as the timetable needs it.
 
+Even on loopback a node needs a password: it runs any code it is sent, and lets any web page send it.
+"""
+
+import logging
+import os
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 from urllib.parse import unquote, urlsplit
 
 import requests
-from requests.auth import HTTPBasicAuth
 
 from webmine.errors import WebmineError
-from webmine.features.scheduling.credentials import Credentials
 from webmine.urls import canonical_url, is_loopback
 
+logger = logging.getLogger(__name__)
 PROJECT = "webmine"
-DEFAULT_PORT = 6800
-DEFAULT_ADDRESS = f"http://127.0.0.1:{DEFAULT_PORT}"
+DEFAULT_ADDRESS = "http://127.0.0.1:6800"
+PASSWORD_FILE = "node-password"
 # To connect, and to answer. Before its first job a node lists the spiders, and answers nobody meanwhile.
 _TIMEOUTS = (5, 60)
 
@@ -24,6 +31,12 @@ class NodeError(WebmineError):
 
 class NodeSilent(NodeError):
     """The node took the request, and gave no answer. It may have acted on it."""
+
+
+@dataclass(frozen=True)
+class Credentials:
+    user: str
+    password: str = field(repr=False)
 
 
 class Load(NamedTuple):
@@ -48,36 +61,21 @@ class Node:
     def load(self, usual: Credentials | None) -> Load:
         listed = self._ask("GET", "listjobs.json", usual)
         try:
-            ids = {
-                state: [job["id"] for job in listed[state]] for state in ("pending", "running", "finished")
-            }
+            pending, running, finished = (
+                [job["id"] for job in listed[state]] for state in ("pending", "running", "finished")
+            )
         except (KeyError, TypeError):
             raise NodeError(f"{self.address} does not answer like Scrapyd.") from None
-        return Load(ids["pending"] + ids["running"], ids["finished"])
+        return Load(pending + running, finished)
 
-    def submit(
-        self,
-        usual: Credentials | None,
-        job_id: str,
-        spider: str,
-        arguments: dict[str, str],
-        settings: dict[str, str],
-    ) -> None:
-        form = [("project", PROJECT), ("spider", spider), ("jobid", job_id), *arguments.items()]
-        form += [("setting", f"{name}={value}") for name, value in settings.items()]
-        self._ask("POST", "schedule.json", usual, form)
+    def submit(self, usual: Credentials | None, form: dict[str, Any]) -> None:
+        self._ask("POST", "schedule.json", usual, form | {"project": PROJECT})
 
     def _ask(self, method: str, service: str, usual: Credentials | None, form: Any = None) -> dict[str, Any]:
         own = self.credentials or usual
-        auth = HTTPBasicAuth(own.user.encode(), own.password.encode()) if own else None
+        auth = own and (own.user.encode(), own.password.encode())
         try:
-            with requests.Session() as session:
-                # http_proxy would get the password, and could not reach this machine's node anyway.
-                session.trust_env = not is_loopback(urlsplit(self.address).hostname or "")
-                url = f"{self.address}/{service}"
-                reply = session.request(
-                    method, url, data=form, auth=auth, timeout=_TIMEOUTS, allow_redirects=False
-                )
+            reply = send(method, f"{self.address}/{service}", data=form, auth=auth, timeout=_TIMEOUTS)
         except requests.ReadTimeout:
             raise NodeSilent(f"{self.address} gave no answer in {_TIMEOUTS[1]} seconds.") from None
         except requests.RequestException as error:
@@ -97,3 +95,31 @@ class Node:
             ) from None
         advice = " Deploy webmine to it with scrapyd-deploy." if cause.startswith("project ") else ""
         raise NodeError(f"{self.address} refused: {cause}.{advice}")
+
+
+def find_credentials(directory: Path) -> Credentials | None:
+    """From the variables that Scrapyd itself reads, or else the password that `webmine node` made."""
+    password = os.environ.get("SCRAPYD_PASSWORD")
+    with suppress(FileNotFoundError):
+        password = password or (directory / PASSWORD_FILE).read_text().strip()
+    return Credentials(os.environ.get("SCRAPYD_USERNAME") or "webmine", password) if password else None
+
+
+def survey(nodes: list[Node], credentials: Credentials | None, *, quiet: bool = False) -> dict[Node, Load]:
+    """The nodes that answer. All are asked at once, so that dead ones cost one timeout."""
+    with ThreadPoolExecutor(len(nodes)) as pool:
+        asked = {node: pool.submit(node.load, credentials) for node in nodes}
+    loads = {}
+    for node, answer in asked.items():
+        try:
+            loads[node] = answer.result()
+        except NodeError as error:
+            logger.log(logging.DEBUG if quiet else logging.WARNING, "%s It is skipped.", error)
+    return loads
+
+
+def send(method: str, url: str, **options: Any) -> requests.Response:
+    with requests.Session() as session:
+        # http_proxy would get the password, and could not reach this machine anyway.
+        session.trust_env = not is_loopback(urlsplit(url).hostname or "")
+        return session.request(method, url, allow_redirects=False, **options)

@@ -1,4 +1,4 @@
-"""Up to when each job of a timetable has been dealt with."""
+"""Up to when each job of a timetable has been dealt with, and the calls of its webhook."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -6,9 +6,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, delete, select, update
 
 from webmine.features.changes import digests
-from webmine.features.scheduling.schema import webhook_calls
+from webmine.features.scheduling.schema import timetable_marks, webhook_calls
 from webmine.store.database import upsert
-from webmine.store.schema import runs, timetable_marks
+from webmine.store.schema import runs
 
 
 def dealt_with_until(connection: Connection, job: str, first: float) -> float:

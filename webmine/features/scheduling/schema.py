@@ -1,9 +1,18 @@
-"""The runs of timetable jobs whose webhooks may have to be called. A webhook's address is never stored."""
+"""What a timetable remembers."""
 
 from sqlalchemy import Boolean, Column, Double, Integer, Table, Text
 
 from webmine.store.schema import metadata
 
+# Up to when each job of a timetable has been submitted, or left out.
+timetable_marks = Table(
+    "timetable_marks",
+    metadata,
+    Column("job", Text, primary_key=True),
+    Column("until", Double, nullable=False),
+)
+
+# The runs whose webhooks may have to be called. A webhook's address is never stored.
 webhook_calls = Table(
     "webhook_calls",
     metadata,

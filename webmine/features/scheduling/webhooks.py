@@ -8,22 +8,18 @@ import time
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
-from urllib.parse import urlsplit
-
-import requests
 
 from webmine import __version__
 from webmine.errors import WebmineError
-from webmine.features.changes import load_digests
-from webmine.features.scheduling import queries as calls
-from webmine.features.scheduling.credentials import find_credentials
-from webmine.features.scheduling.dispatch import survey
+from webmine.features.changes import Digest, Entry, Kind, load_digests
+from webmine.features.scheduling import queries
 from webmine.features.scheduling.job import ScheduledJob
+from webmine.features.scheduling.nodes import find_credentials, send, survey
 from webmine.features.scheduling.timetable import Timetable
-from webmine.features.scheduling.webhook_message import message
 from webmine.store.database import Store
 from webmine.store.runs import Status, release_dead_runs
-from webmine.urls import is_loopback
+from webmine.text.differences.words import shortened
+from webmine.urls import without_secrets
 
 logger = logging.getLogger(__name__)
 logging.getLogger("urllib3").setLevel(logging.ERROR)  # its warnings quote the address
@@ -31,6 +27,8 @@ _RETRY_SECONDS = (60, 300, 1800, 7200, 21600)
 _TIMEOUT_SECONDS = 10
 _SILENT_NODE_SECONDS = 600
 _ENTRIES = 20  # of each kind
+_EDITS_A_PAGE, _CHARACTERS_AN_EDIT = 3, 300
+_LONGEST_TEXT = 1900  # Discord takes 2,000
 _UNRECORDED = "The job left no run in this store. See its log on the node, and check that both use one store."
 
 
@@ -38,7 +36,7 @@ def expect(store: Store, job: ScheduledJob, due: datetime, now: float, failure: 
     """Note a run that was submitted, or with `failure` one that could not be."""
     if job.webhook:
         with store.write() as connection:
-            calls.add_call(connection, job.name, job.batch_at(due), failure, now)
+            queries.add_call(connection, job.name, job.batch_at(due), failure, now)
 
 
 def call_due(store: Store, timetable: Timetable, now: float) -> None:
@@ -47,7 +45,7 @@ def call_due(store: Store, timetable: Timetable, now: float) -> None:
         return
     try:
         with store.read() as connection:
-            due = calls.due_calls(connection, addresses, now)
+            due = queries.due_calls(connection, addresses, now)
         for call in due:
             if (runs := _ended_runs(store, timetable, call, now)) is not None:
                 _tell(store, call, runs, addresses[call.job], now)
@@ -60,40 +58,40 @@ def wait_for(store: Store, timetable: Timetable, batch: str) -> None:
     while True:
         call_due(store, timetable, time.time())
         with store.read() as connection:
-            if not calls.is_untried(connection, batch):
+            if not queries.is_untried(connection, batch):
                 return
         time.sleep(1)
 
 
-def _ended_runs(store: Store, timetable: Timetable, call: calls.Call, now: float) -> Sequence[Any] | None:
+def _ended_runs(store: Store, timetable: Timetable, call: queries.Call, now: float) -> Sequence[Any] | None:
     """None while a worker runs, or waits at a node."""
     if not call.is_submitted:
         return []
     with store.write() as connection:
         release_dead_runs(connection)
-        runs = calls.runs_of(connection, call.batch)
+        runs = queries.runs_of(connection, call.batch)
     if any(run.status == Status.RUNNING for run in runs):
         return None
     loads = survey(timetable.nodes, find_credentials(store.directory), quiet=True)
     if any(job_id.startswith(f"{call.batch}-") for load in loads.values() for job_id in load.active):
         return None
     with store.read() as connection:
-        runs = calls.runs_of(connection, call.batch)  # one may have come and gone meanwhile
+        runs = queries.runs_of(connection, call.batch)  # one may have come and gone meanwhile
     may_wait = len(loads) < len(timetable.nodes) and now - call.noted_at < _SILENT_NODE_SECONDS
     return None if any(run.status == Status.RUNNING for run in runs) or (may_wait and not runs) else runs
 
 
-def _tell(store: Store, call: calls.Call, runs: Sequence[Any], address: str, now: float) -> None:
+def _tell(store: Store, call: queries.Call, runs: Sequence[Any], address: str, now: float) -> None:
     failure = call.failure or next((run.error for run in runs if run.error), None if runs else _UNRECORDED)
     is_last = call.attempts >= len(_RETRY_SECONDS)
     pause = _RETRY_SECONDS[-1 if is_last else call.attempts]
     with store.write() as connection:
-        if not calls.claim(connection, call, now + pause):
+        if not queries.claim(connection, call, now + pause):
             return
         digests = load_digests(connection, [run.digest_id for run in runs if run.digest_id], _ENTRIES)
     if failure or any(digest.counts for digest in digests):
         collection = runs[0].collection if runs else None
-        if problem := _post(address, message(call.job, call.batch, collection, digests, failure)):
+        if problem := _post(address, _message(call.job, call.batch, collection, digests, failure)):
             outlook = "It is given up." if is_last else f"It is tried again in {pause // 60} min."
             logger.warning("The webhook of %s %s. %s", call.job, problem, outlook)
             if not is_last:
@@ -101,23 +99,51 @@ def _tell(store: Store, call: calls.Call, runs: Sequence[Any], address: str, now
         else:
             logger.info("The webhook of %s was called.", call.job)
     with store.write() as connection:
-        calls.settle(connection, call)
+        queries.settle(connection, call)
 
 
 def _post(address: str, body: dict[str, Any]) -> str | None:
     """Return what went wrong, if anything, in words that hold no part of the address."""
     headers = {"User-Agent": f"webmine/{__version__}"}
     try:
-        with requests.Session() as session:
-            session.trust_env = not is_loopback(urlsplit(address).hostname or "")
-            status = session.post(
-                address,
-                json=body,
-                headers=headers,
-                timeout=_TIMEOUT_SECONDS,
-                allow_redirects=False,
-                stream=True,
-            ).status_code
+        reply = send("POST", address, json=body, headers=headers, timeout=_TIMEOUT_SECONDS, stream=True)
     except (OSError, ValueError) as error:
         return f"cannot be reached ({type(error).__name__})"
-    return None if 200 <= status < 300 else f"answered HTTP {status}"
+    return None if 200 <= reply.status_code < 300 else f"answered HTTP {reply.status_code}"
+
+
+def _message(
+    job: str, batch: str, collection: str | None, digests: list[Digest], failure: str | None
+) -> dict[str, Any]:
+    """Chat services show `text` or `content`, and programs read the rest."""
+    failure = failure and without_secrets(failure)
+    news = [digest.news for digest in digests if digest.counts]
+    text = f"webmine job {job}: " + "; ".join([*news, *([f"failed. {failure}"] if failure else [])])
+    # A failure may quote a page, which must not be able to ping a channel or forge a link.
+    text = text.translate(str.maketrans("<>@[]", "‹›＠()"))[:_LONGEST_TEXT]
+    return {
+        "text": text,
+        "content": text,
+        "job": job,
+        "run": batch,
+        "collection": collection,
+        "status": "failed" if failure else "finished",
+        "error": failure,
+        "counts": {kind: sum(digest.counts.get(kind, 0) for digest in digests) for kind in Kind},
+        "changes": [
+            _entry(entry) for digest in digests for some in digest.entries.values() for entry in some
+        ],
+    }
+
+
+def _entry(entry: Entry) -> dict[str, Any]:
+    edits = [shortened(edit, _CHARACTERS_AN_EDIT) for edit in entry.edits[:_EDITS_A_PAGE]]
+    return {
+        "change": entry.kind,
+        "url": without_secrets(entry.url),
+        "title": entry.title,
+        "keyword": entry.keyword,
+        "detail": entry.detail,
+        "added": "\n".join(edit.added for edit in edits if edit.added),
+        "removed": "\n".join(edit.removed for edit in edits if edit.removed),
+    }

@@ -8,32 +8,24 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import bindparam, select, update
-
 from webmine.crawling.workers.blocking import BlockingWorker
-from webmine.errors import InputError
+from webmine.errors import Hint, InputError, Message
 from webmine.features.cases import link_judgments
-from webmine.features.housekeeping import lift_removals, removals
-from webmine.files.dates import DateOrder, Readings, is_missing, read_date
-from webmine.files.saved_pages import (
-    FILE_OPTIONS,
-    PAGE_SUFFIXES,
-    captured_page,
-    file_page,
-    files_under,
-    load_file,
-)
+from webmine.features.housekeeping import lift_removals
+from webmine.features.transfer import queries
+from webmine.features.transfer.preparing import prepare_file
+from webmine.files.dates import DateMeanings, DateOrder, is_missing, read_date
+from webmine.files.saved_pages import FILE_OPTIONS, PAGE_SUFFIXES, files_under, load_file
 from webmine.files.tables import TABLE_SUFFIXES, UNREAD_SUFFIXES, Row, read_rows
 from webmine.files.warc import Capture, captures, is_warc
 from webmine.outcomes import NotRead, Outcome, describe_counts
 from webmine.pages.document import Document, Keep
+from webmine.pages.sources import ReadingOptions
 from webmine.store import packing
-from webmine.store.captures import last_captured
-from webmine.store.database import Collection, Store
+from webmine.store.database import Collection
 from webmine.store.duplicates import mark_duplicates
 from webmine.store.pages import find_page, save_pages, save_sources
 from webmine.store.prepared import CAPTURED_AT, PreparedPage, Source, digest_of, prepare_page, storable
-from webmine.store.schema import pages
 from webmine.text.names import is_printable
 from webmine.urls import MAX_URL_LENGTH
 
@@ -47,6 +39,10 @@ COLUMNS = {
 }
 _BATCH_PAGES = 1000
 _BATCH_BYTES = 4 * 2**20
+_GIVE_THE_ORDER = Hint(
+    "Import again with --date-order dmy or --date-order mdy.",
+    "Import again, with their order under More options.",
+)
 
 
 @dataclass
@@ -81,49 +77,37 @@ def import_at(
     if not collection.name.strip() or not is_printable(collection.name):
         raise InputError("The collection needs a name, such as --collection notes.")
     with closing(BlockingWorker()) as worker:
-        importer = _Importer(
-            collection.store, collection.name, date_order, on_progress, keep, worker, addresses
-        )
+        options = replace(FILE_OPTIONS, keep=keep)
+        importer = _Importer(collection, addresses, date_order, on_progress, options, worker)
         for path in (Path(path).expanduser() for path in paths):
             if path.is_dir():
                 importer.add_folder(path)
             else:
                 importer.add_file(path, importer.outcome.errors)
     importer.flush()
-    if back := _allow_imported(collection):
-        importer.outcome.notes.append(f"Pages that had been removed, and are back: {back:,}")
+    outcome = importer.outcome
+    with collection.write() as connection:  # to import a page is to ask for it
+        if back := queries.stored_though_removed(connection, collection.name):
+            lift_removals(connection, collection.name, back)
+            outcome.notes.append(f"Pages that had been removed, and are back: {len(back):,}")
     # Only identical texts: imported documents may differ in little but a name and a date.
-    if importer.outcome.pages and (copies := mark_duplicates(collection, near=False)):
-        importer.outcome.notes.append(f"Pages marked as copies of others: {copies:,}")
+    if outcome.pages and (copies := mark_duplicates(collection, near=False)):
+        outcome.notes.append(f"Pages marked as copies of others: {copies:,}")
     link_judgments(collection)
-    return importer.outcome
+    return outcome
 
 
-def _allow_imported(collection: Collection) -> int:
-    """To import a page is to ask for it, so it leaves the list of removed ones."""
-    with collection.write() as connection:
-        same_page = (pages.c.collection == removals.c.collection) & (pages.c.url == removals.c.name)
-        stored = select(pages.c.url).join_from(removals, pages, same_page).distinct()
-        back = connection.scalars(stored.where(removals.c.collection == collection.name)).all()
-        lift_removals(connection, collection.name, back)
-    return len(back)
-
-
+@dataclass
 class _Importer:
-    def __init__(
-        self,
-        store: Store,
-        collection: str,
-        order: DateOrder | None,
-        on_progress: Callable[[int], None],
-        keep: Keep,
-        worker: BlockingWorker,
-        addresses: Mapping[str, str],
-    ) -> None:
-        self._worker, self._addresses = worker, addresses
-        self._options = replace(FILE_OPTIONS, keep=keep)
+    collection: Collection
+    addresses: Mapping[str, str]
+    date_order: DateOrder | None
+    on_progress: Callable[[int], None]
+    options: ReadingOptions
+    worker: BlockingWorker
+
+    def __post_init__(self) -> None:
         self.outcome = Imported()
-        self._store, self._collection, self._order, self._on_progress = store, collection, order, on_progress
         self._batch: list[PreparedPage] = []
         self._batch_bytes = 0
         self._batch_captures: dict[str, float] = {}  # the time of each
@@ -147,20 +131,23 @@ class _Importer:
             if is_warc(path):
                 self._add_warc(path)
             elif suffix in PAGE_SUFFIXES or suffix not in (*TABLE_SUFFIXES, *UNREAD_SUFFIXES):
-                self._add_page_file(path)
+                own_url, body, content_type = load_file(path)
+                self._add(self._prepare(url := self.addresses.get(own_url, own_url), body, content_type))
+                if url != own_url:
+                    self.outcome.notes.append(f"{path} replaces the earlier file of that name.")
             else:
                 self._add_table(path)
         except InputError as error:
-            failures.append(str(error))
+            failures.append(error.message)
         except NotRead as error:
             failures.append(f"{path}: {error}.")
 
     def flush(self) -> None:
-        with self._store.write() as connection:
-            self._saved.update(save_pages(connection, self._collection, self._batch).values())
+        with self.collection.write() as connection:
+            self._saved.update(save_pages(connection, self.collection.name, self._batch).values())
         self._batch, self._batch_bytes, self._batch_captures = [], 0, {}
         self.outcome.pages = len(self._saved)
-        self._on_progress(self.outcome.pages)
+        self.on_progress(self.outcome.pages)
 
     def _add(self, page: PreparedPage) -> None:
         self._batch.append(page)
@@ -168,44 +155,21 @@ class _Importer:
         if len(self._batch) >= _BATCH_PAGES or self._batch_bytes >= _BATCH_BYTES:
             self.flush()
 
-    def _add_page_file(self, path: Path) -> None:
-        own_url, body, content_type = load_file(path)
-        url = self._addresses.get(own_url, own_url)
+    def _prepare(self, url: str, body: bytes, content_type: str, **noted: float) -> PreparedPage:
+        """Raises NotRead. `noted` is kept with the source, as is a scan, which `reread` tries again."""
         try:
-            self._add(self._worker.run(file_page, url, body, content_type, self._options))
+            page = self.worker.run(prepare_file, url, body, content_type, self.options, CAPTURED_AT in noted)
         except NotRead as reason:
             if reason.outcome == Outcome.SCAN:
-                self._keep_scan(url, body, content_type)
-            raise
-        if url != own_url:
-            self.outcome.notes.append(f"{path} replaces the earlier file of that name.")
-
-    def _add_capture(self, capture: Capture) -> None:
-        """Raises NotRead, also when a newer capture of the address is known."""
-        url, captured_at = storable(capture.url), capture.captured_at
-        with self._store.read() as connection:
-            newest = self._batch_captures.get(url) or last_captured(connection, self._collection, url)
-        if captured_at < newest:
-            self.outcome.outdated += 1
-            raise NotRead("older than the stored page")
-        try:
-            page = self._worker.run(captured_page, url, capture.body, capture.content_type, self._options)
-        except NotRead as reason:
-            if reason.outcome == Outcome.SCAN:
-                self._keep_scan(url, capture.body, capture.content_type, **{CAPTURED_AT: captured_at})
+                reading = {"options": self.options.as_json(), **noted}
+                source = Source(storable(content_type), packing.compress(body), reading)
+                with self.collection.write() as connection:
+                    if not find_page(connection, self.collection.name, url):
+                        save_sources(connection, self.collection.name, {url: source})
             raise
         if page.source:
-            page.source.reading = (page.source.reading or {}) | {CAPTURED_AT: captured_at}
-        self._batch_captures[url] = captured_at
-        self._add(page)
-
-    def _keep_scan(self, url: str, body: bytes, content_type: str, **noted: float) -> None:
-        """`reread` tries it again, as an import would read it."""
-        reading = {"options": self._options.as_json(), **noted}
-        source = Source(storable(content_type), packing.compress(body), reading)
-        with self._store.write() as connection:
-            if not find_page(connection, self._collection, url):
-                save_sources(connection, self._collection, {url: source})
+            page.source.reading = (page.source.reading or {}) | noted
+        return page
 
     def _add_warc(self, path: Path) -> None:
         passed_over: Counter[str] = Counter()
@@ -216,12 +180,22 @@ class _Importer:
                 except NotRead as reason:
                     passed_over[reason.outcome] += 1
         except InputError as error:
-            self.outcome.errors.append(str(error))
+            self.outcome.errors.append(error.message)
         if passed_over:
             self.outcome.notes.append(f"{path}: records passed over: {describe_counts(passed_over)}.")
 
+    def _add_capture(self, capture: Capture) -> None:
+        """Raises NotRead, also when a newer capture of the address is known."""
+        url, at = storable(capture.url), capture.captured_at
+        if at < (self._batch_captures.get(url) or queries.last_captured(self.collection, url)):
+            self.outcome.outdated += 1
+            raise NotRead("older than the stored page")
+        page = self._prepare(url, capture.body, capture.content_type, **{CAPTURED_AT: at})
+        self._batch_captures[url] = at
+        self._add(page)
+
     def _add_table(self, path: Path) -> None:
-        table = _TablePages(path, self._order, self.outcome)
+        table = _TablePages(path, self.date_order, self.outcome)
         try:
             for page in table.pages():
                 self._add(page)
@@ -229,27 +203,19 @@ class _Importer:
             if not table.urls:
                 raise
             self.outcome.errors.append(f"{error} The rows above were imported, but none below.")
-        self.outcome.notes += table.notes()
-        if not table.urls and not table.notes():
-            self.outcome.notes.append(f"{path} has no rows to import.")
-        if table.undecided:
-            self._settle_dates(table)
-
-    def _settle_dates(self, table: "_TablePages") -> None:
-        """Dates like 01/02/2024 wait until the whole table has shown its order."""
-        if len(table.orders) != 1:
+        self.outcome.notes += table.notes() or ([] if table.urls else [f"{path} has no rows to import."])
+        # Dates like 01/02/2024 wait until the whole table has shown its order.
+        if table.undecided and len(table.orders) == 1:
+            [order] = table.orders
+            self.flush()
+            dates = {url: day.in_order(order) for url, (_, day) in table.undecided.items()}
+            queries.set_dates(self.collection, dates)
+        elif table.undecided:
             row, _ = next(iter(table.undecided.values()))
+            cause = f"{row} may be day first or month first, so such dates were left empty"
             self.outcome.errors.append(
-                f"{row} may be day first or month first, so such dates were left empty "
-                f"({len(table.undecided):,} in all). Import again with --date-order dmy or --date-order mdy."
+                Message(f"{cause} ({len(table.undecided):,} in all).", _GIVE_THE_ORDER)
             )
-            return
-        [order] = table.orders
-        self.flush()
-        dates = [{"at": url, "published": day.in_order(order)} for url, (_, day) in table.undecided.items()]
-        with self._store.write() as connection:
-            place = pages.c.collection == self._collection, pages.c.url == bindparam("at")
-            connection.execute(update(pages).where(*place), dates)
 
 
 class _TablePages:
@@ -261,13 +227,13 @@ class _TablePages:
         self._texts: Counter[str] = Counter()
         self.urls: set[str] = set()
         self.orders: set[DateOrder] = set()
-        self.undecided: dict[str, tuple[str, Readings]] = {}
+        self.undecided: dict[str, tuple[str, DateMeanings]] = {}
 
     def pages(self) -> Iterator[PreparedPage]:
         for row in read_rows(
             self._path,
             COLUMNS,
-            on_bad_row=lambda error: self._errors.append(str(error)),
+            on_bad_row=lambda error: self._errors.append(error.message),
             on_note=self._notes.append,
         ):
             if not row.values["text"]:
@@ -295,7 +261,7 @@ class _TablePages:
             row.values["text"].replace("\r\n", "\n"), row.values["title"], fields=self._fields(row)
         )
         if not is_missing(row.values["published"]):
-            document.published = self._readings(row, url).in_order(self._order)
+            document.published = self._meanings(row, url).in_order(self._order)
         return prepare_page(document, url, label=row.values["label"] or None)
 
     def _fields(self, row: Row) -> dict[str, Any]:
@@ -314,15 +280,15 @@ class _TablePages:
         self._texts[digest] += 1
         return f"row:{digest}" + (f"-{self._texts[digest]}" if self._texts[digest] > 1 else "")
 
-    def _readings(self, row: Row, url: str) -> Readings:
-        readings = read_date(row.values["published"])
+    def _meanings(self, row: Row, url: str) -> DateMeanings:
+        meanings = read_date(row.values["published"])
         place = f"{row.place}: {row.values['published'][:40]!r}"
-        if readings.only_order:
-            self.orders.add(readings.only_order)
-        elif readings.is_ambiguous and not self._order:
-            self.undecided[url] = place, readings
-        elif not readings.day_first:
+        if meanings.only_order:
+            self.orders.add(meanings.only_order)
+        elif meanings.is_ambiguous and not self._order:
+            self.undecided[url] = place, meanings
+        elif not meanings.day_first:
             self._remarks["not a date, so it was left empty; write it as 2024-01-31"].append(place)
-        elif readings.is_partial:
+        elif meanings.is_partial:
             self._remarks["has no day, so the first was taken"].append(place)
-        return readings
+        return meanings

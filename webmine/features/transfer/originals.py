@@ -1,23 +1,17 @@
 """Save the files of a collection, as they were fetched or imported, to a folder."""
 
-import re
-import unicodedata
 from collections import Counter
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote
-
-from sqlalchemy import Row, exists, func, select
 
 from webmine.errors import InputError
+from webmine.features.transfer import queries
 from webmine.files.atomic import atomic_write, remove_abandoned_drafts
 from webmine.files.names import SUFFIXES, readable_name
-from webmine.files.writers import Table, write_table
-from webmine.pages.reading import Kind, kind_of
+from webmine.files.writers import Table, columns, write_table
+from webmine.pages.reading import kind_of
 from webmine.store import packing
 from webmine.store.database import Collection
-from webmine.store.schema import is_live, pages, sources
-from webmine.store.sets import members_of
 
 INDEX = "webmine-index.csv"
 
@@ -32,43 +26,25 @@ def save_originals(
 ) -> SavedOriginals:
     """Name each file by its page's date and title, and list them in INDEX. No other file is overwritten."""
     target = Path(folder).expanduser()
-    same_page = (pages.c.collection == sources.c.collection) & (pages.c.url == sources.c.url)
-    query = select(*sources.c["url", "content_type", "body"], pages.c.title, pages.c.published)
-    query = query.outerjoin_from(sources, pages, same_page).where(sources.c.collection == collection.name)
-    bare = select(func.count()).outerjoin_from(pages, sources, same_page)
-    bare = bare.where(pages.c.collection == collection.name, sources.c.url.is_(None))
-    index: list[dict[str, Any]] = []
     taken: Counter[str] = Counter()
     with collection.read() as connection:
-        if not gone:
-            query, bare = query.where(is_live), bare.where(is_live)
-        if page_set:
-            in_set = pages.c.id.in_(members_of(connection, collection.name, page_set))
-            query, bare = query.where(in_set), bare.where(in_set)
-        without_original = connection.execute(bare).scalar_one()
+        rows, without_original = queries.originals(connection, collection.name, page_set, gone)
         try:
-            remove_abandoned_drafts(target)
-            with connection.execute(query.order_by(sources.c.url).execution_options(yield_per=10)) as rows:
-                for row in rows:
-                    index.append({"file": _save(row, target, taken), "url": row.url, "title": row.title})
+            with rows:
+                remove_abandoned_drafts(target)
+                index = [
+                    {"file": _save(row, target, taken), "url": row.url, "title": row.title} for row in rows
+                ]
         except OSError as error:
             raise InputError(
                 f"Cannot write into {target}: {error.strerror}. Choose another place."
             ) from error
     if index:
-        write_table(Table("files", dict.fromkeys(index[0], str), lambda: index), target / INDEX, bom=True)
+        write_table(Table("files", columns("file url title"), lambda: index), target / INDEX, bom=True)
     return SavedOriginals(len(index), without_original)
 
 
-def list_scans(collection: Collection) -> list[str]:
-    """The addresses of the files that are kept but have no text yet."""
-    is_read = exists().where(pages.c.collection == collection.name, pages.c.url == sources.c.url)
-    unread = select(sources.c.url).where(sources.c.collection == collection.name, ~is_read)
-    with collection.read() as connection:
-        return list(connection.scalars(unread.order_by(func.length(sources.c.url), sources.c.url)))
-
-
-def _save(row: Row[*tuple[Any, ...]], folder: Path, taken: Counter[str]) -> str:
+def _save(row: Any, folder: Path, taken: Counter[str]) -> str:
     body = packing.decompress(row.body)
     stem = f"{row.published or ''} {readable_name(row.title, row.url)}".strip()
     suffix = SUFFIXES[kind_of(body, row.content_type)]

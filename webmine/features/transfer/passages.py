@@ -18,19 +18,10 @@ def passage_rows(page: dict[str, Any], source: Source | None) -> Iterator[dict[s
     """`page` has the stored url, title, text and outline."""
     outline = unpack_outline(page["outline"])
     passages = cut_passages(page["text"], outline)
-    for passage, markdown in zip(
-        passages, _markdown(passages, page["url"], source, bool(outline)), strict=True
-    ):
-        yield {
-            "url": page["url"],
-            "position": passage.position,
-            "heading": passage.heading,
-            "anchor": passage.anchor,
-            "text": passage.text,
-            "markdown": markdown,
-            "title": page["title"],
-            "passage_url": passage.url_in(page["url"]),
-        }
+    markdowns = _markdown(passages, page["url"], source, bool(outline))
+    for passage, markdown in zip(passages, markdowns, strict=True):
+        own = {name: getattr(passage, name) for name in ("position", "heading", "anchor", "text")}
+        yield page | own | {"markdown": markdown, "passage_url": passage.url_in(page["url"])}
 
 
 def _markdown(passages: list[Passage], url: str, source: Source | None, has_outline: bool) -> list[str]:

@@ -1,11 +1,23 @@
 """The SQL of exports and imports."""
 
-from sqlalchemy import select
+import math
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from sqlalchemy import Connection, CursorResult, bindparam, exists, func, select, update
 
 from webmine.features.categories import page_categories
+from webmine.features.housekeeping import removals
 from webmine.files.writers import Rows
-from webmine.store.schema import page_parts, pages
+from webmine.outcomes import Outcome
+from webmine.store.database import Collection
+from webmine.store.prepared import CAPTURED_AT
+from webmine.store.schema import frontier, is_live, page_parts, pages, sources
+from webmine.store.sets import members_of
 from webmine.toolkit.exports import Export
+
+_IS_OWN_SOURCE = (pages.c.collection == sources.c.collection) & (pages.c.url == sources.c.url)
 
 
 def filed_pages(export: Export, names: list[str]) -> Rows:
@@ -22,3 +34,48 @@ def page_fields(export: Export) -> Rows:
 def outlined_pages(export: Export) -> Rows:
     query = select(*pages.c["url", "title", "text"], page_parts.c.outline)
     return export.of_pages(query.outerjoin_from(pages, page_parts))
+
+
+def originals(
+    connection: Connection, collection: str, page_set: str | None, gone: bool
+) -> tuple[CursorResult[*tuple[Any, ...]], int]:
+    """The kept files, each with its page's title and date, and how many pages have none."""
+    wanted = [] if gone else [is_live]
+    wanted += [pages.c.id.in_(members_of(connection, collection, page_set))] if page_set else []
+    bare = select(func.count()).where(pages.c.collection == collection, ~exists().where(_IS_OWN_SOURCE))
+    without = connection.scalars(bare.where(*wanted)).one()
+    kept = select(*sources.c["url", "content_type", "body"], pages.c.title, pages.c.published)
+    kept = kept.outerjoin_from(sources, pages, _IS_OWN_SOURCE).where(
+        sources.c.collection == collection, *wanted
+    )
+    return connection.execute(kept.order_by(sources.c.url).execution_options(yield_per=10)), without
+
+
+def list_scans(connection: Connection, collection: str) -> Sequence[str]:
+    """The addresses of the files that are kept but have no text yet."""
+    unread = select(sources.c.url).where(sources.c.collection == collection, ~exists().where(_IS_OWN_SOURCE))
+    return connection.scalars(unread.order_by(func.length(sources.c.url), sources.c.url)).all()
+
+
+def stored_though_removed(connection: Connection, collection: str) -> Sequence[str]:
+    same_page = (pages.c.collection == removals.c.collection) & (pages.c.url == removals.c.name)
+    stored = select(pages.c.url).join_from(removals, pages, same_page).distinct()
+    return connection.scalars(stored.where(removals.c.collection == collection)).all()
+
+
+def set_dates(collection: Collection, by_url: dict[str, date | None]) -> None:
+    dated = update(pages).where(pages.c.collection == collection.name, pages.c.url == bindparam("at"))
+    with collection.write() as connection:
+        connection.execute(dated, [{"at": url, "published": day} for url, day in by_url.items()])
+
+
+def last_captured(collection: Collection, url: str) -> float:
+    """When the site is last known to have given what is stored. 0 if nothing is."""
+    place = {"collection": collection.name, "url": url}
+    with collection.read() as connection:
+        reading = connection.scalar(select(sources.c.reading).filter_by(**place)) or {}
+        if not (page := connection.execute(select(pages.c.id, pages.c.stored_at).filter_by(**place)).first()):
+            return float(reading.get(CAPTURED_AT, 0))
+        confirmed = select(func.max(frontier.c.fetched_at)).filter_by(page_id=page.id, outcome=Outcome.OK)
+        fetched_at = math.floor(connection.scalar(confirmed) or 0)  # whole seconds, as archives give them
+    return float(max(fetched_at, reading.get(CAPTURED_AT, fetched_at or math.floor(page.stored_at))))

@@ -14,11 +14,10 @@ from webmine.features.reading_lists import FORMATS as HANDOUT_FORMATS
 from webmine.features.reading_lists import gather_handout
 from webmine.features.tables import record_tables, records_to_write
 from webmine.features.transfer.exporting import export_table, offered_tables, table_names
-from webmine.features.transfer.originals import list_scans
+from webmine.features.transfer.queries import list_scans
 from webmine.files.names import SUFFIXES, readable_name
 from webmine.files.writers import FORMATS, Written, write_table
 from webmine.pages.reading import kind_of
-from webmine.store.database import Collection
 from webmine.store.pages import load_source
 from webmine.toolkit.screens import MenuEntry, Paging, collection, store, taxonomy_name
 
@@ -28,15 +27,15 @@ MENU = [MenuEntry("Collection", 44, "Downloads", "downloads.choices", "download"
 
 @views.get("/downloads")
 def choices() -> str:
-    sets, scans = list_sets(collection()), list_scans(collection())
     with store().read() as connection:
+        scans = list_scans(connection, collection().name)
         gone_pages = count_gone(connection, collection().name)
     return render_template(
         "transfer/downloads.html",
         tables=offered_tables(collection(), request.args.get("set") or None, _with_gone()),
         gone_pages=gone_pages,
         formats=FORMATS,
-        sets=sets,
+        sets=list_sets(collection()),
         scans=scans,
         paging=Paging.asked(),
     )
@@ -61,7 +60,7 @@ def export(table: str, extension: str) -> Response:
     return _send_table(
         f"{file_stem(page_set or name)}-{table}.{extension}",
         lambda path: export_table(
-            Collection(store(), name), table, path, page_set, taxonomy_name(), bom=bom, gone=_with_gone()
+            collection(), table, path, page_set, taxonomy_name(), bom=bom, gone=_with_gone()
         ),
     )
 
