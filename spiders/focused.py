@@ -3,15 +3,16 @@
 import asyncio
 import logging
 import math
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
+from pydantic import PlainValidator
 from rich.console import RenderableType
 from scrapy import Request
 from scrapy.http.request import NO_CALLBACK
 from sqlalchemy import Connection, select
 
-from webmine.crawling.arguments import argument, one_of, share, whole_number
+from webmine.crawling.arguments import Count, Limit, Share, must_be
 from webmine.crawling.engine_client import EngineClient, name_engines, name_own_results
 from webmine.crawling.failures import explain
 from webmine.crawling.links.following import FollowingArguments, FollowingSpider
@@ -29,7 +30,6 @@ from webmine.features.reading_lists import (
     keyword_key,
     reading_lists,
 )
-from webmine.files.address_lists import split_addresses
 from webmine.files.examples import LOOSE, Examples, example_text, good_categories, read_examples
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome, http_outcome
@@ -49,19 +49,17 @@ logger = logging.getLogger(__name__)
 _SEARCHED_RESULTS = 15
 
 
-@dataclass(frozen=True, kw_only=True)
 class FocusedArguments(FollowingArguments):
-    url: list[str] | None = argument(split_addresses, None)
-    examples: Examples | None = argument(read_examples, None)
-    counter_examples: Examples | None = argument(read_examples, None)
-    good: str | None = argument(str, None)
-    keyword: str | None = argument(clean_keyword, None)
-    engine: str | None = argument(str.lower, None)
-    engine_url: str | None = argument(str, None)
-    mode: str = argument(one_of("soft", "hard"), "soft")
-    threshold: float = argument(share, 0.5)
-    max_detour: int = argument(whole_number(0), 4)
-    max_pages: int | None = argument(whole_number(1), 1000)
+    examples: Annotated[Examples, PlainValidator(read_examples)] | None = None
+    counter_examples: Annotated[Examples, PlainValidator(read_examples)] | None = None
+    good: str | None = None
+    keyword: Annotated[str, PlainValidator(clean_keyword)] | None = None
+    engine: str | None = None
+    engine_url: str | None = None
+    mode: Annotated[Literal["soft", "hard"], must_be("one of soft, hard")] = "soft"
+    threshold: Share = 0.5
+    max_detour: Count = 4
+    max_pages: Limit | None = 1000
 
 
 class FocusedSpider(FollowingSpider[FocusedArguments]):

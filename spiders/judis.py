@@ -1,17 +1,18 @@
 """The judgments of the Supreme Court of India."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import PlainValidator
 
 from webmine.crawling.archives.template import IterateArguments, url_template
-from webmine.crawling.arguments import argument
 from webmine.pages.judgments.india import ARCHIVE
 
 from . import iterate
 
 
-@dataclass(frozen=True, kw_only=True)
 class JudisArguments(IterateArguments):
-    url: str = argument(url_template, ARCHIVE)
+    url: Annotated[str, PlainValidator(url_template)] = ARCHIVE
 
 
 class JudisSpider(iterate.IterateSpider):

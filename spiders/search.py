@@ -4,18 +4,17 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
-from pathlib import Path
 from threading import Thread
-from typing import Any
+from typing import Annotated, Any, Literal
 
+from pydantic import PlainValidator
 from rich.console import RenderableType
 from scrapy import Request
 from scrapy.http import Response
 from sqlalchemy import Connection
 
 from webmine.crawling.addresses import FROM_STORE
-from webmine.crawling.arguments import Arguments, argument, existing_path, name, one_of, share, whole_number
+from webmine.crawling.arguments import Arguments, ExistingPath, Limit, Name, Share, must_be
 from webmine.crawling.engine_client import EngineClient, name_engines, name_own_results
 from webmine.crawling.spider import TASK, MiningSpider
 from webmine.engines import BotCheck, Inconclusive, KeywordRefused, Throttled, Unreachable, choose_engines
@@ -54,17 +53,16 @@ _FAILURES_IN_A_ROW = 3  # from which the engine is at fault, and not the keyword
 _UNMEASURED = dict.fromkeys(("keyword_count", "word_count", "density", "stuffed", "subjectivity"))
 
 
-@dataclass(frozen=True, kw_only=True)
 class SearchArguments(Arguments):
-    keyword: str | None = argument(clean_keyword, None)
-    keywords: Path | None = argument(existing_path, None)
-    engine: str | None = argument(str.lower, None)
-    engine_url: str | None = argument(str, None)
-    results: int = argument(whole_number(1), 15)
-    method: str = argument(one_of("consensus", "density"), "consensus")
-    source: str | None = argument(name, None)
-    max_subjectivity: float | None = argument(share, None)
-    unit: str | None = argument(clean_keyword, None)
+    keyword: Annotated[str, PlainValidator(clean_keyword)] | None = None
+    keywords: ExistingPath | None = None
+    engine: Annotated[str, PlainValidator(str.lower)] | None = None
+    engine_url: str | None = None
+    results: Limit = 15
+    method: Annotated[Literal["consensus", "density"], must_be("one of consensus, density")] = "consensus"
+    source: Name | None = None
+    max_subjectivity: Share | None = None
+    unit: Annotated[str, PlainValidator(clean_keyword)] | None = None
 
 
 class SearchSpider(MiningSpider[SearchArguments]):

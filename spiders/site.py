@@ -2,9 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
 from typing import Any
 
 from scrapy import Request
@@ -12,7 +10,7 @@ from scrapy.http import Response
 from sqlalchemy import Connection
 
 from webmine.crawling.addresses import FROM_STORE, STAY_ON
-from webmine.crawling.arguments import argument, existing_path
+from webmine.crawling.arguments import ExistingPath
 from webmine.crawling.links import feeds, revisits
 from webmine.crawling.links.feeds import ENTRY, GIVEN, PUBLISHED, entry_tasks
 from webmine.crawling.links.following import FollowingArguments, FollowingSpider
@@ -20,7 +18,7 @@ from webmine.crawling.spider import TASK
 from webmine.crawling.workers.page_links import FoundLink
 from webmine.crawling.workers.page_work import ReadingOptions
 from webmine.errors import InputError
-from webmine.files.address_lists import distinct, read_addresses, split_addresses
+from webmine.files.address_lists import distinct, read_addresses
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome
 from webmine.store.frontier.link_crawls import FROM_FEED
@@ -31,13 +29,11 @@ logger = logging.getLogger(__name__)
 _FEED = "feed"  # a hint: the address has been a feed
 
 
-@dataclass(frozen=True, kw_only=True)
 class SiteArguments(FollowingArguments):
-    url: list[str] | None = argument(split_addresses, None)
-    urls: Path | None = argument(existing_path, None)
+    urls: ExistingPath | None = None
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def model_post_init(self, context: object) -> None:
+        super().model_post_init(context)
         if not (self.url or self.urls):
             raise InputError("The argument url is missing: add -a url=ADDRESS, or -a urls=FILE.")
 

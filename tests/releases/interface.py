@@ -7,7 +7,6 @@ import csv
 import inspect
 import lzma
 import tempfile
-from dataclasses import fields
 from pathlib import Path
 
 from scrapy.settings import Settings
@@ -35,7 +34,7 @@ def commands(group, prefix="webmine"):
 
 def spider_arguments():
     loader = SpiderLoader(Settings({"SPIDER_MODULES": settings.SPIDER_MODULES}))
-    return {name: [one.name for one in fields(loader.load(name).arguments_class)] for name in loader.list()}
+    return {name: list(loader.load(name).arguments_class.model_fields) for name in loader.list()}
 
 
 def _command_facts():

@@ -13,6 +13,7 @@ from webmine.crawling.links.traps import TrapWatch, has_endless_path
 from webmine.crawling.politeness import retry_after
 from webmine.crawling.robots import header_directives
 from webmine.errors import InputError
+from webmine.features.categories import MAX_CLUSTERS
 from webmine.outcomes import NotRead
 from webmine.pages.document import Document
 from webmine.pages.error_pages import is_bot_wall, is_soft_404
@@ -109,7 +110,14 @@ def test_error_pages_and_pages_about_them(title, text, kind):
         ({"lsat": 5}, "Did you mean last"),
         ({"last": "ten"}, "last must be a whole number"),
         ({"step": 0}, "from 1"),
-        ({"k": 501}, "k must be"),
+        ({"k": MAX_CLUSTERS + 1}, f"k must be a whole number from 1 to {MAX_CLUSTERS}, not"),
+        ({"last": 10**18}, "last must be"),
+        ({"max_misses": 10**18}, "max_misses must be"),
+        ({"keep": "some"}, "one of main, all, not 'some'"),
+        ({"profile": "lost.toml"}, "a file that exists"),
+        ({"css": "a["}, "not a valid selector"),
+        ({"caf\udce9": 1}, "Unknown argument"),
+        ({"cluster": "caf\udce9"}, "yes or no"),
         ({"url": "http://a.example/{number}"}, "with {n}"),
         ({"cluster": "perhaps"}, "yes or no"),
     ],

@@ -1,82 +1,49 @@
-"""Spider arguments, checked at the door. Scrapy itself would accept any typo."""
+"""Spider arguments, checked at the door. Scrapy itself would accept any typo.
+
+A validator raises ValueError with what the value must be, such as "yes or no".
+"""
 
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
+from pydantic import BaseModel, Field, PlainValidator, ValidationError, WrapValidator
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from webmine.errors import InputError
-from webmine.features.categories import MAX_CLUSTERS
-from webmine.features.filtering import is_profile_name
 from webmine.pages.markup.selection import Selector
 from webmine.text.names import is_printable
-from webmine.text.typed import ANSWERS, did_you_mean
+from webmine.text.typed import did_you_mean
 from webmine.urls import absolute_url, without_secrets
 
-_LARGEST = 10**18 - 1  # fits the store's integers
-_MAX_NAME_LENGTH = 100
 
+def must_be(wanted: str, tidy: Callable[[str], str] = str.lower) -> WrapValidator:
+    """Gives pydantic's check of the tidied text our words."""
 
-def argument(parse: Callable[[str], Any], default: Any = MISSING) -> Any:
-    """A field of an Arguments class. `parse` raises ValueError with what the value must be."""
-    return field(default=default, metadata={"parse": parse})
+    def validate(text: str, check: Callable[[str], Any]) -> Any:
+        try:
+            return check(tidy(text))
+        except ValidationError:
+            raise ValueError(wanted) from None
 
-
-def whole_number(least: int, most: int = _LARGEST) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        if not re.fullmatch(r"[0-9]{1,19}", text) or not least <= int(text) <= most:
-            raise ValueError(f"a whole number from {least}" + (f" to {most:,}" if most < _LARGEST else ""))
-        return int(text)
-
-    return parse
-
-
-def share(text: str) -> float:
-    if not re.fullmatch(r"0?[.,][0-9]+|0|1(?:[.,]0*)?", text):
-        raise ValueError("a number from 0 to 1")
-    return float(text.replace(",", "."))
-
-
-def one_of(*choices: str) -> Callable[[str], str]:
-    def parse(text: str) -> str:
-        if text.lower() not in choices:
-            raise ValueError("one of " + ", ".join(choices))
-        return text.lower()
-
-    return parse
-
-
-def yes_or_no(text: str) -> bool:
-    if text.lower() not in ANSWERS:
-        raise ValueError("yes or no")
-    return ANSWERS[text.lower()]
-
-
-def name(text: str) -> str:
-    if not text or len(text) > _MAX_NAME_LENGTH or not is_printable(text):
-        raise ValueError(f"a name of 1 to {_MAX_NAME_LENGTH} printable characters")
-    return text
+    return WrapValidator(validate)
 
 
 def web_address(text: str) -> str:
-    url = absolute_url(text)
-    if url is None:
-        raise ValueError("an address that starts with http:// or https://")
-    return url
+    if url := absolute_url(text):
+        return url
+    raise ValueError("an address that starts with http:// or https://")
 
 
-def pattern(text: str) -> re.Pattern[str]:
-    try:
-        return re.compile(text)
-    except re.error as error:
-        raise ValueError(f"a regular expression ({error})") from None
+def _name(text: str) -> str:
+    if not 0 < len(text) <= 100 or not is_printable(text):
+        raise ValueError("a name of 1 to 100 printable characters")
+    return text
 
 
-def css_selector(text: str) -> str:
+def _css_selector(text: str) -> str:
     try:
         LexborHTMLParser("").css(text)
     except SelectolaxError:
@@ -84,51 +51,59 @@ def css_selector(text: str) -> str:
     return text
 
 
-def existing_path(text: str) -> Path:
-    path = Path(text).expanduser()
-    if not text or not path.exists():
+def _existing_path(text: str) -> Path:
+    if not text or not (path := Path(text).expanduser()).exists():
         raise ValueError(f"a file that exists (looked from {Path.cwd()})")
     return path
 
 
-def profile_file_or_name(text: str) -> Path:
-    return Path(text) if is_profile_name(Path(text)) else existing_path(text)
+def _file_or_name(text: str) -> Path:
+    return Path(text) if re.fullmatch(r"[^./\\]+", text) else _existing_path(text)
 
 
-def cookie_file(text: str) -> Path:
+def _cookie_file(text: str) -> Path:
     """Its error does not repeat the text, which may be the cookies themselves."""
     if not os.path.isfile(path := Path(text).expanduser()):
         raise InputError(f"cookies must name a cookies.txt file that exists (looked from {Path.cwd()}).")
     return path
 
 
-@dataclass(frozen=True, kw_only=True)
-class Arguments:
+# The upper limit is that of the store's integers.
+Count = Annotated[int, Field(ge=0, lt=10**18), must_be("a whole number from 0")]
+Limit = Annotated[int, Field(ge=1, lt=10**18), must_be("a whole number from 1")]
+Share = Annotated[
+    float, Field(ge=0, le=1), must_be("a number from 0 to 1", lambda text: text.replace(",", "."))
+]
+YesOrNo = Annotated[bool, must_be("yes or no")]
+Name = Annotated[str, PlainValidator(_name)]
+ExistingPath = Annotated[Path, PlainValidator(_existing_path)]
+
+
+class Arguments(BaseModel, frozen=True, extra="forbid", defer_build=True, arbitrary_types_allowed=True):
     """What every spider takes."""
 
-    collection: str = argument(name)
-    cluster: bool = argument(yes_or_no, True)
-    k: int | None = argument(whole_number(1, MAX_CLUSTERS), None)
-    render: str | None = argument(one_of("never", "auto", "always"), None)
-    wait_for: str | None = argument(css_selector, None)
-    scroll: int = argument(whole_number(0), 0)
-    profile: Path | None = argument(profile_file_or_name, None)
-    keep: Literal["main", "all"] = argument(one_of("main", "all"), "main")
-    css: str | None = argument(str, None)
-    xpath: str | None = argument(str, None)
-    fields: Path | None = argument(existing_path, None)
-    cookies: Path | None = argument(cookie_file, None)
+    collection: Name
+    cluster: YesOrNo = True
+    k: Annotated[int, Field(ge=1, le=500), must_be("a whole number from 1 to 500")] | None = None
+    render: Annotated[Literal["never", "auto", "always"], must_be("one of never, auto, always")] | None = None
+    wait_for: Annotated[str, PlainValidator(_css_selector)] | None = None
+    scroll: Count = 0
+    profile: Annotated[Path, PlainValidator(_file_or_name)] | None = None
+    keep: Annotated[Literal["main", "all"], must_be("one of main, all")] = "main"
+    css: str | None = None
+    xpath: str | None = None
+    fields: ExistingPath | None = None
+    cookies: Annotated[Path, PlainValidator(_cookie_file)] | None = None
 
-    def __post_init__(self) -> None:
+    def model_post_init(self, context: Any) -> None:
         if self.css is not None and self.xpath is not None:
             raise InputError("Give css or xpath, not both.")
         if selector := self.selector:
             try:
                 selector.matches("<p>")
             except ValueError as error:
-                raise InputError(
-                    f"{selector.kind}={selector.expression!r} is not a valid selector: {error}"
-                ) from None
+                typed = f"{selector.kind}={selector.expression!r}"
+                raise InputError(f"{typed} is not a valid selector: {error}") from None
 
     @property
     def selector(self) -> Selector | None:
@@ -142,21 +117,19 @@ class Arguments:
 
     @classmethod
     def names(cls) -> set[str]:
-        return {spec.name for spec in fields(cls)}
+        return set(cls.model_fields)
 
     @classmethod
     def parse(cls, given: Mapping[str, object]) -> Self:
-        known = {spec.name: spec for spec in fields(cls)}
-        values = {}
-        for key, value in given.items():
-            if key not in known:
-                guess = did_you_mean(key, known)
-                raise InputError(f"Unknown argument {key!r}.{guess} The arguments are: {', '.join(known)}.")
-            try:
-                values[key] = known[key].metadata["parse"](str(value).strip())
-            except ValueError as error:
-                raise InputError(f"{key} must be {error}, not {without_secrets(str(value))!r}.") from None
-        for key, spec in known.items():
-            if key not in values and spec.default is MISSING:
-                raise InputError(f"The argument {key} is missing: add -a {key}=...")
-        return cls(**values)
+        try:
+            return cls.model_validate({key: str(value).strip() for key, value in given.items()})
+        except ValidationError as failure:
+            error = min(failure.errors(), key=lambda error: error["type"] == "missing")
+        key = str(error["loc"][0]) if error["loc"] else error["input"]  # a name that is not Unicode has none
+        if error["type"] == "missing":
+            raise InputError(f"The argument {key} is missing: add -a {key}=...")
+        if key not in (known := cls.model_fields):
+            guess = did_you_mean(key, known)
+            raise InputError(f"Unknown argument {key!r}.{guess} The arguments are: {', '.join(known)}.")
+        wanted = error.get("ctx", {}).get("error", "text")
+        raise InputError(f"{key} must be {wanted}, not {without_secrets(str(given[key]))!r}.")

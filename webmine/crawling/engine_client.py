@@ -15,7 +15,8 @@ from webmine.crawling.download import LEAST_DELAY
 from webmine.crawling.failures import explain
 from webmine.crawling.session import Postponed
 from webmine.engines import Engine, EngineRequest, Hit, KeywordRefused, Reply, Unreachable, collect_hits
-from webmine.errors import SearchError
+from webmine.engines.base import ANOTHER, CHECK_ADDRESS
+from webmine.errors import Hint, SearchError
 from webmine.outcomes import Outcome
 from webmine.urls import MAX_URL_LENGTH, endpoint_of
 
@@ -65,12 +66,9 @@ class EngineClient:
             raise
         except Exception as error:
             reason = explain(error)
-            advice = (
-                "Choose another engine."
-                if reason.outcome == Outcome.ROBOTS
-                else "Check engine_url and the network."
-            )
-            raise Unreachable(f"{engine} could not be asked ({reason}). {advice}") from None
+            hint = Hint("Check engine_url and the network.", CHECK_ADDRESS)
+            cause = f"{engine} could not be asked ({reason})."
+            raise Unreachable(cause, ANOTHER if reason.outcome == Outcome.ROBOTS else hint) from None
         headers = {str(name): value for name, value in response.headers.to_unicode_dict().items()}
         return Reply(response.status, response.url, headers, response.body)
 

@@ -1,4 +1,4 @@
-"""Search engines, one a file: a query becomes a request, and a reply becomes hits. Nothing here does I/O."""
+"""Search engines: a query becomes a request, and a reply becomes hits. Nothing here does I/O."""
 
 from webmine.engines.base import (
     Blocked,
@@ -16,21 +16,3 @@ from webmine.engines.base import (
     collect_hits,
 )
 from webmine.engines.choice import ENGINES, choose_engines
-
-__all__ = [
-    "ENGINES",
-    "Blocked",
-    "BotCheck",
-    "Engine",
-    "EngineRequest",
-    "Hit",
-    "Inconclusive",
-    "KeywordRefused",
-    "Reply",
-    "ResultPage",
-    "Throttled",
-    "UnknownLayout",
-    "Unreachable",
-    "choose_engines",
-    "collect_hits",
-]

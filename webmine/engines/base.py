@@ -10,12 +10,14 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-from webmine.errors import InputError, SearchError
+from webmine.errors import Hint, InputError, SearchError
 from webmine.pages.error_pages import has_challenge_markup
 from webmine.text.messages.terminal import printable
 from webmine.urls import canonical_url, host_of
 
 _MAX_QUOTED = 200
+ANOTHER = "Choose another engine."
+CHECK_ADDRESS = "Check the engine's address, or choose another engine."
 _ABOUT_THE_QUERY = (400, 413, 414, 422, 431)
 logger = logging.getLogger(__name__)
 
@@ -102,7 +104,10 @@ class Engine(ABC):
         self.endpoint = self._endpoint(engine_url)
         self._key = (key or "").strip()
         if self.needs_key and not self._key:
-            raise InputError(f"The {self.name} engine needs an API key: set {self.key_setting}.")
+            raise InputError(
+                f"The {self.name} engine needs an API key:",
+                Hint(f"set {self.key_setting}.", "choose another."),
+            )
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError(f"{self.key_setting} holds characters that no key has. Copy the key again.")
 
@@ -136,7 +141,10 @@ class Engine(ABC):
     def _endpoint(self, engine_url: str | None) -> str:
         if not engine_url:
             if not self.public_url:
-                raise InputError(f"The {self.name} engine needs an address: add -a engine_url=ADDRESS.")
+                raise InputError(
+                    f"The {self.name} engine needs an address:",
+                    Hint("add -a engine_url=ADDRESS.", "fill it in."),
+                )
             return self.public_url
         parts = urlsplit(complete_address(engine_url))
         return parts._replace(path=self._endpoint_path(parts.path)).geturl()
@@ -153,22 +161,20 @@ class Engine(ABC):
         if reply.status in (402, 429):
             wait = {name.lower(): value for name, value in reply.headers.items()}.get("retry-after", "")
             when = f"in {wait[:9]} seconds" if wait.isdecimal() else "later"
-            raise Throttled(
-                f"{answered}: too many requests, or the quota is used up. "
-                f"Run again {when}, {self.advice_when_throttled}, or choose another engine."
-            )
+            advice = f"Run again {when}, {self.advice_when_throttled}, or choose another engine."
+            hint = Hint(advice, f"Run again {when}, or choose another engine.")
+            raise Throttled(f"{answered}: too many requests, or the quota is used up.", hint)
         if has_challenge_markup(reply.body):
             raise self._bot_wall()
         if reply.status in (401, 403) or self._is_refusal(reply):
-            raise Blocked(f"{answered} and refused the search. {self.advice_when_refused}")
+            raise Blocked(f"{answered} and refused the search.", Hint(self.advice_when_refused, ANOTHER))
         if reply.status >= 500:
             raise SearchError(f"{answered}: the server is failing. Try later, or choose another engine.")
         key = f" and {self.key_setting}" if self._key else ""
         if reply.status in _ABOUT_THE_QUERY:
-            raise KeywordRefused(
-                f"{answered} instead of results. Reword the keyword, or check engine_url{key}."
-            )
-        raise SearchError(f"{answered} instead of results. Check engine_url{key}.")
+            hint = Hint(f"Reword the keyword, or check engine_url{key}.", "Reword the keyword.")
+            raise KeywordRefused(f"{answered} instead of results.", hint)
+        raise SearchError(f"{answered} instead of results.", Hint(f"Check engine_url{key}.", CHECK_ADDRESS))
 
     def _is_refusal(self, reply: Reply) -> bool:
         """Whether an error with another status than 401 or 403 is about the key or its plan."""
@@ -183,9 +189,10 @@ class Engine(ABC):
     def _unreadable(self, reply: Reply) -> SearchError:
         if has_challenge_markup(reply.body):
             return self._bot_wall()
+        changed = "the layout has changed: choose another engine."
         return UnknownLayout(
-            f"{self} answered in a layout that is not recognised as {self.name} results. "
-            "Check engine and engine_url; if they are right, the layout has changed: choose another engine."
+            f"{self} answered in a layout that is not recognised as {self.name} results.",
+            Hint(f"Check engine and engine_url; if they are right, {changed}", CHECK_ADDRESS),
         )
 
     def _quote(self, words: object) -> str:

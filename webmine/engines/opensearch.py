@@ -29,7 +29,9 @@ _DESCRIPTION_PATH = re.compile(r"\.(?:xml|osdx)$|/(?:opensearch|osd)[^/]*/?$", r
 
 
 @dataclass
-class Template:
+class SearchTemplate:
+    """As OpenSearch 1.1 has it, typed by the user or taken from a description document."""
+
     text: str
     index_offset: int = 1  # the number of the first result
     page_offset: int = 1
@@ -74,12 +76,12 @@ class Template:
             self.page_offset = 0
 
 
-def described_template(description: etree._Element, url: str) -> Template:
+def described_template(description: etree._Element, url: str) -> SearchTemplate:
     """Return the first template for results in RSS or Atom."""
     for offer in description.iterfind("{*}Url"):
         is_feed = offer.get("type", "").partition(";")[0].strip() in _FEED_TYPES
         text = offer.get("template", "").strip()
-        template = Template(
+        template = SearchTemplate(
             text if "://" in text else urljoin(url, text),
             int(offer.get("indexOffset", 1)),
             int(offer.get("pageOffset", 1)),
@@ -91,7 +93,7 @@ def described_template(description: etree._Element, url: str) -> Template:
 
 def is_opensearch_address(address: str) -> bool:
     path = "/" + address.partition("?")[0].split("://")[-1].partition("/")[2]
-    return Template(address).has("searchterms") or bool(
+    return SearchTemplate(address).has("searchterms") or bool(
         _OMEGA_PATH.search(path) or _DESCRIPTION_PATH.search(path)
     )
 
@@ -105,7 +107,7 @@ class OpenSearch(Engine):
         super().__init__(engine_url, key)
         parts = urlsplit(self.endpoint)
         self._is_omega = bool(_OMEGA_PATH.search(parts.path)) or "FMT=opensearch" in parts.query
-        self._template = Template(self.endpoint)
+        self._template = SearchTemplate(self.endpoint)
         if not self._is_omega and not is_opensearch_address(self.endpoint):
             raise InputError(
                 "For the opensearch engine, engine_url must hold {searchTerms} where the keyword goes, "
@@ -138,7 +140,7 @@ class OpenSearch(Engine):
         if cursor.page == 0:
             self._template.learn_offsets(feed)
         entries = list(feed.iter("{*}item", "{*}entry"))
-        hits = [_hit(entry, link, reply.url) for entry in entries if (link := _link(entry))]
+        hits = [_hit(entry, link, reply.url) for entry in entries if (link := link_of(entry))]
         if entries and not hits:
             raise self._unreadable(reply)
         following = cursor._replace(page=cursor.page + 1, offset=cursor.offset + len(entries))
@@ -163,12 +165,14 @@ class OpenSearch(Engine):
         return None
 
 
-def _link(entry: etree._Element) -> str:
-    for link in entry.iterfind("{*}link"):
+def link_of(entry: etree._Element) -> str:
+    """The address of an entry in RSS, Atom or a sitemap. Empty if it has none."""
+    for link in (*entry.iterchildren("{*}loc"), *entry.iterchildren("{*}link")):
         if link.get("rel", "alternate") == "alternate" and (address := link.get("href") or link.text):
             return address.strip()
     permalink = entry.findtext("guid", "").strip()
-    return permalink if permalink.startswith(("http://", "https://")) else ""
+    is_address = permalink.startswith(("http://", "https://"))
+    return permalink if is_address and entry.find("guid[@isPermaLink='false']") is None else ""
 
 
 def _hit(entry: etree._Element, link: str, base_url: str) -> Hit:

@@ -42,27 +42,16 @@ def _parse(text: str) -> list[Cookie]:
 
 
 def _cookie(line: re.Match[str]) -> Cookie:
+    from requests.cookies import create_cookie  # a crawl without cookies need not load it
+
     host = re.sub(r":\d+$", "", line["domain"].lower().lstrip("."))
     has_subdomains = line["subdomains"].upper() == "TRUE" and bool(re.search(r"\.\D[^.]*$", host))
-    return Cookie(
-        version=0,
-        name=line["name"],
-        value=(line["value"] or "").encode().decode("latin-1"),
-        port=None,
-        port_specified=False,
-        domain=f".{host}"
-        if has_subdomains
-        else host
-        if "." in host
-        else f"{host}.local",  # as CookieJar has it
-        domain_specified=has_subdomains,
-        domain_initial_dot=has_subdomains,
+    own = host if "." in host else f"{host}.local"  # as CookieJar has it
+    return create_cookie(
+        line["name"],
+        (line["value"] or "").encode().decode("latin-1"),
+        domain=f".{host}" if has_subdomains else own,
         path=line["path"],
-        path_specified=True,
         secure=line["secure"].upper() == "TRUE",
         expires=max(int(line["expires"] or 0), 0) or None,
-        discard=False,
-        comment=None,
-        comment_url=None,
-        rest={},
     )

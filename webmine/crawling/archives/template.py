@@ -1,17 +1,20 @@
 """Which numbers or days of an archive to fetch, and at which addresses. A day's number is its ordinal."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
 from string import Formatter
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
-from webmine.crawling.arguments import Arguments, argument, web_address, whole_number
-from webmine.errors import InputError
+from pydantic import PlainValidator
+
+from webmine.crawling.arguments import Arguments, Limit
+from webmine.errors import Hint, InputError
 from webmine.pages.markup.selection import Selector, css_or_xpath
-from webmine.urls import canonical_url, without_login, without_secrets
+from webmine.urls import absolute_url, canonical_url, without_login, without_secrets
 
 NEXT = "next"
 _PLACEHOLDERS = "{n} or {n:05d} for a number, or {date:%d-%m-%Y} for a day"
@@ -22,7 +25,7 @@ _MISSES_WITHOUT_LAST = 100
 
 
 @dataclass(frozen=True)
-class Template:
+class ArchiveTemplate:
     url: str
     form: str | None = None
 
@@ -71,37 +74,27 @@ class Template:
 
 
 def url_template(text: str) -> str:
-    try:
-        web_address(_filled_example(text))
-    except ValueError:
-        raise ValueError(f"an http or https address, with {_PLACEHOLDERS}") from None
-    return text
+    with suppress(ValueError):
+        if absolute_url(_filled_example(text)):
+            return text
+    raise ValueError(f"an http or https address, with {_PLACEHOLDERS}")
 
 
-def form_template(text: str) -> str:
-    try:
-        if not re.match(r"[^=&{]+=", text):
-            raise ValueError
-        _filled_example(text)
-    except ValueError:
-        raise ValueError(f"a form's values, such as court=1&day=..., with {_PLACEHOLDERS}") from None
-    return text
+def _form_template(text: str) -> str:
+    with suppress(ValueError):
+        if re.match(r"[^=&{]+=", text) and _filled_example(text):
+            return text
+    raise ValueError(f"a form's values, such as court=1&day=..., with {_PLACEHOLDERS}")
 
 
-def number_or_date(text: str) -> int | date:
-    try:
-        if found := re.fullmatch(r"([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})", text):
-            return date(*map(int, found.groups()))
-        return whole_number(0)(text)
-    except ValueError:
-        raise ValueError("a whole number from 0, or a date that exists, written as 2024-01-31") from None
+def _number_or_date(text: str, or_else: str = "") -> int | date:
+    with suppress(ValueError):
+        return int(text) if re.fullmatch("[0-9]{1,18}", text) else datetime.strptime(text, "%Y-%m-%d").date()
+    raise ValueError(f"a whole number from 0, or a date that exists, written as 2024-01-31{or_else}")
 
 
-def number_date_or_next(text: str) -> int | date | str:
-    try:
-        return NEXT if text.lower() == NEXT else number_or_date(text)
-    except ValueError as error:
-        raise ValueError(f"{error}, or {NEXT}") from None
+def _number_date_or_next(text: str) -> int | date | str:
+    return NEXT if text.lower() == NEXT else _number_or_date(text, f", or {NEXT}")
 
 
 def _placeholders_in(text: str) -> list[tuple[str, str]]:
@@ -125,19 +118,18 @@ class Bounds(NamedTuple):
     description: str  # runs with equal descriptions may share the work
 
 
-@dataclass(frozen=True, kw_only=True)
 class IterateArguments(Arguments):
-    url: str = argument(url_template)
-    first: int | date | str | None = argument(number_date_or_next, None)
-    last: int | date | None = argument(number_or_date, None)
-    step: int = argument(whole_number(1), 1)
-    max_misses: int | None = argument(whole_number(1), None)
-    form: str | None = argument(form_template, None)
-    follow: Selector | None = argument(css_or_xpath, None)
-    next_page: Selector | None = argument(css_or_xpath, None)
+    url: Annotated[str, PlainValidator(url_template)]
+    first: Annotated[int | date | str, PlainValidator(_number_date_or_next)] | None = None
+    last: Annotated[int | date, PlainValidator(_number_or_date)] | None = None
+    step: Limit = 1
+    max_misses: Limit | None = None
+    form: Annotated[str, PlainValidator(_form_template)] | None = None
+    follow: Annotated[Selector, PlainValidator(css_or_xpath)] | None = None
+    next_page: Annotated[Selector, PlainValidator(css_or_xpath)] | None = None
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def model_post_init(self, context: object) -> None:
+        super().model_post_init(context)
         placeholders = self.template.placeholders
         if len(placeholders) > 1:
             raise InputError("Use {n} or {date}, not both.")
@@ -145,24 +137,20 @@ class IterateArguments(Arguments):
             raise InputError("next_page needs follow, the selector of the links to the documents.")
         if not placeholders and not self.follow:
             raise InputError(
-                "url must be an address with {n} or {n:05d} for a number, or {date:%d-%m-%Y} for a day, "
-                "unless form holds one of them. For a single index page, add -a follow=SELECTOR."
+                f"url must be an address with {_PLACEHOLDERS}, unless form holds one of them.",
+                Hint("For a single index page, add -a follow=SELECTOR."),
             )
-        if placeholders:
-            self._check_range()
-
-    def _check_range(self) -> None:
         is_dated = self.template.is_dated
         if is_dated and self.first is None:
             raise InputError("An archive by date needs its first day, such as -a first=2024-01-31.")
         for name, value in (("first", self.first), ("last", self.last)):
-            if value not in (None, NEXT) and isinstance(value, date) != is_dated:
+            if placeholders and value not in (None, NEXT) and isinstance(value, date) != is_dated:
                 wanted = "{date} needs a date such as 2024-01-31" if is_dated else "{n} needs a number"
                 raise InputError(f"{name} is {value}, but {wanted}.")
 
     @property
-    def template(self) -> Template:
-        return Template(self.url, self.form)
+    def template(self) -> ArchiveTemplate:
+        return ArchiveTemplate(self.url, self.form)
 
     def bounds(self, usual_last: int | None = None) -> Bounds:
         """Raises InputError for a range that is reversed."""

@@ -37,7 +37,7 @@ class Snapshot(NamedTuple):
     was_awaited_in_vain: bool
 
 
-class _State(NamedTuple):
+class _Glance(NamedTuple):
     loaded: bool = False
     characters: int = 0
     elements: int = 0
@@ -99,11 +99,11 @@ class Tab:
                 return True
         return False
 
-    def _settle(self) -> _State:
-        relay, state, answered = self._relay, _State(), -1
+    def _settle(self) -> _Glance:
+        relay, state, answered = self._relay, _Glance(), -1
         changed_at = asked_at = time.monotonic()
         while self._goes_on(self.deadline):
-            before, state, now = state, _State(**self._ask("state") or {}), time.monotonic()
+            before, state, now = state, _Glance(**self._ask("state") or {}), time.monotonic()
             if relay.awaited or relay.answered != answered or not state.loaded:
                 changed_at, asked_at, answered = now, now, relay.answered
             elif state.size != before.size:
@@ -112,7 +112,7 @@ class Tab:
                 break
         return state
 
-    def _scroll(self, state: _State) -> None:
+    def _scroll(self, state: _Glance) -> None:
         for _ in range(self._request.scrolls):
             if self._relay.is_over:
                 return

@@ -79,7 +79,7 @@ class CookieMiddleware:
 
 
 def _is_for(cookie: Cookie, host: str) -> bool:
-    if cookie.domain_specified:
+    if cookie.domain_initial_dot:
         return f".www.{host}".endswith(cookie.domain)
     return cookie.domain in (host, f"www.{host}", f"{host}.local")
 

@@ -34,7 +34,7 @@ ENTRY, PUBLISHED, GIVEN = "entry", "published", "given"
 _OWNER = "entry_id"  # a hint: the entry that the address stands for, or "" if several share it
 
 
-class Entry(NamedTuple):
+class FeedEntry(NamedTuple):
     id: str  # the same in every edition of the feed
     address: str | None
     fragment: str
@@ -44,7 +44,7 @@ class Entry(NamedTuple):
 
 
 class Feed(NamedTuple):
-    entries: list[Entry]
+    entries: list[FeedEntry]
     faults: list[str]  # why entries may be lacking
 
 
@@ -81,7 +81,7 @@ def read_feed(body: bytes, url: str, content_type: str) -> Feed:
             read.pop()
     if empty := sum(not (entry.address or entry.text) for entry in read):
         faults.append(f"entries with neither link nor text: {empty:,}")
-    by_id: dict[str, Entry] = {}
+    by_id: dict[str, FeedEntry] = {}
     for entry in read:
         by_id.setdefault(entry.id, entry)
     entries = [entry for entry in by_id.values() if entry.address or entry.text]
@@ -92,7 +92,7 @@ def read_feed(body: bytes, url: str, content_type: str) -> Feed:
     return Feed(entries, faults)
 
 
-def _read_entry(entry: Any, body: bytes, url: str) -> Entry:
+def _read_entry(entry: Any, body: bytes, url: str) -> FeedEntry:
     # Without a link, feedparser offers the entry's id, which it resolves even if it is only a number.
     has_link = any(link.get("rel") == "alternate" for link in entry.get("links", ()))
     is_written_out = entry.get("link", "").encode() in body
@@ -104,7 +104,7 @@ def _read_entry(entry: Any, body: bytes, url: str) -> Entry:
     # An id that only repeats the link does not tell apart the entries that share it.
     guid = entry.get("id") if entry.get("id") != link else None
     identity = repr((link, guid or (title or text, entry.get("published"))))
-    return Entry(
+    return FeedEntry(
         hashlib.blake2b(identity.encode(errors="replace"), digest_size=6).hexdigest(),
         absolute_url(link, url) if link else None,
         quote(link.partition("#")[2].strip(), "%/=&:!?", errors="replace")[:_LONGEST_FRAGMENT],
@@ -135,7 +135,9 @@ def _day_of(entry: dict[str, Any]) -> date | None:
     return None
 
 
-def entry_tasks(connection: Connection, crawl_id: int, feed_url: str, entries: list[Entry]) -> list[NewTask]:
+def entry_tasks(
+    connection: Connection, crawl_id: int, feed_url: str, entries: list[FeedEntry]
+) -> list[NewTask]:
     """An address stays with the entry that first had it, also after that has left the feed."""
     links = [FoundLink.to(entry.address or feed_url) for entry in entries]
     sharers = Counter(link.url for link in links)
@@ -158,7 +160,7 @@ def entry_tasks(connection: Connection, crawl_id: int, feed_url: str, entries: l
     return tasks
 
 
-def _addresses(entry: Entry, key: str) -> Iterator[str]:
+def _addresses(entry: FeedEntry, key: str) -> Iterator[str]:
     if entry.address:
         yield key
     if entry.fragment:

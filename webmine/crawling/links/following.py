@@ -5,17 +5,17 @@ import math
 import re
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
+from pydantic import PlainValidator
 from rich.console import RenderableType
 from scrapy import Request
 from scrapy.http import Response
 from sqlalchemy import Connection
 
-from webmine.crawling.arguments import Arguments, argument, one_of, pattern, whole_number, yes_or_no
+from webmine.crawling.arguments import Arguments, Count, Limit, YesOrNo, must_be
 from webmine.crawling.links import revisits, spellings
 from webmine.crawling.links.intake import Intake
 from webmine.crawling.links.shapes import lead_allowed
@@ -25,6 +25,7 @@ from webmine.crawling.robots import RobotsMiddleware
 from webmine.crawling.session import Postponed
 from webmine.crawling.spider import TASK, MiningSpider, visit_of
 from webmine.crawling.workers.page_links import MAX_LINKS, FoundLink
+from webmine.files.address_lists import split_addresses
 from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome
 from webmine.store.frontier import crawl_hosts, link_crawls
@@ -39,16 +40,23 @@ _NOT_A_PAGE = re.compile(
 _LOGS_OUT = re.compile(r"(?<![a-z])(?:log|sign)[-_]?(?:out|off)(?![a-z])", re.I)
 
 
-@dataclass(frozen=True, kw_only=True)
+def _pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise ValueError(f"a regular expression ({error})") from None
+
+
 class FollowingArguments(Arguments):
-    max_pages: int | None = argument(whole_number(1), None)
-    depth: int | None = argument(whole_number(0), None)
-    allow: re.Pattern[str] | None = argument(pattern, None)
-    deny: re.Pattern[str] | None = argument(pattern, None)
-    max_per_host: int | None = argument(whole_number(1), None)
-    sitemaps: bool | None = argument(yes_or_no, None)
-    ascend: bool = argument(yes_or_no, False)
-    revisit: str = argument(one_of("all", "due"), "all")
+    url: Annotated[list[str], PlainValidator(split_addresses)] | None = None
+    max_pages: Limit | None = None
+    depth: Count | None = None
+    allow: Annotated[re.Pattern[str], PlainValidator(_pattern)] | None = None
+    deny: Annotated[re.Pattern[str], PlainValidator(_pattern)] | None = None
+    max_per_host: Limit | None = None
+    sitemaps: YesOrNo | None = None
+    ascend: YesOrNo = False
+    revisit: Annotated[Literal["all", "due"], must_be("one of all, due")] = "all"
 
 
 A = TypeVar("A", bound=FollowingArguments)

@@ -87,7 +87,7 @@ def lead_allowed(cost: float) -> float:
 
 
 @dataclass
-class Shape:
+class AddressShape:
     parent: str = ROOT  # the shape of the page that first led here
     via: int = 0  # that page
     clock: float = 0.0
@@ -112,7 +112,7 @@ class Shape:
 class HostShapes:
     """Shapes form a tree by where they were found, so a trap of many shapes gets the share of one."""
 
-    shapes: dict[str, Shape] = field(default_factory=dict)
+    shapes: dict[str, AddressShape] = field(default_factory=dict)
     now: float = 0.0  # the highest cost that has been fetched
     fetched: int = 0
     fruitless: int = 0
@@ -121,7 +121,7 @@ class HostShapes:
     @classmethod
     def load(cls, data: dict[str, Any] | None) -> Self:
         counts = dict(data or {})
-        shapes = {name: Shape(*values) for name, values in counts.pop("shapes", {}).items()}
+        shapes = {name: AddressShape(*values) for name, values in counts.pop("shapes", {}).items()}
         return cls(shapes, **counts)
 
     def dump(self) -> dict[str, Any]:
@@ -137,8 +137,8 @@ class HostShapes:
             return parent + _OTHERS
         return name
 
-    def open(self, name: str, parent: str, via: int) -> Shape:
-        return self.shapes.setdefault(name, Shape(parent, via))
+    def open(self, name: str, parent: str, via: int) -> AddressShape:
+        return self.shapes.setdefault(name, AddressShape(parent, via))
 
     def steps(self) -> dict[str, float]:
         """Return the step of each shape that has pending addresses. The shortest is 1."""
@@ -181,13 +181,13 @@ class HostShapes:
         return factors
 
 
-class _Link(NamedTuple):
+class _NewLink(NamedTuple):
     task: NewTask
     host: HostShapes
     name: str  # of its shape
 
     @property
-    def shape(self) -> Shape | None:
+    def shape(self) -> AddressShape | None:
         return self.host.shapes.get(self.name)
 
 
@@ -197,7 +197,7 @@ class Sharing:
     def __init__(self, hosts: dict[str, HostShapes], seen: set[str]) -> None:
         self._hosts = hosts
         self._seen = seen
-        self._taken: list[_Link] = []
+        self._taken: list[_NewLink] = []
 
     def add(self, visit: Visit, is_copy: bool) -> Counter[str]:
         """Learn from a visit and take its links. Returns how many were left out, by host and shape."""
@@ -219,15 +219,15 @@ class Sharing:
             self._seen.add(link.task.url)
         return Counter(host_of(one.task.url) + one.name for one in links if one.task.url not in self._seen)
 
-    def _link(self, task: NewTask, source: Task, source_name: str) -> _Link:
+    def _link(self, task: NewTask, source: Task, source_name: str) -> _NewLink:
         host = self._hosts[host_of(task.url)]
         if host is not self._hosts[source.host]:
-            return _Link(task, host, host.place(shape_name(task.url), ROOT))
+            return _NewLink(task, host, host.place(shape_name(task.url), ROOT))
         is_view = task.url.startswith(source.url.partition("?")[0] + "?")
         name = view_name(task.url, source_name) if is_view else shape_name(task.url)
-        return _Link(task, host, host.place(name, source_name))
+        return _NewLink(task, host, host.place(name, source_name))
 
-    def _judge(self, visit: Visit, is_copy: bool, own: Shape, links: list[_Link]) -> list[_Link]:
+    def _judge(self, visit: Visit, is_copy: bool, own: AddressShape, links: list[_NewLink]) -> list[_NewLink]:
         host, new_text = self._hosts[visit.task.host], 0 if is_copy else visit.new_text
         if is_copy:
             links = _links_of_copy(visit, links, own)
@@ -261,7 +261,7 @@ class Sharing:
         return tasks, factors
 
 
-def _links_of_copy(visit: Visit, links: list[_Link], own: Shape) -> list[_Link]:
+def _links_of_copy(visit: Visit, links: list[_NewLink], own: AddressShape) -> list[_NewLink]:
     """None, unless the page is a listing: the pages of an index often share their one paragraph."""
     listed = [
         link
@@ -274,7 +274,7 @@ def _links_of_copy(visit: Visit, links: list[_Link], own: Shape) -> list[_Link]:
     return [one for one in links if one.task.url == canonical and len(one.task.url) < len(visit.task.url)]
 
 
-def _draw_on_allowance(link: _Link) -> bool:
+def _draw_on_allowance(link: _NewLink) -> bool:
     """A page with no new text may lead only so often to where there has long been none."""
     shape = link.shape
     if shape and shape.fetched and not shape.fruitless:

@@ -4,7 +4,6 @@ import gzip
 import html
 import re
 import zlib
-from collections.abc import Iterator
 from io import BytesIO
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -12,6 +11,7 @@ from urllib.parse import urlsplit
 from lxml import etree
 
 from webmine.crawling.links.feeds import SNIFFED_BYTES, root_tag
+from webmine.engines.opensearch import link_of
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.reading import decode
 from webmine.urls import absolute_url
@@ -92,30 +92,19 @@ def _read_xml(text: str) -> Sitemap:
         if _name_of(element) == entry:
             unfinished = element if event == "start" else None
             if event == "end" and len(element):
-                listed += list(_addresses_in(element))[:1]
+                listed.append(link_of(element))
                 element.clear()
     if unfinished is not None:
-        listed += list(_addresses_in(unfinished))[:1]
+        listed.append(link_of(unfinished))
     fault = ""
     if errors := events.error_log.filter_from_fatals():
         has_end = re.search(rf"</(?:\w+:)?{root}\s*>", text)
         fault = f"the sitemap is not well-formed XML (line {errors[0].line})" if has_end else _CUT_OFF
-    return Sitemap(list(map(_unescaped, listed)), root == "sitemapindex", fault)
+    return Sitemap([_unescaped(each) for each in listed if each], root == "sitemapindex", fault)
 
 
 def _unescaped(written: str) -> str:
     return _REFERENCE.sub(lambda found: html.unescape(found[0]), written.replace(_AMPERSAND, "&"))
-
-
-def _addresses_in(entry: etree._Element) -> Iterator[str]:
-    for child in entry.iterchildren("{*}loc"):
-        yield from filter(None, [child.text])
-    for child in entry.iterchildren("{*}link"):
-        if child.get("rel", "alternate") == "alternate":
-            yield from filter(None, [child.get("href") or child.text])
-    for child in entry.iterchildren("guid"):
-        if child.get("isPermaLink") != "false" and (child.text or "").strip().startswith("http"):
-            yield child.text
 
 
 def _name_of(element: etree._Element) -> str:
