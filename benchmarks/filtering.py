@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from benchmarks.datasets import argument_parser, read_rows
 from benchmarks.training.folds import FOLDS, fold_of
 from benchmarks.training.segments import fit, load_pages
-from webmine.pages.content.boundaries import divide
 from webmine.pages.content.main_text import find_content, text_roles
-from webmine.pages.content.segments import attach_links_and_images, make_spans
+from webmine.pages.content.segments import attach_links_and_images, divide, make_spans
 from webmine.pages.filter.profile import Profile
 from webmine.pages.filter.segments import judge_layout
 from webmine.pages.filter.showing import filter_html, filter_layout

@@ -12,8 +12,8 @@ from benchmarks.datasets import argument_parser
 from benchmarks.training.folds import fold_of
 from benchmarks.training.labels import WORD
 from benchmarks.training.main_text import DATA_SETS, fit_folds, labelled_pages, load_examples
-from webmine.pages.content.boundaries import divide
 from webmine.pages.content.main_text import ContentModel, find_content
+from webmine.pages.content.segments import divide
 from webmine.pages.html import read_html
 from webmine.pages.markup.blocks import find_blocks
 from webmine.pages.markup.parsing import parse_html

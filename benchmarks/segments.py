@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from benchmarks.datasets import argument_parser
 from benchmarks.training.folds import FOLDS, fold_of
 from benchmarks.training.segments import DATA_SETS, MarkedPage, fit, load_pages
-from webmine.pages.content.boundaries import divide
+from webmine.pages.content.segments import divide
 
 
 def bcubed(truth: NDArray, found: NDArray, weights: NDArray) -> tuple[float, float, float]:

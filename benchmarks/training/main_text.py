@@ -15,9 +15,8 @@ from benchmarks.training.export import export_trees, save_arrays, save_trees
 from benchmarks.training.folds import FOLDS, fold_of, site_of
 from benchmarks.training.labels import matched_shares, snippet_labels
 from benchmarks.training.word_weights import bags, fit_weights, name_bags, vocabulary
-from webmine.pages.content.block_features import Shape, measure_shape
+from webmine.pages.content.features import PageShape, WordWeights, measure_shape
 from webmine.pages.content.main_text import ContentModel, block_rows, with_context
-from webmine.pages.content.word_weights import WordWeights
 from webmine.pages.markup.blocks import find_blocks
 from webmine.pages.markup.parsing import parse_html
 from webmine.pages.metadata.head import read_head
@@ -32,7 +31,7 @@ _INNER_FOLDS = 4
 @dataclass(slots=True)
 class Example:
     site: str
-    shape: Shape
+    shape: PageShape
     drawn: NDArray  # the blocks to learn from, each as often as it matters to the page's score
     labels: NDArray
 

@@ -19,7 +19,7 @@ from webmine.outcomes import NotRead
 from webmine.pages.html import find_layout
 from webmine.pages.markup.dom import Dom
 from webmine.pages.markup.parsing import parse_html
-from webmine.pages.records.columns import Run
+from webmine.pages.records.columns import RecordRange
 from webmine.pages.records.finding import RecordModels, describe_regions, is_prose, proposed_runs, record_runs
 from webmine.pages.records.regions import Regions
 from webmine.pages.trees import Trees
@@ -103,7 +103,7 @@ def _example(source: str, site: str, html: str, records: list[str], main_text: s
     )
 
 
-def _texts(dom: Dom, runs: list[Run]) -> list[str]:
+def _texts(dom: Dom, runs: list[RecordRange]) -> list[str]:
     return [dom.text_between(run.text_start, run.text_end) for run in runs]
 
 

@@ -10,9 +10,9 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from benchmarks.datasets import read_rows
 from benchmarks.training.export import export_trees, save_trees
-from webmine.pages.content.boundaries import find_seams, seam_features
 from webmine.pages.content.main_text import find_content
-from webmine.pages.markup.blocks import Blocks, find_blocks
+from webmine.pages.content.segments import find_seams, seam_features
+from webmine.pages.markup.blocks import DomBlocks, find_blocks
 from webmine.pages.markup.dom import Flags
 from webmine.pages.markup.parsing import parse_html
 from webmine.pages.metadata.head import read_head
@@ -26,7 +26,7 @@ _LEAST_STAKE = 0.003
 class MarkedPage:
     data_set: str
     site: str
-    blocks: Blocks
+    blocks: DomBlocks
     content: Flags
     truth: NDArray  # for each text, the innermost marked element around it, or 0
 

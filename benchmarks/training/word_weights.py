@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from webmine.pages.content.word_weights import Wording, WordWeights
+from webmine.pages.content.features import Wording, WordWeights
 
 Groups = Sequence[Sequence[str]]
 

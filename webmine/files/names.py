@@ -5,9 +5,9 @@ import unicodedata
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from webmine.pages.reading import Kind
+from webmine.pages.reading import FileType
 
-SUFFIXES = {Kind.HTML: ".html", Kind.PDF: ".pdf", Kind.TEXT: ".txt", Kind.WORD: ".docx"}
+SUFFIXES = {FileType.HTML: ".html", FileType.PDF: ".pdf", FileType.TEXT: ".txt", FileType.WORD: ".docx"}
 _MAX_NAME_BYTES = 120
 _UNSAFE = re.compile(r'[<>:"/\\|?*$`]')
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)", re.I)  # Windows reserves these

@@ -62,7 +62,7 @@ class Document:
     frames: list[str] = field(default_factory=list)  # addresses of the frames that are the page's content
     is_consent_wall: bool = False  # nothing but a request to accept cookies
     is_login_wall: bool = False  # nothing but a request to sign in
-    reading: dict[str, Any] | None = field(default=None, repr=False, compare=False)  # see provenance.py
+    reading: dict[str, Any] | None = field(default=None, repr=False, compare=False)  # see sources.READER
 
 
 def as_dict(part: Any) -> dict[str, Any]:

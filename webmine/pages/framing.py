@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
-from webmine.pages.reading import Kind, decode, kind_of, read_page
+from webmine.pages.reading import FileType, decode, kind_of, read_page
 from webmine.urls import absolute_url
 
 
@@ -23,7 +23,7 @@ def fill_frames(page: Frame, frames: dict[str, Frame]) -> Frame:
     A page that only shows one PDF or Word file becomes that file.
     """
     first, *others = frames.values()
-    if not others and kind_of(first.body, first.content_type) in (Kind.PDF, Kind.WORD):
+    if not others and kind_of(first.body, first.content_type) in (FileType.PDF, FileType.WORD):
         return first._replace(url=page.url)
     tree = LexborHTMLParser(decode(page.body, page.content_type))
     base = _base_url(tree, page.url)
@@ -45,7 +45,7 @@ def fill_frames(page: Frame, frames: dict[str, Frame]) -> Frame:
 
 def _as_html(frame: Frame) -> str:
     """The frame's body, without scripts, and with addresses that hold on any page."""
-    if kind_of(frame.body, frame.content_type) is not Kind.HTML:
+    if kind_of(frame.body, frame.content_type) is not FileType.HTML:
         return f"<pre>{escape(read_page(frame.body, frame.url, frame.content_type).text)}</pre>"
     tree = LexborHTMLParser(decode(frame.body, frame.content_type))
     base = _base_url(tree, frame.url)

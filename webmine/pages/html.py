@@ -8,20 +8,25 @@ from datetime import date
 
 import numpy as np
 
-from webmine.pages.content.boundaries import divide
 from webmine.pages.content.consent import is_consent_wall
 from webmine.pages.content.main_text import TextRoles, find_content, text_roles
 from webmine.pages.content.outline import find_outline
-from webmine.pages.content.segments import Span, attach_links_and_images, css_paths, fold_pictures, make_spans
+from webmine.pages.content.segments import (
+    Span,
+    attach_links_and_images,
+    css_paths,
+    divide,
+    fold_pictures,
+    make_spans,
+)
 from webmine.pages.content.sign_in import is_login_wall
 from webmine.pages.document import Document, Keep, Link, Segment
 from webmine.pages.markup.blocks import find_blocks
 from webmine.pages.markup.dom import Dom, Flags
 from webmine.pages.markup.frames import content_frames, frameset_sources
-from webmine.pages.markup.linked_data import unshown_article
 from webmine.pages.markup.markdown import to_markdown
 from webmine.pages.markup.parsing import parse_html
-from webmine.pages.markup.script_shell import has_empty_application, is_script_shell
+from webmine.pages.markup.script_shell import has_empty_application, is_script_shell, unshown_article
 from webmine.pages.metadata.head import Head, find_title, read_head, resolve
 from webmine.pages.metadata.published import declared_date, shown_date
 from webmine.pages.metadata.schema_org import schema_fields

@@ -24,7 +24,7 @@ _UNDECLARED = ("", "application/octet-stream", "binary/octet-stream")
 _PLAIN_TYPES = ("text/plain", "text/markdown", "text/x-rst", "text/html", "application/pdf", *_UNDECLARED)
 
 
-class Kind(Enum):
+class FileType(Enum):
     HTML = "html"
     PDF = "pdf"
     TEXT = "text"
@@ -35,24 +35,24 @@ def decode(body: bytes, content_type: str = "") -> str:
     return html_to_unicode(content_type, body)[1]
 
 
-def kind_of(body: bytes, content_type: str = "") -> Kind:
+def kind_of(body: bytes, content_type: str = "") -> FileType:
     if len(body) > MAX_BYTES:
         raise NotRead(Outcome.TOO_LARGE, f"over {MAX_BYTES // 2**20} MiB")
     declared = content_type.partition(";")[0].strip().lower()
     if is_word(body, declared):
-        return Kind.WORD
+        return FileType.WORD
     start = decode(body[:_SNIFFED], content_type)
     if _HTML_START.match(start) and "svg" not in declared:
-        return Kind.HTML
+        return FileType.HTML
     if re.search(rb"\A\s*%PDF-|%PDF-\d\.\d\s*[\r\n%]", body[:_SNIFFED]):
-        return Kind.PDF
+        return FileType.PDF
     if not _is_binary(start):
         if "html" in declared and _ANY_TAG.search(body.decode("latin-1")):
-            return Kind.HTML
+            return FileType.HTML
         if declared in _UNDECLARED and start.lstrip().startswith("<") and _ANY_TAG.search(start):
-            return Kind.HTML
+            return FileType.HTML
         if declared in _PLAIN_TYPES:
-            return Kind.TEXT
+            return FileType.TEXT
     raise NotRead(Outcome.UNSUPPORTED_TYPE, declared or "binary data")
 
 
@@ -69,13 +69,13 @@ def read_page(
         body = body.encode(errors="replace")
         content_type = (content_type.partition(";")[0] or "text/html") + "; charset=utf-8"
     kind = kind_of(body, content_type)
-    if kind is Kind.HTML:
+    if kind is FileType.HTML:
         from webmine.pages.html import read_html
 
         return read_html(decode(body, content_type), url, markdown=markdown, keep=keep)
-    if kind is Kind.WORD:
+    if kind is FileType.WORD:
         return read_word(body, url, markdown=markdown)
-    if kind is Kind.PDF:
+    if kind is FileType.PDF:
         from webmine.pages.pdf.reader import read_pdf
 
         document = read_pdf(body)

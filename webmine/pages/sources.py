@@ -1,5 +1,8 @@
 """The one way from a page's bytes to its document, for crawls, `import`, `extract` and `reread`."""
 
+import hashlib
+import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields, replace
@@ -11,12 +14,15 @@ from webmine.pages.error_pages import is_bot_wall, is_soft_404
 from webmine.pages.filter.profile import Profile
 from webmine.pages.markup.selection import Selector, read_selection
 from webmine.pages.metadata.fields import Fields, pick_fields
-from webmine.pages.provenance import READER, checksums
-from webmine.pages.reading import Kind, decode, kind_of, read_page
+from webmine.pages.reading import FileType, decode, kind_of, read_page
 
 _RELEASED_OPTIONS = ("selector", "judgments", "links", "link_context", "profile")
 
 PICKS_NO_TEXT = "picks no text"  # follows a selector in the detail of an outcome
+# Raise this, together with the store's format, when a release reads pages better than the one before.
+READER = 3
+_IGNORED = re.compile("[\x00\ud800-\udfff]")  # the store leaves these out
+_COMPARED_TITLE_CHARACTERS = 200  # the store cuts long titles
 
 
 @dataclass(frozen=True)
@@ -101,7 +107,7 @@ def read_source(
             unmatched = NotRead(Outcome.NO_TEXT, f"{selector.kind} {selector.expression} {PICKS_NO_TEXT}")
             if must_match and not (whole.is_script_shell or whole.is_login_wall):
                 raise unmatched
-        if options.fields and kind_of(body, content_type) is Kind.HTML:
+        if options.fields and kind_of(body, content_type) is FileType.HTML:
             whole.fields |= pick_fields(decode(body, content_type), options.fields)
         document = _filtered(whole, body, url, content_type, options)
         document.reading = {"reader": READER, "options": options.as_json(), "checksums": checksums(document)}
@@ -136,7 +142,7 @@ def _read(body: bytes, url: str, content_type: str, options: ReadingOptions, mar
 
 
 def _read_text(body: bytes, url: str, content_type: str, options: ReadingOptions, markdown: bool) -> Document:
-    if options.selector and kind_of(body, content_type) is Kind.HTML:
+    if options.selector and kind_of(body, content_type) is FileType.HTML:
         return read_selection(decode(body, content_type), url, options.selector)
     return read_page(body, url, content_type, markdown=markdown, keep=options.keep)
 
@@ -148,7 +154,26 @@ def _filtered(
         return document
     from webmine.pages.filter.documents import filter_html_document, filter_text_document
 
-    if options.judgments or kind_of(body, content_type) is not Kind.HTML:
+    if options.judgments or kind_of(body, content_type) is not FileType.HTML:
         return filter_text_document(document, options.profile)
     html, is_selection = decode(body, content_type), options.selector is not None or options.keep == "all"
     return filter_html_document(document, html, url, options.profile, is_selection=is_selection)
+
+
+def checksums(page: Any) -> dict[str, Any]:
+    """Checksums of a document or a stored page. A value whose checksum differs later was set by the user."""
+    return {
+        "title": _checksum(_plain(page.title)[:_COMPARED_TITLE_CHARACTERS]),
+        "published": _checksum(page.published),
+        "text": _checksum(page.text),
+        "fields": {name: _checksum(value) for name, value in page.fields.items()},
+    }
+
+
+def _checksum(value: Any) -> str:
+    text = _plain(value) if isinstance(value, str) else json.dumps(value, default=str).replace("\\u0000", "")
+    return hashlib.blake2b(text.encode(), digest_size=6).hexdigest()
+
+
+def _plain(text: str) -> str:
+    return " ".join(_IGNORED.sub("", text).split())

@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import Connection, func, inspect, select, text
 
 from webmine.errors import StoreError
-from webmine.pages.provenance import READER
+from webmine.pages.sources import READER
 from webmine.store.schema import sources
 
 logger = logging.getLogger(__name__)

@@ -86,7 +86,7 @@ sources = Table(
     Column("url", Text, primary_key=True),
     Column("content_type", Text, nullable=False),
     Column("body", LargeBinary, nullable=False),
-    Column("reading", JSON(none_as_null=True)),  # see pages/provenance.py
+    Column("reading", JSON(none_as_null=True)),  # see pages/sources.py
 )
 
 # One job: a spider with the arguments that decide what it fetches. Each rerun is a new round.

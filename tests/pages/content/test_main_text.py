@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.pages.sample_pages import BODY, MENU, PARAGRAPHS, plain_page, styled_page
-from webmine.pages.content.plain import is_plain
+from webmine.pages.content.main_text import is_plain
 from webmine.pages.html import read_html
 from webmine.pages.markup.blocks import find_blocks
 from webmine.pages.markup.parsing import parse_html

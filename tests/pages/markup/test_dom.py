@@ -5,8 +5,7 @@ import pytest
 
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.html import build_document, find_layout
-from webmine.pages.markup.limits import MAX_DEPTH, MAX_ELEMENTS
-from webmine.pages.markup.parsing import parse_html
+from webmine.pages.markup.parsing import MAX_DEPTH, MAX_ELEMENTS, parse_html
 
 TAGS = "div p a b span ul ol li table tr td pre code h1 h2 nav aside footer main form blockquote x-y o:p time"
 ATTRIBUTES = ["", "", " href=/x", " href", " href=//[", " class", " class=ad", " id=a", " hidden", " start=²"]

@@ -18,7 +18,7 @@ from webmine.crawling.download import LEAST_DELAY
 from webmine.crawling.failures import explain
 from webmine.crawling.session import Postponed
 from webmine.outcomes import PASSING_FAILURES, NotRead, Outcome, http_outcome
-from webmine.pages.reading import Kind, decode, kind_of
+from webmine.pages.reading import FileType, decode, kind_of
 from webmine.urls import canonical_url, endpoint_of, is_same_site, without_secrets
 
 _KEPT_BYTES = 64 * 2**20
@@ -267,7 +267,7 @@ def fulfilment(response: Response) -> dict[str, Any]:
 
 def is_html(response: Response) -> bool:
     try:
-        return kind_of(response.body, _content_type(response)) is Kind.HTML
+        return kind_of(response.body, _content_type(response)) is FileType.HTML
     except NotRead:
         return False
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from webmine.features.changes.packing import Wording
 from webmine.outcomes import NotRead
 from webmine.pages.document import Document
-from webmine.pages.reading import Kind, decode, kind_of, read_page
+from webmine.pages.reading import FileType, decode, kind_of, read_page
 from webmine.pages.sources import ReadingOptions, failures_as_not_read, read_source
 from webmine.store.prepared import Source
 from webmine.text.differences.edits import Edit, find_edits, untouched_sentences
@@ -60,21 +60,21 @@ def _earlier_fields(old: Fields, new: Fields, old_read: Fields, new_read: Fields
 
 
 def _listings(page: Wording) -> Sequence[Listing]:
-    from webmine.pages.markup.listings import unordered_listings
     from webmine.pages.markup.parsing import parse_html
+    from webmine.pages.markup.tables import unordered_listings
     from webmine.pages.word import word_to_html
 
     if source := page.source:
         with suppress(NotRead), failures_as_not_read():
             if _is_html(source):
                 return unordered_listings(parse_html(decode(source.body, source.content_type)))
-            if kind_of(source.body, source.content_type) is Kind.WORD:
+            if kind_of(source.body, source.content_type) is FileType.WORD:
                 return unordered_listings(parse_html(word_to_html(source.body)))
     return typed_listings(page.text)
 
 
 def _is_html(source: Source) -> bool:
-    return kind_of(source.body, source.content_type) is Kind.HTML
+    return kind_of(source.body, source.content_type) is FileType.HTML
 
 
 def _manner(source: Source) -> list[Any]:

@@ -19,7 +19,7 @@ from webmine.toolkit.commands import console, open_collection, plain
 if TYPE_CHECKING:
     from webmine.pages.filter.profile import Profile
     from webmine.pages.filter.showing import FilteredPage
-    from webmine.pages.filter.verdicts import Verdict
+    from webmine.pages.filter.verdicts import SegmentVerdict
 
 _OPENING_CHARACTERS = 70
 _TERMS_HELP = "Repeat it, or put commas between terms."
@@ -117,7 +117,7 @@ def _given(page: str, base: str | None, profile: "Profile") -> "FilteredPage":
         raise InputError(printable(f"{without_secrets(page)}: {error}.{advice}")) from None
 
 
-def _explain(verdicts: list["Verdict"]) -> None:
+def _explain(verdicts: list["SegmentVerdict"]) -> None:
     numbers = (
         Column(name, justify="right", min_width=len(name)) for name in ("Text", "Link", "Image", "Sum")
     )

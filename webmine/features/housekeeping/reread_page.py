@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from webmine.outcomes import NotRead
 from webmine.pages.document import Document, Keep
-from webmine.pages.provenance import checksums
-from webmine.pages.sources import ReadingOptions, failures_as_not_read, read_source
+from webmine.pages.sources import ReadingOptions, checksums, failures_as_not_read, read_source
 from webmine.store.prepared import CAPTURED_AT, PreparedPage, Source, digest_of, prepare_page, storable
 from webmine.text.matching.measures import measure_for
 

@@ -16,8 +16,8 @@ from webmine.features.reading_lists.queries.syllabus import HIDDEN, chosen_tier
 from webmine.features.reading_lists.tiers.evidence import subject_words
 from webmine.features.reading_lists.tiers.impact import Tier
 from webmine.outcomes import Outcome
-from webmine.pages.filter.appeal import appeal_of
 from webmine.pages.filter.profile import Profile
+from webmine.pages.filter.verdicts import appeal_of
 from webmine.store.database import Store
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import collection_sizes

@@ -8,7 +8,7 @@ from webmine.outcomes import NotRead
 from webmine.pages.markup.parsing import parse_html
 from webmine.pages.markup.passage_markdown import markdown_from_source, markdown_from_text
 from webmine.pages.metadata.head import read_head, resolve
-from webmine.pages.reading import Kind, decode, kind_of
+from webmine.pages.reading import FileType, decode, kind_of
 from webmine.store.packing import unpack_outline
 from webmine.store.prepared import Source
 from webmine.text.passages import Passage, cut_passages
@@ -26,7 +26,7 @@ def passage_rows(page: dict[str, Any], source: Source | None) -> Iterator[dict[s
 
 def _markdown(passages: list[Passage], url: str, source: Source | None, has_outline: bool) -> list[str]:
     with suppress(NotRead):
-        if source and kind_of(body := source.body, source.content_type) is Kind.HTML:
+        if source and kind_of(body := source.body, source.content_type) is FileType.HTML:
             dom = parse_html(decode(body, source.content_type))
             return markdown_from_source(passages, dom, resolve(url, read_head(dom).base) or url)
     # Plain text and imported rows are taken to be Markdown already, as `extract --markdown` takes them.

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webmine.pages.content.block_features import Floats
+from webmine.pages.content.features import Floats
 from webmine.pages.content.furniture import Boxes
-from webmine.pages.markup.blocks import Blocks
+from webmine.pages.markup.blocks import DomBlocks
 from webmine.pages.markup.dom import Flags, Ints
 from webmine.pages.markup.marks import FURNITURE, Mark
 
@@ -41,7 +41,7 @@ class _Reasons(NamedTuple):
 
 
 def fill_containers(
-    blocks: Blocks, boxes: Boxes, accepted: Flags, size: Floats, name_scores: Floats | None = None
+    blocks: DomBlocks, boxes: Boxes, accepted: Flags, size: Floats, name_scores: Floats | None = None
 ) -> Flags:
     """The accepted blocks and those that belong with them.
 
@@ -80,7 +80,7 @@ def fill_containers(
     return accepted | _with_headings(blocks, content, ~noise)
 
 
-def _without_adverts(blocks: Blocks, boxes: Boxes, accepted: Flags) -> Flags:
+def _without_adverts(blocks: DomBlocks, boxes: Boxes, accepted: Flags) -> Flags:
     """Amid much prose, the classifier may accept a small box that calls itself an advert."""
     marked = np.flatnonzero(boxes.marks & Mark.ADVERT.value).tolist()
     named = [each for each in marked if _ADVERT_WORDS.intersection(blocks.names[blocks.name_of[each]])]
@@ -93,7 +93,7 @@ def _without_adverts(blocks: Blocks, boxes: Boxes, accepted: Flags) -> Flags:
     return remaining if 2 * blocks.chars @ remaining > kept[0] else accepted  # not on a page of small ads
 
 
-def _find_reasons(blocks: Blocks, boxes: Boxes, accepted: Flags, name_scores: Floats | None) -> _Reasons:
+def _find_reasons(blocks: DomBlocks, boxes: Boxes, accepted: Flags, name_scores: Floats | None) -> _Reasons:
     kept = blocks.sum_under(blocks.chars * accepted)
     is_minor = 2 * kept < kept[0]  # a wrapper round the main text is no reason, whatever its name
     marks = boxes.marks * is_minor
@@ -109,19 +109,19 @@ def _find_reasons(blocks: Blocks, boxes: Boxes, accepted: Flags, name_scores: Fl
     )
 
 
-def _has_code(blocks: Blocks, inside: slice) -> bool:
+def _has_code(blocks: DomBlocks, inside: slice) -> bool:
     code = blocks.dom.text_start[blocks.dom.has_tag(("pre", "code", "tt"))]
     is_inside = (code >= blocks.start[inside.start]) & (code < blocks.end[inside.stop - 1])
     return bool(np.count_nonzero(is_inside) >= _CODE_OF_A_MANUAL)
 
 
-def _code(blocks: Blocks) -> Flags:
+def _code(blocks: DomBlocks) -> Flags:
     """The blocks that are code by their tag or their class."""
     is_named = np.array(["code" in name for name in blocks.names])
     return blocks.marked(Mark.CODE) | is_named[blocks.name_of[blocks.element]]
 
 
-def _comments(blocks: Blocks, boxes: Boxes, accepted: Flags) -> Flags:
+def _comments(blocks: DomBlocks, boxes: Boxes, accepted: Flags) -> Flags:
     """Comments on an article are noise. Those of a thread are what the page is for."""
     comments = blocks.under(boxes.marks & Mark.COMMENT.value > 0)
     kept = blocks.chars * accepted
@@ -129,7 +129,7 @@ def _comments(blocks: Blocks, boxes: Boxes, accepted: Flags) -> Flags:
     return comments & (is_article and kept @ comments <= _KEPT_OF_A_THREAD * (blocks.chars @ comments))
 
 
-def _oddly_named(blocks: Blocks, boxes: Boxes, kept: Ints, name_scores: Floats | None) -> Flags:
+def _oddly_named(blocks: DomBlocks, boxes: Boxes, kept: Ints, name_scores: Floats | None) -> Flags:
     """The elements with the classes that noise has on other sites, and that little accepted text has here."""
     if name_scores is None:
         return np.zeros_like(boxes.whole)
@@ -141,7 +141,7 @@ def _oddly_named(blocks: Blocks, boxes: Boxes, kept: Ints, name_scores: Floats |
     return is_odd & boxes.whole & ~boxes.cleared & ~blocks.dom.has_tag(("dl", "table", "pre"))
 
 
-def _containers(blocks: Blocks, gain: Floats) -> list[int]:
+def _containers(blocks: DomBlocks, gain: Floats) -> list[int]:
     """The element that gains most, and others beside it that gain much."""
     gains = blocks.sum_under(gain)
     found: list[int] = []
@@ -154,7 +154,7 @@ def _containers(blocks: Blocks, gain: Floats) -> list[int]:
     return found
 
 
-def _widened(blocks: Blocks, container: int, usual: Flags) -> slice:
+def _widened(blocks: DomBlocks, container: int, usual: Flags) -> slice:
     """The blocks of a container and of the sections beside it that are built like its own."""
     lengths, like = blocks.sum_under(blocks.chars), blocks.sum_under(blocks.chars * usual)
     while (parent := blocks.dom.parent[container]) >= 0:
@@ -181,7 +181,7 @@ def _body(accepted: Flags, prose: Floats) -> Flags:
     return body
 
 
-def _whole_tables(blocks: Blocks, content: Flags) -> Flags:
+def _whole_tables(blocks: DomBlocks, content: Flags) -> Flags:
     """A table of data that is mostly kept is kept with its header and every row."""
     if not (tables := blocks.dom.tables):
         return content
@@ -190,7 +190,7 @@ def _whole_tables(blocks: Blocks, content: Flags) -> Flags:
     return content | (blocks.under(chosen) & ~blocks.marked(Mark.HIDDEN))
 
 
-def _with_headings(blocks: Blocks, content: Flags, eligible: Flags) -> Flags:
+def _with_headings(blocks: DomBlocks, content: Flags, eligible: Flags) -> Flags:
     """A heading or a term comes and goes with the text under it. The headline is in the title already."""
     heading = blocks.marked(Mark.HEADING) | (blocks.dom.has_tag(["dt"])[blocks.element] & ~content)
     count = len(blocks)
@@ -200,7 +200,7 @@ def _with_headings(blocks: Blocks, content: Flags, eligible: Flags) -> Flags:
     return np.where(heading, is_wanted & np.append(content, False)[headed], content)
 
 
-def _lead_to_sections(blocks: Blocks) -> Flags:
+def _lead_to_sections(blocks: DomBlocks) -> Flags:
     """The blocks with a link to a section, as the lines of a table of contents are."""
     dom = blocks.dom
     chosen = np.zeros(len(blocks) + 1, bool)
@@ -209,7 +209,7 @@ def _lead_to_sections(blocks: Blocks) -> Flags:
     return chosen[:-1]
 
 
-def _familiar(blocks: Blocks, accepted: Flags) -> Flags:
+def _familiar(blocks: DomBlocks, accepted: Flags) -> Flags:
     """Code, and the blocks whose element and parent are named as those of an accepted block are."""
     parent = blocks.dom.parent[blocks.outermost[blocks.element]]
     kind = blocks.name_of[blocks.element] * len(blocks.names) + blocks.name_of[parent]
@@ -217,7 +217,7 @@ def _familiar(blocks: Blocks, accepted: Flags) -> Flags:
     return np.array([each in known for each in kind.tolist()]) | blocks.dom.preformatted[blocks.start]
 
 
-def _styled_like(blocks: Blocks, chosen: Flags) -> Flags:
+def _styled_like(blocks: DomBlocks, chosen: Flags) -> Flags:
     """The blocks with the tag and class of a chosen one. A block without a class goes by its parent's."""
     dom = blocks.dom
     elements = zip(blocks.element.tolist(), dom.parent[blocks.element].tolist(), strict=True)

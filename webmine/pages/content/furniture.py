@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webmine.pages.markup.blocks import Blocks
+from webmine.pages.markup.blocks import DomBlocks
 from webmine.pages.markup.dom import GLUED, Flags, Ints, running_total
 from webmine.pages.markup.marks import FURNITURE, Mark, describe
 
@@ -33,7 +33,7 @@ class Boxes(NamedTuple):
     misnamed: Flags  # those of the cleared that only their name could have lost, as a restaurant's "menu"
 
 
-def find_boxes(blocks: Blocks) -> Boxes:
+def find_boxes(blocks: DomBlocks) -> Boxes:
     dom = blocks.dom
     edges = np.append(blocks.start, len(dom.texts))
     whole = (edges[blocks.first] == dom.text_start) & (edges[blocks.last] == dom.text_end)
@@ -62,7 +62,7 @@ def find_boxes(blocks: Blocks) -> Boxes:
     return Boxes(whole, marks, cleared, misnamed)
 
 
-def _have_nothing_to_click(blocks: Blocks, elements: Ints, marks: Ints) -> Flags:
+def _have_nothing_to_click(blocks: DomBlocks, elements: Ints, marks: Ints) -> Flags:
     """Menus, prompts and the like that have entries to read, and neither links nor controls.
 
     A menu with prices may have short entries, and buttons to order them.
@@ -81,7 +81,7 @@ def _have_nothing_to_click(blocks: Blocks, elements: Ints, marks: Ints) -> Flags
     return is_content & (linked <= _FEW_LINKS * lengths) & (marks & _CHECKED & ~_NEED_LINKS == 0)
 
 
-def _hold_most_prose(blocks: Blocks, elements: Ints, marks: Ints) -> Flags:
+def _hold_most_prose(blocks: DomBlocks, elements: Ints, marks: Ints) -> Flags:
     """Those that do so alone, or together with their namesakes, as the lines of a log do."""
     prose = blocks.dom.text_lengths() - blocks.dom.link_lengths()
     names = blocks.name_of[elements]
@@ -90,7 +90,7 @@ def _hold_most_prose(blocks: Blocks, elements: Ints, marks: Ints) -> Flags:
     )
 
 
-def by_name_only(blocks: Blocks, elements: Ints) -> list[int]:
+def by_name_only(blocks: DomBlocks, elements: Ints) -> list[int]:
     """Those that are not furniture by their tag or role, which unlike a class have one meaning."""
     tags, attributes = blocks.dom.tags, blocks.dom.attributes
     return [
@@ -100,7 +100,7 @@ def by_name_only(blocks: Blocks, elements: Ints) -> list[int]:
     ]
 
 
-def _series_of_notes(blocks: Blocks, elements: Ints) -> list[int]:
+def _series_of_notes(blocks: DomBlocks, elements: Ints) -> list[int]:
     """Many like asides or footers of one line, each with its own words, as a statute's sections have."""
     dom = blocks.dom
     kinds = defaultdict(list)
@@ -114,7 +114,7 @@ def _series_of_notes(blocks: Blocks, elements: Ints) -> list[int]:
     ]
 
 
-def _notes_and_sections(blocks: Blocks, elements: Ints) -> list[int]:
+def _notes_and_sections(blocks: DomBlocks, elements: Ints) -> list[int]:
     """Footnotes in an <aside>, and sections whose id, such as "cookies", is only their subject."""
     dom = blocks.dom
     found, by_id = [], []

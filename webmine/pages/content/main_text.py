@@ -1,19 +1,26 @@
 """Tell the content blocks of a page from its noise."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from webmine.pages.content.block_features import Floats, Shape, measure_shape, side_by_side, word_features
 from webmine.pages.content.containers import fill_containers
-from webmine.pages.content.context_features import context_features
-from webmine.pages.content.furniture import find_boxes
-from webmine.pages.content.plain import is_plain, plain_content
-from webmine.pages.content.word_weights import WordWeights, load_word_weights
-from webmine.pages.markup.blocks import Blocks
-from webmine.pages.markup.dom import Flags
+from webmine.pages.content.features import (
+    Floats,
+    PageShape,
+    WordWeights,
+    context_features,
+    load_word_weights,
+    measure_shape,
+    side_by_side,
+    word_features,
+)
+from webmine.pages.content.furniture import Boxes, by_name_only, find_boxes
+from webmine.pages.markup.blocks import DomBlocks
+from webmine.pages.markup.dom import Flags, running_total
 from webmine.pages.markup.marks import FURNITURE, Mark
 from webmine.pages.metadata.head import Head
 from webmine.pages.trees import Trees, load_trees
@@ -22,6 +29,13 @@ _LIKELY_CONTENT = 0.42  # the best threshold for F1 is about half the F1 that is
 _SHARE_OF_THE_BEST = 0.7  # where nothing is likely, the likeliest blocks are the main text
 _BEYOND_DOUBT = 0.05  # context does not overturn a verdict this near to 0 or 1, as most verdicts are
 _STRAY_BLOCKS = 2
+_FEW_KINDS = 30
+_UNSEEN = Mark.HIDDEN | Mark.NOSCRIPT
+_COPYRIGHT = re.compile(r"©|^copyright\W+(?:c\W+)?\d{4}|^\(c\) \d{4}|all rights reserved", re.IGNORECASE)
+_LONGEST_NOTICE = 150
+_SHORTEST_BULK = 1_000
+_SHORTEST_SECTION = 600
+_SHORTEST_INDEX = 3  # links, on a page that has nothing else but headings
 
 
 class TextRoles(NamedTuple):
@@ -38,7 +52,7 @@ class ContentModel:
     alone: Trees  # judges each block
     in_context: Trees  # judges a doubtful one again, knowing the verdicts on the others
 
-    def probabilities(self, shape: Shape, name_scores: Floats) -> Floats:
+    def probabilities(self, shape: PageShape, name_scores: Floats) -> Floats:
         rows = _rows(shape, name_scores, self.openings)
         likely = self.alone.probability(rows)
         doubtful = np.flatnonzero((likely > _BEYOND_DOUBT * likely.max()) & (likely < 1 - _BEYOND_DOUBT))
@@ -47,16 +61,16 @@ class ContentModel:
         return likely
 
 
-def block_rows(shape: Shape, names: WordWeights, openings: WordWeights) -> Floats:
+def block_rows(shape: PageShape, names: WordWeights, openings: WordWeights) -> Floats:
     return _rows(shape, names.score(shape.wording.names), openings)
 
 
-def _rows(shape: Shape, name_scores: Floats, openings: WordWeights) -> Floats:
+def _rows(shape: PageShape, name_scores: Floats, openings: WordWeights) -> Floats:
     scores = name_scores, openings.score(shape.wording.openings)
     return side_by_side([shape.features, word_features(shape, *scores)])
 
 
-def with_context(shape: Shape, rows: Floats, alone: Trees) -> Floats:
+def with_context(shape: PageShape, rows: Floats, alone: Trees) -> Floats:
     return side_by_side([rows, context_features(shape, alone.probability(rows))])
 
 
@@ -70,7 +84,7 @@ def bundled_model() -> ContentModel:
     )
 
 
-def find_content(blocks: Blocks, head: Head, model: ContentModel | None = None) -> Flags:
+def find_content(blocks: DomBlocks, head: Head, model: ContentModel | None = None) -> Flags:
     """For each block, whether it is main text. At least one is."""
     boxes = find_boxes(blocks)
     if is_plain(blocks):
@@ -81,7 +95,7 @@ def find_content(blocks: Blocks, head: Head, model: ContentModel | None = None) 
     return fill_containers(blocks, boxes, accepted, shape.size, name_scores)
 
 
-def _accepted(blocks: Blocks, likely: Floats) -> Flags:
+def _accepted(blocks: DomBlocks, likely: Floats) -> Flags:
     content = likely >= min(_LIKELY_CONTENT, _SHARE_OF_THE_BEST * likely.max())
     # Many hidden blocks are tabs, or answers that a click unfolds. A stray one is not meant to be read.
     hidden = content & blocks.marked(Mark.HIDDEN)
@@ -90,11 +104,84 @@ def _accepted(blocks: Blocks, likely: Floats) -> Flags:
     return content | _is_preformatted_document(blocks)
 
 
-def text_roles(blocks: Blocks, content: Flags) -> TextRoles:
+def text_roles(blocks: DomBlocks, content: Flags) -> TextRoles:
     texts = blocks.end - blocks.start
     return TextRoles(content.repeat(texts), (blocks.marked(FURNITURE) & ~content).repeat(texts))
 
 
-def _is_preformatted_document(blocks: Blocks) -> Flags:
+def _is_preformatted_document(blocks: DomBlocks) -> Flags:
     """Some archives serve a whole document in one <pre> or <textarea>."""
     return blocks.dom.preformatted[blocks.start] & (2 * blocks.chars > blocks.chars.sum())
+
+
+def is_plain(blocks: DomBlocks) -> bool:
+    """Whether the page has only a few kinds of element, however long it is."""
+    return len(set(blocks.names)) <= _FEW_KINDS
+
+
+def plain_content(blocks: DomBlocks, boxes: Boxes) -> Flags:
+    """Every block except furniture and bare links. Each rule yields rather than leave nothing."""
+    inside = blocks.marked(Mark.MAIN | Mark.ARTICLE)
+    heading = blocks.marked(Mark.HEADING)
+    title = blocks.marked(Mark.TITLE)
+    content = np.ones(len(blocks), bool)
+    for noise in (
+        unseen(blocks),
+        _furniture(blocks, boxes),
+        blocks.marked(Mark.HEADER) & ~inside & ~title,
+        blocks.marked(Mark.CONTROL),
+        _copyright_notices(blocks),
+    ):
+        content = _without(content, noise)
+    links = content & _bare_links(blocks) & ~(heading & ~blocks.marked(Mark.HEADER))
+    is_index = np.count_nonzero(links) >= _SHORTEST_INDEX and not (content & ~links & ~heading).any()
+    if not is_index:
+        content = _without(content, links)
+    if blocks.chars[content & inside].sum() > blocks.chars[content & ~inside].sum():
+        outside = ~blocks.marked(Mark.MAIN) if blocks.marked(Mark.MAIN).any() else blocks.marked(Mark.COMMENT)
+        content &= ~outside | inside | (title & ~(title & inside).any())
+    # The heading of a menu goes with it.
+    before_menu = (
+        np.append((links & ~content)[1:], False) & np.append(links[2:], [False, False])[: len(links)]
+    )
+    return _without(content, heading & ~title & before_menu)
+
+
+def _furniture(blocks: DomBlocks, boxes: Boxes) -> Flags:
+    """Menus, sidebars and the like. Long prose amid the text is a section of it, whatever its class."""
+    is_furniture = boxes.marks & FURNITURE.value > 0
+    before = running_total((blocks.chars - blocks.link_chars) * ~blocks.under(is_furniture))
+    is_amid = np.minimum(before[blocks.first], before[-1] - before[blocks.last]) >= _SHORTEST_BULK
+    lengths = blocks.dom.text_lengths()
+    is_prose = (lengths >= _SHORTEST_SECTION) & (10 * blocks.dom.link_lengths() <= lengths)
+    is_furniture[by_name_only(blocks, np.flatnonzero(is_furniture & is_amid & is_prose))] = False
+    return blocks.under(is_furniture)
+
+
+def _without(content: Flags, noise: Flags) -> Flags:
+    return content & ~noise if (content & ~noise).any() else content
+
+
+def unseen(blocks: DomBlocks) -> Flags:
+    """Hidden blocks, unless they are the bulk of the page: then a script was going to show them."""
+    hidden = blocks.marked(_UNSEEN)
+    is_bulk = blocks.chars[hidden].sum() > max(4 * blocks.chars[~hidden].sum(), _SHORTEST_BULK)
+    return hidden & (not is_bulk)
+
+
+def _bare_links(blocks: DomBlocks) -> Flags:
+    """Blocks that are links with hardly a word between them."""
+    dom = blocks.dom
+    bare = blocks.link_chars > 0.5 * blocks.chars
+    for block in np.flatnonzero(bare & (blocks.link_chars < blocks.chars)).tolist():
+        between = (dom.texts[t] for t in range(blocks.start[block], blocks.end[block]) if not dom.in_link[t])
+        bare[block] = sum(map(str.isalnum, "".join(between))) < 3
+    return bare
+
+
+def _copyright_notices(blocks: DomBlocks) -> Flags:
+    notices = np.zeros(len(blocks), bool)
+    for block in range(max(len(blocks) - 3, 0), len(blocks)):
+        text = blocks.texts[block]
+        notices[block] = len(text) <= _LONGEST_NOTICE and bool(_COPYRIGHT.search(text))
+    return notices

@@ -5,9 +5,8 @@ from dataclasses import replace
 from webmine.pages.content.segments import Span
 from webmine.pages.document import Document, Link, Record, Segment
 from webmine.pages.filter.profile import Profile
-from webmine.pages.filter.segments import judge_layout
-from webmine.pages.filter.verdicts import Verdict, judge_paragraphs
-from webmine.pages.filter.weighing import Scales
+from webmine.pages.filter.segments import Scales, judge_layout
+from webmine.pages.filter.verdicts import SegmentVerdict, judge_paragraphs
 from webmine.pages.html import build_document, find_layout
 from webmine.pages.markup.dom import Dom
 from webmine.pages.markup.parsing import parse_html
@@ -49,7 +48,7 @@ def filter_html_document(
     return _with_safe_labels(shown, profile)
 
 
-def _pieces(dom: Dom, scales: Scales, span: Span, verdict: Verdict) -> list[tuple[Span, bool]]:
+def _pieces(dom: Dom, scales: Scales, span: Span, verdict: SegmentVerdict) -> list[tuple[Span, bool]]:
     """The span cut round the links that go with their text, and whether each piece is shown."""
     if not verdict.hidden_links:
         return [(span, verdict.is_shown)]
@@ -80,7 +79,7 @@ def _without_unliked_fields(record: Record, profile: Profile) -> Record:
     return replace(record, fields=fields)
 
 
-def _shown_lines(text: str, verdicts: list[Verdict], profile: Profile) -> str:
+def _shown_lines(text: str, verdicts: list[SegmentVerdict], profile: Profile) -> str:
     """A selector may also pick attributes and scripts, which lie in no segment and are judged alone."""
     is_shown: dict[str, bool] = {}
     for verdict in verdicts:

@@ -19,7 +19,7 @@ _MARK_BITS = np.arange(len(Mark))
 
 
 @dataclass(slots=True)
-class Blocks:
+class DomBlocks:
     """Block `b` is the texts `start[b] : end[b]` of the Dom. Together the blocks hold each text once."""
 
     dom: Dom
@@ -61,7 +61,7 @@ class Blocks:
         return totals[self.last] - totals[self.first]
 
 
-def find_blocks(dom: Dom) -> Blocks:
+def find_blocks(dom: Dom) -> DomBlocks:
     """The blocks of a page that has some text."""
     lengths = dom.text_lengths()
     hidden = dom.hidden_elements()
@@ -73,7 +73,7 @@ def find_blocks(dom: Dom) -> Blocks:
     parent = np.maximum(dom.parent, 0)
     block_level = follow(np.where((dom.breaks == BLOCK) | (dom.breaks == CELL), elements, parent))
     holder = dom.owner[_longest_texts(dom, start)]
-    return Blocks(
+    return DomBlocks(
         dom=dom,
         start=start,
         end=end,

@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from webmine.pages.markup.blocks import Blocks
+from webmine.pages.markup.blocks import DomBlocks
 from webmine.pages.markup.dom import Dom, Flags, Ints
 from webmine.pages.markup.marks import Mark
 from webmine.pages.metadata.head import Head
@@ -95,12 +95,12 @@ def declared_date(head: Head) -> date | None:
     return next((found for found in dates if found and found != date(1970, 1, 1)), None)
 
 
-def shown_date(blocks: Blocks, content: Flags, url: str) -> date | None:
+def shown_date(blocks: DomBlocks, content: Flags, url: str) -> date | None:
     """The date that the page shows: marked as such, in its address, or in a line near its headline."""
     return next(filter(None, map(parse_date, _date_texts(blocks, content, url))), None)
 
 
-def _date_texts(blocks: Blocks, content: Flags, url: str) -> Iterator[str]:
+def _date_texts(blocks: DomBlocks, content: Flags, url: str) -> Iterator[str]:
     dom = blocks.dom
     marked = dom.tree.css_first("[itemprop~=datePublished], time[pubdate], time.published, abbr.published")
     if marked is not None:
@@ -118,7 +118,7 @@ def _date_texts(blocks: Blocks, content: Flags, url: str) -> Iterator[str]:
             yield from _dates_in(blocks, block, times, is_signed=True)
 
 
-def _dates_in(blocks: Blocks, block: int, times: Ints, is_signed: bool = False) -> Iterator[str]:
+def _dates_in(blocks: DomBlocks, block: int, times: Ints, is_signed: bool = False) -> Iterator[str]:
     """The block's <time> elements and then its text, less the dates of later changes."""
     dom, text = blocks.dom, blocks.texts[block]
     first, last = np.searchsorted(dom.text_start[times], (blocks.start[block], blocks.end[block]))
@@ -158,7 +158,7 @@ def _machine_date(dom: Dom, element: int) -> str:
     return (dom.attributes[element].get("datetime") or "")[:_LONGEST_DATE_LINE]
 
 
-def _blocks_near_end(blocks: Blocks, content: Flags) -> list[int]:
+def _blocks_near_end(blocks: DomBlocks, content: Flags) -> list[int]:
     """Those round the end of the main text, where a blog signs its posts."""
     closing = len(content) - int(np.argmax(content[::-1]))
     elsewhere = blocks.marked(Mark.RELATED | Mark.NAVIGATION | Mark.COMMENT)
@@ -178,7 +178,7 @@ def _is_date_line(text: str) -> bool:
     )
 
 
-def _blocks_near_headline(blocks: Blocks, content: Flags) -> list[int]:
+def _blocks_near_headline(blocks: DomBlocks, content: Flags) -> list[int]:
     """Those after the headline, those before it, and then those round the start of the main text."""
     opening = int(np.argmax(content))
     titles = np.flatnonzero(blocks.marked(Mark.TITLE))

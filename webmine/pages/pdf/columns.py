@@ -11,7 +11,7 @@ from itertools import count, groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from webmine.pages.pdf.reflow import Line
+from webmine.pages.pdf.reflow import PrintedLine
 
 _MOST_GUTTERS = 6  # that are tried in one part of a page
 _DEEPEST = 4  # columns within columns
@@ -21,21 +21,21 @@ _SLACK = 2  # points
 
 
 class _Piece(NamedTuple):
-    line: Line
+    line: PrintedLine
     drawn: int  # the place in the drawing of the line that it is a part of
 
 
-def in_reading_order(lines: list[Line]) -> list[Line]:
+def in_reading_order(lines: list[PrintedLine]) -> list[PrintedLine]:
     """One page's lines, a column after another. Without columns, they stay as they are."""
     pieces = [_Piece(piece, drawn) for drawn, line in enumerate(lines) for piece in line.pieces or [line]]
     return _by_columns(pieces, count(1), _DEEPEST) or lines
 
 
-def _by_columns(pieces: list[_Piece], numbers: Iterator[int], depth: int) -> list[Line] | None:
+def _by_columns(pieces: list[_Piece], numbers: Iterator[int], depth: int) -> list[PrintedLine] | None:
     """None if the pieces hold no columns."""
     downward = sorted(pieces, key=lambda piece: piece.line.y)
     for gutter in _gutters(pieces) if depth else []:
-        found: list[Line] = []
+        found: list[PrintedLine] = []
         done = 0
         for start, end in _bands(downward, gutter):
             if _is_river(downward, start, end, gutter):
@@ -123,7 +123,9 @@ def _sides(pieces: list[_Piece], gutter: float) -> tuple[list[_Piece], list[_Pie
     return [p for p in pieces if p.line.left < gutter], [p for p in pieces if p.line.left >= gutter]
 
 
-def _read_band(band: list[_Piece], gutter: float, numbers: Iterator[int], depth: int) -> list[Line] | None:
+def _read_band(
+    band: list[_Piece], gutter: float, numbers: Iterator[int], depth: int
+) -> list[PrintedLine] | None:
     left, right = _sides(band, gutter)
     if len(left) < 3 or not right:
         return None
@@ -137,8 +139,8 @@ def _read_band(band: list[_Piece], gutter: float, numbers: Iterator[int], depth:
     if not further and not (are_alike and (is_drawn_in_order or _is_prose(second))):
         return None
     size = median(line.size for line in first + second)
-    body: list[Line] = []
-    notes: list[Line] = []
+    body: list[PrintedLine] = []
+    notes: list[PrintedLine] = []
     for lines in (first, second):
         number, end = next(numbers), _start_of_footnotes(lines, size)
         body += [replace(line, column=line.column or number) for line in lines[:end]]
@@ -146,7 +148,7 @@ def _read_band(band: list[_Piece], gutter: float, numbers: Iterator[int], depth:
     return body + notes
 
 
-def _start_of_footnotes(lines: list[Line], size: float) -> int:
+def _start_of_footnotes(lines: list[PrintedLine], size: float) -> int:
     """Footnotes are smaller lines after a gap at a column's foot, the first of which opens with a mark."""
     end = len(lines)
     while end and lines[end - 1].size < 0.93 * size:
@@ -160,7 +162,7 @@ def _start_of_footnotes(lines: list[Line], size: float) -> int:
     return len(lines)
 
 
-def _is_prose(lines: list[Line]) -> bool:
+def _is_prose(lines: list[PrintedLine]) -> bool:
     """Whether the lines are long, are mostly wrapped at one margin, and continue each other's sentences."""
     if not _is_long(lines) or _width(lines) <= 0:
         return False
@@ -172,16 +174,16 @@ def _is_prose(lines: list[Line]) -> bool:
     return wrapped >= 0.5 * (len(lines) - 1) and _runs_on(lines)
 
 
-def _is_long(lines: list[Line]) -> bool:
+def _is_long(lines: list[PrintedLine]) -> bool:
     return median(len(line.text) for line in lines) >= _LEAST_LINE
 
 
-def _runs_on(lines: list[Line]) -> bool:
+def _runs_on(lines: list[PrintedLine]) -> bool:
     """Cells of a table tend to open with a capital or a figure, and wrapped lines with neither."""
     return sum(line.text[0].isalpha() and not line.text[0].isupper() for line in lines) >= 0.25 * len(lines)
 
 
-def _width(lines: list[Line]) -> float:
+def _width(lines: list[PrintedLine]) -> float:
     return max(line.right for line in lines) - min(line.left for line in lines)
 
 
@@ -197,9 +199,9 @@ def _is_drawn_by_cells(band: list[_Piece], gutter: float) -> bool:
     return level >= 0.75 * (len(cells) // 2)
 
 
-def _rows(pieces: list[_Piece]) -> list[Line]:
+def _rows(pieces: list[_Piece]) -> list[PrintedLine]:
     """The lines that the pieces of one column make, from the top down."""
-    rows: list[list[Line]] = []
+    rows: list[list[PrintedLine]] = []
     for line, _ in sorted(pieces, key=lambda piece: piece.line.y):
         if not rows or line.y - rows[-1][0].y > 0.6 * max(line.size, rows[-1][0].size):
             rows.append([])
@@ -207,7 +209,7 @@ def _rows(pieces: list[_Piece]) -> list[Line]:
     return [_joined(sorted(row, key=lambda line: line.left)) for row in rows]
 
 
-def _as_drawn(pieces: list[_Piece]) -> list[Line]:
+def _as_drawn(pieces: list[_Piece]) -> list[PrintedLine]:
     """The lines in the file's own order, but for what it draws late and above all else, such as a title."""
     drawn = groupby(
         sorted(pieces, key=lambda piece: (piece.drawn, piece.line.left)), lambda piece: piece.drawn
@@ -216,14 +218,14 @@ def _as_drawn(pieces: list[_Piece]) -> list[Line]:
     upward = [at for at in range(1, len(lines)) if lines[at].y < lines[at - 1].y - 0.9 * lines[at].size]
     if len(upward) > 0.3 * len(lines):
         return _rows(pieces)
-    ordered: list[Line] = []
+    ordered: list[PrintedLine] = []
     for start, end in pairwise([0, *upward, len(lines)]):
         is_above = ordered and lines[end - 1].y < ordered[0].y - _SLACK
         ordered = lines[start:end] + ordered if is_above else ordered + lines[start:end]
     return ordered
 
 
-def _joined(parts: list[Line]) -> Line:
+def _joined(parts: list[PrintedLine]) -> PrintedLine:
     longest = max(parts, key=lambda part: len(part.text))
     text = " ".join(part.text for part in parts)
     return replace(longest, text=text, left=parts[0].left, right=max(part.right for part in parts), pieces=())

@@ -6,7 +6,7 @@ from itertools import groupby
 from statistics import median
 
 from webmine.pages.metadata.published import parse_date
-from webmine.pages.pdf.reflow import Line, paragraphs
+from webmine.pages.pdf.reflow import PrintedLine, paragraphs
 from webmine.pages.pdf.text_layer import clean
 
 _NOT_A_TITLE = re.compile(r"^(?:microsoft \w+ -|untitled|document\d*$|\S*\d\S*$)|[_\\]|\.\w{3,4}$", re.I)
@@ -22,7 +22,7 @@ _DATE_ALONE = re.compile(
 )
 
 
-def printed_date(lines: list[Line]) -> date | None:
+def printed_date(lines: list[PrintedLine]) -> date | None:
     """The date that the first page calls published, or else one that stands alone near its top.
 
     The day on which the file was made is no evidence: old papers are printed to PDF every day.
@@ -39,7 +39,7 @@ def stated_title(info: dict[str, str]) -> str:
     return "" if len(title) > _LONGEST_TITLE or _NOT_A_TITLE.search(title) else title
 
 
-def printed_title(lines: list[Line]) -> str:
+def printed_title(lines: list[PrintedLine]) -> str:
     """The largest type at the top of the first page, or else a short first line."""
     opening = [line for line in lines[:_OPENING_LINES] if line.page == lines[0].page and len(line.text) > 3]
     if not opening:

@@ -11,7 +11,7 @@ import pypdfium2 as pdfium
 
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.pdf.ocr_settings import read_settings, time_listeners
-from webmine.pages.pdf.reflow import Line
+from webmine.pages.pdf.reflow import PrintedLine
 
 _DOTS_PER_INCH = 200
 _LONGEST_SIDE = 3600  # pixels
@@ -47,7 +47,7 @@ def picture_of(page: pdfium.PdfPage) -> Picture:
     return picture
 
 
-def recognise(picture: Picture, number: int) -> list[Line]:
+def recognise(picture: Picture, number: int) -> list[PrintedLine]:
     """The lines in reading order; none for a picture without print. Raises NotRead with the cause."""
     words = _run_tesseract(picture)
     if _is_doubtful(words):
@@ -98,7 +98,7 @@ def _run_tesseract(picture: Picture, *options: str) -> list[_Word]:
     ]
 
 
-def _lines(words: list[_Word], scale: float, number: int) -> list[Line]:
+def _lines(words: list[_Word], scale: float, number: int) -> list[PrintedLine]:
     usual = median([word.height for word in words] or [0])
     lines = []
     for _, run in groupby(words, key=lambda word: word.line):
@@ -109,5 +109,5 @@ def _lines(words: list[_Word], scale: float, number: int) -> list[Line]:
         height = median(word.height for word in row)
         size = 1.4 * (height if height > 1.6 * usual else usual)
         text = " ".join(word.text for word in row)
-        lines.append(Line(text, left / scale, right / scale, bottom / scale, size / scale, number))
+        lines.append(PrintedLine(text, left / scale, right / scale, bottom / scale, size / scale, number))
     return lines

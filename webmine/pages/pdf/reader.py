@@ -14,8 +14,7 @@ from webmine.pages.document import Document, Segment
 from webmine.pages.pdf import ocr
 from webmine.pages.pdf.columns import in_reading_order
 from webmine.pages.pdf.front_page import printed_date, printed_title, stated_title
-from webmine.pages.pdf.reflow import PARAGRAPH_BREAK, Line, reflow
-from webmine.pages.pdf.running_lines import without_running_lines
+from webmine.pages.pdf.reflow import PARAGRAPH_BREAK, PrintedLine, reflow, without_running_lines
 from webmine.pages.pdf.text_layer import read_lines
 from webmine.text.outline import page_landmarks
 
@@ -66,11 +65,11 @@ def _opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
         raise NotRead(Outcome.UNREADABLE, why) from error
 
 
-def _read_text_layer(pdf: pdfium.PdfDocument) -> tuple[list[list[Line]], list[int]]:
+def _read_text_layer(pdf: pdfium.PdfDocument) -> tuple[list[list[PrintedLine]], list[int]]:
     """The lines of each page, and the numbers of the pages that are pictures."""
     if len(pdf) > MAX_PAGES:
         raise NotRead(Outcome.TOO_LARGE, f"{len(pdf):,} pages; the limit is {MAX_PAGES:,}")
-    pages: list[list[Line]] = []
+    pages: list[list[PrintedLine]] = []
     sparse = []
     for number in range(len(pdf)):
         with closing(pdf[number]) as page:
@@ -84,7 +83,7 @@ def _read_text_layer(pdf: pdfium.PdfDocument) -> tuple[list[list[Line]], list[in
     return pages, [number for number in sparse if _is_picture(pdf, number, bool(pages[number]), backdrop)]
 
 
-def _length(lines: list[Line]) -> int:
+def _length(lines: list[PrintedLine]) -> int:
     return sum(len(line.text) for line in lines)
 
 
@@ -109,7 +108,9 @@ def _image_shares(page: pdfium.PdfPage) -> Iterator[float]:
         yield round(share, 4)
 
 
-def _read_pictures(pdf: pdfium.PdfDocument, numbers: list[int], pages: list[list[Line]]) -> dict[str, str]:
+def _read_pictures(
+    pdf: pdfium.PdfDocument, numbers: list[int], pages: list[list[PrintedLine]]
+) -> dict[str, str]:
     """Put what OCR reads into `pages`, and return the fields that tell of it."""
     recognised = []
     unread: dict[str, list[int]] = defaultdict(list)

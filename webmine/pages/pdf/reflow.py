@@ -1,6 +1,7 @@
-"""Turn printed lines back into paragraphs."""
+"""Turn printed lines back into paragraphs, without the headers and numbers that run along the pages."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
@@ -13,10 +14,12 @@ _RULER = re.compile(r"[-_=*~–— ]{3,}")
 _SHORTEST_WRAPPED_LINE = 30  # characters; shorter ones are headings, names or addresses
 _NEIGHBOURS = 5
 PARAGRAPH_BREAK = "\n\n"
+_PAGE_NUMBER = re.compile(r"[-–(\[ ]*(?:page ?)?(\d{1,4})(?: ?(?:of|/) ?\d{1,4})?[-–)\] ]*", re.I)
+_EDGE_LINES = 3  # the most that a running header or footer may have
 
 
 @dataclass(slots=True)
-class Line:
+class PrintedLine:
     """A printed line. `y` grows down the page; `size` is the height of its type, in the same unit."""
 
     text: str
@@ -26,26 +29,26 @@ class Line:
     size: float
     page: int = 0
     column: int = 0  # equal for the lines of one column of a page; 0 outside columns
-    pieces: tuple["Line", ...] = ()  # its parts, if wide gaps divide it
+    pieces: tuple["PrintedLine", ...] = ()  # its parts, if wide gaps divide it
 
 
-def typed_lines(text: str) -> list[Line]:
+def typed_lines(text: str) -> list[PrintedLine]:
     """The lines of fixed-width text, measured in columns."""
     rows = (row.expandtabs().rstrip() for row in text.splitlines())
     return [
-        Line(" ".join(row.split()), len(row) - len(row.lstrip()), len(row), y=2 * number, size=2)
+        PrintedLine(" ".join(row.split()), len(row) - len(row.lstrip()), len(row), y=2 * number, size=2)
         for number, row in enumerate(rows)
         if row
     ]
 
 
-def paragraphs(lines: list[Line]) -> list[str]:
+def paragraphs(lines: list[PrintedLine]) -> list[str]:
     """Join wrapped lines and broken words. A line that its writer ended stays a line."""
     text, _ = reflow(lines)
     return text.split(PARAGRAPH_BREAK) if text else []
 
 
-def reflow(lines: list[Line]) -> tuple[str, dict[int, int]]:
+def reflow(lines: list[PrintedLine]) -> tuple[str, dict[int, int]]:
     """The paragraphs as one text, and the place in it where each page begins."""
     lines = _without_folios([line for line in lines if not _RULER.fullmatch(line.text)])
     if not lines:
@@ -67,7 +70,7 @@ def reflow(lines: list[Line]) -> tuple[str, dict[int, int]]:
     return "".join(parts) + lines[-1].text, starts
 
 
-def _without_folios(lines: list[Line]) -> list[Line]:
+def _without_folios(lines: list[PrintedLine]) -> list[PrintedLine]:
     """A number on a line of its own inside running text is the page number of an earlier printing."""
     folios = {
         index + 1
@@ -80,13 +83,13 @@ def _without_folios(lines: list[Line]) -> list[Line]:
     return [line for index, line in enumerate(lines) if index not in folios]
 
 
-def _continues_word(above: Line, below: Line) -> bool:
+def _continues_word(above: PrintedLine, below: PrintedLine) -> bool:
     if below.text[0].islower():
         return True
     return len(above.text) >= _SHORTEST_WRAPPED_LINE and not below.text.isupper()
 
 
-def _is_full(line: Line, following: Line, nearby: list[Line]) -> bool:
+def _is_full(line: PrintedLine, following: PrintedLine, nearby: list[PrintedLine]) -> bool:
     """Whether the next word would not have fitted into the line's column."""
     if len(line.text) < _SHORTEST_WRAPPED_LINE and not line.column:
         return False
@@ -96,7 +99,7 @@ def _is_full(line: Line, following: Line, nearby: list[Line]) -> bool:
     return line.right + letter * (len(following.text.partition(" ")[0]) + 4) > margin
 
 
-def _separator(above: Line, below: Line, is_full: bool, usual_step: float) -> str:
+def _separator(above: PrintedLine, below: PrintedLine, is_full: bool, usual_step: float) -> str:
     ended = _SENTENCE_END.search(above.text[-8:]) is not None
     in_capitals = any(len(line.text) > 3 and line.text.isupper() for line in (above, below))
     if below.text[0].islower() and not in_capitals and (is_full or not ended):
@@ -112,3 +115,31 @@ def _separator(above: Line, below: Line, is_full: bool, usual_step: float) -> st
     if ended and not in_capitals and (not is_full or indented or _ITEM_START.match(below.text)):
         return PARAGRAPH_BREAK
     return " " if is_full and not in_capitals and not below.text.isdigit() else "\n"
+
+
+def without_running_lines(pages: list[list[PrintedLine]]) -> list[list[PrintedLine]]:
+    """Drop page numbers, and what many pages repeat at the same height of their top or bottom."""
+    seen = Counter(key for page in pages for key in set(map(_running_key, page)))
+    often = max(2, len(pages) // 3)  # left and right pages may differ
+
+    def is_running(line: PrintedLine) -> bool:
+        number = _PAGE_NUMBER.fullmatch(line.text)
+        if number and int(number[1]) == line.page + 1:
+            return True
+        is_sentence = line.text.endswith(".") and not line.text.isupper()
+        return seen[_running_key(line)] >= often and (not is_sentence or len(pages[line.page]) > 10)
+
+    kept = []
+    for page in pages:
+        downward = sorted(page, key=lambda line: line.y)
+        running: set[int] = set()
+        for edge in (downward, downward[::-1]):
+            depth = next((index for index, line in enumerate(edge) if not is_running(line)), len(edge))
+            if depth <= _EDGE_LINES:  # a deeper likeness is a form or a table, not a header
+                running.update(map(id, edge[:depth]))
+        kept.append([line for line in page if id(line) not in running])
+    return kept if any(kept) else pages
+
+
+def _running_key(line: PrintedLine) -> tuple[str, int]:
+    return re.sub(r"\d+", "#", line.text), round(line.y / 4)

@@ -10,9 +10,8 @@ from statistics import median
 import pypdfium2 as pdfium
 
 from webmine.pages.pdf import right_to_left
-from webmine.pages.pdf.accents import accent_edits
-from webmine.pages.pdf.glyphs import LINE_END_HYPHEN, Glyphs
-from webmine.pages.pdf.reflow import Line
+from webmine.pages.pdf.glyphs import LINE_END_HYPHEN, Glyphs, accent_edits
+from webmine.pages.pdf.reflow import PrintedLine
 
 _LINE = re.compile(
     rf"[^\s{LINE_END_HYPHEN}](?:[^\r\n{LINE_END_HYPHEN}]*[^\s{LINE_END_HYPHEN}])?{LINE_END_HYPHEN}?"
@@ -25,7 +24,7 @@ _LEAST_COLUMN = 15  # characters
 _SAMPLED = 5  # every fifth line is searched for a gutter, since measuring each word is costly
 
 
-def read_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
+def read_lines(page: pdfium.PdfPage, number: int) -> list[PrintedLine]:
     """The lines in the order in which they are drawn. A right-to-left page is measured from its right."""
     height = page.get_height()
     with closing(page.get_textpage()) as layer:
@@ -45,20 +44,22 @@ def clean(text: str) -> str:
     return " ".join(text.split())
 
 
-def _lines_as_drawn(glyphs: Glyphs, edits: dict[int, str], height: float, number: int) -> list[Line]:
-    def line_of(start: int, end: int) -> Line:
+def _lines_as_drawn(glyphs: Glyphs, edits: dict[int, str], height: float, number: int) -> list[PrintedLine]:
+    def line_of(start: int, end: int) -> PrintedLine:
         text = glyphs.text[start:end]
         if edits:
             text = "".join(edits.get(at, character) for at, character in enumerate(text, start))
             kept = [at for at in range(start, end) if edits.get(at, glyphs.text[at]).strip()] or [start]
             start, end = kept[0], kept[-1] + 1
         left, bottom, _, top = glyphs.box(start)
-        return Line(clean(text), left, glyphs.box(end - 1).right, height - bottom, top - bottom, number)
+        return PrintedLine(
+            clean(text), left, glyphs.box(end - 1).right, height - bottom, top - bottom, number
+        )
 
     spans = [match.span() for match in _LINE.finditer(glyphs.text)]
     drawn = [line_of(start, end) for start, end in spans]
     has_gutter = _are_side_by_side(drawn) or _has_gutter(glyphs, spans)
-    lines: list[Line] = []
+    lines: list[PrintedLine] = []
     for line, (start, end) in zip(drawn, spans, strict=True):
         if not line.text:
             continue
@@ -78,7 +79,7 @@ def _wide_gaps(glyphs: Glyphs, start: int, end: int) -> list[tuple[int, int]]:
     return [(first, last) for first, last in spaces if glyphs.gap(first - 1, last) > _WIDE_GAP]
 
 
-def _are_side_by_side(lines: list[Line]) -> bool:
+def _are_side_by_side(lines: list[PrintedLine]) -> bool:
     """Whether a long line starts to the right of where many others end."""
     long = [line for line in lines if len(line.text) > _LEAST_COLUMN]
     ends = sorted(line.right for line in long)
@@ -102,12 +103,12 @@ def _has_gutter(glyphs: Glyphs, spans: list[tuple[int, int]]) -> bool:
     return False
 
 
-def _is_same_row(first: Line, second: Line) -> bool:
+def _is_same_row(first: PrintedLine, second: PrintedLine) -> bool:
     """PDFium starts a new line at a superscript."""
     return abs(first.y - second.y) < 0.6 * first.size and -1 < second.left - first.right < first.size
 
 
-def _continued(first: Line, second: Line) -> Line:
+def _continued(first: PrintedLine, second: PrintedLine) -> PrintedLine:
     gap = second.left - first.right
     line = replace(
         first, text=first.text + ("" if gap < second.size / 6 else " ") + second.text, right=second.right
@@ -120,14 +121,16 @@ def _continued(first: Line, second: Line) -> Line:
     return line
 
 
-def _lines_by_place(glyphs: Glyphs, edits: dict[int, str], height: float, number: int) -> list[Line]:
+def _lines_by_place(glyphs: Glyphs, edits: dict[int, str], height: float, number: int) -> list[PrintedLine]:
     is_mirrored = right_to_left.is_mostly_right_to_left(glyphs.text)
 
-    def line_of(clusters: list[right_to_left.Cluster]) -> Line:
+    def line_of(clusters: list[right_to_left.Cluster]) -> PrintedLine:
         text = clean(right_to_left.in_reading_order(clusters, is_mirrored))
         left, right = clusters[0].left, clusters[-1].right
         y, size = median(each.baseline for each in clusters), median(each.size for each in clusters)
-        return Line(text, *((-right, -left) if is_mirrored else (left, right)), height - y, size, number)
+        return PrintedLine(
+            text, *((-right, -left) if is_mirrored else (left, right)), height - y, size, number
+        )
 
     def is_wide_gap(cluster: right_to_left.Cluster) -> bool:
         return cluster.text == " " and cluster.right - cluster.left > _WIDE_GAP * cluster.size

@@ -31,14 +31,14 @@ _NAME_OF_VALUES = {
 
 
 @dataclass(slots=True)
-class Column:
+class FieldColumn:
     kind: str  # TEXT, LINK or IMAGE
     element: int  # an example of where its values come from
     start: int  # the start of that example's record
     values: dict[int, str]  # by the record's number
 
 
-def name_columns(dom: Dom, columns: list[Column]) -> dict[str, dict[int, str]]:
+def name_columns(dom: Dom, columns: list[FieldColumn]) -> dict[str, dict[int, str]]:
     """Columns of one name that never meet in a record are merged; the others are numbered."""
     named: dict[str, dict[int, str]] = {}
     uses: Counter[str] = Counter()
@@ -62,7 +62,7 @@ def name_columns(dom: Dom, columns: list[Column]) -> dict[str, dict[int, str]]:
     return named
 
 
-def _name(dom: Dom, column: Column, stated: str, named: dict[str, dict[int, str]]) -> str:
+def _name(dom: Dom, column: FieldColumn, stated: str, named: dict[str, dict[int, str]]) -> str:
     if column.kind == IMAGE:
         return IMAGE
     if column.kind == LINK:
@@ -76,11 +76,11 @@ def _name(dom: Dom, column: Column, stated: str, named: dict[str, dict[int, str]
     return "title" if is_link_text(dom, column) and "title" not in named else TEXT
 
 
-def is_link_text(dom: Dom, column: Column) -> bool:
+def is_link_text(dom: Dom, column: FieldColumn) -> bool:
     return bool(dom.in_link[dom.text_start[column.element] : dom.text_end[column.element]].all())
 
 
-def _label(dom: Dom, column: Column) -> str:
+def _label(dom: Dom, column: FieldColumn) -> str:
     """A text such as "Price:" that is the same in every record names the field after it."""
     texts = set(column.values.values())
     if column.kind != TEXT or len(texts) > 1 or len(column.values) < 2:
@@ -90,7 +90,7 @@ def _label(dom: Dom, column: Column) -> str:
     return text.rstrip(": ") if is_label and len(text) <= _LONGEST_NAME else ""
 
 
-def _marked_name(dom: Dom, column: Column) -> str:
+def _marked_name(dom: Dom, column: FieldColumn) -> str:
     """From the nearest element, within the record, that says what it holds."""
     element, vague = column.element, ""
     for _ in range(3):
@@ -126,7 +126,7 @@ def _readable(name: str) -> str:
     return _RECORD_WORD.sub("", words)[:_LONGEST_NAME]
 
 
-def _table_heading(dom: Dom, column: Column) -> str:
+def _table_heading(dom: Dom, column: FieldColumn) -> str:
     """The heading above the cell that holds the column's example."""
     row, cell = column.start, column.element
     if dom.tags[row] != "tr" or not row < cell < dom.end[row]:

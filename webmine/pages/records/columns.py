@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from webmine.pages.markup.dom import CELL, GLUED, LINE, Dom
 from webmine.pages.metadata.head import resolve
-from webmine.pages.records.column_names import IMAGE, LINK, TEXT, Column, is_link_text, name_columns
-from webmine.pages.records.tag_paths import class_stem
+from webmine.pages.records.column_names import IMAGE, LINK, TEXT, FieldColumn, is_link_text, name_columns
+from webmine.pages.records.regions import class_stem
 
 MAX_COLUMNS = 100
 _MAX_SPLIT = 8  # more like values than this in one record are a list, and share a column
@@ -26,7 +26,7 @@ _HIGHLIGHT = re.compile(r"highl|hilit|match|keyword|term|\bhl\b|\bhit\b", re.I)
 _HAS_WORD = re.compile(r"[^\s|·•,;:()\[\]/–—-]")
 
 
-class Run(NamedTuple):
+class RecordRange(NamedTuple):
     """A record's ranges of the page's elements and texts."""
 
     start: int
@@ -45,7 +45,7 @@ class _Slot:
     values: dict[int, list[str]] = field(default_factory=dict)
 
 
-def align_fields(dom: Dom, runs: list[Run], base_url: str = "") -> list[dict[str, str]]:
+def align_fields(dom: Dom, runs: list[RecordRange], base_url: str = "") -> list[dict[str, str]]:
     """The fields of each record, all under the same names; a gap is an empty string."""
     reader = _FieldReader(dom)
     for number, run in enumerate(runs):
@@ -90,7 +90,7 @@ class _FieldReader:
         """In the order in which the records show them."""
         return [self.found[key] for key in sorted(self.found, key=self.order.__getitem__)]
 
-    def read(self, number: int, run: Run) -> None:
+    def read(self, number: int, run: RecordRange) -> None:
         path, holder = self._paths(run)
         found = [*self._texts(run, holder), *self._addresses(run)]
         place: tuple[float, ...] = (0, 0)
@@ -103,7 +103,7 @@ class _FieldReader:
             place = self.order[key]
             self.found[key].values.setdefault(number, []).append(value)
 
-    def _paths(self, run: Run) -> tuple[dict[int, int], dict[int, int]]:
+    def _paths(self, run: RecordRange) -> tuple[dict[int, int], dict[int, int]]:
         """For each element its path's number, and the element whose field its own text belongs to."""
         dom, outside = self.dom, self.parent[run.start]
         path, holder, whole = {outside: -1}, {outside: outside}, set()
@@ -148,7 +148,7 @@ class _FieldReader:
         first, last = self.text_start[element], self.text_end[element]
         return not is_alone and last - first < 12 and max(self.gaps[first + 1 : last], default=GLUED) < LINE
 
-    def _texts(self, run: Run, holder: dict[int, int]) -> list[tuple[float, str, int, str]]:
+    def _texts(self, run: RecordRange, holder: dict[int, int]) -> list[tuple[float, str, int, str]]:
         holders = [holder[owner] for owner in self.owner[run.text_start : run.text_end]]
         found, first = [], run.text_start
         for after, (element, following) in enumerate(
@@ -161,7 +161,7 @@ class _FieldReader:
                 first = after
         return found
 
-    def _addresses(self, run: Run) -> list[tuple[float, str, int, str]]:
+    def _addresses(self, run: RecordRange) -> list[tuple[float, str, int, str]]:
         found = []
         for element in self.addressed[
             bisect_left(self.addressed, run.start) : bisect_left(self.addressed, run.end)
@@ -177,7 +177,7 @@ class _FieldReader:
         return found
 
 
-def _split(slot: _Slot) -> list[Column]:
+def _split(slot: _Slot) -> list[FieldColumn]:
     """Like values in a steady number are separate fields. In a varying number they are one list."""
     counts = Counter(map(len, slot.values.values()))
     usual, records = counts.most_common(1)[0]
@@ -185,7 +185,7 @@ def _split(slot: _Slot) -> list[Column]:
         width = max(counts)
     else:
         width = usual if records >= _STEADY * len(slot.values) and usual <= _MAX_SPLIT else 1
-    columns = [Column(slot.kind, slot.element, slot.start, {}) for _ in range(width)]
+    columns = [FieldColumn(slot.kind, slot.element, slot.start, {}) for _ in range(width)]
     for number, values in slot.values.items():
         if len(values) > width and slot.kind == TEXT:
             values[width - 1 :] = ["; ".join(value.rstrip(",;") for value in values[width - 1 :])]
@@ -194,11 +194,11 @@ def _split(slot: _Slot) -> list[Column]:
     return columns
 
 
-def _is_table_column(dom: Dom, column: Column) -> bool:
+def _is_table_column(dom: Dom, column: FieldColumn) -> bool:
     return dom.breaks[column.element] == CELL and dom.parent[column.element] == column.start
 
 
-def _is_worth_keeping(dom: Dom, column: Column, records: int) -> bool:
+def _is_worth_keeping(dom: Dom, column: FieldColumn, records: int) -> bool:
     if _is_table_column(dom, column):
         return True
     if len(column.values) > 2 and len(set(column.values.values())) == 1:
@@ -209,9 +209,9 @@ def _is_worth_keeping(dom: Dom, column: Column, records: int) -> bool:
     return len(column.values) >= _RAREST[column.kind] * records
 
 
-def _without_copies(dom: Dom, columns: list[Column]) -> list[Column]:
+def _without_copies(dom: Dom, columns: list[FieldColumn]) -> list[FieldColumn]:
     """A card's picture and title usually lead to the same page, and its text may be there twice."""
-    kept: list[Column] = []
+    kept: list[FieldColumn] = []
     for column in columns:
         is_copy = any(column.values.items() <= other.values.items() for other in kept)
         if not is_copy or _is_table_column(dom, column) or (column.kind == TEXT and len(column.values) < 3):

@@ -9,10 +9,9 @@ from webmine.pages.content.main_text import TextRoles
 from webmine.pages.document import Record
 from webmine.pages.markup.dom import CELL, LINE, Dom, Flags, running_total
 from webmine.pages.records.column_names import is_heading_row
-from webmine.pages.records.columns import Run, align_fields
+from webmine.pages.records.columns import RecordRange, align_fields
 from webmine.pages.records.region_features import region_features
-from webmine.pages.records.regions import Regions, propose_regions
-from webmine.pages.records.tag_paths import class_stem, tag_paths
+from webmine.pages.records.regions import Regions, class_stem, propose_regions, tag_paths
 from webmine.pages.trees import Trees, load_trees
 
 _LISTING_PROBABILITY = 0.35
@@ -92,13 +91,13 @@ def find_records(
     return records
 
 
-def proposed_runs(regions: Regions, region: int) -> list[Run]:
+def proposed_runs(regions: Regions, region: int) -> list[RecordRange]:
     place = regions.records_of(region)
     bounds = (regions.start, regions.end, regions.text_start, regions.text_end)
-    return [Run(*run) for run in zip(*(each[place].tolist() for each in bounds), strict=True)]
+    return [RecordRange(*run) for run in zip(*(each[place].tolist() for each in bounds), strict=True)]
 
 
-def record_runs(dom: Dom, regions: Regions, region: int) -> list[Run]:
+def record_runs(dom: Dom, regions: Regions, region: int) -> list[RecordRange]:
     """A region's records, with the siblings that belong among them and without a table's headings."""
     runs = proposed_runs(regions, region)
     runs = sorted(runs + _overlooked_siblings(dom, runs))
@@ -107,7 +106,7 @@ def record_runs(dom: Dom, regions: Regions, region: int) -> list[Run]:
     return [run for run in runs if not _has_only_headings(dom, run)]
 
 
-def _overlooked_siblings(dom: Dom, runs: list[Run]) -> list[Run]:
+def _overlooked_siblings(dom: Dom, runs: list[RecordRange]) -> list[RecordRange]:
     """A few siblings of the records' shape, which lack some field: a row with an empty cell, say."""
     parent = dom.parent[runs[0].start]
     if dom.parent[runs[-1].start] != parent or any(run.end != dom.end[run.start] for run in runs):
@@ -116,7 +115,7 @@ def _overlooked_siblings(dom: Dom, runs: list[Run]) -> list[Run]:
     others = [child for child in dom.children(parent) if child not in starts]
     shapes = {_shape(dom, run.start) for run in runs[:_SHAPES_COMPARED]} if others else set()
     alike = [
-        Run(child, int(dom.end[child]), int(dom.text_start[child]), int(dom.text_end[child]))
+        RecordRange(child, int(dom.end[child]), int(dom.text_start[child]), int(dom.text_end[child]))
         for child in others
         if dom.text_end[child] > dom.text_start[child] and (shape := _shape(dom, child)) in shapes and shape
     ]
@@ -130,6 +129,6 @@ def _shape(dom: Dom, element: int) -> tuple[str, ...]:
     return (tag, stem, *children) if len(children) > 1 else ()
 
 
-def _has_only_headings(dom: Dom, run: Run) -> bool:
+def _has_only_headings(dom: Dom, run: RecordRange) -> bool:
     tags = dom.tags[run.start : run.end] if dom.tags[run.start] == "tr" else []
     return "th" in tags and "td" not in tags

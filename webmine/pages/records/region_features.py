@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from webmine.pages.content.main_text import TextRoles
 from webmine.pages.markup.dom import LINE, Dom, Ints, running_total
-from webmine.pages.records.regions import Regions
-from webmine.pages.records.tag_paths import TagPaths
+from webmine.pages.records.regions import Regions, TagPaths
 
 Features = dict[str, NDArray]
 

@@ -18,7 +18,7 @@ from webmine.features.tables import record_tables
 from webmine.files.names import SUFFIXES, readable_name
 from webmine.pages.document import Record
 from webmine.pages.judgments.fields import is_judgment
-from webmine.pages.reading import Kind, decode, kind_of
+from webmine.pages.reading import FileType, decode, kind_of
 from webmine.store.database import Collection
 from webmine.store.fulltext.index import Index
 from webmine.store.packing import unpack_outline
@@ -77,7 +77,7 @@ def original() -> ResponseReturnValue:
         source = load_source(connection, row.collection, row.url)
     if source is None:
         abort(404, "This page came as text, or a pipeline changed its text, so it has no original.")
-    if (kind := _kind(source)) is Kind.HTML:
+    if (kind := _kind(source)) is FileType.HTML:
         return sandboxed(decode(source.body, source.content_type))
     name = readable_name(row.title, row.url) + SUFFIXES[kind]
     return send_file(io.BytesIO(source.body), as_attachment=True, download_name=name)
@@ -110,7 +110,7 @@ def forms_of(row: Row[Any]) -> Forms:
         )
 
 
-def _kind(source: Source) -> Kind:
+def _kind(source: Source) -> FileType:
     return kind_of(source.body, source.content_type)
 
 
@@ -120,6 +120,6 @@ def _blocks(row: Row[Any]) -> list[Block]:
         phrases = phrases_of(request.args.get("q", ""), Index(connection, row.collection))
         outline = unpack_outline(connection.scalar(select(page_parts.c.outline).filter_by(page_id=row.id)))
         source = load_source(connection, row.collection, row.url)
-    html = decode(source.body, source.content_type) if source and _kind(source) is Kind.HTML else None
+    html = decode(source.body, source.content_type) if source and _kind(source) is FileType.HTML else None
     passage = request.args.get("passage", type=int)
     return lay_out(row.text[:SHOWN_CHARACTERS], outline, html, phrases, row.language, passage)

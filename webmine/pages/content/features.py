@@ -1,17 +1,22 @@
-"""Describe each block in numbers, for the classifier of main text."""
+"""Describe each block in numbers, for the classifiers of main text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from webmine.pages.content.word_weights import Wording, read_wording
-from webmine.pages.markup.blocks import Blocks, inherit, mark_columns
+from webmine.pages.markup.blocks import DomBlocks, inherit, mark_columns
 from webmine.pages.markup.dom import Ints, running_total
 from webmine.pages.markup.marks import Mark
 from webmine.pages.metadata.head import Head
+from webmine.pages.trees import load_arrays
 
+_OPENING = 60  # characters
+_DIGITS_ALIKE = bytes.maketrans(b"123456789", b"0" * 9)
 Floats = NDArray[np.floating]
 
 _ANCESTORS = 4
@@ -35,10 +40,55 @@ _PAGE_MARKS = [
     mark.value.bit_length() - 1
     for mark in (Mark.MAIN, Mark.ARTICLE, Mark.COMMENT, Mark.PRODUCT, Mark.FORUM, Mark.PARAGRAPH, Mark.CODE)
 ]
+_WINDOWS = np.array([3, 12])
+_SURE = 0.6
 
 
 @dataclass(slots=True)
-class Shape:
+class Wording:
+    """The words of a page that have weights, and how the names of elements reach the blocks inside."""
+
+    names: list[tuple[str, ...]]
+    name_of: Ints  # for each element
+    strength: NDArray[np.floating]  # for each element: how much its names count
+    parent: Ints
+    holder: Ints  # for each block, its element
+    openings: list[list[str]]  # for each block
+
+
+def read_wording(blocks: DomBlocks) -> Wording:
+    lengths = blocks.dom.text_lengths()
+    strength = np.minimum(1, 4 * (1 - lengths / lengths[0]))  # a wrapper round everything tells nothing apart
+    openings = _opening_words(blocks.texts)
+    return Wording(blocks.names, blocks.name_of, strength, blocks.dom.parent, blocks.holder, openings)
+
+
+@dataclass(frozen=True, slots=True)
+class WordWeights:
+    weights: dict[str, float]
+
+    def score(self, groups: Sequence[Sequence[str]]) -> NDArray[np.float64]:
+        """For each group of words, their summed weights over the root of their number."""
+        sizes = np.fromiter(map(len, groups), np.intp, len(groups))
+        weights = np.fromiter(map(self.weights.get, chain.from_iterable(groups), repeat(0.0)), float)
+        sums = np.bincount(np.arange(len(groups)).repeat(sizes), weights, len(groups))
+        return sums / np.sqrt(np.maximum(sizes, 1))
+
+
+@cache
+def load_word_weights(name: str) -> WordWeights:
+    arrays = load_arrays(name)
+    return WordWeights(dict(zip(arrays["words"].tolist(), arrays["weights"].tolist(), strict=True)))
+
+
+def _opening_words(texts: list[str]) -> list[list[str]]:
+    """How each text begins. Punctuation stays on the words, because "tags:" says more than "tags"."""
+    openings = "\0".join([text[:_OPENING] for text in texts]).lower()
+    return list(map(str.split, openings.encode().translate(_DIGITS_ALIKE).decode().split("\0")))
+
+
+@dataclass(slots=True)
+class PageShape:
     """What the classifier knows of a page before any learned weight is applied."""
 
     size: Floats  # of each block, in Latin characters or their equivalent
@@ -52,7 +102,7 @@ class Shape:
     features: Floats
 
 
-def measure_shape(blocks: Blocks, head: Head) -> Shape:
+def measure_shape(blocks: DomBlocks, head: Head) -> PageShape:
     dom = blocks.dom
     counts = _character_counts(blocks.texts)
     size = counts.sum(axis=1) + 2.0 * counts[:, _IDEOGRAPH]
@@ -91,7 +141,7 @@ def measure_shape(blocks: Blocks, head: Head) -> Shape:
         np.broadcast_to(page := _page_measures(head, size, prose, counts, marks), (len(size), len(page))),
     ]
     features = side_by_side(columns)
-    return Shape(
+    return PageShape(
         size,
         linked,
         first,
@@ -104,7 +154,7 @@ def measure_shape(blocks: Blocks, head: Head) -> Shape:
     )
 
 
-def word_features(shape: Shape, name_scores: Floats, opening_scores: Floats) -> Floats:
+def word_features(shape: PageShape, name_scores: Floats, opening_scores: Floats) -> Floats:
     """What learned weights make of the names around each block, and of its and its neighbours' openings."""
     wording = shape.wording
     scores = name_scores[wording.name_of] * wording.strength
@@ -147,7 +197,7 @@ def _character_counts(texts: list[str]) -> Ints:
     return np.bincount(cells, minlength=len(texts) * kinds).reshape(-1, kinds)
 
 
-def _ancestors(blocks: Blocks) -> Ints:
+def _ancestors(blocks: DomBlocks) -> Ints:
     """For each block, the next few elements around it that each hold more text than the last."""
     larger = blocks.outermost[np.maximum(blocks.dom.parent, 0)[blocks.outermost]]
     element = blocks.outermost[blocks.element]
@@ -157,7 +207,7 @@ def _ancestors(blocks: Blocks) -> Ints:
     return np.column_stack(chain)
 
 
-def _kinds(blocks: Blocks) -> Ints:
+def _kinds(blocks: DomBlocks) -> Ints:
     dom = blocks.dom
     parent = np.maximum(dom.parent, 0)
     element = blocks.element
@@ -223,3 +273,56 @@ def _page_measures(head: Head, size: Floats, prose: Floats, counts: Ints, marks:
         "product" in declared or '"Product"' in linked_data,
         "DiscussionForumPosting" in linked_data or "QAPage" in linked_data,
     ]
+
+
+def context_features(shape: PageShape, likely: Floats) -> Floats:
+    """`likely` is each block's first probability."""
+    size, count = shape.size, len(likely)
+    place = np.arange(count)
+    weight = np.sqrt(size)
+    mass = running_total(likely * size)
+    total = mass[-1] + 1
+    behind, ahead = np.maximum(place[:, None] - _WINDOWS, 0), np.minimum(place[:, None] + 1 + _WINDOWS, count)
+    sure = likely >= min(_SURE, likely.max())
+    columns = [
+        likely,
+        neighbours(likely, (-2, -1, 1, 2)),
+        range_means(likely, weight, behind, place[:, None]),
+        range_means(likely, weight, place[:, None] + 1, ahead),
+        range_means(likely, size, shape.first, shape.last),
+        (mass[shape.last] - mass[shape.first]) / total,
+        (np.bincount(shape.kind, likely * size) / np.bincount(shape.kind, size))[shape.kind],
+        np.bincount(shape.kind, likely * size)[shape.kind] / total,
+        mass[:-1] / total,
+        (mass[-1] - mass[1:]) / total,
+        (mass[:-1] - mass[shape.title_block]) / total,
+        place - np.maximum.accumulate(np.where(sure, place, -1000)),
+        np.minimum.accumulate(np.where(sure, place, count + 1000)[::-1])[::-1] - place,
+        np.full(count, total),
+        likely - (likely * size) @ likely / total,
+        *_place_in_best_container(size, likely, *shape.containers),
+        *_place_in_best_container(size, likely**3, *shape.containers),
+        *_place_in_best_run(size, likely),
+    ]
+    return side_by_side(columns)
+
+
+def _place_in_best_container(size: Floats, likely: Floats, first: Ints, last: Ints) -> list[Floats]:
+    """The container that would give the best expected F1, were it taken whole as the main text."""
+    mass, length = running_total(likely * size), running_total(size)
+    expected = 2 * (mass[last] - mass[first]) / (length[last] - length[first] + mass[-1] + 1)
+    best = np.argmax(expected)
+    distance = _distance_from(first[best], last[best], len(size))
+    return [distance, np.where(distance == 0, expected[best], -expected[best])]
+
+
+def _place_in_best_run(size: Floats, likely: Floats) -> list[Floats]:
+    """The run of blocks in which content outweighs noise by most."""
+    gain = running_total((likely - 0.5) * (size + 20))
+    end = int(np.argmax(gain - np.minimum.accumulate(gain)))
+    return [_distance_from(int(np.argmin(gain[: end + 1])), end, len(size))]
+
+
+def _distance_from(first: int, last: int, count: int) -> Floats:
+    place = np.arange(count, dtype=float)
+    return np.minimum(place - first, 0) + np.maximum(place - last + 1, 0)
