@@ -51,10 +51,11 @@ def test_a_list_of_english_terms_is_not_taken_for_french():
     assert set(map(detect_language, lists)) <= {None, "en"}
 
 
-def test_each_language_has_its_stemmer_and_english_stands_in():
+def test_each_language_has_its_stemmer_or_none():
     assert stem(["häuser", "haus"], "de") == ["haus", "haus"]
     assert stem(["серверы", "servers"], "ru") == ["сервер", "server"]
     assert stem(["servers"], "zh") == stem(["servers"], None) == ["server"]
+    assert stem(["danes", "dane", "dan"], "sl") == ["danes", "dane", "dan"]  # today, given, day
 
 
 def test_stop_words_are_folded_and_hold_no_subjects():

@@ -1,16 +1,23 @@
-from tests.commands import Webmine
-from tests.spiders.helpers import article, searx
+import logging
+
+import pytest
+from huggingface_hub import constants, hf_api
+
+from webmine.text.meaning.model import load_model
 
 
-def test_the_requests_for_a_model_stay_out_of_a_crawls_log(serve, tmp_path):
-    hub, site = serve({}), serve({"/": article(1)})
-    engine = serve({"/search": searx(lambda query: [f"{site.url}/"])})
-    hosted = {"HF_ENDPOINT": hub.url, "HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "0"}
-    webmine = Webmine(tmp_path / "data", WEBMINE_MODEL="nobody/model", **hosted)
+@pytest.fixture
+def hub(serve, monkeypatch, tmp_path):
+    """Hugging Face on loopback, with no model."""
+    server = serve({})
+    monkeypatch.setattr(hf_api.api, "endpoint", server.url)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    return server
 
-    # In a process of its own, since the library reads its address when it is imported.
-    crawl = webmine.start_crawl("search", keyword="article", engine_url=engine.url, results=1, cluster="no")
-    said = "".join(crawl.communicate(timeout=600))
 
-    assert hub.fetched() and "Hugging Face answered HTTP 404" in said
-    assert hub.url not in said
+def test_the_requests_for_a_model_stay_out_of_the_log(hub, caplog):
+    caplog.set_level(logging.DEBUG)
+    model, warning = load_model("nobody/model")
+    assert model is None and hub.fetched() and "Hugging Face answered HTTP 404" in warning
+    assert hub.url not in caplog.text

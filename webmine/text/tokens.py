@@ -33,10 +33,15 @@ _IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
 _MAX_KNOWN_STEMS = 200_000
 # The languages that Snowball has a stemmer for, by ISO 639-1 code.
 _SNOWBALL = (
-    "ar ca cs da de el eo es et eu fa fi fr ga hi hu hy id it lt ne nl no pl pt ro ru sr st sv ta tr yi"
+    "ar ca cs da de el en eo es et eu fa fi fr ga hi hu hy id it lt ne nl no pl pt ro ru sr st sv ta tr yi"
 )
 _STEMMED_LANGUAGES = frozenset(_SNOWBALL.split())
-_IN_OTHER_SCRIPTS = frozenset(["ar", "el", "fa", "hi", "hy", "ne", "ru", "ta", "yi"])
+# Latin words among those of these languages count as English.
+_OTHER_SCRIPTS = """
+    am ar as av ba be bg bn bo ce cv dv el fa gu he hi hy ja ka kk km kn ko kv ky lo mk ml mn mr my ne or os
+    pa ps ru sa sd si ta te tg th tt ug uk ur yi zh
+"""
+_IN_OTHER_SCRIPTS = frozenset(_OTHER_SCRIPTS.split())
 
 
 class _Stems(dict[str, str]):
@@ -85,17 +90,23 @@ def is_unspaced(token: str) -> bool:
 
 
 def stemmer_of(language: str | None) -> str:
-    """Return the language whose stemmer is used: its own, or English where Snowball has none."""
-    return language if language in _STEMMED_LANGUAGES else "en"
+    """Return the language that a text's stems are filed under.
+
+    It is English for an unknown language, and for one that has neither a stemmer nor Latin letters.
+    """
+    if not language or (language in _IN_OTHER_SCRIPTS and language not in _STEMMED_LANGUAGES):
+        return "en"
+    return language
 
 
 def stem(tokens: list[str], language: str | None = None) -> list[str]:
-    """Return the Snowball stem of each token. Latin words among those of another script count as English.
+    """Return the Snowball stem of each token, or the token in a language that has no stemmer.
 
-    >>> stem(["häuser"], "de"), stem(["houses"])
-    (['haus'], ['hous'])
+    >>> stem(["häuser"], "de"), stem(["houses"]), stem(["danes"], "sl")
+    (['haus'], ['hous'], ['danes'])
     """
-    return list(map(_stems_of(stemmer_of(language)).__getitem__, tokens))
+    stemmer = stemmer_of(language)
+    return list(map(_stems_of(stemmer).__getitem__, tokens) if stemmer in _STEMMED_LANGUAGES else tokens)
 
 
 def pair_characters(tokens: list[str]) -> list[str]:

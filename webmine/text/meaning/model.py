@@ -13,6 +13,7 @@ import numpy as np
 from huggingface_hub import metadata_load
 from tokenizers import Tokenizer, Truncation
 
+from webmine.errors import Hint, Message
 from webmine.text.meaning.bert import Bert
 from webmine.text.meaning.download import CARD, POOLING, TOKENIZER, NoModel, model_folder, weights_in
 
@@ -101,11 +102,9 @@ def _load(name: str) -> Loaded:
         model.embed(["A model that cannot run fails here, and not halfway through a job."])
     except Exception as error:  # tokenizers and onnxruntime raise plain Exceptions for damaged files
         cause = str(error).partition("\n")[0].rstrip(".")
-        return Loaded(
-            None,
-            f"The model {name} is not available ({cause}), so pages are ranked by their words alone. "
-            "Set WEBMINE_MODEL to a folder that holds a model, or to none.",
-        )
+        warning = f"The model {name} is not available ({cause}), so pages are ranked by their words alone."
+        hint = Hint.for_the_host("Set WEBMINE_MODEL to a folder that holds a model, or to none.")
+        return Loaded(None, Message(warning, hint))
     return Loaded(model)
 
 
