@@ -24,6 +24,7 @@ def upgrade() -> None:
     op.add_column("syllabus_topics", sa.Column("keyword", sa.Text))
     _add_unfinished_tidyings()
     _add_warnings()
+    _index_without_english_stems()
     _forget_sources_of_edited_pages()
     _mask_keys()
 
@@ -96,6 +97,21 @@ def _add_unfinished_tidyings() -> None:
 
 def _add_warnings() -> None:
     op.add_column("runs", sa.Column("warnings", sa.JSON))
+
+
+def _index_without_english_stems() -> None:
+    """Languages in Latin letters that have no stemmer were stemmed as English."""
+    unchanged = """
+        am ar as av ba be bg bn bo ca ce cs cv da de dv el en eo es et eu fa fi fr ga gu he hi hu hy id it ja
+        ka kk km kn ko kv ky lo lt mk ml mn mr my ne nl no or os pa pl ps pt ro ru sa sd si sr st sv ta te tg
+        th tr tt ug uk ur yi zh
+    """
+    op.execute(
+        f"INSERT INTO unindexed_pages SELECT id FROM pages WHERE language NOT IN {tuple(unchanged.split())} "
+        "ON CONFLICT DO NOTHING"
+    )
+    # Some passages now end at other sentences. The others keep their vectors.
+    op.execute("DELETE FROM embedded_pages")
 
 
 def _forget_sources_of_edited_pages() -> None:
