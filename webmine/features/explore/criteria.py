@@ -26,6 +26,7 @@ from webmine.store.fulltext.index import Index
 from webmine.store.prepared import site_of, storable
 from webmine.store.schema import is_live, pages
 from webmine.store.sets import members_of
+from webmine.store.summaries import among
 from webmine.text.matching.query import wording_key
 
 TIERS = tuple(tier.value for tier in Tier)
@@ -99,7 +100,7 @@ def conditions(connection: Connection, collection: str, criteria: Criteria) -> I
     for state in criteria.only:
         yield in_state(connection, collection, state.strip().lower(), criteria.taxonomy or None)
     for name, value in criteria.values:
-        yield browsing.among(pages_with_value(connection, collection, name, value))
+        yield among(pages_with_value(connection, collection, name, value))
     if criteria.cites:
         missing = select(citations.c.page_id).where(citations.c.cited_id.is_(None), ~citations.c.is_own)
         yield pages.c.id.in_(missing.where(citations.c.main_citation == storable(criteria.cites)))
@@ -112,7 +113,7 @@ def with_field(
     if name.casefold() in _NAMED_IN_ONE_WAY and (
         named := _naming(connection, collection, name.casefold(), words)
     ):
-        return found.where(browsing.among(named))
+        return found.where(among(named))
     page_ids = browsing.having_field(connection, found, name, words)
     if name and not page_ids and name not in (known := browsing.suggestions(connection, collection).fields):
         spelled = {other.casefold(): other for other in known}.get(name.casefold())
@@ -120,7 +121,7 @@ def with_field(
             advice = f"The fields are: {', '.join(known)}." if known else "Its pages have no fields."
             raise InputError(f"There is no field {name!r} in {collection}. {advice}")
         page_ids = browsing.having_field(connection, found, spelled, words)
-    return select(pages.c.id).where(browsing.among(page_ids))
+    return select(pages.c.id).where(among(page_ids))
 
 
 def _naming(connection: Connection, collection: str, name: str, typed: str) -> list[int]:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Connection, Row, Select, false, func, select
 
 from webmine.errors import InputError
-from webmine.features.explore import queries as browsing
 from webmine.features.explore.criteria import Criteria, conditions, synonyms_of, with_field
 from webmine.features.explore.no_match import Diagnosis, diagnose
 from webmine.store.database import Collection, Store
@@ -17,6 +16,7 @@ from webmine.store.pages import find_page
 from webmine.store.prepared import storable
 from webmine.store.schema import pages
 from webmine.store.sets import members_of
+from webmine.store.summaries import among, load_summaries
 from webmine.text.matching.density import FUNCTION_WORDS
 from webmine.text.matching.query import Phrase, Query, is_plain, parse_query, wanted_phrases
 from webmine.text.matching.snippets import Piece, highlight, snippet
@@ -94,7 +94,7 @@ def find(
         if ranking := _rank(collection.store, search, criteria, wait):
             page_ids = list(ranking.scores)
             if order != "best":
-                listed = select(pages.c.id).where(browsing.among(page_ids))
+                listed = select(pages.c.id).where(among(page_ids))
                 page_ids = list(connection.scalars(listed.order_by(_BY_DATE[order].nulls_last(), pages.c.id)))
             return _answered(connection, ranking, page_ids[offset : offset + limit])
         if order != "best":
@@ -105,7 +105,7 @@ def find(
         else:
             ordered = search.matches
         stretch = ordered.order_by(pages.c.id).offset(min(offset, total)).limit(min(limit, total))
-        shown = browsing.load_summaries(connection, connection.scalars(stretch).all(), text=True)
+        shown = load_summaries(connection, connection.scalars(stretch).all(), text=True)
         notes = [_WIDENED] if search.synonyms and search.query != index.parse(criteria.query) else []
     phrases = wanted_phrases(search.query)
     matches = [_match(page, phrases, snippet(page.text, phrases, page.language)) for page in shown]
@@ -188,7 +188,7 @@ def _rank(store: Store, search: _Search, criteria: Criteria, wait: bool) -> "Ran
 
 def _answered(connection: Connection, ranking: "Ranking", page_ids: Sequence[int]) -> Found:
     answers, terms, matches = ranking.answers(page_ids), ranking.question.terms, []
-    for page in browsing.load_summaries(connection, page_ids):
+    for page in load_summaries(connection, page_ids):
         match = replace(_match(page, terms, []), score=round(ranking.scores[page.id], 4))
         if page.id in answers:
             passage = answers[page.id].passage

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Text, and_, bindparam, cast, func, select, true
+from sqlalchemy import Connection, Row, Select, Text, and_, cast, func, select, true
 
 from webmine.features.categories import page_categories
 from webmine.features.reading_lists import chosen_tier, listed
 from webmine.store.database import is_sqlite
-from webmine.store.schema import is_live, page_parts, pages, results, runs, searches
-from webmine.store.titles import shown_title
+from webmine.store.schema import is_live, page_parts, pages, results, searches
 from webmine.text.tokens import tokenize
 
 LABEL = "label"  # an import's label is filtered as if it were a field
@@ -21,17 +20,11 @@ _SUGGESTIONS = 100
 _SIEVE_WORDS = 5
 _DECODED_AT_ONCE = 1000
 _LONGEST_SUGGESTION = 80
-_READ_CHARACTERS = 300_000
 
 
 class Suggestions(NamedTuple):
     sites: list[str]
     fields: dict[str, list[str]]
-
-
-def among(page_ids: Sequence[int]) -> ColumnElement[bool]:
-    """The ids are written into the statement, as there may be more than a database takes as parameters."""
-    return pages.c.id.in_(bindparam(None, list(page_ids), expanding=True, literal_execute=True))
 
 
 def in_tier(collection: str, tier: str) -> Select[Any]:
@@ -83,35 +76,6 @@ def suggestions(connection: Connection, collection: str) -> Suggestions:
     return Suggestions(_commonest(sites), {name: _commonest(values[name]) for name in sorted(values)})
 
 
-def count_languages(connection: Connection, collection: str) -> dict[str, int]:
-    """Pages by language, commonest first."""
-    counted = (
-        select(pages.c.language, func.count()).filter_by(collection=collection).group_by(pages.c.language)
-    )
-    rows = connection.execute(counted.where(is_live).order_by(func.count().desc(), pages.c.language))
-    return {language or "unknown": count for language, count in rows}
-
-
-def load_summaries(connection: Connection, page_ids: Sequence[int], text: bool = False) -> list[Row[Any]]:
-    """What a list of pages shows, in the order of the ids."""
-    shown = select(
-        *pages.c["id", "url", "site", "published", "word_count", "duplicate_of", "language", "gone_at"],
-        shown_title,
-    )
-    if text:
-        shown = shown.add_columns(func.substr(pages.c.text, 1, _READ_CHARACTERS).label("text"))
-    by_id = {row.id: row for row in connection.execute(shown.where(among(page_ids)))}
-    return [by_id[page_id] for page_id in page_ids if page_id in by_id]
-
-
-def load_page(connection: Connection, collection: str, page_id: int) -> Row[Any] | None:
-    if not 0 < page_id < 2**31:
-        return None
-    is_it = (pages.c.collection == collection) & (pages.c.id == page_id)
-    columns = [shown_title if column is pages.c.title else column for column in pages.c]
-    return connection.execute(select(*columns).where(is_it)).first()
-
-
 def filings_of(
     connection: Connection, collection: str, taxonomy: str | None, page_ids: Sequence[int]
 ) -> dict[int, Row[Any]]:
@@ -126,16 +90,8 @@ def having_records(connection: Connection, collection: str) -> Sequence[int]:
     return connection.scalars(listings.where(pages.c.collection == collection).order_by(pages.c.id)).all()
 
 
-def count_gone(connection: Connection, collection: str) -> int:
-    return connection.scalars(select(func.count()).where(pages.c.collection == collection, ~is_live)).one()
-
-
 def has_searches(connection: Connection, collection: str) -> bool:
     return connection.scalar(select(searches.c.id).filter_by(collection=collection).limit(1)) is not None
-
-
-def crawled_collections(connection: Connection) -> Sequence[str]:
-    return connection.scalars(select(runs.c.collection).distinct()).all()
 
 
 def _commonest(counts: Counter[str]) -> list[str]:

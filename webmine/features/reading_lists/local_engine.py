@@ -2,7 +2,6 @@
 
 from sqlalchemy import Connection, select
 
-from webmine.features.explore import load_summaries
 from webmine.features.reading_lists.queries.searches import NewResult
 from webmine.pages.document import Document
 from webmine.pages.filter.profile import Profile
@@ -12,6 +11,7 @@ from webmine.store.fulltext.index import Index
 from webmine.store.pages import load_source
 from webmine.store.prepared import PreparedPage, prepare_page
 from webmine.store.schema import page_parts, pages
+from webmine.store.summaries import load_summaries
 
 _SNIPPET_CHARACTERS = 200
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from webmine.errors import InputError
-from webmine.features.explore import queries as browsing
 from webmine.store.fulltext.index import Index
+from webmine.store.summaries import count_languages, load_summaries
 from webmine.text.languages import detect_language, is_english, likeliest_language, stop_words
 from webmine.text.matching.query import MAX_CHARACTERS, Phrase, index_terms, wording_key
 from webmine.text.tokens import pair_characters, tokenize
@@ -30,7 +30,7 @@ def typed_question(index: Index, text: str, synonyms: Mapping[str, Sequence[str]
     """Stem the words for each language of the collection, and leave out stop words."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"The question has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
-    sizes = browsing.count_languages(index.connection, index.collection)
+    sizes = count_languages(index.connection, index.collection)
     language = likeliest_language(text, sizes) or detect_language(text)
     key = f" {wording_key(text)} "
     others = [other for wording in synonyms if f" {wording} " in key for other in synonyms[wording]]
@@ -47,7 +47,7 @@ def question_like(index: Index, page_ids: Sequence[int]) -> Question:
     """Choose the words that the pages use often, and that some other pages use too."""
     examples = page_ids[:: math.ceil(len(page_ids) / _EXAMPLES) or 1]
     weights: dict[tuple[str, str | None], float] = defaultdict(float)
-    for page in browsing.load_summaries(index.connection, examples, text=True):
+    for page in load_summaries(index.connection, examples, text=True):
         words = pair_characters(tokenize(f"{page.title} {page.title} {page.text[:_CHARACTERS]}"))
         common = TOPIC_STOP_WORDS if is_english(page.language) else stop_words(page.language)
         for word, count in Counter(words).items():

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Text, cast, func, select
 
-from webmine.features.explore import queries as browsing
 from webmine.store.database import Collection, Store
 from webmine.store.fulltext.index import Index
 from webmine.store.packing import unpack_outline
@@ -21,6 +20,7 @@ from webmine.store.ranking.embedding import Embedded, collection_vectors
 from webmine.store.ranking.question import Question, question_like, typed_question
 from webmine.store.ranking.vectors import text_digest
 from webmine.store.schema import is_live, page_parts, pages
+from webmine.store.summaries import among
 from webmine.text.matching import bm25
 from webmine.text.matching.query import AnyOf, index_terms
 from webmine.text.meaning.model import unit_length
@@ -63,7 +63,7 @@ class Ranking:
         question: Question,
         embedded: Embedded,
         vector: np.ndarray | None,
-        among: Select[Any],
+        candidates: Select[Any],
         count_listed: Callable[[np.ndarray], int],
     ) -> None:
         self.question, self.note = question, embedded.note
@@ -75,7 +75,7 @@ class Ranking:
         self.by_words = self._vectors is None
         self._best_similarity, self._best_words = _CLOSE, 0.0
         self._answers: dict[int, Answer] = {}
-        page_ids, scores = self._first_scores(among)
+        page_ids, scores = self._first_scores(candidates)
         listed = count_listed(scores) if len(scores) else 0
         first = dict(zip(page_ids[:listed].tolist(), scores[:listed].tolist(), strict=True))
         head = list(islice(first, _READ_PAGES))
@@ -99,9 +99,7 @@ class Ranking:
         """Return the best passage of each page that has any."""
         text = func.substr(pages.c.text, 1, _READ_CHARACTERS).label("text")
         unread = select(*pages.c["id", "title", "language"], text, page_parts.c.outline)
-        unread = unread.outerjoin_from(pages, page_parts).where(
-            browsing.among([*{*page_ids} - {*self._answers}])
-        )
+        unread = unread.outerjoin_from(pages, page_parts).where(among([*{*page_ids} - {*self._answers}]))
         read = []
         for page in self._index.connection.execute(unread).all():
             if parts := _read(page.title, page.text, page.outline, page.language):
@@ -115,10 +113,10 @@ class Ranking:
             self._answers[page_id] = Answer(passages[scores.argmax()], float(scores.max()))
         return {page_id: self._answers[page_id] for page_id in page_ids if page_id in self._answers}
 
-    def _first_scores(self, among: Select[Any]) -> tuple[np.ndarray, np.ndarray]:
+    def _first_scores(self, candidates: Select[Any]) -> tuple[np.ndarray, np.ndarray]:
         """Return the ids of the pages that match at all, best first, and their scores."""
         connection, question = self._index.connection, self.question
-        page_ids = _sorted_ids(connection, among)
+        page_ids = _sorted_ids(connection, candidates)
         words, meanings = np.zeros(len(page_ids)), np.full(len(page_ids), np.nan)
         if question.terms:
             hits = self._index.matching(AnyOf(question.terms))
@@ -169,13 +167,13 @@ def rank_by_question(
     store: Store,
     index: Index,
     text: str,
-    among: Select[Any] | None = None,
+    candidates: Select[Any] | None = None,
     *,
     synonyms: Mapping[str, Sequence[str]] | None = None,
     wait: bool = True,
     model_name: str | None = None,
 ) -> Ranking:
-    """Rank the pages that `among` selects, or the live ones. Without `wait`, vectors are made meanwhile."""
+    """Rank the pages that `candidates` selects, or the live ones. Without `wait`, vectors are made meanwhile."""
     text = storable(text)
     question = typed_question(index, text, synonyms or {})
     embedded = (
@@ -189,19 +187,19 @@ def rank_by_question(
     elif question.terms and not embedded.note:
         advice = "WEBMINE_MODEL can name a multilingual one."
         embedded = Embedded(None, f"Ranked by words alone: the model does not know this language. {advice}")
-    if among is None:
-        among = select(pages.c.id).filter_by(collection=index.collection).where(is_live)
-    return Ranking(index, question, embedded, vector, among, _count_answering)
+    if candidates is None:
+        candidates = select(pages.c.id).filter_by(collection=index.collection).where(is_live)
+    return Ranking(index, question, embedded, vector, candidates, _count_answering)
 
 
 def rank_by_likeness(
-    store: Store, index: Index, examples: Sequence[int], among: Select[Any], *, wait: bool = True
+    store: Store, index: Index, examples: Sequence[int], candidates: Select[Any], *, wait: bool = True
 ) -> Ranking:
     """Rank pages by their likeness to the examples, which are left out."""
     embedded, vector = collection_vectors(Collection(store, index.collection), wait), None
     if embedded.vectors and (theirs := np.isin(embedded.vectors.page_ids, examples)).any():
         vector = unit_length(embedded.vectors.rows[theirs]).mean(axis=0)
-    others = among.where(~browsing.among(examples))
+    others = candidates.where(~among(examples))
     return Ranking(
         index, question_like(index, examples), embedded, vector, others, partial(_count_alike, index.size)
     )
@@ -247,6 +245,6 @@ def _numbers(connection: Connection, *columns: ColumnElement[int]) -> list[np.nd
 
 
 def _spread(target: np.ndarray, page_ids: np.ndarray, owners: np.ndarray, values: np.ndarray) -> None:
-    """Put each owner's value at its place among the sorted page ids, if it has one."""
+    """Put each owner's value at its place candidates the sorted page ids, if it has one."""
     kept = np.isin(owners, page_ids)
     target[np.searchsorted(page_ids, owners[kept])] = values[kept]

@@ -25,6 +25,7 @@ from webmine.store.packing import unpack_outline
 from webmine.store.pages import load_records, load_source
 from webmine.store.prepared import Source
 from webmine.store.schema import page_parts
+from webmine.store.summaries import load_page, load_summaries
 from webmine.toolkit.screens import MenuEntry, Paging, collection, store, taxonomy_name
 
 views = Blueprint("documents", __name__)
@@ -88,7 +89,7 @@ def records() -> str:
     paging = Paging.asked(_LISTINGS_A_PAGE)
     with store().read() as connection:
         page_ids = browsing.having_records(connection, collection().name)
-        shown = browsing.load_summaries(connection, page_ids[paging.offset : paging.offset + paging.size])
+        shown = load_summaries(connection, page_ids[paging.offset : paging.offset + paging.size])
         tables = record_tables((row, load_records(connection, row.id)) for row in shown)
     return render_template("tables/records.html", tables=tables, total=len(page_ids), paging=paging)
 
@@ -96,7 +97,7 @@ def records() -> str:
 def stored_page() -> Row[Any]:
     page_id = request.args.get("id", 0, int)
     with store().read() as connection:
-        row = browsing.load_page(connection, collection().name, page_id)
+        row = load_page(connection, collection().name, page_id)
     return row or abort(404, "There is no such page in this collection.")
 
 

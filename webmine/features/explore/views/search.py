@@ -21,6 +21,7 @@ from webmine.store.database import Collection
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import find_page
 from webmine.store.prepared import storable
+from webmine.store.summaries import count_gone
 from webmine.store.titles import first_line
 from webmine.text.matching.query import is_plain
 from webmine.text.messages.wording import counted
@@ -66,7 +67,7 @@ def search() -> ResponseReturnValue:
             "tiers": TIERS if browsing.has_searches(connection, name) else (),
             "sets": sets.list_sets(Collection(store(), name)),
             "orders": ORDERS,
-            "gone": browsing.count_gone(connection, name),
+            "gone": count_gone(connection, name),
             "languages": list(filter(None, Index(connection, name).languages)),
         }
         example = find_page(connection, name, storable(criteria.like_page)) if criteria.like_page else None
