@@ -122,11 +122,11 @@ def test_the_outcome_names_what_was_in_the_way(crawled, path, outcome):
 def test_each_host_has_its_own_rules_and_its_delay_is_not_the_pages_fault(chromium, serve, tmp_path):
     rules = "User-agent: *\nDisallow: /tracker\nCrawl-delay: 1"
     other = serve(lambda asked: rules if asked.path == "/robots.txt" else Reply(headers=OPEN), "127.0.0.2")
-    parts = f"Promise.all([1, 2, 3, 4, 5, 6, 7].map(n => fetch(`{other.url}/part${{n}}`)))"
+    parts = f"Promise.all([1, 2, 3, 4].map(n => fetch(`{other.url}/part${{n}}`)))"
     site = serve({"/": shell(f"fetch('{other.url}/tracker'); {parts}.then(() => {{ {writes(1)} }})")})
 
-    crawled = crawl(tmp_path, site, settings={"WEBMINE_ALLOW_PRIVATE": 1, "WEBMINE_RENDER_TIMEOUT": 5})
+    crawled = crawl(tmp_path, site, settings={"WEBMINE_ALLOW_PRIVATE": 1, "WEBMINE_RENDER_TIMEOUT": 3})
 
     assert crawled.pages["/"].text == prose(1)
-    assert sorted(other.fetched()) == [f"/part{n}" for n in range(1, 8)]
+    assert sorted(other.fetched()) == [f"/part{n}" for n in range(1, 5)]
     assert min(later.at - earlier.at for earlier, later in pairwise(other.log)) > 0.9

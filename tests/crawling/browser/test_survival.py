@@ -57,7 +57,7 @@ def test_a_browser_that_hangs_or_crashes_is_replaced(chromium, serve, webmine, s
             "/crash": crash_once,
         }
     )
-    with crawling(webmine, site, WEBMINE_RENDER_TIMEOUT=6) as crawl:
+    with crawling(webmine, site, WEBMINE_RENDER_TIMEOUT=3) as crawl:
         said = crawl.communicate(timeout=300)
 
     assert outcomes(store, site) == {"/": "timeout", "/crashes": "ok"}, said
