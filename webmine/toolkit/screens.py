@@ -10,9 +10,9 @@ from flask import abort, current_app, flash, g, redirect, request, url_for
 from werkzeug import Response
 
 from webmine.errors import InputError, in_app
-from webmine.features.explore import crawled_collections
 from webmine.store.database import Collection, Store
 from webmine.store.pages import collection_sizes
+from webmine.store.summaries import crawled_collections
 
 MAX_UPLOAD_BYTES = 100 * 2**20
 _LAST_PAGE = 1_000_000

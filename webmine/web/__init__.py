@@ -1,1 +1,1 @@
-"""The report and the workbench."""
+"""The workbench: its server, its guards and the frame round the features' screens."""

@@ -1,10 +1,14 @@
-"""The workbench as a WSGI application."""
+"""The workbench as a WSGI application, and its server."""
 
+import logging
 import mimetypes
+import os
 import secrets
+import socket
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, abort, current_app, flash, redirect, render_template, request, url_for
+import waitress
+from flask import Flask, Response, abort, current_app, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, InternalServerError
 
@@ -17,6 +21,7 @@ from webmine.web.guards import Guard, add_headers
 from webmine.web.refused_forms import RefusedForms
 
 MAX_REQUEST_BYTES = 500_000
+_THREADS = 8  # a long clustering holds one
 _LONGEST_MESSAGE = 600  # it travels in a cookie
 
 
@@ -35,8 +40,7 @@ def create_app(store: Store, guard: Guard | None = None) -> Flask:
     add_filters(app.jinja_env).globals.update(screens.TEMPLATE_GLOBALS)
     chosen = guard or Guard()
     app.before_request(lambda: chosen.refusal(request))
-    app.before_request(_allow_uploads)
-    app.before_request(_refuse_unstorable_text)
+    app.before_request(_check_request)
     app.after_request(add_headers)
     app.after_request(refused_forms.refill)
     app.url_defaults(screens.carry_choices)
@@ -50,6 +54,29 @@ def create_app(store: Store, guard: Guard | None = None) -> Flask:
     return app
 
 
+def serve(host: str, port: int) -> None:
+    """Serve the store until interrupted. Port 0 takes a free one."""
+    names = tuple(os.environ.get("WEBMINE_HOSTS", "").replace(",", " ").split())
+    guard = Guard(host, os.environ.get("WEBMINE_PASSWORD", ""), names)
+    family, shown = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise InputError(
+            f"Cannot listen on {shown}:{port}: {cause}.", "Try another --port or --host."
+        ) from None
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    with listener, Store() as store:
+        app, most = create_app(store, guard), screens.MAX_UPLOAD_BYTES
+        server = waitress.create_server(
+            app, sockets=[listener], threads=_THREADS, max_request_body_size=most, ident="webmine"
+        )
+        port = listener.getsockname()[1]
+        print(f"The workbench is at http://{shown}:{port}/ (Ctrl-C stops it)", flush=True)
+        server.run()
+
+
 def _static(name: str) -> ResponseReturnValue:
     if name != PLOTLY and name not in asset_files("webmine.web"):
         abort(404)
@@ -58,12 +85,9 @@ def _static(name: str) -> ResponseReturnValue:
     return response.make_conditional(request)
 
 
-def _allow_uploads() -> None:
+def _check_request() -> None:
     if request.mimetype == "multipart/form-data":
         request.max_content_length = screens.MAX_UPLOAD_BYTES
-
-
-def _refuse_unstorable_text() -> None:
     if any("\0" in value for values in request.values.listvalues() for value in values):
         raise InputError("The text holds a NUL character. Please remove it.")
 
@@ -74,7 +98,7 @@ def _explain(error: WebmineError) -> ResponseReturnValue:
         lost_file = " Then choose your file again." if any(request.files.values()) else ""
         flash(in_app(error)[:_LONGEST_MESSAGE] + lost_file, "error")
         current_app.extensions["refused_forms"].keep()
-        return redirect(request.referrer or url_for("runs.home"), 303)
+        return redirect(str(request.referrer), 303)
     status = 400 if isinstance(error, InputError) else 503
     return render_template("web/problem.html", title="That did not work", message=in_app(error)), status
 

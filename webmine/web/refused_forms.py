@@ -1,8 +1,7 @@
 """Show a refused form again with what was typed. This serves every POST form, with no help from its view."""
 
 import secrets
-import threading
-from collections import OrderedDict
+from collections import deque
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -23,23 +22,18 @@ class RefusedForms:
     """What was typed waits here for the next page, since a pasted syllabus is too large for a cookie."""
 
     def __init__(self) -> None:
-        self._waiting: OrderedDict[str, _Typed] = OrderedDict()
-        self._lock = threading.Lock()
+        self._waiting: deque[tuple[str, _Typed]] = deque(maxlen=_MOST_KEPT)
 
     def keep(self) -> None:
         """Keep the values of the form that is being refused."""
         session[_COOKIE_KEY] = key = secrets.token_hex()
-        with self._lock:
-            self._waiting[key] = _Typed(request.url, request.form.to_dict(flat=False))
-            if len(self._waiting) > _MOST_KEPT:
-                self._waiting.popitem(last=False)
+        self._waiting.append((key, _Typed(request.url, request.form.to_dict(flat=False))))
 
     def refill(self, response: Response) -> Response:
         """Put the kept values into their form, if this is the page that follows the refusal."""
         if request.method != "GET" or response.mimetype != "text/html" or _COOKIE_KEY not in session:
             return response
-        with self._lock:
-            typed = self._waiting.pop(session.pop(_COOKIE_KEY), None)
+        typed = dict(self._waiting.copy()).get(session.pop(_COOKIE_KEY))
         if typed and not response.direct_passthrough:
             page = LexborHTMLParser(response.get_data(as_text=True))
             if form := next((form for form in page.css("form[method=post]") if _sent(form, typed)), None):

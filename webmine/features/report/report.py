@@ -8,12 +8,12 @@ from pathlib import Path
 from jinja2 import Environment
 
 from webmine.errors import StoreError
-from webmine.features.explore import count_languages
 from webmine.features.housekeeping import record_copy, report_path
 from webmine.files.atomic import atomic_write
 from webmine.store.database import Collection
 from webmine.store.pages import collection_sizes
 from webmine.store.runs import list_runs
+from webmine.store.summaries import count_languages
 from webmine.toolkit.layout import REPORT_SECTIONS, outside_link
 from webmine.toolkit.templating import OPTIONS, PLOTLY, add_filters, asset
 

@@ -10,6 +10,7 @@ import typer
 
 from webmine.toolkit.commands import console
 
+commands = typer.Typer()
 SYLLABUS = """\
 Unit 1: Control flow (4 hours)
 1.1 Boolean operations
@@ -37,6 +38,7 @@ _HEADING = re.compile(r"(.+)\n[*=~-]{3,}")
 _EMPHASIS = re.compile(r"(?<!\S)(\*\*?)(\w[\w\s-]*)\1")
 
 
+@commands.command()
 def demo() -> None:
     """Turn a small syllabus into reading lists and a handout, from Python's own manual."""
     from webmine.features.reading_lists import write_handout

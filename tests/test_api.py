@@ -38,21 +38,27 @@ def _taking(parameter):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda s: api.import_paths(s, "c", "a.txt"), r"paths must be a list .* write \['a.txt'\]"),
-        (lambda s: api.import_paths(s, "c", Path("a.txt")), "paths must be a list"),
-        (lambda s: api.import_paths(s, "c", [], "ymd"), "'dmy' or 'mdy' or None, not 'ymd'"),
-        (lambda s: api.import_paths(s, "c", [""]), "paths must be a list"),
+        (
+            lambda s: api.import_paths(s, "c", "a.txt"),
+            r"paths must be a valid list, not 'a.txt'. .* write \['a.txt'\]",
+        ),
+        (lambda s: api.import_paths(s, "c", Path("a.txt")), "paths must be a valid list"),
+        (lambda s: api.import_paths(s, "c", [], "ymd"), "date_order must be 'dmy' or 'mdy', not 'ymd'"),
+        (lambda s: api.import_paths(s, "c", [""]), r"paths\[0\] must be a path, not ''"),
         (lambda s: api.find(s, "notes", api.Criteria(), offset=-1), "offset cannot be negative"),
-        (lambda s: api.move_pages(s, "notes", "http://a.test/", "Bees"), "urls must be a list of text"),
-        (lambda s: api.find(s, "notes", "honey"), "criteria must be a Criteria"),
-        (lambda s: api.find(s, "notes", api.Criteria(), limit="3"), "a whole number"),
-        (lambda s: api.find("folder", "notes", api.Criteria()), "store must be a Store"),
+        (lambda s: api.move_pages(s, "notes", "http://a.test/", "Bees"), "urls must be a valid list"),
+        (lambda s: api.find(s, "notes", "honey"), "criteria must be an instance of Criteria, not 'honey'"),
+        (
+            lambda s: api.find(s, "notes", api.Criteria(), limit="3"),
+            "find: limit must be a valid integer, not '3'",
+        ),
+        (lambda s: api.find("folder", "notes", api.Criteria()), "store must be an instance of Store"),
         (lambda s: api.find(s, "ntoes", api.Criteria()), "no collection 'ntoes'. The store has: notes"),
         (lambda s: api.export_table(s, "ntoes", "pages", s.directory / "a.csv"), "no collection"),
         (lambda s: api.load_taxonomy(s, "ntoes"), "no collection"),
-        (lambda s: api.Profile(unlike="casino"), "unlike must be a list of text"),
-        (lambda s: api.Recipe(stop_words="the"), "stop_words must be a list"),
-        (lambda s: api.Criteria(fields=("bench", "Ray")), r"a list of \(text, text\)"),
+        (lambda s: api.Profile(unlike="casino"), "unlike must be a valid list"),
+        (lambda s: api.Recipe(stop_words="the"), "stop_words must be a valid list"),
+        (lambda s: api.Criteria(fields=("bench", "Ray")), r"fields\[0\] must be a valid tuple, not 'bench'"),
     ],
 )
 def test_a_wrong_argument_is_named(notes, call, message):
@@ -67,3 +73,6 @@ def test_values_that_only_look_different_are_taken(notes, tmp_path):
     assert api.write_report(notes, "notes", str(tmp_path / "r.html")) == tmp_path / "r.html"
     assert api.Profile(unlike=["casino"], strict=1) == api.Profile(unlike=("casino",), strict=True)
     assert pickle.loads(pickle.dumps(api.read_page)) is api.read_page
+    assert api.read_page(memoryview(b"<p>Bees make honey.</p>")).text == "Bees make honey."
+    assert api.Criteria(only=np.array(["copies"])) == api.Criteria(only={"copies"})
+    assert api.Recipe(k=np.int8(2)).k == 2
