@@ -28,11 +28,11 @@ def test_crawl_delay_holds_with_autothrottle_on(webmine, serve):
 
 
 def test_retry_after_pauses_the_host_and_resets_are_retried(webmine, serve, store):
-    replies = [Reply(status=429, headers={"Retry-After": "2"}), RESET, Reply(status=503), article(1)]
+    replies = [Reply(status=429, headers={"Retry-After": "1"}), RESET, Reply(status=503), article(1)]
     site = serve({"/": lambda asked: replies.pop(0)})
     webmine.crawl("site", {"DOWNLOAD_DELAY": 0.1}, url=site.url, cluster="no")
     assert list(stored(store, site)) == ["/"]
-    assert gaps(site)[1] >= 2
+    assert gaps(site)[1] >= 1
     assert min(gaps(site)) >= 0.1
 
 
@@ -92,7 +92,7 @@ def secure_site(folder, host, names):
     return site, certificate
 
 
-def test_certificates_are_verified(webmine, store, tmp_path):
+def test_certificates_are_verified(webmine, store, tmp_path, monkeypatch):
     cases = [  # the host, the names in its certificate, whether that is trusted, and the outcome
         ("localhost", [x509.DNSName("localhost")], True, "ok"),
         ("127.0.0.2", [x509.IPAddress(ip_address("127.0.0.2"))], True, "ok"),
@@ -106,6 +106,7 @@ def test_certificates_are_verified(webmine, store, tmp_path):
             site, certificate = secure_site(tmp_path, host, names)
             expected[servers.enter_context(site)] = outcome
             roots.write(certificate * is_trusted)
+        monkeypatch.setenv("SSL_CERT_FILE", roots.name)
         webmine.environment["SSL_CERT_FILE"] = roots.name
         webmine.crawl("site", url=" ".join(site.url for site in expected), cluster="no")
     for site, outcome in expected.items():

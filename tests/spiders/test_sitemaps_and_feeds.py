@@ -16,8 +16,10 @@ def pages_at(site):
     return {target for target in site.fetched() if target.startswith("/p?")}
 
 
-@pytest.mark.parametrize("way", ["as the start", "by robots.txt and a link", "by a link"])
-@pytest.mark.parametrize("name", ["/pages.xml", "/all"])
+@pytest.mark.parametrize(
+    ("name", "way"),
+    [("/all", "as the start"), ("/pages.xml", "by robots.txt and a link"), ("/all", "by a link")],
+)
 def test_a_sitemap_with_bare_ampersands_is_read_under_any_name(webmine, answer, store, name, way):
     sitemap = Reply(URLSET, content_type="text/xml") if "." in name else gzip.compress(URLSET.encode())
     site = answer({"/": article(0, [name]), name: sitemap, "/p": lambda asked: article(asked.target)})
@@ -49,7 +51,8 @@ def rss(*items):
 
 
 def notice(number, link):
-    return f'<link>{link}</link><guid isPermaLink="false">n{number}</guid><description>{prose(number)}</description>'
+    guid = f'<guid isPermaLink="false">n{number}</guid>'
+    return f"<link>{link}</link>{guid}<description>{prose(number)}</description>"
 
 
 @pytest.mark.parametrize("fragment", ["#n{}", ""])

@@ -9,12 +9,14 @@ from itertools import pairwise
 
 import psutil
 import pytest
+from sqlalchemy import func, select
 
 from tests.commands import Webmine
 from tests.spiders.helpers import stored, tree_site, wait_until
 from webmine.crawling.workers.pool import WorkerPool
 from webmine.outcomes import NotRead
 from webmine.store.runs import list_runs
+from webmine.store.schema import runs
 
 MOST_IN_FLIGHT_AT_A_HOST = 16
 
@@ -67,16 +69,22 @@ def test_a_full_disk_fails_the_run_and_the_next_goes_on(webmine, serve, store):
 
 
 def test_two_runs_share_a_crawl_and_its_delay_and_one_closes_it(any_store, serve):
-    site = serve(tree_site(120))
+    def joined():
+        with any_store.read() as connection:
+            return connection.scalar(select(func.count(runs.c.crawl_id)))
+
+    site = serve(tree_site(50))
     webmine = Webmine(any_store.directory, WEBMINE_DB=any_store.url.render_as_string(hide_password=False))
-    arguments = {"url": f"{site.url}/p/0", "cluster": "no", "max_pages": 100}
-    crawls = [webmine.start_crawl("site", {"DOWNLOAD_DELAY": 0.05}, **arguments) for _ in range(2)]
+    arguments = {"url": f"{site.url}/p/0", "cluster": "no", "max_pages": 30}
+    with site.holding_after(1):
+        crawls = [webmine.start_crawl("site", {"DOWNLOAD_DELAY": 0.05}, **arguments) for _ in range(2)]
+        wait_until(lambda: joined() == 2)
 
     said = [crawl.communicate(timeout=300) for crawl in crawls]
 
     assert [crawl.returncode for crawl in crawls] == [0, 0], said
     assert sum("Report:" in stdout for stdout, _ in said) == 1
-    assert len(stored(any_store, site)) == 100
+    assert len(stored(any_store, site)) == 30
     assert set(Counter(site.fetched()).values()) == {1}
     times = [asked.at for asked in site.log]
     assert min(later - earlier for earlier, later in pairwise(times)) >= 0.05
