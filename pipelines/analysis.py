@@ -1,82 +1,42 @@
-"""The closing analysis: duplicates, changes, tiers, clusters and the report, all read from the store."""
+"""The closing analysis, all of it read from the store. Features add their steps: tiers, clusters, report."""
 
-import logging
-from typing import Any
+from scrapy import signals
 
-from webmine.crawling.processing import signals
-from webmine.crawling.processing.digesting import Digesting
-from webmine.crawling.spider import MiningSpider
-from webmine.features.cases import link_judgments
-from webmine.store.database import Collection
+from webmine.crawling.closing import finish_round, in_thread
+from webmine.crawling.hooks import closing_step, closing_steps
+from webmine.crawling.run import Run
+from webmine.crawling.steps import Pipeline
 from webmine.store.duplicates import mark_duplicates
-
-from .base import Pipeline
-
-logger = logging.getLogger(__name__)
 
 
 class ClosingAnalysisPipeline(Pipeline):
-    def __init__(self, spider: MiningSpider[Any]) -> None:
-        super().__init__(spider)
-        self._session = spider.session
-        self._store, self._collection = spider.session.store, spider.arguments.collection
-        self._digesting = Digesting(spider)
-        spider.crawler.signals.connect(self._analyse, signals.crawl_ended)
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        run.is_analysed = True
+        run.crawler.signals.connect(self.spider_closed, signals.spider_closed)
 
-    def _analyse(self) -> None:
-        session = self._session
-        if not session.stores_pages:
-            return
-        session.attempt("search for gone pages", self._digesting.mark_gone)
-        if not self.spider.has_pages_to_analyse():
-            if session.counts:  # its pages may all be gone
-                session.attempt("search for changes", self._digesting.note_pages)
-                session.attempt("digest", self._digest)
-            return
-        session.attempt("search for duplicates", self._mark_duplicates)
-        session.attempt(
-            "linking of judgments", lambda: link_judgments(Collection(self._store, self._collection))
-        )
-        session.attempt("search for changes", self._digesting.note_pages)
-        session.attempt("ranking", self._run_spider_analysis)
-        if self.spider.arguments.cluster:
-            session.attempt("clustering", self._cluster)
-        session.attempt("digest", self._digest)
-        session.attempt("report", self._report)
+    async def spider_closed(self) -> None:
+        await self.run.settled.wait()
+        if self.run.does_closing:
+            await in_thread(self.run, _analyse)
 
-    def _mark_duplicates(self) -> None:
-        if marked := mark_duplicates(
-            Collection(self._store, self._collection), near=self.spider.marks_near_duplicates
-        ):
-            self._session.summary.append(f"Pages marked as copies of others: {marked:,}")
 
-    def _run_spider_analysis(self) -> None:
-        self._session.summary += self.spider.closing_analysis()
+def _analyse(run: Run) -> None:
+    has_pages = run.has_pages_to_analyse()
+    if run.recorder.save_pages and (has_pages or run.counts):  # its pages may all be gone
+        for step in closing_steps:
+            if has_pages or not step.needs_pages:
+                with run.attempting(step.name):
+                    step.work(run)
+    finish_round(run)
 
-    def _cluster(self) -> None:
-        from webmine.features.categories import analyse_topics, render_topics
 
-        logger.info("Grouping the pages by topic.")
-        topics = analyse_topics(Collection(self._store, self._collection), self.spider.arguments.k)
-        if topics and self.spider.prints_topics:
-            self._session.summary.append(render_topics(topics))
-        elif topics:
-            categories = len(topics.taxonomy.categories)
-            self._session.summary.append(f"Categories, with their measures in the report: {categories:,}")
-            self._session.summary += topics.notes
+@closing_step("search for duplicates", order=20)
+def _mark_duplicates(run: Run) -> None:
+    if marked := mark_duplicates(run.collection, near=run.marks_near_duplicates):
+        run.summary.append(f"Pages marked as copies of others: {marked:,}")
 
-    def _digest(self) -> None:
-        from webmine.features.changes import write_digest
 
-        if not (digest := self._digesting.finish()) or (digest.is_first and not digest.counts):
-            return
-        if paths := write_digest(Collection(self._store, self._collection)):
-            self._session.summary.append(f"Digest ({digest.summary}): {paths[0]}")
-
-    def _report(self) -> None:
-        from webmine.features.report import write_report
-
-        if self._session.failure and not self._session.counts:
-            return
-        path = write_report(Collection(self._store, self._collection))
-        self._session.summary.append(f"Report: {path}")
+@closing_step("ranking", order=50)
+def _ask_the_spider(run: Run) -> None:
+    run.summary += run.spider_analysis()

@@ -1,56 +1,55 @@
 """From fetched bytes to title, date and main text, or to the reason why there are none."""
 
 from copy import deepcopy
-from typing import Any
 
 from itemadapter import ItemAdapter
 
 from webmine.crawling.browser.reader import RenderingReader
-from webmine.crawling.processing.frames import FrameReader
+from webmine.crawling.frames import FrameReader
 from webmine.crawling.robots import header_directives
-from webmine.crawling.spider import MiningSpider
+from webmine.crawling.run import Run
+from webmine.crawling.steps import PagePipeline
+from webmine.crawling.visit import Visit
 from webmine.crawling.workers.page_work import Reading, read_fetched, read_given_text
-from webmine.items import PageInProgress, Visit
 from webmine.outcomes import WALLS, NotRead, Outcome
 from webmine.store import packing
 from webmine.store.prepared import Source
 
-from .base import PagePipeline
-
 
 class CleaningPipeline(PagePipeline):
-    def __init__(self, spider: MiningSpider[Any]) -> None:
-        super().__init__(spider)
-        self._reader = RenderingReader(spider, FrameReader(spider, self._read).read)
+    follows_cleaning = False
 
-    async def process_item(self, item: PageInProgress) -> PageInProgress:
-        """Fill in what the spider did not give. Raises NotRead for a page that is not to be kept."""
-        visit, values = item.visit, ItemAdapter(item)
-        if visit.page:  # taken from the store, where it is read already
-            return item
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self._reader = RenderingReader(run, FrameReader(run, self._read).read)
+
+    async def process_page(self, visit: Visit) -> None:
+        """Fill in what the spider did not give."""
+        if visit.prepared:  # taken from the store, where it is read already
+            return
         try:
-            page = visit.page = (await self._clean(visit, values["text"])).page
+            read = visit.prepared = (await self._clean(visit)).page
         except NotRead as reason:
             if reason.outcome == Outcome.SCAN:
                 visit.kept_file = Source("application/pdf", packing.compress(visit.body))
             raise
-        values["url"] = page.url
-        values["title"] = values["title"] or page.title
-        values["published"] = values["published"] or (page.published and page.published.isoformat())
-        values["text"] = values["text"] if visit.body and values["text"] else page.text
-        values["fields"] = deepcopy(page.fields) | values["fields"]
-        return item
+        page = ItemAdapter(visit)
+        page["title"] = page["title"] or read.title
+        page["published"] = page["published"] or (read.published and read.published.isoformat())
+        page["text"] = page["text"] if visit.body and page["text"] else read.text
+        page["fields"] = deepcopy(read.fields) | page["fields"]
 
-    async def _clean(self, visit: Visit, given_text: str) -> Reading:
-        spider = self.spider
-        if not given_text:
+    async def _clean(self, visit: Visit) -> Reading:
+        if not visit.text:
             reading = await self._reader.read(visit)
         elif visit.body:
             reading = await self._read(visit)
             if reading.problem and reading.problem.outcome != Outcome.LOGIN_WALL:
                 reading.problem = None  # the spider has found a text in it
         else:
-            reading = await spider.pool.run(read_given_text, given_text, visit.url, spider.reading_options)
+            reading = await self.run.pool.run(
+                read_given_text, visit.text, visit.url, self.run.reading_options
+            )
         visit.reading = reading
         reading.robots |= header_directives(visit.headers.get("x-robots-tag", ""))
         is_wall = reading.problem and reading.problem.outcome in WALLS  # whose noindex is not the page's
@@ -61,6 +60,5 @@ class CleaningPipeline(PagePipeline):
         return reading
 
     async def _read(self, visit: Visit) -> Reading:
-        spider = self.spider
         source = (visit.body, visit.url, visit.content_type)
-        return await spider.pool.run(read_fetched, *source, spider.reading_options, spider.document_steps)
+        return await self.run.pool.run(read_fetched, *source, self.run.reading_options, self.run.cuts_pages)

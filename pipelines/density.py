@@ -2,14 +2,12 @@
 
 from itemadapter import ItemAdapter
 
-from webmine.crawling.processing.edits import measure
-from webmine.items import PageInProgress
-
-from .base import PagePipeline
+from webmine.crawling.preparing import count_keywords
+from webmine.crawling.steps import PagePipeline
+from webmine.crawling.visit import Visit
 
 
 class KeywordDensityPipeline(PagePipeline):
-    async def process_item(self, item: PageInProgress) -> PageInProgress:
-        if ItemAdapter(item)["keywords"]:
-            await measure(item, self.spider.pool)
-        return item
+    async def process_page(self, visit: Visit) -> None:
+        if ItemAdapter(visit)["keywords"]:
+            await count_keywords(visit, self.run)

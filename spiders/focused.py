@@ -18,6 +18,7 @@ from webmine.crawling.failures import explain
 from webmine.crawling.links.following import FollowingArguments, FollowingSpider
 from webmine.crawling.session import Postponed
 from webmine.crawling.spider import MiningSpider
+from webmine.crawling.visit import Visit
 from webmine.crawling.workers.page_links import FoundLink
 from webmine.crawling.workers.page_work import ReadingOptions, read_fetched
 from webmine.engines import choose_engines
@@ -31,7 +32,6 @@ from webmine.features.reading_lists import (
     reading_lists,
 )
 from webmine.files.examples import LOOSE, Examples, example_text, good_categories, read_examples
-from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome, http_outcome
 from webmine.store.analyses import load_analysis, save_analysis
 from webmine.store.frontier import crawls, queue
@@ -65,7 +65,7 @@ class FocusedArguments(FollowingArguments):
 class FocusedSpider(FollowingSpider[FocusedArguments]):
     name = "focused"
     arguments_class = FocusedArguments
-    reading_options = ReadingOptions(links=True, link_context=True)
+    usual_reading = ReadingOptions(links=True, link_context=True)
     fetches_while_seeding = False  # a page cannot be judged before the examples are learned
     _focus: "Focus | None" = None
 
@@ -83,7 +83,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         )
         typed = [*(given.url or []), *self._examples.urls, *self._counter.urls]
         self.name_hosts(typed)
-        self.keys.learn(typed)
+        self.run.keys.learn(typed)
         name_engines(self.crawler, self._engines)
 
     def identity(self) -> list[Any]:
@@ -97,13 +97,13 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         from webmine.crawling.focus.frontier import Focus
         from webmine.crawling.focus.relevance import TopicModel
 
-        session, collection = self.session, self.arguments.collection
+        run, collection = self.run, self.arguments.collection
         # Kept, so that a later run neither fetches the examples again nor drifts to another topic.
-        kind = f"topic of crawl {session.crawl.id}"
-        topic = await session.write(load_analysis, collection, kind) or await self._gather_topic()
-        self._focus = Focus(TopicModel(topic["examples"], self._good), session.crawl.id)
-        await session.write(save_analysis, collection, kind, topic)
-        await session.write(self._focus.recall)
+        kind = f"topic of crawl {run.crawl.id}"
+        topic = await run.write(load_analysis, collection, kind) or await self._gather_topic()
+        self._focus = Focus(TopicModel(topic["examples"], self._good), run.crawl.id)
+        await run.write(save_analysis, collection, kind, topic)
+        await run.write(self._focus.recall)
         name_own_results(self.crawler, self._engines, topic["starts"])
         await self.start_from(topic["starts"], _START_COST)
 
@@ -112,7 +112,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         fetched = await fetch_examples(self, self._examples.urls)
         if given.keyword:
             is_new_search = given.engine or given.engine_url
-            stored = [] if is_new_search else await self.session.write(stored_high_tier, given.keyword)
+            stored = [] if is_new_search else await self.run.write(stored_high_tier, given.keyword)
             fetched += stored or await search_for_examples(
                 self, EngineClient(self.crawler, self._engines), given.keyword
             )
@@ -125,11 +125,11 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
             raise InputError(
                 "No example could be fetched, so there is nowhere to start. Check their addresses."
             )
-        return {"examples": texts, "starts": list(map(self.keys.mask, starts))}
+        return {"examples": texts, "starts": list(map(self.run.keys.mask, starts))}
 
     def most_in_flight(self) -> int:
         """A leased address can no longer be outranked, so none waits in the downloader, and few at first."""
-        done = self.session.counts.total()
+        done = self.run.counts.total()
         return min(self.settings.getint("CONCURRENT_REQUESTS") or 100, 2 + done // 2, max(16, done // 50))
 
     def cost_limit(self, cost: float) -> float:
@@ -138,12 +138,12 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
     def assess(self, visit: Visit) -> None:
         from webmine.crawling.focus.relevance import topic_terms
 
-        if visit.page and self._focus:
-            terms = topic_terms(example_text(visit.page.title, visit.page.text))
+        if visit.prepared and self._focus:
+            terms = topic_terms(example_text(visit.title, visit.text))
             relevance = self._focus.model.observe(terms)
             hints = {**(visit.task.hints or {}), "terms": " ".join(terms[:_REMEMBERED_TERMS])}
             visit.frontier_row |= {"relevance": relevance, "hints": hints}
-            visit.page.fields["relevance"] = round(relevance, 3)
+            visit.fields["relevance"] = round(relevance, 3)
             if relevance < self.arguments.threshold and visit.task.page_id is None:
                 visit.set_aside(NotRead(Outcome.OFF_TOPIC))
         elif visit.reading and visit.outcome == Outcome.NO_TEXT:
@@ -164,8 +164,8 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
 
     def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
         for visit in visits:
-            if visit.page and visit.page.removed is not None:
-                _keep_only_words_of(example_text(visit.page.title, visit.page.text), visit)
+            if visit.prepared and visit.prepared.removed is not None:
+                _keep_only_words_of(example_text(visit.title, visit.text), visit)
         super().before_saving(connection, visits)
 
     def queue_links(self, connection: Connection, visits: list[Visit]) -> None:
@@ -175,12 +175,12 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
     def closing_analysis(self) -> list[RenderableType]:
         from webmine.crawling.focus.frontier import link_scores
 
-        session, crawl = self.session, self.session.crawl
-        with session.store.read() as connection:
+        run, crawl = self.run, self.run.crawl
+        with run.store.read() as connection:
             scores = link_scores(connection, crawl.id)
             counts = crawls.outcome_counts(connection, crawl.id)
             waiting = queue.count(connection, crawl.id, queue.State.WAITING, at_most=1)
-        session.write_now(queue.update_rows, scores)
+        run.write_now(queue.update_rows, scores)
         on_topic = counts.get(Outcome.OK, 0)
         judged = on_topic + counts.get(Outcome.OFF_TOPIC, 0)
         lines = super().closing_analysis()
@@ -257,7 +257,7 @@ async def _fetch(spider: MiningSpider[Any], url: str) -> Example | None:
         if response.status >= 300:
             raise NotRead(http_outcome(response.status))
         content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
-        reading = await spider.pool.run(read_fetched, response.body, url, content_type, ReadingOptions())
+        reading = await spider.run.pool.run(read_fetched, response.body, url, content_type, ReadingOptions())
         if reading.problem:
             raise reading.problem
     except Postponed:

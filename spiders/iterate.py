@@ -15,12 +15,13 @@ from sqlalchemy import Connection
 from webmine.crawling.addresses import CALLBACK_FETCHES, FROM_STORE
 from webmine.crawling.archives import indexes, misses
 from webmine.crawling.archives.template import IterateArguments
+from webmine.crawling.run import TASK
 from webmine.crawling.session import Postponed
-from webmine.crawling.spider import TASK, MiningSpider, visit_of
+from webmine.crawling.spider import MiningSpider
+from webmine.crawling.visit import Visit, visit_of
 from webmine.errors import InputError, WebmineError
 from webmine.features.housekeeping import scans_folder
 from webmine.files.atomic import atomic_write
-from webmine.items import Visit
 from webmine.outcomes import PASSING_FAILURES, WALLS, Outcome
 from webmine.store.database import Collection
 from webmine.store.frontier import archives, crawls, queue
@@ -41,14 +42,14 @@ _REFUSALS = (
 class IterateSpider(MiningSpider[IterateArguments]):
     name = "iterate"
     arguments_class = IterateArguments
-    marks_near_duplicates = False  # an archive's documents often differ in little but a name and a date
     usual_last: int | None = None
 
     def configure(self) -> None:
         given = self.arguments
+        self.run.marks_near_duplicates = False  # its documents often differ in little but a name and a date
         self._template, self._bounds = given.template, given.bounds(self.usual_last)
         self._learn_keys(self._template.address(1))
-        self._template = replace(self._template, url=self.keys.mask_all(given.url))
+        self._template = replace(self._template, url=self.run.keys.mask_all(given.url))
         self._fetcher = indexes.Fetcher(self)
         self._walker = indexes.IndexWalker(self, self._fetcher)
         self._form_in_use = asyncio.Lock()  # a server keeps one search a session
@@ -59,7 +60,7 @@ class IterateSpider(MiningSpider[IterateArguments]):
 
     def _learn_keys(self, address: str) -> None:
         """The template's keys are for the host of this address: a number may stand in the host, too."""
-        self.keys.learn([f"{absolute_url('/', address)}?{self.arguments.url.partition('?')[2]}"])
+        self.run.keys.learn([f"{absolute_url('/', address)}?{self.arguments.url.partition('?')[2]}"])
 
     def identity(self) -> list[Any]:
         given = self.arguments
@@ -92,20 +93,20 @@ class IterateSpider(MiningSpider[IterateArguments]):
 
     async def seed(self) -> None:
         """Keep a short stretch of numbers queued, so that the size of the range costs nothing."""
-        session = self.session
-        first = await session.write(self._first, session.crawl.id)
+        run = self.run
+        first = await run.write(self._first, run.crawl.id)
         numbers = range(first, self._bounds.last + 1, self.arguments.step)
         queued = 0
         while queued < len(numbers):
-            done = session.counts.total()
-            reached, is_busy = await session.write(self._extend, numbers, queued)
+            done = run.counts.total()
+            reached, is_busy = await run.write(self._extend, numbers, queued)
             if reached > queued:
                 queued = reached
-                session.progressed.set()
+                run.progressed.set()
             elif is_busy:
                 for _ in range(10):  # until a page is done here, or perhaps by another worker
-                    await session.sleep(0.05)
-                    if session.counts.total() != done:
+                    await run.sleep(0.05)
+                    if run.counts.total() != done:
                         break
             else:
                 self._has_given_up = True
@@ -113,7 +114,7 @@ class IterateSpider(MiningSpider[IterateArguments]):
 
     def _extend(self, connection: Connection, numbers: range, queued: int) -> tuple[int, bool]:
         """How many of the numbers are queued afterwards, and whether any is still to be answered."""
-        crawl_id, max_misses = self.session.crawl.id, self._bounds.max_misses
+        crawl_id, max_misses = self.run.crawl.id, self._bounds.max_misses
         unanswered = queue.count(connection, crawl_id, State.WAITING, State.LEASED, at_most=_QUEUED_AHEAD)
         end = min(queued + _QUEUED_AHEAD, len(numbers)) if unanswered < _QUEUED_AHEAD else queued
         if max_misses is not None:
@@ -156,17 +157,17 @@ class IterateSpider(MiningSpider[IterateArguments]):
             misses.judge(visit, self._template.written(task.number or 0))
             if self._template.is_dated or self.arguments.form:
                 misses.judge_as_listing(visit)
-        elif visit.page:  # what an index links to should be there, so a failure keeps its own outcome
+        elif visit.prepared:  # what an index links to should be there, so a failure keeps its own outcome
             misses.judge(visit, task.url.rstrip("/").rpartition("/")[2])
-        if visit.page:
-            visit.page.url = task.url  # its own address, wherever that redirects
+        if visit.prepared:
+            visit.url = task.url  # its own address, wherever that redirects
         self._refusals = self._refusals + 1 if visit.outcome in _REFUSALS else 0
         if self._refusals == _REFUSALS_IN_A_ROW:
             cause = f"{_REFUSALS_IN_A_ROW} addresses in a row failed, the last with {visit.outcome}"
-            self.session.halt(WebmineError(f"{cause}. Run the same command later to go on."))
+            self.run.halt(WebmineError(f"{cause}. Run the same command later to go on."))
 
     def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
-        crawl = self.session.crawl
+        crawl = self.run.crawl
         indexes.set_aside_repeats(connection, crawl.id, visits)
         documents = [visit for visit in visits if visit.outcome != Outcome.INDEX]
         replies = misses.set_aside_stock_replies(connection, crawl.id, documents)
@@ -176,12 +177,12 @@ class IterateSpider(MiningSpider[IterateArguments]):
             self._usual_replies = None
 
     def after_saving(self, connection: Connection, visits: list[Visit]) -> None:
-        queue.add(connection, self.session.crawl.id, [task for visit in visits for task in visit.found])
+        queue.add(connection, self.run.crawl.id, [task for visit in visits for task in visit.found])
 
     def closing_analysis(self) -> list[RenderableType]:
         template, lines = self._template, list[RenderableType]()
-        with self.session.store.read() as connection:
-            highest = archives.highest_kept(connection, self.session.crawl.id)
+        with self.run.store.read() as connection:
+            highest = archives.highest_kept(connection, self.run.crawl.id)
             if highest is not None and template.placeholders:
                 what = "Latest day" if template.is_dated else "Highest number"
                 lines.append(f"{what} stored: {template.shown(highest)}")
@@ -193,8 +194,8 @@ class IterateSpider(MiningSpider[IterateArguments]):
         return [*lines, *self._walker.warnings()]
 
     def _save_scans(self, connection: Connection) -> list[str]:
-        folder, saved = scans_folder(Collection(self.session.store, self.arguments.collection)), 0
-        for number, row_id, source in archives.scans(connection, self.session.crawl.id):
+        folder, saved = scans_folder(Collection(self.run.store, self.arguments.collection)), 0
+        for number, row_id, source in archives.scans(connection, self.run.crawl.id):
             name = self._template.shown(number) + (f"-{row_id}" if self.arguments.follow else "")
             with atomic_write(folder / f"{name}.pdf", tidy=not saved) as draft:
                 draft.write_bytes(source.body)

@@ -1,12 +1,12 @@
 """The judgments of the Supreme Court of India."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from pydantic import PlainValidator
 
 from webmine.crawling.archives.template import IterateArguments, url_template
 from webmine.pages.judgments.india import ARCHIVE
+from webmine.pages.sources import ReadingOptions
 
 from . import iterate
 
@@ -19,8 +19,8 @@ class JudisSpider(iterate.IterateSpider):
     name = "judis"
     arguments_class = JudisArguments
     usual_last = 2000
-    prints_topics = True
+    usual_reading = ReadingOptions(judgments=True)
 
     def configure(self) -> None:
         super().configure()
-        self.reading_options = replace(self.reading_options, judgments=True)
+        self.run.prints_topics = True

@@ -16,7 +16,9 @@ from sqlalchemy import Connection
 from webmine.crawling.addresses import FROM_STORE
 from webmine.crawling.arguments import Arguments, ExistingPath, Limit, Name, Share, must_be
 from webmine.crawling.engine_client import EngineClient, name_engines, name_own_results
-from webmine.crawling.spider import TASK, MiningSpider
+from webmine.crawling.run import TASK
+from webmine.crawling.spider import MiningSpider
+from webmine.crawling.visit import Visit
 from webmine.engines import BotCheck, Inconclusive, KeywordRefused, Throttled, Unreachable, choose_engines
 from webmine.errors import InputError, SearchError
 from webmine.features.housekeeping import note_unfinished
@@ -34,7 +36,6 @@ from webmine.features.reading_lists import (
     search_collection,
 )
 from webmine.features.reading_lists.queries import searches, syllabus
-from webmine.items import Visit
 from webmine.outcomes import Outcome
 from webmine.pages.filter.profile import Profile
 from webmine.pages.sources import ReadingOptions
@@ -101,27 +102,24 @@ class SearchSpider(MiningSpider[SearchArguments]):
             return None
         if given.source is None:
             raise InputError("engine=local needs -a source=COLLECTION, the stored collection to search.")
-        with self.session.store.read() as connection:
+        with self.run.store.read() as connection:
             return choose_collection(connection, given.source)
 
     def identity(self) -> list[Any]:
         engines = [(engine.name, engine.endpoint) for engine in self._engines]
         return [sorted(map(keyword_key, self._keywords)), engines, self._source, self.arguments.results]
 
-    def begin_round(self, connection: Connection, crawl_id: int) -> None:
-        queue.discard(connection, crawl_id)
-
     async def seed(self) -> None:
-        crawl, given = self.session.crawl, self.arguments
+        crawl, given = self.run.crawl, self.arguments
         if given.keywords:
             logger.info("%s", describe_syllabus(self._syllabus))
         units = {keyword_key(keyword): unit or given.unit or "" for keyword, unit in self._syllabus.topics}
         typed = {keyword_key(keyword): keyword for keyword in self._keywords}
-        await self.session.write(syllabus.place_keywords, given.collection, units, typed)
+        await self.run.write(syllabus.place_keywords, given.collection, units, typed)
         unanswered: dict[str, SearchError] = {}
         in_a_row = 0
         for number, keyword in enumerate(self._keywords, 1):
-            if await self.session.write(searches.is_searched, crawl.id, crawl.round, keyword_key(keyword)):
+            if await self.run.write(searches.is_searched, crawl.id, crawl.round, keyword_key(keyword)):
                 in_a_row = 0
                 continue
             try:
@@ -138,15 +136,15 @@ class SearchSpider(MiningSpider[SearchArguments]):
                 progress = (
                     f" {searched} of {len(self._keywords)} keywords are searched; a rerun does the rest."
                 )
-                self.session.fail(SearchError(f"{error}{progress if searched else ''}"))
+                self.run.fail(SearchError(f"{error}{progress if searched else ''}"))
                 break
             in_a_row = 0
-            await self.session.write(self._save_search, keyword, engine, hits)
+            await self.run.write(self._save_search, keyword, engine, hits)
             if number % _KEYWORDS_A_LOG_LINE == 0:
                 logger.info("Searched %d of %d keywords.", number, len(self._keywords))
         if unanswered:
-            self.session.fail(_naming_keywords(unanswered, len(self._keywords)))
-        self._rankings = await self.session.write(searches.rankings_by_url, crawl.id, crawl.round)
+            self.run.fail(_naming_keywords(unanswered, len(self._keywords)))
+        self._rankings = await self.run.write(searches.rankings_by_url, crawl.id, crawl.round)
 
     async def _search(self, keyword: str) -> tuple[str, list[NewResult]]:
         wanted = self.arguments.results
@@ -160,10 +158,10 @@ class SearchSpider(MiningSpider[SearchArguments]):
     async def _search_store(self, source: str, keyword: str, wanted: int) -> list[NewResult]:
         from webmine.store.ranking.embedding import embed_in_background
 
-        store, model = self.session.store, self.crawler.settings.get("WEBMINE_MODEL")
+        store, model = self.run.store, self.crawler.settings.get("WEBMINE_MODEL")
         self._embedding = self._embedding or embed_in_background(Collection(store, source), model)
         while self._embedding.is_alive():
-            await self.session.sleep(_GLANCE_SECONDS)  # unlike a join, it yields to Ctrl-C
+            await self.run.sleep(_GLANCE_SECONDS)  # unlike a join, it yields to Ctrl-C
         hits, note = await asyncio.to_thread(
             search_collection, Collection(store, source), keyword, wanted, model
         )
@@ -173,9 +171,9 @@ class SearchSpider(MiningSpider[SearchArguments]):
         return hits
 
     def _save_search(self, connection: Connection, keyword: str, engine: str, hits: list[NewResult]) -> None:
-        if profile := self.reading_options.profile:
+        if profile := self.run.reading_options.profile:
             hits = [_without_unliked(hit, profile) for hit in hits]
-        crawl, collection = self.session.crawl, self.arguments.collection
+        crawl, collection = self.run.crawl, self.arguments.collection
         this_round = (crawl.id, crawl.round)
         if searches.save_search(
             connection, collection, keyword, keyword_key(keyword), engine, hits, this_round
@@ -192,30 +190,30 @@ class SearchSpider(MiningSpider[SearchArguments]):
 
     async def _take_stored(self, response: Response) -> AsyncIterator[Visit]:
         task: Task = response.meta[TASK]
-        profile = self.reading_options.profile
-        page = await self.session.write(restore_page, str(self._source), task.url, profile)
-        if page.source and self.reading_options != ReadingOptions():
+        profile = self.run.reading_options.profile
+        page = await self.run.write(restore_page, str(self._source), task.url, profile)
+        if page.source and self.run.reading_options != ReadingOptions():
             yield Visit(
                 task, task.url, body=page.source.body, headers={"content-type": page.source.content_type}
             )
         elif profile and not page.word_count:
             yield Visit(task, task.url, Outcome.BLOCKED)
         else:
-            yield Visit(task, task.url, Outcome.OK, page=page)
+            yield Visit(task, task.url, Outcome.OK, prepared=page)
 
     def after_saving(self, connection: Connection, visits: list[Visit]) -> None:
-        if any(visit.page and visit.page.removed is not None for visit in visits):
+        if any(visit.prepared and visit.prepared.removed is not None for visit in visits):
             note_unfinished(connection, self.arguments.collection)  # the store's log still has the snippets
         for visit in visits:
             for number, ranking in enumerate(self._rankings.get(visit.task.url, [])):
                 values = {
                     key: visit.frontier_row.get(key) for key in ("outcome", "detail", "page_id")
                 } | _UNMEASURED
-                if visit.page:
+                if visit.prepared:
                     values |= {key: visit.keywords[number][key] for key in _UNMEASURED}
-                    values |= {"title": visit.page.title} if visit.page.title else {}
-                    if visit.page.removed is not None:  # the engine quotes the text as it was
-                        values |= {"title": visit.page.title or visit.page.url, "snippet": ""}
+                    values |= {"title": visit.title} if visit.title else {}
+                    if visit.prepared.removed is not None:  # the engine quotes the text as it was
+                        values |= {"title": visit.title or visit.url, "snippet": ""}
                 searches.update_result(connection, ranking.search_id, ranking.rank, **values)
 
     def process_visit(self, visit: Visit) -> None:
@@ -225,8 +223,8 @@ class SearchSpider(MiningSpider[SearchArguments]):
     def closing_analysis(self) -> list[RenderableType]:
         from webmine.features.reading_lists import assign_tiers, render_reading_lists
 
-        given, store = self.arguments, self.session.store
-        if self.session.failure and not self._rankings:
+        given, store = self.arguments, self.run.store
+        if self.run.failure and not self._rankings:
             return []
         keys, model = set(map(keyword_key, self._keywords)), self.crawler.settings.get("WEBMINE_MODEL")
         warnings = assign_tiers(

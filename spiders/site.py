@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from datetime import date
 from typing import Any
 
 from scrapy import Request
@@ -14,12 +13,12 @@ from webmine.crawling.arguments import ExistingPath
 from webmine.crawling.links import feeds, revisits
 from webmine.crawling.links.feeds import ENTRY, GIVEN, PUBLISHED, entry_tasks
 from webmine.crawling.links.following import FollowingArguments, FollowingSpider
-from webmine.crawling.spider import TASK
+from webmine.crawling.run import TASK
+from webmine.crawling.visit import Visit
 from webmine.crawling.workers.page_links import FoundLink
 from webmine.crawling.workers.page_work import ReadingOptions
 from webmine.errors import InputError
 from webmine.files.address_lists import distinct, read_addresses
-from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome
 from webmine.store.frontier.link_crawls import FROM_FEED
 from webmine.store.frontier.queue import NewTask, Task
@@ -41,7 +40,7 @@ class SiteArguments(FollowingArguments):
 class SiteSpider(FollowingSpider[SiteArguments]):
     name = "site"
     arguments_class = SiteArguments
-    reading_options = ReadingOptions(links=True)
+    usual_reading = ReadingOptions(links=True)
 
     def configure(self) -> None:
         super().configure()
@@ -52,7 +51,7 @@ class SiteSpider(FollowingSpider[SiteArguments]):
                 "Addresses listed: %d. To read these and follow no link, add -a depth=0.", len(listed)
             )
         self._typed_starts = distinct([*(given.url or []), *listed])
-        self._starts, listed = self.keys.learn(self._typed_starts), list(map(self.keys.mask, listed))
+        self._starts, listed = self.run.keys.learn(self._typed_starts), list(map(self.run.keys.mask, listed))
         self._start_keys, self._listed_keys = set(keys_of(self._starts)), set(keys_of(listed))
         self._sites = set(map(site_key, self._starts))
         self.name_hosts(self._starts)
@@ -95,16 +94,16 @@ class SiteSpider(FollowingSpider[SiteArguments]):
             await super().read_if_list(visit)
 
     async def _read_feed(self, visit: Visit) -> None:
-        task, session = visit.task, self.session
+        task, run = visit.task, self.run
         visit.frontier_row["hints"] = {**(task.hints or {}), _FEED: True}
         try:
-            feed = await self.pool.run(feeds.read_feed, visit.body, visit.url, visit.content_type)
+            feed = await self.run.pool.run(feeds.read_feed, visit.body, visit.url, visit.content_type)
         except NotRead as reason:
             visit.set_aside(reason)
             faults = [reason.detail]
         else:
             wanted = [entry for entry in feed.entries if self.is_allowed(entry.address or task.url)]
-            visit.found = await session.write(entry_tasks, session.crawl.id, task.url, wanted)
+            visit.found = await run.write(entry_tasks, run.crawl.id, task.url, wanted)
             faults = feed.faults
             visit.outcome = Outcome.FEED
             visit.detail = "; ".join([f"entries: {len(feed.entries):,}", *faults])
@@ -112,7 +111,7 @@ class SiteSpider(FollowingSpider[SiteArguments]):
 
     def _take_entry(self, response: Response) -> Iterator[Visit]:
         task = response.meta[TASK]
-        yield Visit(task, task.url, given=task.hint(GIVEN))
+        yield Visit(task, task.url, **task.hint(GIVEN))
 
     def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
         super().before_saving(connection, visits)
@@ -124,12 +123,11 @@ class SiteSpider(FollowingSpider[SiteArguments]):
         task = visit.task
         if task.hint(GIVEN):  # it has no links, and its fragment is part of its address
             revisits.note_change(visit)
-            visit.spends_budget = visit.page is not None
+            visit.spends_budget = visit.prepared is not None
             return
         if visit.reading and self._may_lead_anywhere(task):
             self._sites.add(site_key(visit.url))
-        if visit.page and not visit.page.published and (day := task.hint(PUBLISHED)):
-            visit.page.published = date.fromisoformat(day)
+        visit.published = visit.published or task.hint(PUBLISHED)
         super().process_visit(visit)
         # A sitemap would bring the whole site to the reader of a feed.
         if task.url in self._start_keys and self.reads_sitemaps() and not _is_feed(visit):

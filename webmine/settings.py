@@ -11,15 +11,11 @@ BOT_NAME = "webmine"
 SPIDER_MODULES = ["webmine.spiders", *(entry.module for entry in entry_points(group="webmine.spiders"))]
 if Path(__file__).parent.with_name("scrapy.cfg").exists():  # `genspider` writes only into a clone
     NEWSPIDER_MODULE = "webmine.spiders"
-ADDONS = {
-    "webmine.crawling.plain.addon.PlainSpiderAddon": 0,
-    "webmine.crawling.unused.UnusedComponentsAddon": 1000,
-}
+ADDONS = {"webmine.crawling.addon.Addon": 1000}
 COMMANDS_MODULE = "webmine.crawling.commands"
 DOWNLOADER = "webmine.crawling.download.downloader.PoliteDownloader"
 SCHEDULER = "webmine.crawling.scheduler.FrontierScheduler"
 
-ITEM_PROCESSOR = "webmine.crawling.processing.processor.ItemProcessor"
 ITEM_PIPELINES = {
     "webmine.pipelines.cleaning.CleaningPipeline": 100,
     "webmine.pipelines.segmentation.SegmentationPipeline": 200,
@@ -52,8 +48,9 @@ DOWNLOAD_HANDLERS = {
     **dict.fromkeys(["data", "file", "ftp", "s3"]),
 }
 EXTENSIONS = {
+    "webmine.crawling.plain.run.PlainRun": -100,
     "scrapy.extensions.feedexport.FeedExporter": None,
-    "webmine.crawling.processing.feed_exports.StoredPagesExporter": 0,
+    "webmine.crawling.feed_exports.StoredPagesExporter": 0,
     "scrapy.extensions.logstats.LogStats": None,
     "webmine.crawling.progress.Progress": 0,
 }

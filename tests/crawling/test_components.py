@@ -2,7 +2,7 @@ import json
 
 from scrapy.settings import Settings
 
-from webmine.crawling.components import keep_our_components
+from webmine.crawling.addon import keep_our_components
 from webmine.settings import ADDONS, DOWNLOADER_MIDDLEWARES
 
 

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from tests.pipelines.examples import Edit
 from tests.servers import Reply
 from tests.spiders.helpers import article, outcomes, searx, stored
-from webmine.crawling.processing.stages import enabled_pipelines
+from webmine.crawling.addon import enabled_pipelines
 from webmine.errors import InputError
 from webmine.pipelines.storage import StoragePipeline
 from webmine.settings import ITEM_PIPELINES

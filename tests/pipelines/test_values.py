@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from webmine.crawling.plain.items import given_page
-from webmine.crawling.processing.edits import as_date, as_json
+from webmine.crawling.preparing import as_date, as_json
 
 
 @dataclass

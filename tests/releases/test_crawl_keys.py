@@ -42,7 +42,7 @@ def key_of(store, tmp_path, monkeypatch):
 
     def key_of(name, arguments):
         spider_class = SpiderLoader(settings).load(name)
-        session = spider_class.from_crawler(Crawler(spider_class, settings), **arguments).session
+        session = spider_class.from_crawler(Crawler(spider_class, settings), **arguments).run
         session.end()
         with store.read() as connection:
             return connection.scalar(select(crawls.c.key).where(crawls.c.id == session.crawl.id))

@@ -11,7 +11,7 @@ from scrapy.http import Response
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
-from webmine.crawling.current import named_hosts
+from webmine.crawling.run import named_hosts
 from webmine.outcomes import NotRead, Outcome
 from webmine.urls import canonical_url, endpoint_of
 

@@ -10,9 +10,9 @@ from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 
 from webmine.crawling.browser.programs import NoBrowser, find_programs
-from webmine.crawling.current import address_keys, named_hosts
 from webmine.crawling.download import LEAST_DELAY
 from webmine.crawling.failures import explain
+from webmine.crawling.run import address_keys, named_hosts
 from webmine.crawling.session import Postponed
 from webmine.engines import Engine, EngineRequest, Hit, KeywordRefused, Reply, Unreachable, collect_hits
 from webmine.engines.base import ANOTHER, CHECK_ADDRESS

@@ -2,16 +2,15 @@
 
 import tempfile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
-from sqlalchemy import Connection
 
 from webmine.crawling.arguments import Arguments, web_address
 from webmine.crawling.spider import MiningSpider
+from webmine.crawling.visit import Visit
 from webmine.errors import WebmineError
-from webmine.items import Visit
 from webmine.outcomes import ADVICE, NotRead, Outcome
 from webmine.store.frontier.queue import NewTask
 from webmine.urls import without_secrets
@@ -40,13 +39,7 @@ class _PageSpider(MiningSpider[Arguments]):
     def configure(self) -> None:
         self.urls, self.visits = self.crawler.settings.getlist(_URLS), {}
         self.name_hosts(self.urls)
-        self.keys.learn(self.urls)
-
-    def identity(self) -> list[Any]:
-        return []
-
-    def begin_round(self, connection: Connection, crawl_id: int) -> None:
-        """Its store is new, so there is no earlier round."""
+        self.run.keys.learn(self.urls)
 
     async def seed(self) -> None:
         await self.add_tasks([NewTask(url) for url in self.urls])
@@ -59,7 +52,7 @@ def fetch_page(url: str) -> Fetched:
     """Raises WebmineError with the reason. A process can call it only once, as with fetch_pages."""
     if isinstance(page := fetch_pages([url])[url], NotRead):
         advice = ADVICE.get(page.outcome, "Check the address.")
-        raise WebmineError(without_secrets(f"{url} was not read ({page}). {advice}"))
+        raise WebmineError(without_secrets(f"{url} was not read ({page})."), advice)
     return page
 
 
@@ -76,8 +69,7 @@ def fetch_pages(given: list[str]) -> dict[str, Fetched | NotRead]:
     for address, url in urls.items():
         visit = visits[url]
         if visit.outcome in _SHOWABLE:
-            content_type = visit.headers.get("content-type", "").partition("\n")[0]
-            pages[address] = Fetched(visit.url, visit.body, content_type)
+            pages[address] = Fetched(visit.url, visit.body, visit.content_type)
         else:
             pages[address] = NotRead(visit.outcome, without_secrets(visit.detail))
     return pages
@@ -98,5 +90,5 @@ def _visit(urls: list[str]) -> dict[str, Visit]:
     spider = crawler.spider
     assert isinstance(spider, _PageSpider)
     if set(urls) - spider.visits.keys():
-        raise WebmineError(spider.session.failure or "Stopped before the page was fetched.")
+        raise WebmineError(spider.run.failure or "Stopped before the page was fetched.")
     return spider.visits

@@ -12,8 +12,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.log import get_scrapy_root_handler
 
-from webmine.crawling.current import mining_spider
-from webmine.crawling.session import Session
+from webmine.crawling.run import Run, run_of
 from webmine.outcomes import describe_counts
 
 logger = logging.getLogger(__name__)
@@ -22,8 +21,7 @@ _LOG_SECONDS = 10
 
 
 class Progress:
-    def __init__(self) -> None:
-        self._showing: asyncio.Task[None] | None = None
+    _showing: asyncio.Task[None] | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -33,8 +31,8 @@ class Progress:
         return progress
 
     def _start(self, sender: Crawler) -> None:
-        if spider := mining_spider(sender):
-            self._showing = asyncio.ensure_future((_draw if sys.stderr.isatty() else _log)(spider.session))
+        if run := run_of(sender):
+            self._showing = asyncio.ensure_future((_draw if sys.stderr.isatty() else _log)(run))
 
     async def _stop(self) -> None:
         if self._showing is not None:
@@ -42,14 +40,14 @@ class Progress:
             await asyncio.wait([self._showing])
 
 
-async def _log(session: Session) -> None:
+async def _log(run: Run) -> None:
     while True:
         await asyncio.sleep(_LOG_SECONDS)
-        if session.counts:
-            logger.info("So far %s; %s queued.", describe_counts(session.counts), f"{session.remaining:,}")
+        if run.counts:
+            logger.info("So far %s; %s queued.", describe_counts(run.counts), f"{run.remaining:,}")
 
 
-async def _draw(session: Session) -> None:
+async def _draw(run: Run) -> None:
     columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.description}"))
     handler, terminal = get_scrapy_root_handler(), sys.stderr
     bar = Bar(*columns, console=Console(file=terminal), transient=True, redirect_stdout=False)
@@ -61,11 +59,9 @@ async def _draw(session: Session) -> None:
             handler.setStream(sys.stderr)  # type: ignore[union-attr]
         try:
             while True:
-                if done := session.counts.total():
-                    total = max(session.expected, done)
-                    bar.update(
-                        task, completed=done, total=total, description=describe_counts(session.counts, 3)
-                    )
+                if done := run.counts.total():
+                    total = max(run.expected, done)
+                    bar.update(task, completed=done, total=total, description=describe_counts(run.counts, 3))
                 await asyncio.sleep(_REDRAW_SECONDS)
         finally:
             if logs_here:

@@ -12,10 +12,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http.request import NO_CALLBACK
 
-from webmine.crawling.current import mining_spider
 from webmine.crawling.download.redirects import IGNORE_REFRESH
 from webmine.crawling.failures import explain
 from webmine.crawling.politeness import PRODUCT_TOKEN
+from webmine.crawling.run import run_of
 from webmine.crawling.session import Postponed
 from webmine.outcomes import NotRead, Outcome
 from webmine.urls import absolute_url, host_of
@@ -101,8 +101,8 @@ class RobotsMiddleware:
 
     async def _with_delay(self, rules: Rules, host: str) -> Rules:
         delay = rules.parsed.crawl_delay(PRODUCT_TOKEN)
-        if delay and (spider := mining_spider(self._crawler)):
-            turns = spider.turns
+        if delay and (run := run_of(self._crawler)):
+            turns = run.turns
             if delay > turns.max_wait:
                 return _refusal(
                     Outcome.ROBOTS, f"its Crawl-delay of {delay:g} seconds is over WEBMINE_MAX_WAIT"

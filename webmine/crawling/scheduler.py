@@ -16,8 +16,9 @@ from sqlalchemy import Connection
 
 from webmine.crawling.plain.scheduler import PlainScheduler
 from webmine.crawling.politeness import NOT_ASKED
+from webmine.crawling.run import TASK
 from webmine.crawling.session import Postponed
-from webmine.crawling.spider import TASK, MiningSpider
+from webmine.crawling.spider import MiningSpider
 from webmine.store import runs
 from webmine.store.frontier import crawls, hosts, queue
 from webmine.store.frontier.queue import State, Task
@@ -70,50 +71,48 @@ class _Feeder:
         self._ready = ready
         self._leased_at: dict[int, float] = {}
         self._spider = spider
-        self._session = spider.session
+        self._run = spider.run
         self._beat_at = 0.0
         self.is_wanted = True
 
     async def run(self) -> None:
-        session = self._session
+        run = self._run
         try:
-            while self.is_wanted and not session.is_stopping and not session.is_complete:
-                session.progressed.clear()
+            while self.is_wanted and not run.is_stopping and not run.is_complete:
+                run.progressed.clear()
                 await self._step()
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(session.progressed.wait(), _POLL_SECONDS)
+                    await asyncio.wait_for(run.progressed.wait(), _POLL_SECONDS)
         except Postponed:
             pass
         except Exception as error:
-            session.halt(error)
+            run.halt(error)
         if self.is_wanted and self._crawler.crawling:
-            await self._crawler.engine.close_spider_async(
-                reason="finished" if session.is_complete else "failed"
-            )
+            await self._crawler.engine.close_spider_async(reason="finished" if run.is_complete else "failed")
 
     async def _step(self) -> None:
-        session, spider = self._session, self._spider
+        run, spider = self._run, self._spider
         if time.monotonic() - self._beat_at > _HEARTBEAT_SECONDS:
             await self._beat()
         was_seeding = spider.is_seeding
         requests = (*self._ready, *self._crawler.engine.downloader.active)
         unanswered = [request.meta[TASK] for request in requests if TASK in request.meta]
         stalled = self._stalled(unanswered)
-        room = spider.most_in_flight() + len(stalled) - len(session.in_flight)
+        room = spider.most_in_flight() + len(stalled) - len(run.in_flight)
         if room > 0 and (spider.fetches_while_seeding or not was_seeding):
-            awaited = [task for task in session.in_flight.values() if task.id not in stalled]
-            for task in await session.write(self._lease, room, self._room_by_host(unanswered), awaited):
-                session.in_flight[task.id], self._leased_at[task.id] = task, time.monotonic()
-                if self.is_wanted and not session.is_stopping:
+            awaited = [task for task in run.in_flight.values() if task.id not in stalled]
+            for task in await run.write(self._lease, room, self._room_by_host(unanswered), awaited):
+                run.in_flight[task.id], self._leased_at[task.id] = task, time.monotonic()
+                if self.is_wanted and not run.is_stopping:
                     self._crawler.engine.crawl(spider.request_for(task))
-        if session.in_flight:
+        if run.in_flight:
             return
-        if recovered := spider.turns.hanging.take_recovered():
-            await session.write(crawls.retry_at_hosts, session.crawl.id, recovered, NOT_ASKED)
+        if recovered := spider.run.turns.hanging.take_recovered():
+            await run.write(crawls.retry_at_hosts, run.crawl.id, recovered, NOT_ASKED)
         elif not was_seeding:
-            session.is_complete, session.is_closer = await session.write(self._close_if_over)
-            if session.is_complete:
-                session.progressed.set()
+            run.is_complete, run.is_closer = await run.write(self._close_if_over)
+            if run.is_complete:
+                run.progressed.set()
 
     def _stalled(self, unanswered: list[Task]) -> set[int]:
         """Return the ids of addresses that have waited so long that others should not wait for them."""
@@ -123,10 +122,10 @@ class _Feeder:
         return set(stalled[: self._crawler.settings.getint("CONCURRENT_REQUESTS")])
 
     def _room_by_host(self, unanswered: list[Task]) -> Callable[[str], int]:
-        in_flight = Counter(task.host for task in self._session.in_flight.values())
+        in_flight = Counter(task.host for task in self._run.in_flight.values())
         asked = Counter(task.host for task in unanswered)
         most = 2 * self._crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
-        turns = self._spider.turns
+        turns = self._spider.run.turns
 
         def room_at(host: str) -> int:
             room, delay = most - in_flight[host], turns.delay_at(host)
@@ -143,7 +142,7 @@ class _Feeder:
     def _lease(
         self, connection: Connection, wanted: int, room_at: Callable[[str], int], awaited: list[Task]
     ) -> list[Task]:
-        crawl_id, spider = self._session.crawl.id, self._spider
+        crawl_id, spider = self._run.crawl.id, self._spider
         if spider.max_pages is not None:
             wanted = min(wanted, crawls.unclaimed_budget(connection, crawl_id, spider.max_pages))
 
@@ -161,31 +160,31 @@ class _Feeder:
             limits[host] = min(limits[host], spider.cost_limit(cost))
             return cost <= limits[host]
 
-        return queue.lease(connection, crawl_id, self._session.run_id, wanted, allowed_at, is_in_turn)
+        return queue.lease(connection, crawl_id, self._run.run_id, wanted, allowed_at, is_in_turn)
 
     def _close_if_over(self, connection: Connection) -> tuple[bool, bool]:
-        session = self._session
-        if crawls.has_work(connection, session.crawl, self._spider.max_pages):
+        run = self._run
+        if crawls.has_work(connection, run.crawl, self._spider.max_pages):
             return False, False
         # A run whose seeding failed leaves the crawl open, for the next run to complete.
-        return True, bool(session.failure) or crawls.claim_closing(connection, session.crawl, session.run_id)
+        return True, bool(run.failure) or crawls.claim_closing(connection, run.crawl, run.run_id)
 
     async def _beat(self) -> None:
-        session = self._session
-        pauses = await session.write(self._report, list(session.in_flight), dict(session.counts))
+        run = self._run
+        pauses = await run.write(self._report, list(run.in_flight), dict(run.counts))
         for host, seconds in pauses.items():
-            self._spider.turns.note_pause(host, seconds)
+            self._spider.run.turns.note_pause(host, seconds)
         self._beat_at = time.monotonic()
 
     def _report(self, connection: Connection, held: list[int], counts: dict[str, int]) -> dict[str, float]:
-        session, max_pages = self._session, self._spider.max_pages
-        crawl_id = session.crawl.id
+        run, max_pages = self._run, self._spider.max_pages
+        crawl_id = run.crawl.id
         left = queue.count(connection, crawl_id, State.WAITING, State.LEASED, at_most=_COUNTED_AHEAD)
         if max_pages is not None:
             left = min(left, max_pages - crawls.spent(connection, crawl_id))
-        session.expected = sum(counts.values()) + left
-        runs.update_run(connection, session.run_id, runs.Status.RUNNING, counts=counts, remaining=left)
+        run.expected = sum(counts.values()) + left
+        runs.update_run(connection, run.run_id, runs.Status.RUNNING, counts=counts, remaining=left)
         runs.release_dead_runs(connection, self._crawler.settings.getfloat("WEBMINE_LEASE_SECONDS"))
         # A lease can be committed just as the connection breaks, and so never reach us.
-        queue.release(connection, crawl_id, session.run_id, keep=held)
+        queue.release(connection, crawl_id, run.run_id, keep=held)
         return hosts.pauses(connection)

@@ -1,13 +1,13 @@
-"""One run: its store, its place in a crawl, and whether it should go on."""
+"""The part of a run that meets the store: its transactions, its record, and whether it should go on."""
 
 import asyncio
-import contextlib
 import logging
 import os
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -15,9 +15,9 @@ from rich.console import RenderableType
 from scrapy.crawler import Crawler
 from sqlalchemy import Connection
 
-from webmine.errors import StoreError, WebmineError
+from webmine.errors import Hint, Message, StoreError, WebmineError
 from webmine.store import runs
-from webmine.store.database import Store, StoreUnavailable
+from webmine.store.database import Collection, Store, StoreUnavailable
 from webmine.store.frontier.crawls import Crawl
 from webmine.store.frontier.queue import Task
 from webmine.urls import without_secrets
@@ -40,19 +40,22 @@ class _LoggedWarnings(logging.Handler):
 
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
-        self.messages: dict[str, None] = {}
+        self.messages: dict[Any, None] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
         is_ours = record.name.partition(".")[0] in ("webmine", "spiders", "pipelines")
         if is_ours and record.levelno == logging.WARNING and len(self.messages) < _MOST_WARNINGS:
-            self.messages[record.getMessage()] = None
+            self.messages[record.getMessage() if record.args else record.msg] = None
 
 
 class Session:
+    collection: Collection
     crawl: Crawl
 
-    def __init__(self, crawler: Crawler, spider: str, arguments: dict[str, Any], job: str | None) -> None:
-        self.crawler = crawler
+    def __init__(self, crawler: Crawler, spider: str, given: dict[str, Any]) -> None:
+        self.crawler, self.spider, self.given = crawler, spider, given
+        # Arguments that begin with an underscore are Scrapyd's, or a job's own.
+        self.typed = {"collection": spider} | {key: given[key] for key in given if not key.startswith("_")}
         self.store = Store(crawler.settings.get("WEBMINE_DIR"), crawler.settings.get("WEBMINE_DB"))
         self.in_flight: dict[int, Task] = {}
         self.counts: Counter[str] = Counter()
@@ -60,24 +63,28 @@ class Session:
         self.progressed = asyncio.Event()  # addresses were added or acknowledged
         self.failure: str | None = None
         self.is_complete = False  # nothing is left to fetch
-        self.is_closer = False  # this run does the closing analysis
+        self.is_closer = False  # of the runs that share a complete crawl, this one closes it
         self.was_cut_short = False  # by one of Scrapy's CLOSESPIDER limits
-        self.stores_pages = False  # the storage pipeline is on
+        self.is_whole = False  # it is complete, and nothing had failed by then
         self.summary: list[RenderableType] = []
         self._halted = False
         self._patience = crawler.settings.getfloat("WEBMINE_STORE_PATIENCE")
         self._thread = ThreadPoolExecutor(1, "store")
-        shown = {_recordable(key): _recordable(value) for key, value in arguments.items()}
+        shown = {_recordable(key): _recordable(value) for key, value in self.typed.items()}
         for key in shown:
             if "cookie" in key.lower() and not os.path.isfile(os.path.expanduser(shown[key])):
                 shown[key] = "***"  # the cookies themselves, typed in place of their file
-        self.run_id = self.write_now(runs.start_run, spider, shown["collection"], shown, job)
+        self.run_id = self.write_now(runs.start_run, spider, shown["collection"], shown, given.get("_job"))
         self._logged = _LoggedWarnings()
         logging.getLogger().addHandler(self._logged)
 
     @property
     def is_stopping(self) -> bool:
         return self._halted or not self.crawler.crawling
+
+    @property
+    def does_closing(self) -> bool:
+        return self.is_closer or self.was_cut_short
 
     @property
     def remaining(self) -> int:
@@ -87,17 +94,29 @@ class Session:
         """Give the run a non-zero status. The first cause is the one that is told."""
         if not isinstance(error, WebmineError):
             logger.error("Unexpected error", exc_info=error)
-        message = str(error) if isinstance(error, WebmineError) else f"Unexpected error: {error!r}"
-        self.failure = self.failure or without_secrets(message)
+            error = WebmineError(f"Unexpected error: {error!r}")
+        self.failure = self.failure or _recordable_message(error.message)
 
-    def attempt(self, step: str, work: Callable[[], object]) -> None:
-        """Do one step of the closing. If it fails, so does the run, but the later steps are still done."""
+    @contextmanager
+    def attempting(self, step: str) -> Iterator[None]:
+        """One step of the closing. If it fails, so does the run, but the later steps are still done."""
         try:
-            work()
+            yield
         except Exception as error:
             if not isinstance(error, WebmineError):
                 logger.exception("The %s failed", step)
-            self.fail(WebmineError(f"The pages are stored, but the {step} failed: {error}"))
+                error = WebmineError(str(error))
+            self.fail(WebmineError(f"The pages are stored, but the {step} failed: {error.cause}", error.hint))
+
+    @contextmanager
+    def halting_on_error(self) -> Iterator[None]:
+        """For work whose error nobody else would see."""
+        try:
+            yield
+        except Postponed:
+            pass
+        except Exception as error:
+            self.halt(error)
 
     def halt(self, error: BaseException | None = None) -> None:
         """Take no more work."""
@@ -148,11 +167,10 @@ class Session:
         """Record the true outcome. If even that fails, the next run finds this one dead."""
         self._thread.shutdown()
         logging.getLogger().removeHandler(self._logged)
-        lines = (line for line in self.summary if isinstance(line, str))
-        told = [line.removeprefix(_WARNING) for line in lines if line.startswith(_WARNING)]
-        warnings = dict.fromkeys(map(_recordable, [*told, *self._logged.messages]))
+        told = [line for line in self.summary if isinstance(line, str) and line.startswith(_WARNING)]
+        warnings = dict.fromkeys(map(_recordable_message, [*told, *self._logged.messages]))
         status = runs.Status.FINISHED if self.is_complete else runs.Status.STOPPED
-        with contextlib.suppress(StoreError):
+        with suppress(StoreError):
             self.write_now(
                 runs.update_run,
                 self.run_id,
@@ -163,6 +181,11 @@ class Session:
                 warnings=list(warnings),
             )
         self.store.close()
+
+
+def _recordable_message(said: object) -> Message:
+    message = Message(said if isinstance(said, str) else str(said))
+    return Message(_recordable(message.cause.removeprefix(_WARNING)), Hint(*map(_recordable, message.hint)))
 
 
 def _recordable(value: object) -> str:

@@ -21,7 +21,7 @@ from webmine.text.tokens import stemmer_of, tokenize
 
 TITLE_WEIGHT = 3
 CAPTURED_AT = "captured_at"  # in the `reading` of a source from a web archive: when that fetched it
-_SEARCHED_FIELDS = ("petitioner", "respondent", "case_number", "bench", "judges", "citations")
+SEARCHED_FIELDS = ("petitioner", "respondent", "case_number", "bench", "judges", "citations")
 _LONGEST_SPELLING = 60
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w.-]*\w")
 
@@ -43,7 +43,7 @@ def language_and_terms(
     """Detect a page's language and stem it in that. `tokens` are those of the text."""
     language = detect_language(f"{title} {text}")
     heading = tokenize(title)
-    for value in filter(None, map(fields.get, _SEARCHED_FIELDS)):
+    for value in filter(None, map(fields.get, SEARCHED_FIELDS)):
         for entry in value if isinstance(value, list) else [value]:
             heading += [TAG, *tokenize(str(entry))]  # no phrase runs over the mark
     words = " ".join(word for word in {*heading, *tokens} if 1 < len(word) <= _LONGEST_SPELLING)

@@ -3,13 +3,13 @@ from types import SimpleNamespace
 import pytest
 
 from webmine.crawling.archives.misses import judge_as_listing
-from webmine.items import Visit
+from webmine.crawling.visit import Visit
 from webmine.pages.document import Document
 from webmine.store.prepared import prepare_page
 
 
 def judged(text):
-    visit = Visit(SimpleNamespace(), "u", "ok", page=prepare_page(Document(text), "u"))
+    visit = Visit(SimpleNamespace(), "u", "ok", prepared=prepare_page(Document(text), "u"))
     judge_as_listing(visit)
     return visit
 

@@ -14,14 +14,14 @@ from webmine.crawling.archives.forms import Post, Values, fill_form
 from webmine.crawling.archives.index_pages import IndexPage, read_index
 from webmine.crawling.browser.reader import RenderingReader
 from webmine.crawling.failures import explain
+from webmine.crawling.frames import FrameReader
 from webmine.crawling.links import spellings
-from webmine.crawling.processing.frames import FrameReader
 from webmine.crawling.robots import header_directives
 from webmine.crawling.session import Postponed
-from webmine.crawling.spider import MiningSpider, visit_of
+from webmine.crawling.spider import MiningSpider
+from webmine.crawling.visit import Visit, visit_of
 from webmine.crawling.workers.page_links import FoundLink
 from webmine.crawling.workers.page_work import Reading, read_fetched
-from webmine.items import Visit
 from webmine.outcomes import PASSING_FAILURES, NotRead, Outcome, http_outcome
 from webmine.pages.reading import FileType, kind_of
 from webmine.pages.sources import ReadingOptions
@@ -50,7 +50,7 @@ class Fetcher:
             if page.outcome == Outcome.PENDING:
                 source = (page.body, page.url, page.content_type)
                 try:
-                    post = await self._spider.pool.run(fill_form, *source, values)
+                    post = await self._spider.run.pool.run(fill_form, *source, values)
                 except NotRead as reason:
                     page.set_aside(reason)
                     return page
@@ -84,7 +84,7 @@ class IndexWalker:
     def __init__(self, spider: MiningSpider[Any], fetcher: Fetcher) -> None:
         self._spider, self._fetcher = spider, fetcher
         self._template = spider.arguments.template
-        self._reader = RenderingReader(spider, FrameReader(spider, self._read).read)
+        self._reader = RenderingReader(spider.run, FrameReader(spider.run, self._read).read)
         self._has_read_page = self._has_found_document = self._has_found_next_page = False
 
     def warnings(self) -> list[str]:
@@ -159,7 +159,9 @@ class IndexWalker:
         if "nofollow" in reading.robots | header_directives(answer.headers.get("x-robots-tag", "")):
             raise NotRead(Outcome.ROBOTS, "the page asks that its links not be followed")
         given, source = self._spider.arguments, (answer.body, answer.url, answer.content_type)
-        page = await self._spider.pool.run(read_index, *source, given.follow, given.next_page, page_number)
+        page = await self._spider.run.pool.run(
+            read_index, *source, given.follow, given.next_page, page_number
+        )
         if not page.documents and reading.problem and reading.problem.outcome != Outcome.NO_TEXT:
             raise reading.problem
         self._has_read_page = True
@@ -169,7 +171,7 @@ class IndexWalker:
 
     async def _read(self, visit: Visit) -> Reading:
         source = (visit.body, visit.url, visit.content_type)
-        return await self._spider.pool.run(read_fetched, *source, ReadingOptions())
+        return await self._spider.run.pool.run(read_fetched, *source, ReadingOptions())
 
     def _document_tasks(self, links: Iterable[FoundLink], index: Task) -> list[NewTask]:
         return [_task_for(link, index, index.depth + 1, {DOCUMENT: True}) for link in links]

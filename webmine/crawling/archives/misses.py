@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection
 
-from webmine.items import Visit
+from webmine.crawling.visit import Visit
 from webmine.outcomes import ABSENCES, NotRead, Outcome
 from webmine.pages.error_pages import mentions_missing
 from webmine.store.frontier import archives
@@ -55,14 +55,14 @@ def judge(visit: Visit, name: str) -> None:
         visit.set_aside(NotRead(Outcome.MISSING, visit.outcome))
     elif visit.outcome == Outcome.NO_TEXT:
         visit.set_aside(NotRead(Outcome.MISSING, visit.detail or "an answer without text"))
-    elif visit.page and strayed:
+    elif visit.prepared and strayed:
         visit.frontier_row["stock_reply"] = digest_of(visit.url)
-    elif visit.page and visit.page.fields.get("petitioner"):
+    elif visit.prepared and visit.fields.get("petitioner"):
         pass  # a judgment, however short the text below its header
-    elif visit.page and mentions_missing(visit.page.text):
+    elif visit.prepared and mentions_missing(visit.text):
         # Such a notice often repeats the number, or tells the time.
-        visit.frontier_row["stock_reply"] = _PLAIN + digest_of(re.sub(r"\d+", "", visit.page.text))
-    elif (page := visit.page) and page.word_count <= _LONG_REPLY_WORDS:
+        visit.frontier_row["stock_reply"] = _PLAIN + digest_of(re.sub(r"\d+", "", visit.text))
+    elif (page := visit.prepared) and page.word_count <= _LONG_REPLY_WORDS:
         wording = digest_of(_TIME_OR_ID.sub("", f"{page.title} {page.published} {page.text}"))
         visit.frontier_row["stock_reply"] = (
             wording if page.word_count <= _STOCK_REPLY_WORDS else _LONG + wording
@@ -71,7 +71,7 @@ def judge(visit: Visit, name: str) -> None:
 
 def judge_as_listing(visit: Visit) -> None:
     """The answer for a day or a search may say that it has no entries, and name the day as it does."""
-    page = visit.page
+    page = visit.prepared
     if not page or page.word_count > _STOCK_REPLY_WORDS or page.fields.get("petitioner"):
         return
     if page.word_count <= _EMPTY_NOTICE_WORDS and _SAYS_EMPTY.search(page.text):

@@ -14,7 +14,7 @@ from webmine.crawling.browser.programs import NoBrowser, find_programs
 from webmine.crawling.browser.relay import AWAITED_IN_VAIN, LACKING, Assets, Relay, as_html
 from webmine.crawling.browser.request import RenderRequest
 from webmine.crawling.browser.tab import Snapshot, Tab
-from webmine.crawling.current import mining_spider
+from webmine.crawling.run import run_of
 from webmine.crawling.session import Postponed
 from webmine.outcomes import NotRead, Outcome
 
@@ -125,8 +125,8 @@ class BrowserPool:
             job.cancel()
 
     def _check_stopping(self) -> None:
-        spider = mining_spider(self._crawler)
-        if not self._crawler.crawling or (spider and spider.session.is_stopping):
+        run = run_of(self._crawler)
+        if not self._crawler.crawling or (run and run.is_stopping):
             raise Postponed
 
     async def _discard(self, browser: Chromium) -> None:

@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -14,10 +14,10 @@ from webmine.crawling.browser.programs import NoBrowser, find_programs
 from webmine.crawling.browser.relay import AWAITED_IN_VAIN, LACKING, is_html
 from webmine.crawling.failures import explain
 from webmine.crawling.robots import header_directives
+from webmine.crawling.run import Run
 from webmine.crawling.session import Postponed
-from webmine.crawling.spider import MiningSpider, visit_of
+from webmine.crawling.visit import Visit, visit_of
 from webmine.crawling.workers.page_work import Reading
-from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.markup.script_shell import is_placeholder, stands_alone
 
@@ -29,10 +29,10 @@ _BROWSER_TROUBLES = (Outcome.NEEDS_BROWSER, Outcome.TIMEOUT, Outcome.UNREADABLE,
 
 
 class RenderingReader:
-    def __init__(self, spider: MiningSpider[Any], read: Callable[[Visit], Awaitable[Reading]]) -> None:
-        self._spider = spider
+    def __init__(self, run: Run, read: Callable[[Visit], Awaitable[Reading]]) -> None:
+        self._run = run
         self._read = read
-        self._mode = spider.arguments.render_mode
+        self._mode = run.arguments.render_mode
         self._warned: set[str] = set()
 
     async def read(self, visit: Visit) -> Reading:
@@ -58,7 +58,7 @@ class RenderingReader:
         return (
             is_html(_as_fetched(visit))
             and "noindex" not in header_directives(visit.headers.get("x-robots-tag", ""))
-            and not self._spider.request_for(visit.task).meta.get(FROM_STORE)
+            and not self._run.request_meta(visit.task).get(FROM_STORE)
         )
 
     async def _read_rendered(self, visit: Visit, plain_text: str) -> Reading:
@@ -86,11 +86,11 @@ class RenderingReader:
         if self._mode == "never":
             raise NotRead(Outcome.NEEDS_BROWSER, "render=never")
         try:
-            find_programs(self._spider.crawler.settings)
+            find_programs(self._run.crawler.settings)
             return await self._download(visit)
         except NoBrowser as error:
             if self._mode == "always":
-                self._spider.session.halt(error)
+                self._run.halt(error)
                 raise Postponed from None
             self._warn_once(str(error))
             raise NotRead(Outcome.NEEDS_BROWSER) from None
@@ -102,7 +102,7 @@ class RenderingReader:
     async def _download(self, visit: Visit) -> Response:
         from webmine.crawling.browser.request import RenderRequest
 
-        given, plain = self._spider.arguments, self._spider.request_for(visit.task).meta
+        given, plain = self._run.arguments, self._run.request_meta(visit.task)
         request = RenderRequest(
             visit.url,
             wait_for=given.wait_for,
@@ -110,7 +110,7 @@ class RenderingReader:
             fetched=_as_fetched(visit),
             meta={STAY_ON: plain[STAY_ON]} if STAY_ON in plain else {},
         )
-        return await self._spider.crawler.engine.download_async(request)
+        return await self._run.crawler.engine.download_async(request)
 
     def _warn_once(self, message: str) -> None:
         if message not in self._warned:

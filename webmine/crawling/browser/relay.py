@@ -13,9 +13,9 @@ from scrapy.http import HtmlResponse, Request, Response
 from scrapy.http.request import NO_CALLBACK
 
 from webmine.crawling.addresses import NAMED_HOSTS, STAY_ON
-from webmine.crawling.current import named_hosts
 from webmine.crawling.download import LEAST_DELAY
 from webmine.crawling.failures import explain
+from webmine.crawling.run import named_hosts
 from webmine.crawling.session import Postponed
 from webmine.outcomes import PASSING_FAILURES, NotRead, Outcome, http_outcome
 from webmine.pages.reading import FileType, decode, kind_of

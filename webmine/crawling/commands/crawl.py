@@ -6,7 +6,7 @@ import gc
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
-from webmine.crawling.processing import command
+from webmine.crawling import command
 
 
 class Command(command.RunningCommand, crawl.Command):

@@ -7,10 +7,10 @@ from scrapy import Request, Spider
 from scrapy.commands import parse
 from scrapy.exceptions import UsageError
 from scrapy.http import Response
-from scrapy.settings import default_settings
 from scrapy.utils.spider import spidercls_for_request
 
 from webmine.crawling.arguments import Arguments
+from webmine.crawling.plain.run import ONLY_SHOWS
 from webmine.crawling.spider import MiningSpider
 from webmine.crawling.workers.page_work import read_fetched
 from webmine.errors import InputError
@@ -41,7 +41,7 @@ class Command(parse.Command):
         super().process_options(args, opts)
         assert self.settings is not None
         if not opts.pipelines:
-            self.settings.set("ITEM_PROCESSOR", default_settings.ITEM_PROCESSOR, "cmdline")
+            self.settings.set(ONLY_SHOWS, True, "cmdline")
 
     def set_spidercls(self, url: str, opts: argparse.Namespace) -> None:
         assert self.crawler_process is not None

@@ -10,7 +10,7 @@ from scrapy.commands import runspider
 from scrapy.exceptions import UsageError
 from scrapy.utils.spider import iter_spider_classes
 
-from webmine.crawling.processing import command
+from webmine.crawling import command
 
 
 class Command(command.RunningCommand, runspider.Command):

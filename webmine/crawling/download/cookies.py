@@ -16,7 +16,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
-from webmine.crawling.current import mining_spider
+from webmine.crawling.run import run_of
 
 COOKIES_USED = "webmine/cookies/from_file"  # a stat
 # The least that RFC 6265 asks a client to keep.
@@ -70,11 +70,11 @@ class CookieMiddleware:
 
     def _new_jar(self, host: str) -> CookieJar:
         """It starts with those of the user's cookies that are for this host."""
-        jar, spider = CookieJar(), self._crawler and mining_spider(self._crawler)
-        for cookie in spider.cookies if spider else ():
+        jar, run = CookieJar(), self._crawler and run_of(self._crawler)
+        for cookie in run.cookies if run else ():
             if _is_for(cookie, host):
                 jar.set_cookie(cookie)
-                spider.crawler.stats.inc_value(COOKIES_USED)  # type: ignore[union-attr]
+                run.crawler.stats.inc_value(COOKIES_USED)  # type: ignore[union-attr]
         return jar
 
 

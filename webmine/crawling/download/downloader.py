@@ -10,11 +10,10 @@ from scrapy.http import Response
 from scrapy.utils.misc import load_object
 from twisted.internet.defer import Deferred
 
-from webmine.crawling.current import address_keys, mining_spider
 from webmine.crawling.download.handler import PoliteDownloadHandler
 from webmine.crawling.download.secrets import send_with_keys
 from webmine.crawling.politeness import NOT_ASKED
-from webmine.crawling.spider import MiningSpider
+from webmine.crawling.run import address_keys, run_of
 from webmine.outcomes import NotRead, Outcome
 from webmine.urls import host_of
 
@@ -56,7 +55,7 @@ class PoliteDownloader(Downloader):
     def needs_backout(self) -> bool:
         if not self._is_handler_ours or not self.total_concurrency:
             return super().needs_backout()
-        if isinstance(self.crawler.spider, MiningSpider):
+        if (run := run_of(self.crawler)) and not run.is_plain:
             return False  # the frontier hands out only what is due
         # A plain spider's requests keep their priority only while they are in the scheduler.
         room = self._room_of_one_host + _ROOM_A_HOST * max(len(self._by_host) - 1, 0)
@@ -74,7 +73,7 @@ class HangingHostMiddleware:
         return cls(crawler)
 
     def process_request(self, request: Request) -> None:
-        spider = mining_spider(self._crawler)
+        run = run_of(self._crawler)
         is_first_try = "retry_times" not in request.meta and not request.meta.get("dont_obey_robotstxt")
-        if spider and is_first_try and spider.turns.hanging.skips(host_of(request.url)):
+        if run and is_first_try and run.turns.hanging.skips(host_of(request.url)):
             raise NotRead(Outcome.TIMEOUT, NOT_ASKED)

@@ -8,8 +8,8 @@ from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from webmine.crawling.current import mining_spider
 from webmine.crawling.download.certificates import VerifyingPolicy, provide_certificate_roots
+from webmine.crawling.run import run_of
 from webmine.crawling.session import Postponed
 from webmine.urls import host_of
 
@@ -25,13 +25,13 @@ class PoliteDownloadHandler(HTTP11DownloadHandler):
         self._slots = asyncio.Semaphore(crawler.settings.getint("CONCURRENT_REQUESTS") or sys.maxsize)
 
     async def download_request(self, request: Request) -> Response:
-        spider = mining_spider(self.crawler)
-        if spider is None:  # scrapy shell or scrapy fetch
+        run = run_of(self.crawler)
+        if run is None:  # scrapy shell or scrapy fetch
             return await super().download_request(request)
-        turns, host = spider.turns, host_of(request.url)
+        turns, host = run.turns, host_of(request.url)
         # The slot comes second, so that no wait for a host holds one.
         async with turns.turn_at(host, request.meta.get(LEAST_DELAY, 0)) as delay, self._slots:
-            if spider.session.is_stopping:
+            if run.is_stopping:
                 raise Postponed
             # When a kept connection is reset, Twisted asks again at once, which would break the delay.
             # Scrapy has no setting for that, so a test watches over this private attribute.

@@ -15,7 +15,7 @@ from scrapy.http import Response, TextResponse
 from w3lib.http import basic_auth_header
 
 from webmine.address_keys import SiteKeys
-from webmine.crawling.current import address_keys
+from webmine.crawling.run import address_keys, run_of
 from webmine.urls import absolute_url, is_loopback, without_login
 
 _WITH_LOGIN = re.compile(r"https?://[^/?#\s]*@[^/?#\s,;]+", re.I)
@@ -40,7 +40,7 @@ class LoginMiddleware:
     """
 
     def __init__(self, crawler: Crawler) -> None:
-        self._logins: dict[str, bytes] = dict(getattr(crawler.spider, "logins", {}))
+        self._logins = logins_in(run.typed.values()) if (run := run_of(crawler)) else {}
         self._keys = address_keys(crawler)
 
     @classmethod

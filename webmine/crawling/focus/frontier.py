@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row, select
 
 from webmine.crawling.focus.links import hits, pagerank
 from webmine.crawling.focus.relevance import REMEMBERED_PAGES, TopicModel, topic_terms
-from webmine.items import Visit
+from webmine.crawling.visit import Visit
 from webmine.store.frontier import crawls, queue
 from webmine.store.frontier.queue import NewTask, State
 from webmine.store.schema import frontier

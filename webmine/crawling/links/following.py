@@ -22,11 +22,12 @@ from webmine.crawling.links.shapes import lead_allowed
 from webmine.crawling.links.sitemaps import MAX_SITEMAP_BYTES, is_sitemap, is_sitemap_address, read_sitemap
 from webmine.crawling.links.traps import FRESH, Novelty, Trail, TrapWatch, pattern_of
 from webmine.crawling.robots import RobotsMiddleware
+from webmine.crawling.run import TASK
 from webmine.crawling.session import Postponed
-from webmine.crawling.spider import TASK, MiningSpider, visit_of
+from webmine.crawling.spider import MiningSpider
+from webmine.crawling.visit import Visit, visit_of
 from webmine.crawling.workers.page_links import MAX_LINKS, FoundLink
 from webmine.files.address_lists import split_addresses
-from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome
 from webmine.store.frontier import crawl_hosts, link_crawls
 from webmine.store.frontier.queue import NewTask, Task
@@ -71,7 +72,7 @@ class FollowingSpider(MiningSpider[A]):
         self.warnings: list[str] = []
         self._traps = TrapWatch()
         self._novelty = Novelty()
-        self.intake = Intake(self.session, self.max_pages, self.arguments.max_per_host)
+        self.intake = Intake(self.run, self.max_pages, self.arguments.max_per_host)
 
     def identity(self) -> list[Any]:
         given = self.arguments
@@ -165,8 +166,6 @@ class FollowingSpider(MiningSpider[A]):
 
     def process_visit(self, visit: Visit) -> None:
         visit.url = canonical_url(visit.url) or visit.url
-        if visit.page:
-            visit.page.url = visit.url
         revisits.note_change(visit)
         self.assess(visit)
         visit.spends_budget = visit.outcome in (Outcome.OK, Outcome.OFF_TOPIC, Outcome.BLOCKED, Outcome.ALIAS)
@@ -181,7 +180,7 @@ class FollowingSpider(MiningSpider[A]):
             if self.follows_links_of(visit):
                 visit.found = list(self._tasks_from(visit))
                 self._report_links_left_out(visit, visit.reading.links.left_out)
-            if named and visit.page:
+            if named and visit.prepared:
                 visit.found.append(self.task_for(named, visit, {})._replace(depth=visit.task.depth))
 
     def _report_links_left_out(self, visit: Visit, count: int) -> None:
@@ -221,7 +220,7 @@ class FollowingSpider(MiningSpider[A]):
                 yield self.task_for(link, visit, {"trail": own_trail} if own_trail else {})
 
     def _wants(self, url: str) -> bool:
-        if self.cookies and _LOGS_OUT.search(url):
+        if self.run.cookies and _LOGS_OUT.search(url):
             self.crawler.stats.inc_value("webmine/links/logout")
             return False
         is_full = self.intake.full_hosts and host_of(url) in self.intake.full_hosts
@@ -232,29 +231,29 @@ class FollowingSpider(MiningSpider[A]):
         return not (allow and not allow.search(url)) and not (deny and deny.search(url))
 
     def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
-        crawl_id = self.session.crawl.id
+        crawl_id = self.run.crawl.id
         spellings.set_aside_respelled(connection, self.arguments.collection, visits)
         for visit in visits:
-            if visit.page and visit.url != visit.task.url:
+            if visit.prepared and visit.fetched_url != visit.task.url:
                 visit.spends_budget = link_crawls.claim_redirect_target(
-                    connection, visit.task, crawl_id, visit.url
+                    connection, visit.task, crawl_id, visit.fetched_url
                 )
             visit.deletes_page = visit.outcome == Outcome.NOINDEX and visit.task.page_id is not None
 
     def after_saving(self, connection: Connection, visits: list[Visit]) -> None:
-        crawl = self.session.crawl
+        crawl = self.run.crawl
         unread = {task.url: task.depth for visit in visits for task in visit.found if _is_not_read(task)}
         link_crawls.note_unsupported(connection, crawl.id, crawl.round, unread)  # so they are not queued
         self.queue_links(connection, visits)
 
     def queue_links(self, connection: Connection, visits: list[Visit]) -> None:
         found = [task for visit in visits for task in visit.found]
-        link_crawls.retry_as_written(connection, self.session.crawl.id, found)
+        link_crawls.retry_as_written(connection, self.run.crawl.id, found)
         # Only a crawl by depth finds each page by its shortest way, which a limit on depth relies on.
         self.intake.queue_links(connection, visits, by_depth=self._max_depth is not None)
 
     def closing_analysis(self) -> list[RenderableType]:
-        crawl, store = self.session.crawl, self.session.store
+        crawl, store = self.run.crawl, self.run.store
         lines: list[RenderableType] = []
         if traps := self.crawler.stats.get_value("webmine/links/trap"):
             lines.append(f"Links left out as traps (calendars, repeating paths): {traps:,}")

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from webmine.crawling.links.shapes import HostShapes, Sharing
 from webmine.crawling.session import Session
-from webmine.items import Visit
+from webmine.crawling.visit import Visit
 from webmine.outcomes import Outcome
 from webmine.store.frontier import crawl_hosts, crawls, link_crawls, queue
 from webmine.store.frontier.queue import NewTask

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Any
 
-from webmine.items import Visit
+from webmine.crawling.visit import Visit
 from webmine.outcomes import ABSENCES, Outcome, http_outcome
 from webmine.store.frontier.queue import Task
 from webmine.urls import canonical_url
@@ -32,13 +32,13 @@ def note_change(visit: Visit) -> None:
     if visit.outcome == http_outcome(304) and task.outcome and conditional_headers(task):
         visit.outcome, visit.detail = task.outcome, ""
         values = {"change": Change.UNCHANGED}
-    elif visit.page:
-        is_same = visit.page.digest == task.digest
+    elif visit.prepared:
+        is_same = visit.prepared.digest == task.digest
         # Those of a redirect's target say nothing of the address that is asked for.
         validators = visit.headers if visit.url == canonical_url(task.url) else {}
         values = {
             "change": Change.NEW if task.digest is None else Change.UNCHANGED if is_same else Change.CHANGED,
-            "digest": visit.page.digest,
+            "digest": visit.prepared.digest,
             "etag": _one_line(validators.get("etag")),
             "last_modified": _one_line(validators.get("last-modified")),
         }

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from webmine.crawling.links.traps import FRESH
-from webmine.items import Visit
+from webmine.crawling.visit import Visit
 from webmine.outcomes import Outcome
 from webmine.store.frontier.queue import NewTask, Task
 from webmine.urls import host_of

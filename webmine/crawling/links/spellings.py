@@ -5,8 +5,8 @@ from typing import Any
 from sqlalchemy import Connection
 
 from webmine.crawling.robots import RobotsMiddleware
+from webmine.crawling.visit import Visit
 from webmine.crawling.workers.page_links import FoundLink
-from webmine.items import Visit
 from webmine.outcomes import NotRead, Outcome
 from webmine.store.frontier import link_crawls
 from webmine.store.frontier.queue import ADDRESS, NewTask
@@ -31,7 +31,7 @@ def set_aside_respelled(connection: Connection, collection: str, visits: list[Vi
 
     Its links are not followed: they would bring the whole site again under another id.
     """
-    new = [(visit, visit.page) for visit in visits if visit.page and visit.task.page_id is None]
+    new = [(visit, visit.prepared) for visit in visits if visit.prepared and visit.task.page_id is None]
     doubtful = [(visit, page, stem) for visit, page in new if (stem := doubtful_stem(page.url))]
     if not doubtful:
         return

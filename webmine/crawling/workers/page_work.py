@@ -1,8 +1,7 @@
 """What the worker processes do with a page. Nothing here imports Scrapy."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from webmine.crawling.workers.page_links import NO_LINKS, PageLinks, find_links
 from webmine.outcomes import NotRead, Outcome
@@ -13,8 +12,6 @@ from webmine.pages.sources import ReadingOptions, failures_as_not_read, read_sou
 from webmine.store import packing
 from webmine.store.prepared import PreparedPage, prepare_page
 
-DocumentStep = Callable[[Document], Any]
-
 
 @dataclass(slots=True)
 class Reading:
@@ -23,12 +20,12 @@ class Reading:
     is_script_shell: bool = False
     robots: frozenset[str] = frozenset()
     links: PageLinks = NO_LINKS
-    step_results: dict[DocumentStep, Any] = field(default_factory=dict)
+    parts: tuple[bytes | None, bytes | None] | None = None  # its segments and records, packed
     frames: Sequence[str] = ()  # the addresses of the frames that hold its content
 
 
 def read_fetched(
-    body: bytes, url: str, content_type: str, options: ReadingOptions, steps: Sequence[DocumentStep] = ()
+    body: bytes, url: str, content_type: str, options: ReadingOptions, with_parts: bool = False
 ) -> Reading:
     """Raises NotRead, and nothing else, when there is not even a document."""
     read = read_source(body, url, content_type, options, must_match=False)
@@ -37,15 +34,15 @@ def read_fetched(
         page = prepare_page(
             replace(document, segments=[], records=[]), url, body=body, content_type=content_type
         )
-        step_results = {step: step(document) for step in steps}
+        parts = (packing.pack(document.segments), packing.pack(document.records)) if with_parts else None
     return Reading(
         page,
         read.problem(page.word_count),
         document.is_script_shell,
         document.robots,
         find_links(document, url, body, content_type, options.link_context) if options.links else NO_LINKS,
-        step_results=step_results,
-        frames=document.frames,
+        parts,
+        document.frames,
     )
 
 
@@ -75,11 +72,6 @@ def prepare_again(page: PreparedPage | None, url: str, edited: Document) -> Prep
         new.label, new.source, new.outline = page.label, page.source, page.outline
         new.segments, new.records, new.removed = page.segments, page.records, page.removed
     return new
-
-
-def pack_parts(document: Document) -> tuple[bytes | None, bytes | None]:
-    """The document's segments and records, as the store keeps them."""
-    return packing.pack(document.segments), packing.pack(document.records)
 
 
 def pack_paragraphs(text: str) -> bytes | None:

@@ -1,12 +1,17 @@
 """What the feature adds to the rest."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
+from webmine.crawling.hooks import closing_step
 from webmine.features.cases.linking import link_judgments
 from webmine.files.writers import Rows, columns
 from webmine.store.database import Collection
 from webmine.toolkit.exports import Export, exported_table
 from webmine.toolkit.layout import REPORT_SECTIONS, ReportSection
+
+if TYPE_CHECKING:
+    from webmine.crawling.run import Run
 
 
 @exported_table(70, columns("url citation cited_url name sentence main_citation"))
@@ -24,3 +29,8 @@ def _report_sections(collection: Collection) -> Iterator[ReportSection]:
 
     if law := case_law(collection):
         yield ReportSection("cases", "Cases", "cases/report.html", law)
+
+
+@closing_step("linking of judgments", order=30)
+def _link_judgments(run: "Run") -> None:
+    link_judgments(run.collection)

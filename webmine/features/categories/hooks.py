@@ -1,9 +1,15 @@
 """What the feature adds to the rest."""
 
+import logging
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
+from webmine.crawling.hooks import closing_step
 from webmine.store.database import Collection
 from webmine.toolkit.layout import CARD_PARTS, REPORT_SECTIONS, CardPart, ReportSection, outside_link
+
+if TYPE_CHECKING:
+    from webmine.crawling.run import Run
 
 
 @REPORT_SECTIONS.register(30)
@@ -22,3 +28,18 @@ def _card_part(collection: Collection) -> CardPart:
     from webmine.features.categories import load_taxonomy
 
     return CardPart("Categories", "categories.overview", "categories/card.html", load_taxonomy(collection))
+
+
+@closing_step("clustering", order=60)
+def _cluster(run: "Run") -> None:
+    if not run.arguments.cluster:
+        return
+    from webmine.features.categories import analyse_topics, render_topics
+
+    logging.getLogger(__name__).info("Grouping the pages by topic.")
+    topics = analyse_topics(run.collection, run.arguments.k)
+    if topics and run.prints_topics:
+        run.summary.append(render_topics(topics))
+    elif topics:
+        count = len(topics.taxonomy.categories)
+        run.summary += [f"Categories, with their measures in the report: {count:,}", *topics.notes]

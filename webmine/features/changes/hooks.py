@@ -1,12 +1,17 @@
 """What the feature adds to the rest."""
 
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from webmine.crawling.hooks import closing_step, opening
+from webmine.errors import InputError
 from webmine.features.changes.exports import change_rows, changes_query, version_rows, versions_query
 from webmine.files.writers import Rows, columns
 from webmine.toolkit.exports import Export, exported_table
 from webmine.toolkit.layout import TEMPLATE_FILTERS
+
+if TYPE_CHECKING:
+    from webmine.crawling.run import Run
 
 
 @exported_table(80, columns("url change at added removed title detail run", {datetime: "at", int: "run"}))
@@ -27,3 +32,31 @@ def _template_filters() -> dict[str, Any]:
     from webmine.text.differences.words import pieces_of, shortened
 
     return {"news_heading": HEADINGS.get, "pieces": pieces_of, "shortened": shortened}
+
+
+@opening.register()
+def _check_setting(run: "Run") -> None:
+    typed = str(run.crawler.settings["WEBMINE_VERSIONS"]).strip()
+    if not typed.isdecimal() or len(typed) > 9:
+        raise InputError(f"WEBMINE_VERSIONS must be a whole number, 0 or more, not {typed!r}.")
+
+
+@closing_step("search for gone pages", order=10, needs_pages=False)
+def _mark_gone(run: "Run") -> None:
+    from webmine.features.changes.closing import mark_gone
+
+    mark_gone(run)
+
+
+@closing_step("search for changes", order=40, needs_pages=False)
+def _note_pages(run: "Run") -> None:
+    from webmine.features.changes.closing import note_pages
+
+    note_pages(run)
+
+
+@closing_step("digest", order=70, needs_pages=False)
+def _finish_digest(run: "Run") -> None:
+    from webmine.features.changes.closing import finish_digest
+
+    finish_digest(run)

@@ -122,6 +122,10 @@ def correct_flags(connection: Connection, run: Closing, page_ids: Sequence[int],
     connection.execute(flagged.values(change=right, revisit_after=capped))
 
 
+def digest_of_run(connection: Connection, run_id: int) -> int | None:
+    return connection.scalar(select(digests.c.id).filter_by(run_id=run_id))
+
+
 def set_failure(connection: Connection, digest_id: int, failure: str) -> None:
     connection.execute(update(digests).filter_by(id=digest_id).values(failure=failure))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any
 
 from scrapy import Request
 from scrapy.http.request import NO_CALLBACK
@@ -10,10 +9,10 @@ from scrapy.http.request import NO_CALLBACK
 from webmine.crawling.addresses import FROM_STORE, STAY_ON
 from webmine.crawling.failures import explain
 from webmine.crawling.robots import header_directives
+from webmine.crawling.run import Run
 from webmine.crawling.session import Postponed
-from webmine.crawling.spider import MiningSpider, visit_of
+from webmine.crawling.visit import Visit, visit_of
 from webmine.crawling.workers.page_work import Reading, with_frames
-from webmine.items import Visit
 from webmine.outcomes import PASSING_FAILURES, NotRead, Outcome
 from webmine.pages.framing import Frame
 from webmine.urls import is_same_site, without_secrets
@@ -23,8 +22,8 @@ _MOST_FETCHES = 20  # for one page
 
 
 class FrameReader:
-    def __init__(self, spider: MiningSpider[Any], read: Callable[[Visit], Awaitable[Reading]]) -> None:
-        self._spider = spider
+    def __init__(self, run: Run, read: Callable[[Visit], Awaitable[Reading]]) -> None:
+        self._run = run
         self._read = read
 
     async def read(self, visit: Visit) -> Reading:
@@ -44,8 +43,7 @@ class FrameReader:
 
     def _was_fetched(self, visit: Visit) -> bool:
         """False for a stored page, and for one that a user's own spider handed over."""
-        spider = self._spider
-        return spider.crawler.spider is spider and not spider.request_for(visit.task).meta.get(FROM_STORE)
+        return not self._run.is_plain and not self._run.request_meta(visit.task).get(FROM_STORE)
 
     async def _fill(
         self, visit: Visit, reading: Reading, seen: set[str], unread: list[str], depth: int
@@ -71,7 +69,7 @@ class FrameReader:
         if not frames:
             return reading
         page = Frame(visit.body, visit.url, visit.content_type)
-        visit.body, _, visit.headers["content-type"] = await self._spider.pool.run(with_frames, page, frames)
+        visit.body, _, visit.headers["content-type"] = await self._run.pool.run(with_frames, page, frames)
         for validator in ("etag", "last-modified"):  # the page stays the same when its frames change
             visit.headers.pop(validator, None)
         return await self._read(visit)
@@ -82,7 +80,7 @@ class FrameReader:
             raise NotRead(Outcome.OFF_SITE)
         try:
             request = Request(url, NO_CALLBACK, meta={STAY_ON: is_on_site})
-            response = await self._spider.crawler.engine.download_async(request)
+            response = await self._run.crawler.engine.download_async(request)
         except Postponed:
             raise
         except Exception as error:

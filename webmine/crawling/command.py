@@ -13,10 +13,9 @@ from scrapy import Spider
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.settings import SETTINGS_PRIORITIES
 
+from webmine.crawling.addon import keep_our_components
 from webmine.crawling.arguments import Arguments
-from webmine.crawling.components import keep_our_components
-from webmine.crawling.current import mining_spider, typed_arguments
-from webmine.crawling.spider import MiningSpider
+from webmine.crawling.run import Run, run_of, typed_arguments
 from webmine.errors import WebmineError
 from webmine.urls import without_secrets
 
@@ -42,23 +41,26 @@ class RunningCommand(BaseRunSpiderCommand):
         crawling = self.crawler_process.crawl(crawler, **_taken_by(crawler.spidercls, arguments))
         self.crawler_process.start()
         error = crawling.exception() if isinstance(crawling, asyncio.Task) and crawling.done() else None
+        run = run_of(crawler)
+        if run and error:  # a component could not be built, so the engine never started
+            run.fail(error)
+            run.end()
         if isinstance(error, WebmineError):
             self._fail(str(error))
         elif error is not None:
             raise error
-        elif closed := mining_spider(crawler):
-            self._close(closed)
+        elif run:
+            self._close(run)
 
-    def _close(self, spider: MiningSpider[Any]) -> None:
-        session = spider.session
-        feeds_to_stdout = any(str(uri).startswith("stdout:") for uri in spider.settings.getdict("FEEDS"))
+    def _close(self, run: Run) -> None:
+        feeds_to_stdout = any(str(uri).startswith("stdout:") for uri in run.crawler.settings.getdict("FEEDS"))
         console = Console(stderr=feeds_to_stdout, markup=False, highlight=False, emoji=False)
-        for part in session.summary:
+        for part in run.summary:
             console.print(part, soft_wrap=isinstance(part, str | Text))
-        if session.failure:
-            self._fail(session.failure)
-        elif not session.is_complete and not session.was_cut_short:
-            rerun = "go on" if spider.can_resume else "start again"
+        if run.failure:
+            self._fail(run.failure)
+        elif not run.is_complete and not run.was_cut_short:
+            rerun = "go on" if run.can_resume else "start again"
             self._fail(f"Stopped before the end. Run the same command to {rerun}.", _INTERRUPTED)
 
     def _fail(self, message: str, status: int = _FAILED) -> None:
@@ -87,7 +89,9 @@ def _quieten_logs(is_brief: bool) -> None:
     def make_record_without_secrets(*args: object, **kwargs: object) -> logging.LogRecord:
         record = make_record(*args, **kwargs)
         if record.name.startswith(("scrapy", "webmine")) and (record.levelno > logging.DEBUG or not is_brief):
-            record.msg, record.args = without_secrets(record.getMessage()), None
+            said = record.getMessage()
+            if (masked := without_secrets(said)) != said:
+                record.msg, record.args = masked, None
         return record
 
     logging.setLogRecordFactory(make_record_without_secrets)

@@ -1,18 +1,20 @@
 """Commits visits in batches: a page, its new links and its acknowledgement together."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 
 from sqlalchemy import Connection
 
-from webmine.crawling.processing import signals
-from webmine.crawling.processing.notice_guard import NoticeGuard
+from webmine.crawling.notice_guard import NoticeGuard
 from webmine.crawling.session import Postponed, Session
-from webmine.items import Visit
+from webmine.crawling.visit import Visit
 from webmine.store.frontier import crawls, queue
 from webmine.store.prepared import storable
 
 _MOST_GATHERING_SECONDS = 0.2
+
+Saving = Callable[[Connection, list[Visit]], None]  # in the store's thread, and the batch's transaction
 
 
 class Recorder:
@@ -21,6 +23,9 @@ class Recorder:
     def __init__(self, session: Session) -> None:
         self._session = session
         self.notice_guard = NoticeGuard(session)
+        self.before_saving: Saving = lambda connection, visits: None  # the spider's
+        self.after_saving = self.before_saving
+        self.save_pages: Saving | None = None  # the storage pipeline's
         self._unawaited: set[asyncio.Task[bool]] = set()
         self._waiting: list[Visit] = []
         self._committed: set[int] = set()
@@ -62,29 +67,26 @@ class Recorder:
 
     async def _commit(self, batch: list[Visit]) -> None:
         session = self._session
-        try:
+        with session.halting_on_error():
             for visit in await session.write(self._save, batch):
                 self._committed.add(visit.task.id)
                 session.counts[str(visit.outcome)] += 1
                 session.crawler.stats.inc_value(f"webmine/outcome/{visit.outcome}")
-        except Postponed:
-            pass
-        except Exception as error:
-            session.halt(error)
         for visit in batch:
             session.in_flight.pop(visit.task.id, None)
         session.progressed.set()
 
     def _save(self, connection: Connection, batch: list[Visit]) -> list[Visit]:
-        crawl, crawler = self._session.crawl, self._session.crawler
+        crawl = self._session.crawl
         row_ids = self._row_ids(connection, batch)
         visits = [visit for visit in batch if visit.task.id in row_ids]
-        doubtful = self.notice_guard.find_doubtful(connection, visits)
-        signals.send(crawler, signals.before_saving, connection=connection, visits=visits)
-        signals.send(crawler, signals.saving, connection=connection, visits=visits)
+        doubtful = self.notice_guard.find_doubtful(connection, visits) if self.save_pages else {}
+        self.before_saving(connection, visits)
+        if self.save_pages:
+            self.save_pages(connection, visits)
         for visit in visits:
             visit.frontier_row |= {"outcome": visit.outcome, "detail": storable(visit.detail) or None}
-        signals.send(crawler, signals.after_saving, connection=connection, visits=visits)
+        self.after_saving(connection, visits)
         by_row = {row_ids[visit.task.id]: visit for visit in visits}
         rows = {row_id: visit.frontier_row for row_id, visit in by_row.items()}
         queue.acknowledge(

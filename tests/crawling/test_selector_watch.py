@@ -2,7 +2,7 @@ import pytest
 
 from tests.pipelines.visits import visit_of
 from tests.spiders.helpers import article
-from webmine.crawling.processing.field_watch import FieldWatch
+from webmine.crawling.closing import SelectorWatch
 from webmine.crawling.workers.page_work import read_fetched
 from webmine.pages.markup.selection import css_or_xpath
 from webmine.pages.sources import ReadingOptions
@@ -16,10 +16,10 @@ from webmine.pages.sources import ReadingOptions
     ],
 )
 def test_a_selector_of_the_text_that_never_matches_is_named(other_page, content_type, warnings):
-    watch, options = FieldWatch(()), ReadingOptions(css_or_xpath(".order"))
+    watch, options = SelectorWatch(()), ReadingOptions(css_or_xpath(".order"))
     for visit in (visit_of(article(1)), visit_of(other_page, content_type=content_type)):
         reading = read_fetched(visit.body, visit.url, visit.content_type, options)
-        visit.page = reading.page
+        visit.take(reading.page)
         if reading.problem:
             visit.set_aside(reading.problem)
         watch.note(visit)

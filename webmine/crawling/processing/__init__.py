@@ -1,1 +1,0 @@
-"""The way of an item through the pipelines to its outcome, and the end of a crawl."""
