@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+RUNNABLE := .venv/runnable
 
 .PHONY: demo check test lint install
 
-demo: $(INSTALLED)
+demo: $(RUNNABLE)
 	$(BIN)/webmine demo
 
 # The test workers fill the cores already, so further threads for arithmetic would only spin.
@@ -30,4 +31,11 @@ install: $(INSTALLED)
 $(INSTALLED): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.txt
+	touch $@ $(RUNNABLE)
+
+# The same versions, without the extras and the developers' tools.
+$(RUNNABLE): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	grep -v '^-e' requirements.txt > .venv/pins.txt
+	$(BIN)/pip install --quiet --constraint .venv/pins.txt --editable .
 	touch $@
