@@ -12,6 +12,7 @@ from tests.answering import Answering
 from tests.commands import Webmine
 from tests.postgres import Postgres, find_pg_ctl
 from tests.servers import Server
+from tests.warm_workers import warm_workers
 from webmine.crawling.browser.programs import NoBrowser, find_programs
 from webmine.store.database import SQLITE_FILE, Store, choose_directory
 
@@ -56,6 +57,13 @@ def _new_stores_are_copies(tmp_path_factory):
         open_store(store, directory, url)
 
     with patch.object(Store, "__init__", open_copy):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _readers_start_warm():
+    """An import through the API starts a reader too."""
+    with warm_workers():
         yield
 
 

@@ -12,7 +12,10 @@ _PRELOADED = [
     "fasttext",
     "webmine.crawling.workers.process",
     "webmine.crawling.workers.page_work",
+    "webmine.features.transfer.preparing",
     "webmine.pages.html",
+    "webmine.pages.judgments.citations",
+    "webmine.pages.judgments.judgment",
 ]
 
 

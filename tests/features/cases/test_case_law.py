@@ -70,7 +70,8 @@ def links(store, folder, collection="c"):
 def fill(store, folder):
     for name, text in FILES.items():
         (folder / f"{name}.txt").write_text(text)
-        api.import_paths(store, "c", [folder / f"{name}.txt"])
+    for names in (["ram", "sita"], ["hari", "gita", "lata"]):  # the second import links to the first
+        api.import_paths(store, "c", [folder / f"{name}.txt" for name in names])
     return store
 
 
@@ -108,9 +109,8 @@ def test_links_follow_pages_that_come_and_go_without_a_closing_analysis(law, tmp
     assert links(law, tmp_path)["gita", "[1954] SCR 1144"] is None
 
 
-@pytest.mark.parametrize(
-    ("field", "typed", "names"),
-    [
+def test_filters(law):
+    for field, typed, names in [
         ("judges", "K. Ramaswamy", "gita hari lata sita"),
         ("judges", "RAMASWAMY, K.S.", "gita"),
         ("judges", "ramaswami", "ram"),
@@ -118,11 +118,9 @@ def test_links_follow_pages_that_come_and_go_without_a_closing_analysis(law, tmp
         ("sections", "302 ipc", "hari ram"),
         ("sections", "art. 21", "gita"),
         ("sections", "constitution", "gita lata"),
-    ],
-)
-def test_filters(law, field, typed, names):
-    found = api.find(law, "c", api.Criteria(fields=[(field, typed)]))
-    assert sorted(name_of(match.url) for match in found.matches) == names.split()
+    ]:
+        found = api.find(law, "c", api.Criteria(fields=[(field, typed)]))
+        assert sorted(name_of(match.url) for match in found.matches) == names.split(), typed
 
 
 def test_a_bench_is_counted_by_its_merged_names_also_after_rereading(law):

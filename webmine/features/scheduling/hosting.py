@@ -8,7 +8,7 @@ import time
 import zipfile
 from contextlib import suppress
 from importlib import import_module
-from importlib.util import find_spec
+from importlib.util import cache_from_source, find_spec
 from pathlib import Path
 from typing import NoReturn
 
@@ -99,3 +99,6 @@ def _write_egg(target: Path) -> None:
             egg.writestr(name, text)
         for member, path in by_name.items():
             egg.write(path, member)
+            # An egg has no cache of its own, so every job and reader would compile all that it imports.
+            if path.suffix == ".py" and os.path.isfile(compiled := cache_from_source(str(path))):
+                egg.write(compiled, member.with_suffix(".pyc"))
