@@ -107,8 +107,9 @@ def parquet_lines(path: Path) -> Iterator[Line]:
             raise InputError(f"{path} is damaged or is not a Parquet file.") from error
 
 
-def excel_sheets(path: Path) -> Iterator[tuple[str, Iterator[Line]]]:
-    """The name of each visible sheet, and its rows that are not empty."""
+@contextmanager
+def excel_sheets(path: Path) -> Iterator[dict[str, Iterator[Line]]]:
+    """The rows that are not empty, by the name of each visible sheet."""
     import openpyxl
 
     with path.open("rb") as file, _refusing_too_large(path):
@@ -120,11 +121,7 @@ def excel_sheets(path: Path) -> Iterator[tuple[str, Iterator[Line]]]:
             raise _damaged(path) from error
         visible = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
         budget = Budget(path.stat().st_size, _CELLS)
-        for sheet in visible:
-            sheet.reset_dimensions()  # some programs state a wrong size
-            _measure_sheet(sheet, budget)
-        for sheet in visible:
-            yield sheet.title, _sheet_lines(path, sheet)
+        yield {sheet.title: _sheet_lines(path, sheet, _measure_sheet(sheet, budget)) for sheet in visible}
 
 
 def cell_text(value: Any) -> str:
@@ -195,21 +192,29 @@ def _batches(table: Any) -> Iterator[Any]:
         yield from table.iter_batches(min(max(rows, 1), _BATCH_ROWS), [number], use_threads=False)
 
 
-def _measure_sheet(sheet: Any, budget: Budget) -> None:
-    """Its size as XML says too little: rows and cells can be skipped, and one text can fill many cells."""
+def _measure_sheet(sheet: Any, budget: Budget) -> int | None:
+    """Return the last row that holds anything, or None if the sheet is damaged further down.
+
+    Its size as XML says too little: rows and cells can be skipped, and one text can fill many cells.
+    """
+    sheet.reset_dimensions()  # some programs state a wrong size
+    last = 1
     with suppress(LookupError, ValueError, SyntaxError):  # damage is reported after the rows above it
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
             if number > _EXCEL_ROWS:
                 raise too_large(f"a sheet has over {_EXCEL_ROWS:,} rows")
-            sizes = [len(value) for value in filter(None, values) if isinstance(value, str)]
-            budget.spend(sum(sizes), 1 + len(values) // _CELLS_AS_ONE)
-            if sizes:
-                check_text_size(max(sizes))
+            budget.spend(elements=1 + len(values) // _CELLS_AS_ONE)
+            if values.count(None) < len(values):
+                last, sizes = number, [len(value) for value in values if isinstance(value, str)]
+                budget.spend(sum(sizes))
+                check_text_size(max(sizes, default=0))
+        return last
+    return None
 
 
-def _sheet_lines(path: Path, sheet: Any) -> Iterator[Line]:
+def _sheet_lines(path: Path, sheet: Any, last: int | None) -> Iterator[Line]:
     try:
-        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        for number, values in enumerate(sheet.iter_rows(max_row=last, values_only=True), 1):
             if values.count(None) < len(values):
                 yield _line(number, ("" if value is None else _excel_text(value) for value in values))
     except (LookupError, ValueError, SyntaxError) as error:

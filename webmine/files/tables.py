@@ -133,18 +133,16 @@ class _Reader:
 
     def _excel_rows(self) -> Iterator[Row]:
         """Every sheet that has the header; else the first that has anything."""
-        has_header = False
-        for name, lines in sheets.excel_sheets(self.path):
-            start = list(islice(lines, _HEADER_WITHIN))
-            if header := self._find_header(start):
-                has_header = True
-                yield from self._named_rows(chain(start, lines), header, f"sheet {name}, row")
-        if has_header:
-            return
-        for name, lines in sheets.excel_sheets(self.path):
-            if rows := list(self._unnamed_rows(lines, f"sheet {name}, row")):
-                yield from rows
-                return
+        with sheets.excel_sheets(self.path) as by_name:
+            starts = {name: list(islice(lines, _HEADER_WITHIN)) for name, lines in by_name.items()}
+            headers = {name: self._find_header(start) for name, start in starts.items() if start}
+            for name, header in headers.items():
+                lines, unit = chain(starts[name], by_name[name]), f"sheet {name}, row"
+                if header:
+                    yield from self._named_rows(lines, header, unit)
+                elif not any(headers.values()):
+                    yield from self._unnamed_rows(lines, unit)
+                    return
 
     def _parquet_rows(self) -> Iterator[Row]:
         lines = sheets.parquet_lines(self.path)

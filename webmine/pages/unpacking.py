@@ -7,6 +7,7 @@ read. What a reader holds in memory at once has a fixed ceiling too.
 import copy
 import io
 import math
+import re
 import zipfile
 from dataclasses import dataclass
 from typing import IO
@@ -16,6 +17,8 @@ from webmine.outcomes import NotRead, Outcome
 MIB = 2**20
 MAX_PARTS = 10_000
 MAX_TEXT_BYTES = 20 * MIB  # of one cell, or between two tags
+MAX_WORD_BLOCKS = 100_000
+_WORD_BLOCK = re.compile(rb"<w:(?:p|tr|tc|br)[ />]")
 _BYTES_PER_PACKED_BYTE = 100
 _ELEMENTS_PER_PACKED_BYTE = 10
 _XML_SUFFIXES = (".xml", ".rels")
@@ -94,6 +97,8 @@ def xml_parts(body: bytes) -> dict[str, bytes]:
     parts = {name: archive.read(name) for name in archive.namelist() if name.endswith(_XML_SUFFIXES)}
     if any(b"<!ENTITY" in xml.replace(b"\0", b"") for xml in parts.values()):  # NULs: it may be UTF-16
         raise too_large("it defines XML entities, which can unpack without end")
+    if sum(len(_WORD_BLOCK.findall(xml)) for xml in parts.values()) > MAX_WORD_BLOCKS:
+        raise too_large(f"it has over {MAX_WORD_BLOCKS:,} paragraphs, rows, cells and line breaks")
     return parts
 
 

@@ -1,8 +1,8 @@
 import csv
 import json
 import random
-import subprocess
-import sys
+import resource
+import tempfile
 from datetime import date, datetime
 
 import openpyxl
@@ -178,27 +178,19 @@ def test_a_csv_has_the_byte_order_mark_only_on_request(store, tmp_path):
         export_table(Collection(store, "notes"), "pages", tmp_path / "a.jsonl", bom=True)
 
 
-WITH_LITTLE_ROOM = """
-import resource, sys
-from webmine.errors import InputError
-from webmine.features.transfer.exporting import export_table
-from webmine.store.database import Collection, Store
-resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
-for path in sys.argv[1:]:
-    try:
-        with Store() as store:
-            export_table(Collection(store, "notes"), "pages", path)
-    except InputError as error:
-        print(error)
-"""
-
-
-def test_a_full_disk_gives_one_line_and_leaves_no_file(store, tmp_path):
-    texts = {f"http://a.test/{n}": random.Random(n).randbytes(200).hex() for n in range(1200)}
-    add_pages(store, "notes", texts)
-    paths = [tmp_path / "out" / f"a{suffix}" for suffix in FORMATS]
-    done = subprocess.run([sys.executable, "-c", WITH_LITTLE_ROOM, *paths], capture_output=True, text=True)
-    assert done.stdout.splitlines() == [
-        f"Cannot write {path}: File too large. Choose another place." for path in paths
-    ]
-    assert (done.stderr, list((tmp_path / "out").iterdir())) == ("", [])
+def test_a_full_disk_gives_one_line_and_leaves_no_file(store, tmp_path, monkeypatch, capfd):
+    add_pages(
+        store, "notes", {f"http://a.test/{n}": random.Random(n).randbytes(2000).hex() for n in range(120)}
+    )
+    (out := tmp_path / "out").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(out))
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    for path in (out / f"a{suffix}" for suffix in FORMATS):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, limits[1]))
+        try:
+            with pytest.raises(InputError) as raised:
+                export_table(Collection(store, "notes"), "pages", path)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        assert str(raised.value) == f"Cannot write {path}: File too large. Choose another place."
+    assert (capfd.readouterr().err, list(out.iterdir())) == ("", [])

@@ -58,6 +58,10 @@ OVERSIZED = {
         "it unpacks to over",
     ),
     "paragraphs.docx": (lambda: make_docx(paragraph("a") * 120_000), "it unpacks to over"),
+    "varied.docx": (
+        lambda: make_docx("".join(f"<w:p>{number}</w:p>" for number in range(100_001))),
+        "over 100,000 paragraphs",
+    ),
     "header.warc.gz": (lambda: gzip.compress(b"WARC/1.0\r\nA: " + b"a" * 2 * MIB), "header is over 1 MiB"),
 }
 
