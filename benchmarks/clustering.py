@@ -7,10 +7,11 @@ from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.datasets import argument_parser, read_rows
+from webmine.features.categories.clusters import MEASURES, WEIGHTINGS
 from webmine.features.categories.clusters.clustering import cluster
 from webmine.features.categories.clusters.evaluation import agreement, evaluate
-from webmine.features.categories.clusters.kmeans import MEASURES, kmeans
-from webmine.features.categories.clusters.vectors import WEIGHTINGS, count_terms, unit_rows, weigh
+from webmine.features.categories.clusters.kmeans import kmeans
+from webmine.features.categories.clusters.vectors import count_terms, unit_rows, weigh
 
 CORPORA = ("bbc", "20ng", "webkb")
 SEEDS = (0, 1, 2)
@@ -30,7 +31,7 @@ def load(folder, name):
 
 
 def figures(agreements):
-    return [f"{mean(getattr(one, name) for one in agreements):.3f}" for name in ("entropy", "purity", "nmi")]
+    return [f"{mean(one[name] for one in agreements):.3f}" for name in ("entropy", "purity", "nmi")]
 
 
 def print_row(*cells):
@@ -48,11 +49,11 @@ def compare(name, texts, truth):
 def print_table(texts, truth):
     corpus, k = count_terms(texts), len(set(truth))
     labels = cluster(corpus.vectors, k)
-    tables = [evaluate(corpus, labels, truth, seed=seed).table for seed in SEEDS]
+    tables = [evaluate(corpus, labels, truth, seed=seed)["table"] for seed in SEEDS]
     print_row("Entropy / purity / NMI", *MEASURES)
     for weighting in WEIGHTINGS:
-        cells = [cells for cells in zip(*tables, strict=True) if cells[0].weighting == weighting]
-        print_row(weighting, *(" / ".join(figures([cell.agreement for cell in same])) for same in cells))
+        cells = [cells for cells in zip(*tables, strict=True) if cells[0]["weighting"] == weighting]
+        print_row(weighting, *(" / ".join(figures([cell["agreement"] for cell in same])) for same in cells))
     scaled = unit_rows(weigh(corpus.counts, "tfidf"))
     runs = [[kmeans(scaled, k, measure, seed=seed, starts=2) for seed in SEEDS] for measure in MEASURES]
     print_row(

@@ -35,7 +35,9 @@ def measure(posts, size):
     document_map(corpus.vectors, labels)
     seconds = time.process_time() - started
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print_row(f"{size:,}", f"{agreement(labels, truth).entropy:.3f}", f"{seconds:.1f}", f"{megabytes:,.0f}")
+    print_row(
+        f"{size:,}", f"{agreement(labels, truth)['entropy']:.3f}", f"{seconds:.1f}", f"{megabytes:,.0f}"
+    )
 
 
 def main():

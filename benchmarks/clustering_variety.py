@@ -53,7 +53,7 @@ def judgments(folder):
 def compare(name, documents):
     texts, truth = zip(*documents, strict=True)
     k = len(set(truth))
-    entropies = (mean(agreement(way(texts, k, s), truth).entropy for s in SEEDS) for way in (ours, peer))
+    entropies = (mean(agreement(way(texts, k, s), truth)["entropy"] for s in SEEDS) for way in (ours, peer))
     chosen = ours(texts, None, 0).max() + 1
     print_row(name, f"{len(texts):,}", str(k), *(f"{entropy:.3f}" for entropy in entropies), str(chosen))
 
@@ -79,7 +79,7 @@ def compare_meaning(name, documents, model):
             unit_rows(sparse.hstack([terms * (1 - share) ** 0.5, meaning * share**0.5], format="csr"))
             for share in MEANING_SHARES
         )
-        entropies.append([agreement(cluster(mix, len(set(truth))), truth).entropy for mix in mixes])
+        entropies.append([agreement(cluster(mix, len(set(truth))), truth)["entropy"] for mix in mixes])
     print_row(name, *(f"{entropy:.3f}" for entropy in np.mean(entropies, axis=0)))
 
 

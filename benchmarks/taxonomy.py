@@ -9,12 +9,18 @@ from collections.abc import Callable
 from typing import Any
 
 from benchmarks.datasets import argument_parser, read_rows
-from webmine.features.categories import edits
+from webmine.features.categories import (
+    Recipe,
+    category_names,
+    cluster_collection,
+    edits,
+    map_points,
+    members,
+    require_taxonomy,
+    reshaping,
+    typical_examples,
+)
 from webmine.features.categories.classify import classify_pages
-from webmine.features.categories.loading import map_points, members, require_taxonomy, typical_examples
-from webmine.features.categories.queries.taxonomies import category_names
-from webmine.features.categories.recipe import Recipe
-from webmine.features.categories.topics import cluster_collection
 from webmine.features.transfer.importing import import_paths
 from webmine.store.database import Collection, Store
 from webmine.store.pages import stream_pages
@@ -88,16 +94,21 @@ def time_at_scale(store: Store, articles: list[Article], size: int) -> None:
     taxonomy = require_taxonomy(Collection(store, COLLECTION))
     timed(
         "categories with examples",
-        lambda: typical_examples(store, require_taxonomy(Collection(store, COLLECTION))),
+        lambda: typical_examples(
+            Collection(store, COLLECTION), require_taxonomy(Collection(store, COLLECTION))
+        ),
     )
-    timed("pages 1,001-1,020 of a category", lambda: members(store, taxonomy, 1, offset=1000))
-    timed("5,000 points of the map", lambda: map_points(store, taxonomy))
+    timed(
+        "pages 1,001-1,020 of a category",
+        lambda: members(Collection(store, COLLECTION), taxonomy, 1, offset=1000),
+    )
+    timed("5,000 points of the map", lambda: map_points(Collection(store, COLLECTION), taxonomy))
     timed("rename", lambda: edits.rename_category(Collection(store, COLLECTION), 1, "One"))
     timed("move", lambda: edits.move_pages(Collection(store, COLLECTION), ["p0"], 2))
     timed("undo the move", lambda: edits.undo(Collection(store, COLLECTION)))
-    timed("merge", lambda: edits.merge_categories(Collection(store, COLLECTION), [3, 4]))
+    timed("merge", lambda: reshaping.merge_categories(Collection(store, COLLECTION), [3, 4]))
     timed("undo the merge", lambda: edits.undo(Collection(store, COLLECTION)))
-    timed("split", lambda: edits.split_category(Collection(store, COLLECTION), 1))
+    timed("split", lambda: reshaping.split_category(Collection(store, COLLECTION), 1))
     add(store, [page(number) for number in range(size, size + 1000)])
     timed("classify 1,000 new pages", lambda: classify_pages(Collection(store, COLLECTION)))
 

@@ -20,8 +20,7 @@ from benchmarks.datasets import argument_parser, read_rows
 from tests.commands import Webmine
 from tests.web.driving import browsing, workbench
 from webmine.crawling.browser.programs import find_programs
-from webmine.features.categories.recipe import Recipe
-from webmine.features.categories.topics import cluster_collection
+from webmine.features.categories import Recipe, cluster_collection
 from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.sets import save_set
 from webmine.features.report.report import write_report

@@ -4,9 +4,7 @@ import random
 from collections import Counter
 
 from tests.stored import add_pages
-from webmine.features.categories.queries.taxonomies import category_names
-from webmine.features.categories.recipe import Recipe
-from webmine.features.categories.topics import cluster_collection
+from webmine.features.categories import Recipe, category_names, cluster_collection
 from webmine.store.database import Collection
 from webmine.store.pages import stream_pages
 

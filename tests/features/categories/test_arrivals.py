@@ -6,19 +6,28 @@ import pytest
 
 from tests.features.categories.subjects import C, add, clustered, filed, name_of, text, url
 from tests.stored import add_pages
-from webmine.features.categories import arrivals, edits, topics, units
-from webmine.features.categories.editing import revising
-from webmine.features.categories.loading import count_unfiled, members, require_taxonomy
-from webmine.features.categories.recipe import Recipe
-from webmine.features.categories.topics import analyse_topics, cluster_collection
+from webmine.features.categories import (
+    Recipe,
+    analyse_topics,
+    classify,
+    closing,
+    cluster_collection,
+    count_unfiled,
+    draft,
+    edits,
+    members,
+    require_taxonomy,
+    reshaping,
+    units,
+)
 from webmine.store.database import Collection
 
 
 @pytest.fixture
 def large(monkeypatch):
     """Let a few dozen pages count as a large collection, and a dozen more as few."""
-    monkeypatch.setattr(topics, "_MANY_PAGES", 10)
-    monkeypatch.setattr(topics, "_GROWTH", 1.5)
+    monkeypatch.setattr(closing, "_MANY_PAGES", 10)
+    monkeypatch.setattr(closing, "_GROWTH", 1.5)
 
 
 def meanwhile(monkeypatch, module, name, edit):
@@ -48,9 +57,11 @@ def test_a_few_new_pages_are_filed_without_reading_the_others(any_store, large, 
     law, food = name_of(any_store, "law"), name_of(any_store, "food")
     assert filed(any_store) == before | {"new": law, "alike": "Both", url("sport", 1): food}
     assert found.notes == ["Filed 4 new or changed pages under the taxonomy 'topics'."]
-    assert found.taxonomy.evaluation.outdated and not count_unfiled(any_store, found.taxonomy)
+    assert found.taxonomy.evaluation.outdated and not count_unfiled(Collection(any_store, C), found.taxonomy)
     [new] = [
-        m for m in members(any_store, found.taxonomy, found.taxonomy.category(law).number) if m.url == "new"
+        m
+        for m in members(Collection(any_store, C), found.taxonomy, found.taxonomy.category(law).number)
+        if m.url == "new"
     ]
     assert new.how == "classified" and new.confidence > 0.8 and new.typicality > 0.8
 
@@ -59,7 +70,7 @@ def test_queries_and_passages_count_for_a_few_new_pages(store, large, monkeypatc
     add(store, ["sport", "law"])
     add_pages(store, C, {"old": "zebra " + text("law", 70)})
     cluster_collection(Collection(store, C), Recipe(k=2, by="paragraph"))
-    edits.create_category(Collection(store, C), "Zebras", "zebra")
+    reshaping.create_category(Collection(store, C), "Zebras", "zebra")
     mixed = "\n\n".join([text("sport", 71), text("law", 72), text("sport", 73)])
     add_pages(store, C, {"a": "zebra " + text("sport", 70), "b": mixed})
     monkeypatch.delattr(units, "count_terms")
@@ -77,7 +88,7 @@ def test_all_is_read_and_evaluated_again_after_much_growth(store, large):
 
 def test_centres_from_before_an_undo_are_not_used(store, large):
     clustered(store)
-    edits.merge_categories(Collection(store, C), [name_of(store, "sport"), name_of(store, "law")])
+    reshaping.merge_categories(Collection(store, C), [name_of(store, "sport"), name_of(store, "law")])
     edits.undo(Collection(store, C))
     add(store, ["law"], [50])
     analyse_topics(Collection(store, C))
@@ -89,11 +100,11 @@ def test_endless_renaming_does_not_stop_the_filing(any_store, monkeypatch, k):
     clustered(any_store)
     add(any_store, ["law"], [50])
     names = map("Name {}".format, count())
-    for module in revising, arrivals:
+    for module, name in (draft, "_save"), (classify, "_save_arrivals"):
         meanwhile(
             monkeypatch,
             module,
-            "_save",
+            name,
             lambda: edits.rename_category(Collection(any_store, C), 1, next(names)),
         )
 
@@ -109,8 +120,8 @@ def test_a_page_that_is_moved_while_it_is_filed_stays_moved(store, large, monkey
     add(store, ["law"], [50, 51])
     meanwhile(
         monkeypatch,
-        arrivals,
-        "_save",
+        classify,
+        "_save_arrivals",
         lambda: edits.move_pages(Collection(store, C), [url("law", 50)], "Mine"),
     )
 
@@ -124,10 +135,10 @@ def test_pages_wait_with_a_note_under_endless_reshaping(store, large, monkeypatc
     add(store, ["law"], [50])
     meanwhile(
         monkeypatch,
-        arrivals,
-        "_save",
-        lambda: edits.split_category(Collection(store, C), 1) and edits.undo(Collection(store, C)),
+        classify,
+        "_save_arrivals",
+        lambda: reshaping.split_category(Collection(store, C), 1) and edits.undo(Collection(store, C)),
     )
 
     assert "1 page must wait" in analyse_topics(Collection(store, C)).notes[0]
-    assert count_unfiled(store, require_taxonomy(Collection(store, C))) == 1
+    assert count_unfiled(Collection(store, C), require_taxonomy(Collection(store, C))) == 1

@@ -9,10 +9,10 @@ from tests.commands import PROJECT
 from tests.features.categories.subjects import C, clustered, name_of, text
 from tests.stored import add_pages
 from webmine.errors import InputError
+from webmine.features.categories import require_taxonomy
 from webmine.features.categories.classify import classify_pages
 from webmine.features.categories.clusters.classifiers import SCORERS, train_classifier
 from webmine.features.categories.clusters.vectors import unit_rows
-from webmine.features.categories.loading import require_taxonomy
 from webmine.store.database import Collection
 
 
@@ -78,7 +78,7 @@ def test_a_small_collection_is_clustered_and_filed_without_the_slow_imports(tmp_
     script = f"""
 import sys
 from tests.features.categories.subjects import C, add
-from webmine.features.categories.topics import analyse_topics
+from webmine.features.categories import analyse_topics
 from webmine.store.database import Collection, Store
 
 with Store({str(tmp_path)!r}) as store:

@@ -3,9 +3,7 @@ import pytest
 from tests.features.categories.subjects import C, clustered, recluster, text, url
 from tests.stored import add_pages
 from webmine.errors import InputError
-from webmine.features.categories import edits
-from webmine.features.categories.evaluate import evaluate_taxonomy
-from webmine.features.categories.loading import require_taxonomy
+from webmine.features.categories import edits, evaluate_taxonomy, require_taxonomy
 from webmine.features.categories.synonyms import read_synonyms
 from webmine.pages.document import Document
 from webmine.store.database import Collection

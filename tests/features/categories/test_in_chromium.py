@@ -9,7 +9,7 @@ from tests.features.categories.subjects import text, url
 from tests.stored import add_pages
 from tests.web.driving import serving
 from tests.web.visiting import client_for
-from webmine.features.categories import Recipe, cluster_collection, edits, require_taxonomy
+from webmine.features.categories import Recipe, cluster_collection, edits, require_taxonomy, reshaping
 from webmine.features.filtering.profiles import load_profile, save_profile
 from webmine.pages.document import Document
 from webmine.pages.filter.profile import Profile
@@ -180,7 +180,7 @@ def test_one_ticked_passage_moves_alone(desk, user):
 
 def test_classify_says_what_it_sets_aside_and_is_undone_where_it_stands(desk, user):
     food, law = desk.about("oven"), desk.about("verdict")
-    edits.delete_category(Collection(desk.store, desk.name), food.number)
+    reshaping.delete_category(Collection(desk.store, desk.name), food.number)
     desk.add(["food", "law"], [20, 21])
     desk.open("/classify")
     desk.click("main button.primary")

@@ -9,14 +9,12 @@ import pytest
 from tests.features.categories.clusters.corpora import groups
 from tests.features.categories.subjects import C, filed, text
 from tests.stored import add_pages
-from webmine.features.categories import topics
+from webmine.features.categories import Recipe, analyse_topics, closing, cluster_collection
 from webmine.features.categories.clusters.clustering import cluster
 from webmine.features.categories.clusters.descriptions import describe
 from webmine.features.categories.clusters.naming import name_clusters
 from webmine.features.categories.clusters.vectors import count_terms
-from webmine.features.categories.editing.reclustering import group
-from webmine.features.categories.recipe import Recipe
-from webmine.features.categories.topics import analyse_topics, cluster_collection
+from webmine.features.categories.reclustering import group
 from webmine.store.database import Collection
 from webmine.text.corpus.languages import language_groups, share_clusters
 from webmine.text.tokens import stem, tokenize
@@ -125,7 +123,7 @@ def test_another_languages_stop_words_are_no_terms_in_a_half_translated_page():
 
 def test_a_mixed_collection_is_clustered_and_filed_within_each_language(any_store, monkeypatch):
     monkeypatch.setattr("webmine.text.corpus.phrases.STOCK_MIN_DOCUMENTS", 100)
-    monkeypatch.setattr(topics, "_MANY_PAGES", 10)
+    monkeypatch.setattr(closing, "_MANY_PAGES", 10)
     pages = {f"{code}/{n % 2}/{n}": page(code, n % 2, n) for code in SENTENCES for n in range(12)}
     add_pages(any_store, C, pages)
 

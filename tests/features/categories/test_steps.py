@@ -7,14 +7,19 @@ import pytest
 from tests.features.categories.subjects import C, add, clustered, filed, recluster, text, url
 from tests.stored import add_pages
 from webmine.errors import InputError
-from webmine.features.categories import edits
-from webmine.features.categories.categories import Seen, Stale
+from webmine.features.categories import (
+    PagePassage,
+    Recipe,
+    analyse_topics,
+    cluster_collection,
+    edits,
+    members,
+    require_taxonomy,
+    reshaping,
+)
 from webmine.features.categories.classify import classify_pages
-from webmine.features.categories.loading import members, require_taxonomy
-from webmine.features.categories.moving import PagePassage
-from webmine.features.categories.queries.taxonomy_changes import load_filings
-from webmine.features.categories.recipe import Recipe
-from webmine.features.categories.topics import analyse_topics, cluster_collection
+from webmine.features.categories.queries.reading import load_filings
+from webmine.features.categories.taxonomy import Seen, Stale
 from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.sets import save_set
 from webmine.store.database import Collection
@@ -34,7 +39,7 @@ def test_any_walk_of_undo_and_redo_meets_the_same_states(any_store):
     for edit in (
         lambda: edits.rename_category(Collection(store, C), 1, "First"),
         lambda: edits.move_pages(Collection(store, C), [url("law", 0)], "Mine"),
-        lambda: edits.create_category(Collection(store, C), "Goals", "goal"),
+        lambda: reshaping.create_category(Collection(store, C), "Goals", "goal"),
         lambda: recluster(store, 2),
     ):
         edit()
@@ -49,7 +54,7 @@ def test_any_walk_of_undo_and_redo_meets_the_same_states(any_store):
 
 def test_redo_files_later_pages_and_ends_with_a_new_edit(store):
     clustered(store)
-    edits.merge_categories(Collection(store, C), [1, 2], "Both")
+    reshaping.merge_categories(Collection(store, C), [1, 2], "Both")
     edits.undo(Collection(store, C))
     add(store, ["sport", "law", "food"], [20])
     classify_pages(Collection(store, C))
@@ -69,9 +74,9 @@ def test_an_edit_of_a_category_that_was_seen_otherwise_is_refused(store):
         with pytest.raises(Stale):
             edits.move_pages(Collection(store, C), [url("law", 0)], seen)
     with pytest.raises(Stale):
-        edits.merge_categories(Collection(store, C), [2, Seen(1, one.name, one.size - 1)])
+        reshaping.merge_categories(Collection(store, C), [2, Seen(1, one.name, one.size - 1)])
     assert state(store) == before
-    assert edits.delete_category(Collection(store, C), Seen(1, one.name, one.size)).startswith("Deleted")
+    assert reshaping.delete_category(Collection(store, C), Seen(1, one.name, one.size)).startswith("Deleted")
 
 
 def test_a_set_does_not_replace_the_taxonomy_whose_name_it_has(store):
@@ -98,9 +103,9 @@ def test_passages_move_alone_stay_put_and_take_their_page_along(store):
 
     edits.move_passages(Collection(store, C), [PagePassage("law-0", 2, stamp_of(text("law", 1)))], "Mine")
     taxonomy = cluster_collection(Collection(store, C), Recipe(2)).taxonomy
-    assert [(m.url, m.part) for m in members(store, taxonomy, taxonomy.category("Mine").number)] == [
-        (url("law", 0), 2)
-    ]
+    assert [
+        (m.url, m.part) for m in members(Collection(store, C), taxonomy, taxonomy.category("Mine").number)
+    ] == [(url("law", 0), 2)]
     assert filed(store)[url("law", 0)] == filed(store)[url("law", 1)] != "Mine"
     edits.move_passages(Collection(store, C), [PagePassage("law-0", 3)], "Mine")
     assert filed(store)[url("law", 0)] == "Mine" != home
@@ -125,14 +130,14 @@ def test_the_newer_query_wins_whatever_its_number_and_after_a_merge(store):
         store, C, {url("law", 20): "bail", url("law", 21): "anticipatory bail", url("law", 22): "surety"}
     )
     recluster(store, 2)
-    edits.create_category(Collection(store, C), "Spare")
-    edits.create_category(Collection(store, C), "Bail", "bail")
-    edits.delete_category(Collection(store, C), "Spare")
-    assert "It took 1 from 'Bail'" in edits.create_category(
+    reshaping.create_category(Collection(store, C), "Spare")
+    reshaping.create_category(Collection(store, C), "Bail", "bail")
+    reshaping.delete_category(Collection(store, C), "Spare")
+    assert "It took 1 from 'Bail'" in reshaping.create_category(
         Collection(store, C), "Early", '"anticipatory bail"'
     )
-    edits.create_category(Collection(store, C), "Surety", "surety")
-    edits.merge_categories(Collection(store, C), ["Bail", "Surety"])
+    reshaping.create_category(Collection(store, C), "Surety", "surety")
+    reshaping.merge_categories(Collection(store, C), ["Bail", "Surety"])
 
     add_pages(store, C, {url("law", 23): "on anticipatory bail", url("law", 24): "on bail"})
     classify_pages(Collection(store, C))
@@ -141,7 +146,7 @@ def test_the_newer_query_wins_whatever_its_number_and_after_a_merge(store):
 
 def test_the_close_of_a_crawl_says_what_it_set_aside(store):
     clustered(store)
-    edits.delete_category(Collection(store, C), filed(store)[url("food", 0)])
+    reshaping.delete_category(Collection(store, C), filed(store)[url("food", 0)])
     add(store, ["food", "law"], [20])
     assert (
         "Set aside, for being like a deleted category: 1 page."

@@ -13,18 +13,21 @@ from tests.features.categories.subjects import (
 )
 from tests.stored import add_pages
 from webmine.errors import InputError
-from webmine.features.categories import edits, units
-from webmine.features.categories.loading import (
+from webmine.features.categories import (
+    Recipe,
+    analyse_topics,
     cache_path,
+    cluster_collection,
     count_unfiled,
+    edits,
     list_taxonomies,
     map_points,
     members,
+    render_topics,
     require_taxonomy,
+    reshaping,
+    units,
 )
-from webmine.features.categories.recipe import Recipe
-from webmine.features.categories.terminal import render_topics
-from webmine.features.categories.topics import analyse_topics, cluster_collection
 from webmine.pages.document import Document, Segment
 from webmine.store.database import Collection
 from webmine.store.pages import delete_pages
@@ -40,12 +43,15 @@ def test_clusters_are_stored_with_their_descriptions(any_store):
     assert subjects_in(any_store, law.name) == {"law": 12}
     assert set(law.terms) <= set(text("law", 0, 500).split())
     assert law.cohesion > 0.8 and law.distinctness == pytest.approx(1)
-    typicality = [member.typicality for member in members(any_store, taxonomy, law.number)]
+    typicality = [member.typicality for member in members(Collection(any_store, C), taxonomy, law.number)]
     assert typicality == sorted(typicality, reverse=True)
-    assert members(any_store, taxonomy, law.number, 2, 3) == members(any_store, taxonomy, law.number)[2:5]
-    points = map_points(any_store, taxonomy)
+    assert (
+        members(Collection(any_store, C), taxonomy, law.number, offset=2, limit=3)
+        == members(Collection(any_store, C), taxonomy, law.number)[2:5]
+    )
+    points = map_points(Collection(any_store, C), taxonomy)
     assert len({(point.x, point.y) for point in points}) == 36
-    assert len({point.category for point in map_points(any_store, taxonomy, 10)}) == 3
+    assert len({point.category for point in map_points(Collection(any_store, C), taxonomy, 10)}) == 3
 
 
 def test_copies_are_one_example(store):
@@ -121,7 +127,9 @@ def test_only_an_unedited_sketch_is_clustered_again(store, first, then, is_edite
 def test_growth_does_not_bring_back_the_k_from_before_a_merge(store):
     add(store, ["sport", "law", "food"])
     analyse_topics(Collection(store, C), 3)
-    edits.merge_categories(Collection(store, C), [name_of(store, "sport"), name_of(store, "food")], "Leisure")
+    reshaping.merge_categories(
+        Collection(store, C), [name_of(store, "sport"), name_of(store, "food")], "Leisure"
+    )
     add(store, ["sport", "law", "food"], range(12, 24))
 
     assert len(analyse_topics(Collection(store, C), 3).taxonomy.categories) == 2
@@ -162,9 +170,9 @@ def test_passages_are_clustered_and_a_page_follows_most_of_its_words(any_store, 
 
     assert [(c.size, c.passages) for c in taxonomy.categories] == [(5, 15), (5, 15)]
     law = taxonomy.category(filed(any_store)["p1"])
-    assert {m.passage.removeprefix("Heading\n") for m in members(any_store, taxonomy, law.number)} == {
-        text("law", number) for number in (*range(1, 11), -1, -3, -5, -7, -9)
-    }
+    assert {
+        m.passage.removeprefix("Heading\n") for m in members(Collection(any_store, C), taxonomy, law.number)
+    } == {text("law", number) for number in (*range(1, 11), -1, -3, -5, -7, -9)}
     edits.move_pages(Collection(any_store, C), ["p2"], law.number)
     add_pages(any_store, C, {"p2": page(12), "p11": page(11)})
     analyse_topics(Collection(any_store, C))
@@ -194,14 +202,14 @@ def test_a_wrong_recipe_is_refused(wrong):
 def test_deleted_pages_leave_the_taxonomy(any_store):
     ids = add(any_store, ["sport", "law"])
     recluster(any_store, 2)
-    edits.split_category(Collection(any_store, C), 1)
+    reshaping.split_category(Collection(any_store, C), 1)
     with any_store.write() as connection:
         delete_pages(connection, [ids[url("law", 0)]])
 
     edits.undo(Collection(any_store, C))
 
     taxonomy = require_taxonomy(Collection(any_store, C))
-    assert (taxonomy.pages, count_unfiled(any_store, taxonomy)) == (23, 0)
+    assert (taxonomy.pages, count_unfiled(Collection(any_store, C), taxonomy)) == (23, 0)
 
 
 def test_the_cache_of_terms_is_used_only_while_it_is_right(store, monkeypatch):
@@ -222,8 +230,8 @@ def test_hints_point_at_halves_of_a_subject_and_at_mixtures(store):
     clustered(store, ("sport", "law", "food", "space", "music"))
     assert require_taxonomy(Collection(store, C)).hints == []
     mixed = [name_of(store, subject) for subject in ("sport", "law", "food")]
-    edits.merge_categories(Collection(store, C), mixed, "Mixed")
-    edits.split_category(Collection(store, C), name_of(store, "space"))
+    reshaping.merge_categories(Collection(store, C), mixed, "Mixed")
+    reshaping.split_category(Collection(store, C), name_of(store, "space"))
 
     taxonomy = require_taxonomy(Collection(store, C))
 

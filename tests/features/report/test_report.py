@@ -13,7 +13,7 @@ from tests.web.hostile import COLLECTION, injected
 from tests.web.visiting import texts
 from webmine import api
 from webmine.errors import StoreError
-from webmine.features.categories import heat_tables
+from webmine.features.categories.heat import heat_tables
 from webmine.features.housekeeping.local_files import file_stem
 from webmine.features.reading_lists.tiering import assign_tiers
 from webmine.features.report.report import render_report, write_report

@@ -40,15 +40,17 @@ def test_a_readable_period_is_chosen(dates, period):
 
 def test_a_stray_date_does_not_stretch_the_calendar():
     calendar = make_calendar([date(1970, 1, 1), *spread(100, 365)])
-    assert (calendar.labels[0], calendar.labels[-1], calendar.places[0]) == ("2001-01", "2001-12", -1)
+    assert (calendar.labels[0], calendar.labels[-1]) == ("2001-01", "2001-12")
 
 
 @pytest.mark.parametrize("period", PERIODS)
 def test_each_date_lies_in_its_period(period):
     dates = spread(200, 1500)
     calendar = make_calendar(dates, period)
-    ends = [*calendar.starts[1:], date.max]
-    assert all(calendar.starts[p] <= day < ends[p] for day, p in zip(dates, calendar.places, strict=True))
+    assert all(
+        calendar.starts[calendar.place(day)] <= day <= calendar.end(calendar.place(day)) for day in dates
+    )
+    assert [calendar.end(p) + timedelta(1) for p in range(len(calendar.starts) - 1)] == calendar.starts[1:]
 
 
 def test_too_many_periods_are_refused():
@@ -108,7 +110,11 @@ def dated(any_store):
 def test_trends_of_categories_and_terms(dated):
     trends = find_trends(Collection(dated, C))
 
-    assert (trends.period, len(trends.labels), trends.left_out) == ("month", 24, 1)
+    assert (trends.period, len(trends.labels), [one[:2] for one in trends.omissions]) == (
+        "month",
+        24,
+        [("undated", 1)],
+    )
     spikes = [(s.name, trends.labels[spike.place], spike.count) for s in trends.series for spike in s.spikes]
     assert spikes == [(name_of(dated, "space"), "2021-04", 25)]
     terms = find_trends(Collection(dated, C), terms=["Eclipses", "zebra"], period="year")

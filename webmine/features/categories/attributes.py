@@ -7,9 +7,14 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from webmine.errors import InputError
-from webmine.features.categories.categories import name_key
-from webmine.features.categories.queries.taxonomies import category_names, taxonomy_rows
-from webmine.features.categories.queries.topic_pages import Scope, stream_scope, whole_collection
+from webmine.features.categories.queries.reading import (
+    Scope,
+    category_names,
+    stream_scope,
+    taxonomy_rows,
+    whole_collection,
+)
+from webmine.features.categories.taxonomy import name_key
 
 TAXONOMY_PREFIX = "taxonomy:"
 _COLUMNS = {"site": "site", "label": "label", "year": "published"}
@@ -47,10 +52,6 @@ def stream_attributes(connection: Connection, scope: Scope) -> Iterator[tuple[Ro
         yield page, [*_COLUMNS, *page.fields]
 
 
-def page_values(page: Row[Any], name: str) -> list[str]:
-    return _as_texts(_value(page, name))
-
-
 def attribute_names(connection: Connection, collection: str) -> list[str]:
     """Those for which some page has a value."""
     found: set[str] = set()
@@ -60,15 +61,13 @@ def attribute_names(connection: Connection, collection: str) -> list[str]:
     return [name for name in _COLUMNS if name in found] + sorted(found - _COLUMNS.keys()) + taxonomies
 
 
-def _value(page: Row[Any], name: str) -> Any:
+def page_values(page: Row[Any], name: str) -> list[str]:
     if name == "year":
-        return page.published and page.published.year
-    if name == "bench":  # one judge is printed in many ways, and must count as one
-        return page.fields.get("judges") or page.fields.get(name)
-    return getattr(page, name) if name in _COLUMNS else page.fields.get(name)
-
-
-def _as_texts(value: Any) -> list[str]:
+        value = page.published and page.published.year
+    elif name == "bench":  # one judge is printed in many ways, and must count as one
+        value = page.fields.get("judges") or page.fields.get(name)
+    else:
+        value = getattr(page, name) if name in _COLUMNS else page.fields.get(name)
     entries = value if isinstance(value, list) else [value]
     texts = (" ".join(str(entry).split()) for entry in entries if entry is not None)
     return list(dict.fromkeys(filter(None, texts)))

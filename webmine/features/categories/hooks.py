@@ -18,7 +18,7 @@ def _report_sections(collection: Collection) -> Iterator[ReportSection]:
     from webmine.features.categories.overview import topic_section
 
     if (taxonomy := load_taxonomy(collection)) and (count := len(taxonomy.categories)):
-        topics = topic_section(collection.store, taxonomy, outside_link)
+        topics = topic_section(collection, taxonomy, outside_link)
         figures = {"topic" if count == 1 else "topics": count}
         yield ReportSection("topics", "Topics", "categories/report.html", topics, figures)
 

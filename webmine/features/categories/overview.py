@@ -8,8 +8,9 @@ from statistics import median
 from typing import Any
 
 from webmine.features.categories.heat import HeatTable, heat_tables
-from webmine.features.categories.loading import Member, Taxonomy, map_points, typical_examples
-from webmine.store.database import Store
+from webmine.features.categories.queries.reading import map_points, typical_examples
+from webmine.features.categories.taxonomy import Member, Taxonomy
+from webmine.store.database import Collection
 from webmine.toolkit.charts import Figure, PageLink, plain
 from webmine.toolkit.templating import colour_of
 
@@ -25,12 +26,12 @@ class TopicSection:
     heat: list[HeatTable]
 
 
-def topic_section(store: Store, taxonomy: Taxonomy, link: PageLink) -> TopicSection:
-    points = map_points(store, taxonomy, MAP_POINTS)
-    units = sum(category.passages or category.size for category in taxonomy.categories)
+def topic_section(collection: Collection, taxonomy: Taxonomy, link: PageLink) -> TopicSection:
+    points = map_points(collection, taxonomy, MAP_POINTS)
+    units = sum(category.units for category in taxonomy.categories)
     return TopicSection(
         taxonomy,
-        typical_examples(store, taxonomy),
+        typical_examples(collection, taxonomy),
         document_map(taxonomy, points, link) if len(points) > 1 else None,
         is_sampled=units > len(points),
         heat=heat_tables(taxonomy.evaluation.measures["table"]) if taxonomy.evaluation else [],

@@ -1,10 +1,12 @@
 """The user's list of synonyms."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from webmine.errors import InputError
 from webmine.files.tables import read_rows
+from webmine.text.matching.query import wording_key
 from webmine.text.tokens import tokenize
 
 _COLUMNS = {  # "word" is the preferred wording beside "synonym", but the variant beside "replacement"
@@ -37,6 +39,18 @@ def read_synonyms(path: str | Path) -> dict[str, str]:
         place = lone[0] if lone else path
         raise InputError(f"{place}: no synonyms. Write a group a line, such as: car, auto, motor car")
     return preferred
+
+
+def other_wordings(preferred: Mapping[str, str]) -> dict[str, list[str]]:
+    """Map each wording to the others of its group, as a search takes them."""
+    groups: dict[str, list[str]] = {}
+    for variant, wording in preferred.items():
+        groups.setdefault(wording, [wording]).append(variant)
+    others: dict[str, list[str]] = {}
+    for group in groups.values():
+        for wording in group:
+            others.setdefault(wording_key(wording), []).extend(each for each in group if each != wording)
+    return others
 
 
 def _wordings(line: str) -> list[str]:

@@ -11,7 +11,7 @@ from webmine.text.messages.wording import counted
 from webmine.toolkit.commands import CollectionOption, console, open_collection, plain
 
 if TYPE_CHECKING:
-    from webmine.features.trends.significance import Link
+    from webmine.features.trends.significance import Correlation
     from webmine.features.trends.trends import Series, Trends
 
 _BARS = "·▁▂▃▄▅▆▇█"
@@ -86,7 +86,7 @@ def correlate(
     )
 
 
-def _print_links(links: list["Link"]) -> None:
+def _print_links(links: list["Correlation"]) -> None:
     table = make_table("Category", "Value", ">Pages", ">Expected", ">Lift", ">p")
     for link in links:
         figures = f"{link.count:,}", f"{link.expected:,.1f}", f"{link.lift:.2f}", _chance(link.p)

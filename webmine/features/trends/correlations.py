@@ -6,21 +6,10 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection, and_
 
 from webmine.errors import InputError
+from webmine.features import categories
 from webmine.features.cases import link_judgments
-from webmine.features.categories import (
-    TAXONOMY_PREFIX,
-    Scope,
-    attribute_values,
-    category_names,
-    name_key,
-    page_values,
-    require_head,
-    stream_attributes,
-    stream_scope,
-    taxonomy_rows,
-)
-from webmine.features.explore import Criteria, conditions
-from webmine.features.trends.significance import MIN_DOCUMENTS, Link, correlate
+from webmine.features.explore import Criteria, conditions, matching_ids
+from webmine.features.trends.significance import MIN_DOCUMENTS, Correlation, correlate
 from webmine.store.database import Collection
 
 _MOST_TELLING = ("site", "label", "judges", "year")
@@ -31,11 +20,11 @@ class Correlations:
     against: str
     pages: int  # that have both a category and a value, without copies
     comparisons: int
-    links: list[Link]  # the most significant first
+    links: list[Correlation]  # the most significant first
     taxonomy: str
     why_empty: str = ""  # a sentence, where there is no link
 
-    def criteria(self, link: Link | None = None) -> Criteria:
+    def criteria(self, link: Correlation | None = None) -> Criteria:
         """Return the criteria that find the pages of a link's count, or all that were compared."""
         compared = _compared(self.taxonomy)
         if link is None:
@@ -52,28 +41,25 @@ def find_correlations(
     link_judgments(collection)  # or a judge's name could change between the count and its list
     against = against or next(iter(attributes(collection, taxonomy=taxonomy)), "site")
     with collection.read() as connection:
-        head = require_head(connection, collection.name, taxonomy)
-        if against.casefold() == (TAXONOMY_PREFIX + head.name).casefold():
-            raise InputError(f"The taxonomy {head.name!r} cannot be compared with itself. Name another.")
-        categories = category_names(connection, collection.name, head.name)
-        values = attribute_values(connection, collection.name, against)
-        compared = {
-            page.id for page in stream_scope(connection, _scope(connection, collection.name, head.name))
-        }
-    pages = sorted(compared & categories.keys() & values.keys())
+        own = categories.require_head(connection, collection.name, taxonomy).name
+        if against.casefold() == (categories.TAXONOMY_PREFIX + own).casefold():
+            raise InputError(f"The taxonomy {own!r} cannot be compared with itself. Name another.")
+        filed = categories.category_names(connection, collection.name, own)
+        values = categories.attribute_values(connection, collection.name, against)
+    pages = sorted(filed.keys() & values.keys() & {*matching_ids(collection, _compared(own))})
     spellings: dict[str, str] = {}
-    own_values = [{spellings.setdefault(name_key(value), value) for value in values[page]} for page in pages]
-    links, comparisons = correlate([categories[page] for page in pages], own_values)
-    why = "" if links else _why_empty(against, {categories[page] for page in pages}, own_values, comparisons)
-    return Correlations(against, len(pages), comparisons, links, head.name, why)
+    held = [{spellings.setdefault(categories.name_key(one), one) for one in values[page]} for page in pages]
+    links, comparisons = correlate([filed[page] for page in pages], held)
+    why = "" if links else _why_empty(against, {filed[page] for page in pages}, held, comparisons)
+    return Correlations(against, len(pages), comparisons, links, own, why)
 
 
-def _why_empty(against: str, categories: set[str], values: list[set[str]], comparisons: int) -> str:
+def _why_empty(against: str, names: set[str], values: list[set[str]], comparisons: int) -> str:
     if comparisons:
         return f"Each value of “{against}” is spread over the categories much as chance would have it."
     if not values:
         cause = f"no page in a category has a value of “{against}”, copies aside"
-    elif len(categories) == 1:
+    elif len(names) == 1:
         cause = f"all pages with a value of “{against}” are in one category"
     elif all(own == values[0] for own in values):
         cause = f"all pages with a value of “{against}” have the same"
@@ -85,13 +71,10 @@ def _why_empty(against: str, categories: set[str], values: list[set[str]], compa
 def attributes(collection: Collection, *, taxonomy: str | None = None) -> list[str]:
     """Return what has enough different values to correlate the taxonomy against, the most telling first."""
     with collection.read() as connection:
-        itself = require_head(connection, collection.name, taxonomy).name
-        names = _varied(connection, _scope(connection, collection.name, itself))
-        others = [
-            TAXONOMY_PREFIX + row.name
-            for row in taxonomy_rows(connection, collection.name)
-            if row.name != itself
-        ]
+        own = categories.require_head(connection, collection.name, taxonomy).name
+        names = _varied(connection, and_(*conditions(connection, collection.name, _compared(own))))
+        heads = categories.taxonomy_rows(connection, collection.name)
+    others = [categories.TAXONOMY_PREFIX + head.name for head in heads if head.name != own]
     if "judges" in names:
         names.discard("bench")  # it would give the same table
     return [name for name in _MOST_TELLING if name in names] + sorted(names - {*_MOST_TELLING}) + others
@@ -101,19 +84,17 @@ def _compared(taxonomy: str) -> Criteria:
     return Criteria(taxonomy=taxonomy, only=["filed", "originals"])
 
 
-def _scope(connection: Connection, collection: str, taxonomy: str) -> Scope:
-    return and_(*conditions(connection, collection, _compared(taxonomy)))
-
-
-def _varied(connection: Connection, scope: Scope) -> set[str]:
+def _varied(connection: Connection, scope: categories.Scope) -> set[str]:
     """Return the attributes with a value that enough pages have to be tested, and another page lacks."""
     varied: set[str] = set()
     holders: dict[str, Counter[int]] = defaultdict(Counter)
     common: dict[str, set[int]] = defaultdict(set)
     pages: Counter[str] = Counter()
-    for page, names in stream_attributes(connection, scope):
+    for page, names in categories.stream_attributes(connection, scope):
         for name in {*names} - varied:
-            if own := {hash(value.casefold()) for value in page_values(page, name)}:  # a value may be long
+            if own := {
+                hash(value.casefold()) for value in categories.page_values(page, name)
+            }:  # a value may be long
                 pages[name] += 1
                 holders[name].update(own)
                 common[name].update(key for key in own if holders[name][key] >= MIN_DOCUMENTS)

@@ -12,7 +12,7 @@ _SURPRISING = 1.0  # standard deviations
 
 
 @dataclass(frozen=True)
-class Link:
+class Correlation:
     category: str
     value: str
     count: int  # documents with both
@@ -25,7 +25,7 @@ class Link:
         return self.p < SIGNIFICANCE
 
 
-def correlate(categories: Sequence[str], values: Sequence[Collection[str]]) -> tuple[list[Link], int]:
+def correlate(categories: Sequence[str], values: Sequence[Collection[str]]) -> tuple[list[Correlation], int]:
     """Test each category against each value. A document has one category and any distinct values.
 
     Returns the pairs that stray a standard deviation or more from what is expected, the most significant
@@ -50,7 +50,7 @@ def correlate(categories: Sequence[str], values: Sequence[Collection[str]]) -> t
     tails = tail_chance(pairs.found[strays].values, drawn[strays].values, marked[strays].values, total)
     links = pairs[strays].assign(p=holm(2 * tails, len(pairs)))
     links = links.iloc[np.lexsort((-links.lift, tails))]
-    return [Link(*row) for row in links.itertuples(index=False)], len(pairs)
+    return [Correlation(*row) for row in links.itertuples(index=False)], len(pairs)
 
 
 def tail_chance(

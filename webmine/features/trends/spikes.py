@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
 from math import log
 
 import numpy as np
@@ -30,25 +31,31 @@ class Spike:
 
 @dataclass(frozen=True)
 class Calendar:
+    """Consecutive periods."""
+
     period: str
     starts: list[date]
-    places: np.ndarray  # of each date, its period; -1 for a stray
 
-    @property
+    @cached_property
     def labels(self) -> list[str]:
         return [_label(start, self.period) for start in self.starts]
 
-    @property
-    def ends(self) -> list[date]:
-        """The last day of each period."""
-        last = _number(self.starts[-1], self.period)
-        is_final = last == _number(date.max, self.period)
-        closing = date.max if is_final else _start(last + 1, self.period) - timedelta(1)
-        return [*(start - timedelta(1) for start in self.starts[1:]), closing]
+    def end(self, place: int) -> date:
+        """The last day of a period."""
+        number = _number(self.starts[place], self.period)
+        return (
+            date.max
+            if number == _number(date.max, self.period)
+            else _start(number + 1, self.period) - timedelta(1)
+        )
+
+    def place(self, day: date) -> int:
+        """Among the periods; outside them for a stray date."""
+        return _number(day, self.period) - _number(self.starts[0], self.period)
 
 
 def make_calendar(dates: Sequence[date], period: str | None = None) -> Calendar:
-    """Consecutive periods that cover the dates, of which there is at least one."""
+    """The periods that cover the dates, of which there is at least one."""
     if period not in (None, *PERIODS):
         raise InputError(f"Unknown period {period!r}: use {', '.join(PERIODS)}.")
     first, last = _span(dates)
@@ -58,9 +65,7 @@ def make_calendar(dates: Sequence[date], period: str | None = None) -> Calendar:
         raise InputError(
             f"{first} to {last} has {count:,} {period}s; the limit is {MAX_PERIODS:,}. Use a longer period."
         )
-    places = np.array([_number(day, period) for day in dates]) - start
-    starts = [_start(start + place, period) for place in range(count)]
-    return Calendar(period, starts, np.where((places >= 0) & (places < count), places, -1))
+    return Calendar(period, [_start(start + place, period) for place in range(count)])
 
 
 def find_spikes(counts: np.ndarray, totals: np.ndarray) -> list[list[Spike]]:
@@ -81,11 +86,10 @@ def find_spikes(counts: np.ndarray, totals: np.ndarray) -> list[list[Spike]]:
     rows, columns = np.nonzero((counts > 1) & (counts >= _MIN_RISE * higher_side * totals))
     found, drawn = counts[rows, columns], totals[columns]
     chances = tail_chance(found, drawn, found + near_counts[rows, columns], drawn + near_totals[columns])
-    for row, column, p in zip(rows, columns, holm(chances, counts.size), strict=True):
+    for row, column, p in zip(rows, columns, holm(chances, counts.size).tolist(), strict=True):
         if p < SIGNIFICANCE:
-            spikes[row].append(
-                Spike(int(filled[column]), int(counts[row, column]), float(expected[row, column]), float(p))
-            )
+            spike = Spike(filled[column].item(), counts[row, column].item(), expected[row, column].item(), p)
+            spikes[row].append(spike)
     return spikes
 
 

@@ -1,19 +1,15 @@
-"""Classification, trends, correlations and cases. Slow libraries load on first use."""
+"""Trends, correlations and cases. Slow libraries load on first use."""
 
 from flask import Blueprint, render_template, request
-from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
 from webmine.features.cases import case_law, has_citations
-from webmine.features.categories import count_unfiled, least_sure, shown_taxonomy
-from webmine.store.database import Collection
+from webmine.features.categories import shown_taxonomy
 from webmine.text.matching.query import split_queries
 from webmine.toolkit.screens import (
     MenuEntry,
     Paging,
     collection,
-    done,
-    store,
     taxonomy_name,
 )
 
@@ -25,31 +21,13 @@ def has_cases() -> bool:
 
 views = Blueprint("analysis", __name__)
 MENU = [
-    MenuEntry("Understand", 21, "Classify", "analysis.classification", "tag"),
     MenuEntry("Analyse", 30, "Trends", "analysis.trends", "trend"),
     MenuEntry("Analyse", 31, "Correlations", "analysis.correlations", "grid"),
     MenuEntry("Analyse", 34, "Cases", "analysis.cases", "court", has_cases),
 ]
 MAX_TERMS = 12
-_DOUBTFUL_PAGES = 30
 _SHOWN_LINKS = 50
 _SHOWN_CASES = 20
-
-
-@views.get("/classify")
-def classification() -> str:
-    found = shown_taxonomy()
-    doubtful = found and least_sure(store(), found, _DOUBTFUL_PAGES)
-    unfiled = found and count_unfiled(store(), found)
-    return render_template("categories/classify.html", taxonomy=found, unfiled=unfiled, doubtful=doubtful)
-
-
-@views.post("/classify")
-def classify() -> ResponseReturnValue:
-    from webmine.features.categories import classify_as_step
-
-    outcome = classify_as_step(collection(), taxonomy=taxonomy_name())
-    return done(outcome.summary if outcome.filed else "Tested the classifiers.", ".classification")
 
 
 @views.get("/trends")
@@ -58,20 +36,18 @@ def trends() -> str:
     from webmine.features.trends.spikes import PERIODS
     from webmine.features.trends.trends import find_spiking_terms, find_trends
 
-    name, topics, asked = collection().name, shown_taxonomy(), request.args.get
+    topics, asked = shown_taxonomy(), request.args.get
     terms = split_queries(asked("terms", ""))
     period, found, problem = asked("period") or None, None, None
     try:
         if len(terms) > MAX_TERMS:
             raise InputError(f"Compare at most {MAX_TERMS} terms at once.")
         if asked("spiking"):
-            found = find_spiking_terms(Collection(store(), name), taxonomy=taxonomy_name(), period=period)
+            found = find_spiking_terms(collection(), taxonomy=taxonomy_name(), period=period)
         elif terms or topics:
-            found = find_trends(
-                Collection(store(), name), taxonomy=taxonomy_name(), terms=terms, period=period
-            )
+            found = find_trends(collection(), taxonomy=taxonomy_name(), terms=terms, period=period)
     except InputError as error:
-        problem = str(error)
+        problem = error.message
     return render_template(
         "trends/trends.html",
         taxonomy=topics,
@@ -96,15 +72,11 @@ def cases() -> str:
 def correlations() -> str:
     from webmine.features.trends.correlations import attributes, find_correlations
 
-    name, topics = collection().name, shown_taxonomy()
-    choices = attributes(Collection(store(), name), taxonomy=topics.name) if topics else []
+    topics = shown_taxonomy()
+    choices = attributes(collection(), taxonomy=topics.name) if topics else []
     against = request.args.get("against") or next(iter(choices), None)
     choices += [against] if against and against not in choices else []
-    found = (
-        find_correlations(Collection(store(), name), against, taxonomy=topics.name)
-        if topics and against
-        else None
-    )
+    found = find_correlations(collection(), against, taxonomy=topics.name) if topics and against else None
     return render_template(
         "trends/correlations.html",
         taxonomy=topics,

@@ -99,12 +99,6 @@ class PhraseFinder:
         return places[starts[differ]], places[starts[differ] + 1], hashes[differ]
 
 
-def commonest(groups: np.ndarray, uses: np.ndarray) -> np.ndarray:
-    """The position of the most used member of each group, in the order of the groups."""
-    order = np.lexsort((-uses, groups))
-    return order[np.unique(groups[order], return_index=True)[1]]
-
-
 def _join(words: list[str]) -> str:
     text = words[0]
     for word in words[1:]:

@@ -4,13 +4,12 @@ import pytest
 from tests.features.categories.clusters.corpora import groups, random_counts, texts_and_subjects
 from tests.features.categories.subjects import WORDS
 from webmine.features.categories.clusters import clustering
-from webmine.features.categories.clusters.clustering import cluster
+from webmine.features.categories.clusters.clustering import cluster, nearest_neighbours
 from webmine.features.categories.clusters.descriptions import describe
 from webmine.features.categories.clusters.document_map import document_map
 from webmine.features.categories.clusters.evaluation import evaluate
 from webmine.features.categories.clusters.naming import name_clusters
 from webmine.features.categories.clusters.refinement import refine
-from webmine.features.categories.clusters.spectral import nearest_neighbours
 from webmine.features.categories.clusters.vectors import count_terms, unit_rows
 
 ODD_COLLECTIONS = {

@@ -1,5 +1,3 @@
-from dataclasses import astuple
-
 import numpy as np
 import pytest
 from scipy import sparse
@@ -23,7 +21,7 @@ from webmine.features.categories.clusters.vectors import count_terms, unit_rows
     ],
 )
 def test_known_values(labels, truth, entropy_purity_nmi):
-    assert astuple(agreement(labels, list(truth))) == pytest.approx(entropy_purity_nmi, abs=1e-4)
+    assert tuple(agreement(labels, list(truth)).values()) == pytest.approx(entropy_purity_nmi, abs=1e-4)
 
 
 @pytest.mark.parametrize("truth", [[None, None], ["a", "a"], ["a", ""]])
@@ -37,7 +35,7 @@ def test_nmi_and_silhouette_equal_scikit_learns(seed):
     labels, truth = random.integers(0, 2 + seed, 25), random.choice(list("abc"), 25).tolist()
     dense = random.random((25, 6)) ** 3
 
-    assert agreement(labels, truth).nmi == pytest.approx(normalized_mutual_info_score(truth, labels))
+    assert agreement(labels, truth)["nmi"] == pytest.approx(normalized_mutual_info_score(truth, labels))
     expected = silhouette_score(dense, labels, metric="cosine")
     assert silhouette(unit_rows(sparse.csr_array(dense)), labels) == pytest.approx(expected, abs=1e-4)
 
@@ -50,6 +48,11 @@ def test_subjects_are_stable_and_cuts_through_one_subject_are_not():
 def test_the_table_has_every_weighting_under_every_similarity():
     texts, subjects = texts_and_subjects(8, ["law", "food"])
     result = evaluate(count_terms(texts), [0, 1] * 8, subjects)
-    assert (result.labelled, result.classes, result.k, result.agreement.purity) == (16, 2, 2, 1)
-    assert len({(cell.weighting, cell.measure) for cell in result.table}) == 12
-    assert all(cell.agreement.entropy == pytest.approx(0) for cell in result.table)
+    assert (result["labelled"], result["classes"], result["k"], result["agreement"]["purity"]) == (
+        16,
+        2,
+        2,
+        1,
+    )
+    assert len({(cell["weighting"], cell["measure"]) for cell in result["table"]}) == 12
+    assert all(cell["agreement"]["entropy"] == pytest.approx(0) for cell in result["table"])

@@ -3,9 +3,9 @@ import pytest
 from scipy import sparse
 
 from tests.features.categories.clusters.corpora import groups, random_counts, texts_and_subjects
-from webmine.errors import InputError
-from webmine.features.categories.clusters.kmeans import MEASURES, Similarity, centroids, improve, kmeans
-from webmine.features.categories.clusters.vectors import WEIGHTINGS, count_terms, weigh
+from webmine.features.categories.clusters import MEASURES, WEIGHTINGS
+from webmine.features.categories.clusters.kmeans import Similarity, centroids, improve, kmeans
+from webmine.features.categories.clusters.vectors import count_terms, weigh
 
 
 def cosine(a, b):
@@ -67,9 +67,3 @@ def test_the_seed_decides_the_result():
     vectors = sparse.csr_array(np.random.default_rng(0).random((80, 6)))
     first, again, other = (kmeans(vectors, 9, seed=seed).tolist() for seed in (1, 1, 2))
     assert first == again != other
-
-
-@pytest.mark.parametrize(("k", "measure", "message"), [(0, "cosine", "at least 1"), (2, "dice", "pearson")])
-def test_wrong_arguments_are_named(k, measure, message):
-    with pytest.raises(InputError, match=message):
-        kmeans(random_counts(0), k, measure)

@@ -1,14 +1,17 @@
-"""Choose among text classifiers by cross-validation, and file documents with a calibrated confidence."""
+"""Filing documents with a calibrated confidence: by the best of several classifiers, or by stored centres."""
 
+import io
+import json
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 from scipy.special import log_softmax, softmax
 
-from webmine.features.categories.clusters.kmeans import centroids, membership, unit
+from webmine.features.categories.clusters.kmeans import centroids, membership, ratio, renumber, unit
+from webmine.features.categories.clusters.vectors import Corpus, row_lengths
 
 _FOLDS = 5
 _FEW_EXAMPLES = 100  # too few to tell four classifiers apart, and not worth loading scikit-learn for
@@ -113,7 +116,7 @@ def train_classifier(vectors: sparse.csr_array, labels: np.ndarray, *, seed: int
         {int(present[c]): float(np.mean((guesses == truth)[side == c])) for c in np.unique(side)}
         for side in (truth, guesses)
     )
-    return Classifier(best, accuracies, recall, precision, *fitted, fit_temperature(scores[best], truth))
+    return Classifier(best, accuracies, recall, precision, *fitted, _fit_temperature(scores[best], truth))
 
 
 def _sampling_order(classes: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -134,7 +137,7 @@ def _held_out_scores(
     return scores[folds >= 0]
 
 
-def fit_temperature(scores: np.ndarray, truth: np.ndarray) -> float:
+def _fit_temperature(scores: np.ndarray, truth: np.ndarray) -> float:
     """What to divide scores by to get the best chances. Few examples never give certainty (Platt)."""
     doubt = 1 / (len(truth) + 2)
 
@@ -143,3 +146,60 @@ def fit_temperature(scores: np.ndarray, truth: np.ndarray) -> float:
         return -((1 - doubt) * logs[np.arange(len(truth)), truth].mean() + doubt * logs.mean())
 
     return float(min(_TEMPERATURES, key=loss))
+
+
+@dataclass(frozen=True)
+class Centres:
+    """All that is needed to file further documents without reading the filed ones again."""
+
+    stems: list[str]
+    stock: np.ndarray
+    rarities: np.ndarray  # of each stem
+    labels: np.ndarray
+    sums: sparse.csr_array  # labels x stems: the summed vectors of each label's documents
+    temperature: float
+
+    def cosines(self, vectors: sparse.csr_array) -> np.ndarray:
+        """Documents x labels."""
+        return ratio((vectors @ self.sums.T).toarray(), row_lengths(self.sums))
+
+    def predict(self, vectors: sparse.csr_array, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the nearest of the allowed labels for each document, and the chance that it is right."""
+        places = np.flatnonzero(np.isin(self.labels, allowed))
+        chances = softmax(self.cosines(vectors)[:, places].astype(float) / self.temperature, axis=1)
+        return self.labels[places[chances.argmax(axis=1)]], chances.max(axis=1)
+
+    def with_examples(self, vectors: sparse.csr_array, labels: np.ndarray) -> "Centres":
+        present, numbers = renumber(np.r_[self.labels, labels])
+        sums = membership(numbers) @ sparse.vstack([self.sums, vectors], format="csr")
+        return replace(self, labels=np.array(present), sums=sums)
+
+    def pack(self) -> bytes:
+        file = io.BytesIO()
+        arrays = {name: getattr(self, name) for name in ("stock", "rarities", "labels", "temperature")}
+        arrays |= {name: getattr(self.sums, name) for name in ("data", "indices", "indptr")}
+        np.savez(file, stems=json.dumps(self.stems).encode(), **arrays)
+        return file.getvalue()
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Centres":
+        with np.load(io.BytesIO(packed)) as saved:
+            stems, labels = json.loads(saved["stems"].item()), saved["labels"]
+            parts = saved["data"], saved["indices"], saved["indptr"]
+            sums = sparse.csr_array(parts, shape=(len(labels), len(stems)))
+            return cls(stems, saved["stock"], saved["rarities"], labels, sums, float(saved["temperature"]))
+
+
+def find_centres(corpus: Corpus, labels: np.ndarray) -> Centres:
+    """At least one document must have a label; a negative one marks a document without."""
+    present, numbers = renumber(labels)
+    sums = membership(numbers) @ corpus.vectors
+    rows = np.flatnonzero(numbers >= 0)
+    rows = rows[:: len(rows) // _MAX_TESTED + 1]
+    own = np.arange(len(rows)), numbers[rows]
+    # Each tested document is taken out of its own centre, as a new one would not be in it.
+    cosines, lengths = corpus.vectors[rows] @ unit(sums.toarray()).T, row_lengths(sums)[numbers[rows]]
+    dots = cosines[own] * lengths
+    cosines[own] = ratio((dots - 1).clip(0), np.sqrt((lengths**2 - 2 * dots + 1).clip(0)))
+    temperature = _fit_temperature(cosines.astype(float), numbers[rows])
+    return Centres(corpus.stems, corpus.stock, corpus.rarities, np.array(present), sums, temperature)

@@ -1,16 +1,16 @@
 """What each cluster is about, and how well it holds together."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from webmine.features.categories.clusters.kmeans import centroids, membership, ratio, unit
+from webmine.features.categories.clusters.kmeans import centroids, membership, ratio, renumber, unit
 from webmine.features.categories.clusters.vectors import Corpus, unit_rows, untagged, weigh
 from webmine.text.corpus.languages import OTHERS, language_groups, vague_words
 
-_WEIGHED_TERMS = 40
+_SHOWN_TERMS, _WEIGHED_TERMS = 10, 40
 _EXAMPLES = 50
 _TYPICAL_EXAMPLES = 5
 
@@ -28,7 +28,7 @@ class Description:
     nearest: int | None  # the label of that cluster
 
 
-def describe(corpus: Corpus, labels: Sequence[int] | np.ndarray, *, terms: int = 10) -> list[Description]:
+def describe(corpus: Corpus, labels: ArrayLike) -> list[Description]:
     """Describe each label that occurs, in rising order. A negative label marks a document in no cluster."""
     present, numbers = renumber(labels)
     if not present:
@@ -45,14 +45,14 @@ def describe(corpus: Corpus, labels: Sequence[int] | np.ndarray, *, terms: int =
     descriptions = []
     for number, language in enumerate(languages):
         rows, scores = np.flatnonzero(numbers == number), telling[number] * vague[language]
-        ranked = np.argsort(-scores, kind="stable")[: max(terms, _WEIGHED_TERMS)]
+        ranked = np.argsort(-scores, kind="stable")[:_WEIGHED_TERMS]
         ranked = ranked[scores[ranked] > 0].tolist()
         descriptions.append(
             Description(
                 label=present[number],
                 size=len(rows),
                 language=language,
-                terms=[corpus.terms[column] for column in ranked[:terms]],
+                terms=[corpus.terms[column] for column in ranked[:_SHOWN_TERMS]],
                 weights={untagged(corpus.stems[column]): float(scores[column]) for column in ranked[::-1]},
                 examples=_examples(rows[np.argsort(-fits[rows], kind="stable")].tolist()),
                 cohesion=float(fits[rows].mean()),
@@ -63,7 +63,7 @@ def describe(corpus: Corpus, labels: Sequence[int] | np.ndarray, *, terms: int =
     return descriptions
 
 
-def typicality(corpus: Corpus, labels: Sequence[int] | np.ndarray) -> np.ndarray:
+def typicality(corpus: Corpus, labels: ArrayLike) -> np.ndarray:
     """The cosine of each document to the centre of its cluster; 0 for one in no cluster."""
     present, numbers = renumber(labels)
     fits = np.zeros(len(numbers))
@@ -71,13 +71,6 @@ def typicality(corpus: Corpus, labels: Sequence[int] | np.ndarray) -> np.ndarray
         cosines = corpus.vectors @ unit(centroids(corpus.vectors, numbers)).T
         fits[numbers >= 0] = cosines[numbers >= 0, numbers[numbers >= 0]].clip(0, 1)
     return fits
-
-
-def renumber(labels: Sequence[int] | np.ndarray) -> tuple[list[int], np.ndarray]:
-    """The labels that occur, and each document's place among them, or -1."""
-    given = np.asarray(labels, dtype=np.int64)
-    present = np.unique(given[given >= 0])
-    return present.tolist(), np.where(given >= 0, np.searchsorted(present, given), -1)
 
 
 def _cluster_languages(corpus: Corpus, numbers: np.ndarray) -> list[str | None]:
@@ -98,7 +91,8 @@ def _telling_scores(corpus: Corpus, labels: np.ndarray) -> np.ndarray:
     vectors = unit_rows(weigh(corpus.counts, "tfidf", corpus.rarities))  # a long text repeats its subject
     inside = centroids(vectors, labels)
     outside = ratio(vectors.sum(axis=0) - inside * sizes, corpus.peers - sizes)
-    return np.maximum(inside - outside, 1e-3 * inside) * (members @ corpus.counts.sign()).toarray() / sizes
+    users = (members @ weigh(corpus.counts, "boolean")).toarray()
+    return np.maximum(inside - outside, 1e-3 * inside) * users / sizes
 
 
 def _examples(rows: list[int]) -> list[int]:

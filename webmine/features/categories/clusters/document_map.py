@@ -1,20 +1,15 @@
 """A flat map of a collection: each cluster is an island, and like clusters lie near each other."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy import sparse
 
-from webmine.features.categories.clusters.descriptions import renumber
-from webmine.features.categories.clusters.kmeans import centroids, ratio, unit
+from webmine.features.categories.clusters.kmeans import centroids, ratio, renumber, unit
 
 _GAP = 1.15  # between the centres of two islands, as a multiple of their summed radii
 _ROUNDS = 200
 
 
-def document_map(
-    vectors: sparse.csr_array, labels: Sequence[int] | np.ndarray, *, seed: int = 0
-) -> np.ndarray:
+def document_map(vectors: sparse.csr_array, labels: np.ndarray, *, seed: int = 0) -> np.ndarray:
     """An x and a y from 0 to 1 for each document, in time linear in their number.
 
     An island's area follows its size. Typical documents lie in its middle, and the others on the side of

@@ -1,29 +1,21 @@
-"""How good a clustering is: against true labels where there are some, and by its own shape."""
+"""How good a clustering is: against true labels where there are some, and by its own shape.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+scikit-learn has these measures, and the tests compare with it. But importing them would add two CPU seconds
+and 125 MB to the close of a small crawl, and its silhouette compares all pairs of documents.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import entr
 
+from webmine.features.categories.clusters import MEASURES, WEIGHTINGS
 from webmine.features.categories.clusters.clustering import cluster
-from webmine.features.categories.clusters.descriptions import renumber
-from webmine.features.categories.clusters.kmeans import (
-    MEASURES,
-    Measure,
-    centroids,
-    kmeans,
-    membership,
-    ratio,
-)
-from webmine.features.categories.clusters.vectors import (
-    WEIGHTINGS,
-    Corpus,
-    Weighting,
-    document_frequencies,
-    weigh,
-)
+from webmine.features.categories.clusters.kmeans import centroids, kmeans, membership, ratio, renumber
+from webmine.features.categories.clusters.vectors import Corpus, document_frequencies, weigh
 
 SAMPLE_DOCUMENTS = 2500
 _SAMPLE_ENTRIES = 400_000
@@ -31,68 +23,31 @@ _STABILITY_RUNS = 3
 _STABILITY_SHARE = 0.8
 
 
-@dataclass(frozen=True)
-class Agreement:
-    """Clusters against true classes, each from 0 to 1. Lower entropy is better; the others, higher."""
-
-    entropy: float
-    purity: float
-    nmi: float
-
-
-@dataclass(frozen=True)
-class Cell:
-    """K-means under one weighting and one similarity measure."""
-
-    weighting: Weighting
-    measure: Measure
-    agreement: Agreement | None
-    silhouette: float | None
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    documents: int
-    labelled: int
-    classes: int
-    k: int
-    sampled: int  # the documents behind `table` and `stability`
-    agreement: Agreement | None  # of the given clustering; None with fewer than two classes
-    silhouette: float | None  # None with fewer than two clusters
-    stability: float | None
-    table: list[Cell]  # weightings x measures, row by row; empty with fewer than two clusters
-
-
 def evaluate(
-    corpus: Corpus,
-    labels: Sequence[int] | np.ndarray,
-    truth: Sequence[str | None] | None = None,
-    *,
-    seed: int = 0,
-) -> Evaluation:
+    corpus: Corpus, labels: ArrayLike, truth: Sequence[str | None], *, seed: int = 0
+) -> dict[str, Any]:
     """Judge a clustering, and the twelve plain k-means with as many clusters.
 
     `truth` has a class for each document, or None or "" where that is unknown.
     """
-    present, numbers = renumber(labels)
-    classes = _number_classes([None] * len(corpus) if truth is None else truth)
+    (present, numbers), classes = renumber(labels), _number_classes(truth)
     rows = _sample(corpus, classes, np.random.default_rng(seed))
     sample, k = corpus.subset(rows), len(present)
-    return Evaluation(
-        documents=len(corpus),
-        labelled=int(np.count_nonzero(classes >= 0)),
-        classes=int(classes.max(initial=-1)) + 1,
-        k=k,
-        sampled=len(rows),
-        agreement=_agreement(numbers, classes),
-        silhouette=silhouette(corpus.vectors, numbers),
-        stability=stability(sample.vectors, k, seed=seed),
-        table=_table(sample, k, classes[rows], seed) if k > 1 else [],
-    )
+    return {
+        "documents": len(corpus),
+        "labelled": int(np.count_nonzero(classes >= 0)),
+        "classes": int(classes.max(initial=-1)) + 1,
+        "k": k,
+        "sampled": len(rows),  # the documents behind `table` and `stability`
+        "agreement": _agreement(numbers, classes),
+        "silhouette": silhouette(corpus.vectors, numbers),
+        "stability": stability(sample.vectors, k, seed=seed),
+        "table": list(_table(sample, k, classes[rows], seed)) if k > 1 else [],
+    }
 
 
-def agreement(labels: Sequence[int] | np.ndarray, truth: Sequence[str | None]) -> Agreement | None:
-    """Compare over the documents that have both a cluster and a class; None with fewer than two classes."""
+def agreement(labels: ArrayLike, truth: Sequence[str | None]) -> dict[str, float] | None:
+    """Entropy, purity and NMI of the documents with a cluster and a class; None without two classes."""
     return _agreement(renumber(labels)[1], _number_classes(truth))
 
 
@@ -138,23 +93,23 @@ def _sample(corpus: Corpus, classes: np.ndarray, random: np.random.Generator) ->
     return np.sort(order[entries <= _SAMPLE_ENTRIES])
 
 
-def _table(corpus: Corpus, k: int, classes: np.ndarray, seed: int) -> list[Cell]:
+def _table(corpus: Corpus, k: int, classes: np.ndarray, seed: int) -> Iterator[dict[str, Any]]:
     counts = corpus.counts[:, document_frequencies(corpus.counts) > 0]
-    cells = []
     for weighting in WEIGHTINGS:
-        vectors = weigh(counts, weighting)
         for measure in MEASURES:
-            labels = kmeans(vectors, k, measure, seed=seed, starts=2)
-            shape = silhouette(corpus.vectors, labels)
-            cells.append(Cell(weighting, measure, _agreement(labels, classes), shape))
-    return cells
+            labels = kmeans(weigh(counts, weighting), k, measure, seed=seed, starts=2)
+            scores = {
+                "agreement": _agreement(labels, classes),
+                "silhouette": silhouette(corpus.vectors, labels),
+            }
+            yield {"weighting": weighting, "measure": measure, **scores}
 
 
 def _contingency(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return (membership(first) @ membership(second).T).toarray().astype(float)
 
 
-def _agreement(labels: np.ndarray, classes: np.ndarray) -> Agreement | None:
+def _agreement(labels: np.ndarray, classes: np.ndarray) -> dict[str, float] | None:
     table = _contingency(labels, classes)
     class_count = np.count_nonzero(table.sum(axis=0))
     if class_count < 2:
@@ -162,11 +117,11 @@ def _agreement(labels: np.ndarray, classes: np.ndarray) -> Agreement | None:
     shares = table / table.sum()
     of_clusters, of_classes = entr(shares.sum(axis=1)).sum(), entr(shares.sum(axis=0)).sum()
     remaining = entr(shares).sum() - of_clusters
-    return Agreement(
-        entropy=float(np.clip(remaining / np.log(class_count), 0, 1)),
-        purity=float(table.max(axis=1).sum() / table.sum()),
-        nmi=float(np.clip(2 * (of_classes - remaining) / (of_clusters + of_classes), 0, 1)),
-    )
+    return {
+        "entropy": float(np.clip(remaining / np.log(class_count), 0, 1)),
+        "purity": float(table.max(axis=1).sum() / table.sum()),
+        "nmi": float(np.clip(2 * (of_classes - remaining) / (of_clusters + of_classes), 0, 1)),
+    }
 
 
 def _adjusted_rand(first: np.ndarray, second: np.ndarray) -> float:

@@ -3,24 +3,19 @@
 scikit-learn's knows only Euclidean distance, and takes longer to import than a small collection to cluster.
 """
 
-from typing import Literal, TypeAlias, get_args
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
-from webmine.errors import InputError
-
-Measure = Literal["euclidean", "cosine", "pearson", "jaccard"]
-MEASURES: tuple[Measure, ...] = get_args(Measure)
 Rows: TypeAlias = sparse.csr_array | np.ndarray
 
 
 class Similarity:
     """Compares fixed documents with dense centres. Higher is always more alike."""
 
-    def __init__(self, vectors: Rows, measure: Measure) -> None:
-        if measure not in MEASURES:
-            raise InputError(f"Unknown similarity measure {measure!r}: use {', '.join(MEASURES)}.")
+    def __init__(self, vectors: Rows, measure: str) -> None:
         self.vectors, self._measure = vectors, measure
         self._squares = (vectors**2).sum(axis=1)[:, None]
         self._sums = vectors.sum(axis=1)[:, None]
@@ -40,12 +35,10 @@ class Similarity:
         return ratio(dots, np.sqrt(own * other))
 
 
-def kmeans(
-    vectors: Rows, k: int, measure: Measure = "cosine", *, seed: int = 0, starts: int = 3
-) -> np.ndarray:
+def kmeans(vectors: Rows, k: int, measure: str = "cosine", *, seed: int = 0, starts: int = 3) -> np.ndarray:
     """A cluster number for each row, from the best of several starts. No cluster is empty."""
     documents = vectors.shape[0]
-    k = min(checked_k(k), documents)
+    k = min(k, documents)
     similarity, random = Similarity(vectors, measure), np.random.default_rng(seed)
     if k <= 1:
         return np.zeros(documents, np.intp)
@@ -88,16 +81,17 @@ def centroids(vectors: Rows, labels: np.ndarray) -> np.ndarray:
     return _dense(members @ vectors) / members.sum(axis=1).clip(1)[:, None]
 
 
+def renumber(labels: ArrayLike) -> tuple[list[int], np.ndarray]:
+    """The labels that occur, and each document's place among them, or -1."""
+    given = np.asarray(labels, dtype=np.int64)
+    present = np.unique(given[given >= 0])
+    return present.tolist(), np.where(given >= 0, np.searchsorted(present, given), -1)
+
+
 def by_size(labels: np.ndarray) -> np.ndarray:
     """Number clusters from 0, largest first; of equal ones, the one with the earliest document."""
     _, firsts, numbers, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
     return np.argsort(np.lexsort((firsts, -sizes)))[numbers]
-
-
-def checked_k(k: int) -> int:
-    if k < 1:
-        raise InputError(f"The number of clusters must be at least 1, not {k}.")
-    return k
 
 
 def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:

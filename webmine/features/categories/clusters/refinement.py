@@ -9,7 +9,12 @@ import numpy as np
 from scipy import sparse
 
 from webmine.features.categories.clusters.kmeans import membership
-from webmine.features.categories.clusters.vectors import inverse_document_frequencies, unit_rows
+from webmine.features.categories.clusters.vectors import (
+    inverse_document_frequencies,
+    unit_rows,
+    weigh,
+    with_values,
+)
 
 _SMOOTHING = 0.35  # how much of the whole collection's wording is mixed into each cluster's
 
@@ -61,19 +66,16 @@ def polish(vectors: sparse.csr_array, labels: np.ndarray, rounds: int) -> np.nda
 
     Rarity, by which cosines weigh a word, is a poor guide once it is known which clusters use that word.
     """
-    counts = vectors.copy()
-    counts.data /= inverse_document_frequencies(vectors)[vectors.indices]
-    counts = unit_rows(counts)
-    rows, masses = np.arange(len(labels)), counts.sum(axis=1)
-    owners = np.repeat(rows.astype(np.int32), np.diff(counts.indptr))
+    counts = unit_rows(weigh(vectors, "tfidf", 1 / inverse_document_frequencies(vectors)))
     prior = _SMOOTHING * counts.sum(axis=0) / (int(labels.max()) + 1) + 1e-6
     for _ in range(rounds):
         sums = (membership(labels) @ counts).toarray() + prior
-        totals = sums.sum(axis=1)
-        scores = counts @ np.log(sums / totals[:, None]).T
-        others = (sums[labels[owners], counts.indices] - counts.data).clip(1e-6)
-        scores[rows, labels] = np.bincount(owners, counts.data * np.log(others), len(rows))
-        scores[rows, labels] -= masses * np.log(totals[labels] - masses)
+        scores = counts @ np.log(sums / sums.sum(axis=1, keepdims=True)).T
+        for label, uses in enumerate(sums):  # a document is taken out of its own cluster
+            own = counts[labels == label]
+            logs = with_values(own, own.data * np.log((uses[own.indices] - own.data).clip(1e-6)))
+            masses = own.sum(axis=1)
+            scores[labels == label, label] = logs.sum(axis=1) - masses * np.log(uses.sum() - masses)
         moved = scores.argmax(axis=1)
         if (moved == labels).all() or not np.bincount(moved, minlength=len(sums)).all():
             break

@@ -3,29 +3,19 @@
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Literal, get_args
+from functools import cached_property, reduce
 
 import numpy as np
 from scipy import sparse
 
-from webmine.errors import InputError
 from webmine.text.corpus.languages import common_languages, is_topical, quoted_stop_words
-from webmine.text.corpus.phrases import (
-    HashIndex,
-    PhraseFinder,
-    commonest,
-    find_stock_text,
-    without_stock_text,
-)
+from webmine.text.corpus.phrases import HashIndex, PhraseFinder, find_stock_text, without_stock_text
 from webmine.text.corpus.words import Batch, NumberedTexts, Text, sample_batch
 from webmine.text.languages import ENGLISH
 from webmine.text.languages import stop_words as stop_words_of
 from webmine.text.matching.query import TAG
 from webmine.text.tokens import pair_characters, stem, tokenize
 
-Weighting = Literal["boolean", "tf", "tfidf"]
-WEIGHTINGS: tuple[Weighting, ...] = get_args(Weighting)
 MAX_TERMS = 60_000
 _SAMPLE_WORDS = 1_000_000
 
@@ -58,9 +48,10 @@ class Corpus:
         """The default vectors: damped tf-idf of length 1, or 0 for a document without terms."""
         return damped_vectors(self.counts, self.rarities)
 
-    def subset(self, rows: Sequence[int] | np.ndarray) -> "Corpus":
-        """Some of the documents, with the same columns; their `vectors` are weighted among themselves."""
-        rows = np.asarray(rows, dtype=np.intp)
+    def subset(self, rows: np.ndarray) -> "Corpus":
+        """Some documents, in order and with the same columns; `vectors` weighs them among themselves."""
+        if len(rows) == len(self):
+            return self
         return replace(self, counts=self.counts[rows], languages=self.languages[rows])
 
     def across_languages(self) -> "Corpus":
@@ -129,25 +120,20 @@ def untagged(root: str) -> str:
 
 
 def damped_vectors(counts: sparse.csr_array, rarities: np.ndarray) -> sparse.csr_array:
-    damped = counts.copy()
-    damped.data = 1 + np.log(damped.data)
-    return unit_rows(weigh(damped, "tfidf", rarities))
+    return unit_rows(with_values(counts, (1 + np.log(counts.data)) * rarities[counts.indices]))
 
 
-def weigh(
-    counts: sparse.csr_array, weighting: Weighting, rarities: np.ndarray | None = None
-) -> sparse.csr_array:
+def weigh(counts: sparse.csr_array, weighting: str, rarities: np.ndarray | None = None) -> sparse.csr_array:
     """Weigh counts as presence, as they are, or by rarity. Rows keep their own lengths."""
-    if weighting not in WEIGHTINGS:
-        raise InputError(f"Unknown weighting {weighting!r}: use {', '.join(WEIGHTINGS)}.")
-    weighted = counts.astype(np.float32)
-    if weighting == "boolean":
-        weighted.data[:] = 1
-    elif weighting == "tfidf":
-        weighted.data *= (inverse_document_frequencies(counts) if rarities is None else rarities)[
-            weighted.indices
-        ]
-    return weighted
+    if weighting != "tfidf":
+        return with_values(counts, np.sign(counts.data)) if weighting == "boolean" else counts
+    rarities = inverse_document_frequencies(counts) if rarities is None else rarities
+    return with_values(counts, counts.data * rarities[counts.indices])
+
+
+def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
+    """Other values in the same places. The two share their indices, so these must be sorted already."""
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 def document_frequencies(counts: sparse.csr_array) -> np.ndarray:
@@ -162,13 +148,14 @@ def inverse_document_frequencies(counts: sparse.csr_array, documents: np.ndarray
 
 
 def row_lengths(vectors: sparse.csr_array) -> np.ndarray:
-    return np.sqrt(vectors.power(2).sum(axis=1))
+    vectors.sort_indices()
+    return np.sqrt(with_values(vectors, vectors.data**2).sum(axis=1))
 
 
 def unit_rows(vectors: sparse.csr_array) -> sparse.csr_array:
     lengths = row_lengths(vectors)
-    scaled = vectors.data / np.repeat(np.where(lengths > 0, lengths, 1), np.diff(vectors.indptr))
-    return sparse.csr_array((scaled, vectors.indices.copy(), vectors.indptr.copy()), shape=vectors.shape)
+    divisors = np.repeat(np.where(lengths > 0, lengths, 1), np.diff(vectors.indptr))
+    return with_values(vectors, vectors.data / divisors)
 
 
 def _roots(read: NumberedTexts, tagged: Container[str], stop_words: list[str]) -> list[str]:
@@ -220,11 +207,10 @@ def _shared_terms(counts: sparse.csr_array, peers: np.ndarray) -> np.ndarray:
 
 
 def _usual_spellings(words: list[str], columns: np.ndarray, batches: list[Batch]) -> list[str]:
-    uses = np.zeros(len(words), np.int64)
-    for batch in batches:
-        uses += np.bincount(batch.words, minlength=len(words))
+    uses = reduce(np.add, (np.bincount(batch.words, minlength=len(words)) for batch in batches))
     used = np.flatnonzero(columns >= 0)
-    return [words[number] for number in used[commonest(columns[used], uses[used])]]
+    used = used[np.lexsort((-uses[used], columns[used]))]
+    return [words[number] for number in used[np.unique(columns[used], return_index=True)[1]]]
 
 
 def _with_phrases_as_terms(corpus: Corpus, read: NumberedTexts, columns: np.ndarray) -> Corpus:

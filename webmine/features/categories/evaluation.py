@@ -1,15 +1,20 @@
-"""The true labels that a clustering is judged against."""
+"""Measuring a stored taxonomy against true labels: a file's, a field's, the import's, or derived ones."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import asdict
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from webmine.errors import InputError
 from webmine.features.categories.attributes import attribute_values
-from webmine.features.categories.categories import name_key
+from webmine.features.categories.clusters.evaluation import evaluate
+from webmine.features.categories.draft import Draft, open_draft
+from webmine.features.categories.queries.writing import save_evaluation
+from webmine.features.categories.taxonomy import UNFILED, Assessment, name_key
 from webmine.files.tables import read_rows
+from webmine.store.database import Collection
 from webmine.store.page_finder import PageFinder
 from webmine.text.messages.wording import counted
 
@@ -24,45 +29,60 @@ _NO_LABELS = (
 )
 
 
-@dataclass(frozen=True)
-class Truth:
+class _Truth(NamedTuple):
     labels: dict[int, str]  # by page
     source: str
     derived: bool = False
 
+    def can_judge(self) -> bool:
+        return len(set(self.labels.values())) > 1
 
-def find_truth(
-    connection: Connection, collection: str, page_ids: set[int], path: Path | None, field: str | None
-) -> Truth:
-    """The labels of these pages from a file or a field; else the import's, else the principal statutes."""
-    if path and field:
+
+def evaluate_taxonomy(
+    collection: Collection,
+    *,
+    taxonomy: str | None = None,
+    labels: Path | None = None,
+    field: str | None = None,
+) -> Assessment:
+    """Measure the pages that are in a category, and keep the result for the report."""
+    if labels and field:
         raise InputError("Give a labels file or a field, not both.")
-    if path:
-        truth = _from_file(connection, collection, page_ids, path)
-    elif field:
-        truth = _from_field(connection, collection, page_ids, field, must_exist=True)
-    else:
-        for name in ("label", STATUTE):
-            if _can_judge(truth := _from_field(connection, collection, page_ids, name)):
-                return truth
-        return Truth({}, _NO_LABELS)
-    if not _can_judge(truth):
-        raise InputError(f"{path or field} gives the filed pages fewer than two different labels.")
-    return truth
+    return assess(open_draft(collection, taxonomy), labels, field)
 
 
-def _can_judge(truth: Truth) -> bool:
-    return len(set(truth.labels.values())) > 1
+def assess(draft: Draft, labels: Path | None = None, field: str | None = None) -> Assessment:
+    """Of a draft that is as it was read, or as it was saved."""
+    numbers = draft.live_labels()
+    rows = (numbers != UNFILED).nonzero()[0]
+    page_ids = draft.units.page_ids[rows].tolist()
+    with draft.collection.read() as connection:
+        about = connection, draft.collection.name, set(page_ids)
+        if labels or field:
+            truth = (
+                _from_file(*about, labels) if labels else _from_field(*about, field or "", must_exist=True)
+            )
+            if not truth.can_judge():
+                raise InputError(f"{labels or field} gives the filed pages fewer than two different labels.")
+        else:
+            usual = (_from_field(*about, name) for name in ("label", STATUTE))
+            truth = next(filter(_Truth.can_judge, usual), _Truth({}, _NO_LABELS))
+    classes = list(map(truth.labels.get, page_ids))
+    measures = evaluate(draft.units.corpus.subset(rows), numbers[rows], classes, seed=draft.recipe.seed)
+    assessment = Assessment(truth.source, truth.derived, measures)
+    with draft.collection.write() as connection:
+        save_evaluation(connection, draft.id, draft.revision, asdict(assessment))
+    return assessment
 
 
 def _from_field(
     connection: Connection, collection: str, page_ids: set[int], name: str, must_exist: bool = False
-) -> Truth:
+) -> _Truth:
     values = attribute_values(connection, collection, name, must_exist=must_exist)
     labels = {page_id: name_key(found[0]) for page_id, found in values.items() if page_id in page_ids}
     if name != STATUTE:
         origin = "the import" if name == "label" else f"the field {name!r}"
-        return Truth(labels, f"The true labels are from {origin}.")
+        return _Truth(labels, f"The true labels are from {origin}.")
     # A statute with one judgment cannot show whether like is put with like.
     uses = Counter(labels.values())
     shared = {page_id: label for page_id, label in labels.items() if uses[label] > 1}
@@ -71,13 +91,13 @@ def _from_field(
         "the first under ACT or else the one that it names most often."
     )
     if len(set(shared.values())) < 2:
-        return Truth(labels, source, derived=True)
+        return _Truth(labels, source, derived=True)
     if rare := len(labels) - len(shared):
         source += f" Left out: {counted(rare, 'statute')} that only one judgment has."
-    return Truth(shared, source, derived=True)
+    return _Truth(shared, source, derived=True)
 
 
-def _from_file(connection: Connection, collection: str, page_ids: set[int], path: Path) -> Truth:
+def _from_file(connection: Connection, collection: str, page_ids: set[int], path: Path) -> _Truth:
     finder = PageFinder(connection, collection)
     labels: dict[int, str] = {}
     unknown: list[str] = []
@@ -98,4 +118,4 @@ def _from_file(connection: Connection, collection: str, page_ids: set[int], path
     source = f"The true labels are from {path.name}."
     if unknown:
         source += f" No page has the address in {counted(len(unknown), 'row')}, such as {unknown[0]}."
-    return Truth({page_id: label for page_id, label in labels.items() if page_id in page_ids}, source)
+    return _Truth({page_id: label for page_id, label in labels.items() if page_id in page_ids}, source)

@@ -15,12 +15,10 @@ from tests.features.categories.subjects import (
 )
 from tests.stored import add_pages
 from webmine.errors import InputError
-from webmine.features.categories import edits
-from webmine.features.categories.categories import Category, mistyped
+from webmine.features.categories import count_unfiled, edits, require_taxonomy, reshaping
 from webmine.features.categories.classify import classify_pages
-from webmine.features.categories.editing import reshaping
-from webmine.features.categories.loading import count_unfiled, require_taxonomy
-from webmine.features.categories.queries import steps
+from webmine.features.categories.queries import writing
+from webmine.features.categories.taxonomy import Category, mistyped
 from webmine.store.database import Collection
 
 
@@ -35,7 +33,11 @@ def test_a_rename_and_a_move_outlast_new_pages_and_clusterings(any_store, k):
     taxonomy = recluster(any_store, k, seed=k).taxonomy
 
     assert subjects_in(any_store, "Courts") == {"law": 18, "food": 1}
-    assert (len(taxonomy.categories), taxonomy.pages, count_unfiled(any_store, taxonomy)) == (k, 54, 0)
+    assert (len(taxonomy.categories), taxonomy.pages, count_unfiled(Collection(any_store, C), taxonomy)) == (
+        k,
+        54,
+        0,
+    )
 
 
 def test_a_new_subject_leaves_the_named_category_it_was_filed_in(store):
@@ -55,11 +57,11 @@ def test_a_new_subject_leaves_the_named_category_it_was_filed_in(store):
 
 def test_merges_splits_and_deletes_are_respected(any_store):
     clustered(any_store, ("sport", "law", "food", "space", "music"))
-    edits.merge_categories(
+    reshaping.merge_categories(
         Collection(any_store, C), [name_of(any_store, s) for s in ("sport", "food", "law")], "Life"
     )
-    edits.split_category(Collection(any_store, C), "Life", 2)
-    edits.delete_category(Collection(any_store, C), name_of(any_store, "music"))
+    reshaping.split_category(Collection(any_store, C), "Life", 2)
+    reshaping.delete_category(Collection(any_store, C), name_of(any_store, "music"))
     before = {page: name for page, name in filed(any_store).items() if "space" not in page}
     assert len(before) == 36 and all(name.startswith("Life: ") for name in before.values())
     add(any_store, ["music"], range(12, 15))
@@ -86,7 +88,7 @@ def test_a_query_takes_its_matches_now_and_later_but_not_moved_pages(any_store):
     food = name_of(any_store, "food")
     edits.move_pages(Collection(any_store, C), [url("food", 90)], food)
 
-    summary = edits.create_category(Collection(any_store, C), "Scandals", "scandals")
+    summary = reshaping.create_category(Collection(any_store, C), "Scandals", "scandals")
     add_pages(any_store, C, {url("law", 91): text("law", 91) + " scandal", url("law", 92): text("law", 90)})
     classify_pages(Collection(any_store, C))
 
@@ -94,13 +96,13 @@ def test_a_query_takes_its_matches_now_and_later_but_not_moved_pages(any_store):
     assert summary.endswith("'. Left where they were moved: 1 matching page.")
     assert len(recluster(any_store, 3, seed=1).taxonomy.categories) == 4
     assert subjects_in(any_store, "Scandals") == {"sport": 1, "law": 2}
-    edits.delete_category(Collection(any_store, C), "Scandals")
+    reshaping.delete_category(Collection(any_store, C), "Scandals")
     assert subjects_in(any_store, name_of(any_store, "law")) == {"law": 15}
 
 
 def test_a_category_made_by_hand_learns_from_the_pages_moved_there(store):
     clustered(store)
-    edits.create_category(Collection(store, C), "Sky")
+    reshaping.create_category(Collection(store, C), "Sky")
     add(store, ["space"])
     edits.move_pages(Collection(store, C), ["space-0", "space.test/space-1/", url("space", 2)], "Sky")
 
@@ -153,10 +155,10 @@ def test_slips(known, typed, is_slip):
             r"Did you mean 'Courts' \(number 1\)",
         ),
         (lambda s: edits.move_pages(Collection(s, C), [url("law", 0), "nowhere"], 1), "no page 'nowhere'"),
-        (lambda s: edits.merge_categories(Collection(s, C), [1, "Courts"]), "two different"),
-        (lambda s: edits.split_category(Collection(s, C), 1, 13), "too few different pages"),
-        (lambda s: edits.create_category(Collection(s, C), "x", "zebra"), "No page matches"),
-        (lambda s: edits.create_category(Collection(s, C), "x", "?!"), "holds no word"),
+        (lambda s: reshaping.merge_categories(Collection(s, C), [1, "Courts"]), "two different"),
+        (lambda s: reshaping.split_category(Collection(s, C), 1, 13), "too few different pages"),
+        (lambda s: reshaping.create_category(Collection(s, C), "x", "zebra"), "No page matches"),
+        (lambda s: reshaping.create_category(Collection(s, C), "x", "?!"), "holds no word"),
     ],
 )
 def test_a_refused_edit_changes_nothing(store, edit, message):
@@ -183,10 +185,10 @@ def test_undo_retraces_any_run_of_edits(any_store, seed):
         lambda name: edits.rename_category(Collection(store, C), some(), name),
         lambda name: edits.move_pages(Collection(store, C), [url("law", chance.randrange(12))], some()),
         lambda name: edits.move_pages(Collection(store, C), [url("food", chance.randrange(12))], name),
-        lambda name: edits.merge_categories(Collection(store, C), [some(), some()]),
-        lambda name: edits.split_category(Collection(store, C), some()),
-        lambda name: edits.delete_category(Collection(store, C), some()),
-        lambda name: edits.create_category(
+        lambda name: reshaping.merge_categories(Collection(store, C), [some(), some()]),
+        lambda name: reshaping.split_category(Collection(store, C), some()),
+        lambda name: reshaping.delete_category(Collection(store, C), some()),
+        lambda name: reshaping.create_category(
             Collection(store, C), name, chance.choice([None, "comet", "oven OR goal"])
         ),
         lambda name: recluster(store, chance.randint(2, 6)),
@@ -212,7 +214,7 @@ def test_undo_retraces_any_run_of_edits(any_store, seed):
 def test_undo_files_again_the_pages_that_came_since(store):
     clustered(store)
     law = name_of(store, "law")
-    edits.merge_categories(Collection(store, C), [name_of(store, "sport"), law])
+    reshaping.merge_categories(Collection(store, C), [name_of(store, "sport"), law])
     edits.move_pages(Collection(store, C), [url("food", 0)], "Mine")
     add(store, ["law"], range(12, 16))
     add_pages(store, C, {url("food", 50): text("food", 0)})
@@ -226,11 +228,11 @@ def test_undo_files_again_the_pages_that_came_since(store):
 
 
 def test_only_the_latest_steps_are_kept(any_store, monkeypatch):
-    monkeypatch.setattr(steps, "MAX_STEPS", 2)
+    monkeypatch.setattr(writing, "MAX_STEPS", 2)
     clustered(any_store)
     for name in "ABC":
         edits.rename_category(Collection(any_store, C), 1, name)
-    assert require_taxonomy(Collection(any_store, C)).history == [
+    assert [step.summary for step in require_taxonomy(Collection(any_store, C)).history] == [
         "Renamed 'B' to 'C'.",
         "Renamed 'A' to 'B'.",
     ]
@@ -243,8 +245,8 @@ def test_an_edit_made_during_a_slow_one_is_not_lost(any_store):
     def slow_merge(draft):
         while interruptions:
             interruptions.pop()()
-        return reshaping.merge(any_store, draft, [1, 2], "Both")
+        return reshaping._merge(draft, [1, 2], "Both")
 
-    reshaping.apply(Collection(any_store, C), None, slow_merge)
+    reshaping._apply(Collection(any_store, C), None, slow_merge)
 
     assert [c.name for c in require_taxonomy(Collection(any_store, C)).categories] == ["Both", "Meanwhile"]
