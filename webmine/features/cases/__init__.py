@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from webmine.registry import import_on_use
 
 if TYPE_CHECKING:
-    from webmine.features.cases.law import case_law, has_citations, references
+    from webmine.features.cases.law import case_law, references
     from webmine.features.cases.linking import link_in, link_judgments
     from webmine.features.cases.saving import link_again, save_citations
     from webmine.features.cases.schema import citations, unlinked_judgments

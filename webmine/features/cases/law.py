@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Row, Select, select
 from webmine.features.cases.linking import link_judgments
 from webmine.features.cases.schema import citations
 from webmine.features.categories import name_key, page_values
-from webmine.features.explore import load_summaries
+from webmine.store.summaries import load_summaries
 from webmine.pages.judgments.fields import is_judgment
 from webmine.store.database import Collection
 from webmine.store.pages import stream_pages
@@ -68,9 +68,10 @@ def cited_in(collection: str, *, gone: bool = False) -> Select[Any]:
     return query.where(pages.c.collection == collection, is_other).order_by(pages.c.id, citations.c.position)
 
 
-def has_citations(connection: Connection, collection: str) -> bool:
+def has_citations(collection: Collection) -> bool:
     query = select(1).join_from(citations, pages, pages.c.id == citations.c.page_id)
-    return connection.scalar(query.where(pages.c.collection == collection, is_live).limit(1)) is not None
+    with collection.read() as connection:
+        return bool(connection.scalar(query.where(pages.c.collection == collection.name, is_live).limit(1)))
 
 
 def references(collection: Collection, page_id: int) -> tuple[list[Reference], list[Reference]]:

@@ -83,15 +83,6 @@ def offered_tables(
     return offered
 
 
-def choose_for_export(store: Store, name: str | None) -> str:
-    """As choose_collection, but a crawl that read nothing still has its runs and fetches to show."""
-    with store.read() as connection:
-        crawled = set(crawled_collections(connection))
-        if name is None and len(crawled) == 1 and not collection_sizes(connection):
-            return crawled.pop()
-        return name if name and name in crawled else choose_collection(connection, name)
-
-
 @contextmanager
 def _open_table(
     collection: Collection, name: str, page_set: str | None, taxonomy: str | None, gone: bool

@@ -1,4 +1,4 @@
-"""Every export, the handout and the report."""
+"""The downloads: every exported table, a page's records, and scans."""
 
 import io
 import shutil
@@ -8,7 +8,9 @@ from pathlib import Path
 
 from flask import Blueprint, Response, abort, flash, render_template, request, send_file
 
-from webmine.features.explore import count_gone, forms_of, list_sets, stored_page
+from webmine.store.sets import load_sets
+from webmine.store.summaries import count_gone, load_page
+from webmine.store.pages import load_records
 from webmine.features.housekeeping import file_stem
 from webmine.features.reading_lists import FORMATS as HANDOUT_FORMATS
 from webmine.features.reading_lists import gather_handout
@@ -27,15 +29,16 @@ MENU = [MenuEntry("Collection", 44, "Downloads", "downloads.choices", "download"
 
 @views.get("/downloads")
 def choices() -> str:
-    with store().read() as connection:
+    with collection().read() as connection:
         scans = list_scans(connection, collection().name)
+        sets = load_sets(connection, collection().name)
         gone_pages = count_gone(connection, collection().name)
     return render_template(
         "transfer/downloads.html",
         tables=offered_tables(collection(), request.args.get("set") or None, _with_gone()),
         gone_pages=gone_pages,
         formats=FORMATS,
-        sets=list_sets(collection()),
+        sets=sets,
         scans=scans,
         paging=Paging.asked(),
     )
@@ -43,7 +46,7 @@ def choices() -> str:
 
 @views.get("/scan")
 def scan() -> Response:
-    with store().read() as connection:
+    with collection().read() as connection:
         source = load_source(connection, collection().name, url := request.args.get("url", ""))
     if source is None:
         abort(404, "This collection has no such file.")
@@ -68,8 +71,11 @@ def export(table: str, extension: str) -> Response:
 @views.get("/page/records.<any(csv, xlsx):extension>")
 def page_records(extension: str) -> Response:
     """One table of one page, counted from 1 as the page shows them."""
-    row, number = stored_page(), request.args.get("table", 1, int)
-    tables = record_tables([(row, forms_of(row).records)])
+    with collection().read() as connection:
+        row = load_page(connection, collection().name, request.args.get("id", 0, int))
+        row = row or abort(404, "There is no such page in this collection.")
+        tables = record_tables([(row, load_records(connection, row.id))])
+    number = request.args.get("table", 1, int)
     if not 1 <= number <= len(tables):
         abort(404, "This page has no such table.")
     table = records_to_write([(row.url, [record for _, record in tables[number - 1].rows])])

@@ -1,0 +1,15 @@
+"""The leading cases of a collection, and its judges and sections."""
+
+from flask import Blueprint, render_template
+
+from webmine.features.cases.law import case_law, has_citations
+from webmine.toolkit.screens import MenuEntry, collection
+
+views = Blueprint("cases", __name__)
+MENU = [MenuEntry("Analyse", 34, "Cases", "cases.overview", "court", lambda: has_citations(collection()))]
+_SHOWN = 20
+
+
+@views.get("/cases")
+def overview() -> str:
+    return render_template("cases/cases.html", law=case_law(collection(), _SHOWN), shown=_SHOWN)
