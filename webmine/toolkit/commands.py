@@ -34,14 +34,15 @@ def open_store() -> "Store":
 
 
 @contextmanager
-def open_collection(name: str | None) -> Iterator["Collection"]:
+def open_collection(name: str | None, *, may_be_empty: bool = False) -> Iterator["Collection"]:
     """A collection that exists in the store."""
     from webmine.store.database import Collection
     from webmine.store.pages import choose_collection
+    from webmine.store.summaries import choose_crawled_collection
 
     with open_store() as store:
         with store.read() as connection:
-            collection = choose_collection(connection, name)
+            collection = (choose_crawled_collection if may_be_empty else choose_collection)(connection, name)
         yield Collection(store, collection)
 
 

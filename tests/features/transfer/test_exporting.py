@@ -16,7 +16,7 @@ from webmine.errors import InputError
 from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.sets import save_set
 from webmine.features.reading_lists.tiering import assign_tiers
-from webmine.features.transfer.exporting import choose_for_export, export_table, table_names
+from webmine.features.transfer.exporting import export_table, table_names
 from webmine.files import workbook
 from webmine.files.writers import FORMATS, Table, write_table
 from webmine.pages.document import Document, Record
@@ -113,9 +113,9 @@ def test_a_set_limits_the_rows(store):
         assert [row["url"] for row in exported(store, table, page_set="soups")] == ["b"]
 
 
-def test_a_crawl_that_read_nothing_can_be_exported(store):
+def test_a_crawl_that_read_nothing_can_be_exported(store, webmine):
     add_crawl(store)
-    assert choose_for_export(store, None) == choose_for_export(store, "search") == "search"
+    assert len(webmine.export("fetches")) == len(webmine.export("fetches", "search")) == 2
     for suffix in FORMATS:
         assert exported(store, "pages", suffix) == []
 

@@ -12,11 +12,11 @@ from sqlalchemy import Connection, Row, Select, select
 from webmine.features.cases.linking import link_judgments
 from webmine.features.cases.schema import citations
 from webmine.features.categories import name_key, page_values
-from webmine.store.summaries import load_summaries
 from webmine.pages.judgments.fields import is_judgment
 from webmine.store.database import Collection
 from webmine.store.pages import stream_pages
 from webmine.store.schema import is_live, pages
+from webmine.store.summaries import load_summaries
 
 _cited = pages.alias("cited")
 

@@ -9,10 +9,10 @@ from webmine.features.categories import outdate_evaluation, taxonomy_rows
 from webmine.features.changes.kinds import ARRIVALS, Kind
 from webmine.features.changes.recording import Closing
 from webmine.features.changes.schema import changes, digests
-from webmine.store.summaries import among
 from webmine.outcomes import ABSENCES, Outcome
 from webmine.store.database import now
 from webmine.store.schema import frontier, gone_page_ids, is_live, pages
+from webmine.store.summaries import among
 
 
 def mark_gone(connection: Connection, run: Closing) -> None:

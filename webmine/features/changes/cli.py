@@ -10,7 +10,7 @@ import typer
 
 from webmine.errors import InputError
 from webmine.text.messages.wording import counted, day
-from webmine.toolkit.commands import CollectionOption, console
+from webmine.toolkit.commands import CollectionOption, console, open_collection
 
 _DIGESTS_SHOWN, _ENTRIES_SHOWN = 10, 50
 
@@ -32,18 +32,16 @@ def changes(
     from webmine.features.changes.history import last_checked, list_digests, load_digests
     from webmine.features.changes.recording import count_uncompared
     from webmine.features.changes.terminal import digest_lines
-    from webmine.features.transfer import choose_for_export
-    from webmine.store.database import Collection, Store
 
     start = None if since is None else _read_since(since)
-    with Store() as store:
-        name = choose_for_export(store, collection)
+    with open_collection(collection, may_be_empty=True) as opened:
+        name = opened.name
         if output:
             from webmine.features.changes.digest_files import write_digest_to
 
-            print(write_digest_to(Collection(store, name), output, start))
+            print(write_digest_to(opened, output, start))
             return
-        with store.read() as connection:
+        with opened.read() as connection:
             ids = list_digests(connection, name, start)
             console.print(_headline(name, last_checked(connection, name), start, bool(ids)), soft_wrap=True)
             for digest_id in ids if start else ids[:_DIGESTS_SHOWN]:

@@ -9,7 +9,6 @@ from webmine.store.packing import unpack_records
 from webmine.store.schema import is_live, page_parts, pages
 from webmine.toolkit.exports import Export
 
-
 _LISTINGS = select(pages.c.id).join(page_parts).where(page_parts.c.records.is_not(None))
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from webmine.registry import import_on_use
 
 if TYPE_CHECKING:
-    from webmine.features.transfer.exporting import choose_for_export, export_table, read_table
+    from webmine.features.transfer.exporting import export_table, read_table
     from webmine.features.transfer.importing import Imported, import_at, import_paths
     from webmine.features.transfer.originals import save_originals
 else:

@@ -18,7 +18,7 @@ from webmine.outcomes import NotRead
 from webmine.pages.document import Document, Keep, Record, as_dict
 from webmine.text.messages.terminal import printable
 from webmine.text.messages.wording import counted
-from webmine.toolkit.commands import CollectionOption, GoneOption, KeepOption, console
+from webmine.toolkit.commands import CollectionOption, GoneOption, KeepOption, console, open_collection
 from webmine.urls import without_secrets
 
 _MESSAGES_SHOWN = 30
@@ -52,14 +52,10 @@ def export(
     gone: GoneOption = False,
 ) -> None:
     """Write a table of a collection to a file."""
-    from webmine.features.transfer.exporting import choose_for_export, export_table
-    from webmine.store.database import Collection, Store
+    from webmine.features.transfer.exporting import export_table
 
-    with Store() as store:
-        name = choose_for_export(store, collection)
-        written = export_table(
-            Collection(store, name), table.lower(), output, page_set, taxonomy, bom=bom, gone=gone
-        )
+    with open_collection(collection, may_be_empty=True) as opened:
+        written = export_table(opened, table.lower(), output, page_set, taxonomy, bom=bom, gone=gone)
     console.print(f"Wrote {counted(written.rows, 'row')} to {output}.", *written.notes, soft_wrap=True)
 
 
@@ -71,14 +67,10 @@ def originals(
     gone: GoneOption = False,
 ) -> None:
     """Save the files of a collection as they were fetched, named by date and title."""
-    from webmine.features.transfer.exporting import choose_for_export
     from webmine.features.transfer.originals import INDEX, save_originals
-    from webmine.store.database import Collection, Store
 
-    with Store() as store:
-        saved = save_originals(
-            Collection(store, choose_for_export(store, collection)), output, page_set, gone=gone
-        )
+    with open_collection(collection, may_be_empty=True) as opened:
+        saved = save_originals(opened, output, page_set, gone=gone)
     if saved.without_original:
         typer.echo(f"Pages that came as text, with no file: {saved.without_original:,}", err=True)
     if not saved.files:

@@ -7,10 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from webmine.errors import InputError
-from webmine.features.explore import crawled_collections
 from webmine.files.writers import Rows, Table, Written, write_table
-from webmine.store.database import Collection, Store
-from webmine.store.pages import choose_collection, collection_sizes
+from webmine.store.database import Collection
 from webmine.store.sets import members_of
 from webmine.toolkit.exports import EXPORTED_TABLES, Export, ExportedTable
 

@@ -8,9 +8,6 @@ from pathlib import Path
 
 from flask import Blueprint, Response, abort, flash, render_template, request, send_file
 
-from webmine.store.sets import load_sets
-from webmine.store.summaries import count_gone, load_page
-from webmine.store.pages import load_records
 from webmine.features.housekeeping import file_stem
 from webmine.features.reading_lists import FORMATS as HANDOUT_FORMATS
 from webmine.features.reading_lists import gather_handout
@@ -20,8 +17,10 @@ from webmine.features.transfer.queries import list_scans
 from webmine.files.names import SUFFIXES, readable_name
 from webmine.files.writers import FORMATS, Written, write_table
 from webmine.pages.reading import kind_of
-from webmine.store.pages import load_source
-from webmine.toolkit.screens import MenuEntry, Paging, collection, store, taxonomy_name
+from webmine.store.pages import load_records, load_source
+from webmine.store.sets import load_sets
+from webmine.store.summaries import count_gone, load_page
+from webmine.toolkit.screens import MenuEntry, Paging, collection, taxonomy_name
 
 views = Blueprint("downloads", __name__)
 MENU = [MenuEntry("Collection", 44, "Downloads", "downloads.choices", "download")]

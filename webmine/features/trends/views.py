@@ -1,9 +1,8 @@
-"""Trends, correlations and cases. Slow libraries load on first use."""
+"""Trends and correlations. Slow libraries load on first use."""
 
 from flask import Blueprint, render_template, request
 
 from webmine.errors import InputError
-from webmine.features.cases import case_law, has_citations
 from webmine.features.categories import shown_taxonomy
 from webmine.text.matching.query import split_queries
 from webmine.toolkit.screens import (
@@ -13,21 +12,13 @@ from webmine.toolkit.screens import (
     taxonomy_name,
 )
 
-
-def has_cases() -> bool:
-    with collection().read() as connection:
-        return has_citations(connection, collection().name)
-
-
 views = Blueprint("analysis", __name__)
 MENU = [
     MenuEntry("Analyse", 30, "Trends", "analysis.trends", "trend"),
     MenuEntry("Analyse", 31, "Correlations", "analysis.correlations", "grid"),
-    MenuEntry("Analyse", 34, "Cases", "analysis.cases", "court", has_cases),
 ]
 MAX_TERMS = 12
 _SHOWN_LINKS = 50
-_SHOWN_CASES = 20
 
 
 @views.get("/trends")
@@ -56,15 +47,6 @@ def trends() -> str:
         problem=problem,
         periods=PERIODS,
         charts=charts,
-    )
-
-
-@views.get("/cases")
-def cases() -> str:
-    return render_template(
-        "cases/cases.html",
-        law=case_law(collection(), _SHOWN_CASES),
-        shown=_SHOWN_CASES,
     )
 
 
