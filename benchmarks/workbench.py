@@ -26,12 +26,10 @@ from webmine.features.explore.sets import save_set
 from webmine.features.report.report import write_report
 from webmine.pages.document import Document
 from webmine.store.database import Collection, Store
-from webmine.store.fulltext.schema import embedded_pages
 from webmine.store.pages import collection_sizes, save_pages
 from webmine.store.prepared import PreparedPage, prepare_page
-from webmine.store.ranking.schema import passage_vectors
 from webmine.store.ranking.vectors import text_digest
-from webmine.store.schema import pages
+from webmine.store.schema import embedded_pages, pages, passage_vectors
 from webmine.text.meaning.model import load_model
 from webmine.text.passages import cut_passages
 

@@ -7,10 +7,9 @@ from webmine.crawling.preparing import prepare
 from webmine.crawling.run import Run
 from webmine.crawling.steps import PagePipeline
 from webmine.crawling.visit import Visit
-from webmine.features.changes import save_crawled_pages
-from webmine.features.housekeeping import erase_pages
 from webmine.outcomes import Outcome
 from webmine.store import pages
+from webmine.store.saving import erase_pages, save_crawled_pages
 
 
 class StoragePipeline(PagePipeline):

@@ -21,7 +21,6 @@ from webmine.crawling.spider import MiningSpider
 from webmine.crawling.visit import Visit
 from webmine.engines import BotCheck, Inconclusive, KeywordRefused, Throttled, Unreachable, choose_engines
 from webmine.errors import InputError, SearchError
-from webmine.features.housekeeping import note_unfinished
 from webmine.features.reading_lists import (
     NewResult,
     Ranking,
@@ -44,6 +43,7 @@ from webmine.store.frontier import queue
 from webmine.store.frontier.queue import NewTask, Task
 from webmine.store.pages import choose_collection
 from webmine.store.prepared import storable
+from webmine.store.saving import note_unfinished
 from webmine.urls import MAX_URL_LENGTH, without_login
 
 logger = logging.getLogger(__name__)

@@ -7,9 +7,9 @@ import subprocess
 import zipfile
 from contextlib import closing, suppress
 
-import zstandard
+from webmine.store.packing import zstd
 
-_ZSTANDARD = re.compile(re.escape(zstandard.FRAME_HEADER))
+_ZSTANDARD = re.compile(re.escape(zstd.compress(b"")[:4]))
 
 
 def traces(folder, word):
@@ -41,10 +41,8 @@ def _packed_values(database):
 def _unpacked(data):
     yield data
     for frame in _ZSTANDARD.finditer(data):
-        with suppress(zstandard.ZstdError):
-            yield from _unpacked(
-                zstandard.ZstdDecompressor().decompressobj().decompress(data[frame.start() :])
-            )
+        with suppress(zstd.ZstdError):
+            yield from _unpacked(zstd.ZstdDecompressor().decompress(data[frame.start() :]))
     if data.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             yield from map(archive.read, archive.namelist())

@@ -7,13 +7,12 @@ import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
-import zstandard
-
 from tests.commands import NO_DELAY
 from tests.extending import write_package
 from tests.servers import Reply, page
 from tests.spiders.helpers import prose
 from webmine import api
+from webmine.store.packing import zstd
 from webmine.store.prepared import digest_of
 from webmine.web.app import create_app
 
@@ -57,9 +56,9 @@ def tagged(bodies):
 
 def unpacked(data):
     yield data
-    for frame in re.finditer(re.escape(zstandard.FRAME_HEADER), data):
-        with suppress(zstandard.ZstdError):
-            yield zstandard.ZstdDecompressor().decompressobj().decompress(data[frame.start() :])
+    for frame in re.finditer(re.escape(zstd.compress(b"")[:4]), data):
+        with suppress(zstd.ZstdError):
+            yield zstd.ZstdDecompressor().decompress(data[frame.start() :])
 
 
 def leaks(store, collection):
@@ -158,9 +157,9 @@ def test_a_released_store_loses_the_source_of_an_edited_page_and_no_other(tmp_pa
     with closing(sqlite3.connect(folder / "webmine.db")) as database, database:
         [(sources,)] = database.execute("SELECT count(*) FROM sources")
         page_id, url = database.execute("SELECT id, url FROM pages WHERE collection = 'club'").fetchone()
-        text, body = "Dues are owed by [name].", zstandard.compress(notice(1).encode())
-        records = zstandard.compress(json.dumps([{"text": SECRET, "region": 0, "fields": {}}]).encode())
-        outline = zstandard.compress(json.dumps([["heading", 0, SECRET, 0, 1, ""]]).encode())
+        text, body = "Dues are owed by [name].", zstd.compress(notice(1).encode())
+        records = zstd.compress(json.dumps([{"text": SECRET, "region": 0, "fields": {}}]).encode())
+        outline = zstd.compress(json.dumps([["heading", 0, SECRET, 0, 1, ""]]).encode())
         database.execute(
             "UPDATE pages SET text = ?, digest = ? WHERE id = ?", (text, digest_of(text), page_id)
         )

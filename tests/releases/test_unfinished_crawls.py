@@ -10,7 +10,7 @@ from tests.spiders.helpers import tree_site
 from webmine.store.database import Store
 from webmine.store.schema import pages
 
-PACKED = Path(__file__).with_name("unfinished-0001.db.xz")
+PACKED = Path(__file__).parents[1] / "store/released/unfinished-0001.db.xz"
 HOST, PORT = "127.0.77.1", 8471  # the address is a part of each crawl's key
 SITE = f"http://{HOST}:{PORT}"
 

@@ -11,8 +11,7 @@ from webmine.store import pages
 from webmine.store.database import Store
 from webmine.store.packing import unpack_segments
 from webmine.store.prepared import prepare_page
-from webmine.store.schema import metadata, page_parts
-from webmine.store.tables import all_tables
+from webmine.store.schema import all_tables, metadata, page_parts
 
 
 def test_migrations_build_exactly_the_schema(any_store):

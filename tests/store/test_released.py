@@ -11,7 +11,7 @@ from webmine import api
 from webmine.store.migrate import FORMAT
 from webmine.store.pages import load_source
 
-RELEASED = sorted(Path(__file__).with_name("released").glob("*.db.xz"))
+RELEASED = sorted(Path(__file__).with_name("released").glob("0*.db.xz"))
 
 
 def test_the_current_format_has_its_file():

@@ -11,7 +11,7 @@ from webmine.features.categories import Recipe, classify_pages, cluster_collecti
 from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.sets import save_set
 from webmine.features.filtering.profiles import save_profile
-from webmine.features.housekeeping.queries.removals import Removal, add_removals
+from webmine.features.housekeeping.queries import Removal, add_removals
 from webmine.features.reading_lists.tiering import assign_tiers
 from webmine.pages.document import Document, Record
 from webmine.pages.filter.profile import Profile

@@ -32,7 +32,7 @@ from webmine.pages.sources import ReadingOptions
 from webmine.store import runs
 from webmine.store.database import Collection
 from webmine.store.frontier import crawls
-from webmine.store.withheld import fetch_whole
+from webmine.store.saving import fetch_whole
 
 logger = logging.getLogger(__name__)
 

@@ -47,18 +47,13 @@ class Store:
     def __init__(self, directory: str | Path | None = None, url: str | None = None) -> None:
         self.directory = choose_directory(directory)
         self.url = _parse_url(url or os.environ.get("WEBMINE_DB"), self.directory)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self._engine = _create_engine(self.url)
         with self.read() as connection:
             current = is_current(connection)
         if not current:
             with self.write() as connection:
                 upgrade(connection)
-        with self.read() as connection:
-            unindexed = connection.exec_driver_sql("SELECT 1 FROM unindexed_pages LIMIT 1").first()
-        if unindexed:
-            from webmine.store.fulltext.upgrading import index_again
-
-            index_again(self)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -85,7 +80,7 @@ class Store:
         self.close()
 
     def __str__(self) -> str:
-        if self.url.get_backend_name() == "sqlite":
+        if self.is_sqlite:
             return str(self.url.database)
         return self.url.set(drivername="postgresql", query={}).render_as_string(hide_password=True)
 
@@ -95,7 +90,7 @@ class Store:
             yield
         except DBAPIError as error:
             cause = str(error.orig).partition("\n")[0]
-            if self.url.get_backend_name() == "sqlite":
+            if self.is_sqlite:
                 raise StoreError(
                     f"Cannot use the store {self}: {cause}. Check the free space and the permissions."
                 ) from error

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Row, bindparam, func, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, select, update
 
 from webmine.outcomes import Outcome
 from webmine.store.database import Collection, Store
@@ -14,26 +14,22 @@ from webmine.text.fingerprint import near_duplicates
 
 def mark_duplicates(collection: Collection, *, near: bool) -> int:
     """Without `near`, only identical texts get a new mark. Returns the number of copies."""
-    number = select(func.min(frontier.c.number)).where(frontier.c.page_id == pages.c.id).scalar_subquery()
-    query = select(*pages.c["id", "url", "duplicate_of", "digest", "signature"])
     with collection.read() as connection:
-        rows = connection.execute(
-            query.where(pages.c.collection == collection.name, is_live).order_by(
-                func.coalesce(number, 0), pages.c.id
-            )
-        ).all()
+        rows = _in_order(connection, (pages.c.collection == collection.name) & is_live)
     if near:
         originals = near_duplicates([row.signature for row in rows])
     else:
         originals = _identical(rows) | _marks_that_hold(rows)
-    marks = {row.id: rows[originals[n]].url if n in originals else None for n, row in enumerate(rows)}
-    changed = [
-        {"page": row.id, "duplicate_of": marks[row.id]} for row in rows if marks[row.id] != row.duplicate_of
-    ]
-    if changed:
-        with collection.write() as connection:
-            connection.execute(update(pages).where(pages.c.id == bindparam("page")), changed)
+    with collection.write() as connection:
+        _save_marks(connection, rows, originals)
     return len(originals)
+
+
+def mark_among(connection: Connection, orphans: ColumnElement[bool]) -> None:
+    """Compare the copies of removed pages with each other, so that the first takes its original's place."""
+    rows = _in_order(connection, orphans & is_live)
+    _save_marks(connection, rows, near_duplicates([row.signature for row in rows]))
+    connection.execute(update(pages).where(orphans).values(duplicate_of=None))
 
 
 def fold_aliases(store: Store, crawl_id: int) -> None:
@@ -48,6 +44,18 @@ def fold_aliases(store: Store, crawl_id: int) -> None:
                 folded = {"outcome": Outcome.ALIAS, "detail": f"of {alias.original_url}", "change": None}
                 queue.update_rows(connection, {alias.id: folded})
                 delete_pages(connection, [alias.page_id])
+
+
+def _in_order(connection: Connection, which: ColumnElement[bool]) -> Sequence[Row]:
+    number = select(func.min(frontier.c.number)).where(frontier.c.page_id == pages.c.id).scalar_subquery()
+    query = select(*pages.c["id", "url", "duplicate_of", "digest", "signature"]).where(which)
+    return connection.execute(query.order_by(func.coalesce(number, 0), pages.c.id)).all()
+
+
+def _save_marks(connection: Connection, rows: Sequence[Row], originals: dict[int, int]) -> None:
+    marks = ((row, rows[originals[n]].url if n in originals else None) for n, row in enumerate(rows))
+    if changed := [{"page": row.id, "duplicate_of": url} for row, url in marks if url != row.duplicate_of]:
+        connection.execute(update(pages).where(pages.c.id == bindparam("page")), changed)
 
 
 def _identical(rows: Sequence[Row]) -> dict[int, int]:

@@ -1,18 +1,13 @@
 """Bring a database to the current format with Alembic."""
 
-import logging
 import tempfile
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
-from sqlalchemy import Connection, func, inspect, select, text
+from sqlalchemy import Connection, inspect, text
 
 from webmine.errors import StoreError
-from webmine.pages.sources import READER
-from webmine.store.schema import sources
-
-logger = logging.getLogger(__name__)
 
 # The newest revision. Known here so that opening a current store need not import Alembic.
 FORMAT = "0003"
@@ -28,7 +23,7 @@ def is_current(connection: Connection) -> bool:
     return found == FORMAT
 
 
-def upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection, to: str = FORMAT) -> None:
     """Run the missing migrations in the caller's transaction, so that a failure changes nothing."""
     from alembic import command
     from alembic.config import Config
@@ -40,17 +35,7 @@ def upgrade(connection: Connection) -> None:
         _copy_scripts(files("webmine.store") / "migrations", Path(folder))
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", folder.replace("%", "%%"))
-        command.upgrade(config, "head")
-    _announce_new_reader(connection)
-
-
-def _announce_new_reader(connection: Connection) -> None:
-    is_older = func.coalesce(sources.c.reading["reader"].as_integer(), 0) < READER
-    if connection.scalar(select(1).where(is_older).limit(1)):
-        logger.warning(
-            "This store's pages were read by an older reader, which left out more of their text. "
-            "`webmine reread` reads them again, with no fetch, and keeps your sets and categories."
-        )
+        command.upgrade(config, to)
 
 
 def _copy_scripts(source: Traversable, target: Path) -> None:

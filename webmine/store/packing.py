@@ -1,21 +1,25 @@
 """How sources, segments, records and outlines are kept: Zstandard, over JSON for all but sources."""
 
 import json
+import sys
 from collections.abc import Sequence
 from typing import Any
-
-import zstandard
 
 from webmine.pages.document import Image, Link, Record, Segment, as_dict
 from webmine.text.outline import Landmark
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 
 def compress(data: bytes) -> bytes:
-    return zstandard.compress(data, 1)
+    return zstd.compress(data, 1)
 
 
 def decompress(data: bytes) -> bytes:
-    return zstandard.decompress(data)
+    return zstd.decompress(data)
 
 
 def pack(parts: Sequence[Segment] | Sequence[Record] | Sequence[Landmark]) -> bytes | None:

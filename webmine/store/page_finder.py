@@ -3,17 +3,18 @@
 from collections import defaultdict
 from urllib.parse import unquote
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from webmine.errors import InputError
-from webmine.features.categories import stream_scope, whole_collection
+from webmine.store.schema import pages
 
 
 class PageFinder:
     """An address may lack its scheme, its `www.` or its last slash, or be just the end of the path."""
 
     def __init__(self, connection: Connection, collection: str) -> None:
-        self._exact = {p.url: p.id for p in stream_scope(connection, whole_collection(collection), "url")}
+        stored = select(*pages.c["url", "id"]).filter_by(collection=collection).order_by(pages.c.id)
+        self._exact = dict(connection.execute(stored).all())
         self._by_ending: defaultdict[str, list[str]] = defaultdict(list)
         for url in self._exact:
             self._by_ending[_plain(url).rpartition("/")[2]].append(url)

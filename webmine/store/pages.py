@@ -1,16 +1,16 @@
 """Saving and loading pages with their sources, segments and records."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, select
 
 from webmine.errors import InputError
-from webmine.features.cases import save_citations
 from webmine.pages.document import Record
-from webmine.store import packing
+from webmine.store import hooks, packing
 from webmine.store.database import now, replace_into, upsert
-from webmine.store.fulltext.index import Index, by_collection
+from webmine.store.fulltext.index import Index
 from webmine.store.prepared import PreparedPage, Source
 from webmine.store.schema import is_live, page_parts, pages, runs, searches, sources
 
@@ -30,7 +30,7 @@ def save_pages(
     if not latest:
         return {}
     insert = upsert(connection, pages).values(collection=collection, stored_at=now(connection))
-    replaced: dict[str, Any] = {name: insert.excluded[name] for name in (*_REPLACED, "stored_at")}
+    replaced: dict[str, Any] = {name: insert.excluded[name] for name in (*_REPLACED, "reader", "stored_at")}
     replaced |= {name: func.coalesce(insert.excluded[name], pages.c[name]) for name in _KEPT_UNLESS_GIVEN}
     if revive:
         replaced["gone_at"] = None
@@ -39,7 +39,7 @@ def save_pages(
             pages.c.url, pages.c.id
         ),
         [
-            {name: getattr(page, name) for name in (*_REPLACED, "url", *_KEPT_UNLESS_GIVEN)}
+            {name: getattr(page, name) for name in (*_REPLACED, "reader", "url", *_KEPT_UNLESS_GIVEN)}
             for page in latest.values()
         ],
     )
@@ -49,8 +49,9 @@ def save_pages(
         [{"page_id": ids[url]} | {name: getattr(p, name) for name in _PARTS} for url, p in latest.items()],
     )
     save_sources(connection, collection, {url: page.source for url, page in latest.items() if page.source})
-    save_citations(connection, {ids[url]: page.citations for url, page in latest.items()})
     Index(connection, collection).add({ids[url]: page.terms for url, page in latest.items()})
+    for note in hooks.pages_saved:
+        note(connection, {ids[url]: page for url, page in latest.items()})
     return ids
 
 
@@ -76,6 +77,13 @@ def delete_pages(connection: Connection, page_ids: Sequence[int]) -> None:
         connection.execute(delete(sources).where(sources.c.collection == collection, sources.c.url == url))
 
 
+def by_collection(connection: Connection, page_ids: Sequence[int]) -> dict[str, list[int]]:
+    grouped = defaultdict(list)
+    for page in connection.execute(select(*pages.c["id", "collection"]).where(pages.c.id.in_(page_ids))):
+        grouped[page.collection].append(page.id)
+    return grouped
+
+
 def find_page(connection: Connection, collection: str, url: str) -> Row[Any] | None:
     return connection.execute(
         select(pages).where(pages.c.collection == collection, pages.c.url == url)
@@ -83,7 +91,7 @@ def find_page(connection: Connection, collection: str, url: str) -> Row[Any] | N
 
 
 def find_pages(
-    connection: Connection, collection: str, urls: Collection[str], ids: Collection[int], last_id: int
+    connection: Connection, collection: str, urls: Iterable[str], ids: Iterable[int], last_id: int
 ) -> Sequence[Row[Any]]:
     """Return the texts of the pages with one of these addresses or ids, up to the page `last_id`."""
     texts = select(*pages.c["id", "url", "digest", "text"])
@@ -137,9 +145,9 @@ def require_collection(connection: Connection, name: str) -> None:
     choose_collection(connection, name)
 
 
-def choose_collection(connection: Connection, name: str | None) -> str:
+def choose_collection(connection: Connection, name: str | None, known: Sequence[str] = ()) -> str:
     """The named collection, or the only one there is when none is named."""
-    known = list(collection_sizes(connection))
+    known = known or list(collection_sizes(connection))
     if name in known:
         return name
     if not known:

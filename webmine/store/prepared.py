@@ -63,7 +63,7 @@ def citations_of(text: str, fields: dict[str, Any]) -> Citations:
 class Source:
     content_type: str
     packed_body: bytes
-    reading: dict[str, Any] | None = None  # how it was read; the first release did not record that
+    reading: dict[str, Any] | None = None  # how it was read; empty for a scan of a crawl
 
     @property
     def body(self) -> bytes:
@@ -91,6 +91,7 @@ class PreparedPage:
     records: bytes | None = field(default=None, repr=False)
     outline: bytes | None = field(default=None, repr=False)
     citations: Citations = field(default=None, repr=False)
+    reader: int | None = None
     pipelines: str | None = None  # stands for the user's code that it has passed in a crawl
     # If a pipeline changed the text: the marks of the words and lines that went, since it may be held back.
     removed: list[int] | None = field(default=None, repr=False)
@@ -150,6 +151,7 @@ def prepare_page(
         digest=digest_of(text),
         signature=signature(tokens),
         language=language,
+        reader=(document.reading or {}).get("reader"),
         terms=terms,
         fields=fields,
         label=label and storable(label),

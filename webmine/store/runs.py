@@ -15,7 +15,7 @@ from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from webmine.store.database import is_sqlite, now
 from webmine.store.frontier import hosts, queue
-from webmine.store.schema import runs
+from webmine.store.schema import is_running, runs
 
 DEFAULT_LEASE_SECONDS = 30.0
 _COLLECTION_LOCKS = 0x7765626D
@@ -105,7 +105,7 @@ def update_run(connection: Connection, run_id: int, status: Status, **values: An
 def release_dead_runs(connection: Connection, lease_seconds: float = DEFAULT_LEASE_SECONDS) -> None:
     """Hand on what dead runs hold. A death on this machine is seen at once, one elsewhere by its silence."""
     silence = (now(connection) - runs.c.seen_at).label("silence")
-    for run in connection.execute(select(runs, silence).where(runs.c.status == Status.RUNNING)).all():
+    for run in connection.execute(select(runs, silence).where(is_running)).all():
         is_starting_here = (run.job or "").endswith(_RESERVED) and run.machine == socket.gethostname()
         if (run.silence > lease_seconds and not is_starting_here) or _is_gone_from_this_machine(run):
             unheard = (runs.c.id == run.id) & (runs.c.seen_at == run.seen_at)
@@ -118,7 +118,7 @@ def release_dead_runs(connection: Connection, lease_seconds: float = DEFAULT_LEA
 
 def active_runs(connection: Connection) -> list[Row]:
     release_dead_runs(connection)
-    return list(connection.execute(select(runs).where(runs.c.status == Status.RUNNING)))
+    return list(connection.execute(select(runs).where(is_running)))
 
 
 def list_runs(connection: Connection, collection: str | None = None) -> list[dict[str, Any]]:
@@ -161,9 +161,7 @@ def _is_gone_from_this_machine(run: Row[Any]) -> bool:
     try:
         process = psutil.Process(run.pid)
         start = _own_start(run.pid) if run.pid == os.getpid() else _start_of(process)
-        # The first release recorded the time of day.
-        is_another = all(abs(time - run.process_started_at) > 2 for time in (start, process.create_time()))
-        return is_another or process.status() == psutil.STATUS_ZOMBIE
+        return abs(start - run.process_started_at) > 2 or process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
     except psutil.AccessDenied:

@@ -1,7 +1,9 @@
-"""The tables. A change here needs a migration in migrations/versions; a test compares the two.
+"""The tables that features share. A change to any table needs a migration; a test compares the two.
 
 Times are seconds since 1970, by the database's clock, so that workers on many machines agree.
 """
+
+from functools import cache
 
 from sqlalchemy import (
     JSON,
@@ -22,6 +24,8 @@ from sqlalchemy import (
     text,
 )
 
+from webmine.registry import parts
+
 metadata = MetaData(
     naming_convention={
         "ix": "ix_%(table_name)s_%(column_0_N_name)s",
@@ -33,6 +37,7 @@ metadata = MetaData(
 
 # SQLite numbers rows by itself only for a key declared as INTEGER, which is 64 bits wide there.
 _WIDE_ID = BigInteger().with_variant(Integer, "sqlite")
+_IS_COPY = text("duplicate_of IS NOT NULL")
 _HAS_GONE = text("gone_at IS NOT NULL")
 
 # Pages that were read. A page keeps its id when it is read again, and no id is ever reused.
@@ -52,13 +57,15 @@ pages = Table(
     Column("gone_at", Double),  # when its site was found to have it no more
     Column("duplicate_of", Text),  # the URL of the earlier page that this one copies
     Column("digest", Text, nullable=False),  # of the text
-    Column("pipelines", Text),  # stands for the user's code that it passed; see store/withheld.py
+    Column("pipelines", Text),  # stands for the user's code that it passed; see store/saving.py
+    Column("reader", Integer),  # the READER that made its text; empty if the text was given
     Column("signature", LargeBinary, nullable=False),  # for finding near-duplicates
     Column("fields", JSON, nullable=False),
     Column("text", Text, nullable=False),  # last, so that SQLite reads the others without it
     UniqueConstraint("collection", "url"),
     Index(None, "collection", "id", "published", "site"),
     Index(None, "collection", "language"),
+    Index(None, "collection", "duplicate_of", sqlite_where=_IS_COPY, postgresql_where=_IS_COPY),
     Index(None, "gone_at", sqlite_where=_HAS_GONE, postgresql_where=_HAS_GONE),
     sqlite_autoincrement=True,
 )
@@ -160,7 +167,7 @@ held_changes = Table(
     "held_changes",
     metadata,
     Column("frontier_id", ForeignKey("frontier.id", ondelete="CASCADE"), primary_key=True),
-    Column("pairs", LargeBinary, nullable=False),  # this and the next two are hashes; see mining/notices.py
+    Column("pairs", LargeBinary, nullable=False),  # this and the next two are hashes; see text/notices.py
     Column("words", LargeBinary, nullable=False),
     Column("old_words", LargeBinary, nullable=False),
     Column("old_digest", Text, nullable=False),
@@ -202,6 +209,7 @@ runs = Table(
     Column("process_started_at", Double, nullable=False),
     Column("warnings", JSON(none_as_null=True)),
 )
+is_running = runs.c.status == "running"
 
 searches = Table(
     "searches",
@@ -254,3 +262,68 @@ analyses = Table(
     Column("kind", Text, primary_key=True),
     Column("data", JSON, nullable=False),
 )
+
+page_sets = Table(
+    "page_sets",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("collection", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("origin", Text, nullable=False),  # how it was made, for people to read
+    UniqueConstraint("collection", "name"),
+    sqlite_autoincrement=True,
+)
+
+set_members = Table(
+    "set_members",
+    metadata,
+    Column("set_id", ForeignKey("page_sets.id", ondelete="CASCADE"), primary_key=True),
+    Column("page_id", ForeignKey("pages.id", ondelete="CASCADE"), primary_key=True, index=True),
+)
+
+# For `word*` and "did you mean". The index, whose tables differ by database, has only stems.
+collection_words = Table(
+    "collection_words",
+    metadata,
+    Column("collection", Text, primary_key=True),
+    Column("stemmer", Text, primary_key=True),
+    # Sorted by code point, so that the words with one beginning are a range.
+    Column("word", Text().with_variant(Text(collation="C"), "postgresql"), primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+passage_vectors = Table(
+    "passage_vectors",
+    metadata,
+    Column("page_id", ForeignKey("pages.id", ondelete="CASCADE"), primary_key=True),
+    Column("model", Text, primary_key=True),
+    Column("digest", BigInteger, primary_key=True),  # of the text that was embedded
+    Column("vector", LargeBinary, nullable=False),  # one signed byte a dimension
+    Index(None, "digest"),
+)
+
+# Pages of which every passage has its vector in passage_vectors.
+embedded_pages = Table(
+    "embedded_pages",
+    metadata,
+    Column("page_id", ForeignKey("pages.id", ondelete="CASCADE"), primary_key=True),
+    Column("model", Text, primary_key=True),
+    Column("embedded_at", Double, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# A row outlasts its collection until no word of the deleted pages is left.
+unfinished_tidyings = Table(
+    "unfinished_tidyings",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),  # the collection's
+    Column("touched", JSON, nullable=False),
+)
+
+
+@cache
+def all_tables() -> list[Table]:
+    """These tables and those of every feature's `schema.py`, each after those that it refers to."""
+    parts("schema")
+    return metadata.sorted_tables

@@ -7,8 +7,7 @@ from sqlalchemy import Connection, Select, delete, func, insert, select
 
 from webmine.errors import InputError
 from webmine.store.database import upsert
-from webmine.store.schema import gone_page_ids
-from webmine.store.sets_schema import page_sets, set_members
+from webmine.store.schema import gone_page_ids, page_sets, set_members
 
 
 class PageSet(NamedTuple):

@@ -25,11 +25,12 @@ console = Console(markup=False, highlight=False, emoji=False)
 
 def open_store() -> "Store":
     """The store, with any tidying finished that was cut short."""
-    from webmine.features.housekeeping import finish_interrupted
     from webmine.store.database import Store
+    from webmine.store.hooks import store_opened
 
     store = Store()
-    finish_interrupted(store)
+    for prepare in store_opened:
+        prepare(store)
     return store
 
 

@@ -12,7 +12,7 @@ from webmine.features.changes.digest_files import write_digest
 from webmine.features.changes.history import load_digests
 from webmine.features.changes.packing import Wording
 from webmine.features.changes.tier_moves import note_tier_moves
-from webmine.features.housekeeping.local_files import digest_paths
+from webmine.features.housekeeping.files import digest_paths
 from webmine.features.reading_lists.queries import searches
 from webmine.store import runs
 from webmine.store.database import Collection

@@ -5,9 +5,9 @@ from tests.commands import Webmine
 from tests.spiders.helpers import tree_site
 from tests.stored import add_pages
 from webmine.errors import InputError
-from webmine.features.housekeeping.copying import copy_store
 from webmine.store import pages, runs
 from webmine.store.database import Store
+from webmine.store.maintenance import copy_store
 from webmine.store.schema import metadata
 
 

@@ -1,11 +1,10 @@
-import lzma
 from datetime import date
-from pathlib import Path
 
 import pytest
 from sqlalchemy import insert, select
 
 from tests.pdfs import make_pdf
+from tests.releases.stores import restore
 from tests.searches import add_search
 from tests.servers import page
 from webmine import api
@@ -47,19 +46,18 @@ def add_read(store, url=URL, edit=lambda document: None, **options):
         )
 
 
-def add_first_release(store, body=HTML.encode(), text="Bees", spider="site", **arguments):  # noqa: B008
-    """A page as the first release stored it: a poorer text, and no record of how it was read."""
+def add_first_release(store, body=HTML.encode(), text="Bees", spider="site", **reading):  # noqa: B008
+    """A page as the first release stored it and the upgrade left it: a poorer text, and no checksums."""
     with store.write() as connection:
         row = {"outcome": "scan without text"}
         if text:
             old = prepare_page(Document(text, fields={"mine": 1}), URL, label="insects")
             row = {"outcome": "ok", "page_id": save_pages(connection, "c", [old])[URL], "digest": old.digest}
-        save_sources(connection, "c", {URL: Source("", packing.compress(body))})
+        reading = {"reader": 1, "options": {"judgments": spider == "judis"}} | reading
+        save_sources(connection, "c", {URL: Source("", packing.compress(body), reading)})
         crawl = {"collection": "c", "spider": spider, "key": "", "state": "finished", "scope": ""}
         connection.execute(insert(crawls).values(id=1, round=1, spent=0, **crawl))
-        update_run(
-            connection, start_run(connection, spider, "c", arguments, None), Status.FINISHED, crawl_id=1
-        )
+        update_run(connection, start_run(connection, spider, "c", {}, None), Status.FINISHED, crawl_id=1)
         connection.execute(
             insert(frontier).values(crawl_id=1, url=URL, host="", state="done", cost=0, depth=0, **row)
         )
@@ -104,8 +102,10 @@ def test_a_selector_and_a_profile_still_hold(store):
     assert "apiary" not in stored(store, "http://a.test/safe").text
 
 
-def test_a_first_release_run_tells_the_selector_and_the_profile(store, tmp_path):
-    add_first_release(store, css="article, #small", profile=str(tmp_path / "p.txt"))
+def test_a_first_release_page_needs_the_file_of_its_profile(store, tmp_path):
+    add_first_release(
+        store, options={"selector": ["css", "article, #small"]}, profile_file=str(tmp_path / "p.txt")
+    )
     summary = reread(store)
     assert summary.needs_user and "p.txt" in next(iter(summary.left)) and stored(store).text == "Bees"
     (tmp_path / "p.txt").write_text("unlike: casino")
@@ -160,15 +160,12 @@ def test_it_goes_on_after_a_kill(store, monkeypatch):
     assert reread(store, "all").pages == 5
 
 
-def test_a_released_store_says_so_once_and_keeps_its_sets_and_categories(webmine, tmp_path):
-    webmine.directory.mkdir()
-    packed = Path(__file__).parents[2] / "store/released/0001.db.xz"
-    (webmine.directory / "webmine.db").write_bytes(lzma.decompress(packed.read_bytes()))
-    assert webmine.run("find", "-c", "notes").stderr.count("`webmine reread`") == 1
+def test_a_released_store_keeps_its_sets_and_categories(webmine):
+    restore("0001", webmine.directory)
     with api.Store(webmine.directory) as store:
         filed = column(store, filings.c.category)
         done = webmine.run("reread", "--keep", "all")
-        assert "Read 13 pages of 'notes' again" in done.stdout and "older reader" not in done.stderr
+        assert "Read 13 pages of 'notes' again" in done.stdout
         assert column(store, filings.c.category) == filed
         assert set(column(store, filings.c.digest)) <= set(column(store, pages.c.digest))
         assert api.find(store, "notes", api.Criteria(query="judges", page_set="appeals")).total == 6

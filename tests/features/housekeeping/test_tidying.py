@@ -9,13 +9,13 @@ from sqlalchemy import MetaData, select
 
 from tests.stored import add_pages
 from webmine import api
-from webmine.features.housekeeping.local_files import report_path, scans_folder
-from webmine.features.housekeeping.removed import Removed
-from webmine.features.housekeeping.removing import list_removed
+from webmine.features.housekeeping.files import report_path, scans_folder
+from webmine.features.housekeeping.queries import owned_tables
+from webmine.features.housekeeping.removing import Removed, list_removed
 from webmine.store import runs
 from webmine.store.database import Collection
 from webmine.store.frontier import crawls, queue
-from webmine.store.tables import all_tables, rows_of
+from webmine.store.schema import all_tables
 
 # A table belongs here only if it holds nothing of any one collection.
 SHARED_TABLES = {
@@ -61,8 +61,8 @@ def files_holding(store, word):
 
 def test_every_table_leads_to_a_collection_or_is_known_to_be_shared(any_store):
     real = {name for name in contents(any_store) if not name.startswith(("page_terms", "alembic"))}
-    assert real == {table.name for table in all_tables()}, "Define a table in a file named *schema.py."
-    unreached = {table.name for table in all_tables() if rows_of(table, "any") is None}
+    assert real == {table.name for table in all_tables()}, "Define a table in a feature's schema.py."
+    unreached = {table.name for table in all_tables() if table not in owned_tables()}
     assert unreached == SHARED_TABLES, "Give it a `collection` column, or a foreign key that cannot be null."
 
 

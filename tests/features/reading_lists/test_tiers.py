@@ -10,8 +10,7 @@ from webmine.features.reading_lists.results import reading_lists
 from webmine.features.reading_lists.tiering import ANALYSIS, assign_tiers, reassign_tiers
 from webmine.store.analyses import load_analysis
 from webmine.store.database import Collection, Store
-from webmine.store.ranking.schema import passage_vectors
-from webmine.store.schema import results, searches
+from webmine.store.schema import passage_vectors, results, searches
 
 TEXTS = {
     "a": article(1),

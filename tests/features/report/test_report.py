@@ -14,7 +14,7 @@ from tests.web.visiting import texts
 from webmine import api
 from webmine.errors import StoreError
 from webmine.features.categories.heat import heat_tables
-from webmine.features.housekeeping.local_files import file_stem
+from webmine.features.housekeeping.files import file_stem
 from webmine.features.reading_lists.tiering import assign_tiers
 from webmine.features.report.report import render_report, write_report
 from webmine.store.database import Collection

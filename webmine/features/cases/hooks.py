@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 from webmine.crawling.hooks import closing_step
 from webmine.features.cases.linking import link_judgments
+from webmine.features.cases.saving import save_citations, unlink_citing
 from webmine.files.writers import Rows, columns
+from webmine.store import hooks
 from webmine.store.database import Collection
 from webmine.toolkit.exports import Export, exported_table
 from webmine.toolkit.layout import REPORT_SECTIONS, ReportSection
@@ -34,3 +36,8 @@ def _report_sections(collection: Collection) -> Iterator[ReportSection]:
 @closing_step("linking of judgments", order=30)
 def _link_judgments(run: "Run") -> None:
     link_judgments(run.collection)
+
+
+hooks.pages_saved.register()(save_citations)
+hooks.pages_withdrawn.register()(unlink_citing)
+hooks.renewing.register()(link_judgments)

@@ -13,6 +13,5 @@ if TYPE_CHECKING:
     from webmine.features.changes.recording import Closing, set_failure
     from webmine.features.changes.schema import changes, digests, page_versions, uncompared_pages
     from webmine.features.changes.tier_moves import note_tier_moves
-    from webmine.features.changes.uncompared import save_crawled_pages
 else:
     __getattr__ = import_on_use(__name__)

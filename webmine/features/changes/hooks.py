@@ -6,7 +6,11 @@ from typing import TYPE_CHECKING, Any
 from webmine.crawling.hooks import closing_step, opening
 from webmine.errors import InputError
 from webmine.features.changes.exports import change_rows, changes_query, version_rows, versions_query
+from webmine.features.changes.uncompared import forget_past, note_added, note_replaced
+from webmine.features.housekeeping import digest_paths
 from webmine.files.writers import Rows, columns
+from webmine.store import hooks
+from webmine.store.database import Collection
 from webmine.toolkit.exports import Export, exported_table
 from webmine.toolkit.layout import TEMPLATE_FILTERS
 
@@ -60,3 +64,16 @@ def _finish_digest(run: "Run") -> None:
     from webmine.features.changes.closing import finish_digest
 
     finish_digest(run)
+
+
+hooks.crawl_adds.register()(note_added)
+hooks.crawl_replaces.register()(note_replaced)
+hooks.pages_withdrawn.register()(forget_past)
+hooks.derived_files.register()(digest_paths)
+
+
+@hooks.publishing.register()
+def _write_digest_again(collection: Collection) -> None:
+    from webmine.features.changes import write_digest
+
+    write_digest(collection)

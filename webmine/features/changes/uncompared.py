@@ -1,54 +1,59 @@
-"""Saving a crawl's pages so that its closing step can tell what is new and what has changed."""
+"""Putting down what a crawl saves, so that its closing step can tell what is new and what has changed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Select, select
+from sqlalchemy import Connection, Select, delete, select, update
 
+from webmine.features.changes.kinds import Kind
 from webmine.features.changes.packing import Wording, pack_wording
-from webmine.features.changes.schema import uncompared_pages
+from webmine.features.changes.schema import changes, page_versions, uncompared_pages
 from webmine.store.database import upsert
-from webmine.store.pages import save_pages
-from webmine.store.prepared import PreparedPage, Source
+from webmine.store.hooks import PagesById
+from webmine.store.prepared import Source
 from webmine.store.schema import pages, sources
-from webmine.store.withheld import forget_unedited
 from webmine.text.differences.fields import stated
 
-_STATES = select(pages.c.url, pages.c.digest, pages.c.fields)
+
+def note_added(connection: Connection, crawl_id: int, added: PagesById) -> None:
+    _put_down(connection, crawl_id, added, dict.fromkeys(added))
 
 
-def save_crawled_pages(
-    connection: Connection, collection: str, crawl_id: int, prepared: Sequence[PreparedPage]
-) -> dict[str, int]:
-    """As `save_pages`. Of a page that is replaced twice before the closing step, the oldest text counts."""
-    latest = {page.url: page for page in prepared}
-    if not latest:
-        return {}
-    forget_unedited(connection, collection, list(latest.values()))
-    in_batch = _STATES.where(pages.c.collection == collection, pages.c.url.in_(latest))
-    known = {url: (digest, stated(fields)) for url, digest, fields in connection.execute(in_batch)}
-    differing = [url for url, page in latest.items() if known.get(url) != (page.digest, stated(page.fields))]
+def note_replaced(connection: Connection, crawl_id: int, new: PagesById) -> None:
+    """Of a page that is replaced twice before the closing step, the oldest text counts."""
+    states = connection.execute(select(*pages.c["id", "digest", "fields"]).where(pages.c.id.in_(new)))
+    differing = [
+        page_id
+        for page_id, digest, fields in states
+        if (digest, stated(fields)) != (new[page_id].digest, stated(new[page_id].fields))
+    ]
     earlier = {}
-    if replaced := [url for url in differing if url in known]:
-        rows = connection.execute(
-            wordings().where(pages.c.collection == collection, pages.c.url.in_(replaced))
-        )
-        earlier = {row.url: pack_wording(wording_of(row)) for row in rows}
-    ids = save_pages(connection, collection, prepared)
-    if differing:
-        connection.execute(
-            upsert(connection, uncompared_pages).on_conflict_do_nothing(),
-            [
-                {
-                    "page_id": ids[url],
-                    "crawl_id": crawl_id,
-                    "is_judgment": latest[url].citations is not None,
-                    "earlier": earlier.get(url),
-                }
-                for url in differing
-            ],
-        )
-    return ids
+    for row in connection.execute(wordings().add_columns(pages.c.reader).where(pages.c.id.in_(differing))):
+        old, page = wording_of(row), new[row.id]
+        if row.reader and page.reader and row.reader != page.reader and not (old.source and page.source):
+            # Without both sources, nothing tells the site's change from the new reader's.
+            old = Wording(page.title, page.text, page.source, page.fields)
+        earlier[row.id] = pack_wording(old)
+    _put_down(connection, crawl_id, new, earlier)
+
+
+def forget_past(connection: Connection, _collection: str, page_ids: Sequence[int]) -> None:
+    connection.execute(delete(page_versions).where(page_versions.c.page_id.in_(page_ids)))
+    waiting = delete(uncompared_pages).where(uncompared_pages.c.page_id.in_(page_ids))
+    connection.execute(waiting.where(uncompared_pages.c.earlier.is_not(None)))
+    connection.execute(delete(changes).filter_by(kind=Kind.CHANGED).where(changes.c.page_id.in_(page_ids)))
+    connection.execute(update(changes).where(changes.c.page_id.in_(page_ids)).values(edits=None))
+
+
+def _put_down(
+    connection: Connection, crawl_id: int, new: PagesById, earlier: Mapping[int, bytes | None]
+) -> None:
+    if rows := [
+        {"page_id": page_id, "is_judgment": new[page_id].citations is not None, "earlier": packed}
+        for page_id, packed in earlier.items()
+    ]:
+        insert = upsert(connection, uncompared_pages).values(crawl_id=crawl_id)
+        connection.execute(insert.on_conflict_do_nothing(), rows)
 
 
 def wordings() -> Select[*tuple[Any, ...]]:

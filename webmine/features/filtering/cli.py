@@ -14,7 +14,7 @@ from webmine.errors import InputError
 from webmine.outcomes import NotRead
 from webmine.text.messages.terminal import printable
 from webmine.text.messages.wording import counted
-from webmine.toolkit.commands import console, open_collection, plain
+from webmine.toolkit.commands import console, open_collection, open_store, plain
 
 if TYPE_CHECKING:
     from webmine.pages.filter.profile import Profile
@@ -144,3 +144,52 @@ def _explain(verdicts: list["SegmentVerdict"]) -> None:
     console.print(table)
     blocked = sum(not verdict.is_shown for verdict in verdicts)
     console.print(f"\nBlocked {blocked:,} of {counted(len(verdicts), 'segment')}.")
+
+
+profiles = typer.Typer(help="Filter profiles that are kept in the store, by name.", no_args_is_help=True)
+commands.add_typer(profiles, name="profile")
+
+
+@profiles.command("list")
+def list_profiles() -> None:
+    """Show the names of the saved profiles."""
+    from webmine.features.filtering.profiles import list_profiles
+
+    with open_store() as store:
+        for name in list_profiles(store) or [
+            "No profile is saved. `webmine profile save NAME FILE` saves one."
+        ]:
+            print(printable(name))
+
+
+@profiles.command()
+def show(name: str) -> None:
+    """Print a saved profile as TOML."""
+    from webmine.features.filtering.profiles import load_profile
+    from webmine.pages.filter.profile_file import format_profile
+
+    with open_store() as store:
+        for line in format_profile(load_profile(store, name)).splitlines():
+            print(printable(line))
+
+
+@profiles.command()
+def save(name: str, file: Path) -> None:
+    """Save a profile's file under a name, for every node."""
+    from webmine.features.filtering.profiles import list_profiles, save_profile
+    from webmine.pages.filter.profile_file import read_profile
+
+    with open_store() as store:
+        verb = "Replaced" if name in list_profiles(store) else "Saved"
+        save_profile(store, name, read_profile(file))
+    print(f"{verb} the profile {name!r}.")
+
+
+@profiles.command("delete")
+def delete_profile(name: str) -> None:
+    """Delete a saved profile, for every node."""
+    from webmine.features.filtering.profiles import delete_profile
+
+    with open_store() as store:
+        delete_profile(store, name)
+    print(f"Deleted the profile {name!r}.")

@@ -4,6 +4,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from webmine.crawling.hooks import opening
+from webmine.store.database import Store
+from webmine.store.hooks import store_copying
 
 if TYPE_CHECKING:
     from webmine.crawling.run import Run
@@ -15,3 +17,10 @@ def _read_through_profile(run: "Run") -> None:
         from webmine.features.filtering import find_profile
 
         run.reading_options = replace(run.reading_options, profile=find_profile(given, run.store))
+
+
+@store_copying.register()
+def _take_in_files(store: Store) -> None:
+    from webmine.features.filtering import list_profiles
+
+    list_profiles(store)  # it stores those that are only files

@@ -8,7 +8,6 @@ from webmine.outcomes import NotRead
 from webmine.pages.document import Document, Keep
 from webmine.pages.sources import ReadingOptions, checksums, failures_as_not_read, read_source
 from webmine.store.prepared import CAPTURED_AT, PreparedPage, Source, digest_of, prepare_page, storable
-from webmine.text.matching.measures import measure_for
 
 EDITED = "changed by a pipeline after it was read"
 
@@ -31,17 +30,13 @@ class Rereading:
     options: ReadingOptions  # those of its crawl or import
     keep: Keep | None  # what the user now asks for instead
     stored: StoredPage | None  # None for a scan
-    keywords: dict[tuple[int, int], str]  # by the search and the rank where the page stands
 
 
-class Reread(NamedTuple):
-    page: PreparedPage  # without its source, which is stored already
-    record: dict[str, Any]  # of this reading
-    measures: list[dict[str, Any]]  # for each of the keywords
+def reread_page(job: Rereading) -> tuple[PreparedPage, dict[str, Any]]:
+    """The page, without the source that is stored already, and the record of this reading.
 
-
-def reread_page(job: Rereading) -> Reread:
-    """Raises NotRead when the stored page should stay as it is."""
+    Raises NotRead when the stored page should stay as it is.
+    """
     before, stored = job.source.reading or {}, job.stored
     with failures_as_not_read():
         changed = _set_by_user(stored, before) if stored else {}
@@ -62,9 +57,7 @@ def reread_page(job: Rereading) -> Reread:
             # The next crawl reads with its own options, and must find the digest that it expects.
             as_crawled = read_source(*place, job.options).document.text
             record |= {"keep": keep, "crawl_digest": digest_of(storable(as_crawled))}
-        return Reread(
-            page, record, measure_for(list(job.keywords.values()), page.text) if job.keywords else []
-        )
+        return page, record
 
 
 def _set_by_user(stored: StoredPage, record: dict[str, Any]) -> dict[str, Any]:

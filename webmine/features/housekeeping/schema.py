@@ -1,6 +1,6 @@
-"""What the user has removed, what is left to tidy, and the nodes that have copies of a report."""
+"""What the user has removed, and the nodes that have copies of a report."""
 
-from sqlalchemy import JSON, Boolean, Column, Double, Table, Text
+from sqlalchemy import Boolean, Column, Double, Table, Text
 
 from webmine.store.schema import metadata
 
@@ -22,13 +22,4 @@ report_copies = Table(
     Column("folder", Text, primary_key=True),
     Column("name", Text, primary_key=True),  # the collection's, when the report was written
     Column("stale_at", Double),
-)
-
-# A row outlasts its collection until no word of the deleted pages is left.
-unfinished_tidyings = Table(
-    "unfinished_tidyings",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("name", Text, nullable=False),  # the collection's
-    Column("taxonomy_ids", JSON, nullable=False),
 )

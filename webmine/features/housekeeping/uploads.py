@@ -3,15 +3,18 @@
 import json
 import re
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import Connection
 
-from webmine.store.database import Store
-from webmine.store.schema import pages, runs
+from webmine.features.housekeeping.queries import rows_at
+from webmine.store.database import Collection, Store
+from webmine.store.runs import list_runs
+from webmine.store.schema import pages
 
 _UPLOAD = re.compile(r"[/\\]uploads[/\\]([0-9a-f]{16})[/\\]([^/\\]+)$")
 _FRESH_SECONDS = 600  # a trial reads an upload that no run names
@@ -31,13 +34,14 @@ def uploads_in(store: Store, arguments: Iterable[tuple[str, object]]) -> set[Pat
 
 def needed_folders(store: Store, connection: Connection, *, without: str | None = None) -> set[Path]:
     """The folders of the uploads that runs name, but for those of the collection `without`."""
-    return {path.parent for path in _of_runs(store, connection, runs.c.collection != (without or ""))}
+    others = [run for run in list_runs(connection) if run["collection"] != without]
+    return {path.parent for path in uploads_in(store, _arguments(others))}
 
 
-def own_uploads(store: Store, connection: Connection, collection: str) -> list[Path]:
+def own_uploads(collection: Collection, connection: Connection) -> set[Path]:
     """The folders of the uploads that this collection's runs name, and no other's do."""
-    own = {path.parent for path in _of_runs(store, connection, runs.c.collection == collection)}
-    return list(own - needed_folders(store, connection, without=collection))
+    store = collection.store
+    return needed_folders(store, connection) - needed_folders(store, connection, without=collection.name)
 
 
 def abandoned_uploads(store: Store, connection: Connection) -> list[Path]:
@@ -50,36 +54,28 @@ def abandoned_uploads(store: Store, connection: Connection) -> list[Path]:
     return abandoned
 
 
-def uploads_holding(
-    store: Store, connection: Connection, collection: str, urls: Collection[str]
-) -> list[Path]:
+def uploads_holding(collection: Collection, connection: Connection, urls: set[str]) -> list[Path]:
     """The collection's uploads that may hold one of these pages. Nothing tells which table gave a row."""
+    store, arguments = collection.store, _arguments(list_runs(connection, collection.name))
+    if not (own := uploads_in(store, arguments)):
+        return []
     from webmine.files.examples import example_text
     from webmine.files.saved_pages import PAGE_SUFFIXES
 
-    holding = []
+    imported = own - {_in_this_store(store, value) for _, value in arguments}  # those only on a list of files
     names = {unquote(re.split("[/:]", url)[-1]) for url in urls if not url.startswith("http")}
-    own = _of_runs(store, connection, runs.c.collection == collection)
-    if imported := _imported_files(store, connection, collection):
-        holding = [path for path in imported if path.name in names]
-        if len(urls) > len({path.name for path in holding}):
-            holding += [path for path in imported if path.suffix.lower() not in PAGE_SUFFIXES]
+    holding = [path for path in imported if path.name in names]
+    if len(urls) > len({path.name for path in holding}):
+        holding += [path for path in imported if path.suffix.lower() not in PAGE_SUFFIXES]
     if ticked := [file for path in own if path.is_dir() for file in path.iterdir()]:
-        stored = connection.execute(select(*pages.c["url", "title", "text"]).filter_by(collection=collection))
-        texts = {example_text(p.title, p.text).encode(errors="replace") for p in stored if p.url in urls}
+        stored = rows_at(connection, pages, collection.name, urls)
+        texts = {example_text(page.title, page.text).encode(errors="replace") for page in stored}
         holding += [file for file in ticked if file.read_bytes() in texts]
     return holding
 
 
-def _imported_files(store: Store, connection: Connection, collection: str) -> set[Path]:
-    recorded = connection.scalars(select(runs.c.arguments).filter_by(collection=collection))
-    lists = [("files", arguments.get("files")) for arguments in recorded]
-    return uploads_in(store, lists) - {_in_this_store(store, path) for _, path in lists}
-
-
-def _of_runs(store: Store, connection: Connection, condition: ColumnElement[bool]) -> set[Path]:
-    recorded = connection.scalars(select(runs.c.arguments).where(condition))
-    return uploads_in(store, (entry for arguments in recorded for entry in arguments.items()))
+def _arguments(runs: list[dict[str, Any]]) -> list[tuple[str, object]]:
+    return [entry for run in runs for entry in run["arguments"].items()]
 
 
 def _in_this_store(store: Store, value: object) -> Path | None:

@@ -1,18 +1,20 @@
 """Renaming and deleting a collection, and removing pages. A page asks before anything is deleted."""
 
 from flask import Blueprint, flash, g, render_template, request, url_for
-from sqlalchemy import func, select
 from werkzeug import Response
 
-from webmine.features.housekeeping.collections import Tidied, delete_collection, idle_size
-from webmine.features.housekeeping.removed import site_named
-from webmine.features.housekeeping.removing import allow_again, count_removable, list_removed
-from webmine.features.housekeeping.reporting import remove_pages, rename_collection
-from webmine.features.jobs.views.jobs import jobs
-from webmine.store.database import Collection
-from webmine.store.schema import pages
+from webmine.errors import in_app
+from webmine.features.housekeeping.collections import Tidied, delete_collection, rename_collection
+from webmine.features.housekeeping.queries import idle_size, largest_sites
+from webmine.features.housekeeping.removing import (
+    allow_again,
+    count_removable,
+    list_removed,
+    remove_pages,
+    site_named,
+)
 from webmine.text.messages.wording import counted
-from webmine.toolkit.screens import MenuEntry, Paging, collection, collections, done, store
+from webmine.toolkit.screens import MenuEntry, Paging, collection, collections, done
 
 views = Blueprint("housekeeping", __name__)
 MENU = [MenuEntry("Collection", 46, "Tidy up", "housekeeping.tidy", "bin")]
@@ -21,31 +23,23 @@ _SUGGESTED_SITES = 200
 
 @views.get("/tidy")
 def tidy() -> str:
-    name = collection().name
-    sites = select(pages.c.site).where(pages.c.collection == name, pages.c.site != "").group_by(pages.c.site)
-    with store().read() as connection:
-        largest = connection.scalars(sites.order_by(func.count().desc()).limit(_SUGGESTED_SITES)).all()
-    return render_template(
-        "housekeeping/tidy.html",
-        sites=largest,
-        removed=list_removed(Collection(store(), name)),
-        paging=Paging.asked(),
-    )
+    with collection().read() as connection:
+        sites = largest_sites(connection, collection().name, _SUGGESTED_SITES)
+    removed = list_removed(collection())
+    return render_template("housekeeping/tidy.html", sites=sites, removed=removed, paging=Paging.asked())
 
 
 @views.post("/tidy/rename")
 def rename() -> Response:
     old, new = collection().name, request.form["name"].strip()
-    started = jobs()  # first, or they would take the old name for deleted
-    tidied = rename_collection(Collection(store(), old), new)
-    started.rename(old, new)
+    tidied = rename_collection(collection(), new)
     return _done(f"Renamed {old!r} to {new!r}.", tidied, url_for(".tidy", collection=new))
 
 
 @views.get("/tidy/delete")
 def ask_to_delete() -> str:
     name = collection().name
-    with store().write() as connection:
+    with collection().write() as connection:
         size = idle_size(connection, name)
     return render_template(
         "housekeeping/confirm.html",
@@ -60,7 +54,7 @@ def ask_to_delete() -> str:
 @views.post("/tidy/delete")
 def delete() -> Response:
     name = collection().name
-    tidied = delete_collection(Collection(store(), name))
+    tidied = delete_collection(collection())
     return _done(f"Deleted {name!r} and its {counted(tidied.pages, 'page')}.", tidied, url_for("runs.home"))
 
 
@@ -81,9 +75,7 @@ def ask_to_remove() -> str:
 @views.post("/tidy/remove")
 def remove() -> Response:
     name = collection().name
-    tidied = remove_pages(
-        Collection(store(), name), request.form.getlist("url"), site=request.form.get("site", "")
-    )
+    tidied = remove_pages(collection(), request.form.getlist("url"), site=request.form.get("site", ""))
     g.pop("collections")  # the last imported page takes its collection out of the menu
     after = url_for(".tidy" if name in collections() else "runs.home")
     return _done(f"Removed {counted(tidied.pages, 'page')}.", tidied, after)
@@ -98,5 +90,5 @@ def allow() -> Response:
 def _done(message: str, tidied: Tidied, url: str) -> Response:
     response = done(message, url=url)
     for note in tidied.notes:
-        flash(note, "warning")
+        flash(in_app(note), "warning")
     return response

@@ -6,6 +6,7 @@ from datetime import datetime
 from webmine.features.jobs.queries import fetch_rows
 from webmine.files.writers import Rows, columns
 from webmine.store.database import Collection
+from webmine.store.hooks import collection_renamed
 from webmine.store.runs import list_runs
 from webmine.toolkit.exports import Export, exported_table
 from webmine.toolkit.layout import REPORT_SECTIONS, ReportSection
@@ -54,3 +55,11 @@ def _report_sections(collection: Collection) -> Iterator[ReportSection]:
         yield ReportSection("changes", "Changes", "jobs/report.html", crawl)
     if unread := sum(group.count for group in crawl.unread):
         yield ReportSection("unread", "Not read", "jobs/report.html", crawl, {"not read": unread})
+
+
+@collection_renamed.register()
+def _rename_jobs(collection: Collection, new: str) -> None:
+    from flask import current_app
+
+    if current_app:
+        current_app.extensions["jobs"].rename(collection.name, new)

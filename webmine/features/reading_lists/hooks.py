@@ -4,9 +4,15 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from typing import Any
 
+from sqlalchemy import Connection, select
+
 from webmine.files.writers import Rows, columns
+from webmine.outcomes import READ_RESULTS, Outcome
 from webmine.pages.document import as_dict
+from webmine.store import hooks, schema
 from webmine.store.database import Collection
+from webmine.store.prepared import PreparedPage
+from webmine.store.runs import list_runs
 from webmine.toolkit.exports import Export, exported_table
 from webmine.toolkit.layout import REPORT_SECTIONS, TEMPLATE_FILTERS, ReportSection, outside_link
 
@@ -66,3 +72,35 @@ def _template_filters() -> dict[str, Any]:
     from webmine.features.reading_lists import unit_title
 
     return {"unit_title": unit_title}
+
+
+@hooks.page_reread.register()
+def _measure_again(
+    connection: Connection, collection: str, page_id: int, digest: str | None, page: PreparedPage
+) -> None:
+    from webmine.features.reading_lists import listed, update_result
+    from webmine.text.matching.measures import measure_for
+
+    of = schema.results.c
+    is_scan = (of.url == page.url) & (of.outcome == Outcome.SCAN)
+    ranked = select(of.search_id, of.rank, schema.searches.c.keyword).join_from(
+        schema.results, schema.searches
+    )
+    is_read = (of.page_id == page_id) & of.outcome.in_(READ_RESULTS)
+    if not (rows := connection.execute(ranked.where(listed(collection), is_read | is_scan)).all()):
+        return
+    found = {} if digest else {"outcome": Outcome.OK, "detail": None, "page_id": page_id}
+    for row, measures in zip(rows, measure_for([row.keyword for row in rows], page.text), strict=True):
+        values = {name: value for name, value in measures.items() if name in of}
+        values |= {"title": page.title} if page.title else {}
+        update_result(connection, row.search_id, row.rank, **values, **found)
+
+
+@hooks.renewing.register()
+def _reassign_tiers(collection: Collection) -> None:
+    with collection.read() as connection:
+        is_searched = any(run["spider"] == "search" for run in list_runs(connection, collection.name))
+    if is_searched:
+        from webmine.features.reading_lists import reassign_tiers
+
+        reassign_tiers(collection)

@@ -95,33 +95,3 @@ def _print_next_runs(timetable: "Timetable") -> None:
     width = max(len(when) for when, _ in lines)
     for when, job in lines:
         print(f"{when:<{width}}  {job.name} ({job.spider})")
-
-
-@commands.command()
-def copy_store(
-    url: Annotated[
-        str | None, typer.Argument(help="postgresql://USER@HOST/DATABASE; WEBMINE_DB if not given.")
-    ] = None,
-    source: Annotated[
-        Path | None, typer.Option("--from", help="A SQLite file; the one in WEBMINE_DIR if not given.")
-    ] = None,
-) -> None:
-    """Copy a SQLite store, whole, into an empty PostgreSQL database."""
-    from webmine.features.filtering import list_profiles
-    from webmine.features.housekeeping import copying
-    from webmine.store.database import SQLITE_FILE, Store, choose_directory
-
-    configured = os.environ.get("WEBMINE_DB", "")
-    if not (url or configured).startswith("postgres"):
-        raise InputError("Name the PostgreSQL database: webmine copy-store postgresql://USER@HOST/DATABASE.")
-    if source is None and configured.startswith("sqlite:///"):
-        source = Path(configured.removeprefix("sqlite:///"))
-    source = source or choose_directory() / SQLITE_FILE
-    if not source.is_file():
-        raise InputError(f"There is no store at {source}. Name its file with --from.")
-    with Store(url=f"sqlite:///{source}") as old, Store(url=url or configured) as new:
-        list_profiles(old)  # takes in those that are only files
-        copied = copying.copy_store(old, new)
-        print(f"Copied {counted(copied['pages'], 'page')} and all that goes with them to {new}.")
-        if url:
-            print("Set WEBMINE_DB to that address to use it.")

@@ -10,8 +10,7 @@ from webmine.outcomes import PASSING_FAILURES
 from webmine.store.database import upsert
 from webmine.store.frontier import held, queue
 from webmine.store.frontier.queue import State
-from webmine.store.runs import Status
-from webmine.store.schema import crawls, frontier, runs
+from webmine.store.schema import crawls, frontier, is_running, runs
 
 _OPEN, _CLOSING, _FINISHED = "open", "closing", "finished"
 
@@ -45,7 +44,7 @@ def join(connection: Connection, identity: CrawlIdentity, run_id: int, batch: st
         collection=identity.collection, spider=identity.spider, key=identity.key
     )
     found = connection.execute(same_crawl.with_for_update(key_share=True)).one()
-    others = exists().where(runs.c.crawl_id == found.id, runs.c.status == Status.RUNNING, runs.c.id != run_id)
+    others = exists().where(runs.c.crawl_id == found.id, is_running, runs.c.id != run_id)
     connection.execute(update(runs).where(runs.c.id == run_id).values(crawl_id=found.id))
     if found.state != _FINISHED and connection.scalar(select(others)):
         if found.scope != identity.scope:

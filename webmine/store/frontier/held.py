@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, case, delete, func, select, update
 
-from webmine.features.changes import save_crawled_pages
-from webmine.features.housekeeping import erase_pages
 from webmine.outcomes import Outcome
 from webmine.store.database import replace_into
 from webmine.store.frontier import queue
 from webmine.store.frontier.queue import State
 from webmine.store.prepared import PreparedPage, pack_page, unpack_page
+from webmine.store.saving import erase_pages, save_crawled_pages
 from webmine.store.schema import crawls, frontier, held_changes, pages, results, searches
 from webmine.text.notices import Replacement, Sketch
 

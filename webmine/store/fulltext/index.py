@@ -1,6 +1,5 @@
 """One collection's full-text index, whichever database holds it."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -9,10 +8,9 @@ from sqlalchemy import ColumnElement, Connection, Subquery, delete, func, select
 from webmine.store.database import is_sqlite
 from webmine.store.fulltext import words
 from webmine.store.fulltext.postgresql import PostgresTerms
-from webmine.store.fulltext.schema import collection_words, embedded_pages
 from webmine.store.fulltext.sqlite import SqliteTerms
 from webmine.store.prepared import Terms
-from webmine.store.schema import pages
+from webmine.store.schema import collection_words, embedded_pages, pages
 from webmine.text.matching.query import Phrase, Query, Vocabulary, parse_query
 from webmine.text.tokens import stemmer_of
 
@@ -90,12 +88,3 @@ class Index:
         """Call it when the collection is deleted."""
         self._terms.drop()
         self.connection.execute(delete(collection_words).filter_by(collection=self.collection))
-
-
-def by_collection(connection: Connection, page_ids: Sequence[int]) -> dict[str, list[int]]:
-    grouped = defaultdict(list)
-    for page_id, collection in connection.execute(
-        select(pages.c.id, pages.c.collection).where(pages.c.id.in_(page_ids))
-    ):
-        grouped[collection].append(page_id)
-    return grouped

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import ARRAY, Connection, Text, bindparam, cast, delete, func, literal, select, true
 
 from webmine.store.database import is_sqlite, upsert
-from webmine.store.fulltext.schema import collection_words
 from webmine.store.prepared import Terms
+from webmine.store.schema import collection_words
 from webmine.text.matching.query import index_terms
 
 _LAST_CHARACTER = "\U0010ffff"

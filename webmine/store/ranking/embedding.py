@@ -12,11 +12,9 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, func, select
 
 from webmine.store.database import Collection, Store, now, replace_into
 from webmine.store.fulltext.index import Index
-from webmine.store.fulltext.schema import embedded_pages
 from webmine.store.packing import unpack_outline
-from webmine.store.ranking.schema import passage_vectors
 from webmine.store.ranking.vectors import text_digest, vectors_of
-from webmine.store.schema import page_parts, pages
+from webmine.store.schema import embedded_pages, page_parts, pages, passage_vectors
 from webmine.text.meaning.model import Model, load_model
 from webmine.text.messages.progress import progress_bar
 from webmine.text.passages import cut_passages

@@ -8,8 +8,7 @@ from sqlalchemy import Connection, delete, select
 
 from webmine.store.database import Store, upsert
 from webmine.store.packing import unpack_outline
-from webmine.store.ranking.schema import passage_vectors
-from webmine.store.schema import page_parts, pages
+from webmine.store.schema import page_parts, pages, passage_vectors
 from webmine.text.meaning.model import Model
 from webmine.text.passages import cut_passages
 

@@ -6,11 +6,17 @@ import uuid
 from typing import Any
 
 import sqlalchemy as sa
-import zstandard
 from alembic import op
+from more_itertools import chunked
 
 from webmine.address_keys import Keys
+from webmine.pages.judgments.fields import is_judgment
+from webmine.store.fulltext.index import Index
 from webmine.store.packing import compress, decompress
+from webmine.store.prepared import citations_of, language_and_terms
+from webmine.text.languages import is_english
+from webmine.text.messages.progress import progress_bar
+from webmine.text.tokens import tokenize
 from webmine.urls import keys_in
 
 revision = "0003"
@@ -20,13 +26,22 @@ down_revision = "0002"
 def upgrade() -> None:
     _add_gone_pages()
     _let_go_of_gone_pages()
-    _add_earlier_fields()
+    op.add_column("page_versions", sa.Column("fields", sa.JSON))
     op.add_column("syllabus_topics", sa.Column("keyword", sa.Text))
     _add_unfinished_tidyings()
-    _add_warnings()
+    op.add_column("runs", sa.Column("warnings", sa.JSON))
+    _record_readings()
     _index_without_english_stems()
     _forget_sources_of_edited_pages()
     _mask_keys()
+    _index_listed_pages()
+    is_copy = sa.text("duplicate_of IS NOT NULL")
+    copies = "ix_pages_collection_duplicate_of", "pages", ["collection", "duplicate_of"]
+    op.create_index(*copies, sqlite_where=is_copy, postgresql_where=is_copy)
+
+
+def _table(name: str) -> sa.Table:
+    return sa.Table(name, sa.MetaData(), autoload_with=op.get_bind(), resolve_fks=False)
 
 
 def _add_gone_pages() -> None:
@@ -81,22 +96,48 @@ def _let_go_of_gone_pages() -> None:
     )
 
 
-def _add_earlier_fields() -> None:
-    op.add_column("page_versions", sa.Column("fields", sa.JSON))
-
-
 def _add_unfinished_tidyings() -> None:
     op.create_table(
         "unfinished_tidyings",
         sa.Column("id", sa.Text),
         sa.Column("name", sa.Text, nullable=False),
-        sa.Column("taxonomy_ids", sa.JSON, nullable=False),
+        sa.Column("touched", sa.JSON, nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_unfinished_tidyings"),
     )
 
 
-def _add_warnings() -> None:
-    op.add_column("runs", sa.Column("warnings", sa.JSON))
+def _record_readings() -> None:
+    """The first format did not record how a source was read, but the run that last fetched it tells."""
+    connection, sources = op.get_bind(), _table("sources")
+    latest_runs = sa.text("SELECT * FROM runs WHERE crawl_id IS NOT NULL ORDER BY id").columns(
+        arguments=sa.JSON
+    )
+    runs = {key: run for run in connection.execute(latest_runs) for key in (run.crawl_id, run.collection)}
+    fetches = sa.text(
+        """
+        SELECT crawls.collection, coalesce(pages.url, frontier.url), crawl_id, coalesce(fetched_at, 0)
+        FROM frontier JOIN crawls ON crawls.id = crawl_id LEFT JOIN pages ON pages.id = page_id
+        WHERE page_id IS NOT NULL OR outcome = 'scan without text'
+        UNION ALL SELECT pages.collection, pages.url, crawl_id, searched_at
+        FROM results JOIN searches ON searches.id = search_id JOIN pages ON pages.id = page_id ORDER BY 4
+        """
+    )
+    crawl_ids = {(collection, url): crawl_id for collection, url, crawl_id, _ in connection.execute(fetches)}
+    unrecorded = sa.select(*sources.primary_key).where(sources.c.reading.is_(None))
+    for collection, url in connection.execute(unrecorded).all():
+        reading: dict[str, Any] = {"reader": 1, "options": {"judgments": None}}
+        run = runs.get(crawl_ids.get((collection, url))) or runs.get(collection)
+        if run and not url.startswith("file:"):
+            given = {name.lower(): value for name, value in run.arguments.items() if value}
+            selector = next(([kind, given[kind]] for kind in ("css", "xpath") if kind in given), None)
+            reading["options"] = {"selector": selector, "judgments": run.spider == "judis"}
+            reading["profile_file"] = given.get("profile")
+        connection.execute(sources.update().filter_by(collection=collection, url=url), {"reading": reading})
+    op.add_column("pages", sa.Column("reader", sa.Integer))
+    pages = _table("pages")
+    reader = sa.select(sources.c.reading["reader"].as_integer())
+    own = reader.filter_by(collection=pages.c.collection, url=pages.c.url)
+    connection.execute(pages.update().values(reader=own.scalar_subquery()))
 
 
 def _index_without_english_stems() -> None:
@@ -129,12 +170,8 @@ def _forget_sources_of_edited_pages() -> None:
         for row in filter(_is_edited, rows):
             _forget_source(connection, row)
             collections.add(row.collection)
-    taxonomy_ids = sa.bindparam("none", [], sa.JSON)
-    unfinished = sa.text(
-        "INSERT INTO unfinished_tidyings (id, name, taxonomy_ids) VALUES (:id, :name, :none)"
-    )
-    for name in collections:
-        connection.execute(unfinished.bindparams(taxonomy_ids), {"id": uuid.uuid4().hex, "name": name})
+    notes = [{"id": uuid.uuid4().hex, "name": name, "touched": {}} for name in collections]
+    op.bulk_insert(_table("unfinished_tidyings"), notes)
 
 
 def _is_edited(row: sa.Row) -> bool:
@@ -150,12 +187,10 @@ def _forget_source(connection: sa.Connection, row: sa.Row) -> None:
     packed = connection.scalar(sa.text("SELECT outline FROM page_parts WHERE page_id = :id"), page)
     outline = [
         [kind, start, cue, length, level, anchor if kind == "page" else ""]
-        for kind, start, cue, length, level, anchor in (
-            json.loads(zstandard.decompress(packed)) if packed else []
-        )
+        for kind, start, cue, length, level, anchor in (json.loads(decompress(packed)) if packed else [])
         if cue in row.text
     ]
-    page["outline"] = zstandard.compress(json.dumps(outline).encode()) if outline else None
+    page["outline"] = compress(json.dumps(outline).encode()) if outline else None
     for statement in (
         "DELETE FROM sources WHERE collection = :collection AND url = :url",
         "UPDATE page_parts SET records = NULL, segments = NULL, outline = :outline WHERE page_id = :id",
@@ -210,8 +245,7 @@ def _keys_by_collection() -> dict[str, Keys]:
 
 
 def _mask_rows(name: str, own: sa.TextClause, columns: list[str], keys: Keys) -> None:
-    connection = op.get_bind()
-    table = sa.Table(name, sa.MetaData(), autoload_with=connection, resolve_fks=False)
+    connection, table = op.get_bind(), _table(name)
     for row_key in connection.execute(sa.select(*table.primary_key).where(own)).all():
         this_row = [column == value for column, value in zip(table.primary_key, row_key, strict=True)]
         row = connection.execute(sa.select(*table.c[*columns]).where(*this_row)).one()
@@ -229,3 +263,43 @@ def _masked(value: Any, keys: Keys) -> Any:
     if text.startswith(("%PDF", "PK")) or (masked := keys.mask_all(text)) == text:
         return value
     return compress(masked.encode("latin-1"))
+
+
+def _index_listed_pages() -> None:
+    """Detect their languages and index them. The second format has listed every page of the first."""
+    connection, pages, results = op.get_bind(), _table("pages"), _table("results")
+    listed = connection.scalars(sa.text("SELECT page_id FROM unindexed_pages ORDER BY page_id")).all()
+    op.drop_table("unindexed_pages")
+    if not listed:
+        return
+    citations = _table("citations")
+    with progress_bar("Upgrading the store: indexing its pages by language", len(listed)) as advance:
+        for page_ids in chunked(listed, 100):
+            by_collection: dict[str, Any] = {}
+            for page in connection.execute(pages.select().where(pages.c.id.in_(page_ids))).all():
+                fields = _complete_judgment(page, citations) if is_judgment(page.fields) else page.fields
+                language, terms = language_and_terms(page.title, page.text, tokenize(page.text), fields)
+                by_collection.setdefault(page.collection, {})[page.id] = terms
+                connection.execute(
+                    pages.update().filter_by(id=page.id), {"language": language, "fields": fields}
+                )
+                if not is_english(language):
+                    connection.execute(results.update().filter_by(page_id=page.id), {"subjectivity": None})
+            for collection, by_page in by_collection.items():
+                Index(connection, collection).add(by_page)
+            advance(len(page_ids))
+
+
+def _complete_judgment(page: sa.Row, citations: sa.Table) -> dict[str, Any]:
+    """Save its citations, to be linked when they are first read. Returns its fields, with the later ones."""
+    from webmine.pages.judgments.judgment import derived_fields  # its patterns are slow to compile
+
+    fields = page.fields | derived_fields(page.text, page.fields)
+    op.execute(citations.delete().filter_by(page_id=page.id))
+    found = enumerate(citations_of(page.text, fields) or [])
+    op.bulk_insert(
+        citations,
+        [row | {"page_id": page.id, "position": n, "main_citation": row["parallel"]} for n, row in found],
+    )
+    op.execute(f"INSERT INTO unlinked_judgments (page_id) VALUES ({page.id}) ON CONFLICT DO NOTHING")
+    return fields
