@@ -4,7 +4,7 @@ import asyncio
 import logging
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import PlainValidator
 from rich.console import RenderableType
@@ -13,12 +13,12 @@ from scrapy.http.request import NO_CALLBACK
 from sqlalchemy import Connection, select
 
 from webmine.crawling.arguments import Count, Limit, Share, must_be
-from webmine.crawling.engine_client import EngineClient, name_engines, name_own_results
-from webmine.crawling.failures import explain
+from webmine.crawling.download import download
+from webmine.crawling.engine_client import EngineClient
+from webmine.crawling.focus.frontier import FocusedFrontier, evidence, link_scores
+from webmine.crawling.focus.relevance import TopicModel, topic_terms
 from webmine.crawling.links.following import FollowingArguments, FollowingSpider
-from webmine.crawling.session import Postponed
-from webmine.crawling.spider import MiningSpider
-from webmine.crawling.visit import Visit
+from webmine.crawling.visit import Visit, unleased_task, visit_of
 from webmine.crawling.workers.page_links import FoundLink
 from webmine.crawling.workers.page_work import ReadingOptions, read_fetched
 from webmine.engines import choose_engines
@@ -32,21 +32,23 @@ from webmine.features.reading_lists import (
     reading_lists,
 )
 from webmine.files.examples import LOOSE, Examples, example_text, good_categories, read_examples
-from webmine.outcomes import NotRead, Outcome, http_outcome
+from webmine.outcomes import NotRead, Outcome
 from webmine.store.analyses import load_analysis, save_analysis
 from webmine.store.frontier import crawls, queue
 from webmine.store.frontier.queue import NewTask
 from webmine.store.schema import pages, searches
 from webmine.urls import absolute_url, keys_of
 
-if TYPE_CHECKING:
-    from webmine.crawling.focus.frontier import Focus
-
+logger = logging.getLogger(__name__)
 _COUNTER = "/counter-examples"  # no folder can have this name
 _START_COST = -1
 _REMEMBERED_TERMS = 300
-logger = logging.getLogger(__name__)
 _SEARCHED_RESULTS = 15
+
+
+class FetchedExample(NamedTuple):
+    url: str
+    text: str
 
 
 class FocusedArguments(FollowingArguments):
@@ -67,7 +69,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
     arguments_class = FocusedArguments
     usual_reading = ReadingOptions(links=True, link_context=True)
     fetches_while_seeding = False  # a page cannot be judged before the examples are learned
-    _focus: "Focus | None" = None
+    _focus: FocusedFrontier
 
     def configure(self) -> None:
         super().configure()
@@ -78,13 +80,11 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         if not (given.url or given.keyword or self._examples.urls):
             raise InputError("Say where to start: -a url=ADDRESS.")
         self._good = good_categories(list(self._examples.texts), given.good)
-        self._engines = (
-            choose_engines(given.engine, given.engine_url, self.settings.get) if given.keyword else []
-        )
+        engines = choose_engines(given.engine, given.engine_url, self.settings.get) if given.keyword else []
         typed = [*(given.url or []), *self._examples.urls, *self._counter.urls]
         self.name_hosts(typed)
         self.run.keys.learn(typed)
-        name_engines(self.crawler, self._engines)
+        self._client = EngineClient(self.crawler, engines)
 
     def identity(self) -> list[Any]:
         given = self.arguments
@@ -94,31 +94,26 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         return [starts, topic, given.mode, given.threshold, given.max_detour, *super().identity()]
 
     async def seed(self) -> None:
-        from webmine.crawling.focus.frontier import Focus
-        from webmine.crawling.focus.relevance import TopicModel
-
         run, collection = self.run, self.arguments.collection
         # Kept, so that a later run neither fetches the examples again nor drifts to another topic.
         kind = f"topic of crawl {run.crawl.id}"
         topic = await run.write(load_analysis, collection, kind) or await self._gather_topic()
-        self._focus = Focus(TopicModel(topic["examples"], self._good), run.crawl.id)
+        self._focus = FocusedFrontier(TopicModel(topic["examples"], self._good), run.crawl.id)
         await run.write(save_analysis, collection, kind, topic)
         await run.write(self._focus.recall)
-        name_own_results(self.crawler, self._engines, topic["starts"])
+        self._client.name_own_results(topic["starts"])
         await self.start_from(topic["starts"], _START_COST)
 
     async def _gather_topic(self) -> dict[str, Any]:
         given = self.arguments
-        fetched = await fetch_examples(self, self._examples.urls)
+        fetched = await self._fetch_examples(self._examples.urls)
         if given.keyword:
             is_new_search = given.engine or given.engine_url
             stored = [] if is_new_search else await self.run.write(stored_high_tier, given.keyword)
-            fetched += stored or await search_for_examples(
-                self, EngineClient(self.crawler, self._engines), given.keyword
-            )
+            fetched += stored or await self._search_for_examples(given.keyword)
         texts = {name: list(examples) for name, examples in self._examples.texts.items()}
         texts.setdefault(LOOSE, []).extend(example.text for example in fetched)
-        texts[_COUNTER] = [example.text for example in await fetch_examples(self, self._counter.urls)]
+        texts[_COUNTER] = [example.text for example in await self._fetch_examples(self._counter.urls)]
         texts[_COUNTER] += [text for examples in self._counter.texts.values() for text in examples]
         starts = given.url or [url for example in fetched if (url := absolute_url(example.url))]
         if not starts:
@@ -126,6 +121,41 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
                 "No example could be fetched, so there is nowhere to start. Check their addresses."
             )
         return {"examples": texts, "starts": list(map(self.run.keys.mask, starts))}
+
+    async def _search_for_examples(self, keyword: str) -> list[FetchedExample]:
+        self._client.check_browser()
+        engine, hits = await self._client.search(keyword, _SEARCHED_RESULTS)
+        self._client.name_own_results(hit.url for hit in hits)
+        read = await self._fetch_examples([url for hit in hits if (url := absolute_url(hit.url))])
+        candidates = [
+            Candidate(rank, *example.text.partition("\n")[::2]) for rank, example in enumerate(read, 1)
+        ]
+        verdicts = consensus_tiers(keyword, candidates)
+        for tier in (Tier.HIGH, Tier.AVERAGE):
+            if best := [
+                example for example, verdict in zip(read, verdicts, strict=True) if verdict.tier is tier
+            ]:
+                return best
+        raise SearchError(f"{engine} has no readable page about {keyword!r}. Give examples and url instead.")
+
+    async def _fetch_examples(self, urls: list[str]) -> list[FetchedExample]:
+        """Those that can be read, in the order given."""
+        return [example for example in await asyncio.gather(*map(self._fetch_example, urls)) if example]
+
+    async def _fetch_example(self, url: str) -> FetchedExample | None:
+        try:
+            visit = visit_of(unleased_task(0, url), await download(self.crawler, Request(url, NO_CALLBACK)))
+            if visit.outcome != Outcome.PENDING:
+                raise NotRead(visit.outcome)
+            reading = await self.run.pool.run(
+                read_fetched, visit.body, url, visit.content_type, ReadingOptions()
+            )
+            if reading.problem:
+                raise reading.problem
+        except NotRead as reason:
+            logger.warning("The example %s is left out (%s).", url, reason)
+            return None
+        return FetchedExample(url, example_text(reading.page.title, reading.page.text))
 
     def most_in_flight(self) -> int:
         """A leased address can no longer be outranked, so none waits in the downloader, and few at first."""
@@ -136,9 +166,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         return math.inf
 
     def assess(self, visit: Visit) -> None:
-        from webmine.crawling.focus.relevance import topic_terms
-
-        if visit.prepared and self._focus:
+        if visit.prepared:
             terms = topic_terms(example_text(visit.title, visit.text))
             relevance = self._focus.model.observe(terms)
             hints = {**(visit.task.hints or {}), "terms": " ".join(terms[:_REMEMBERED_TERMS])}
@@ -154,9 +182,6 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         return _detour(visit) <= allowed and super().follows_links_of(visit)
 
     def task_for(self, link: FoundLink, visit: Visit, hints: dict[str, Any]) -> NewTask:
-        from webmine.crawling.focus.frontier import evidence
-
-        assert self._focus is not None
         found = evidence(
             self._focus.model, visit.frontier_row.get("relevance", 0.0), link.anchor, link.nearby, link.url
         )
@@ -169,12 +194,9 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         super().before_saving(connection, visits)
 
     def queue_links(self, connection: Connection, visits: list[Visit]) -> None:
-        assert self._focus is not None
         self._focus.queue_links(connection, self.intake.count_visits(connection, visits))
 
     def closing_analysis(self) -> list[RenderableType]:
-        from webmine.crawling.focus.frontier import link_scores
-
         run, crawl = self.run, self.run.crawl
         with run.store.read() as connection:
             scores = link_scores(connection, crawl.id)
@@ -197,8 +219,6 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
 
 def _keep_only_words_of(text: str, visit: Visit) -> None:
     """The page and its links were judged before a pipeline changed its text."""
-    from webmine.crawling.focus.relevance import topic_terms
-
     terms = topic_terms(text)
     kept = set(terms)
     if hints := visit.frontier_row.get("hints"):
@@ -216,31 +236,7 @@ def _detour(visit: Visit) -> int:
     return int(visit.task.hint("detour", 0)) + 1
 
 
-class Example(NamedTuple):
-    url: str
-    text: str
-
-
-async def fetch_examples(spider: MiningSpider[Any], urls: list[str]) -> list[Example]:
-    """Those that can be read, in the order given."""
-    fetched = await asyncio.gather(*(_fetch(spider, url) for url in urls))
-    return [example for example in fetched if example]
-
-
-async def search_for_examples(spider: MiningSpider[Any], client: EngineClient, keyword: str) -> list[Example]:
-
-    engine, hits = await client.search(keyword, _SEARCHED_RESULTS)
-    name_own_results(spider.crawler, [engine], [hit.url for hit in hits])
-    read = await fetch_examples(spider, [url for hit in hits if (url := absolute_url(hit.url))])
-    candidates = [Candidate(rank, *example.text.partition("\n")[::2]) for rank, example in enumerate(read, 1)]
-    verdicts = consensus_tiers(keyword, candidates)
-    for tier in (Tier.HIGH, Tier.AVERAGE):
-        if best := [example for example, verdict in zip(read, verdicts, strict=True) if verdict.tier is tier]:
-            return best
-    raise SearchError(f"{engine} has no readable page about {keyword!r}. Give examples and url instead.")
-
-
-def stored_high_tier(connection: Connection, keyword: str) -> list[Example]:
+def stored_high_tier(connection: Connection, keyword: str) -> list[FetchedExample]:
     """From the keyword's reading list in the collection that searched it last; empty if there is none."""
     searched = select(searches.c.collection).filter_by(keyword_key=keyword_key(keyword))
     collection = connection.scalar(searched.order_by(searches.c.id.desc()).limit(1))
@@ -248,21 +244,4 @@ def stored_high_tier(connection: Connection, keyword: str) -> list[Example]:
     high = [result.page_id for one in lists for result in one.results if result.tier == "high"]
     texts = select(*pages.c["id", "url", "title", "text"]).where(pages.c.id.in_(high))
     rows = sorted(connection.execute(texts), key=lambda row: high.index(row.id))
-    return [Example(row.url, example_text(row.title, row.text)) for row in rows]
-
-
-async def _fetch(spider: MiningSpider[Any], url: str) -> Example | None:
-    try:
-        response = await spider.crawler.engine.download_async(Request(url, NO_CALLBACK))
-        if response.status >= 300:
-            raise NotRead(http_outcome(response.status))
-        content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
-        reading = await spider.run.pool.run(read_fetched, response.body, url, content_type, ReadingOptions())
-        if reading.problem:
-            raise reading.problem
-    except Postponed:
-        raise
-    except Exception as error:
-        logger.warning("The example %s is left out (%s).", url, explain(error))
-        return None
-    return Example(url, example_text(reading.page.title, reading.page.text))
+    return [FetchedExample(row.url, example_text(row.title, row.text)) for row in rows]

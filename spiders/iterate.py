@@ -23,7 +23,6 @@ from webmine.errors import InputError, WebmineError
 from webmine.features.housekeeping import scans_folder
 from webmine.files.atomic import atomic_write
 from webmine.outcomes import PASSING_FAILURES, WALLS, Outcome
-from webmine.store.database import Collection
 from webmine.store.frontier import archives, crawls, queue
 from webmine.store.frontier.queue import NewTask, State, Task
 from webmine.text.notices import FEWEST
@@ -31,12 +30,7 @@ from webmine.urls import absolute_url, without_login
 
 _QUEUED_AHEAD = 200
 _REFUSALS_IN_A_ROW = 100
-_REFUSALS = (
-    *PASSING_FAILURES,
-    Outcome.ROBOTS,
-    *WALLS,
-    Outcome.BAD_CERTIFICATE,
-)
+_REFUSALS = (*PASSING_FAILURES, *WALLS, Outcome.ROBOTS, Outcome.BAD_CERTIFICATE)
 
 
 class IterateSpider(MiningSpider[IterateArguments]):
@@ -50,7 +44,7 @@ class IterateSpider(MiningSpider[IterateArguments]):
         self._template, self._bounds = given.template, given.bounds(self.usual_last)
         self._learn_keys(self._template.address(1))
         self._template = replace(self._template, url=self.run.keys.mask_all(given.url))
-        self._fetcher = indexes.Fetcher(self)
+        self._fetcher = indexes.Fetcher(self.run)
         self._walker = indexes.IndexWalker(self, self._fetcher)
         self._form_in_use = asyncio.Lock()  # a server keeps one search a session
         self._refusals = 0
@@ -194,7 +188,7 @@ class IterateSpider(MiningSpider[IterateArguments]):
         return [*lines, *self._walker.warnings()]
 
     def _save_scans(self, connection: Connection) -> list[str]:
-        folder, saved = scans_folder(Collection(self.run.store, self.arguments.collection)), 0
+        folder, saved = scans_folder(self.run.collection), 0
         for number, row_id, source in archives.scans(connection, self.run.crawl.id):
             name = self._template.shown(number) + (f"-{row_id}" if self.arguments.follow else "")
             with atomic_write(folder / f"{name}.pdf", tidy=not saved) as draft:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import AsyncIterator
+from functools import cache
 from threading import Thread
 from typing import Annotated, Any, Literal
 
@@ -15,12 +16,12 @@ from sqlalchemy import Connection
 
 from webmine.crawling.addresses import FROM_STORE
 from webmine.crawling.arguments import Arguments, ExistingPath, Limit, Name, Share, must_be
-from webmine.crawling.engine_client import EngineClient, name_engines, name_own_results
+from webmine.crawling.engine_client import EngineClient
 from webmine.crawling.run import TASK
 from webmine.crawling.spider import MiningSpider
 from webmine.crawling.visit import Visit
 from webmine.engines import BotCheck, Inconclusive, KeywordRefused, Throttled, Unreachable, choose_engines
-from webmine.errors import InputError, SearchError
+from webmine.errors import Hint, InputError, SearchError
 from webmine.features.reading_lists import (
     NewResult,
     Ranking,
@@ -79,11 +80,10 @@ class SearchSpider(MiningSpider[SearchArguments]):
         self._rankings: dict[str, list[Ranking]] = {}
         self._source = self._choose_source()
         self._embedding: Thread | None = None
-        self._notes: set[str] = set()
-        setting = self.crawler.settings.get
-        self._engines = [] if self._source else choose_engines(given.engine, given.engine_url, setting)
-        self._client = EngineClient(self.crawler, self._engines)
-        name_engines(self.crawler, self._engines)
+        self._note_once = cache(logger.info)
+        engines = [] if self._source else choose_engines(given.engine, given.engine_url, self.settings.get)
+        self._client = EngineClient(self.crawler, engines)
+        self._client.check_browser()
 
     def _read_syllabus(self) -> Syllabus:
         given = self.arguments
@@ -93,7 +93,7 @@ class SearchSpider(MiningSpider[SearchArguments]):
 
     def _choose_source(self) -> str | None:
         given = self.arguments
-        implied = _LOCAL if given.source else self.crawler.settings.get("WEBMINE_ENGINE", "").lower()
+        implied = _LOCAL if given.source else self.settings.get("WEBMINE_ENGINE", "").lower()
         if (given.engine or implied) != _LOCAL:
             if given.source:
                 raise InputError(
@@ -106,7 +106,7 @@ class SearchSpider(MiningSpider[SearchArguments]):
             return choose_collection(connection, given.source)
 
     def identity(self) -> list[Any]:
-        engines = [(engine.name, engine.endpoint) for engine in self._engines]
+        engines = [(engine.name, engine.endpoint) for engine in self._client.engines]
         return [sorted(map(keyword_key, self._keywords)), engines, self._source, self.arguments.results]
 
     async def seed(self) -> None:
@@ -134,9 +134,9 @@ class SearchSpider(MiningSpider[SearchArguments]):
                     continue
                 searched = number - 1 - len(unanswered)
                 progress = (
-                    f" {searched} of {len(self._keywords)} keywords are searched; a rerun does the rest."
+                    f"{searched} of {len(self._keywords)} keywords are searched; a rerun does the rest."
                 )
-                self.run.fail(SearchError(f"{error}{progress if searched else ''}"))
+                self.run.fail(_reworded(error, error.cause, progress) if searched else error)
                 break
             in_a_row = 0
             await self.run.write(self._save_search, keyword, engine, hits)
@@ -158,16 +158,15 @@ class SearchSpider(MiningSpider[SearchArguments]):
     async def _search_store(self, source: str, keyword: str, wanted: int) -> list[NewResult]:
         from webmine.store.ranking.embedding import embed_in_background
 
-        store, model = self.run.store, self.crawler.settings.get("WEBMINE_MODEL")
+        store, model = self.run.store, self.settings.get("WEBMINE_MODEL")
         self._embedding = self._embedding or embed_in_background(Collection(store, source), model)
         while self._embedding.is_alive():
             await self.run.sleep(_GLANCE_SECONDS)  # unlike a join, it yields to Ctrl-C
         hits, note = await asyncio.to_thread(
             search_collection, Collection(store, source), keyword, wanted, model
         )
-        if note and note not in self._notes:
-            self._notes.add(note)
-            logger.info(note)
+        if note:
+            self._note_once(note)
         return hits
 
     def _save_search(self, connection: Connection, keyword: str, engine: str, hits: list[NewResult]) -> None:
@@ -185,7 +184,7 @@ class SearchSpider(MiningSpider[SearchArguments]):
     def request_for(self, task: Task) -> Request:
         if self._source:
             return Request("about:stored", self._take_stored, meta={TASK: task, FROM_STORE: True})
-        name_own_results(self.crawler, self._engines, [task.url])
+        self._client.name_own_results([task.url])
         return super().request_for(task)
 
     async def _take_stored(self, response: Response) -> AsyncIterator[Visit]:
@@ -226,9 +225,9 @@ class SearchSpider(MiningSpider[SearchArguments]):
         given, store = self.arguments, self.run.store
         if self.run.failure and not self._rankings:
             return []
-        keys, model = set(map(keyword_key, self._keywords)), self.crawler.settings.get("WEBMINE_MODEL")
+        keys, model = set(map(keyword_key, self._keywords)), self.settings.get("WEBMINE_MODEL")
         warnings = assign_tiers(
-            Collection(store, given.collection),
+            self.run.collection,
             given.method,
             given.max_subjectivity,
             keys=keys,
@@ -258,10 +257,13 @@ def _ends_searching(error: SearchError, keywords: int) -> bool:
 def _naming_keywords(unanswered: dict[str, SearchError], total: int) -> SearchError:
     named = ", ".join(repr(keyword[:60] + "..." * (len(keyword) > 60)) for keyword in list(unanswered)[:5])
     named += ", ..." if len(unanswered) > 5 else ""
-    return SearchError(
-        f"No answer for {len(unanswered)} of {total} keywords ({named}): {next(iter(unanswered.values()))} "
-        "A rerun asks only for these; reword any that fails again."
-    )
+    first = next(iter(unanswered.values()))
+    cause = f"No answer for {len(unanswered)} of {total} keywords ({named}): {first.cause}"
+    return _reworded(first, cause, "A rerun asks only for these; reword any that fails again.")
+
+
+def _reworded(error: SearchError, cause: str, then: str) -> SearchError:
+    return SearchError(cause, Hint(*(f"{hint} {then}".lstrip() for hint in error.hint)))
 
 
 def _without_unliked(hit: NewResult, profile: Profile) -> NewResult:

@@ -43,8 +43,8 @@ DOWNLOADER_MIDDLEWARES = {
     "webmine.crawling.download.downloader.HangingHostMiddleware": 950,
 }
 DOWNLOAD_HANDLERS = {
-    "http": "webmine.crawling.download.PoliteDownloadHandler",
-    "https": "webmine.crawling.download.PoliteDownloadHandler",
+    "http": "webmine.crawling.download.downloader.PoliteDownloadHandler",
+    "https": "webmine.crawling.download.downloader.PoliteDownloadHandler",
     **dict.fromkeys(["data", "file", "ftp", "s3"]),
 }
 EXTENSIONS = {

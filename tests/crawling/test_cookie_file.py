@@ -36,7 +36,7 @@ SAVED = (
 def test_a_cookie_goes_only_where_a_browser_would_send_it(tmp_path, url, header):
     (path := tmp_path / "cookies.txt").write_text(SAVED)
     crawler = SimpleNamespace(stats=SimpleNamespace(inc_value=lambda name: None))
-    crawler.mining_spider = SimpleNamespace(cookies=read_cookie_file(path), crawler=crawler)
+    crawler.webmine_run = SimpleNamespace(cookies=read_cookie_file(path))
     CookieMiddleware(crawler).process_request(request := Request(url))
     assert request.headers.get("Cookie") == header
 

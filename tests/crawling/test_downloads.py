@@ -6,7 +6,8 @@ from pathlib import Path
 import certifi
 import pytest
 from OpenSSL import SSL, crypto
-from scrapy import Request
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError, DownloadFailedError
 from scrapy.http import Response
 from service_identity import VerificationError
@@ -72,7 +73,7 @@ def receive(middleware, url, *lines):
 
 
 def test_cookies_stay_with_their_host():
-    cookies = CookieMiddleware()
+    cookies = CookieMiddleware(Crawler(Spider))
     receive(
         cookies, "http://www.a.co.uk/", b"site=\xe9; Domain=a.co.uk", "all=1; Domain=co.uk", "s=1; Secure"
     )
@@ -83,14 +84,14 @@ def test_cookies_stay_with_their_host():
 
 
 def test_a_requests_own_cookies_join_the_jars():
-    cookies = CookieMiddleware()
+    cookies = CookieMiddleware(Crawler(Spider))
     assert sent(cookies, "http://a.test/x/y", cookies={"a": 1}) == b"a=1"
     assert sent(cookies, "http://a.test/", headers={"Cookie": "b=2"}) == b"a=1; b=2"
     assert sent(cookies, "http://a.test/", headers={"Cookie": "a=3"}) == b"a=3"
 
 
 def test_a_host_cannot_fill_the_jar_without_end():
-    cookies = CookieMiddleware()
+    cookies = CookieMiddleware(Crawler(Spider))
     for number in range(80):
         receive(cookies, "http://a.test/", f"c{number}=1", "big=" + "x" * 5000)
     assert sent(cookies, "http://a.test/").count(b"=") == 50

@@ -2,15 +2,14 @@
 
 import ipaddress
 from contextlib import suppress
-from typing import Self
 from urllib.parse import urlsplit
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
+from webmine.crawling.download import Middleware
 from webmine.crawling.run import named_hosts
 from webmine.outcomes import NotRead, Outcome
 from webmine.urls import canonical_url, endpoint_of
@@ -27,25 +26,19 @@ _LOCAL_NAT64 = ipaddress.IPv6Network("64:ff9b:1::/48")
 _ISATAP_MARKS = (b"\x00\x00\x5e\xfe", b"\x02\x00\x5e\xfe")
 
 
-class AddressGuard:
-    def __init__(self, crawler: Crawler) -> None:
-        self._named_hosts = named_hosts(crawler)
-        self._allow_private = crawler.settings.getbool("WEBMINE_ALLOW_PRIVATE")
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
+class AddressGuard(Middleware):
     async def process_request(self, request: Request) -> Response | None:
         if request.meta.get(FROM_STORE) or request.meta.get(CALLBACK_FETCHES):
             return Response(request.url)
         if canonical_url(request.url) is None:
             raise NotRead(Outcome.BAD_ADDRESS, "only http and https addresses of a sane length are fetched")
         host, endpoint = urlsplit(request.url).hostname or "", endpoint_of(request.url)
-        named = request.meta.get(NAMED_HOSTS, self._named_hosts)
+        named = request.meta.get(NAMED_HOSTS, named_hosts(self._crawler))
         is_off_site = STAY_ON in request.meta and not request.meta[STAY_ON](request.url)
         is_other_port = is_off_site and any(urlsplit(f"//{each}").hostname == host for each in named)
-        is_exempt = self._allow_private or endpoint in named or is_other_port
+        is_exempt = (
+            endpoint in named or is_other_port or self._crawler.settings.getbool("WEBMINE_ALLOW_PRIVATE")
+        )
         if not is_exempt and await _leads_to_private_address(host):
             raise NotRead(
                 Outcome.PRIVATE_ADDRESS, f"{endpoint} is not public; set WEBMINE_ALLOW_PRIVATE=1 to fetch it"

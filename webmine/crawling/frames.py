@@ -7,10 +7,9 @@ from scrapy import Request
 from scrapy.http.request import NO_CALLBACK
 
 from webmine.crawling.addresses import FROM_STORE, STAY_ON
-from webmine.crawling.failures import explain
+from webmine.crawling.download import download
 from webmine.crawling.robots import header_directives
 from webmine.crawling.run import Run
-from webmine.crawling.session import Postponed
 from webmine.crawling.visit import Visit, visit_of
 from webmine.crawling.workers.page_work import Reading, with_frames
 from webmine.outcomes import PASSING_FAILURES, NotRead, Outcome
@@ -78,13 +77,7 @@ class FrameReader:
         is_on_site = partial(is_same_site, visit.url)
         if not is_on_site(url):
             raise NotRead(Outcome.OFF_SITE)
-        try:
-            request = Request(url, NO_CALLBACK, meta={STAY_ON: is_on_site})
-            response = await self._run.crawler.engine.download_async(request)
-        except Postponed:
-            raise
-        except Exception as error:
-            raise explain(error) from None
+        response = await download(self._run.crawler, Request(url, NO_CALLBACK, meta={STAY_ON: is_on_site}))
         frame = visit_of(visit.task, response)
         if frame.outcome != Outcome.PENDING:
             raise NotRead(frame.outcome)

@@ -58,7 +58,7 @@ class NoticeGuard:
         if self._has_held:  # a later answer for an address overrules an earlier one
             held.forget(connection, list(visits))
         changes = {
-            row_id: held.Change(
+            row_id: held.HeldChange(
                 doubtful[visit.task.id], visit.prepared, visit.deletes_page, visit.frontier_row
             )
             for row_id, visit in visits.items()

@@ -85,16 +85,16 @@ def join_crawl(
             crawls.change_key(connection, given.collection, run.spider, unmasked_key, key)
         this_crawl = crawls.CrawlIdentity(given.collection, run.spider, key, scope)
         crawl = crawls.join(connection, this_crawl, run.run_id, run.given.get("_batch"))
-        if crawl.entry is crawls.Entry.RESUMED and not run.can_resume:
-            crawl = crawl._replace(entry=crawls.Entry.NEW_ROUND)
-        if crawl.entry is crawls.Entry.NEW_ROUND:
+        if crawl.entry is crawls.Arrival.RESUMED and not run.can_resume:
+            crawl = crawl._replace(entry=crawls.Arrival.NEW_ROUND)
+        if crawl.entry is crawls.Arrival.NEW_ROUND:
             begin_round(connection, crawl.id)
         return crawl
 
     run.crawl = run.write_now(join)
-    if run.crawl.entry is crawls.Entry.RESUMED:
+    if run.crawl.entry is crawls.Arrival.RESUMED:
         logger.info("Going on where the last run of this crawl stopped.")
-    elif run.crawl.entry is crawls.Entry.SHARED:
+    elif run.crawl.entry is crawls.Arrival.SHARED:
         logger.info("This crawl is already running elsewhere; sharing its work.")
 
 

@@ -139,13 +139,9 @@ class Claims:
             answered, delays, replies = self._answered, self._delays, self._replies
             self._answered, self._delays, self._replies = {}, {}, {}
             turns = {}
-            try:
+            with session.halting_on_error():
                 if not session.is_stopping:
                     turns = await session.write(hosts.exchange_turns, session.run_id, answered, delays)
-            except Postponed:
-                pass
-            except Exception as error:
-                session.halt(error)
             for host, reply in replies.items():
                 if reply.cancelled():
                     self._answered[host] = time.monotonic()

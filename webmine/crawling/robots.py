@@ -4,19 +4,17 @@ import asyncio
 import re
 import time
 from collections import OrderedDict
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from protego import Protego
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
 from scrapy.http.request import NO_CALLBACK
 
+from webmine.crawling.download import Middleware, download
 from webmine.crawling.download.redirects import IGNORE_REFRESH
-from webmine.crawling.failures import explain
 from webmine.crawling.politeness import PRODUCT_TOKEN
 from webmine.crawling.run import run_of
-from webmine.crawling.session import Postponed
 from webmine.outcomes import NotRead, Outcome
 from webmine.urls import absolute_url, host_of
 
@@ -39,16 +37,12 @@ class Rules(NamedTuple):
         return bool(self.parsed.can_fetch(absolute_url(url) or url, PRODUCT_TOKEN))
 
 
-class RobotsMiddleware:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._by_origin: OrderedDict[str, asyncio.Task[Rules]] = OrderedDict()
+class RobotsMiddleware(Middleware):
+    switch = "ROBOTSTXT_OBEY"
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
-            raise NotConfigured
-        return cls(crawler)
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._by_origin: OrderedDict[str, asyncio.Task[Rules]] = OrderedDict()
 
     async def process_request(self, request: Request) -> None:
         if request.meta.get("dont_obey_robotstxt"):
@@ -82,32 +76,19 @@ class RobotsMiddleware:
 
     async def _fetch(self, origin: str) -> Rules:
         meta = {"dont_obey_robotstxt": True, IGNORE_REFRESH: True}
-        request = Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta)
         try:
-            response = await self._crawler.engine.download_async(request)
-        except Postponed:
-            raise
-        except Exception as error:
-            reason = explain(error)
+            response = await download(self._crawler, Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta))
+        except NotRead as reason:
             if reason.outcome == Outcome.TOO_MANY_REDIRECTS:
                 return parse_rules(b"")
-            return _refusal(reason.outcome, f"robots.txt: {reason.detail}")
+            return _refusal(f"robots.txt: {reason.detail}", reason.outcome)
         if response.status >= 500 or response.status == 429:
-            return _refusal(
-                Outcome.ROBOTS, f"robots.txt answers HTTP {response.status}, so all is off limits"
-            )
+            return _refusal(f"robots.txt answers HTTP {response.status}, so all is off limits")
         rules = parse_rules(response.body if response.status < 300 else b"")
-        return await self._with_delay(rules, host_of(origin))
-
-    async def _with_delay(self, rules: Rules, host: str) -> Rules:
-        delay = rules.parsed.crawl_delay(PRODUCT_TOKEN)
-        if delay and (run := run_of(self._crawler)):
-            turns = run.turns
-            if delay > turns.max_wait:
-                return _refusal(
-                    Outcome.ROBOTS, f"its Crawl-delay of {delay:g} seconds is over WEBMINE_MAX_WAIT"
-                )
-            await turns.set_crawl_delay(host, delay)
+        if (delay := rules.parsed.crawl_delay(PRODUCT_TOKEN)) and (run := run_of(self._crawler)):
+            if delay > run.turns.max_wait:
+                return _refusal(f"its Crawl-delay of {delay:g} seconds is over WEBMINE_MAX_WAIT")
+            await run.turns.set_crawl_delay(host_of(origin), delay)
         return rules
 
 
@@ -129,7 +110,7 @@ def _origin_of(url: str) -> str:
     return f"{url.partition(':')[0].lower()}://{host_of(url)}"
 
 
-def _refusal(outcome: str, detail: str) -> Rules:
+def _refusal(detail: str, outcome: str = Outcome.ROBOTS) -> Rules:
     return Rules(Protego.parse(""), time.monotonic() + _RETRY_SECONDS, (outcome, detail))
 
 

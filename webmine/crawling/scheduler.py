@@ -17,7 +17,6 @@ from sqlalchemy import Connection
 from webmine.crawling.plain.scheduler import PlainScheduler
 from webmine.crawling.politeness import NOT_ASKED
 from webmine.crawling.run import TASK
-from webmine.crawling.session import Postponed
 from webmine.crawling.spider import MiningSpider
 from webmine.store import runs
 from webmine.store.frontier import crawls, hosts, queue
@@ -31,18 +30,21 @@ _COUNTED_AHEAD = 20_000
 
 
 class FrontierScheduler(BaseScheduler):
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+    """Leases addresses as their hosts come due, keeps the run's heartbeat, and sees the crawl's end."""
+
+    def __init__(self, spider: MiningSpider[Any]) -> None:
+        self._crawler, self._spider, self._run = spider.crawler, spider, spider.run
         self._ready: deque[Request] = deque()  # leased requests, with their retries and redirects
+        self._leased_at: dict[int, float] = {}
+        self._beat_at = 0.0
         self._feeding: asyncio.Task[None] | None = None
+        self._is_open = True
+        spider.crawler.signals.connect(self._start_feeding, signals.engine_started)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> BaseScheduler:  # type: ignore[override]
-        if not isinstance(crawler.spider, MiningSpider):
-            return PlainScheduler.from_crawler(crawler)
-        scheduler = cls(crawler)
-        crawler.signals.connect(scheduler._start_feeding, signals.engine_started)
-        return scheduler
+        spider = crawler.spider
+        return cls(spider) if isinstance(spider, MiningSpider) else PlainScheduler.from_crawler(crawler)
 
     def has_pending_requests(self) -> bool:
         return bool(self._ready) or self._feeding is not None
@@ -55,39 +57,20 @@ class FrontierScheduler(BaseScheduler):
         return self._ready.popleft() if self._ready else None
 
     def close(self, reason: str) -> None:
-        if self._feeding is not None:
-            self._feeder.is_wanted = False
+        self._is_open = False
 
-    def _start_feeding(self, sender: Any) -> None:
-        self._feeder = _Feeder(self._crawler, sender.spider, self._ready)
-        self._feeding = asyncio.ensure_future(self._feeder.run())
+    def _start_feeding(self) -> None:
+        self._feeding = asyncio.ensure_future(self._feed())
 
-
-class _Feeder:
-    """Leases addresses as their hosts come due, keeps the run's heartbeat, and sees the crawl's end."""
-
-    def __init__(self, crawler: Crawler, spider: MiningSpider[Any], ready: deque[Request]) -> None:
-        self._crawler = crawler
-        self._ready = ready
-        self._leased_at: dict[int, float] = {}
-        self._spider = spider
-        self._run = spider.run
-        self._beat_at = 0.0
-        self.is_wanted = True
-
-    async def run(self) -> None:
+    async def _feed(self) -> None:
         run = self._run
-        try:
-            while self.is_wanted and not run.is_stopping and not run.is_complete:
+        with run.halting_on_error():
+            while self._is_open and not run.is_stopping and not run.is_complete:
                 run.progressed.clear()
                 await self._step()
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(run.progressed.wait(), _POLL_SECONDS)
-        except Postponed:
-            pass
-        except Exception as error:
-            run.halt(error)
-        if self.is_wanted and self._crawler.crawling:
+        if self._is_open and self._crawler.crawling:
             await self._crawler.engine.close_spider_async(reason="finished" if run.is_complete else "failed")
 
     async def _step(self) -> None:
@@ -103,11 +86,11 @@ class _Feeder:
             awaited = [task for task in run.in_flight.values() if task.id not in stalled]
             for task in await run.write(self._lease, room, self._room_by_host(unanswered), awaited):
                 run.in_flight[task.id], self._leased_at[task.id] = task, time.monotonic()
-                if self.is_wanted and not run.is_stopping:
+                if self._is_open and not run.is_stopping:
                     self._crawler.engine.crawl(spider.request_for(task))
         if run.in_flight:
             return
-        if recovered := spider.run.turns.hanging.take_recovered():
+        if recovered := run.turns.hanging.take_recovered():
             await run.write(crawls.retry_at_hosts, run.crawl.id, recovered, NOT_ASKED)
         elif not was_seeding:
             run.is_complete, run.is_closer = await run.write(self._close_if_over)
@@ -125,7 +108,7 @@ class _Feeder:
         in_flight = Counter(task.host for task in self._run.in_flight.values())
         asked = Counter(task.host for task in unanswered)
         most = 2 * self._crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
-        turns = self._spider.run.turns
+        turns = self._run.turns
 
         def room_at(host: str) -> int:
             room, delay = most - in_flight[host], turns.delay_at(host)
@@ -173,7 +156,7 @@ class _Feeder:
         run = self._run
         pauses = await run.write(self._report, list(run.in_flight), dict(run.counts))
         for host, seconds in pauses.items():
-            self._spider.run.turns.note_pause(host, seconds)
+            self._run.turns.note_pause(host, seconds)
         self._beat_at = time.monotonic()
 
     def _report(self, connection: Connection, held: list[int], counts: dict[str, int]) -> dict[str, float]:

@@ -7,7 +7,7 @@ from sqlalchemy import update
 
 from webmine.store import runs
 from webmine.store.frontier import crawls, hosts, queue
-from webmine.store.frontier.crawls import CrawlIdentity, Entry
+from webmine.store.frontier.crawls import Arrival, CrawlIdentity
 from webmine.store.frontier.queue import NewTask
 from webmine.store.schema import runs as runs_table
 
@@ -99,6 +99,6 @@ def test_a_worker_that_starts_after_its_batch_has_finished_begins_no_new_round(a
         runs.update_run(connection, run_id, runs.Status.FINISHED)
 
         late_id, late = join(connection, "monday-2", "monday")
-        assert (late.round, late.entry) == (1, Entry.SHARED)
+        assert (late.round, late.entry) == (1, Arrival.SHARED)
         assert not crawls.claim_closing(connection, late, late_id)
         assert join(connection, "tuesday-1", "tuesday")[1].round == 2

@@ -13,11 +13,11 @@ from sqlalchemy import Connection
 from webmine.crawling.archives.forms import Post, Values, fill_form
 from webmine.crawling.archives.index_pages import IndexPage, read_index
 from webmine.crawling.browser.reader import RenderingReader
-from webmine.crawling.failures import explain
+from webmine.crawling.download import download
 from webmine.crawling.frames import FrameReader
 from webmine.crawling.links import spellings
 from webmine.crawling.robots import header_directives
-from webmine.crawling.session import Postponed
+from webmine.crawling.run import Run
 from webmine.crawling.spider import MiningSpider
 from webmine.crawling.visit import Visit, visit_of
 from webmine.crawling.workers.page_links import FoundLink
@@ -35,8 +35,8 @@ LEFT_OUT = "webmine/links/not_followable"  # a stat
 
 
 class Fetcher:
-    def __init__(self, spider: MiningSpider[Any]) -> None:
-        self._spider = spider
+    def __init__(self, run: Run) -> None:
+        self._run = run
         self._without_form: set[str] = set()
 
     async def submit(self, task: Task, url: str, values: Values) -> Visit:
@@ -50,7 +50,7 @@ class Fetcher:
             if page.outcome == Outcome.PENDING:
                 source = (page.body, page.url, page.content_type)
                 try:
-                    post = await self._spider.run.pool.run(fill_form, *source, values)
+                    post = await self._run.pool.run(fill_form, *source, values)
                 except NotRead as reason:
                     page.set_aside(reason)
                     return page
@@ -60,18 +60,16 @@ class Fetcher:
 
     async def fetch(self, task: Task, target: str | Post, referrer: str | None = None) -> Visit:
         """The answer, or why there is none, as a visit of the task. Raises Postponed."""
-        url, headers = target if isinstance(target, str) else target.url, {"Referer": referrer}
+        headers = {"Referer": referrer} if referrer else {}
+        if isinstance(target, Post):
+            request = Request(target.url, NO_CALLBACK, "POST", headers | _POSTED, target.body)
+        else:
+            request = Request(target, NO_CALLBACK, headers=headers)
         try:
-            request = Request(url, NO_CALLBACK, headers=headers if referrer else None)
-            if isinstance(target, Post):
-                request = request.replace(method="POST", body=target.body)
-                request.headers.update(_POSTED)
-            response = await self._spider.crawler.engine.download_async(request)
-        except Postponed:
-            raise
-        except Exception as error:
-            visit = Visit(task, url)
-            visit.set_aside(explain(error))
+            response = await download(self._run.crawler, request)
+        except NotRead as reason:
+            visit = Visit(task, request.url)
+            visit.set_aside(reason)
             return visit
         visit = visit_of(task, response)
         visit.url = response.url
@@ -104,7 +102,7 @@ class IndexWalker:
 
         A next page that has an address is queued. One that hangs on a form's state is fetched here.
         """
-        task, answer, seen = visit.task, visit, set()
+        task, answer, seen, step = visit.task, visit, set(), self._spider.arguments.step
         documents: dict[str, FoundLink] = {}
         left_out = 0
         try:
@@ -117,24 +115,22 @@ class IndexWalker:
                 documents |= {link.url: link for link in page.documents}
                 following = page.next_page
                 if isinstance(following, FoundLink) and self._template.form is None:
-                    if not self._template.is_neighbour(following.address, *self._place(task)):
+                    if not self._template.is_neighbour(following.address, task.number or 0, step):
                         visit.found.append(_task_for(following, task, page_number))
                     break
                 if following is None:
                     break
                 if len(seen) > 1:  # so that a long walk that is stopped has not been in vain
-                    await self._spider.add_tasks(self._document_tasks(page.documents, task))
+                    await self._spider.add_tasks(_document_tasks(page.documents, task))
                 target = following if isinstance(following, Post) else following.address
                 answer = await self._fetcher.fetch(task, target, referrer=answer.url)
         except NotRead as reason:
-            visit.set_aside(_on_later_page(reason, len(seen) + 1) if seen else reason)
+            later = f"on page {len(seen) + 1} of the index; {reason.detail}".rstrip("; ")
+            visit.set_aside(NotRead(reason.outcome, later) if seen else reason)
         else:
             self._describe(visit, list(documents.values()), left_out)
-        visit.found += self._document_tasks(documents.values(), task)
+        visit.found += _document_tasks(documents.values(), task)
         visit.body = b""
-
-    def _place(self, task: Task) -> tuple[int, int]:
-        return task.number or 0, self._spider.arguments.step
 
     def _describe(self, visit: Visit, documents: list[FoundLink], left_out: int) -> None:
         unfollowed = (
@@ -173,8 +169,9 @@ class IndexWalker:
         source = (visit.body, visit.url, visit.content_type)
         return await self._spider.run.pool.run(read_fetched, *source, ReadingOptions())
 
-    def _document_tasks(self, links: Iterable[FoundLink], index: Task) -> list[NewTask]:
-        return [_task_for(link, index, index.depth + 1, {DOCUMENT: True}) for link in links]
+
+def _document_tasks(links: Iterable[FoundLink], index: Task) -> list[NewTask]:
+    return [_task_for(link, index, index.depth + 1, {DOCUMENT: True}) for link in links]
 
 
 def set_aside_repeats(connection: Connection, crawl_id: int, visits: list[Visit]) -> None:
@@ -195,7 +192,3 @@ def _task_for(link: FoundLink, index: Task, depth: int, hints: dict[str, Any] | 
 
 def _digest(links: list[FoundLink]) -> str:
     return "index:" + digest_of(" ".join(sorted(link.url for link in links)))
-
-
-def _on_later_page(reason: NotRead, page_number: int) -> NotRead:
-    return NotRead(reason.outcome, f"on page {page_number} of the index; {reason.detail}".rstrip("; "))

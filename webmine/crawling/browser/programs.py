@@ -7,7 +7,7 @@ from typing import NamedTuple
 from scrapy.settings import BaseSettings
 
 from webmine.crawling.arguments import Arguments
-from webmine.errors import InputError, WebmineError
+from webmine.errors import Hint, InputError, WebmineError
 
 _BROWSERS = (
     "chromium",
@@ -27,7 +27,7 @@ _HOW_TO_GET_ONE = (
 
 class NoBrowser(WebmineError):
     def __init__(self, cause: str) -> None:
-        super().__init__(f"There is no browser to use: {cause}. {_HOW_TO_GET_ONE}")
+        super().__init__(f"There is no browser to use: {cause}.", Hint.for_the_host(_HOW_TO_GET_ONE))
 
 
 class Programs(NamedTuple):

@@ -3,16 +3,16 @@
 import logging
 import sys
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Self
+from functools import cache
+from typing import TYPE_CHECKING
 
 from scrapy import Request, signals
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from webmine.crawling.addresses import FROM_STORE, STAY_ON
 from webmine.crawling.browser.programs import NoBrowser, find_programs
 from webmine.crawling.browser.relay import AWAITED_IN_VAIN, LACKING, is_html
-from webmine.crawling.failures import explain
+from webmine.crawling.download import Middleware, download
 from webmine.crawling.robots import header_directives
 from webmine.crawling.run import Run
 from webmine.crawling.session import Postponed
@@ -33,7 +33,7 @@ class RenderingReader:
         self._run = run
         self._read = read
         self._mode = run.arguments.render_mode
-        self._warned: set[str] = set()
+        self._warn_once = cache(logger.warning)
 
     async def read(self, visit: Visit) -> Reading:
         """The visit is left holding the page that was read. Raises NotRead or Postponed."""
@@ -85,37 +85,26 @@ class RenderingReader:
     async def _render(self, visit: Visit) -> Response:
         if self._mode == "never":
             raise NotRead(Outcome.NEEDS_BROWSER, "render=never")
+        given, plain = self._run.arguments, self._run.request_meta(visit.task)
         try:
             find_programs(self._run.crawler.settings)
-            return await self._download(visit)
+            from webmine.crawling.browser.request import RenderRequest
+
+            meta = {STAY_ON: plain[STAY_ON]} if STAY_ON in plain else {}
+            request = RenderRequest(
+                visit.url,
+                wait_for=given.wait_for,
+                scrolls=given.scroll,
+                fetched=_as_fetched(visit),
+                meta=meta,
+            )
+            return await download(self._run.crawler, request)
         except NoBrowser as error:
             if self._mode == "always":
                 self._run.halt(error)
                 raise Postponed from None
-            self._warn_once(str(error))
+            self._warn_once(error.message)
             raise NotRead(Outcome.NEEDS_BROWSER) from None
-        except Postponed:
-            raise
-        except Exception as error:
-            raise explain(error) from None
-
-    async def _download(self, visit: Visit) -> Response:
-        from webmine.crawling.browser.request import RenderRequest
-
-        given, plain = self._run.arguments, self._run.request_meta(visit.task)
-        request = RenderRequest(
-            visit.url,
-            wait_for=given.wait_for,
-            scrolls=given.scroll,
-            fetched=_as_fetched(visit),
-            meta={STAY_ON: plain[STAY_ON]} if STAY_ON in plain else {},
-        )
-        return await self._run.crawler.engine.download_async(request)
-
-    def _warn_once(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            logger.warning("%s", message)
 
 
 def _keeps_crawlers_out(reading: Reading) -> bool:
@@ -129,19 +118,13 @@ def _as_fetched(visit: Visit) -> Response:
     return Response(visit.url, headers=headers, body=visit.body)
 
 
-class BrowserMiddleware:
+class BrowserMiddleware(Middleware):
     """A download handler may not ask the downloader for more: it holds a slot that its requests wait for.
 
     So the page is rendered here, and each request that it makes goes on to the download handler by itself.
     """
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._pool: BrowserPool | None = None
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+    _pool: "BrowserPool | None" = None
 
     async def process_request(self, request: Request) -> Response | None:
         # Whoever made a SeleniumRequest has imported its module. Other crawls need not pay for that.

@@ -44,12 +44,7 @@ AWAITED_IN_VAIN = "awaited_in_vain"
 # The downloader names itself and chooses the encodings. A cached answer must be whole.
 _OUR_REQUEST_HEADERS = ("user-agent", "sec-ch-", "accept-encoding", "content-length", "if-", "host")
 # The body is decoded already, and is for showing.
-_SPENT_RESPONSE_HEADERS = (
-    b"content-encoding",
-    b"content-length",
-    b"transfer-encoding",
-    b"content-disposition",
-)
+_SPENT_HEADERS = (b"content-encoding", b"content-length", b"transfer-encoding", b"content-disposition")
 
 
 class Assets:
@@ -110,10 +105,6 @@ class Relay:
     def _page_url(self) -> str:
         return (self.document or self._request).url
 
-    @property
-    def _host(self) -> str:
-        return urlsplit(self._page_url).hostname or ""
-
     def count_time(self, seconds: float) -> None:
         if self._excusing and self._excusable_seconds > 0:
             self._excusable_seconds -= seconds
@@ -166,15 +157,16 @@ class Relay:
         return is_new, is_new and self._paths[path] <= _POLLS_AFTER
 
     async def _page(self, asked: dict[str, Any]) -> Response | None:
+        meta = {key: value for key, value in self._request.meta.items() if key in _DOCUMENT_META}
         try:
             if self.document is None:
-                self.document = self._request.fetched or await self._download(self._page_request(asked))
+                self.document = self._request.fetched or await self._download(request_of(asked, meta))
             else:
                 self.redirects.append(self.document.url)
                 self._seen.clear()
                 if len(self.redirects) > self._crawler.settings.getint("REDIRECT_MAX_TIMES"):
                     raise NotRead(Outcome.TOO_MANY_REDIRECTS, "more than REDIRECT_MAX_TIMES")
-                self.document = await self._download(self._page_request(asked))
+                self.document = await self._download(request_of(asked, meta))
         except Exception as error:
             self._end(error)
             return None
@@ -185,15 +177,12 @@ class Relay:
             self._end(None)
         return self.document
 
-    def _page_request(self, asked: dict[str, Any]) -> Request:
-        given = self._request.meta
-        return request_of(asked, {key: given[key] for key in _DOCUMENT_META if key in given})
-
     async def _part(self, asked: dict[str, Any], kind: str) -> Response | None:
         try:
             request = request_of(asked, {"max_retry_times": 1})
             if kind in _SHARED:
-                response = await self._assets.get(request, self._host, self._download_part)
+                host = urlsplit(self._page_url).hostname or ""
+                response = await self._assets.get(request, host, self._download_part)
             else:
                 response = await self._download_part(request)
         except Postponed:
@@ -254,7 +243,7 @@ def fulfilment(response: Response) -> dict[str, Any]:
     lines = [
         name + b": " + value.replace(b"\0", b"")
         for name, values in response.headers.items()
-        if name.lower() not in _SPENT_RESPONSE_HEADERS
+        if name.lower() not in _SPENT_HEADERS
         for value in values
     ]
     return {

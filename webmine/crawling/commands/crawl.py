@@ -9,7 +9,7 @@ from scrapy.exceptions import UsageError
 from webmine.crawling import command
 
 
-class Command(command.RunningCommand, crawl.Command):
+class CrawlCommand(command.RunningCommand, crawl.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.crawler_process is not None
         spiders = self.crawler_process.spider_loader.list()

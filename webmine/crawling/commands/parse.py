@@ -36,7 +36,7 @@ class _PreviewSpider(Spider):
         yield from (Request(link.address) for link in reading.links.followed)
 
 
-class Command(parse.Command):
+class ParseCommand(parse.Command):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
         assert self.settings is not None

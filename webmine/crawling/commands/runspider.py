@@ -13,7 +13,7 @@ from scrapy.utils.spider import iter_spider_classes
 from webmine.crawling import command
 
 
-class Command(command.RunningCommand, runspider.Command):
+class RunSpiderCommand(command.RunningCommand, runspider.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1:
             raise UsageError("Name one Python file that holds a spider.", print_help=False)

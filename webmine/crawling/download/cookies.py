@@ -8,14 +8,14 @@ import urllib.request
 from email.message import Message
 from http.cookiejar import Cookie, CookieJar
 from types import SimpleNamespace
-from typing import Any, Self
+from typing import Any
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
+from webmine.crawling.download import Middleware
 from webmine.crawling.run import run_of
 
 COOKIES_USED = "webmine/cookies/from_file"  # a stat
@@ -25,18 +25,14 @@ _MAX_COOKIES_A_HOST = 50
 _OWN_HEADER = "own_cookie_header"  # a meta key: what the request had before the jar's cookies were added
 
 
-class CookieMiddleware:
+class CookieMiddleware(Middleware):
     """Supports Scrapy's `Request(cookies=...)`, and its meta keys `cookiejar` and `dont_merge_cookies`."""
 
-    def __init__(self, crawler: Crawler | None = None) -> None:
-        self._crawler = crawler
-        self._jars: dict[tuple[Any, str], CookieJar] = {}
+    switch = "COOKIES_ENABLED"
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        if not crawler.settings.getbool("COOKIES_ENABLED"):
-            raise NotConfigured
-        return cls(crawler)
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._jars: dict[tuple[Any, str], CookieJar] = {}
 
     def process_request(self, request: Request) -> None:
         if request.meta.get("dont_merge_cookies") or not request.url.startswith("http"):
@@ -62,20 +58,16 @@ class CookieMiddleware:
         _restore_header(request)
 
     def _jar_for(self, request: Request) -> CookieJar:
+        """A new one starts with those of the user's cookies that are for its host."""
         host = (urlparse_cached(request).hostname or "").removeprefix("www.")
         key = (request.meta.get("cookiejar"), host)
         if key not in self._jars:
-            self._jars[key] = self._new_jar(host)
+            self._jars[key], run = CookieJar(), run_of(self._crawler)
+            for cookie in run.cookies if run else ():
+                if _is_for(cookie, host):
+                    self._jars[key].set_cookie(cookie)
+                    self._crawler.stats.inc_value(COOKIES_USED)
         return self._jars[key]
-
-    def _new_jar(self, host: str) -> CookieJar:
-        """It starts with those of the user's cookies that are for this host."""
-        jar, run = CookieJar(), self._crawler and run_of(self._crawler)
-        for cookie in run.cookies if run else ():
-            if _is_for(cookie, host):
-                jar.set_cookie(cookie)
-                run.crawler.stats.inc_value(COOKIES_USED)  # type: ignore[union-attr]
-        return jar
 
 
 def _is_for(cookie: Cookie, host: str) -> bool:

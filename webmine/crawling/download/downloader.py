@@ -1,24 +1,61 @@
-"""Scrapy's downloader, in which a request that waits for its host takes no other host's place."""
+"""Scrapy's downloader, in which a request that waits for its host takes no other host's place.
 
+Only this file touches private parts of Scrapy: `_contextFactory`, `_pool` and `_enqueue_request`.
+"""
+
+import asyncio
+import sys
 from collections import Counter
-from typing import Any, Self
+from typing import Any
 
 from scrapy import Request
 from scrapy.core.downloader import Downloader
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.misc import load_object
 from twisted.internet.defer import Deferred
 
-from webmine.crawling.download.handler import PoliteDownloadHandler
+from webmine.crawling.download import LEAST_DELAY, Middleware
+from webmine.crawling.download.certificates import VerifyingPolicy, provide_certificate_roots
 from webmine.crawling.download.secrets import send_with_keys
 from webmine.crawling.politeness import NOT_ASKED
 from webmine.crawling.run import address_keys, run_of
+from webmine.crawling.session import Postponed
 from webmine.outcomes import NotRead, Outcome
 from webmine.urls import host_of
 
 _ROOM_A_HOST = 3
 _MOST_A_SLOT = 10  # the requests that may wait, for each of CONCURRENT_REQUESTS
+
+
+class PoliteDownloadHandler(HTTP11DownloadHandler):
+    """The last stop before the wire, where every request waits for its host's turn."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        provide_certificate_roots()
+        super().__init__(crawler)
+        if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
+            self._contextFactory = VerifyingPolicy(self._contextFactory)  # type: ignore[assignment]
+        self._slots = asyncio.Semaphore(crawler.settings.getint("CONCURRENT_REQUESTS") or sys.maxsize)
+
+    async def download_request(self, request: Request) -> Response:
+        run = run_of(self.crawler)
+        if run is None:  # scrapy shell or scrapy fetch
+            return await super().download_request(request)
+        turns, host = run.turns, host_of(request.url)
+        # The slot comes second, so that no wait for a host holds one.
+        async with turns.turn_at(host, request.meta.get(LEAST_DELAY, 0)) as delay, self._slots:
+            if run.is_stopping:
+                raise Postponed
+            # When a kept connection is reset, Twisted asks again at once, which would break the delay.
+            # Scrapy has no setting for that, so a test watches over this private attribute.
+            self._pool.retryAutomatically = not delay
+            with turns.hanging.watching(host, request):
+                response = await super().download_request(request)
+            response.request = request
+            await turns.pause_if_asked(host, response)
+        return response
 
 
 class PoliteDownloader(Downloader):
@@ -62,15 +99,8 @@ class PoliteDownloader(Downloader):
         return len(self.active) >= min(room, _MOST_A_SLOT * self.total_concurrency)
 
 
-class HangingHostMiddleware:
+class HangingHostMiddleware(Middleware):
     """Ends a request to a host that hangs, before it would wait in the host's queue."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def process_request(self, request: Request) -> None:
         run = run_of(self._crawler)

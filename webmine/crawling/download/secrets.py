@@ -6,7 +6,6 @@ what comes back.
 
 import re
 from collections.abc import Awaitable, Callable, Iterable
-from typing import Self
 from urllib.parse import unquote, urlsplit
 
 from scrapy import Request
@@ -15,6 +14,7 @@ from scrapy.http import Response, TextResponse
 from w3lib.http import basic_auth_header
 
 from webmine.address_keys import SiteKeys
+from webmine.crawling.download import Middleware
 from webmine.crawling.run import address_keys, run_of
 from webmine.urls import absolute_url, is_loopback, without_login
 
@@ -33,7 +33,7 @@ def logins_in(texts: Iterable[object]) -> dict[str, bytes]:
     return logins
 
 
-class LoginMiddleware:
+class LoginMiddleware(Middleware):
     """Knows the logins in the spider's arguments, and learns those in the addresses of requests.
 
     A request whose address holds a login or a key starts again without it.
@@ -42,10 +42,6 @@ class LoginMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._logins = logins_in(run.typed.values()) if (run := run_of(crawler)) else {}
         self._keys = address_keys(crawler)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def process_request(self, request: Request) -> Request | None:
         if (plain := self._keys.mask(without_login(request.url))) != request.url:
@@ -58,18 +54,11 @@ class LoginMiddleware:
         return None
 
 
-class KeyMiddleware:
+class KeyMiddleware(Middleware):
     """It stands after decompression, and before a refresh tag is followed."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._keys = address_keys(crawler)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
     def process_response(self, request: Request, response: Response) -> Response:
-        keys = self._keys.at(request.url)
+        keys = address_keys(self._crawler).at(request.url)
         # A PDF finds its parts by their offsets, which a mask would shift.
         if keys is None or not isinstance(response, TextResponse) or response.body.startswith(b"%PDF"):
             return response

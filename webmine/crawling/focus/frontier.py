@@ -7,14 +7,13 @@ from math import exp, log, log1p
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row
 
 from webmine.crawling.focus.links import hits, pagerank
 from webmine.crawling.focus.relevance import REMEMBERED_PAGES, TopicModel, topic_terms
 from webmine.crawling.visit import Visit
-from webmine.store.frontier import crawls, queue
+from webmine.store.frontier import crawls, link_crawls, queue
 from webmine.store.frontier.queue import NewTask, State
-from webmine.store.schema import frontier
 
 _MAX_WORDS = 10
 _ANCHOR_CHARACTERS = 200
@@ -25,7 +24,7 @@ _REVISED_ADDRESSES = 1500
 _STRONG_HUB = 0.5
 
 
-class Evidence(NamedTuple):
+class LinkEvidence(NamedTuple):
     """What the links to one URL say. It goes into JSON as a list, and may come back as one."""
 
     parents: int
@@ -36,11 +35,13 @@ class Evidence(NamedTuple):
     url_words: str
 
 
-def evidence(model: TopicModel, parent_relevance: float, anchor: str, nearby_text: str, url: str) -> Evidence:
+def evidence(
+    model: TopicModel, parent_relevance: float, anchor: str, nearby_text: str, url: str
+) -> LinkEvidence:
     """The evidence of one link. Count a parent once for each URL, however often it links there."""
     relevance = round(parent_relevance**2, 3)  # a borderline page vouches for little
     path = unquote(url.partition("://")[2].partition("/")[2])
-    return Evidence(
+    return LinkEvidence(
         parents=1,
         total_relevance=relevance,
         best_relevance=relevance,
@@ -50,9 +51,9 @@ def evidence(model: TopicModel, parent_relevance: float, anchor: str, nearby_tex
     )
 
 
-def merge(old: Sequence[Any], new: Sequence[Any]) -> Evidence:
-    first, second = Evidence(*old), Evidence(*new)
-    return Evidence(
+def merge(old: Sequence[Any], new: Sequence[Any]) -> LinkEvidence:
+    first, second = LinkEvidence(*old), LinkEvidence(*new)
+    return LinkEvidence(
         parents=first.parents + second.parents,
         total_relevance=round(first.total_relevance + second.total_relevance, 3),
         best_relevance=max(first.best_relevance, second.best_relevance),
@@ -64,7 +65,7 @@ def merge(old: Sequence[Any], new: Sequence[Any]) -> Evidence:
 
 def priority(model: TopicModel, stored: Sequence[Any], hub: float = 0.0) -> float:
     """From 0 to 1, roughly the chance that the page is on topic. `hub` is its best parent's hub score."""
-    known = Evidence(*stored)
+    known = LinkEvidence(*stored)
     names = [words.split() for words in (known.anchor_words, known.url_words) if words]
     naming = max(map(model.affinity, names), default=0.0)
     odds = (
@@ -89,28 +90,25 @@ def _distinct(words: Sequence[str]) -> str:
     return " ".join(list(dict.fromkeys(words))[:_MAX_WORDS])
 
 
-class Node(NamedTuple):
+class JudgedPage(NamedTuple):
     id: int
     relevance: float
     links: list[int]
 
 
-class Focus:
+class FocusedFrontier:
     """A waiting address's hints: `evidence`, `hub` (of its best parent) and `detour` (off-topic hops)."""
 
     def __init__(self, model: TopicModel, crawl_id: int) -> None:
         self.model = model
         self._crawl_id = crawl_id
-        self._recent: deque[Node] = deque(maxlen=_DISTILLED_PAGES)
+        self._recent: deque[JudgedPage] = deque(maxlen=_DISTILLED_PAGES)
         self._undistilled = 0
 
     def recall(self, connection: Connection) -> None:
         """Learn again from the pages that earlier runs fetched."""
-        judged = select(frontier).where(
-            frontier.c.crawl_id == self._crawl_id, frontier.c.relevance.is_not(None)
-        )
-        rows = connection.execute(judged.order_by(frontier.c.fetched_at.desc()).limit(_DISTILLED_PAGES)).all()
-        self._recent.extend(Node(row.id, row.relevance, row.links or []) for row in reversed(rows))
+        rows = link_crawls.latest_judged(connection, self._crawl_id, _DISTILLED_PAGES)
+        self._recent.extend(JudgedPage(row.id, row.relevance, row.links or []) for row in reversed(rows))
         for row in reversed(rows[:REMEMBERED_PAGES]):
             self.model.observe((row.hints or {}).get("terms", "").split())
 
@@ -148,7 +146,7 @@ class Focus:
                 links = visit.frontier_row["links"] = [
                     ids[task.url] for task in visit.found if task.url in ids
                 ]
-                self._recent.append(Node(visit.task.id, visit.frontier_row["relevance"], links))
+                self._recent.append(JudgedPage(visit.task.id, visit.frontier_row["relevance"], links))
                 self._undistilled += 1
 
     def _distil(self, connection: Connection) -> None:
@@ -161,25 +159,18 @@ class Focus:
         raised = sorted(
             (id_ for id_, hub in best_hub.items() if hub >= _STRONG_HUB), key=lambda id_: -best_hub[id_]
         )
-        rows = select(frontier.c.id, frontier.c.state, frontier.c.outcome, frontier.c.hints)
-        head = rows.where(queue.in_state(self._crawl_id, State.WAITING)).order_by(frontier.c.cost)
         revised = {}
-        for query in (
-            head.limit(_REVISED_ADDRESSES),
-            rows.where(frontier.c.id.in_(raised[:_REVISED_ADDRESSES])),
-        ):
-            for row in connection.execute(query):
-                if _is_open(row):
-                    hints = {**row.hints, "hub": best_hub.get(row.id, 0.0)}
-                    revised[row.id] = {"hints": hints, "cost": self.cost(hints)}
+        for row in link_crawls.head_of_queue(connection, self._crawl_id, raised, _REVISED_ADDRESSES):
+            if _is_open(row):
+                hints = {**row.hints, "hub": best_hub.get(row.id, 0.0)}
+                revised[row.id] = {"hints": hints, "cost": self.cost(hints)}
         queue.update_rows(connection, revised)
 
 
 def link_scores(connection: Connection, crawl_id: int) -> dict[int, dict[str, Any]]:
     """PageRank and hub score of every fetched page, by its row in the frontier."""
-    judged = select(frontier.c.id, frontier.c.relevance, frontier.c.links).filter_by(crawl_id=crawl_id)
-    rows = connection.execute(judged.where(frontier.c.relevance.is_not(None)))
-    nodes = [Node(row.id, row.relevance, row.links or []) for row in rows]
+    rows = link_crawls.judged(connection, crawl_id)
+    nodes = [JudgedPage(row.id, row.relevance, row.links or []) for row in rows]
     edges = _edges(nodes)
     hubs, _ = hits(*edges, [node.relevance for node in nodes])
     scores = zip(nodes, hubs.tolist(), pagerank(*edges, len(nodes)).tolist(), strict=True)
@@ -200,7 +191,7 @@ def _merged(old: NewTask, new: NewTask) -> NewTask:
     return old._replace(hints=hints, depth=min(old.depth, new.depth))
 
 
-def _edges(nodes: Sequence[Node]) -> tuple[list[int], list[int]]:
+def _edges(nodes: Sequence[JudgedPage]) -> tuple[list[int], list[int]]:
     """The links among the nodes, by their places in the sequence."""
     places = {node.id: place for place, node in enumerate(nodes)}
     sources, targets = [], []

@@ -1,9 +1,9 @@
 """What links say about pages. Pages are numbered from 0; edges are sources and targets."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 Numbers = Sequence[int] | np.ndarray
 _ROUNDS = 100
@@ -45,13 +45,13 @@ def pagerank(sources: Numbers, targets: Numbers, pages: int, damping: float = 0.
     return ranks
 
 
-def _adjacency(sources: Numbers, targets: Numbers, pages: int) -> sparse.csr_array:
+def _adjacency(sources: Numbers, targets: Numbers, pages: int) -> Any:
     """A repeated link counts once, and a page's link to itself not at all."""
+    from scipy.sparse import csr_array  # every crawl loads this module
+
     rows, columns = np.asarray(sources, dtype=np.intp), np.asarray(targets, dtype=np.intp)
     between = rows != columns
-    return sparse.csr_array(
-        (np.ones(between.sum()), (rows[between], columns[between])), (pages, pages)
-    ).sign()
+    return csr_array((np.ones(between.sum()), (rows[between], columns[between])), (pages, pages)).sign()
 
 
 def _scaled(scores: np.ndarray) -> np.ndarray:

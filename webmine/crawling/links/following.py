@@ -267,7 +267,7 @@ class FollowingSpider(MiningSpider[A]):
             with store.read() as connection:
                 changes = link_crawls.change_counts(connection, crawl.id, crawl.round)
             lines.append(
-                "Since the last run: " + ", ".join(f"{changes.get(c, 0):,} {c}" for c in revisits.Change)
+                "Since the last run: " + ", ".join(f"{changes.get(c, 0):,} {c}" for c in revisits.Revisit)
             )
         return [*lines, *(f"Warning: {warning}" for warning in self.warnings)]
 

@@ -12,7 +12,7 @@ _HOUR = 3600.0
 _FIRST_INTERVAL, _SHORTEST, _LONGEST = 24 * _HOUR, _HOUR, 90 * 24 * _HOUR
 
 
-class Change(StrEnum):
+class Revisit(StrEnum):
     NEW = "new"
     CHANGED = "changed"
     UNCHANGED = "unchanged"
@@ -31,20 +31,24 @@ def note_change(visit: Visit) -> None:
     values: dict[str, Any] = {"etag": None, "last_modified": None, "change": None}
     if visit.outcome == http_outcome(304) and task.outcome and conditional_headers(task):
         visit.outcome, visit.detail = task.outcome, ""
-        values = {"change": Change.UNCHANGED}
+        values = {"change": Revisit.UNCHANGED}
     elif visit.prepared:
         is_same = visit.prepared.digest == task.digest
         # Those of a redirect's target say nothing of the address that is asked for.
         validators = visit.headers if visit.url == canonical_url(task.url) else {}
         values = {
-            "change": Change.NEW if task.digest is None else Change.UNCHANGED if is_same else Change.CHANGED,
+            "change": Revisit.NEW
+            if task.digest is None
+            else Revisit.UNCHANGED
+            if is_same
+            else Revisit.CHANGED,
             "digest": visit.prepared.digest,
             "etag": _one_line(validators.get("etag")),
             "last_modified": _one_line(validators.get("last-modified")),
         }
     elif task.digest and visit.outcome in (*ABSENCES, Outcome.NOINDEX):
-        values |= {"change": Change.GONE, "digest": None}
-    factor = {Change.CHANGED: 0.5, Change.UNCHANGED: 2, Change.GONE: 2}.get(values["change"], 1)
+        values |= {"change": Revisit.GONE, "digest": None}
+    factor = {Revisit.CHANGED: 0.5, Revisit.UNCHANGED: 2, Revisit.GONE: 2}.get(values["change"], 1)
     values["revisit_after"] = min(max((task.revisit_after or _FIRST_INTERVAL) * factor, _SHORTEST), _LONGEST)
     visit.frontier_row |= values
 

@@ -145,7 +145,7 @@ class PlainRun(Run):
             )
 
     def has_pages_to_analyse(self) -> bool:
-        return self.counts[Outcome.OK] > 0 or self.crawl.entry is crawls.Entry.RESUMED
+        return self.counts[Outcome.OK] > 0 or self.crawl.entry is crawls.Arrival.RESUMED
 
     def explain_failure(self, connection: Connection, counts: Mapping[str, int]) -> str | None:
         if self._items["other"] and not self._page_hashes:

@@ -15,7 +15,7 @@ from webmine.store.schema import crawls, frontier, is_running, runs
 _OPEN, _CLOSING, _FINISHED = "open", "closing", "finished"
 
 
-class Entry(StrEnum):
+class Arrival(StrEnum):
     """How a run came to its crawl."""
 
     NEW_ROUND = "new round"
@@ -33,7 +33,7 @@ class CrawlIdentity(NamedTuple):
 class Crawl(NamedTuple):
     id: int
     round: int
-    entry: Entry
+    entry: Arrival
 
 
 def join(connection: Connection, identity: CrawlIdentity, run_id: int, batch: str | None = None) -> Crawl:
@@ -52,18 +52,20 @@ def join(connection: Connection, identity: CrawlIdentity, run_id: int, batch: st
                 f"This crawl is running now with other limits ({found.scope}). "
                 "Give the same ones to share the work, or wait until it has ended."
             )
-        return Crawl(found.id, found.round, Entry.SHARED)
+        return Crawl(found.id, found.round, Arrival.SHARED)
     if found.state == _FINISHED and batch and _is_done_by(connection, found.id, batch):
-        return Crawl(found.id, found.round, Entry.SHARED)  # it waited in a queue while the others did it all
+        return Crawl(
+            found.id, found.round, Arrival.SHARED
+        )  # it waited in a queue while the others did it all
     this_crawl = update(crawls).where(crawls.c.id == found.id).values(state=_OPEN, closer=None)
     queue.requeue(connection, queue.in_state(found.id, State.LEASED))
     held.fetch_again(connection, found.id)
     if found.state != _FINISHED and found.scope == identity.scope:
         connection.execute(this_crawl)
         retry_failures(connection, found.id)
-        return Crawl(found.id, found.round, Entry.RESUMED)
+        return Crawl(found.id, found.round, Arrival.RESUMED)
     connection.execute(this_crawl.values(round=found.round + 1, scope=identity.scope, spent=0))
-    return Crawl(found.id, found.round + 1, Entry.NEW_ROUND)
+    return Crawl(found.id, found.round + 1, Arrival.NEW_ROUND)
 
 
 def change_key(connection: Connection, collection: str, spider: str, old: str, new: str) -> None:

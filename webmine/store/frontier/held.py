@@ -20,7 +20,7 @@ PENDING_ROW = {"outcome": Outcome.PENDING, **dict.fromkeys(("detail", "change", 
 _UNMEASURED = dict.fromkeys(("keyword_count", "word_count", "density", "stuffed", "subjectivity"))
 
 
-class Change(NamedTuple):
+class HeldChange(NamedTuple):
     """What storing an answer would do."""
 
     replacement: Replacement
@@ -29,7 +29,7 @@ class Change(NamedTuple):
     frontier_row: dict[str, Any]
 
 
-def hold(connection: Connection, crawl_id: int, changes: dict[int, Change]) -> None:
+def hold(connection: Connection, crawl_id: int, changes: dict[int, HeldChange]) -> None:
     """Keep the changes, each under its row of the frontier. Their search results are pending meanwhile."""
     rows = [
         {

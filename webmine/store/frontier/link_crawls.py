@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Result, Row, func, select
 
 from webmine.outcomes import ABSENCES, PASSING_FAILURES, Outcome, http_outcome
 from webmine.store.database import now, upsert
@@ -14,6 +14,7 @@ from webmine.urls import host_of
 # Below the cost of any link, so that a limited round spends its pages on what it has first.
 _REVISIT_COST = -1e10
 _WORTH_A_RETRY = (*PASSING_FAILURES, Outcome.NEEDS_BROWSER, Outcome.PRIVATE_ADDRESS)
+_JUDGED = select(*frontier.c["id", "relevance", "links"]).where(frontier.c.relevance.is_not(None))
 FROM_FEED = "from_feed"  # a hint: a feed led to it
 
 
@@ -95,6 +96,23 @@ def claimed_aliases(connection: Connection, crawl_id: int) -> list[Row[Any]]:
         .where(alias.c.id != original.c.id)
     )
     return list(connection.execute(query))
+
+
+def judged(connection: Connection, crawl_id: int) -> Result[Any]:
+    """The pages that a focused crawl has given a relevance."""
+    return connection.execute(_JUDGED.filter_by(crawl_id=crawl_id))
+
+
+def latest_judged(connection: Connection, crawl_id: int, most: int) -> list[Row[Any]]:
+    rows = _JUDGED.add_columns(frontier.c.hints).filter_by(crawl_id=crawl_id)
+    return list(connection.execute(rows.order_by(frontier.c.fetched_at.desc()).limit(most)))
+
+
+def head_of_queue(connection: Connection, crawl_id: int, also: list[int], most: int) -> list[Row[Any]]:
+    """The cheapest waiting rows, and those with the ids in `also`: at most so many of each."""
+    rows = select(*frontier.c["id", "state", "outcome", "hints"])
+    head = rows.where(queue.in_state(crawl_id, State.WAITING)).order_by(frontier.c.cost).limit(most)
+    return [*connection.execute(head), *connection.execute(rows.where(frontier.c.id.in_(also[:most])))]
 
 
 def change_counts(connection: Connection, crawl_id: int, round_: int) -> dict[str, int]:
