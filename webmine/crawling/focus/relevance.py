@@ -12,7 +12,6 @@ from zlib import crc32
 import numpy as np
 
 from webmine.errors import InputError
-from webmine.text.corpus.languages import is_topical
 from webmine.text.tokens import pair_characters, stem, tokenize
 from webmine.text.word_lists import word_list
 
@@ -77,6 +76,8 @@ def add_up(
 @cache
 def general_english() -> np.ndarray:
     """The share of each slot in English at large, by the word counts that come with TextBlob."""
+    from webmine.text.corpus.languages import is_topical
+
     listing = word_list("en-spelling.txt")
     rows = (line.split() for line in listing.splitlines() if not line.startswith(";"))
     counts = {word: int(count) for word, count in rows if int(count) > 2 and is_topical(word)}
@@ -86,6 +87,8 @@ def general_english() -> np.ndarray:
 
 def topic_terms(text: str) -> list[str]:
     """The stems by which the beginning of a text is judged."""
+    from webmine.text.corpus.languages import is_topical  # it loads SciPy, and every crawl loads this module
+
     return stem(list(filter(is_topical, pair_characters(tokenize(text[:_CHARACTERS_READ])))))
 
 

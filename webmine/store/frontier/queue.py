@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import cache
 from typing import Any, NamedTuple
 
+from more_itertools import chunked
 from sqlalchemy import (
     ColumnElement,
     Connection,
@@ -108,11 +109,8 @@ def fetch_again(connection: Connection, crawl_id: int, urls: Sequence[str]) -> N
 
 def look_up(connection: Connection, crawl_id: int, urls: Sequence[str], *columns: str) -> list[Any]:
     query = select(*(frontier.c[name] for name in columns)).where(frontier.c.crawl_id == crawl_id)
-    return [
-        row
-        for start in range(0, len(urls), _IDS_A_QUERY)
-        for row in connection.execute(query.where(frontier.c.url.in_(urls[start : start + _IDS_A_QUERY])))
-    ]
+    queries = (query.where(frontier.c.url.in_(some)) for some in chunked(urls, _IDS_A_QUERY))
+    return [row for each in queries for row in connection.execute(each)]
 
 
 def lease(
