@@ -5,29 +5,12 @@ from typing import TYPE_CHECKING
 from webmine.registry import import_on_use
 
 if TYPE_CHECKING:
-    from webmine.features.reading_lists.corrections import describe_unsearched
-    from webmine.features.reading_lists.handout.contents import gather_handout
-    from webmine.features.reading_lists.handout.formats import FORMATS, write_handout
+    from webmine.features.reading_lists.handout_formats import write_handout
     from webmine.features.reading_lists.keywords import clean_keyword, keyword_key, unit_title
     from webmine.features.reading_lists.local_engine import restore_page, search_collection
-    from webmine.features.reading_lists.queries.searches import (
-        NewResult,
-        Ranking,
-        by_standing,
-        listed,
-        update_result,
-    )
-    from webmine.features.reading_lists.queries.syllabus import chosen_tier
+    from webmine.features.reading_lists.queries import (NewResult, Placing, arguments_of, by_standing, chosen_tier, count_searched, is_searched, listed, place_keywords, placings_by_url, save_search, units, update_result)
     from webmine.features.reading_lists.recommending import recommend
-    from webmine.features.reading_lists.results import (
-        NOT_SEARCHED,
-        ReadingList,
-        Result,
-        Unsearched,
-        reading_lists,
-        warnings_about,
-        whole_syllabus,
-    )
+    from webmine.features.reading_lists.results import ReadingList, Result, reading_lists
     from webmine.features.reading_lists.syllabus.reading import Syllabus, Topic, read_syllabus
     from webmine.features.reading_lists.terminal import describe_syllabus, render_reading_lists
     from webmine.features.reading_lists.tiering import assign_tiers, reassign_tiers

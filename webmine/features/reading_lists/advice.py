@@ -5,30 +5,15 @@ from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from sqlalchemy import Connection, func, select
-
 from webmine.features.reading_lists.tiers.evidence import subject_words
-from webmine.store.schema import is_live, pages
 from webmine.text.tokens import is_unspaced, stem, tokenize
 
 _CLOSE = 0.8
 _SHORTEST_CORRECTED = 4  # letters
-_MOST_TITLES = 5000
-_OPENINGS, _OPENING_CHARACTERS = 300, 2000
-
-
-def stored_words(connection: Connection, collections: list[str]) -> Counter[str]:
-    """A sample of the words of the newest stored pages, for a keyword whose own results cannot help."""
-    newest = (
-        select(pages.c.title).where(pages.c.collection.in_(collections), is_live).order_by(pages.c.id.desc())
-    )
-    openings = newest.with_only_columns(func.substr(pages.c.text, 1, _OPENING_CHARACTERS))
-    texts = [*connection.scalars(newest.limit(_MOST_TITLES)), *connection.scalars(openings.limit(_OPENINGS))]
-    return Counter(tokenize("\n".join(texts)))
 
 
 def advise(keyword: str, unit: str, texts: Iterable[str], stored: Counter[str]) -> str:
-    """`texts` are those of the keyword's results.
+    """`texts` are those of the keyword's results, and `stored` counts words of other pages.
 
     >>> advise("list comprehentions", "", ["A list comprehension, or two comprehensions."], Counter())
     'No page explains this keyword. Did you mean “list comprehensions”?'

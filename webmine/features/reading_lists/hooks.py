@@ -33,22 +33,14 @@ _RESULTS = columns(
 @exported_table(10, _RESULTS)
 def results(export: Export) -> Rows:
     """Each keyword’s results, with rank, measures, tier and reason."""
-    from webmine.features.reading_lists.results import NOT_SEARCHED, Unsearched, whole_syllabus
+    from webmine.features.reading_lists.results import whole_syllabus
 
     rows: list[dict[str, Any]] = []
     for found in whole_syllabus(export.connection, export.collection.name):
-        topic = dict.fromkeys(_RESULTS) | {"keyword": found.keyword, "unit": found.unit or None}
-        if isinstance(found, Unsearched):
-            rows.append(topic | {"outcome": "not searched", "advice": NOT_SEARCHED})
-        else:
-            topic |= {
-                "engine": found.engine,
-                "searched_at": found.searched_at,
-                "advice": found.advice or None,
-            }
-            rows += [topic | as_dict(one) for one in found.in_reading_order] or [
-                topic | {"outcome": "no results"}
-            ]
+        said = {name: getattr(found, name) or None for name in ("keyword", "unit", "engine", "searched_at", "advice")}
+        topic = dict.fromkeys(_RESULTS) | said
+        empty = {"outcome": "no results" if found.searched_at else "not searched"}
+        rows += [topic | own for own in [*map(as_dict, found.in_reading_order)] or [empty]]
     wanted = None if export.members is None else set(export.connection.scalars(export.members))
     return [row for row in rows if wanted is None or row.get("page_id") in wanted]
 

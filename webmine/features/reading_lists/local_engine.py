@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, select
 
-from webmine.features.reading_lists.queries.searches import NewResult
+from webmine.features.reading_lists.queries import NewResult, page_with_parts
 from webmine.pages.document import Document
 from webmine.pages.filter.profile import Profile
 from webmine.pages.reading import read_plain_text
@@ -26,9 +26,7 @@ def search_collection(
     from webmine.store.ranking.ranking import rank_by_question
 
     with collection.read() as connection:
-        ranking = rank_by_question(
-            collection.store, Index(connection, collection.name), keyword, model_name=model_name
-        )
+        ranking = rank_by_question(collection, Index(connection, collection.name), keyword, model_name=model_name)
         best = list(ranking.scores)[:wanted]
         passages = {page_id: answer.passage.body for page_id, answer in ranking.answers(best).items()}
         found = [
@@ -45,8 +43,7 @@ def restore_page(
 
     The profile is applied only to a page that has no source to be read again.
     """
-    stored = select(pages, page_parts).outerjoin(page_parts)
-    row = connection.execute(stored.where(pages.c.collection == collection, pages.c.url == url)).one()
+    row = page_with_parts(connection, collection, url)
     document = Document(row.text, row.title, row.published, fields=row.fields)
     source = load_source(connection, collection, url)
     if profile and not source:

@@ -7,8 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from webmine.features.reading_lists.corrections import describe_unsearched
-from webmine.features.reading_lists.results import ReadingList, reading_lists, warnings_about
+from webmine.features.reading_lists.results import ReadingList, describe_unsearched, reading_lists, warnings_about
 from webmine.store.analyses import load_analysis
 from webmine.toolkit.charts import Figure, PageLink, axes, plain
 

@@ -5,31 +5,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, case, func, select
+from sqlalchemy import Connection, Row
 
 from webmine.errors import InputError
+from webmine.features.reading_lists import queries
 from webmine.features.reading_lists.keywords import clean_keyword
-from webmine.features.reading_lists.queries.searches import listed
-from webmine.features.reading_lists.queries.syllabus import HIDDEN, chosen_tier
 from webmine.features.reading_lists.tiers.evidence import subject_words
 from webmine.features.reading_lists.tiers.impact import Tier
 from webmine.outcomes import Outcome
 from webmine.pages.filter.profile import Profile
 from webmine.pages.filter.verdicts import appeal_of
-from webmine.store.database import Store
+from webmine.store.database import Collection, Store
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import collection_sizes
-from webmine.store.schema import is_live, pages, results, searches
 from webmine.store.titles import first_line
 from webmine.text.fingerprint import near_duplicates
 from webmine.text.matching.density import measure_keyword
 from webmine.text.matching.query import MAX_CHARACTERS
 from webmine.text.tokens import stem, tokenize
-
-if TYPE_CHECKING:
-    from webmine.store.ranking.ranking import Ranking
 
 MAX_LIMIT = 1000
 _CANDIDATES = 200
@@ -58,20 +53,17 @@ class SiteRecord(NamedTuple):
     results: int
 
 
-class _PagesAndSites(NamedTuple):
+class Recommendation(NamedTuple):
     pages: list[RecommendedPage]
     sites: list[SiteRecord]
+    notes: tuple[str, ...]  # why meaning had no say, if it had none
 
 
-class Recommendation(_PagesAndSites):
-    """It unpacks as `pages, sites`."""
-
-    notes: tuple[str, ...] = ()  # why meaning had no say, if it had none
-
-
-class _Evidence(NamedTuple):
-    likeness: float  # of the result's keyword to the query, 0 to 1
-    result: Row[Any]
+class _PastResult(NamedTuple):
+    row: Row[Any]
+    likeness: float  # of its keyword to the query, 0 to 1
+    tier: str | None
+    score: float
 
 
 def recommend(
@@ -92,82 +84,59 @@ def recommend(
     asked = [clean_keyword(query)] if query or not profile else profile.like[:_LIKES_AS_QUERY]
     if not asked:
         raise InputError("Say what you want to read about: the profile likes nothing.")
-    words = [word for phrase in asked for word in subject_words(phrase)]
+    from webmine.store.ranking.ranking import rank_by_question  # the model's libraries are slow to load
+
+    question, wanted = ", ".join(asked)[:MAX_CHARACTERS], _CANDIDATES + limit
     with store.read() as connection:
-        collections = [collection] if collection else list(collection_sizes(connection))
-        evidence = _evidence(connection, collections, set(stem(words)))
-        rankings = list(_rankings(store, connection, collections, asked, wait))
-        matches = dict(chain(*(islice(ranking.scores.items(), _CANDIDATES + limit) for ranking in rankings)))
-        related = [item for item in evidence if item.likeness]
+        names = [collection] if collection else list(collection_sizes(connection))
+        past = _past_results([row for name in names for row in queries.listed_results(connection, name)], asked)
+        rankings = [
+            rank_by_question(Collection(store, name), Index(connection, name), question, wait=wait)
+            for name in names
+        ]
+        matches = dict(chain(*(islice(ranking.scores.items(), wanted) for ranking in rankings)))
+        related = [result for result in past if result.likeness]
         found = _best_pages(connection, asked, matches, related)
         if profile:
-            best = _by_profile(islice(found, _CANDIDATES + limit), profile)[:limit]
+            best = _by_profile(islice(found, wanted), profile)[:limit]
         else:
             best = [page for page, _ in islice(found, limit)]
-    recommendation = Recommendation(best, _sites([item.result for item in related or evidence]))
-    recommendation.notes = tuple(dict.fromkeys(ranking.note for ranking in rankings if ranking.note))
-    return recommendation
+    notes = tuple(dict.fromkeys(ranking.note for ranking in rankings if ranking.note))
+    return Recommendation(best, _sites(related or past), notes)
 
 
-def _evidence(connection: Connection, collections: list[str], wanted: set[str]) -> list[_Evidence]:
-    choice = chosen_tier()
-    found = select(
-        *results.c["page_id", "outcome"],
-        case(_CHOSEN_SCORES, value=choice, else_=results.c.score).label("score"),
-        func.coalesce(choice, results.c.tier).label("tier"),
-        case((choice.is_(None), results.c.reason), else_="You pinned this page.").label("reason"),
-        searches.c.keyword,
-        pages.c.site,
-    )
-    found = found.join_from(results, searches).join(pages, pages.c.id == results.c.page_id)
-    rows: list[Row[Any]] = []
-    for collection in collections:
-        rows += connection.execute(found.where(listed(collection), is_live))
+def _past_results(rows: list[Row[Any]], asked: Sequence[str]) -> list[_PastResult]:
+    wanted = set(stem([word for phrase in asked for word in subject_words(phrase)]))
     stems = {keyword: set(stem(subject_words(keyword))) for keyword in {row.keyword for row in rows}}
+    likeness = {keyword: len(wanted & own) / len(wanted | own) for keyword, own in stems.items()}
     return [
-        _Evidence(len(wanted & stems[row.keyword]) / len(wanted | stems[row.keyword]), row) for row in rows
+        _PastResult(row, likeness[row.keyword], row.choice or row.tier, _CHOSEN_SCORES.get(row.choice, row.score or 0))
+        for row in rows
     ]
 
 
-def _rankings(
-    store: Store, connection: Connection, collections: list[str], asked: Sequence[str], wait: bool
-) -> Iterator["Ranking"]:
-    from webmine.store.ranking.ranking import rank_by_question
-
-    question = ", ".join(asked)[:MAX_CHARACTERS]
-    for collection in collections:
-        yield rank_by_question(store, Index(connection, collection), question, wait=wait)
-
-
 def _best_pages(
-    connection: Connection, asked: Sequence[str], matches: dict[int, float], related: list[_Evidence]
+    connection: Connection, asked: Sequence[str], matches: dict[int, float], related: list[_PastResult]
 ) -> Iterator[tuple[RecommendedPage, str]]:
     """Best first and each with its text, without copies, stuffed pages, or opinion that a search left out."""
-    weakest_first = sorted(related, key=lambda item: (item.likeness, item.result.score or 0))
-    nearest = {item.result.page_id: item for item in weakest_first}
+    nearest = {one.row.page_id: one for one in sorted(related, key=lambda one: (one.likeness, one.score))}
     scores = {page_id: _WORTH_OF_A_MATCH * share for page_id, share in matches.items()}
-    for page_id, (likeness, result) in nearest.items():
-        if result.outcome == Outcome.OPINION or result.tier == HIDDEN:
+    for page_id, (row, likeness, tier, score) in nearest.items():
+        if row.outcome == Outcome.OPINION or tier == queries.HIDDEN:
             scores.pop(page_id, None)
         elif page_id in scores or likeness == 1:
-            scores[page_id] = likeness * (result.score or 0) + (1 - likeness) * scores.get(page_id, 0)
-    signatures: dict[int, bytes] = dict(
-        connection.execute(select(*pages.c["id", "signature"]).where(pages.c.id.in_(scores))).all()
-    )
+            scores[page_id] = likeness * score + (1 - likeness) * scores.get(page_id, 0)
+    signatures = queries.signatures(connection, scores)
     ranked = sorted(filter(scores.get, signatures), key=lambda page_id: (-scores[page_id], page_id))
     copies = near_duplicates([signatures[page_id] for page_id in ranked])
     for page_id in (page_id for place, page_id in enumerate(ranked) if place not in copies):
-        page = connection.execute(select(pages).where(pages.c.id == page_id)).one()
+        page = queries.outlined_pages(connection, [page_id])[page_id]
         tokens = tokenize(page.text)
         if not any(measure_keyword(phrase, tokens).stuffed for phrase in asked):
-            score, (tier, reason) = round(scores[page_id], 4), _grounds(nearest.get(page_id))
-            title = page.title or first_line(page.text)
-            yield (
-                RecommendedPage(
-                    page_id, page.collection, page.url, title, page.published, score, tier, reason
-                ),
-                page.text,
-            )
+            title, score = page.title or first_line(page.text), round(scores[page_id], 4)
+            grounds = _grounds(nearest.get(page_id))
+            best = RecommendedPage(page_id, page.collection, page.url, title, page.published, score, *grounds)
+            yield best, page.text
 
 
 def _by_profile(found: Iterable[tuple[RecommendedPage, str]], profile: Profile) -> list[RecommendedPage]:
@@ -181,18 +150,18 @@ def _by_profile(found: Iterable[tuple[RecommendedPage, str]], profile: Profile) 
     return sorted(ranked, key=lambda page: -page.score)
 
 
-def _grounds(evidence: _Evidence | None) -> tuple[str | None, str]:
-    if evidence is None or evidence.result.tier is None:
+def _grounds(result: _PastResult | None) -> tuple[str | None, str]:
+    if result is None or result.tier is None:
         return None, "Its text matches the query."
-    result = evidence.result
-    return result.tier, f'{result.tier.capitalize()} impact for "{result.keyword}". {result.reason}'
+    reason = "You pinned this page." if result.row.choice else result.row.reason
+    return result.tier, f'{result.tier.capitalize()} impact for "{result.row.keyword}". {reason}'
 
 
-def _sites(rows: Sequence[Row[Any]]) -> list[SiteRecord]:
+def _sites(results: list[_PastResult]) -> list[SiteRecord]:
     tiers: dict[str, Counter[str]] = defaultdict(Counter)
-    for row in rows:
-        if row.site and row.tier:
-            tiers[row.site][row.tier] += 1
+    for result in results:
+        if result.row.site and result.tier:
+            tiers[result.row.site][result.tier] += 1
     records = [SiteRecord(site, count[Tier.HIGH], count.total()) for site, count in tiers.items()]
     best_first = sorted(records, key=lambda record: (-record.high, record.results, record.site))
     return [record for record in best_first if record.high][:_SITES]

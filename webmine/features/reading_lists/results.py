@@ -2,23 +2,26 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, date, datetime
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import Connection, Row
 
+from webmine.features.reading_lists import queries
 from webmine.features.reading_lists.keywords import keyword_key
-from webmine.features.reading_lists.queries.searches import by_standing
-from webmine.features.reading_lists.queries.syllabus import HIDDEN, chosen_tier, units, unsearched
+from webmine.features.reading_lists.queries import HIDDEN
 from webmine.features.reading_lists.tiers.impact import Tier
 from webmine.outcomes import READ_RESULTS, Outcome
-from webmine.store.schema import is_live, pages, results, searches
 from webmine.text.matching.quotations import quotation
+from webmine.text.messages.wording import counted
 
+UNJUDGED: dict[str, Any] = dict.fromkeys(
+    ("tier", "score", "reason", "passage", "passage_url", "passage_heading", "minutes")
+)
 NOT_SEARCHED = "This topic has not been searched yet."
-_NAMED_KEYWORDS = 5
+_NAMED_KEYWORDS, _NAMED_TOPICS = 5, 10
 _NO_GOOD_PAGE = {
     False: "The engine found nothing. Check the spelling, or try other words.",
     True: "No good page was found. Try other words, or pin a page yourself.",
@@ -73,12 +76,12 @@ class Result:
 @dataclass(slots=True)
 class ReadingList:
     keyword: str
-    engine: str
-    searched_at: datetime
-    results: list[Result]  # by rank
-    previous_at: datetime | None  # of the search before, if there was one
-    dropped: list[Result]  # results of the search before that are gone
-    unit: str = ""
+    unit: str
+    engine: str | None = None
+    searched_at: datetime | None = None  # None if its search failed, or was stopped before it
+    results: list[Result] = field(default_factory=list)  # by rank
+    previous_at: datetime | None = None  # of the search before, if there was one
+    dropped: list[Result] = field(default_factory=list)  # results of the search before that are gone
     advice: str = ""  # what to try, where no page is high
     setback: str = ""  # a sentence on why a later search did not replace this list
     method: str | None = None  # that made the tiers
@@ -104,21 +107,36 @@ class ReadingList:
         return [*chain.from_iterable(self.tiers.values()), *self.without_tier, *self.hidden]
 
 
-class Unsearched(NamedTuple):
-    """A topic without a list, since its search failed or was stopped before it."""
+def reading_lists(connection: Connection, collection: str, keyword: str | None = None) -> list[ReadingList]:
+    """A list for each keyword that was searched, or for just one, in the syllabus's order."""
+    histories = queries.histories(connection, collection, keyword and keyword_key(keyword))
+    needed = {search.id for made in histories.values() for search in (*made[:2], newest(made))}
+    by_search: dict[int, list[Result]] = defaultdict(list)
+    names = {part.name for part in fields(Result)}
+    for row in queries.results_to_list(connection, collection, needed):
+        result = Result(**{name: value for name, value in row._asdict().items() if name in names})
+        by_search[row.search_id].append(_as_chosen(result, row.choice) if row.choice else result)
+    gone = queries.gone_pages(connection, collection)
+    units = queries.units(connection, collection).items()
+    return [_reading_list(histories[key], unit, by_search, gone) for key, unit in units if key in histories]
 
-    keyword: str
-    unit: str
 
-
-def whole_syllabus(connection: Connection, collection: str) -> list[ReadingList | Unsearched]:
-    """Every topic, in the syllabus's order."""
+def whole_syllabus(connection: Connection, collection: str) -> list[ReadingList]:
+    """The lists, with an empty one for each topic that was not searched."""
     lists = {keyword_key(one.keyword): one for one in reading_lists(connection, collection)}
-    waiting = unsearched(connection, collection)
+    waiting = queries.unsearched(connection, collection)
     return [
-        lists.get(key) or Unsearched(waiting.get(key, key), unit)
-        for key, unit in units(connection, collection).items()
+        lists.get(key) or ReadingList(waiting.get(key, key), unit, advice=NOT_SEARCHED)
+        for key, unit in queries.units(connection, collection).items()
     ]
+
+
+def describe_unsearched(connection: Connection, collection: str) -> str:
+    """A sentence that names the syllabus's topics without a list, or "" if every topic has one."""
+    if not (topics := list(queries.unsearched(connection, collection).values())):
+        return ""
+    named = "; ".join(topics[:_NAMED_TOPICS]) + ("; …" if len(topics) > _NAMED_TOPICS else ".")
+    return f"The search was stopped or got no answer for {counted(len(topics), 'topic')}: {named}"
 
 
 def warnings_about(lists: list[ReadingList]) -> list[str]:
@@ -145,84 +163,49 @@ def _warning(template: str, keywords: list[str]) -> list[str]:
     return [template.format(named + others)] if keywords else []
 
 
-def reading_lists(connection: Connection, collection: str, keyword: str | None = None) -> list[ReadingList]:
-    """A list for each keyword, or for just one, in the syllabus's order."""
-    ranked = by_standing(collection)
-    query = select(ranked).order_by(ranked.c.standing)
-    if keyword is not None:
-        query = query.where(ranked.c.keyword_key == keyword_key(keyword))
-    history = defaultdict(list)
-    for search in connection.execute(query):
-        history[search.keyword_key].append(search)
-    needed = {search.id for made in history.values() for search in (*made[:2], _newest(made))}
-
-    stored = [results.c[field.name] for field in fields(Result) if field.name in results.c]
-    rows = select(results.c.search_id, chosen_tier().label("choice"), pages.c.published, *stored)
-    rows = rows.join_from(results, searches).outerjoin(pages, pages.c.id == results.c.page_id)
-    is_needed = searches.c.id.in_(bindparam(None, list(needed), expanding=True, literal_execute=True))
-    rows = rows.where(searches.c.collection == collection, is_needed | chosen_tier().is_not(None))
-    by_search: dict[int, list[Result]] = defaultdict(list)
-    choices = {}
-    for row in connection.execute(rows.order_by(results.c.rank)).mappings():
-        values = dict(row)
-        search_id, choice = values.pop("search_id"), values.pop("choice")
-        by_search[search_id].append(Result(**values))
-        if choice:
-            choices[search_id, row["url"]] = choice
-    gone = select(*pages.c["id", "url"]).where(pages.c.collection == collection, ~is_live)
-    gone_pages = set(chain.from_iterable(connection.execute(gone)))
-    return [
-        _reading_list(history[key], unit, by_search, choices, gone_pages)
-        for key, unit in units(connection, collection).items()
-        if key in history
-    ]
+def newest(searches: list[Row[Any]]) -> Row[Any]:
+    return max(searches, key=lambda search: search.id)
 
 
 def _reading_list(
-    made: list[Row[Any]],
-    unit: str,
-    by_search: dict[int, list[Result]],
-    choices: dict[tuple[int, str], str],
-    gone_pages: set[int | str],
+    made: list[Row[Any]], unit: str, by_search: dict[int, list[Result]], gone: set[int | str]
 ) -> ReadingList:
-    """`made` holds one keyword's searches, with the one that stands first; `gone_pages` ids and URLs."""
-    latest, newest = made[0], _newest(made)
-    previous = made[1] if len(made) > 1 and made[1].id < latest.id else None
-    for search in made:
-        for result in by_search[search.id]:
-            if choice := choices.get((search.id, result.url)):
-                result.tier, result.reason, result.is_chosen = choice, _own_reason(choice, result), True
-    current = by_search[latest.id]
-    earlier = {result.url: result for result in by_search[previous.id]} if previous else {}
-    for result in current:
-        if before := earlier.pop(result.url, None):
-            result.previous_rank, result.previous_tier = before.rank, before.tier
-            result.move = _move(before, result)
-        elif previous:
-            result.move = "new"
+    """`made` holds one keyword's searches, with the one that stands first."""
+    standing, last = made[0], newest(made)
+    found = ReadingList(standing.keyword, unit, standing.engine, _time_of(standing), method=standing.method)
+    current = by_search[standing.id]
+    if len(made) > 1 and made[1].id < standing.id:
+        earlier = {result.url: result for result in by_search[made[1].id]}
+        current = [_as_moved(result, earlier.pop(result.url, None)) for result in current]
+        found.previous_at = _time_of(made[1])
+        found.dropped = [result for result in earlier.values() if not result.is_chosen]
     shown = {result.url for result in current}
     for result in (result for search in made[1:] for result in by_search[search.id]):
         if result.is_chosen and result.tier != HIDDEN and result.url not in shown:
             current.append(replace(result, rank=None, move="no longer a result"))
             shown.add(result.url)
-    current = [_as_gone(one) if (one.page_id or one.url) in gone_pages else one for one in current]
-    dropped = [result for result in earlier.values() if not result.is_chosen]
-    setback = _setback(newest, by_search[newest.id]) if newest is not latest else ""
-    previous_at = _time_of(previous) if previous else None
-    has_high = any(result.tier == Tier.HIGH for result in current)
-    advice = "" if has_high else latest.advice or _NO_GOOD_PAGE[bool(current)]
-    return ReadingList(
-        latest.keyword,
-        latest.engine,
-        _time_of(latest),
-        current,
-        previous_at,
-        dropped,
-        unit,
-        advice,
-        setback,
-        latest.method,
-    )
+    found.results = [_as_gone(one) if (one.page_id or one.url) in gone else one for one in current]
+    if last is not standing:
+        found.setback = _setback(last, by_search[last.id])
+    if not found.tiers[Tier.HIGH]:
+        found.advice = standing.advice or _NO_GOOD_PAGE[bool(current)]
+    return found
+
+
+def _as_chosen(result: Result, choice: str) -> Result:
+    yours = "You hid this page." if choice == HIDDEN else f"You pinned this page as {choice}."
+    ours = f"webmine's own verdict was {result.tier}." if result.tier else f"Its outcome was: {result.outcome}."
+    return replace(result, tier=choice, reason=f"{yours} {ours}", is_chosen=True)
+
+
+def _as_moved(result: Result, before: Result | None) -> Result:
+    if before is None:
+        return replace(result, move="new")
+    climbed = (before.rank or 0) - (result.rank or 0)
+    remarks = [f"{'up' if climbed > 0 else 'down'} {abs(climbed)}"] if climbed else []
+    if before.tier != result.tier:
+        remarks.append(f"was {before.tier or before.outcome}")
+    return replace(result, previous_rank=before.rank, previous_tier=before.tier, move=", ".join(remarks))
 
 
 def _as_gone(result: Result) -> Result:
@@ -231,24 +214,11 @@ def _as_gone(result: Result) -> Result:
         return result
     if result.page_id:
         result = replace(result, outcome="gone", detail="The site has taken the page down since this search.")
-    unjudged = ("tier", "score", "reason", "passage", "passage_url", "passage_heading", "minutes")
-    nothing: dict[str, Any] = dict.fromkeys(unjudged)
-    return replace(result, is_chosen=False, **nothing)
-
-
-def _newest(made: list[Row[Any]]) -> Row[Any]:
-    return max(made, key=lambda search: search.id)
+    return replace(result, is_chosen=False, **UNJUDGED)
 
 
 def _time_of(search: Row[Any]) -> datetime:
     return datetime.fromtimestamp(int(search.searched_at), UTC)
-
-
-def _own_reason(choice: str, result: Result) -> str:
-    yours = "You hid this page." if choice == HIDDEN else f"You pinned this page as {choice}."
-    if result.tier is None:
-        return f"{yours} Its outcome was: {result.outcome}."
-    return f"{yours} webmine's own verdict was {result.tier}."
 
 
 def _setback(search: Row[Any], found: list[Result]) -> str:
@@ -260,11 +230,3 @@ def _setback(search: Row[Any], found: list[Result]) -> str:
     else:
         cause = "could read too few of its results"
     return f"The last search {cause}, so the list from before is kept."
-
-
-def _move(before: Result, after: Result) -> str:
-    climbed = (before.rank or 0) - (after.rank or 0)
-    remarks = [f"{'up' if climbed > 0 else 'down'} {abs(climbed)}"] if climbed else []
-    if before.tier != after.tier:
-        remarks.append(f"was {before.tier or before.outcome}")
-    return ", ".join(remarks)

@@ -1,12 +1,16 @@
 """Reading lists and their corrections, and recommendations from what is stored."""
 
-from flask import Blueprint, abort, render_template, request
+import io
+
+from flask import Blueprint, abort, render_template, request, send_file
 from werkzeug import Response
 
 from webmine.features.filtering import list_profiles, load_profile
-from webmine.features.reading_lists.corrections import describe_choice, remove_keywords, set_tier
+from webmine.features.reading_lists.corrections import remove_keywords, set_tier
+from webmine.features.housekeeping import file_stem
+from webmine.features.reading_lists.handout import gather_handout
 from webmine.features.reading_lists.overview import reading_section
-from webmine.features.reading_lists.queries.syllabus import unsearched
+from webmine.features.reading_lists.queries import unsearched
 from webmine.features.reading_lists.recommending import recommend
 from webmine.features.reading_lists.results import reading_lists
 from webmine.toolkit.screens import MenuEntry, collection, done, page_link, store
@@ -16,7 +20,6 @@ MENU = [
     MenuEntry("Explore", 13, "Reading lists", "reading.lists", "book"),
     MenuEntry("Explore", 14, "Recommend", "reading.recommendations", "star"),
 ]
-_LONGEST_ADDRESS = 200  # the message travels in a cookie
 
 
 @views.get("/reading")
@@ -39,14 +42,23 @@ def keyword() -> str:
 @views.post("/reading/tier")
 def choose_tier() -> Response:
     keyword, url, tier = (request.form[name] for name in ("keyword", "url", "to"))
-    set_tier(collection(), keyword, url, tier)
-    return done(describe_choice(url[:_LONGEST_ADDRESS], keyword, tier), ".keyword", keyword=keyword)
+    return done(set_tier(collection(), keyword, url, tier), ".keyword", keyword=keyword)
 
 
 @views.post("/reading/remove")
 def remove_keyword() -> Response:
     remove_keywords(collection(), [keyword := request.form["keyword"]])
     return done(f"Removed “{keyword}”. Its pages stay in the collection.", ".lists")
+
+
+@views.get("/handout.<extension>")
+def handout(extension: str) -> Response:
+    from webmine.features.reading_lists.handout_formats import FORMATS  # python-docx is slow to load
+
+    write = FORMATS.get(f".{extension}") or abort(404, "There is no such format.")
+    content = io.BytesIO(write(gather_handout(collection())))
+    name = f"{file_stem(collection().name)}-handout.{extension}"
+    return send_file(content, as_attachment=True, download_name=name)
 
 
 @views.get("/recommend")

@@ -8,8 +8,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from more_itertools import chunked
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, select
 
+from webmine.errors import Hint, Message
 from webmine.store.database import Collection, Store, now, replace_into
 from webmine.store.fulltext.index import Index
 from webmine.store.packing import unpack_outline
@@ -63,14 +65,15 @@ _lock = threading.Lock()
 
 def collection_vectors(collection: Collection, wait: bool, model_name: str | None = None) -> Embedded:
     """Return the vectors, after making those that are missing; without `wait`, a thread makes them."""
-    running = (job := _jobs.get((str(collection.store), collection.name))) and job.is_alive()
-    if not wait and (str(collection.store), collection.name) not in _begun:
+    name = str(collection.store), collection.name
+    running = name in _jobs and _jobs[name].is_alive()
+    if not wait and name not in _begun:
         embed_in_background(collection, model_name).join(0 if running else _PATIENCE_SECONDS)
-        if (str(collection.store), collection.name) not in _begun:
+        if name not in _begun:
             return Embedded(None, "Ranked by words alone for now: the embedding model is being loaded.")
     model, warning = load_model(model_name)
     if model is None:
-        return Embedded(None, warning or "Ranked by words alone, as WEBMINE_MODEL is none.")
+        return Embedded(None, warning or Message("Ranked by words alone.", Hint("WEBMINE_MODEL is none.")))
     total, done, latest = _progress(collection, model)
     if done < total:
         if wait:
@@ -81,7 +84,7 @@ def collection_vectors(collection: Collection, wait: bool, model_name: str | Non
     state = f"vectors are being made, and {done:,} of {total:,} pages have theirs."
     if done < total * _NEARLY_ALL:
         return Embedded(None, f"Ranked by words alone for now: {state}")
-    key = str(collection.store), collection.name, model.key
+    key = *name, model.key
     with _lock:
         if key not in _held or _held[key][0] != (done, latest):
             _held.clear()
@@ -153,11 +156,9 @@ def _batches(store: Store, page_ids: Sequence[int]) -> Iterator[list[tuple[Row[A
     """Yield pages with the texts to embed."""
     stored = select(*pages.c["id", "title", "text", "stored_at"], page_parts.c.outline)
     stored = stored.outerjoin_from(pages, page_parts)
-    for start in range(0, len(page_ids), _PAGES_AT_ONCE):
+    for some in chunked(page_ids, _PAGES_AT_ONCE):
         with store.read() as connection:
-            rows = connection.execute(
-                stored.where(pages.c.id.in_(page_ids[start : start + _PAGES_AT_ONCE]))
-            ).all()
+            rows = connection.execute(stored.where(pages.c.id.in_(some))).all()
         batch: list[tuple[Any, list[str]]] = []
         for page in rows:
             passages = cut_passages(page.text, unpack_outline(page.outline))

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Text, cast, func, select
 
-from webmine.store.database import Collection, Store
+from webmine.errors import Hint, Message
+from webmine.store.database import Collection
 from webmine.store.fulltext.index import Index
 from webmine.store.packing import unpack_outline
 from webmine.store.prepared import storable
@@ -36,10 +37,7 @@ _CLOSE = 0.35  # a best similarity below this is not scaled up
 _READ_PAGES = 20
 _READ_CHARACTERS = 500_000  # of one page
 _ALWAYS_LISTED, _LISTED_SHARE = 50, 0.4  # further pages need this share of the best score
-_ALWAYS_ALIKE, _ALIKE_SHARE = (
-    3,
-    0.5,
-)  # further pages lie this far from the usual score towards the last of these
+_ALWAYS_ALIKE, _ALIKE_SHARE = 3, 0.5  # further pages lie this far from the usual score towards the third
 
 
 class Answer(NamedTuple):
@@ -164,7 +162,7 @@ class Ranking:
 
 
 def rank_by_question(
-    store: Store,
+    collection: Collection,
     index: Index,
     text: str,
     candidates: Select[Any] | None = None,
@@ -173,11 +171,11 @@ def rank_by_question(
     wait: bool = True,
     model_name: str | None = None,
 ) -> Ranking:
-    """Rank the pages that `candidates` selects, or the live ones. Without `wait`, vectors are made meanwhile."""
+    """Rank the candidates, or the live pages. Without `wait`, vectors are made meanwhile."""
     text = storable(text)
     question = typed_question(index, text, synonyms or {})
     embedded = (
-        collection_vectors(Collection(store, index.collection), wait, model_name)
+        collection_vectors(collection, wait, model_name)
         if question.terms
         else Embedded(None)
     )
@@ -185,18 +183,18 @@ def rank_by_question(
     if embedded.vectors and embedded.vectors.model.knows(question.language):
         vector = embedded.vectors.model.embed([text])[0]
     elif question.terms and not embedded.note:
-        advice = "WEBMINE_MODEL can name a multilingual one."
-        embedded = Embedded(None, f"Ranked by words alone: the model does not know this language. {advice}")
+        hint = Hint.for_the_host("WEBMINE_MODEL can name a multilingual one.")
+        embedded = Embedded(None, Message("Ranked by words alone: the model does not know this language.", hint))
     if candidates is None:
         candidates = select(pages.c.id).filter_by(collection=index.collection).where(is_live)
     return Ranking(index, question, embedded, vector, candidates, _count_answering)
 
 
 def rank_by_likeness(
-    store: Store, index: Index, examples: Sequence[int], candidates: Select[Any], *, wait: bool = True
+    collection: Collection, index: Index, examples: Sequence[int], candidates: Select[Any], *, wait: bool = True
 ) -> Ranking:
     """Rank pages by their likeness to the examples, which are left out."""
-    embedded, vector = collection_vectors(Collection(store, index.collection), wait), None
+    embedded, vector = collection_vectors(collection, wait), None
     if embedded.vectors and (theirs := np.isin(embedded.vectors.page_ids, examples)).any():
         vector = unit_length(embedded.vectors.rows[theirs]).mean(axis=0)
     others = candidates.where(~among(examples))

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 
 import numpy as np
+from more_itertools import chunked
 from sqlalchemy import Connection, delete, select
 
 from webmine.store.database import Store, upsert
@@ -17,9 +18,7 @@ _AT_ONCE = 500  # texts a transaction
 
 def vectors_of(store: Store, model: Model, wanted: Sequence[tuple[int, str]]) -> np.ndarray:
     """A row for each page id and `Passage.in_context`. Only a text that no page has had is embedded."""
-    rows = []
-    for start in range(0, len(wanted), _AT_ONCE):
-        rows += _vectors_of(store, model, wanted[start : start + _AT_ONCE])
+    rows = [row for some in chunked(wanted, _AT_ONCE) for row in _vectors_of(store, model, some)]
     return np.array([np.frombuffer(row, np.int8) for row in rows])
 
 

@@ -49,7 +49,7 @@ _HEADING_HOURS = re.compile(rf" {_TIME}$|{_BRACKETED_NUMBER.pattern}|(?-i:(?<=[A
 
 
 @dataclass
-class Line:
+class TypedLine:
     """A line of a syllabus. `text` is what is left of it without marks and hours."""
 
     place: str
@@ -65,7 +65,7 @@ class Line:
     number: tuple[int, ...] = ()
 
 
-def take_apart(lines: list[Line]) -> None:
+def take_apart(lines: list[TypedLine]) -> None:
     """Fill in each line's parts. The other lines tell whether "2.4" or "Chapter 11" belongs to the words."""
     for line in lines:
         _read_emphasis(line)
@@ -88,12 +88,12 @@ def take_apart(lines: list[Line]) -> None:
         line.text = _BRACKETED_NUMBER.sub("", text) if hours_are_bare else text
 
 
-def heading_name(line: Line) -> str:
+def heading_name(line: TypedLine) -> str:
     """The name of the unit that a heading opens, as in "Unit 2: Quality"."""
     return ": ".join(filter(None, (line.label, _HEADING_HOURS.sub("", line.text))))
 
 
-def _read_emphasis(line: Line) -> None:
+def _read_emphasis(line: TypedLine) -> None:
     text = line.typed.strip()
     if markdown := _MARKDOWN.match(text):
         line.heading, text = markdown[1], text[markdown.end() :].removesuffix(f" {markdown[1]}")
@@ -107,7 +107,7 @@ def _read_emphasis(line: Line) -> None:
     line.text = text
 
 
-def _read_labels(lines: list[Line]) -> None:
+def _read_labels(lines: list[TypedLine]) -> None:
     labelled = [(line, label) for line in lines if (label := _LABEL.match(line.text))]
     counted = {
         (label["other"] or "").lower() for _, label in labelled if label["number"].lower() in _FIRST_NUMBERS
@@ -121,7 +121,7 @@ def _read_labels(lines: list[Line]) -> None:
             line.number = (int(label["number"]),) if label["number"].isdecimal() else ()
 
 
-def _read_counters(lines: list[Line]) -> None:
+def _read_counters(lines: list[TypedLine]) -> None:
     counters = [None if line.label else _COUNTER.match(line.text) for line in lines]
     letters = {counter["letter"] for counter in counters if counter}
     is_lettered = any(letters >= pair for pair in ({"a", "b"}, {"A", "B"}, {"i", "ii"}, {"I", "II"}))

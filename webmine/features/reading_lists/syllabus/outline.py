@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from webmine.features.reading_lists.syllabus.lines import Line, heading_name, take_apart
+from webmine.features.reading_lists.syllabus.lines import TypedLine, heading_name, take_apart
 
 _TOTAL = re.compile(
     r"(?:grand |sub-? ?)?totals?(?:[\W\d]|hours?|hrs|h\b|periods|lectures|marks|credits|weeks"
@@ -17,7 +17,7 @@ _LIST_TITLE = re.compile(
 )
 _OTHER_MATTER = re.compile(
     r"(?:(?:course|learning|suggested|recommended|required|further) )?(?:objectives?|outcomes?|aims"
-    r"|(?P<plain>text ?books?|reference books)|references?|readings?|bibliography|assessment|grading"
+    r"|(?P<plain>text ?books?|reference books)|references?|taken?|bibliography|assessment|grading"
     r"|pre-?requisites?|instructor|office hours)(?:\(s\))?(?P<colon>:.*)?",
     re.I,
 )
@@ -34,56 +34,56 @@ _COMMA = re.compile(r"(?:(?<!\d),|,(?!\d{3})|[\uff0c\u3001\u060c])(?: and )?")  
 _FULL_LINE = 60  # characters; a list in a shorter line does not run on
 
 
-class Reading(NamedTuple):
+class OutlinePart(NamedTuple):
     """What a line, or a part of one, was taken for."""
 
-    line: Line
+    line: TypedLine
     topic: str = ""
     unit: str = ""
     left_out_as: str = ""
 
 
 def read_outline(
-    lines: list[Line], has_unit_column: bool = False, is_markdown: bool = False
-) -> list[Reading]:
+    lines: list[TypedLine], has_unit_column: bool = False, is_markdown: bool = False
+) -> list[OutlinePart]:
     """The topics with their units, and the lines that were left out, in the order of the lines."""
     take_apart(lines)
     left_out = dict(_not_topics(lines, is_markdown))
     kept = [line for place, line in enumerate(lines) if place not in left_out]
-    readings = [Reading(lines[place], left_out_as=why) for place, why in left_out.items() if why]
+    taken = [OutlinePart(lines[place], left_out_as=why) for place, why in left_out.items() if why]
     if has_unit_column:
-        readings += [Reading(line, line.text, line.unit) for line in kept]
+        taken += [OutlinePart(line, line.text, line.unit) for line in kept]
     else:
-        readings += _under_headings(kept)
+        taken += _under_headings(kept)
     order = {id(line): place for place, line in enumerate(lines)}
-    return sorted(readings, key=lambda reading: order[id(reading.line)])
+    return sorted(taken, key=lambda part: order[id(part.line)])
 
 
-def split_lone_line(readings: list[Reading]) -> list[Reading]:
+def split_lone_line(taken: list[OutlinePart]) -> list[OutlinePart]:
     """A syllabus that seems to have one topic is a list if it has semicolons, or else commas.
 
     Commas in brackets or after a colon belong to their topic: "Sorting: quick, merge".
     """
-    topics = [reading for reading in readings if reading.topic]
+    topics = [part for part in taken if part.topic]
     if len(topics) != 1:
-        return readings
+        return taken
     [lone] = topics
     title, _, rest = lone.topic.partition(":")
     text = rest if rest and _LIST_TITLE.fullmatch(title.strip()) else lone.topic
     masked = _without_brackets(text)
     cuts = list(_SEMICOLON.finditer(masked)) or list(_COMMA.finditer(masked.partition(":")[0]))
     if not cuts:
-        return readings
-    parts = [lone._replace(topic=part) for part in _between(text, cuts)]
-    return [part for reading in readings for part in (parts if reading is lone else [reading])]
+        return taken
+    place = taken.index(lone)
+    return [*taken[:place], *(lone._replace(topic=topic) for topic in _between(text, cuts)), *taken[place + 1 :]]
 
 
-def _not_topics(lines: list[Line], is_markdown: bool) -> Iterator[tuple[int, str]]:
+def _not_topics(lines: list[TypedLine], is_markdown: bool) -> Iterator[tuple[int, str]]:
     """The places of totals, comments and matter such as textbooks, each with the word to report, if any."""
     hashed = [place for place, line in enumerate(lines) if line.heading == "#"]
     hashes_head = is_markdown or (len(hashed) > 1 and all(lines[n].follows_gap or not n for n in hashed))
     has_labels = any(line.label for line in lines)
-    section: Line | None = None
+    section: TypedLine | None = None
     for place, line in enumerate(lines):
         matter = None if line.mark or line.label else _OTHER_MATTER.fullmatch(line.text)
         is_title = bool(line.heading) or (has_labels and line.text.isupper())
@@ -105,7 +105,7 @@ def _not_topics(lines: list[Line], is_markdown: bool) -> Iterator[tuple[int, str
             yield place, ""
 
 
-def _under_headings(lines: list[Line]) -> Iterator[Reading]:
+def _under_headings(lines: list[TypedLine]) -> Iterator[OutlinePart]:
     kinds = _heading_kinds(lines)
     unit_kind = _unit_kind(lines, kinds)
     if unit_kind is None or not (_is_labelled(lines, unit_kind) or _count(lines, unit_kind) > 1):
@@ -119,30 +119,30 @@ def _under_headings(lines: list[Line]) -> Iterator[Reading]:
         if line.heading == unit_kind:
             unit = heading_name(line)
             if following is None or following.heading in (*outer, unit_kind):
-                yield Reading(line, left_out_as="a heading without topics")
+                yield OutlinePart(line, left_out_as="a heading without topics")
         elif line.heading in outer or line.heading == "#" or not line.text:
-            yield Reading(line, left_out_as="a heading")
+            yield OutlinePart(line, left_out_as="a heading")
         elif unit_kind not in (None, "outline", ":") and not (unit or line.mark or line.label):
-            yield Reading(line, left_out_as="above the first unit")
+            yield OutlinePart(line, left_out_as="above the first unit")
         else:
             topics = _topics_in(line.text) if unit or line.label else [line.text]
-            yield from (Reading(line, topic, unit or line.label) for topic in topics)
+            yield from (OutlinePart(line, topic, unit or line.label) for topic in topics)
 
 
-def _heading_kinds(lines: list[Line]) -> list[str]:
+def _heading_kinds(lines: list[TypedLine]) -> list[str]:
     """The kinds of heading, outermost first."""
     return list(dict.fromkeys(line.heading for line in lines if line.heading))
 
 
-def _count(lines: list[Line], kind: str) -> int:
+def _count(lines: list[TypedLine], kind: str) -> int:
     return sum(line.heading == kind for line in lines)
 
 
-def _is_labelled(lines: list[Line], kind: str) -> bool:
+def _is_labelled(lines: list[TypedLine], kind: str) -> bool:
     return any(line.label for line in lines if line.heading == kind)
 
 
-def _unit_kind(lines: list[Line], kinds: list[str]) -> str | None:
+def _unit_kind(lines: list[TypedLine], kinds: list[str]) -> str | None:
     """The kind of heading that groups the topics. "Week 3: Recursion" with nothing under it is a topic."""
     grouping = []
     for depth, kind in enumerate(kinds):
@@ -155,7 +155,7 @@ def _unit_kind(lines: list[Line], kinds: list[str]) -> str | None:
     return repeated[0] if repeated else grouping[-1] if grouping else None
 
 
-def _mark_outline(lines: list[Line]) -> None:
+def _mark_outline(lines: list[TypedLine]) -> None:
     """Find headings that show only by their layout: "1." above "1.1", or a line above an indented list."""
     plain = [line for line in lines if not line.heading]
     for start in range(min(len(plain), 6)):  # a few lines of title may come first
@@ -176,12 +176,12 @@ def _mark_outline(lines: list[Line]) -> None:
         line.heading = "outline"
 
 
-def _style(line: Line) -> tuple[int, str, bool]:
+def _style(line: TypedLine) -> tuple[int, str, bool]:
     is_shouted = not line.mark and line.text.isupper() and (len(line.text) > 5 or line.follows_gap)
     return line.indent // 2, line.mark, is_shouted
 
 
-def _may_open(line: Line, below: Line) -> bool:
+def _may_open(line: TypedLine, below: TypedLine) -> bool:
     if below.indent // 2 != line.indent // 2:
         return below.indent > line.indent
     if line.mark == below.mark:
@@ -189,7 +189,7 @@ def _may_open(line: Line, below: Line) -> bool:
     return line.mark != "-" and not line.mark.startswith("1.1")
 
 
-def _surely_opens(line: Line, below: Line, lines: list[Line]) -> bool:
+def _surely_opens(line: TypedLine, below: TypedLine, lines: list[TypedLine]) -> bool:
     """Whether a heading shows even if it is the only one of its kind."""
     if line.mark == "1" and below.mark == "1.1":
         return below.number[:1] == line.number
@@ -197,9 +197,9 @@ def _surely_opens(line: Line, below: Line, lines: list[Line]) -> bool:
     return line is lines[0] and is_deeper and len(lines) > 2 and _style(line) not in map(_style, lines[1:])
 
 
-def _joined(lines: list[Line], unit_kind: str | None) -> list[Line]:
+def _joined(lines: list[TypedLine], unit_kind: str | None) -> list[TypedLine]:
     """The lines, with a paragraph of topics that was wrapped put together again."""
-    joined: list[Line] = []
+    joined: list[TypedLine] = []
     runs_on = False
     for line in lines:
         if runs_on and not (line.mark or line.heading or line.follows_gap):

@@ -1,18 +1,22 @@
 """Read a syllabus or a list of keywords, as it was typed, pasted or saved from a spreadsheet."""
 
+import csv
+import io
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+import lxml.html
+
 from webmine.errors import InputError
 from webmine.features.reading_lists.keywords import clean_keyword, keyword_key
-from webmine.features.reading_lists.syllabus.lines import SEVERAL_COLUMNS, Line, take_apart
+from webmine.features.reading_lists.syllabus.lines import SEVERAL_COLUMNS, TypedLine, take_apart
 from webmine.features.reading_lists.syllabus.outline import read_outline, split_lone_line
-from webmine.features.reading_lists.syllabus.word import word_as_text
+from webmine.pages.word import word_to_html
 from webmine.files.tables import TABLE_SUFFIXES, Row, read_rows
 from webmine.outcomes import NotRead
 from webmine.pages.typed_files import decode_saved
@@ -33,6 +37,7 @@ _UNIT_COLUMNS = {
 }
 _RULE = re.compile(r"[-=_*#.~─—–]{3,}")
 _NUMBER = re.compile(r"[\d\s.,:/%-]*")
+_HEADINGS = {f"h{level}": "#" * (level + 1) for level in range(1, 6)}  # a single # would start a comment
 
 
 class Topic(NamedTuple):
@@ -67,7 +72,7 @@ def read_syllabus(path: str | Path) -> Syllabus:
         return _syllabus_in(path)
 
     try:
-        text = word_as_text(path.read_bytes())
+        text = _word_as_text(path.read_bytes())
     except (OSError, NotRead) as error:
         raise InputError(f"Cannot read {path}: {error}.") from error
     with tempfile.TemporaryDirectory() as folder:
@@ -85,8 +90,8 @@ def _syllabus_in(path: Path) -> Syllabus:
     topics: dict[str, Topic] = {}
     spellings: dict[str, str] = {}  # a unit that is typed in several ways keeps the first
     left_out = []
-    readings = read_outline(lines, has_unit_column, path.suffix.lower() == ".md")
-    for line, text, unit, why in split_lone_line(readings) if is_typed else readings:
+    taken = read_outline(lines, has_unit_column, path.suffix.lower() == ".md")
+    for line, text, unit, why in split_lone_line(taken) if is_typed else taken:
         if why or not text:
             left_out.append((" ".join(line.typed.split()), why or "a heading"))
             continue
@@ -102,11 +107,13 @@ def _syllabus_in(path: Path) -> Syllabus:
     return Syllabus(list(topics.values()), left_out)
 
 
-def _lines_of(path: Path) -> tuple[list[Line], bool]:
+def _lines_of(path: Path) -> tuple[list[TypedLine], bool]:
     """The lines, and whether they are plain text rather than the cells of a table."""
     if path.suffix.lower() == ".pdf":
         raise InputError(f"{path}: a syllabus is not read from PDF. Copy its text into a .txt file.")
-    rows = _limited(read_rows(path, _KEYWORD_COLUMN, header_optional=True), path)
+    rows = list(islice(read_rows(path, _KEYWORD_COLUMN, header_optional=True), MAX_LINES + 1))
+    if len(rows) > MAX_LINES:
+        raise InputError(f"{path} has over {MAX_LINES:,} lines. Split it into several files.")
     has_header = bool(rows) and not rows[0].unnamed
     if path.suffix.lower() not in TABLE_SUFFIXES:
         typed = [line.rstrip() for line in decode_saved(path.read_bytes()).text.splitlines()]
@@ -119,18 +126,9 @@ def _lines_of(path: Path) -> tuple[list[Line], bool]:
     return _checked(_unnamed_lines(rows)), False
 
 
-def _limited(rows: Iterable[Row], path: Path) -> list[Row]:
-    kept: list[Row] = []
-    for row in rows:
-        if len(kept) == MAX_LINES:
-            raise InputError(f"{path} has over {MAX_LINES:,} lines. Split it into several files.")
-        kept.append(row)
-    return kept
-
-
-def _checked(lines: Iterable[Line]) -> list[Line]:
+def _checked(lines: Iterable[TypedLine]) -> list[TypedLine]:
     """The lines without rules such as "-----", which mark the line above them as a heading."""
-    kept: list[Line] = []
+    kept: list[TypedLine] = []
     after_rule = False
     for line in lines:
         if len(line.typed) > MAX_LINE_CHARACTERS:
@@ -145,15 +143,15 @@ def _checked(lines: Iterable[Line]) -> list[Line]:
     return kept
 
 
-def _text_lines(path: Path, typed: list[str]) -> Iterator[Line]:
+def _text_lines(path: Path, typed: list[str]) -> Iterator[TypedLine]:
     for number, (above, line) in enumerate(pairwise(["", *typed]), 1):
         if text := line.strip().replace("\xa0", " "):
             spaced = line.expandtabs(4)
             indent = len(spaced) - len(spaced.lstrip())
-            yield Line(f"{path}, line {number}", text, indent, follows_gap=not above)
+            yield TypedLine(f"{path}, line {number}", text, indent, follows_gap=not above)
 
 
-def _named_lines(rows: list[Row]) -> Iterator[Line]:
+def _named_lines(rows: list[Row]) -> Iterator[TypedLine]:
     word = next((word for word in _UNIT_COLUMNS if any(row.values[word] for row in rows)), "unit")
     names = [_unit_of(row, word) for row in rows]
     # Where a unit is named only once, as in merged cells, it holds for the rows below.
@@ -162,7 +160,7 @@ def _named_lines(rows: list[Row]) -> Iterator[Line]:
     for row, name in zip(rows, names, strict=True):
         unit = name or (unit if fills_down else "")
         for text in filter(str.strip, row.values["keyword"].splitlines()):
-            yield Line(row.place, text, unit=unit)
+            yield TypedLine(row.place, text, unit=unit)
 
 
 def _unit_of(row: Row, word: str) -> str:
@@ -170,12 +168,12 @@ def _unit_of(row: Row, word: str) -> str:
     name = "" if word == "unit name" else name
     if value[:1].isdecimal() and _NUMBER.fullmatch(value) and (name or word != "unit"):
         value = f"{word.capitalize()} {value}"
-    line = Line(row.place, ": ".join(filter(None, (value, name))))
+    line = TypedLine(row.place, ": ".join(filter(None, (value, name))))
     take_apart([line])
     return ": ".join(filter(None, (line.label, line.text)))
 
 
-def _unnamed_lines(rows: list[Row]) -> Iterator[Line]:
+def _unnamed_lines(rows: list[Row]) -> Iterator[TypedLine]:
     """Without a header, the words are still plain to see beside empty or numbered cells."""
     worded = [[n for n, cell in enumerate(row.unnamed) if not _NUMBER.fullmatch(cell)] for row in rows]
     usual = max((columns[0] for columns in worded if columns), default=0)
@@ -185,4 +183,43 @@ def _unnamed_lines(rows: list[Row]) -> Iterator[Line]:
         column = columns[0] if columns else usual
         if column < len(row.unnamed) and row.unnamed[column]:
             text = row.unnamed[column].lstrip(",;")  # empty cells of a CSV file that was not split
-            yield Line(row.place, text, indent=4 * (column + len(row.unnamed[column]) - len(text)))
+            yield TypedLine(row.place, text, indent=4 * (column + len(row.unnamed[column]) - len(text)))
+
+
+def _word_as_text(body: bytes) -> str:
+    """As a person would type it: headings as in Markdown, lists indented, and tabs between cells."""
+    text = io.StringIO()
+    for block in lxml.html.fragment_fromstring(word_to_html(body), create_parent=True):
+        for line_break in block.iter("br"):
+            line_break.tail = f"\n{line_break.tail or ''}"
+        if block.tag == "table":
+            csv.writer(text, delimiter="\t").writerows(_rows(block))
+        elif block.tag in ("ul", "ol"):
+            for item in block.iter("li"):
+                own_words = "".join(item.xpath("text() | *[not(self::ul or self::ol)]//text()"))
+                text.write(f"{'  ' * len(list(item.iterancestors('li')))}- {own_words}\n")
+        elif block.tag in _HEADINGS:
+            text.write(f"\n{_HEADINGS[block.tag]} {block.text_content()}\n")
+        else:
+            is_bold = block.text_content() == block.findtext("strong")
+            text.write(f"**{block.text_content()}**\n" if is_bold else f"{block.text_content()}\n")
+    return text.getvalue()
+
+
+def _cell_text(cell: lxml.html.HtmlElement) -> str:
+    for paragraph in cell.iter("p", "li", *_HEADINGS):
+        paragraph.text = f"\n{paragraph.text or ''}"
+    return str(cell.text_content()).strip()
+
+
+def _rows(table: lxml.html.HtmlElement) -> Iterator[list[str]]:
+    """The text of each row's cells, with an empty one wherever a cell above is merged downwards."""
+    merged_until: dict[int, int] = {}
+    for number, row in enumerate(table.iter("tr")):
+        texts: list[str] = []
+        for cell in row:
+            while merged_until.get(len(texts), 0) > number:
+                texts.append("")
+            merged_until[len(texts)] = number + int(cell.get("rowspan", 1))
+            texts.append(_cell_text(cell))
+        yield texts

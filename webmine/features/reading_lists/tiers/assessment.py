@@ -12,8 +12,8 @@ from webmine.features.reading_lists.tiers.evidence import (
     LEAST_WORDS,
     QUESTION_WORDS,
     Candidate,
-    Evidence,
-    Match,
+    WordEvidence,
+    PassageMatch,
     gather_evidence,
     keyword_size,
     subject_words,
@@ -43,12 +43,12 @@ _SAME_SENSE, _SAME_WORDS = 0.45, 0.12  # how alike two pages are, in meaning or 
 
 
 @dataclass(slots=True)
-class Assessment:
+class Appraisal:
     """What is known of one result."""
 
     candidate: Candidate
-    evidence: Evidence
-    best: Match | None
+    evidence: WordEvidence
+    best: PassageMatch | None
     keyword_words: int
     meaning: float | None = None  # None where no model has a say
     vector: np.ndarray | None = None
@@ -134,9 +134,9 @@ def assess(
     model: "Model | None" = None,
     embed: Embed | None = None,
     unit: str = "",
-) -> list[Assessment]:
+) -> list[Appraisal]:
     pages = [
-        Assessment(
+        Appraisal(
             candidate, evidence, next(iter(evidence.matches), None), keyword_size(keyword, candidate.language)
         )
         for candidate, evidence in zip(candidates, gather_evidence(keyword, candidates), strict=True)
@@ -153,14 +153,14 @@ def assess(
     return pages
 
 
-def _find_unit_by_words(unit: str, pages: list[Assessment]) -> None:
+def _find_unit_by_words(unit: str, pages: list[Appraisal]) -> None:
     for page in pages:
         if wanted := set(stem(subject_words(unit, page.candidate.language), page.candidate.language)):
             page.unit = _VERY_NEAR * len(wanted & page.evidence.counts.keys()) / len(wanted)
 
 
 def _find_meaning(
-    keyword: str, unit: str, pages: list[Assessment], model: "Model", embed: Embed | None
+    keyword: str, unit: str, pages: list[Appraisal], model: "Model", embed: Embed | None
 ) -> None:
     """Give each page whose language the model knows its nearest passage, of the few that are embedded."""
     known = [(n, page) for n, page in enumerate(pages) if model.knows(page.candidate.language)]
@@ -181,11 +181,11 @@ def _find_meaning(
             page.best, page.meaning, page.vector, page.unit = match, meaning, vector, near_unit
 
 
-def _strength(page: Assessment) -> float:
+def _strength(page: Appraisal) -> float:
     return page.best.strength if page.best else 0.0
 
 
-def _fault(page: Assessment) -> str:
+def _fault(page: Appraisal) -> str:
     if page.candidate.stuffed:
         return reasons.STUFFED
     if page.coverage or (page.meaning or 0) >= _NEAR:
@@ -195,7 +195,7 @@ def _fault(page: Assessment) -> str:
     return reasons.SITE_TEXT if page.evidence.is_site_text else reasons.ELSEWHERE
 
 
-def _fault_compilations(pages: list[Assessment]) -> None:
+def _fault_compilations(pages: list[Appraisal]) -> None:
     """Mark a page that holds another's passage among much else, as a manual on a single page does."""
     shortest: dict[str, Candidate] = {}
     for page in sorted(pages, key=lambda page: len(page.candidate.text)):
@@ -204,7 +204,7 @@ def _fault_compilations(pages: list[Assessment]) -> None:
             page.fault = reasons.COPIED.format(rank=source.rank)
 
 
-def _fault_other_senses(unit: str, pages: list[Assessment], model: "Model | None") -> None:
+def _fault_other_senses(unit: str, pages: list[Appraisal], model: "Model | None") -> None:
     """Mark pages that are far from the unit, and unlike every page that is near it.
 
     Nearness to a unit's short name is a noisy signal, so it never rules a page out by itself.
@@ -219,7 +219,7 @@ def _fault_other_senses(unit: str, pages: list[Assessment], model: "Model | None
             page.fault = reasons.OTHER_SENSE.format(unit=unit)
 
 
-def _are_alike(page: Assessment, other: Assessment, model: "Model | None") -> bool:
+def _are_alike(page: Appraisal, other: Appraisal, model: "Model | None") -> bool:
     if model and page.vector is not None and other.vector is not None:
         return float(model.similarity(page.vector, other.vector)) >= _SAME_SENSE
     own, others = page.evidence.counts.keys(), other.evidence.counts.keys()

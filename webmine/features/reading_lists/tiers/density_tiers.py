@@ -20,24 +20,14 @@ _GROUPS = {
 
 
 @dataclass(frozen=True)
-class Centre:
-    tier: Tier
-    rank: float
-    density: float
-    size: int
-
-
-@dataclass(frozen=True)
 class DensityFit:
     """Errors are mean squared distances to the nearest centre, in standard deviations."""
 
-    centres: list[Centre]
     elbow: list[float]  # the within-cluster sum of squares for k = 1, 2, ...
     fitted: int
     checked: int  # 0 when there are too few results to hold any back
     fitted_error: float
     checked_error: float | None
-    checked_agreement: float | None  # held-back results that a fit on all results gives the same tier
 
 
 def density_tiers(
@@ -53,17 +43,14 @@ def density_tiers(
     fitted, checked = order[:size], order[size:]
     centres = _centres(points[fitted], len(Tier), seed)
     levels = _levels(raw, _distances(points, centres).argmin(axis=1))
-    levels_by_all = _levels(raw, _distances(points, _centres(points[order], len(Tier), seed)).argmin(axis=1))
     errors = _distances(points, centres).min(axis=1)
     tiers = list(Tier)
     fit = DensityFit(
-        centres=[_centre(tier, raw[levels == level]) for level, tier in enumerate(tiers[: levels.max() + 1])],
         elbow=_elbow(points[fitted], seed),
         fitted=len(fitted),
         checked=len(checked),
         fitted_error=float(errors[fitted].mean()),
         checked_error=float(errors[checked].mean()) if len(checked) else None,
-        checked_agreement=float((levels == levels_by_all)[checked].mean()) if len(checked) else None,
     )
     # Each tier has its own third of the scale; within it, denser and better-ranked pages go first.
     scores = (len(Tier) - 1 - levels + logistic(points[:, 1] - points[:, 0])) / len(Tier)
@@ -73,11 +60,6 @@ def density_tiers(
         )
         for (rank, density), level, score in zip(results, levels, scores.tolist(), strict=True)
     ], fit
-
-
-def _centre(tier: Tier, members: np.ndarray) -> Centre:
-    rank, density = members.mean(axis=0).tolist()
-    return Centre(tier, rank, density, len(members))
 
 
 def _levels(raw: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -91,17 +73,13 @@ def _levels(raw: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 def _elbow(points: np.ndarray, seed: int) -> list[float]:
     largest = min(_LARGEST_K, len(np.unique(points, axis=0)))
-    return [_squared_error(points, _centres(points, k, seed)) for k in range(1, largest + 1)]
+    return [float(_distances(points, _centres(points, k, seed)).min(axis=1).sum()) for k in range(1, largest + 1)]
 
 
 def _centres(points: np.ndarray, k: int, seed: int) -> np.ndarray:
     """The best centres of several starts; fewer than k if there are fewer distinct points."""
     k = min(k, len(np.unique(points, axis=0)))
     return centroids(points, kmeans(points, k, "euclidean", seed=seed, starts=_STARTS))
-
-
-def _squared_error(points: np.ndarray, centres: np.ndarray) -> float:
-    return float(_distances(points, centres).min(axis=1).sum())
 
 
 def _distances(points: np.ndarray, centres: np.ndarray) -> np.ndarray:

@@ -51,7 +51,7 @@ class Candidate(NamedTuple):
 
 
 @dataclass(slots=True)
-class Match:
+class PassageMatch:
     """How one passage matches the keyword. Shares are of the keyword's words, from 0 to 1."""
 
     passage: Passage
@@ -66,10 +66,10 @@ class Match:
 
 
 @dataclass(slots=True)
-class Evidence:
+class WordEvidence:
     passages: list[Passage]
-    matches: list[Match]  # of the likeliest passages that can be read, best first
-    first: Match | None  # of the first passage of prose that has all the keyword's words
+    matches: list[PassageMatch]  # of the likeliest passages that can be read, best first
+    first: PassageMatch | None  # of the first passage of prose that has all the keyword's words
     counts: Counter[str]  # the stems of the likeliest passages and of the title
     title: float  # how near the title is to the keyword
     focus: float  # the share of its text in passages with all the keyword's words; 1 for a short page
@@ -94,9 +94,9 @@ def keyword_size(keyword: str, language: str | None = None) -> int:
     return count_words(subject_words(keyword, language))
 
 
-def gather_evidence(keyword: str, candidates: Sequence[Candidate]) -> list[Evidence]:
+def gather_evidence(keyword: str, candidates: Sequence[Candidate]) -> list[WordEvidence]:
     return [
-        _Reader(keyword, candidate.language).read(candidate, repeated)
+        _PageScanner(keyword, candidate.language).read(candidate, repeated)
         for candidate, repeated in zip(candidates, _repeated_lines(candidates), strict=True)
     ]
 
@@ -122,7 +122,7 @@ def _repeated_lines(candidates: Sequence[Candidate]) -> list[set[str]]:
     return repeated
 
 
-class _Reader:
+class _PageScanner:
     """Reads pages of one language for one keyword."""
 
     def __init__(self, keyword: str, language: str | None) -> None:
@@ -137,7 +137,7 @@ class _Reader:
         self._other_form = _OTHER_FORM if is_strict else 1.0
         self._forms: Counter[str] = Counter()
 
-    def read(self, page: Candidate, repeated: set[str]) -> Evidence:
+    def read(self, page: Candidate, repeated: set[str]) -> WordEvidence:
         title, in_title = self._scan(page.title)
         passages = cut_passages(page.text[:_MAX_CHARACTERS], page.outline)
         names = {name for each in passages for name in each.headings}
@@ -156,7 +156,7 @@ class _Reader:
         forms = [word for word, _ in self._forms.most_common() if word not in self._word_of.values()]
         for match in likeliest:
             match.excerpt = self._excerpt(match.passage, repeated)
-        return Evidence(
+        return WordEvidence(
             passages,
             likeliest,
             next(filter(_can_open_reading, matches), None),
@@ -188,7 +188,7 @@ class _Reader:
         stems: list[str],
         found: dict[str, list[float]],
         around: list[tuple[list[str], dict[str, list[float]]]],
-    ) -> Match:
+    ) -> PassageMatch:
         """`around` has the scans of the page's title and of the passage's headings, outermost first."""
         wanted = max(1, len(self._word_of))
         places = [found, *(uses for _, uses in around)]
@@ -210,10 +210,10 @@ class _Reader:
         for section in passage.in_outer_sections():
             if (nearness := self._nearness(*around[len(section.headings)])) > heading:
                 passage, heading = section, nearness
-        return Match(passage, stems, words, coverage, heading, proximity, least, strength)
+        return PassageMatch(passage, stems, words, coverage, heading, proximity, least, strength)
 
     @staticmethod
-    def _focus(matches: list[Match]) -> float:
+    def _focus(matches: list[PassageMatch]) -> float:
         if len(matches) <= _SHORT_PAGE:
             return 1.0
         return sum(match.words for match in matches if match.uses) / sum(match.words for match in matches)
@@ -253,7 +253,7 @@ class _Reader:
         return len(pairs & found) / len(pairs)
 
 
-def _can_open_reading(match: Match) -> bool:
+def _can_open_reading(match: PassageMatch) -> bool:
     """Whether it has the keyword and a whole sentence, which a command's synopsis lacks."""
     return bool(match.uses and match.words >= LEAST_WORDS and _FULL_STOP.search(match.passage.body))
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from webmine.features.reading_lists.tiers import reasons
 from webmine.features.reading_lists.tiers.agreement import agreement_in_meaning, agreement_in_words
-from webmine.features.reading_lists.tiers.assessment import Assessment, Embed, assess
+from webmine.features.reading_lists.tiers.assessment import Appraisal, Embed, assess
 from webmine.features.reading_lists.tiers.evidence import Candidate, subject_words
 from webmine.text.passages import Passage, minutes_to_read
 from webmine.text.tokens import stem
@@ -99,7 +99,7 @@ def logistic(values: np.ndarray) -> np.ndarray:
     return (1 + np.tanh(values / 2)) / 2
 
 
-def _shared_words(keyword: str, pages: list[Assessment]) -> list[float]:
+def _shared_words(keyword: str, pages: list[Appraisal]) -> list[float]:
     # A page's say in what the subject is: more for a good rank, next to none for spam or another subject.
     votes = [
         max(0.01, 0 if page.fault else page.coverage ** (1 if page.is_question else _KEYWORD_STRICTNESS))
@@ -110,7 +110,7 @@ def _shared_words(keyword: str, pages: list[Assessment]) -> list[float]:
     return agreement_in_words(counts, votes, set(stem(subject_words(keyword))))
 
 
-def _shared_meaning(pages: list[Assessment]) -> list[float]:
+def _shared_meaning(pages: list[Appraisal]) -> list[float]:
     votes = [
         max(0.01, 0 if page.fault else page.meaning or 0) ** _MEANING_STRICTNESS
         / math.sqrt(page.candidate.rank)
@@ -119,7 +119,7 @@ def _shared_meaning(pages: list[Assessment]) -> list[float]:
     return agreement_in_meaning([page.vector for page in pages], votes)
 
 
-def _fault_strangers(pages: list[Assessment], shared_words: list[float]) -> None:
+def _fault_strangers(pages: list[Appraisal], shared_words: list[float]) -> None:
     """Where no model can tell, a page that is like no other with the keyword is taken to be a stray."""
     peers = [(page, shared) for page, shared in zip(pages, shared_words, strict=True) if page.explains]
     if len(peers) >= _STRANGER_AMONG:
@@ -129,7 +129,7 @@ def _fault_strangers(pages: list[Assessment], shared_words: list[float]) -> None
                 page.fault = reasons.STRANGER
 
 
-def _standings(pages: list[Assessment], shared_words: list[float]) -> list[float]:
+def _standings(pages: list[Appraisal], shared_words: list[float]) -> list[float]:
     """How far each page stands above the others. A signal that a page lacks counts as average."""
     rows = [
         _Signals(
@@ -153,7 +153,7 @@ def _standings(pages: list[Assessment], shared_words: list[float]) -> list[float
     return (standings - [_SECOND_CHOICE * page.is_second_choice for page in pages]).tolist()
 
 
-def _verdict(page: Assessment, standing: float, is_high: bool) -> Verdict:
+def _verdict(page: Appraisal, standing: float, is_high: bool) -> Verdict:
     if is_high:
         tier, remark = Tier.HIGH, reasons.EXPLAINS
     elif page.explains or page.touches:
@@ -166,7 +166,7 @@ def _verdict(page: Assessment, standing: float, is_high: bool) -> Verdict:
     return _with_passage(Verdict(tier, 0.0 if page.fault else round(score, 4), reason), page)
 
 
-def _with_passage(verdict: Verdict, page: Assessment) -> Verdict:
+def _with_passage(verdict: Verdict, page: Appraisal) -> Verdict:
     passage = page.passage
     minutes = minutes_to_read(page.evidence.passages, passage) if passage else None
     return verdict._replace(passage=passage, minutes=minutes)

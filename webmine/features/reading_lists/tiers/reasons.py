@@ -1,6 +1,6 @@
 """Why a page got its tier, in words that a teacher can check against the page."""
 
-from webmine.features.reading_lists.tiers.evidence import Candidate, Evidence
+from webmine.features.reading_lists.tiers.evidence import Candidate, WordEvidence
 from webmine.text.passages import Passage
 
 EXPLAINS = "Explains it"
@@ -17,7 +17,7 @@ OTHER_SENSE = "Seems to mean something else by it than the unit “{unit}” doe
 _LONGEST_HEADING = 60  # characters
 
 
-def explain(remark: str, page: Candidate, evidence: Evidence, passage: Passage | None) -> str:
+def explain(remark: str, page: Candidate, evidence: WordEvidence, passage: Passage | None) -> str:
     """The remark, the heading that it is true under, and how the page uses the keyword's words."""
     if remark in (EXPLAINS, TOUCHES) and passage and passage.headings:
         heading = passage.headings[-1]
@@ -26,7 +26,7 @@ def explain(remark: str, page: Candidate, evidence: Evidence, passage: Passage |
     return f"{remark}; {_use_of_words(page, evidence)}."
 
 
-def _use_of_words(page: Candidate, evidence: Evidence) -> str:
+def _use_of_words(page: Candidate, evidence: WordEvidence) -> str:
     """Counts whole words in the text, as the column keyword_count does."""
     if page.keyword_count == 1:
         return "uses a word of the keyword once"

@@ -1,13 +1,20 @@
-"""webmine tier, webmine handout and webmine keyword"""
+"""webmine tier, handout, keyword and recommend"""
 
+import json
+import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich import box
+from rich.padding import Padding
+from rich.table import Table
 
+from webmine.errors import InputError
 from webmine.text.messages.terminal import printable
 from webmine.text.messages.wording import counted
-from webmine.toolkit.commands import CollectionOption, console, open_collection
+from webmine.toolkit.commands import CollectionOption, console, open_collection, open_store
 
 keywords = typer.Typer(help="Show or remove keywords, or check how a syllabus is read.", no_args_is_help=True)
 
@@ -23,11 +30,10 @@ def tier(
     collection: CollectionOption = None,
 ) -> None:
     """Pin a result in a tier, or hide it. Your choice outlasts new searches."""
-    from webmine.features.reading_lists.corrections import describe_choice, set_tier
+    from webmine.features.reading_lists.corrections import set_tier
 
     with open_collection(collection) as opened:
-        set_tier(opened, keyword, url, to.lower())
-    console.print(printable(describe_choice(url, keyword, to.lower())), soft_wrap=True)
+        console.print(printable(set_tier(opened, keyword, url, to.lower())), soft_wrap=True)
 
 
 @commands.command()
@@ -37,18 +43,16 @@ def handout(
     title: Annotated[str | None, typer.Option(help="The heading of the first page.")] = None,
 ) -> None:
     """Write the units, the topics and their high pages as a document to hand out."""
-    from webmine.features.reading_lists.corrections import describe_unsearched
-    from webmine.features.reading_lists.handout.contents import NO_READING
-    from webmine.features.reading_lists.handout.formats import write_handout
+    from webmine.features.reading_lists.results import describe_unsearched
+    from webmine.features.reading_lists.handout import NO_READING
+    from webmine.features.reading_lists.handout_formats import write_handout
 
     with open_collection(collection) as opened:
         written = write_handout(opened, output, title)
         with opened.read() as connection:
             unsearched = describe_unsearched(connection, opened.name)
     console.print(f"Wrote {written.summary} to {output}.", soft_wrap=True)
-    if lacking := [
-        topic.name for topic in written.topics if not topic.readings and topic.why_empty == NO_READING
-    ]:
+    if lacking := [one.name for one in written.topics if not one.readings and one.why_empty == NO_READING]:
         console.print(f"No good page was found for: {'; '.join(lacking)}.", soft_wrap=True)
     if unsearched:
         console.print(f"The handout is not complete. {unsearched}", soft_wrap=True)
@@ -60,8 +64,8 @@ def list_keywords(
     collection: CollectionOption = None,
 ) -> None:
     """Print the reading lists."""
-    from webmine.features.reading_lists.corrections import describe_unsearched, searched_key
-    from webmine.features.reading_lists.results import reading_lists
+    from webmine.features.reading_lists.corrections import searched_key
+    from webmine.features.reading_lists.results import describe_unsearched, reading_lists
     from webmine.features.reading_lists.terminal import render_reading_lists
 
     with open_collection(collection) as opened, opened.read() as connection:
@@ -97,3 +101,47 @@ def check(file: Annotated[Path, typer.Argument(help="A syllabus or a list of key
     from webmine.features.reading_lists.terminal import describe_syllabus
 
     console.print(describe_syllabus(read_syllabus(file), in_full=True), soft_wrap=True)
+
+
+@commands.command()
+def recommend(
+    query: Annotated[list[str] | None, typer.Argument(help="What you want to read about.")] = None,
+    collection: Annotated[
+        str | None, typer.Option("--collection", "-c", help="Look only here, instead of in all.")
+    ] = None,
+    limit: Annotated[int, typer.Option("--limit", "-n", help="Pages to show.")] = 10,
+    profile: Annotated[
+        Path | None, typer.Option(help="A filter profile to rank by. Without a query, its likes are one.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object, with pages and sites.")] = False,
+) -> None:
+    """The best stored pages for a query, and the sites that most often rank high."""
+    from webmine.features.filtering import find_profile
+    from webmine.features.reading_lists.recommending import recommend as find_best
+    from webmine.store.pages import choose_collection, collection_sizes
+
+    if not query and not profile:
+        raise InputError("Say what you want to read about, or give --profile FILE.")
+    chosen = find_profile(profile) if profile else None
+    with open_store() as store:
+        with store.read() as connection:
+            if collection or not collection_sizes(connection):
+                choose_collection(connection, collection)  # explains an unknown name or an empty store
+        found = find_best(store, collection, " ".join(query or ()), limit, chosen)
+    for note in found.notes:
+        print(note, file=sys.stderr)
+    if as_json:
+        pages, sites = [asdict(page) for page in found.pages], [site._asdict() for site in found.sites]
+        print(json.dumps({"pages": pages, "sites": sites}, default=str))
+        return
+    if not found.pages:
+        console.print("No stored page matches. Search for it first: webmine crawl search -a keyword=...")
+    for place, page in enumerate(found.pages, 1):
+        console.print(f"{place:>2}. {printable(page.title) or 'Untitled'}", style="bold")
+        console.print(f"    {printable(page.url)}", soft_wrap=True)
+        console.print(Padding(printable(page.reason), (0, 0, 1, 4), expand=False), style="dim")
+    if found.sites:
+        table = Table("Sites that most often rank high", "High", "Results", box=box.SIMPLE_HEAD)
+        for site, high, results in found.sites:
+            table.add_row(printable(site), str(high), str(results))
+        console.print(table)

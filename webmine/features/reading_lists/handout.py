@@ -3,18 +3,11 @@
 import re
 from dataclasses import dataclass
 from datetime import date
-from itertools import groupby
 from urllib.parse import quote
 
 from webmine.errors import InputError
 from webmine.features.reading_lists.keywords import unit_title
-from webmine.features.reading_lists.results import (
-    NOT_SEARCHED,
-    ReadingList,
-    Result,
-    Unsearched,
-    whole_syllabus,
-)
+from webmine.features.reading_lists.results import NOT_SEARCHED, ReadingList, Result, whole_syllabus
 from webmine.outcomes import Outcome
 from webmine.store.database import Collection
 from webmine.store.prepared import site_of
@@ -43,7 +36,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Topic:
+class HandoutTopic:
     name: str
     readings: list[Reading]
     searched_on: date | None
@@ -51,23 +44,13 @@ class Topic:
 
 
 @dataclass(frozen=True)
-class Unit:
-    name: str  # "" if the syllabus has no units
-    topics: list[Topic]
-
-
-@dataclass(frozen=True)
 class Handout:
     title: str
-    units: list[Unit]
+    units: dict[str, list[HandoutTopic]]  # under "" if the syllabus has no units
 
     @property
-    def topics(self) -> list[Topic]:
-        return [topic for unit in self.units for topic in unit.topics]
-
-    @property
-    def unsearched(self) -> list[str]:
-        return [topic.name for topic in self.topics if not topic.searched_on]
+    def topics(self) -> list[HandoutTopic]:
+        return [topic for topics in self.units.values() for topic in topics]
 
     @property
     def summary(self) -> str:
@@ -80,25 +63,23 @@ def gather_handout(collection: Collection, title: str | None = None) -> Handout:
     """Raises InputError if the collection has no reading list."""
     with collection.read() as connection:
         lists = whole_syllabus(connection, collection.name)
-    if all(isinstance(one, Unsearched) for one in lists):
+    if not any(one.searched_at for one in lists):
         raise InputError(
             f"No keyword has been searched in {collection.name!r}, so there is nothing to hand out."
         )
     others = "Other topics" if any(one.unit for one in lists) else ""
-    units = []
-    for unit, members in groupby(lists, lambda one: one.unit):
-        units.append(Unit(_line(unit_title(unit)) or others, list(map(_topic, members))))
+    units: dict[str, list[HandoutTopic]] = {}
+    for one in lists:
+        units.setdefault(_line(unit_title(one.unit)) or others, []).append(_topic(one))
     return Handout(_line(title or f"Reading list: {collection.name}"), units)
 
 
-def _topic(one: ReadingList | Unsearched) -> Topic:
-    if isinstance(one, Unsearched):
-        return Topic(_line(one.keyword), [], None, NOT_SEARCHED)
+def _topic(one: ReadingList) -> HandoutTopic:
+    if not one.searched_at:
+        return HandoutTopic(_line(one.keyword), [], None, NOT_SEARCHED)
     readings = [_reading(result, one.keyword) for result in one.tiers["high"]]
-    is_unfinished = any(result.outcome == Outcome.PENDING for result in one.results)
-    return Topic(
-        _line(one.keyword), readings, one.searched_at.date(), _UNFINISHED if is_unfinished else NO_READING
-    )
+    why_empty = _UNFINISHED if any(result.outcome == Outcome.PENDING for result in one.results) else NO_READING
+    return HandoutTopic(_line(one.keyword), readings, one.searched_at.date(), why_empty)
 
 
 def _reading(result: Result, keyword: str) -> Reading:

@@ -1,1 +1,0 @@
-"""The reading lists as a document to hand out."""
