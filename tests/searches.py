@@ -4,7 +4,7 @@ import random
 
 from tests.stored import add_pages
 from webmine.features.reading_lists.keywords import keyword_key
-from webmine.features.reading_lists.queries.searches import NewResult, save_search, update_result
+from webmine.features.reading_lists.queries import NewResult, save_search, update_result
 from webmine.text.matching.density import measure_keyword
 from webmine.text.subjectivity import subjectivity
 from webmine.text.tokens import tokenize

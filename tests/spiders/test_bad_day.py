@@ -13,7 +13,7 @@ from tests.spiders.helpers import article, outcomes, prose, searx, stored, wait_
 from webmine import api
 from webmine.crawling.workers.page_work import read_fetched
 from webmine.features.categories.schema import categories, filings
-from webmine.features.reading_lists.queries.searches import latest_search_ids
+from webmine.features.reading_lists.queries import latest_search_ids
 from webmine.pages.sources import ReadingOptions
 from webmine.store.prepared import pack_page, unpack_page
 from webmine.store.schema import held_changes, results, sources

@@ -16,7 +16,7 @@ from tests.spiders.helpers import prose
 from tests.web.visiting import client_for, post, texts
 from webmine import api
 from webmine.features.reading_lists.local_engine import search_collection
-from webmine.features.reading_lists.queries import searches
+from webmine.features.reading_lists import queries
 from webmine.store import migrate
 from webmine.store.database import Collection
 
@@ -98,11 +98,11 @@ def test_a_reading_list_does_not_send_anyone_to_it(any_store):
     store = any_store
     crawl(store, site())
     with store.write() as connection:
-        made = searches.save_search(
-            connection, "news", "Bees", "bees", "e", [*map(searches.NewResult, URLS[:3])]
+        made = queries.save_search(
+            connection, "news", "Bees", "bees", "e", [*map(queries.NewResult, URLS[:3])]
         )
         for rank in (1, 2, 3):
-            searches.update_result(connection, made, rank, outcome="ok", tier="high", score=1, page_id=rank)
+            queries.update_result(connection, made, rank, outcome="ok", tier="high", score=1, page_id=rank)
         connection.execute(
             text("INSERT INTO tier_choices VALUES ('news', 'bees', :url, 'high')"), {"url": LOST}
         )

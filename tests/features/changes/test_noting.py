@@ -13,7 +13,7 @@ from webmine.features.changes.history import load_digests
 from webmine.features.changes.packing import Wording
 from webmine.features.changes.tier_moves import note_tier_moves
 from webmine.features.housekeeping.files import digest_paths
-from webmine.features.reading_lists.queries import searches
+from webmine.features.reading_lists import queries
 from webmine.store import runs
 from webmine.store.database import Collection
 from webmine.store.prepared import digest_of
@@ -121,12 +121,12 @@ def search(store, tiers, method="consensus"):
     """A run whose one keyword gives these tiers. Returns its moves."""
     run = visit(store, {url: priced(2, seed=len(url)) for url in tiers})
     with store.write() as connection:
-        hits = list(map(searches.NewResult, tiers))
-        made = searches.save_search(connection, "news", "Tea", "tea", "e", hits, (run.crawl_id, run.round))
+        hits = list(map(queries.NewResult, tiers))
+        made = queries.save_search(connection, "news", "Tea", "tea", "e", hits, (run.crawl_id, run.round))
         connection.execute(searches_table.update().filter_by(id=made).values(method=method))
         for rank, (url, tier) in enumerate(tiers.items(), 1):
             page_id = connection.scalar(select(pages.c.id).filter_by(url=url))
-            searches.update_result(connection, made, rank, outcome="ok", tier=tier, page_id=page_id)
+            queries.update_result(connection, made, rank, outcome="ok", tier=tier, page_id=page_id)
     digest = close(store, run)
     with store.write() as connection:
         for _ in range(2):

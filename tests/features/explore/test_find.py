@@ -8,7 +8,7 @@ from webmine.errors import InputError
 from webmine.features.explore import sets
 from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.finding import find
-from webmine.features.reading_lists.queries.searches import NewResult, save_search, update_result
+from webmine.features.reading_lists.queries import NewResult, save_search, update_result
 from webmine.pages.document import Document
 from webmine.store.database import Collection
 

@@ -5,7 +5,7 @@ import pytest
 from tests.searches import add_search, article
 from webmine.errors import InputError
 from webmine.features.reading_lists.corrections import describe_unsearched, remove_keywords, set_tier
-from webmine.features.reading_lists.queries import searches, syllabus
+from webmine.features.reading_lists import queries
 from webmine.features.reading_lists.results import reading_lists
 from webmine.features.reading_lists.tiering import assign_tiers
 from webmine.store.database import Collection
@@ -60,7 +60,7 @@ def test_a_wrong_choice_is_refused(store, keyword, url, tier, cause):
 def test_a_search_that_falls_short_leaves_the_list_standing(any_store, hits, cause):
     search(any_store, "memory", A)
     with any_store.write() as connection:
-        searches.save_search(connection, "search", "memory", "memory", "x", [*map(searches.NewResult, hits)])
+        queries.save_search(connection, "search", "memory", "memory", "x", [*map(queries.NewResult, hits)])
     assign_tiers(Collection(any_store, "search"))
     [kept] = lists(any_store)
     assert [result.url for result in kept.results] == [A] and cause in kept.setback
@@ -68,7 +68,7 @@ def test_a_search_that_falls_short_leaves_the_list_standing(any_store, hits, cau
 
 def test_keywords_are_removed_all_or_none_and_the_unsearched_are_named(any_store):
     with any_store.write() as connection:
-        syllabus.place_keywords(connection, "search", {"stacks": "Unit 1", "heaps": "Unit 1", "memory": ""})
+        queries.place_keywords(connection, "search", {"stacks": "Unit 1", "heaps": "Unit 1", "memory": ""})
     search(any_store, "memory", A)
     search(any_store, "heaps")
     assert [(one.keyword, one.unit) for one in lists(any_store)] == [("heaps", "Unit 1"), ("memory", "")]

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, Row, Select, false, func, select
+from sqlalchemy import Connection, Row
 
 from webmine.errors import InputError
-from webmine.features.explore.criteria import Criteria, conditions, synonyms_of, with_field
-from webmine.features.explore.no_match import Diagnosis, diagnose
-from webmine.store.database import Collection, Store
+from webmine.features.explore.criteria import ORDERS, Criteria
+from webmine.features.explore.no_match import diagnose
+from webmine.features.explore.queries import Search, by_date
+from webmine.store.database import Collection
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import find_page
 from webmine.store.prepared import storable
@@ -27,8 +28,6 @@ if TYPE_CHECKING:
 ALWAYS_RANKED = 10_000  # matches
 NEAREST = 10  # pages that follow the exact matches in the workbench
 _WIDENED = "Your synonyms were searched for too. Quotes turn that off."
-_BY_DATE = {"newest": pages.c.published.desc(), "oldest": pages.c.published.asc()}
-ORDERS = ("best", *_BY_DATE)
 
 
 @dataclass(frozen=True)
@@ -61,15 +60,6 @@ class Found:
     weak: int = 0  # further pages, which a ranking lists only for `Criteria.weak`
 
 
-@dataclass(frozen=True)
-class _Search:
-    index: Index
-    query: Query | None
-    synonyms: dict[str, list[str]]
-    filtered: Select[Any]  # the ids of the pages that pass the filters
-    matches: Select[Any]  # those of them that match the query
-
-
 def find(
     collection: Collection,
     criteria: Criteria,
@@ -87,25 +77,16 @@ def find(
         raise InputError(f"There is no order {order!r}. The orders are: {', '.join(ORDERS)}.")
     with collection.read() as connection:
         index = Index(connection, collection.name)
-        search = _search(index, criteria)
-        total = _count(search)
-        if not total:
-            return Found(0, [], *_diagnose(index, criteria))
-        if ranking := _rank(collection.store, search, criteria, wait):
-            page_ids = list(ranking.scores)
-            if order != "best":
-                listed = select(pages.c.id).where(among(page_ids))
-                page_ids = list(connection.scalars(listed.order_by(_BY_DATE[order].nulls_last(), pages.c.id)))
+        search = Search(index, criteria)
+        if not (total := search.count()):
+            return Found(0, [], *diagnose(index, criteria))
+        if ranking := _rank(collection, search, criteria, wait):
+            ranked = list(ranking.scores)
+            page_ids = ranked if order == "best" else by_date(connection, ranked, order)
             return _answered(connection, ranking, page_ids[offset : offset + limit])
-        if order != "best":
-            ordered = search.matches.order_by(_BY_DATE[order].nulls_last())
-        elif search.query and (total <= ALWAYS_RANKED or _is_telling(criteria.query)):
-            hits = index.matching(search.query)
-            ordered = search.filtered.join(hits, hits.c.page_id == pages.c.id).order_by(hits.c.score.desc())
-        else:
-            ordered = search.matches
-        stretch = ordered.order_by(pages.c.id).offset(min(offset, total)).limit(min(limit, total))
-        shown = load_summaries(connection, connection.scalars(stretch).all(), text=True)
+        is_unranked = order == "best" and total > ALWAYS_RANKED and not _is_telling(criteria.query)
+        page_ids = search.page_ids(None if is_unranked else order, min(offset, total), min(limit, total))
+        shown = load_summaries(connection, page_ids, text=True)
         notes = [_WIDENED] if search.synonyms and search.query != index.parse(criteria.query) else []
     phrases = wanted_phrases(search.query)
     matches = [_match(page, phrases, snippet(page.text, phrases, page.language)) for page in shown]
@@ -118,55 +99,30 @@ def find_nearest(collection: Collection, criteria: Criteria) -> Found | None:
         return None
     with collection.read() as connection:
         index = Index(connection, collection.name)
-        if (query := _search(index, criteria).query) is None:
+        if (query := Search(index, criteria).query) is None:
             return None
         asked = replace(criteria, query="", ask=criteria.query)
-        search = _search(index, asked)
-        inexact = replace(search, matches=search.matches.where(~index.is_match(query)))
-        ranking = _rank(collection.store, inexact, asked, wait=False)
+        inexact = Search(index, asked)
+        inexact.matches = inexact.matches.where(~index.is_match(query))
+        ranking = _rank(collection, inexact, asked, wait=False)
         return _answered(connection, ranking, list(ranking.scores)[:NEAREST]) if ranking else None
 
 
 def matching_ids(collection: Collection, criteria: Criteria, wait: bool = True) -> list[int]:
     """Every page that meets the criteria."""
     with collection.read() as connection:
-        search = _search(Index(connection, collection.name), criteria)
-        ranking = _rank(collection.store, search, criteria, wait)
-        return sorted(ranking.scores if ranking else connection.scalars(search.matches))
+        search = Search(Index(connection, collection.name), criteria)
+        ranking = _rank(collection, search, criteria, wait)
+        return sorted(ranking.scores if ranking else search.page_ids())
 
 
 def count_matches(collection: Collection, criteria: Criteria) -> int:
     """Count the pages that pass the filters and match the query."""
     with collection.read() as connection:
-        return _count(_search(Index(connection, collection.name), criteria))
+        return Search(Index(connection, collection.name), criteria).count()
 
 
-def phrases_of(query: str, index: Index | None = None) -> list[Phrase]:
-    """What to mark in the pages that a query found: in a collection's, or else in English ones."""
-    return wanted_phrases(_search(index, Criteria(query)).query if index else parse_query(query))
-
-
-def _search(index: Index, criteria: Criteria) -> _Search:
-    connection, collection = index.connection, index.collection
-    matches = filtered = select(pages.c.id).where(*conditions(connection, collection, criteria))
-    query, synonyms = None, synonyms_of(index, criteria) if (criteria.query + criteria.ask).strip() else {}
-    if criteria.query.strip():
-        query = parse_query(criteria.query, index.vocabulary(synonyms))
-        matches = matches.where(index.is_match(query) if query else false())
-    for name, words in criteria.fields:
-        matches = filtered = with_field(connection, collection, matches, name, words)
-    return _Search(index, query, synonyms, filtered, matches)
-
-
-def _count(search: _Search) -> int:
-    return search.index.connection.scalars(search.matches.with_only_columns(func.count(pages.c.id))).one()
-
-
-def _diagnose(index: Index, criteria: Criteria) -> Diagnosis:
-    return diagnose(index, criteria, lambda other: _count(_search(index, other)))
-
-
-def _rank(store: Store, search: _Search, criteria: Criteria, wait: bool) -> "Ranking | None":
+def _rank(collection: Collection, search: Search, criteria: Criteria, wait: bool) -> "Ranking | None":
     if not criteria.is_ranked:
         return None
     # An exact search need not wait for the model's libraries to load.
@@ -174,12 +130,12 @@ def _rank(store: Store, search: _Search, criteria: Criteria, wait: bool) -> "Ran
 
     index = search.index
     if not criteria.ask.strip():
-        ranking = rank_by_likeness(store, index, _examples(index, criteria), search.matches, wait=wait)
+        ranking = rank_by_likeness(collection, index, _examples(index, criteria), search.matches, wait=wait)
     elif criteria.like_page or criteria.like_set:
         raise InputError("Ask a question, or ask for pages like others, but not both at once.")
     else:
         ranking = rank_by_question(
-            store, index, criteria.ask, search.matches, synonyms=search.synonyms, wait=wait
+            collection, index, criteria.ask, search.matches, synonyms=search.synonyms, wait=wait
         )
     if criteria.weak:
         ranking.add_weak()
@@ -237,4 +193,4 @@ def _examples(index: Index, criteria: Criteria) -> list[int]:
 
 def _is_telling(query: str) -> bool:
     """Words such as "the" and "of" say nothing of which page is best, and are the slowest to score."""
-    return any(not FUNCTION_WORDS.issuperset(phrase.stems) for phrase in phrases_of(query))
+    return any(not FUNCTION_WORDS.issuperset(phrase.stems) for phrase in wanted_phrases(parse_query(query)))

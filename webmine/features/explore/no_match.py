@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA
 
 from webmine.errors import InputError
 from webmine.features.explore.criteria import Criteria, period
+from webmine.features.explore.queries import Search
 from webmine.store.fulltext import words
 from webmine.store.fulltext.index import Index
 from webmine.text.matching.query import typed_terms
@@ -32,7 +33,6 @@ _LOWER_CASE_OPERATOR = re.compile(
 _TERMS_TRIED = 12
 _SPELLINGS_TRIED = 12
 _SHORT_WORD = 5  # letters; such a word may have one slip, and a longer one two
-Count = Callable[[Criteria], int]  # how many pages meet some criteria
 
 
 class Diagnosis(NamedTuple):
@@ -40,7 +40,10 @@ class Diagnosis(NamedTuple):
     suggestion: str | None = None  # a query that finds pages
 
 
-def diagnose(index: Index, criteria: Criteria, count: Count) -> Diagnosis:
+def diagnose(index: Index, criteria: Criteria) -> Diagnosis:
+    def count(other: Criteria) -> int:
+        return Search(index, other).count()
+
     if criteria.since and criteria.until and period(criteria.since)[0] > period(criteria.until)[1]:
         return Diagnosis([f"The dates are reversed: {criteria.since} is after {criteria.until}. Swap them."])
     if not criteria.gone and (gone := count(replace(criteria, gone=True))):
@@ -55,7 +58,7 @@ def diagnose(index: Index, criteria: Criteria, count: Count) -> Diagnosis:
     return _query_causes(index, criteria.query, lambda query: count(replace(bare, query=query)))
 
 
-def nearest_spelling(index: Index, word: str, count: Callable[[str], int]) -> str | None:
+def _nearest_spelling(index: Index, word: str, count: Callable[[str], int]) -> str | None:
     """Return the collection's word that the fewest slips lead to, and of those the one in most pages."""
     if len(word) < 3 or word.isdigit() or is_unspaced(word):
         return None
@@ -86,7 +89,7 @@ def _query_causes(index: Index, query: str, count: Callable[[str], int]) -> Diag
         else:
             causes += [f"No page has the word “{word}”." for word in missing]
             for word in missing:
-                if spelling := nearest_spelling(index, word, count):
+                if spelling := _nearest_spelling(index, word, count):
                     meant = re.sub(rf"(?i)(?<!\w){re.escape(word)}(?!\w)", spelling, meant)
     if all(holders.values()):
         each = ", ".join(f"{term} in {counted(pages, 'page')}" for term, pages in holders.items())
@@ -97,7 +100,7 @@ def _query_causes(index: Index, query: str, count: Callable[[str], int]) -> Diag
         return Diagnosis(causes)
 
 
-def _filter_causes(index: Index, criteria: Criteria, bare: Criteria, count: Count) -> Iterator[str]:
+def _filter_causes(index: Index, criteria: Criteria, bare: Criteria, count: Callable[[Criteria], int]) -> Iterator[str]:
     alone = {
         f"{label} “{value}”": replace(bare, **{name: value})
         for name, label in _FILTERS.items()

@@ -29,8 +29,7 @@ def list_sets(collection: Collection) -> list[PageSet]:
 
 def save_set(collection: Collection, name: str, criteria: Criteria, *, wait: bool = True) -> PageSet:
     """Keep the pages that meet the criteria under a new name. `wait` is as for `find`."""
-    page_ids = matching_ids(collection, criteria, wait)
-    return _save(collection, name, str(criteria), page_ids)
+    return _save(collection, name, str(criteria), matching_ids(collection, criteria, wait))
 
 
 def combine_sets(collection: Collection, name: str, operation: str, names: Sequence[str]) -> PageSet:

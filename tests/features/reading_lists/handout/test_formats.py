@@ -11,9 +11,9 @@ from selectolax.lexbor import LexborHTMLParser
 from tests.searches import add_search, article
 from webmine.errors import InputError
 from webmine.features.reading_lists.corrections import set_tier
-from webmine.features.reading_lists.handout.contents import NO_READING, Handout, Reading, Topic, Unit
-from webmine.features.reading_lists.handout.formats import FORMATS, write_handout
-from webmine.features.reading_lists.queries.syllabus import place_keywords
+from webmine.features.reading_lists.handout import NO_READING, Handout, Reading, Topic, Unit
+from webmine.features.reading_lists.handout_formats import FORMATS, write_handout
+from webmine.features.reading_lists.queries import place_keywords
 from webmine.store.database import Collection
 
 TITLE = "<b>*C* & [D]</b> {100%"

@@ -5,19 +5,10 @@ from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
 from webmine.features.categories import TAXONOMY_PREFIX, shown_taxonomy
-from webmine.features.explore import queries as browsing
-from webmine.features.explore import sets
-from webmine.features.explore.criteria import TIERS, Criteria
-from webmine.features.explore.finding import ORDERS, Found, find, find_nearest
-from webmine.features.explore.search_links import (
-    asked_criteria,
-    search_link,
-    state_parameter,
-    value_parameter,
-)
-from webmine.features.explore.states import STATES
-from webmine.features.explore.way_back import way_back
-from webmine.store.database import Collection
+from webmine.features.explore import queries, sets
+from webmine.features.explore.criteria import ORDERS, STATES, TIERS, Criteria
+from webmine.features.explore.finding import Found, find, find_nearest
+from webmine.features.explore.links import asked_criteria, search_link, state_parameter, value_parameter, way_back
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import find_page
 from webmine.store.prepared import storable
@@ -30,9 +21,8 @@ from webmine.toolkit.screens import (
     Paging,
     collection,
     done,
-    store,
     taxonomy_name,
-    whole_number,
+    whole_number
 )
 
 views = Blueprint("explore", __name__)
@@ -49,30 +39,23 @@ def search() -> ResponseReturnValue:
     name, criteria, paging, topics = collection().name, asked_criteria(), Paging.asked(), shown_taxonomy()
     order, problem, nearest = request.args.get("order") or ORDERS[0], None, None
     try:
-        found = find(
-            Collection(store(), name),
-            criteria,
-            order=order,
-            limit=paging.size,
-            offset=paging.offset,
-            wait=False,
-        )
+        found = find(collection(), criteria, order=order, limit=paging.size, offset=paging.offset, wait=False)
         if paging.number == max(paging.last(found.total), 1):
-            nearest = find_nearest(Collection(store(), name), criteria)
+            nearest = find_nearest(collection(), criteria)
     except InputError as error:
-        found, problem = Found(0, []), str(error)
-    with store().read() as connection:
+        found, problem = Found(0, []), error.message
+    with collection().read() as connection:
         choices = {
-            **browsing.suggestions(connection, name)._asdict(),
-            "tiers": TIERS if browsing.has_searches(connection, name) else (),
-            "sets": sets.list_sets(Collection(store(), name)),
+            **queries.suggestions(connection, name)._asdict(),
+            "tiers": TIERS if queries.has_searches(connection, name) else (),
+            "sets": sets.list_sets(collection()),
             "orders": ORDERS,
             "gone": count_gone(connection, name),
             "languages": list(filter(None, Index(connection, name).languages)),
         }
         example = find_page(connection, name, storable(criteria.like_page)) if criteria.like_page else None
         page_ids = [match.page_id for match in found.matches + (nearest.matches if nearest else [])]
-        filed = browsing.filings_of(connection, name, taxonomy_name(), page_ids)
+        filed = queries.filings_of(connection, name, taxonomy_name(), page_ids)
     return render_template(
         "explore/explore.html",
         criteria=criteria,

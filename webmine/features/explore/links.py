@@ -1,9 +1,10 @@
 """Criteria to a search's address and back. A count links to its pages by the criteria that it counted."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 from flask import g, request, url_for
 
@@ -18,6 +19,7 @@ _PARAMETERS = {"query": "q", "page_set": "set", "like_page": "like"} | {
 # Each of these prefixes is followed by a state or by the name of an attribute.
 _ONLY, _IS, _HAS = "only:", "is:", "has:"
 _EVERYTHING = Criteria()
+_OWN_PATH = re.compile(r"/(?:\w[\w/]*)?(?:\?[!-~]{0,2000})?")
 
 
 def asked_criteria() -> Criteria:
@@ -55,6 +57,19 @@ def state_parameter(state: str) -> tuple[str, str]:
 
 def value_parameter(name: str, value: str) -> tuple[str, str]:
     return (_IS + name, value) if value else (_HAS + name, "1")
+
+
+def way_back() -> str | None:
+    """The list from which a page was opened: from the referrer once, and then from `back`."""
+    given, came_from = request.args.get("back"), urlsplit(request.referrer or "")
+    if given is None and came_from.netloc == request.host:
+        if came_from.path.startswith(url_for("documents.page").partition("?")[0]):
+            given = parse_qs(came_from.query).get("back", [None])[0]
+        else:
+            given = f"{came_from.path}?{came_from.query}"
+    if given and _OWN_PATH.fullmatch(given):
+        return given
+    return url_for("explore.search", q=query) if (query := request.args.get("q")) else None
 
 
 def _named(prefix: str) -> Mapping[str, str]:
