@@ -24,18 +24,22 @@ from webmine.engines import BotCheck, Inconclusive, KeywordRefused, Throttled, U
 from webmine.errors import Hint, InputError, SearchError
 from webmine.features.reading_lists import (
     NewResult,
-    Ranking,
+    Placing,
     Syllabus,
     Topic,
     clean_keyword,
     describe_syllabus,
+    is_searched,
     keyword_key,
+    place_keywords,
+    placings_by_url,
     read_syllabus,
     reading_lists,
     restore_page,
+    save_search,
     search_collection,
+    update_result,
 )
-from webmine.features.reading_lists.queries import searches, syllabus
 from webmine.outcomes import Outcome
 from webmine.pages.filter.profile import Profile
 from webmine.pages.sources import ReadingOptions
@@ -77,7 +81,7 @@ class SearchSpider(MiningSpider[SearchArguments]):
         given = self.arguments
         self._syllabus = self._read_syllabus()
         self._keywords = [topic.keyword for topic in self._syllabus.topics]
-        self._rankings: dict[str, list[Ranking]] = {}
+        self._rankings: dict[str, list[Placing]] = {}
         self._source = self._choose_source()
         self._embedding: Thread | None = None
         self._note_once = cache(logger.info)
@@ -115,11 +119,11 @@ class SearchSpider(MiningSpider[SearchArguments]):
             logger.info("%s", describe_syllabus(self._syllabus))
         units = {keyword_key(keyword): unit or given.unit or "" for keyword, unit in self._syllabus.topics}
         typed = {keyword_key(keyword): keyword for keyword in self._keywords}
-        await self.run.write(syllabus.place_keywords, given.collection, units, typed)
+        await self.run.write(place_keywords, given.collection, units, typed)
         unanswered: dict[str, SearchError] = {}
         in_a_row = 0
         for number, keyword in enumerate(self._keywords, 1):
-            if await self.run.write(searches.is_searched, crawl.id, crawl.round, keyword_key(keyword)):
+            if await self.run.write(is_searched, crawl.id, crawl.round, keyword_key(keyword)):
                 in_a_row = 0
                 continue
             try:
@@ -144,7 +148,7 @@ class SearchSpider(MiningSpider[SearchArguments]):
                 logger.info("Searched %d of %d keywords.", number, len(self._keywords))
         if unanswered:
             self.run.fail(_naming_keywords(unanswered, len(self._keywords)))
-        self._rankings = await self.run.write(searches.rankings_by_url, crawl.id, crawl.round)
+        self._rankings = await self.run.write(placings_by_url, crawl.id, crawl.round)
 
     async def _search(self, keyword: str) -> tuple[str, list[NewResult]]:
         wanted = self.arguments.results
@@ -174,9 +178,7 @@ class SearchSpider(MiningSpider[SearchArguments]):
             hits = [_without_unliked(hit, profile) for hit in hits]
         crawl, collection = self.run.crawl, self.arguments.collection
         this_round = (crawl.id, crawl.round)
-        if searches.save_search(
-            connection, collection, keyword, keyword_key(keyword), engine, hits, this_round
-        ):
+        if save_search(connection, collection, keyword, keyword_key(keyword), engine, hits, this_round):
             queue.add(connection, crawl.id, [NewTask(hit.url) for hit in hits])
             # An earlier run that the engine cut off may have read them, but not for this keyword.
             queue.fetch_again(connection, crawl.id, [hit.url for hit in hits])
@@ -213,7 +215,7 @@ class SearchSpider(MiningSpider[SearchArguments]):
                     values |= {"title": visit.title} if visit.title else {}
                     if visit.prepared.removed is not None:  # the engine quotes the text as it was
                         values |= {"title": visit.title or visit.url, "snippet": ""}
-                searches.update_result(connection, ranking.search_id, ranking.rank, **values)
+                update_result(connection, ranking.search_id, ranking.rank, **values)
 
     def process_visit(self, visit: Visit) -> None:
         rankings = self._rankings.get(visit.task.url, [])

@@ -15,8 +15,8 @@ from tests.servers import page
 from tests.spiders.helpers import prose
 from tests.web.visiting import client_for, post, texts
 from webmine import api
-from webmine.features.reading_lists.local_engine import search_collection
 from webmine.features.reading_lists import queries
+from webmine.features.reading_lists.local_engine import search_collection
 from webmine.store import migrate
 from webmine.store.database import Collection
 

@@ -4,9 +4,9 @@ import pytest
 
 from tests.searches import add_search, article
 from webmine.errors import InputError
-from webmine.features.reading_lists.corrections import describe_unsearched, remove_keywords, set_tier
 from webmine.features.reading_lists import queries
-from webmine.features.reading_lists.results import reading_lists
+from webmine.features.reading_lists.corrections import remove_keywords, set_tier
+from webmine.features.reading_lists.results import describe_unsearched, reading_lists
 from webmine.features.reading_lists.tiering import assign_tiers
 from webmine.store.database import Collection
 

@@ -2,8 +2,12 @@ import random
 
 import pytest
 
-from webmine.features.explore.finding import phrases_of
+from webmine.text.matching.query import parse_query, wanted_phrases
 from webmine.text.matching.snippets import SNIPPET_CHARACTERS, highlight, snippet
+
+
+def phrases_of(query):
+    return wanted_phrases(parse_query(query))
 
 
 def marked(pieces):

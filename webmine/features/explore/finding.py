@@ -15,11 +15,10 @@ from webmine.store.database import Collection
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import find_page
 from webmine.store.prepared import storable
-from webmine.store.schema import pages
 from webmine.store.sets import members_of
-from webmine.store.summaries import among, load_summaries
+from webmine.store.summaries import load_summaries
 from webmine.text.matching.density import FUNCTION_WORDS
-from webmine.text.matching.query import Phrase, Query, is_plain, parse_query, wanted_phrases
+from webmine.text.matching.query import Phrase, is_plain, parse_query, wanted_phrases
 from webmine.text.matching.snippets import Piece, highlight, snippet
 
 if TYPE_CHECKING:

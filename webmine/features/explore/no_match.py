@@ -100,7 +100,9 @@ def _query_causes(index: Index, query: str, count: Callable[[str], int]) -> Diag
         return Diagnosis(causes)
 
 
-def _filter_causes(index: Index, criteria: Criteria, bare: Criteria, count: Callable[[Criteria], int]) -> Iterator[str]:
+def _filter_causes(
+    index: Index, criteria: Criteria, bare: Criteria, count: Callable[[Criteria], int]
+) -> Iterator[str]:
     alone = {
         f"{label} “{value}”": replace(bare, **{name: value})
         for name, label in _FILTERS.items()

@@ -96,7 +96,9 @@ def conditions(connection: Connection, collection: str, criteria: Criteria) -> I
         yield pages.c.id.in_(shown.where(func.coalesce(chosen_tier(), results.c.tier) == tier))
     taxonomy = criteria.taxonomy or None
     if criteria.category:
-        known = categories.load_categories(connection, categories.require_head(connection, collection, taxonomy).id)
+        known = categories.load_categories(
+            connection, categories.require_head(connection, collection, taxonomy).id
+        )
         number = categories.find_category(known, criteria.category).number
         filed = categories.page_categories(connection, collection, taxonomy)
         yield pages.c.id.in_(select(filed.c.page_id).where(filed.c.cluster == number))
@@ -136,7 +138,9 @@ def filings_of(
 
 def parts_of(connection: Connection, page_id: int) -> tuple[bytes | None, bytes | None]:
     """The page's outline and its segments, packed."""
-    found = connection.execute(select(*page_parts.c["outline", "segments"]).filter_by(page_id=page_id)).first()
+    found = connection.execute(
+        select(*page_parts.c["outline", "segments"]).filter_by(page_id=page_id)
+    ).first()
     return (found.outline, found.segments) if found else (None, None)
 
 
@@ -152,7 +156,9 @@ def _synonyms(index: Index, criteria: Criteria) -> dict[str, list[str]]:
     return categories.other_wordings(head.recipe["synonyms"] if head else {})
 
 
-def _in_state(connection: Connection, collection: str, state: str, taxonomy: str | None) -> ColumnElement[bool]:
+def _in_state(
+    connection: Connection, collection: str, state: str, taxonomy: str | None
+) -> ColumnElement[bool]:
     if state not in STATES:
         raise InputError(f"Pages cannot be only {state!r}. Choose from: {', '.join(STATES)}.")
     if state in _OF_A_PAGE:

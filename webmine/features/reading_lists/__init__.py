@@ -8,7 +8,21 @@ if TYPE_CHECKING:
     from webmine.features.reading_lists.handout_formats import write_handout
     from webmine.features.reading_lists.keywords import clean_keyword, keyword_key, unit_title
     from webmine.features.reading_lists.local_engine import restore_page, search_collection
-    from webmine.features.reading_lists.queries import (NewResult, Placing, arguments_of, by_standing, chosen_tier, count_searched, is_searched, listed, place_keywords, placings_by_url, save_search, units, update_result)
+    from webmine.features.reading_lists.queries import (
+        NewResult,
+        Placing,
+        arguments_of,
+        by_standing,
+        chosen_tier,
+        count_searched,
+        is_searched,
+        listed,
+        place_keywords,
+        placings_by_url,
+        save_search,
+        units,
+        update_result,
+    )
     from webmine.features.reading_lists.recommending import recommend
     from webmine.features.reading_lists.results import ReadingList, Result, reading_lists
     from webmine.features.reading_lists.syllabus.reading import Syllabus, Topic, read_syllabus

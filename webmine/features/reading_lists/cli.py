@@ -43,9 +43,9 @@ def handout(
     title: Annotated[str | None, typer.Option(help="The heading of the first page.")] = None,
 ) -> None:
     """Write the units, the topics and their high pages as a document to hand out."""
-    from webmine.features.reading_lists.results import describe_unsearched
     from webmine.features.reading_lists.handout import NO_READING
     from webmine.features.reading_lists.handout_formats import write_handout
+    from webmine.features.reading_lists.results import describe_unsearched
 
     with open_collection(collection) as opened:
         written = write_handout(opened, output, title)

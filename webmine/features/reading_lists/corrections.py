@@ -37,7 +37,9 @@ def set_tier(collection: Collection, keyword: str, url: str, tier: str) -> str:
             raise InputError(f"{url} is not among the results for {keyword!r}.{guess}")
         for address in meant:
             queries.choose_tier(connection, collection.name, key, address, None if tier == AUTO else tier)
-    done = {queries.HIDDEN: "is hidden", AUTO: "has webmine's own tier again"}.get(tier, f"is pinned as {tier}")
+    done = {queries.HIDDEN: "is hidden", AUTO: "has webmine's own tier again"}.get(
+        tier, f"is pinned as {tier}"
+    )
     return f'For "{keyword}", {url[:_LONGEST_ADDRESS]} {done}.'
 
 

@@ -78,7 +78,9 @@ def _topic(one: ReadingList) -> HandoutTopic:
     if not one.searched_at:
         return HandoutTopic(_line(one.keyword), [], None, NOT_SEARCHED)
     readings = [_reading(result, one.keyword) for result in one.tiers["high"]]
-    why_empty = _UNFINISHED if any(result.outcome == Outcome.PENDING for result in one.results) else NO_READING
+    why_empty = (
+        _UNFINISHED if any(result.outcome == Outcome.PENDING for result in one.results) else NO_READING
+    )
     return HandoutTopic(_line(one.keyword), readings, one.searched_at.date(), why_empty)
 
 

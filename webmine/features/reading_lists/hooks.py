@@ -37,7 +37,10 @@ def results(export: Export) -> Rows:
 
     rows: list[dict[str, Any]] = []
     for found in whole_syllabus(export.connection, export.collection.name):
-        said = {name: getattr(found, name) or None for name in ("keyword", "unit", "engine", "searched_at", "advice")}
+        said = {
+            name: getattr(found, name) or None
+            for name in ("keyword", "unit", "engine", "searched_at", "advice")
+        }
         topic = dict.fromkeys(_RESULTS) | said
         empty = {"outcome": "no results" if found.searched_at else "not searched"}
         rows += [topic | own for own in [*map(as_dict, found.in_reading_order)] or [empty]]

@@ -1,6 +1,6 @@
 """The `local` engine: search a stored collection by words and meaning, and take its pages with no fetch."""
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from webmine.features.reading_lists.queries import NewResult, page_with_parts
 from webmine.pages.document import Document
@@ -10,7 +10,6 @@ from webmine.store.database import Collection
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import load_source
 from webmine.store.prepared import PreparedPage, prepare_page
-from webmine.store.schema import page_parts, pages
 from webmine.store.summaries import load_summaries
 
 _SNIPPET_CHARACTERS = 200
@@ -26,7 +25,9 @@ def search_collection(
     from webmine.store.ranking.ranking import rank_by_question
 
     with collection.read() as connection:
-        ranking = rank_by_question(collection, Index(connection, collection.name), keyword, model_name=model_name)
+        ranking = rank_by_question(
+            collection, Index(connection, collection.name), keyword, model_name=model_name
+        )
         best = list(ranking.scores)[:wanted]
         passages = {page_id: answer.passage.body for page_id, answer in ranking.answers(best).items()}
         found = [

@@ -7,7 +7,12 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from webmine.features.reading_lists.results import ReadingList, describe_unsearched, reading_lists, warnings_about
+from webmine.features.reading_lists.results import (
+    ReadingList,
+    describe_unsearched,
+    reading_lists,
+    warnings_about,
+)
 from webmine.store.analyses import load_analysis
 from webmine.toolkit.charts import Figure, PageLink, axes, plain
 

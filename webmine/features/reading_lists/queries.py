@@ -69,7 +69,9 @@ def place_keywords(
         {"keyword_key": key, "unit": unit_of[key], "position": position, "keyword": spelt.get(key)}
         for position, key in enumerate(order)
     ]
-    connection.execute(replace_into(connection, syllabus_topics), [r | {"collection": collection} for r in rows])
+    connection.execute(
+        replace_into(connection, syllabus_topics), [r | {"collection": collection} for r in rows]
+    )
 
 
 def delete_keyword(connection: Connection, collection: str, keyword_key: str) -> None:
@@ -135,7 +137,9 @@ def update_result(connection: Connection, search_id: int, rank: int, **values: A
 def save_judgement(connection: Connection, search_id: int, by_rank: list[dict[str, Any]], **how: Any) -> None:
     """Each of `by_rank` names its result by `at_rank`. `how` are values of the search itself."""
     if by_rank:
-        connection.execute(results.update().filter_by(search_id=search_id, rank=bindparam("at_rank")), by_rank)
+        connection.execute(
+            results.update().filter_by(search_id=search_id, rank=bindparam("at_rank")), by_rank
+        )
     connection.execute(searches.update().filter_by(id=search_id), how)
 
 
@@ -251,7 +255,9 @@ def listed_results(connection: Connection, collection: str) -> Sequence[Row[Any]
 def result_addresses(connection: Connection, collection: str, key: str) -> Sequence[Row[Any]]:
     """The address of each result that a keyword ever had, with that of its page."""
     found = _with_pages(results.c.url, pages.c.url).distinct()
-    return connection.execute(found.where(searches.c.collection == collection, searches.c.keyword_key == key)).all()
+    return connection.execute(
+        found.where(searches.c.collection == collection, searches.c.keyword_key == key)
+    ).all()
 
 
 def densities(connection: Connection, collection: str) -> Sequence[Row[Any]]:
@@ -283,7 +289,9 @@ def signatures(connection: Connection, page_ids: Iterable[int]) -> dict[int, byt
 
 def sample_text(connection: Connection, collections: list[str]) -> str:
     """The titles and openings of the newest pages."""
-    titles = select(pages.c.title).where(pages.c.collection.in_(collections), is_live).order_by(pages.c.id.desc())
+    titles = (
+        select(pages.c.title).where(pages.c.collection.in_(collections), is_live).order_by(pages.c.id.desc())
+    )
     openings = titles.with_only_columns(func.substr(pages.c.text, 1, _OPENING_CHARACTERS)).limit(_OPENINGS)
     return "\n".join([*connection.scalars(titles.limit(_MOST_TITLES)), *connection.scalars(openings)])
 

@@ -89,7 +89,9 @@ def recommend(
     question, wanted = ", ".join(asked)[:MAX_CHARACTERS], _CANDIDATES + limit
     with store.read() as connection:
         names = [collection] if collection else list(collection_sizes(connection))
-        past = _past_results([row for name in names for row in queries.listed_results(connection, name)], asked)
+        past = _past_results(
+            [row for name in names for row in queries.listed_results(connection, name)], asked
+        )
         rankings = [
             rank_by_question(Collection(store, name), Index(connection, name), question, wait=wait)
             for name in names
@@ -110,7 +112,9 @@ def _past_results(rows: list[Row[Any]], asked: Sequence[str]) -> list[_PastResul
     stems = {keyword: set(stem(subject_words(keyword))) for keyword in {row.keyword for row in rows}}
     likeness = {keyword: len(wanted & own) / len(wanted | own) for keyword, own in stems.items()}
     return [
-        _PastResult(row, likeness[row.keyword], row.choice or row.tier, _CHOSEN_SCORES.get(row.choice, row.score or 0))
+        _PastResult(
+            row, likeness[row.keyword], row.choice or row.tier, _CHOSEN_SCORES.get(row.choice, row.score or 0)
+        )
         for row in rows
     ]
 

@@ -194,7 +194,9 @@ def _reading_list(
 
 def _as_chosen(result: Result, choice: str) -> Result:
     yours = "You hid this page." if choice == HIDDEN else f"You pinned this page as {choice}."
-    ours = f"webmine's own verdict was {result.tier}." if result.tier else f"Its outcome was: {result.outcome}."
+    ours = (
+        f"webmine's own verdict was {result.tier}." if result.tier else f"Its outcome was: {result.outcome}."
+    )
     return replace(result, tier=choice, reason=f"{yours} {ours}", is_chosen=True)
 
 

@@ -88,7 +88,9 @@ class _SearchToJudge:
             for rank, (outcome, detail) in self.left_out.items()
         ]
         for row, verdict in zip(self.rows, verdicts, strict=True):
-            change = UNJUDGED | verdict._asdict() | {"at_rank": row.rank, "outcome": Outcome.OK, "detail": None}
+            change = (
+                UNJUDGED | verdict._asdict() | {"at_rank": row.rank, "outcome": Outcome.OK, "detail": None}
+            )
             if passage := verdict.passage:
                 change.update(
                     passage=passage.text, passage_url=passage.url_in(row.url), passage_heading=passage.heading
@@ -99,14 +101,19 @@ class _SearchToJudge:
 
 
 def _judge(
-    collection: Collection, jobs: list[_SearchToJudge], model_name: str | None = None, source: str | None = None
+    collection: Collection,
+    jobs: list[_SearchToJudge],
+    model_name: str | None = None,
+    source: str | None = None,
 ) -> list[str]:
     """The published density fit is over all keywords' results, and is saved whichever the method."""
     jobs.sort(key=lambda job: job.search.id)
     keys = {job.search.keyword_key for job in jobs}
     with collection.read() as connection:
         units = queries.units(connection, collection.name)
-        others = [row for row in queries.densities(connection, collection.name) if row.keyword_key not in keys]
+        others = [
+            row for row in queries.densities(connection, collection.name) if row.keyword_key not in keys
+        ]
     rows = [row for job in jobs for row in job.rows]
     dense, fit = density_tiers([(row.rank, row.density or 0.0) for row in (*rows, *others)])
     by_density = {(row.search_id, row.rank): verdict for row, verdict in zip(rows, dense, strict=False)}
@@ -116,7 +123,9 @@ def _judge(
     @cache
     def stored_words() -> Counter[str]:
         with collection.read() as connection:
-            return Counter(tokenize(queries.sample_text(connection, [collection.name, source or collection.name])))
+            return Counter(
+                tokenize(queries.sample_text(connection, [collection.name, source or collection.name]))
+            )
 
     for number, job in enumerate(jobs, 1):
         keyword, unit = job.search.keyword, unit_subject(units.get(job.search.keyword_key, ""))

@@ -6,8 +6,8 @@ from flask import Blueprint, abort, render_template, request, send_file
 from werkzeug import Response
 
 from webmine.features.filtering import list_profiles, load_profile
-from webmine.features.reading_lists.corrections import remove_keywords, set_tier
 from webmine.features.housekeeping import file_stem
+from webmine.features.reading_lists.corrections import remove_keywords, set_tier
 from webmine.features.reading_lists.handout import gather_handout
 from webmine.features.reading_lists.overview import reading_section
 from webmine.features.reading_lists.queries import unsearched

@@ -9,8 +9,6 @@ from pathlib import Path
 from flask import Blueprint, Response, abort, flash, render_template, request, send_file
 
 from webmine.features.housekeeping import file_stem
-from webmine.features.reading_lists import FORMATS as HANDOUT_FORMATS
-from webmine.features.reading_lists import gather_handout
 from webmine.features.tables import record_tables, records_to_write
 from webmine.features.transfer.exporting import export_table, offered_tables, table_names
 from webmine.features.transfer.queries import list_scans
@@ -82,14 +80,6 @@ def page_records(extension: str) -> Response:
         f"{readable_name(row.title, row.url)}{f' {number}' if len(tables) > 1 else ''}.{extension}",
         lambda path: write_table(table, path, bom=extension == "csv"),
     )
-
-
-@views.get("/handout.<extension>")
-def handout(extension: str) -> Response:
-    write = HANDOUT_FORMATS.get(f".{extension}") or abort(404, "There is no such format.")
-    content = io.BytesIO(write(gather_handout(collection())))
-    name = f"{file_stem(collection().name)}-handout.{extension}"
-    return send_file(content, as_attachment=True, download_name=name)
 
 
 def _with_gone() -> bool:

@@ -174,24 +174,27 @@ def rank_by_question(
     """Rank the candidates, or the live pages. Without `wait`, vectors are made meanwhile."""
     text = storable(text)
     question = typed_question(index, text, synonyms or {})
-    embedded = (
-        collection_vectors(collection, wait, model_name)
-        if question.terms
-        else Embedded(None)
-    )
+    embedded = collection_vectors(collection, wait, model_name) if question.terms else Embedded(None)
     vector = None
     if embedded.vectors and embedded.vectors.model.knows(question.language):
         vector = embedded.vectors.model.embed([text])[0]
     elif question.terms and not embedded.note:
         hint = Hint.for_the_host("WEBMINE_MODEL can name a multilingual one.")
-        embedded = Embedded(None, Message("Ranked by words alone: the model does not know this language.", hint))
+        embedded = Embedded(
+            None, Message("Ranked by words alone: the model does not know this language.", hint)
+        )
     if candidates is None:
         candidates = select(pages.c.id).filter_by(collection=index.collection).where(is_live)
     return Ranking(index, question, embedded, vector, candidates, _count_answering)
 
 
 def rank_by_likeness(
-    collection: Collection, index: Index, examples: Sequence[int], candidates: Select[Any], *, wait: bool = True
+    collection: Collection,
+    index: Index,
+    examples: Sequence[int],
+    candidates: Select[Any],
+    *,
+    wait: bool = True,
 ) -> Ranking:
     """Rank pages by their likeness to the examples, which are left out."""
     embedded, vector = collection_vectors(collection, wait), None

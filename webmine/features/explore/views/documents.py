@@ -6,32 +6,33 @@ from typing import Any, NamedTuple
 import nh3
 from flask import Blueprint, Response, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
-from sqlalchemy import Row, select
+from sqlalchemy import Row
 
 from webmine.features.cases import references
 from webmine.features.categories import shown_taxonomy
 from webmine.features.explore import queries
 from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.prose import Block, lay_out, matches_in
-from webmine.text.matching.query import wanted_phrases
-from webmine.web.guards import STORED_PAGE_POLICY
 from webmine.features.tables import record_tables
 from webmine.files.names import SUFFIXES, readable_name
 from webmine.pages.document import Record
 from webmine.pages.judgments.fields import is_judgment
 from webmine.pages.reading import FileType, decode, kind_of
-from webmine.store.database import Collection
 from webmine.store.fulltext.index import Index
 from webmine.store.packing import unpack_outline, unpack_segments
 from webmine.store.pages import load_records, load_source
 from webmine.store.prepared import Source
-from webmine.store.schema import page_parts
-from webmine.store.summaries import load_page, load_summaries
-from webmine.toolkit.screens import MenuEntry, Paging, collection, store, taxonomy_name
+from webmine.store.summaries import load_page
+from webmine.text.matching.query import wanted_phrases
+from webmine.toolkit.screens import collection, taxonomy_name
 
 views = Blueprint("documents", __name__)
 SHOWN_CHARACTERS = 500_000
 _MOST_LISTED = 500  # matches, headings, or parts that were left out
+_POLICY = (
+    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
+    "form-action 'none'; base-uri 'none'; frame-ancestors 'self'"
+)
 _TAGS = nh3.ALLOWED_TAGS | {"style", "main", "section", "font", "tfoot", "address", "label"}
 _REMOVED_WITH_CONTENT = {"script", "title", "svg", "template", "iframe", "select", "noscript", "noembed"}
 _ATTRIBUTES = {
@@ -80,9 +81,7 @@ def page() -> str:
         most_listed=_MOST_LISTED,
         taxonomy=topics,
         filing=filed.get(row.id),
-        references=references(collection(), row.id)
-        if is_judgment(row.fields)
-        else None,
+        references=references(collection(), row.id) if is_judgment(row.fields) else None,
     )
 
 
@@ -159,7 +158,9 @@ def _kind(source: Source) -> FileType:
 def _blocks(row: Row[Any]) -> list[Block]:
     """The text, with the query's words marked and the passage that the address names set off."""
     with collection().read() as connection:
-        phrases = wanted_phrases(queries.Search(Index(connection, row.collection), Criteria(request.args.get("q", ""))).query)
+        phrases = wanted_phrases(
+            queries.Search(Index(connection, row.collection), Criteria(request.args.get("q", ""))).query
+        )
         outline = unpack_outline(queries.parts_of(connection, row.id)[0])
         source = load_source(connection, row.collection, row.url)
     html = decode(source.body, source.content_type) if source and _kind(source) is FileType.HTML else None

@@ -8,7 +8,13 @@ from webmine.features.categories import TAXONOMY_PREFIX, shown_taxonomy
 from webmine.features.explore import queries, sets
 from webmine.features.explore.criteria import ORDERS, STATES, TIERS, Criteria
 from webmine.features.explore.finding import Found, find, find_nearest
-from webmine.features.explore.links import asked_criteria, search_link, state_parameter, value_parameter, way_back
+from webmine.features.explore.links import (
+    asked_criteria,
+    search_link,
+    state_parameter,
+    value_parameter,
+    way_back,
+)
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import find_page
 from webmine.store.prepared import storable
@@ -16,14 +22,7 @@ from webmine.store.summaries import count_gone
 from webmine.store.titles import first_line
 from webmine.text.matching.query import is_plain
 from webmine.text.messages.wording import counted
-from webmine.toolkit.screens import (
-    MenuEntry,
-    Paging,
-    collection,
-    done,
-    taxonomy_name,
-    whole_number
-)
+from webmine.toolkit.screens import MenuEntry, Paging, collection, done, taxonomy_name, whole_number
 
 views = Blueprint("explore", __name__)
 MENU = [

@@ -15,8 +15,16 @@ from webmine.errors import InputError
 from webmine.features.jobs.jobs import Plan, crawl_command
 from webmine.features.jobs.uploads import kept_upload
 from webmine.features.jobs.views.jobs import jobs, start_job
-from webmine.features.reading_lists import Syllabus, clean_keyword, keyword_key, read_syllabus, unit_title
-from webmine.features.reading_lists.queries import searches, syllabus
+from webmine.features.reading_lists import (
+    Syllabus,
+    arguments_of,
+    clean_keyword,
+    count_searched,
+    keyword_key,
+    read_syllabus,
+    unit_title,
+)
+from webmine.features.reading_lists import units as units_of
 from webmine.text.messages.wording import counted
 from webmine.toolkit.screens import store
 
@@ -32,7 +40,7 @@ def search_form() -> dict[str, Any]:
     """What the form shows. For a collection or a keyword that was searched before, it looks there again."""
     into, keyword = request.args.get("into", ""), request.args.get("keyword", "")
     with store().read() as connection:
-        units = [unit for unit in dict.fromkeys(syllabus.units(connection, into).values()) if unit]
+        units = [unit for unit in dict.fromkeys(units_of(connection, into).values()) if unit]
     before = _earlier_arguments(into, keyword)
     usual = {"keyword": keyword, "collection": into or "search", "engine": _engine_choice(before)}
     filled = _filled_before(request.args.get("like", ""))
@@ -119,7 +127,7 @@ def _options() -> tuple[dict[str, str], dict[str, str]]:
 
 def _earlier_arguments(collection: str, keyword: str) -> dict[str, str]:
     with store().read() as connection:
-        return searches.arguments_of(connection, collection, keyword_key(keyword))
+        return arguments_of(connection, collection, keyword_key(keyword))
 
 
 def _engine_choice(before: Mapping[str, str]) -> str:
@@ -152,7 +160,7 @@ def _syllabus_plan(command: list[Any], understood: Syllabus, collection: str, fo
 
 
 def _describe_step(keywords: int, connection: Connection, run: Mapping[str, Any]) -> str:
-    searched = searches.count_searched(connection, run["crawl_id"])
+    searched = count_searched(connection, run["crawl_id"])
     if searched < keywords and not run["counts"]:
         return "Asking the search engine" + (
             f" for topic {searched + 1:,} of {keywords:,}" if keywords > 1 else ""

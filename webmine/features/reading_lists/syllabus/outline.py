@@ -75,7 +75,11 @@ def split_lone_line(taken: list[OutlinePart]) -> list[OutlinePart]:
     if not cuts:
         return taken
     place = taken.index(lone)
-    return [*taken[:place], *(lone._replace(topic=topic) for topic in _between(text, cuts)), *taken[place + 1 :]]
+    return [
+        *taken[:place],
+        *(lone._replace(topic=topic) for topic in _between(text, cuts)),
+        *taken[place + 1 :],
+    ]
 
 
 def _not_topics(lines: list[TypedLine], is_markdown: bool) -> Iterator[tuple[int, str]]:

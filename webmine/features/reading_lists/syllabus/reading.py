@@ -16,10 +16,10 @@ from webmine.errors import InputError
 from webmine.features.reading_lists.keywords import clean_keyword, keyword_key
 from webmine.features.reading_lists.syllabus.lines import SEVERAL_COLUMNS, TypedLine, take_apart
 from webmine.features.reading_lists.syllabus.outline import read_outline, split_lone_line
-from webmine.pages.word import word_to_html
 from webmine.files.tables import TABLE_SUFFIXES, Row, read_rows
 from webmine.outcomes import NotRead
 from webmine.pages.typed_files import decode_saved
+from webmine.pages.word import word_to_html
 from webmine.text.messages.wording import counted
 
 MAX_LINES = 20_000

@@ -73,7 +73,9 @@ def _levels(raw: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 def _elbow(points: np.ndarray, seed: int) -> list[float]:
     largest = min(_LARGEST_K, len(np.unique(points, axis=0)))
-    return [float(_distances(points, _centres(points, k, seed)).min(axis=1).sum()) for k in range(1, largest + 1)]
+    return [
+        float(_distances(points, _centres(points, k, seed)).min(axis=1).sum()) for k in range(1, largest + 1)
+    ]
 
 
 def _centres(points: np.ndarray, k: int, seed: int) -> np.ndarray:

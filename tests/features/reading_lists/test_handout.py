@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 from tests.searches import add_search, article
 from webmine.errors import InputError
 from webmine.features.reading_lists.corrections import set_tier
-from webmine.features.reading_lists.handout import NO_READING, Handout, Reading, Topic, Unit
+from webmine.features.reading_lists.handout import NO_READING, Handout, HandoutTopic, Reading
 from webmine.features.reading_lists.handout_formats import FORMATS, write_handout
 from webmine.features.reading_lists.queries import place_keywords
 from webmine.store.database import Collection
@@ -20,8 +20,12 @@ TITLE = "<b>*C* & [D]</b> {100%"
 LINK = "https://a.test/x_(y)?a=1&b=2#part"
 READING = Reading(TITLE, "Phases", LINK, "a.test", date(2021, 3, 4), 5, "1. A cell `divides`.")
 DAY = date(2026, 1, 2)
-TOPICS = [Topic("Mitosis", [READING], DAY), Topic("Meiosis", [READING], DAY), Topic("Osmosis", [], DAY)]
-HANDOUT = Handout("Biology", [Unit("Unit 1: Cells", TOPICS)])
+TOPICS = [
+    HandoutTopic("Mitosis", [READING], DAY),
+    HandoutTopic("Meiosis", [READING], DAY),
+    HandoutTopic("Osmosis", [], DAY),
+]
+HANDOUT = Handout("Biology", {"Unit 1: Cells": TOPICS})
 SAID = ("Unit 1: Cells", "Mitosis", TITLE, "Phases", "a.test · 4 Mar 2021 · 5 minutes", READING.quotation)
 
 
@@ -62,6 +66,6 @@ def test_a_collections_handout_has_its_high_pages_in_the_syllabus_order(store, t
         write_handout(Collection(store, "search"), tmp_path / "a.pdf")
 
     written = write_handout(Collection(store, "search"), tmp_path / "a.MD")
-    assert [unit.name for unit in written.units] == ["Unit 1", "Unit 2"]
+    assert list(written.units) == ["Unit 1", "Unit 2"]
     assert [[reading.site for reading in topic.readings] for topic in written.topics] == [[], ["b.test"]]
     assert "http://b.test/" in (tmp_path / "a.MD").read_text()
