@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from enum import StrEnum
 
+from webmine.errors import Hint, Message
+
 
 class Outcome(StrEnum):
     OK = "ok"
@@ -63,25 +65,57 @@ PASSING_FAILURES = (
     *map(http_outcome, (408, 429, 500, 502, 503, 504, 522, 524)),
 )
 
-ADVICE: dict[str, str] = {
-    Outcome.ROBOTS: "The site's robots.txt keeps crawlers out. Ask its owner, or use another source.",
-    Outcome.NOINDEX: "The page asks not to be kept. Use another source.",
-    Outcome.TIMEOUT: "Run again later, or raise the time limit that the detail names.",
-    Outcome.CONNECTION_FAILED: "Check the address and the network, then run again.",
-    Outcome.BAD_CERTIFICATE: "The site's TLS certificate is not valid. Tell its owner.",
-    Outcome.PRIVATE_ADDRESS: "Set WEBMINE_ALLOW_PRIVATE=1 to fetch from private networks.",
-    Outcome.OFF_SITE: "It redirects to another host. Crawl that host instead.",
-    Outcome.BOT_WALL: "The site checks for bots, and webmine does not work round that.",
-    Outcome.CONSENT_WALL: "The site asks for consent to cookies first. Save it from a browser and import it.",
-    Outcome.LOGIN_WALL: "The site asks you to sign in. Do so in a browser, and add -a cookies=FILE.",
-    Outcome.UNSUPPORTED_TYPE: "Only HTML, plain text, PDF and Word (.docx) are read.",
-    Outcome.SCAN: "The file is kept. With Tesseract installed (tesseract-ocr), `webmine reread` reads it.",
-    Outcome.NEEDS_BROWSER: "Its text is made by scripts. Run with Chromium, its driver and render=auto.",
-    Outcome.BLOCKED: "None of its main text is left. `webmine filter URL --explain` shows why.",
-    Outcome.DROPPED: "A pipeline dropped it. `webmine export fetches` has its message.",
-    Outcome.SITE_NOTICE: "Many pages gave one text, so what was stored is kept. Run again later.",
-    Outcome.REMOVED: "You removed it from this collection. `webmine allow` lets it back in.",
-    Outcome.OPINION: "Raise max_subjectivity to keep it.",
+ADVICE: dict[str, Message] = {
+    Outcome.ROBOTS: Message(
+        "The site's robots.txt keeps crawlers out. Ask its owner, or use another source."
+    ),
+    Outcome.NOINDEX: Message("The page asks not to be kept. Use another source."),
+    Outcome.TIMEOUT: Message(
+        "", Hint("Run again later, or raise the time limit that the detail names.", "Run again later.")
+    ),
+    Outcome.CONNECTION_FAILED: Message("Check the address and the network, then run again."),
+    Outcome.BAD_CERTIFICATE: Message("The site's TLS certificate is not valid. Tell its owner."),
+    Outcome.PRIVATE_ADDRESS: Message(
+        "", Hint.for_the_host("Set WEBMINE_ALLOW_PRIVATE=1 to fetch from private networks.")
+    ),
+    Outcome.OFF_SITE: Message("It redirects to another host. Crawl that host instead."),
+    Outcome.BOT_WALL: Message("The site checks for bots, and webmine does not work round that."),
+    Outcome.CONSENT_WALL: Message(
+        "The site asks for consent to cookies first. Save it from a browser and import it."
+    ),
+    Outcome.LOGIN_WALL: Message(
+        "The site asks you to sign in.",
+        Hint(
+            "Do so in a browser, and add -a cookies=FILE.", "Save its pages from a browser and import them."
+        ),
+    ),
+    Outcome.UNSUPPORTED_TYPE: Message("Only HTML, plain text, PDF and Word (.docx) are read."),
+    Outcome.SCAN: Message(
+        "The file is kept.",
+        Hint(
+            "With Tesseract installed (tesseract-ocr), `webmine reread` reads it.",
+            "The workbench needs Tesseract to read it.",
+        ),
+    ),
+    Outcome.NEEDS_BROWSER: Message(
+        "Its text is made by scripts.",
+        Hint("Run with Chromium, its driver and render=auto.", "The workbench needs Chromium to read it."),
+    ),
+    Outcome.BLOCKED: Message(
+        "None of its main text is left.",
+        Hint("`webmine filter URL --explain` shows why.", "The profile blocks all of it."),
+    ),
+    Outcome.DROPPED: Message(
+        "A pipeline dropped it.",
+        Hint(
+            "`webmine export fetches` has its message.", "The fetches table under Downloads has its message."
+        ),
+    ),
+    Outcome.SITE_NOTICE: Message("Many pages gave one text, so what was stored is kept. Run again later."),
+    Outcome.REMOVED: Message(
+        "You removed it from this collection.", Hint("`webmine allow` lets it back in.")
+    ),
+    Outcome.OPINION: Message("", Hint("Raise max_subjectivity to keep it.")),
 }
 
 

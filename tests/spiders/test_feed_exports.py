@@ -1,9 +1,9 @@
-"""`-O` gets what the store keeps."""
+"""Feeds (`-O`) and the log of fetches show what the store keeps."""
 
 import json
 
 from tests.commands import NO_DELAY
-from tests.servers import page
+from tests.servers import page, redirect
 from tests.spiders.helpers import article, prose
 
 
@@ -22,3 +22,14 @@ def test_a_notice_is_left_out_and_a_rewritten_page_is_not(webmine, serve, tmp_pa
     assert "what was stored is kept" in done.stderr
     texts = [json.loads(line)["text"] for line in feed.read_text().splitlines()]
     assert sorted(texts) == sorted([prose("anew"), prose(7)])
+
+
+def test_the_end_of_a_redirect_is_not_left_pending(webmine, answer):
+    routes = {"/old": redirect("/new"), "/new": article(1), "/hub": article(2, ["/new"])}
+    site = answer(routes | {"/": article(0, ["/old", "/hub"])})
+
+    for _ in range(2):
+        webmine.crawl("site", {"CONCURRENT_REQUESTS": 1}, url=site.url, cluster="no")
+
+        ended = {row["url"].removeprefix(site.url): row["outcome"] for row in webmine.export("fetches")}
+        assert ended == dict.fromkeys(["/", "/old", "/new", "/hub"], "ok")

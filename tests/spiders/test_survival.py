@@ -13,6 +13,7 @@ from sqlalchemy import func, select
 
 from tests.commands import Webmine
 from tests.spiders.helpers import stored, tree_site, wait_until
+from tests.warm_workers import warm_workers
 from webmine.crawling.workers.pool import WorkerPool
 from webmine.outcomes import NotRead
 from webmine.store.runs import list_runs
@@ -95,14 +96,15 @@ def test_two_runs_share_a_crawl_and_its_delay_and_one_closes_it(any_store, serve
 )
 def test_a_page_that_hangs_or_kills_its_worker_harms_no_other(work, argument, outcome):
     async def read_three():
-        pool = WorkerPool(2, timeout=3)
+        pool = WorkerPool(2, timeout=1)
         try:
             jobs = [pool.run(work, argument), pool.run(abs, -1), pool.run(abs, -2)]
             return [*await asyncio.gather(*jobs, return_exceptions=True), await pool.run(abs, -3)]
         finally:
             pool.close()
 
-    bad, *others = asyncio.run(read_three())
+    with warm_workers():
+        bad, *others = asyncio.run(read_three())
     assert isinstance(bad, NotRead)
     assert bad.outcome == outcome
     assert others == [1, 2, 3]

@@ -15,6 +15,8 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
+from more_itertools import sliced
+
 from webmine.errors import InputError
 from webmine.outcomes import NotRead
 from webmine.pages.unpacking import Allowance, checked_zip
@@ -40,8 +42,7 @@ def pack(files: Mapping[str, bytes]) -> dict[str, str]:
             f"{MAX_PACKED_BYTES // 1000} kB fit. Split the job, or give fewer examples."
         )
     text = base64.urlsafe_b64encode(packed.getvalue()).decode()
-    starts = range(0, len(text), _PIECE_LENGTH)
-    return {_PIECE.format(number): text[at : at + _PIECE_LENGTH] for number, at in enumerate(starts)}
+    return {_PIECE.format(number): piece for number, piece in enumerate(sliced(text, _PIECE_LENGTH))}
 
 
 @contextmanager

@@ -20,30 +20,28 @@ from twisted.internet.error import ConnectionClosed
 from webmine.outcomes import NotRead, Outcome
 from webmine.urls import without_secrets
 
-_MAX_DETAIL = 200
 _TOO_LARGE = (Outcome.TOO_LARGE, "larger than DOWNLOAD_MAXSIZE")
+_PLAIN_FAILURES = {
+    DownloadTimeoutError: (Outcome.TIMEOUT, "no whole answer within DOWNLOAD_TIMEOUT"),
+    DownloadCancelledError: _TOO_LARGE,
+    CannotResolveHostError: (Outcome.CONNECTION_FAILED, "the host name is unknown"),
+    DownloadConnectionRefusedError: (Outcome.CONNECTION_FAILED, "the connection was refused"),
+}
 
 
 def explain(error: BaseException) -> NotRead:
     """Return the outcome that a failed download stands for."""
     if isinstance(error, NotRead):
         return error
-    if isinstance(error, DownloadTimeoutError):
-        return NotRead(Outcome.TIMEOUT, "no whole answer within DOWNLOAD_TIMEOUT")
-    if isinstance(error, DownloadCancelledError):
-        return NotRead(*_TOO_LARGE)
-    if isinstance(error, CannotResolveHostError):
-        return NotRead(Outcome.CONNECTION_FAILED, "the host name is unknown")
-    if isinstance(error, DownloadConnectionRefusedError):
-        return NotRead(Outcome.CONNECTION_FAILED, "the connection was refused")
+    for kind, reason in _PLAIN_FAILURES.items():
+        if isinstance(error, kind):
+            return NotRead(*reason)
     causes = list(_causes(error))
     if any(map(_is_about_certificate, causes)):
         return NotRead(Outcome.BAD_CERTIFICATE, "the server's TLS certificate could not be verified")
     if any(isinstance(cause, ConnectionClosed) for cause in causes):
         return NotRead(Outcome.CONNECTION_FAILED, "the server hung up")
-    return NotRead(
-        Outcome.CONNECTION_FAILED, without_secrets(f"{type(error).__name__}: {error}")[:_MAX_DETAIL]
-    )
+    return NotRead(Outcome.CONNECTION_FAILED, without_secrets(f"{type(error).__name__}: {error}")[:200])
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:

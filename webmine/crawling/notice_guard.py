@@ -5,9 +5,9 @@ back in the store, and all are judged together when the round ends.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from typing import Any
 
+from more_itertools import chunked
 from sqlalchemy import Connection, Row
 
 from webmine.crawling.session import Session
@@ -68,18 +68,16 @@ class NoticeGuard:
             self._has_held = True
             held.hold(connection, self._session.crawl.id, changes)
         for visit in visits.values():
-            if visit.prepared and (
-                visit.is_held or self._may_be_new_notice(visit, visit.prepared.word_count)
-            ):
-                self.in_doubt[visit.prepared.url] = visit.prepared.digest
+            if visit.prepared and (visit.is_held or self._may_be_new_notice(visit)):
+                self.in_doubt[visit.url] = visit.prepared.digest
         return {
             row_id: held.PENDING_ROW | {"page_id": change.frontier_row["page_id"]}
             for row_id, change in changes.items()
         }
 
-    def _may_be_new_notice(self, visit: Visit, word_count: int) -> bool:
+    def _may_be_new_notice(self, visit: Visit) -> bool:
         is_new = 0 < self._last_old_id < visit.frontier_row.get("page_id", 0)
-        return is_new and (self._has_held or word_count <= _USUAL_NOTICE_WORDS)
+        return is_new and (self._has_held or visit.word_count <= _USUAL_NOTICE_WORDS)
 
     def settle(self) -> None:
         """Store the held changes, except those that are one notice. A notice fails the run."""
@@ -96,7 +94,7 @@ class NoticeGuard:
             session.fail(error)
             session.counts -= outcomes
             session.counts[Outcome.SITE_NOTICE.value] += outcomes.total()
-        for some in _batches(list(changes)):
+        for some in chunked(changes, _CHANGES_A_TRANSACTION):
             session.write_now(held.accept, crawl.id, self._collection, some)
 
     def _reject(
@@ -114,12 +112,12 @@ class NoticeGuard:
             if is_same_text(first.new, sketch_of(row.text))
         }
         outcomes = Counter({Outcome.OK.value: len(added)})
-        for some in _batches([*notice, *added]):
+        for some in chunked([*notice, *added], _CHANGES_A_TRANSACTION):
             outcomes.update(held.outcomes(connection, some))
             held.reject(
                 connection, crawl_id, some, f"the same text as {len(notice) - 1:,} other stored pages"
             )
-        for some in _batches(list(set(added.values()))):
+        for some in chunked(set(added.values()), _CHANGES_A_TRANSACTION):
             pages.delete_pages(connection, some)
         quoted = f' ("{" ".join(page.text.split())[:_QUOTED_CHARACTERS]}")' if page else ""
         cause = (
@@ -146,8 +144,3 @@ def _replacement(visit: Visit, stored: Row[Any], at_target: Row[Any] | None) -> 
     is_absence = is_withdrawn or visit.outcome == Outcome.BLOCKED
     old_words = sketch_of(stored.text).words
     return Replacement(visit.task.host, sketch_of(new.text), old_words, stored.digest, is_absence)
-
-
-def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    for start in range(0, len(ids), _CHANGES_A_TRANSACTION):
-        yield ids[start : start + _CHANGES_A_TRANSACTION]

@@ -8,6 +8,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
 from webmine.crawling.arguments import Arguments, web_address
+from webmine.crawling.run import run_of
 from webmine.crawling.spider import MiningSpider
 from webmine.crawling.visit import Visit
 from webmine.errors import WebmineError
@@ -17,7 +18,6 @@ from webmine.urls import without_secrets
 
 # A crawl would not keep these, but there is a page to show.
 _SHOWABLE = (Outcome.OK, Outcome.NOINDEX, Outcome.NO_TEXT)
-_URLS = "PAGE_SPIDER_URLS"
 _PIPELINES = {
     "webmine.pipelines.cleaning.CleaningPipeline": 100,
     "webmine.pipelines.storage.StoragePipeline": 400,
@@ -28,24 +28,6 @@ class Fetched(NamedTuple):
     url: str  # after any redirects
     body: bytes
     content_type: str
-
-
-class _PageSpider(MiningSpider[Arguments]):
-    name = "page"
-    arguments_class = Arguments
-    urls: list[str]
-    visits: dict[str, Visit]
-
-    def configure(self) -> None:
-        self.urls, self.visits = self.crawler.settings.getlist(_URLS), {}
-        self.name_hosts(self.urls)
-        self.run.keys.learn(self.urls)
-
-    async def seed(self) -> None:
-        await self.add_tasks([NewTask(url) for url in self.urls])
-
-    def process_visit(self, visit: Visit) -> None:
-        self.visits[visit.task.url] = visit
 
 
 def fetch_page(url: str) -> Fetched:
@@ -76,19 +58,32 @@ def fetch_pages(given: list[str]) -> dict[str, Fetched | NotRead]:
 
 
 def _visit(urls: list[str]) -> dict[str, Visit]:
+    visits: dict[str, Visit] = {}
+
+    class PageSpider(MiningSpider[Arguments]):
+        name = "page"
+        arguments_class = Arguments
+
+        def configure(self) -> None:
+            self.name_hosts(urls)
+            self.run.keys.learn(urls)
+            self.run.on_visit.append(lambda visit: visits.update({visit.task.url: visit}))
+
+        async def seed(self) -> None:
+            await self.add_tasks([NewTask(url) for url in urls])
+
     settings = Settings()
     settings.setmodule("webmine.settings")
     with tempfile.TemporaryDirectory(prefix="webmine-") as folder:
         scratch = {"WEBMINE_DIR": folder, "WEBMINE_DB": f"sqlite:///{Path(folder, 'page.db')}"}
-        settings.update(scratch | {"ITEM_PIPELINES": _PIPELINES, "LOG_LEVEL": "ERROR", _URLS: urls})
+        settings.update(scratch | {"ITEM_PIPELINES": _PIPELINES, "LOG_LEVEL": "ERROR"})
         process = AsyncCrawlerProcess(settings)
-        crawler = process.create_crawler(_PageSpider)
+        crawler = process.create_crawler(PageSpider)
         crawling = process.crawl(crawler)
         process.start()
     if crawling.done():
         crawling.result()
-    spider = crawler.spider
-    assert isinstance(spider, _PageSpider)
-    if set(urls) - spider.visits.keys():
-        raise WebmineError(spider.run.failure or "Stopped before the page was fetched.")
-    return spider.visits
+    if set(urls) - visits.keys():
+        run = run_of(crawler)
+        raise WebmineError((run and run.failure) or "Stopped before the page was fetched.")
+    return visits

@@ -157,8 +157,9 @@ class Run(Session):
         commonest = max(asked, key=lambda outcome: asked[outcome])
         url, detail = crawls.example_of(connection, self.crawl, commonest)
         example = f"{url} ({detail})" if detail else url
-        advice = ADVICE.get(commonest, "Check the address and any selector, then run again.")
-        return Message(f"No page could be read: {describe_counts(asked)}. For example {example}.", advice)
+        advice = ADVICE.get(commonest, Message("Check the address and any selector, then run again."))
+        cause = f"No page could be read: {describe_counts(asked)}. For example {example}. {advice.cause}"
+        return Message(cause.strip(), advice.hint)
 
 
 def _reason_of(error: BaseException) -> NotRead:

@@ -50,15 +50,13 @@ process.start()
 
 
 def zipped(egg):
-    """The packages and package data that pyproject.toml names."""
+    """The folders that pyproject.toml names."""
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["tool"]["setuptools"]
     with zipfile.ZipFile(egg, "w") as archive:
-        for package in project["packages"]:
-            inside = package.replace(".", "/")
-            folder = PROJECT / project["package-dir"].get(package, inside)
-            for pattern in ("*.py", *project["package-data"].get(package, ())):
-                for file in folder.glob(pattern):
-                    archive.write(file, f"{inside}/{file.relative_to(folder)}")
+        for package, name in project["package-dir"].items():
+            for file in (PROJECT / name).rglob("*"):
+                if file.is_file() and "__pycache__" not in file.parts:
+                    archive.write(file, f"{package.replace('.', '/')}/{file.relative_to(PROJECT / name)}")
     return egg
 
 

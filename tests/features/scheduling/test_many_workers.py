@@ -5,7 +5,7 @@ from tests.postgres import Postgres
 def test_three_nodes_outlast_a_kill_a_database_restart_and_bad_answers(postgres, tmp_path):
     with Postgres() as own_server:  # other tests must not see it restart
         outcome = crawl_through_chaos(
-            tmp_path, own_server, hosts=4, pages_a_host=50, delay=0.2, fault_share=0.06, patience=300
+            tmp_path, own_server, hosts=4, pages_a_host=25, delay=0.2, fault_share=0.12, patience=300
         )
 
     assert set(outcome.stored) == outcome.expected

@@ -8,6 +8,8 @@ from tests.features.changes.test_noting import A, priced
 from tests.features.housekeeping.test_tidying import contents
 from tests.features.scheduling.test_clock import HOUR, START, StandIn
 from tests.histories import close, crawl, visit
+from tests.pipelines.test_redaction import ON as REDACTING
+from tests.pipelines.test_redaction import SECRET, notice
 from tests.servers import Reply
 from webmine.errors import InputError
 from webmine.features.scheduling.clock import run_due
@@ -100,3 +102,16 @@ def test_a_webhook_in_the_wrong_form_is_refused_without_being_quoted(tmp_path, l
     with pytest.raises(InputError) as refusal:
         read_timetable(tmp_path / "jobs.toml")
     assert KEY not in str(refusal.value)
+
+
+def test_a_word_that_a_pipeline_takes_out_is_not_told(watched, webmine, answer):
+    site = answer({"/": notice(1)})
+    options = {"url": site.url, "depth": 0, "cluster": "no"}
+    webmine.crawl("site", REDACTING, **options)
+    site.routes["/"] = notice(1, f"A new crane was ordered by {SECRET} today.")
+
+    webmine.crawl("site", REDACTING, keep="all", _job=watched.node.running[0], **options)
+    watched.node.finish()
+
+    told = json.dumps(watched.at(90))
+    assert "crane was ordered by [name]" in told and SECRET not in told.lower()

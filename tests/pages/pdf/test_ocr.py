@@ -1,15 +1,15 @@
 import asyncio
 import shutil
-import time
 from contextlib import closing
 
 import pytest
 
+from tests.pages.pdf.slow_scan import slow_page_of_a_scan
 from tests.pdfs import at, draw_pdf, make_pdf, scanned
 from webmine.crawling.workers.pool import WorkerPool
 from webmine.errors import InputError
 from webmine.outcomes import NotRead, Outcome
-from webmine.pages.pdf.ocr_settings import OcrSettings, read_settings, time_listeners
+from webmine.pages.pdf.ocr_settings import OcrSettings, read_settings
 from webmine.pages.pdf.reader import read_pdf
 
 LOCKS = "The keeper opens the lower gates at six, and the barges wait in the basin until the water is level. "
@@ -71,20 +71,8 @@ def test_a_bad_time_limit_is_refused(typed):
         read_settings({"WEBMINE_OCR_TIMEOUT": typed})
 
 
-def slow_page_of_a_scan():
-    for listener in time_listeners:
-        listener(read_settings().timeout)
-    time.sleep(0.6)
-    return read_settings()
-
-
 @pytest.mark.slow
 def test_a_worker_gets_the_settings_and_the_time_of_each_page():
-    async def read(pool):
-        await pool.run(slow_page_of_a_scan)  # starts the process, and imports this module there
-        pool._timeout = 0.5
-        return await pool.run(slow_page_of_a_scan)
-
     settings = OcrSettings("eng+hin", 90)
-    with closing(WorkerPool(1, 60, settings)) as pool:
-        assert asyncio.run(read(pool)) == settings
+    with closing(WorkerPool(1, 1, settings)) as pool:
+        assert asyncio.run(pool.run(slow_page_of_a_scan)) == settings

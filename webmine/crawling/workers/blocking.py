@@ -19,25 +19,21 @@ class BlockingWorker:
 
     def __init__(self) -> None:
         self._pool = WorkerPool(1, _read_timeout())
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._loop, self._closed = asyncio.new_event_loop(), asyncio.Event()
+        self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
 
     def run(self, work: Callable[..., T], *arguments: Any) -> T:
         return asyncio.run_coroutine_threadsafe(self._pool.run(work, *arguments), self._loop).result()
 
     def close(self) -> None:
-        asyncio.run_coroutine_threadsafe(self._end_tasks(), self._loop).result()
-        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._loop.call_soon_threadsafe(self._closed.set)
         self._thread.join()
-        self._loop.close()
 
-    async def _end_tasks(self) -> None:
-        self._pool.close()
-        tasks = asyncio.all_tasks() - {asyncio.current_task()}
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+    def _serve(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._closed.wait())
+            self._pool.close()
 
 
 def _read_timeout() -> float:

@@ -3,13 +3,12 @@
 import asyncio
 import multiprocessing
 import pickle
+import signal
 import socket
 import sys
-import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from ctypes import c_double
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, TypeVar
@@ -90,7 +89,7 @@ class WorkerPool:
             self._hand_out()
 
     def _add_worker(self) -> None:
-        worker = _Worker(self._ocr)
+        worker = _Worker(self._ocr, self._timeout)
         self._workers[worker] = asyncio.ensure_future(self._watch(worker))
 
     async def _watch(self, worker: "_Worker") -> None:
@@ -98,13 +97,13 @@ class WorkerPool:
             await worker.connect()
             while True:
                 self._hand_out()
-                await worker.take_answer(self._timeout)
-        except TimeoutError:
-            detail = f"reading took over WEBMINE_READ_TIMEOUT ({self._timeout:g} s)"
-            worker.calls.popleft().settle(error=NotRead(Outcome.TIMEOUT, detail))
+                await worker.take_answer()
         except (EOFError, OSError):
+            if worker.has_timed_out() and worker.calls:
+                detail = f"reading took over WEBMINE_READ_TIMEOUT ({self._timeout:g} s)"
+                worker.calls.popleft().settle(error=NotRead(Outcome.TIMEOUT, detail))
             # A process that cannot even start is charged to a call too, or it would be started for ever.
-            if calls := worker.calls if worker.is_ready else self._waiting:
+            elif calls := worker.calls if worker.is_ready else self._waiting:
                 if calls[0].has_crashed:  # the first death may not be this page's fault
                     calls.popleft().settle(error=NotRead(Outcome.UNREADABLE, "it crashed the reader"))
                 else:
@@ -127,17 +126,15 @@ def _without_main_module() -> Iterator[None]:
 
 
 class _Worker:
-    def __init__(self, ocr: OcrSettings) -> None:
+    def __init__(self, ocr: OcrSettings, timeout: float) -> None:
         self.calls: deque[_Call] = deque()  # the first is being worked on
         self.is_ready = False
-        self._ocr_ends = multiprocessing.RawValue(c_double)  # the process sets it before each page of a scan
-        self._started_at = 0.0  # when the first call's turn came
         self._socket, theirs = socket.socketpair()
         with theirs:
             for end in (self._socket, theirs):
                 end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES)
             self._process = multiprocessing.get_context("spawn").Process(
-                target=serve, args=(theirs, ocr, self._ocr_ends), daemon=True
+                target=serve, args=(theirs, ocr, timeout), daemon=True
             )
             with _without_main_module():
                 self._process.start()
@@ -152,23 +149,12 @@ class _Worker:
             self._writer.write(pack_message((call.work, call.arguments)))
         except Exception as error:  # it cannot be pickled
             call.settle(error=error)
-            return
-        if not self.calls:
-            self._started_at = time.monotonic()
-        self.calls.append(call)
+        else:
+            self.calls.append(call)
 
-    async def take_answer(self, timeout: float) -> None:
-        answer = asyncio.ensure_future(self._receive())
-        try:
-            while not answer.done():
-                begun = max(self._started_at, self._ocr_ends.value) if self.calls else time.monotonic()
-                if (left := begun + timeout - time.monotonic()) <= 0:
-                    raise TimeoutError
-                await asyncio.wait([answer], timeout=left)
-        finally:
-            answer.cancel()
-        message = answer.result()
-        call, self._started_at = self.calls.popleft(), time.monotonic()
+    async def take_answer(self) -> None:
+        message = await self._receive()
+        call = self.calls.popleft()
         try:
             call.settle(*pickle.loads(message))
         except Exception as error:
@@ -176,6 +162,11 @@ class _Worker:
 
     async def _receive(self) -> bytes:
         return await self._reader.readexactly(*LENGTH.unpack(await self._reader.readexactly(LENGTH.size)))
+
+    def has_timed_out(self) -> bool:
+        """Ask once it has hung up."""
+        self._process.join(1)
+        return self._process.exitcode == -signal.SIGALRM
 
     def stop(self) -> None:
         if self._process.is_alive():

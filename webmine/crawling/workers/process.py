@@ -7,10 +7,8 @@ import signal
 import socket
 import struct
 import threading
-import time
 import traceback
 from contextlib import suppress
-from ctypes import c_double
 from importlib import import_module
 from queue import SimpleQueue
 from typing import Any
@@ -26,12 +24,16 @@ def pack_message(value: Any) -> bytes:
     return LENGTH.pack(len(data)) + data
 
 
-def serve(connection: socket.socket, ocr: OcrSettings, ocr_ends: c_double) -> None:
-    """Each answer is a pair of the result and the error. The first says only that the process is ready."""
+def serve(connection: socket.socket, ocr: OcrSettings, timeout: float) -> None:
+    """Each answer is a pair of the result and the error. The first says only that the process is ready.
+
+    A call that takes too long ends the process by SIGALRM, which works inside a library's C code too.
+    """
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the crawl decides what Ctrl-C ends
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     use_settings(ocr)
-    time_listeners.append(lambda seconds: setattr(ocr_ends, "value", time.monotonic() + seconds))
+    time_listeners.append(lambda seconds: _allow(seconds + timeout))
     calls: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_receive, args=(connection, calls), daemon=True).start()
     gc.set_threshold(50_000)  # a page makes many objects and few cycles
@@ -40,8 +42,15 @@ def serve(connection: socket.socket, ocr: OcrSettings, ocr_ends: c_double) -> No
     with suppress(OSError):
         connection.sendall(pack_message((None, None)))
         while True:
-            connection.sendall(_answer(calls.get()))
-            ocr_ends.value = 0
+            call = calls.get()
+            _allow(timeout)
+            answer = _answer(call)
+            _allow(0)
+            connection.sendall(answer)
+
+
+def _allow(seconds: float) -> None:
+    signal.setitimer(signal.ITIMER_REAL, min(seconds, 10**8))
 
 
 def _answer(call: bytes) -> bytes:
