@@ -7,10 +7,10 @@ from webmine.features.changes.absences import mark_gone
 from webmine.features.changes.history import load_digests
 from webmine.features.changes.noting import note_changes
 from webmine.features.changes.recording import Closing
-from webmine.features.changes.uncompared import save_crawled_pages
 from webmine.pages.sources import ReadingOptions
 from webmine.store import runs
 from webmine.store.frontier import crawls, queue
+from webmine.store.saving import save_crawled_pages
 
 
 def read(url, html, **options):

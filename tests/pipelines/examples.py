@@ -1,5 +1,6 @@
 """Pipelines such as users write."""
 
+from dataclasses import replace
 from datetime import date
 
 from itemadapter import ItemAdapter
@@ -21,6 +22,8 @@ class Edit:
                 page["url"] = "http://elsewhere.example/moved"
             case "copy":
                 return {**page.asdict(), "text": "A copy came back."}
+            case "replace":
+                return replace(item, text="Another came back.")
             case "drop":
                 raise DropItem("not wanted")
             case "empty":
@@ -37,4 +40,13 @@ class Shout:
 
     def process_item(self, item):
         ItemAdapter(item)["text"] = item.html.upper()
+        return item
+
+
+class Early:
+    """It comes before cleaning, and so gets what the spider yields."""
+
+    def process_item(self, item):
+        if item["url"].endswith("/drop"):
+            raise DropItem("too soon")
         return item

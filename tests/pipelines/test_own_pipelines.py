@@ -14,7 +14,7 @@ from webmine.store.database import Store
 from webmine.store.schema import frontier, page_parts
 
 EDIT = "tests.pipelines.examples.Edit"
-EDITS = ("text", "details", "copy", "drop", "empty", "crash", "forget")
+EDITS = ("text", "details", "copy", "replace", "drop", "empty", "crash", "forget")
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +57,7 @@ def test_address_title_date_and_fields_can_be_changed(crawled):
 
 def test_a_pipeline_may_return_another_item(crawled):
     assert stored(*crawled)["/copy"].text == "A copy came back."
+    assert stored(*crawled)["/replace"].text == "Another came back."
 
 
 def test_a_dropped_page_has_its_message_and_its_links_are_followed(crawled):

@@ -10,7 +10,6 @@ from tests.pipelines.examples import Edit
 from tests.servers import Reply
 from tests.spiders.helpers import article, outcomes, searx, stored
 from webmine.crawling.addon import enabled_pipelines
-from webmine.errors import InputError
 from webmine.pipelines.storage import StoragePipeline
 from webmine.settings import ITEM_PIPELINES
 from webmine.store.schema import crawls, page_parts, results
@@ -40,9 +39,11 @@ def test_a_setting_adds_to_our_pipelines_unless_it_lists_them(given, priorities)
     assert list(enabled_pipelines(Settings({"ITEM_PIPELINES": given})).values()) == priorities
 
 
-def test_a_mistyped_pipeline_is_named():
-    with pytest.raises(InputError, match=r"'no\.such\.Pipeline'"):
-        enabled_pipelines(Settings({"ITEM_PIPELINES": {"no.such.Pipeline": 250}}))
+def test_a_mistyped_pipeline_is_named_and_fails_the_run(webmine, answer):
+    done = webmine.crawl("site", pipelines({"no.such.Pipeline": 250}), check=False, url=answer({}).url)
+
+    assert done.returncode == 1 and "'no.such.Pipeline'" in done.stderr and "Traceback" not in done.stderr
+    assert [run["status"] for run in webmine.export("runs", "site")] == ["failed"]
 
 
 def test_a_search_without_segmentation_and_density(webmine, serve, store):

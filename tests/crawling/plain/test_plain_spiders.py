@@ -144,6 +144,16 @@ def test_a_spider_that_follows_links_in_circles(run, serve, store, tmp_path):
     assert "replaced" not in done.stdout  # the start page came twice, unchanged
 
 
+def test_a_page_that_is_dropped_before_cleaning_has_its_outcome(run, serve, store):
+    site = serve({"/": article(0)})
+    items = "from ({'url': 'URL/' + path, 'text': 'Some words.'} for path in ('keep', 'drop'))"
+    early = json.dumps({"tests.pipelines.examples.Early": 50})
+
+    run(YIELDING.replace("ITEM", items), site, "-s", f"ITEM_PIPELINES={early}", "-a", "cluster=no")
+
+    assert outcomes(store, site) == {"/keep": "ok", "/drop": "dropped"}
+
+
 def test_a_crawl_spider_with_our_arguments(run, serve, store):
     tree = tree_site(7)
     in_koi8 = Reply("<nav>Приказ</nav>".encode("koi8-r"), content_type="text/html; charset=koi8-r")

@@ -109,6 +109,7 @@ def test_a_word_that_a_pipeline_takes_out_is_not_told(watched, webmine, answer):
     options = {"url": site.url, "depth": 0, "cluster": "no"}
     webmine.crawl("site", REDACTING, **options)
     site.routes["/"] = notice(1, f"A new crane was ordered by {SECRET} today.")
+    watched.at(60)
 
     webmine.crawl("site", REDACTING, keep="all", _job=watched.node.running[0], **options)
     watched.node.finish()
