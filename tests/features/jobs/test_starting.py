@@ -37,7 +37,7 @@ def app(shared):
 def planned(monkeypatch):
     """The plans that forms would start."""
     plans = []
-    monkeypatch.setattr(Jobs, "start", lambda jobs, plan: plans.append(plan) or "id")
+    monkeypatch.setattr(Jobs, "start", lambda jobs, plan, spare: plans.append(plan) or "id")
     return plans
 
 
@@ -187,8 +187,7 @@ def test_only_a_forms_own_fields_reach_the_spider(store, planned):
     others = dict.fromkeys(("profile", "fields", "urls", "keywords", "cookies", "_job"), "/mine.txt")
     form = {"url": "http://www.a.test/", "deny": "?sort= /print/", **others}
     client_for(store).post("/start/site", data=form, headers=FROM_OUR_PAGE)
-    given = [word for word in planned[0].command if "=" in str(word)]
-    assert given == ["collection=a.test", "url=http://www.a.test/", r"deny=\?sort=|/print/"]
+    assert planned[0].arguments == {"collection": "a.test", "url": form["url"], "deny": r"\?sort=|/print/"}
 
 
 def test_an_upload_stays_in_its_folder_and_a_refused_one_goes(store, planned):

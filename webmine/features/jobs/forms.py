@@ -1,7 +1,13 @@
 """The forms that start a crawl or an import. A value reaches a spider only through a field listed here."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
+
+from webmine.errors import InputError
+from webmine.store.prepared import site_of
+from webmine.text.names import is_printable
 
 IMPORT = "import"  # stands where a crawl has its spider's name
 
@@ -35,9 +41,37 @@ class Form:
     def all_fields(self) -> tuple[Field, ...]:
         return self.fields + self.options
 
-    @property
-    def typed_fields(self) -> list[Field]:
-        return [field for field in self.all_fields if not field.is_upload]
+    def typed(self, sent: Mapping[str, str]) -> dict[str, str]:
+        """What was sent for the fields that are no uploads."""
+        return {field.name: sent.get(field.name, "") for field in self.all_fields if not field.is_upload}
+
+    def arguments(self, given: Mapping[str, object]) -> dict[str, str]:
+        """The fields' values without the empty ones, and the collection's usual name."""
+        values = {}
+        for field in self.all_fields:
+            if value := str(given.get(field.name, "")).strip():
+                if field.choices and value not in dict(field.choices):
+                    raise InputError(f"{field.name} has no choice {value!r}.")
+                values[field.name] = (
+                    "|".join(map(re.escape, value.split())) if field.kind == "words" else value
+                )
+            elif field.is_required:
+                raise InputError(f"{field.name} must not be empty.")
+        if self.spider == "site" and not values.keys() & {"url", "urls"}:
+            raise InputError("Give a start address, or a file of addresses.")
+        if not is_printable(values.get("collection", "")):
+            raise InputError("collection must be a name of printable characters.")
+        site = (
+            site_of(values["url"].split()[0])
+            if self.spider in ("site", "iterate") and "url" in values
+            else ""
+        )
+        return {"collection": site or ("files" if self.spider == IMPORT else self.spider)} | values
+
+    def with_label(self, cause: str) -> str:
+        """A complaint, with the field's label where it begins with the argument's name."""
+        name, _, rest = cause.partition(" ")
+        return next((f"“{field.label}” {rest}" for field in self.all_fields if field.name == name), cause)
 
 
 def _collection(placeholder: str) -> Field:

@@ -1,10 +1,9 @@
 """The process that imports uploaded files. It records a run, to be followed and repeated like a crawl.
 
-Its arguments are `name=value` words. What there is to say of the files goes to standard error.
+Its one argument is a JSON object. What there is to say of the files goes to standard error.
 """
 
 import json
-import re
 import signal
 import sys
 from collections.abc import Iterator
@@ -13,7 +12,8 @@ from typing import Any
 
 from webmine.errors import InputError, WebmineError
 from webmine.features.jobs.forms import IMPORT
-from webmine.features.jobs.uploads import earlier_addresses
+from webmine.features.jobs.queries import uploaded_urls
+from webmine.features.jobs.uploads import earlier_addresses, with_upload_names
 from webmine.features.transfer import Imported, import_at
 from webmine.files.dates import DateOrder
 from webmine.outcomes import Outcome
@@ -28,13 +28,12 @@ class _Stopped(Exception):
     """The import ends within a file. The pages before are stored."""
 
 
-class _Run:
+class _Importing:
     def __init__(self, store: Store, given: dict[str, str]) -> None:
         self._store, self._given = store, given
         self._most_files = int(given.get("_trial", 0)) or None
         self._pages = self._unsaved = self._remaining = 0
         self._is_cancelled = False
-        self._uploads = re.compile(re.escape(str(Path(given["files"]).parents[1])) + r"[/\\]\w+[/\\]")
         recorded = {name: value for name, value in given.items() if not name.startswith("_")}
         with store.write() as connection:
             self._id = start_run(connection, IMPORT, given["collection"], recorded, given["_job"])
@@ -43,24 +42,17 @@ class _Run:
         self._is_cancelled = True
 
     def work(self) -> Status:
-        given = self._given
+        given, collection = self._given, Collection(self._store, self._given["collection"])
         order = DateOrder(given["date_order"]) if "date_order" in given else None
         keep: Any = given.get("keep", "main")
         try:
             paths = self._listed()
-            addresses = earlier_addresses(self._store, given["collection"], paths)
-            imported = import_at(
-                addresses,
-                Collection(self._store, given["collection"]),
-                self._files(paths),
-                order,
-                self._saved,
-                keep,
-            )
+            addresses = earlier_addresses(uploaded_urls(collection), paths)
+            imported = import_at(addresses, collection, self._files(paths), order, self._saved, keep)
         except _Stopped:
             imported = Imported(self._pages)
         except WebmineError as error:
-            imported = Imported(self._pages, [str(error)])
+            imported = Imported(self._pages, [error.message])
         errors = self._shortened(imported.errors)
         print(*self._shortened(imported.notes), *errors, sep="\n", file=sys.stderr)
         had_pages = self._pages or imported.outdated
@@ -98,17 +90,12 @@ class _Run:
             update_run(connection, self._id, status, counts=counts, remaining=self._remaining, error=error)
 
     def _shortened(self, messages: list[str]) -> list[str]:
-        """The first messages, with each file called by the name that it was uploaded under."""
         rest = [f"And {len(messages) - _MESSAGES_KEPT:,} more."] if len(messages) > _MESSAGES_KEPT else []
-        return [*(self._uploads.sub("", message) for message in messages[:_MESSAGES_KEPT]), *rest]
-
-
-def main(words: list[str]) -> int:
-    with Store() as store:
-        run = _Run(store, dict(word.split("=", 1) for word in words))
-        signal.signal(signal.SIGTERM, run.cancel)
-        return int(run.work() is not Status.FINISHED)
+        return [*(with_upload_names(self._store, one) for one in messages[:_MESSAGES_KEPT]), *rest]
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    with Store() as opened:
+        importing = _Importing(opened, json.loads(sys.argv[1]))
+        signal.signal(signal.SIGTERM, importing.cancel)
+        sys.exit(importing.work() is not Status.FINISHED)

@@ -3,17 +3,17 @@
 import hashlib
 import re
 import shutil
+import tempfile
 import unicodedata
-from collections.abc import Iterator, Sequence
+import weakref
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import select
-
-from webmine.errors import InputError, StoreError
+from webmine.errors import InputError, StoreError, in_app
 from webmine.files.atomic import atomic_write
 from webmine.store.database import Store
-from webmine.store.schema import pages
 from webmine.text.names import is_word_sign
 from webmine.toolkit.templating import upload_name
 
@@ -24,16 +24,15 @@ _FOLDER = "uploads"
 @contextmanager
 def kept_upload(store: Store, name: str, content: bytes) -> Iterator[Path]:
     """Save a file for a job. If the block refuses it, the file goes, and the error shows only its name."""
-    plain_name = _plain_name(name)
     folder = _folder_for(store, content)
-    path, is_new = folder / plain_name, not folder.exists()
+    path, is_new = folder / _plain_name(name), not folder.exists()
     _save(path, content)
     try:
         yield path
     except InputError as error:
         if is_new:
             shutil.rmtree(folder, ignore_errors=True)
-        raise InputError(str(error).replace(str(path), plain_name)) from error
+        raise InputError(with_upload_names(store, error)) from error
 
 
 def kept_texts(store: Store, name: str, texts: Sequence[str]) -> Path:
@@ -45,16 +44,12 @@ def kept_texts(store: Store, name: str, texts: Sequence[str]) -> Path:
     return folder
 
 
-def earlier_addresses(store: Store, collection: str, paths: Sequence[str]) -> dict[str, str]:
-    """For an upload's address, that of the page which an earlier upload of the same name gave.
+def earlier_addresses(known: Sequence[str], paths: Sequence[str]) -> dict[str, str]:
+    """For an upload's address, the known one that an earlier upload of the same name gave.
 
     A file that was edited, or only saved again, is kept in another folder, but it is the same page.
     """
     uploads = dict.fromkeys(Path(path).resolve().as_uri() for path in paths)
-    is_upload = pages.c.url.like(f"file:%/{_FOLDER}/%")
-    with store.read() as connection:
-        stored = select(pages.c.url).filter_by(collection=collection).where(is_upload).order_by(pages.c.id)
-        known = connection.scalars(stored).all()
     by_name: dict[str, list[str]] = {}
     for url in known:
         if url not in uploads:
@@ -63,13 +58,36 @@ def earlier_addresses(store: Store, collection: str, paths: Sequence[str]) -> di
     return {url: namesakes.pop(0) for url in new if (namesakes := by_name.get(upload_name(url)))}
 
 
+def with_upload_names(store: Store, said: object) -> str:
+    """A message as the app shows it, with each upload called by its name alone."""
+    root = re.escape(str(store.directory.resolve()))
+    return re.sub(rf"(?:{root}|file://\S*)[/\\]{_FOLDER}[/\\][0-9a-f]{{16}}[/\\]", "", in_app(said))
+
+
+class SpareUploads:
+    """A copy of a trial's uploads for its whole job, in a nameless file that goes with the app."""
+
+    def __init__(self, store: Store, folders: Iterable[Path]) -> None:
+        self._root = store.directory.resolve()
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        with zipfile.ZipFile(self._file, "w", strict_timestamps=False) as archive:
+            for path in (path for folder in folders for path in folder.rglob("*") if path.is_file()):
+                archive.write(path, path.relative_to(self._root))
+
+    def restore(self) -> None:
+        with zipfile.ZipFile(self._file) as archive:
+            for name in archive.namelist():
+                _save(self._root / name, archive.read(name))
+
+
 def _plain_name(name: str) -> str:
     """Safe on every file system. A long one loses the end of its stem."""
     own = unicodedata.normalize("NFC", re.split(r"[/\\]", name)[-1])
     plain = Path("".join(sign if is_word_sign(sign) or sign in ". -" else "_" for sign in own).strip(". "))
-    suffix = plain.suffix[:10]
-    stem = plain.stem.encode()[: _LONGEST_NAME_BYTES - len(suffix.encode())].decode(errors="ignore")
-    return stem + suffix or "upload"
+    suffix = plain.suffix if len(plain.suffix) <= 10 else ""
+    stem = plain.name.removesuffix(suffix).encode()[: _LONGEST_NAME_BYTES - len(suffix.encode())].decode(errors="ignore")
+    return (stem + suffix).strip() or "upload"
 
 
 def _folder_for(store: Store, content: bytes) -> Path:

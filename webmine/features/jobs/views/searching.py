@@ -3,53 +3,48 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from flask import Blueprint, request, url_for
-from sqlalchemy import Connection
+from flask import Blueprint, request
 from werkzeug import Response
 
 from webmine.engines.choice import ENGINES, choose_engines
 from webmine.errors import InputError
-from webmine.features.jobs.jobs import Plan, crawl_command
+from webmine.features.jobs.plans import Plan
 from webmine.features.jobs.uploads import kept_upload
-from webmine.features.jobs.views.jobs import jobs, start_job
+from webmine.features.jobs.views.jobs import filled_before, start_job
 from webmine.features.reading_lists import (
-    Syllabus,
     arguments_of,
     clean_keyword,
-    count_searched,
     keyword_key,
     read_syllabus,
     unit_title,
+    units,
 )
-from webmine.features.reading_lists import units as units_of
-from webmine.text.messages.wording import counted
-from webmine.toolkit.screens import store
+from webmine.toolkit.screens import collections, store
 
 views = Blueprint("searching", __name__)
 _ENGINE_ARGUMENTS = ("engine", "engine_url", "source")
 _OWN_FIELDS = ("keyword", "keywords", "unit", "collection", "results")  # never taken over from a run unseen
-_TYPED_FIELDS = ("keyword", "syllabus", "engine", "collection", "unit", "results")
+_TYPED_FIELDS = ("keyword", "syllabus", "engine", "collection", "unit", "results", "like_keyword")
 _AS_BEFORE = "before"
-_LEFT_OUT_NAMED = 5
 
 
 def search_form() -> dict[str, Any]:
     """What the form shows. For a collection or a keyword that was searched before, it looks there again."""
     into, keyword = request.args.get("into", ""), request.args.get("keyword", "")
     with store().read() as connection:
-        units = [unit for unit in dict.fromkeys(units_of(connection, into).values()) if unit]
+        named = [unit for unit in dict.fromkeys(units(connection, into).values()) if unit]
     before = _earlier_arguments(into, keyword)
     usual = {"keyword": keyword, "collection": into or "search", "engine": _engine_choice(before)}
-    filled = _filled_before(request.args.get("like", ""))
+    filled = filled_before("search", request.args.get("like", ""))
     return {
         "filled": usual | {"results": before.get("results", 15), **filled},
         "engines": [name for name in ENGINES if _is_ready(name)],
+        "sizes": collections(),
         "before": before,
         "inherited": {name: before[name] for name in before if name not in _OWN_FIELDS + _ENGINE_ARGUMENTS},
-        "units": [] if keyword else [(unit, unit_title(unit)) for unit in units],
+        "units": [] if keyword else [(unit, unit_title(unit)) for unit in named],
     }
 
 
@@ -57,50 +52,27 @@ def search_form() -> dict[str, Any]:
 def start_search() -> Response:
     form = request.form
     keyword, pasted = form.get("keyword", "").strip(), form.get("syllabus", "")
-    upload = _chosen_file() or (None if keyword or pasted.strip() else _earlier_file())
+    upload = _upload(may_reuse=not (keyword or pasted.strip()))
     if sum(map(bool, (keyword, pasted.strip(), upload))) != 1:
         raise InputError("Give just one of these: a keyword, a pasted syllabus, or a file.")
-    collection = form.get("collection", "").strip() or "search"
     asked, recorded = _options()
-    asked["collection"] = collection
-    # The form opens as it did before, and is then filled with what was typed.
-    into = form.get("like_collection") or collection
-    form_url = url_for("runs.home", keyword=form.get("like_keyword") or None, into=into)
-    filled = {name: form[name] for name in _TYPED_FIELDS if name in form}
+    filled: dict[str, Any] = {name: form[name] for name in _TYPED_FIELDS if name in form}
+    filled |= {"kind": "search", "into": form.get("like_collection") or asked["collection"]}
     if keyword:
-        keyword = clean_keyword(keyword)
-        command = crawl_command(
-            "search", asked | {"keyword": keyword, "unit": form.get("unit", "")}, recorded
-        )
-        result_url = url_for("reading.keyword", collection=collection, keyword=keyword)
-        step = partial(_describe_step, 1)
-        title = f"Searching for “{keyword}”"
-        return start_job(
-            Plan(command, "search", title, result_url, form_url, describe_step=step, filled=filled)
-        )
-    name, content = upload or ("syllabus.txt", pasted.encode())
-    with kept_upload(store(), name, content) as path:
+        asked |= {"keyword": clean_keyword(keyword), "unit": form.get("unit", "")}
+        return start_job(replace(Plan.checked("search", asked, recorded), filled=filled))
+    with kept_upload(store(), *(upload or ("syllabus.txt", pasted.encode()))) as path:
         understood = read_syllabus(path)
-        command = crawl_command("search", {**asked, "keywords": path}, recorded)
-        plan = _syllabus_plan(command, understood, collection, form_url)
-        return start_job(replace(plan, filled={**filled, "file": path if upload else None}))
+        plan = Plan.checked("search", asked | {"keywords": str(path)}, recorded)
+        return start_job(replace(plan, filled=filled | {"file": upload and path}, syllabus=understood))
 
 
-def _filled_before(job_id: str) -> Mapping[str, Any]:
-    """What the form held when it started that job."""
-    job = jobs().get(job_id)
-    return job.plan.filled if job and job.plan.noun == "search" else {}
-
-
-def _chosen_file() -> tuple[str, bytes] | None:
-    upload = request.files.get("file")
-    return (upload.filename or "", upload.read()) if upload else None
-
-
-def _earlier_file() -> tuple[str, bytes] | None:
-    """The file of the search that the form came back from, which no browser fills in again."""
-    path = _filled_before(request.form.get("reuse", "")).get("file")
-    return (path.name, path.read_bytes()) if path and path.exists() else None
+def _upload(may_reuse: bool) -> tuple[str, bytes] | None:
+    """The chosen file, or that of the search which the form came back from."""
+    if chosen := request.files.get("file"):
+        return chosen.filename or "", chosen.read()
+    path = filled_before("search", request.form.get("reuse", "")).get("file")
+    return (path.name, path.read_bytes()) if may_reuse and path and path.exists() else None
 
 
 def _is_ready(engine: str) -> bool:
@@ -116,7 +88,8 @@ def _options() -> tuple[dict[str, str], dict[str, str]]:
     form = request.form
     before = _earlier_arguments(form.get("like_collection", ""), form.get("like_keyword", ""))
     recorded = {name: value for name, value in before.items() if name not in _OWN_FIELDS}
-    asked = {"results": form.get("results", "").strip()}
+    collection = form.get("collection", "").strip() or "search"
+    asked = {"collection": collection, "results": form.get("results", "").strip()}
     if form.get("engine") != _AS_BEFORE:
         recorded = {name: value for name, value in recorded.items() if name not in _ENGINE_ARGUMENTS}
         asked["engine"], _, asked["source"] = form.get("engine", "").partition(":")
@@ -135,34 +108,3 @@ def _engine_choice(before: Mapping[str, str]) -> str:
     if "source" in before:
         return f"local:{before['source']}"
     return _AS_BEFORE if "engine_url" in before else before.get("engine", "").lower()
-
-
-def _syllabus_plan(command: list[Any], understood: Syllabus, collection: str, form_url: str) -> Plan:
-    left_out = [f"“{text[:40]}” ({why})" for text, why in understood.left_out]
-    units = [
-        (f"{unit_title(unit)} — " if unit else "") + "; ".join(keywords)
-        for unit, keywords in understood.units.items()
-    ]
-    closing_note = f"The syllabus held {understood.summary}."
-    if left_out:
-        closing_note += f" {counted(len(left_out), 'line')} left out: {', '.join(left_out[:_LEFT_OUT_NAMED])}"
-        closing_note += ", …" if len(left_out) > _LEFT_OUT_NAMED else "."
-    return Plan(
-        command,
-        "search",
-        f"Searching for {understood.summary}",
-        url_for("reading.lists", collection=collection),
-        form_url,
-        (*units, *([f"Left out: {', '.join(left_out)}"] if left_out else [])),
-        closing_note,
-        partial(_describe_step, len(understood.topics)),
-    )
-
-
-def _describe_step(keywords: int, connection: Connection, run: Mapping[str, Any]) -> str:
-    searched = count_searched(connection, run["crawl_id"])
-    if searched < keywords and not run["counts"]:
-        return "Asking the search engine" + (
-            f" for topic {searched + 1:,} of {keywords:,}" if keywords > 1 else ""
-        )
-    return "Sorting the pages into tiers" if run["counts"] and not run["remaining"] else ""

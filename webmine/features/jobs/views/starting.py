@@ -1,39 +1,44 @@
-"""The forms that start a crawl or an import, or its trial."""
+"""The forms that start a crawl or an import, or its trial. Each file among a job's arguments is an upload."""
 
+import json
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, abort, render_template, request, url_for
-from sqlalchemy import Connection, Row, select
+from flask import Blueprint, abort, render_template, request
 from werkzeug import Response
 
 from webmine.errors import InputError
-from webmine.features.explore import load_summaries
-from webmine.features.jobs import arguments as form_values
-from webmine.features.jobs.arguments import MAX_TICKED, Arguments
-from webmine.features.jobs.forms import FORMS, IMPORT, Form
-from webmine.features.jobs.jobs import Plan, crawl_command, import_command
-from webmine.features.jobs.trials import TRIAL_OPTIONS, TRIAL_PAGES, trial_arguments
-from webmine.features.jobs.views.jobs import jobs, start_job
-from webmine.store.schema import is_live, pages
-from webmine.store.sets import members_of
-from webmine.text.messages.wording import counted
+from webmine.features.jobs.forms import FORMS, Form
+from webmine.features.jobs.plans import Plan
+from webmine.features.jobs.queries import ticked_ids
+from webmine.features.jobs.uploads import kept_texts, kept_upload
+from webmine.features.jobs.views.jobs import filled_before, start_job
+from webmine.files.examples import example_text, split_addresses
+from webmine.store.database import Collection
+from webmine.store.summaries import load_summaries
+from webmine.toolkit.layout import is_web_address
 from webmine.toolkit.screens import MAX_UPLOAD_BYTES, collections, store
 
 views = Blueprint("starting", __name__)
+_MAX_TICKED = 100
 
 
 @views.get("/start/<kind>")
 def form(kind: str) -> str:
-    shown = _form(kind)
-    filled = _filled_before(kind, request.args.get("like", "")) or {
-        **{field.name: field.default for field in shown.all_fields},
-        "collection": request.args.get("into", ""),
-    }
+    shown, asked = _form(kind), request.args
+    usual = {field.name: field.default for field in shown.all_fields} | {"collection": asked.get("into", "")}
+    filled: dict[str, Any] = filled_before(kind, asked.get("like", "")) or usual
+    source = Collection(store(), asked.get("source", ""))
+    page_ids = filled.get("page") or ticked_ids(
+        source, asked.getlist("url"), asked.get("set"), _MAX_TICKED + 1
+    )
+    if len(page_ids) > _MAX_TICKED:
+        raise InputError(f"A crawl takes at most {_MAX_TICKED} examples.", "Draw a sample under Sets first.")
     with store().read() as connection:
-        ticked = _ticked_pages(connection, filled.get("page") or _ticked_ids(connection))
+        ticked = load_summaries(connection, page_ids)
     return render_template(
         "jobs/start.html",
         kind=kind,
@@ -47,87 +52,54 @@ def form(kind: str) -> str:
 
 @views.post("/start/<kind>")
 def start(kind: str) -> Response:
-    sent, before = _form(kind), _filled_before(kind, request.form.get("like", ""))
-    ticked = [page_id for page_id in request.form.getlist("page", int) if 0 < page_id < 2**31][:MAX_TICKED]
+    sent, is_trial = _form(kind), "trial" in request.form
+    typed = sent.typed(request.form)
+    ticked = [page_id for page_id in request.form.getlist("page", int) if 0 < page_id < 2**31][:_MAX_TICKED]
+    if is_trial and typed.get("first", "").strip().lower() == "next":
+        raise InputError("A trial cannot begin at “next”.", "Give a number, or start at once.")
     try:
         with ExitStack() as kept:
-            uploads = _uploads(sent, kept, before)
-            given = form_values.typed_arguments(sent, request.form) | uploads
-            if kind == "focused":
-                given |= form_values.keep_examples(store(), kept, given, ticked)
-            given = form_values.complete(sent, given)
-            typed = {field.name: request.form.get(field.name, "") for field in sent.typed_fields}
-            filled = {**typed, **uploads, "page": ticked, "kind": kind}
-            whole = replace(plan_for(sent.spider, given), filled=filled)
-            return start_job(_trial(sent.spider, given, whole) if "trial" in request.form else whole)
+            filled = typed | _uploads(sent, kept, filled_before(kind, request.form.get("like", "")))
+            given = filled | (_examples(kept, typed, ticked) if kind == "focused" else {})
+            plan = Plan.checked(sent.spider, sent.arguments(given), {})
+            return start_job(replace(plan, filled=filled | {"page": ticked, "kind": kind}, is_trial=is_trial))
     except InputError as error:
-        raise InputError(form_values.with_labels(sent, str(error))) from error
-
-
-def plan_for(spider: str, asked: Arguments, recorded: Mapping[str, str] | None = None) -> Plan:
-    """A crawl or an import, with a form's arguments or with those on a run's record."""
-    given = {**(recorded or {}), **asked}
-    collection = str(given.get("collection", spider))
-    result_url = url_for("explore.search", collection=collection)
-    if spider != IMPORT:
-        command = crawl_command(spider, asked, recorded)
-        return Plan(command, "crawl", f"Crawling into “{collection}”", result_url, opens_result=False)
-    return Plan(
-        import_command(given),
-        "import",
-        f"Importing into “{collection}”",
-        result_url,
-        describe_step=_describe_import,
-        opens_result=False,
-        lists_messages=True,
-    )
-
-
-def _trial(spider: str, given: Arguments, whole: Plan) -> Plan:
-    if spider == IMPORT:
-        command = [*whole.command, f"_trial={TRIAL_PAGES}"]
-    else:
-        command = [*crawl_command(spider, trial_arguments(spider, given)), *TRIAL_OPTIONS]
-    return replace(whole, command=command, noun="trial", title="Trying the first pages", trial_of=whole)
-
-
-def _describe_import(connection: Connection, run: Mapping[str, Any]) -> str:
-    return f"Importing, with {counted(run['remaining'], 'file')} to go" if run["remaining"] else "Importing"
+        raise InputError(sent.with_label(error.cause), error.hint) from error
 
 
 def _form(kind: str) -> Form:
     return FORMS.get(kind) or abort(404, "There is no such form.")
 
 
-def _filled_before(kind: str, job_id: str) -> Mapping[str, Any]:
-    """What this form held when it started that job, with its uploads, which no browser fills in again."""
-    job = jobs().get(job_id)
-    return job.plan.filled if job and job.plan.filled.get("kind") == kind else {}
-
-
-def _uploads(sent: Form, kept: ExitStack, before: Mapping[str, Any]) -> Arguments:
-    uploads: Arguments = {}
-    for field in sent.all_fields:
-        if field.is_upload and (files := list(filter(None, request.files.getlist(field.name)))):
-            uploads[field.name] = form_values.keep_files(store(), kept, field, files)
-        elif field.is_upload and field.name in request.form.getlist("reuse") and field.name in before:
+def _uploads(sent: Form, kept: ExitStack, before: Mapping[str, Any]) -> dict[str, Any]:
+    """Save each field's file. A field of several gets a JSON list of their paths."""
+    uploads = {}
+    for field in (field for field in sent.all_fields if field.is_upload):
+        files = filter(None, request.files.getlist(field.name))
+        paths = [kept.enter_context(kept_upload(store(), one.filename or "", one.read())) for one in files]
+        if paths and field.kind == "files":
+            name = paths[0].name + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
+            paths = [kept.enter_context(kept_upload(store(), name, json.dumps(paths, default=str).encode()))]
+        if paths:
+            uploads[field.name] = paths[0]
+        elif field.name in request.form.getlist("reuse") and field.name in before:
             uploads[field.name] = before[field.name]
     return uploads
 
 
-def _ticked_ids(connection: Connection) -> list[int]:
-    """The pages that were ticked in a list of the collection `source`, or the members of a set."""
-    source, page_set = request.args.get("source", ""), request.args.get("set")
-    chosen = (
-        pages.c.id.in_(members_of(connection, source, page_set)) & is_live
-        if page_set
-        else pages.c.url.in_(request.args.getlist("url")[: MAX_TICKED + 1])
-    )
-    found = select(pages.c.id).where(pages.c.collection == source, chosen).order_by(pages.c.id)
-    return list(connection.scalars(found.limit(MAX_TICKED + 1)))
-
-
-def _ticked_pages(connection: Connection, page_ids: Sequence[int]) -> list[Row[Any]]:
-    if len(page_ids) > MAX_TICKED:
-        raise InputError(f"A crawl takes at most {MAX_TICKED} examples. Draw a sample under Sets first.")
-    return load_summaries(connection, page_ids)
+def _examples(kept: ExitStack, typed: Mapping[str, str], ticked: Sequence[int]) -> dict[str, str | Path]:
+    """A focused crawl's examples and start. Ticked pages give their stored text, and need no fetch."""
+    if not ticked:
+        try:
+            listed = "\n".join(split_addresses(typed["examples"].strip()))
+        except ValueError as error:
+            raise InputError(f"Tick some pages, or give as examples {error}.") from None
+        return {"examples": kept.enter_context(kept_upload(store(), "examples.urls", listed.encode()))}
+    with store().read() as connection:
+        rows = load_summaries(connection, ticked, text=True)
+    if len(rows) < len(ticked):
+        raise InputError("A ticked page has been removed since.", "Tick the examples again.")
+    if not (starts := typed["url"].strip() or " ".join(row.url for row in rows if is_web_address(row.url))):
+        raise InputError("No ticked page has a web address.", "Fill in “Start from”, under More options.")
+    texts = [example_text(row.title, row.text) for row in rows]
+    return {"examples": kept_texts(store(), "ticked pages", texts), "url": starts}
