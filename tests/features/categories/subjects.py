@@ -1,10 +1,11 @@
 """Made-up pages on clearly different subjects. A page's address starts with its subject."""
 
+import os
 import random
 from collections import Counter
 
 from tests.stored import add_pages
-from webmine.features.categories import Recipe, category_names, cluster_collection
+from webmine.features.categories import Recipe, category_names, cluster_collection, schema
 from webmine.store.database import Collection
 from webmine.store.pages import stream_pages
 
@@ -16,6 +17,8 @@ WORDS = {
     "music": "violin chorus melody tempo concerto piano rhythm soprano chord opera cello sonata",
 }
 C = "news"
+_TABLES = (schema.taxonomies, schema.categories, schema.filings, schema.taxonomy_centres)
+_MADE = {}
 
 
 def text(subject, seed, words=40):
@@ -32,8 +35,24 @@ def add(store, subjects, numbers=range(12)):
 
 
 def clustered(store, subjects=("sport", "law", "food")):
-    add(store, subjects)
-    return recluster(store, len(subjects))
+    """Add the pages and cluster them. An empty store gets a copy of what the first such call made."""
+    is_empty = sorted(add(store, subjects).values()) == list(range(1, 12 * len(subjects) + 1))
+    if not is_empty:
+        return recluster(store, len(subjects))
+    key = tuple(subjects), os.environ.get("WEBMINE_MODEL")
+    if key not in _MADE:
+        made = recluster(store, len(subjects))
+        with store.read() as connection:
+            _MADE[key] = (
+                made,
+                {table: connection.execute(table.select()).mappings().all() for table in _TABLES},
+            )
+        return made
+    made, tables = _MADE[key]
+    with store.write() as connection:
+        for table, rows in tables.items():  # without the taxonomy's id, so that its sequence goes on
+            connection.execute(table.insert(), [{k: v for k, v in row.items() if k != "id"} for row in rows])
+    return made
 
 
 def recluster(store, k, seed=0, **options):

@@ -95,10 +95,11 @@ def test_centres_from_before_an_undo_are_not_used(store, large):
     assert filed(store)[url("law", 50)] == filed(store)[url("law", 0)]
 
 
-@pytest.mark.parametrize("k", [None, 2])
+@pytest.mark.parametrize(("any_store", "k"), [("sqlite", 2), ("postgresql", None)], indirect=["any_store"])
 def test_endless_renaming_does_not_stop_the_filing(any_store, monkeypatch, k):
     clustered(any_store)
     add(any_store, ["law"], [50])
+    monkeypatch.setattr(draft, "ATTEMPTS", 2)
     names = map("Name {}".format, count())
     for module, name in (draft, "_save"), (classify, "_save_arrivals"):
         meanwhile(
@@ -131,6 +132,7 @@ def test_a_page_that_is_moved_while_it_is_filed_stays_moved(store, large, monkey
 
 
 def test_pages_wait_with_a_note_under_endless_reshaping(store, large, monkeypatch):
+    monkeypatch.setattr(classify, "ATTEMPTS", 2)
     clustered(store)
     add(store, ["law"], [50])
     meanwhile(

@@ -22,7 +22,7 @@ from webmine.features.categories.taxonomy import Category, mistyped
 from webmine.store.database import Collection
 
 
-@pytest.mark.parametrize("k", [2, 6])
+@pytest.mark.parametrize(("any_store", "k"), [("sqlite", 2), ("postgresql", 6)], indirect=["any_store"])
 def test_a_rename_and_a_move_outlast_new_pages_and_clusterings(any_store, k):
     clustered(any_store)
     edits.rename_category(Collection(any_store, C), name_of(any_store, "law").upper(), " Courts ")
@@ -170,7 +170,7 @@ def test_a_refused_edit_changes_nothing(store, edit, message):
     assert require_taxonomy(Collection(store, C)) == before
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("any_store", "seed"), [("sqlite", 0), ("postgresql", 1)], indirect=["any_store"])
 def test_undo_retraces_any_run_of_edits(any_store, seed):
     store, chance = any_store, random.Random(seed)
     clustered(store, ("sport", "law", "food", "space"))

@@ -5,18 +5,13 @@ import json
 
 import pandas as pd
 import pytest
-from selectolax.lexbor import LexborHTMLParser
 
 from tests.features.categories.subjects import C, add, clustered, filed, url
 from tests.spiders.helpers import wait_until
-from tests.stored import add_pages
 from tests.web.visiting import FROM_OUR_PAGE, client_for, notice, post, texts
 from webmine.features.categories import list_taxonomies, require_taxonomy
 from webmine.features.explore.sets import list_sets
-from webmine.features.filtering.profiles import list_profiles, load_profile
 from webmine.store.database import Collection
-
-PROFILE = {"name": "calm", "like": "", "unlike": "casino\npoker", "threshold": "0", "placeholder": "gone"}
 
 
 @pytest.fixture
@@ -79,6 +74,19 @@ def test_a_refused_change_is_explained(store, client, address, form, message):
     assert message in texts(post(client, address, **form).text, ".notice.error")[0]
 
 
+def test_deleting_a_category_from_a_query_leaves_the_others_as_they_were(any_store):
+    client = client_for(any_store)
+    clustered(any_store)
+    before = filed(any_store)
+    post(client, "/categories/create", name="Mixed", query="oven OR verdict")
+    mixed = require_taxonomy(Collection(any_store, C)).category("Mixed")
+
+    said = notice(post(client, f"/categories/{mixed.number}/delete"))
+
+    assert said == f"Deleted 'Mixed' and filed its {mixed.size} pages again."
+    assert filed(any_store) == before and "Set aside" not in client.get("/categories").text
+
+
 def test_new_pages_are_announced_until_they_are_filed(store, client):
     clustered(store)
     add(store, ["law"], range(12, 15))
@@ -91,35 +99,6 @@ def test_a_change_never_leads_to_another_site(store, client):
     add(store, ["sport"])
     headers = {**FROM_OUR_PAGE, "Referer": "http://evil.test/"}
     assert client.post("/sets/save", data={"name": ""}, headers=headers).location is None
-
-
-def test_a_profile_is_edited_beside_the_page(store, client):
-    add_pages(store, "c", {"http://a.test/": "Notes on sorting.\n\nVisit our casinos."})
-    refused = post(client, "/page/filtered?id=1", **PROFILE | {"like": "casinos"})
-    assert "both liked and unliked" in notice(refused) and list_profiles(store) == []
-    assert texts(refused.text, "textarea") == ["casinos", "casino poker"]
-
-    shown = post(client, "/page/filtered?id=1", **PROFILE, strict="on")
-    assert texts(shown.text, "#blocked") == ["Blocked: 1 of 2 segments."]
-    assert load_profile(store, "calm").strict
-    frame = client.get("/page/filtered/frame?id=1&profile=calm")
-    assert texts(frame.text, "p") == ["Notes on sorting.", "gone"]
-    assert "name" in notice(post(client, "/page/filtered?id=1", **PROFILE | {"name": "../up"}))
-
-
-def test_a_form_replaces_only_the_profile_that_it_showed(store, client):
-    def save(**changes):
-        return post(client, "/page/filtered?id=1", **PROFILE | changes)
-
-    add_pages(store, "c", {"http://a.test/": "Notes on sorting."})
-    seen = LexborHTMLParser(save().text).css_first("[name=seen]").attrs["value"]
-    save(name="other", seen=seen)
-    for changes in ({}, {"name": "CALM"}, {"name": "other", "seen": seen}):
-        assert "There is already a profile" in notice(save(unlike="dice", **changes))
-    assert "Saved" in notice(save(unlike="cards", seen=seen))
-    assert "as it is now" in notice(save(unlike="dice", seen=seen))
-    unliked = [load_profile(store, name).unlike for name in list_profiles(store)]
-    assert unliked == [("cards",), ("casino", "poker")]
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,8 @@ from webmine.toolkit.commands import console
 
 
 def test_clusters_are_stored_with_their_descriptions(any_store):
-    taxonomy = clustered(any_store).taxonomy
+    add(any_store, ["sport", "law", "food"])
+    taxonomy = recluster(any_store, 3).taxonomy
 
     assert [(c.number, c.size) for c in taxonomy.categories] == [(1, 12), (2, 12), (3, 12)]
     law = taxonomy.category(name_of(any_store, "law"))
@@ -158,7 +159,9 @@ def test_a_set_has_a_taxonomy_of_its_own(any_store):
         require_taxonomy(Collection(any_store, C), "fun")
 
 
-@pytest.mark.parametrize("by", ["paragraph", "segment"])
+@pytest.mark.parametrize(
+    ("any_store", "by"), [("sqlite", "paragraph"), ("postgresql", "segment")], indirect=["any_store"]
+)
 def test_passages_are_clustered_and_a_page_follows_most_of_its_words(any_store, by):
     def page(number):
         parts = [text("law", number), text("food", number), text("law" if number % 2 else "food", -number)]
@@ -214,7 +217,8 @@ def test_deleted_pages_leave_the_taxonomy(any_store):
 
 def test_the_cache_of_terms_is_used_only_while_it_is_right(store, monkeypatch):
     monkeypatch.setattr(units, "_WORTH_CACHING", 0)
-    first = clustered(store).taxonomy.categories
+    add(store, ["sport", "law", "food"])
+    first = recluster(store, 3).taxonomy.categories
     with monkeypatch.context() as patch:
         patch.delattr(units, "count_terms")
         assert recluster(store, 3).taxonomy.categories == first

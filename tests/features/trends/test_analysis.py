@@ -4,6 +4,7 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 from scipy.stats import fisher_exact
+from sqlalchemy import update
 
 from tests.features.categories.subjects import C, clustered, name_of, recluster, text, url
 from tests.stored import add_pages
@@ -14,6 +15,7 @@ from webmine.features.trends.spikes import PERIODS, find_spikes, make_calendar
 from webmine.features.trends.trends import find_spiking_terms, find_trends
 from webmine.pages.document import Document
 from webmine.store.database import Collection
+from webmine.store.schema import pages
 
 
 def spread(count, days):
@@ -94,15 +96,15 @@ def test_holms_correction():
 
 @pytest.fixture
 def dated(any_store):
-    pages = {url("law", 999): Document(text("law", 999))}
+    found = {url("law", 999): Document(text("law", 999))}
     for n in range(24 * 6):
         for subject, judge in (("law", "Ames"), ("food", "Bell")):
             published = date(2020 + n % 24 // 12, n % 12 + 1, 1 + n % 23)
             fields = {"bench": [judge.upper() if n % 2 else judge, "Cole" if n % 2 else "Dunn"]}
-            pages[url(subject, n)] = Document(text(subject, n), published=published, fields=fields)
+            found[url(subject, n)] = Document(text(subject, n), published=published, fields=fields)
     for n in range(200, 225):
-        pages[url("space", n)] = Document(text("space", n) + " eclipse", published=date(2021, 4, 8))
-    add_pages(any_store, C, pages)
+        found[url("space", n)] = Document(text("space", n) + " eclipse", published=date(2021, 4, 8))
+    add_pages(any_store, C, found)
     recluster(any_store, 3)
     return any_store
 
@@ -147,3 +149,30 @@ def test_correlations_with_a_list_field_and_another_taxonomy(dated):
     ]
     with pytest.raises(InputError, match="itself"):
         find_correlations(Collection(dated, C), "taxonomy:topics")
+
+
+def test_gone_pages_count_in_no_trend_and_no_correlation(any_store):
+    months = {"law": (1, 2), "food": (2, 3)}
+    dated = {
+        url(s, n): Document(text(s, n), published=date(2020, months[s][n % 2], 1))
+        for s in months
+        for n in range(8)
+    }
+    ids = add_pages(any_store, C, dated)
+    recluster(any_store, 2)
+    news, law = Collection(any_store, C), name_of(any_store, "law")
+    with any_store.write() as connection:
+        connection.execute(
+            update(pages).where(pages.c.id.in_([ids[url("law", n)] for n in (0, 2, 4)])).values(gone_at=1)
+        )
+
+    trends, correlations = find_trends(news), find_correlations(news, "site")
+
+    assert (trends.totals, trends.omissions) == ([1, 8, 4], [])
+    assert {series.name: series.counts for series in trends.series}[law] == [1, 4, 0]
+    assert find_spiking_terms(news).totals == [1, 8, 4]
+    assert correlations.pages == 13
+    assert {link.value: link.count for link in correlations.links if link.category == law} == {
+        "law.test": 5,
+        "food.test": 0,
+    }

@@ -154,7 +154,7 @@ def file_arrivals(collection: Collection, taxonomy: str) -> int | None:
         if not units.versions:
             return 0
         if moved:  # moving pages leaves the stored centres as they are
-            examples = count_units(collection, among(moved), recipe, counter)
+            examples = count_units(collection, among(list(moved)), recipe, counter)
             labels = np.array([moved[page_id] for page_id in examples.page_ids.tolist()], np.int64)
             centres = centres.with_examples(damped_vectors(examples.corpus.counts, centres.rarities), labels)
         draft = Draft(collection, head.name, head, recipe, units, is_partial=True)

@@ -78,8 +78,8 @@ def evaluate(
         if found is None:
             console.print("The collection had no clusters, so they are made first, as by `webmine cluster`.")
             found = categories.cluster_collection(opened).taxonomy
-        assessment = categories.evaluate_taxonomy(opened, taxonomy=found.name, labels=labels, field=field)
-        console.print(terminal.render_assessment(assessment))
+        evaluation = categories.evaluate_taxonomy(opened, taxonomy=found.name, labels=labels, field=field)
+        console.print(terminal.render_evaluation(evaluation))
         _say_what_waits(categories.count_unfiled(opened, found))
 
 

@@ -56,7 +56,8 @@ class Draft:
     ) -> None:
         """`head` is the taxonomy's row from before the units were read; None for a new taxonomy."""
         self.collection, self.name, self.head, self.recipe, self.units = collection, name, head, recipe, units
-        self.id, self.revision = (head.id, head.revision) if head else (0, 0)
+        self.id: int = head.id if head else 0
+        self.revision: int = head.revision if head else 0
         with collection.read() as connection:
             self.categories = {
                 c.number: c for c in reading.load_categories(connection, self.id, sized=not is_partial)

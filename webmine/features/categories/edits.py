@@ -96,7 +96,7 @@ def move_pages(
         what = counted(len(page_ids), "page")
         if passages := sum(row.part > 0 for row in rows):
             what += f", with {counted(passages, 'passage')},"
-        unfiled = among(page_ids - {row.page_id for row in rows})
+        unfiled = among(list(page_ids - {row.page_id for row in rows}))
         rows += [
             Filing(p.id, digest=p.digest) for p in reading.stream_scope(edit.connection, unfiled, "digest")
         ]

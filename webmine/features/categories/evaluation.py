@@ -12,7 +12,7 @@ from webmine.features.categories.attributes import attribute_values
 from webmine.features.categories.clusters.evaluation import evaluate
 from webmine.features.categories.draft import Draft, open_draft
 from webmine.features.categories.queries.writing import save_evaluation
-from webmine.features.categories.taxonomy import UNFILED, Assessment, name_key
+from webmine.features.categories.taxonomy import UNFILED, Evaluation, name_key
 from webmine.files.tables import read_rows
 from webmine.store.database import Collection
 from webmine.store.page_finder import PageFinder
@@ -44,14 +44,14 @@ def evaluate_taxonomy(
     taxonomy: str | None = None,
     labels: Path | None = None,
     field: str | None = None,
-) -> Assessment:
+) -> Evaluation:
     """Measure the pages that are in a category, and keep the result for the report."""
     if labels and field:
         raise InputError("Give a labels file or a field, not both.")
     return assess(open_draft(collection, taxonomy), labels, field)
 
 
-def assess(draft: Draft, labels: Path | None = None, field: str | None = None) -> Assessment:
+def assess(draft: Draft, labels: Path | None = None, field: str | None = None) -> Evaluation:
     """Of a draft that is as it was read, or as it was saved."""
     numbers = draft.live_labels()
     rows = (numbers != UNFILED).nonzero()[0]
@@ -69,10 +69,10 @@ def assess(draft: Draft, labels: Path | None = None, field: str | None = None) -
             truth = next(filter(_Truth.can_judge, usual), _Truth({}, _NO_LABELS))
     classes = list(map(truth.labels.get, page_ids))
     measures = evaluate(draft.units.corpus.subset(rows), numbers[rows], classes, seed=draft.recipe.seed)
-    assessment = Assessment(truth.source, truth.derived, measures)
+    evaluation = Evaluation(truth.source, truth.derived, measures)
     with draft.collection.write() as connection:
-        save_evaluation(connection, draft.id, draft.revision, asdict(assessment))
-    return assessment
+        save_evaluation(connection, draft.id, draft.revision, asdict(evaluation))
+    return evaluation
 
 
 def _from_field(

@@ -132,7 +132,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Assessment:
+class Evaluation:
     source: str  # where the true labels came from, or why there are none
     derived: bool
     measures: dict[str, Any]  # see clusters/evaluation.py
@@ -181,7 +181,7 @@ class Taxonomy:
     categories: list[Category]
     deleted: list[Category]
     history: list[Revision]  # what undo would revert, newest first
-    evaluation: Assessment | None
+    evaluation: Evaluation | None
     classifier: ClassifierReport | None
     next_redo: Revision | None = field(compare=False)
 

@@ -15,10 +15,10 @@ from webmine.toolkit.commands import console, plain
 
 if TYPE_CHECKING:
     from webmine.features.categories.taxonomy import (
-        Assessment,
         Category,
         ClassifierReport,
         Clustering,
+        Evaluation,
         Member,
         Taxonomy,
     )
@@ -34,7 +34,7 @@ def render_topics(made: "Clustering") -> RenderableType:
     """The categories, any notes, and the evaluation if there is one."""
     parts = [render_taxonomy(made.taxonomy, made.examples), *map(plain, made.notes)]
     if made.taxonomy.evaluation:
-        parts += [Text(), render_assessment(made.taxonomy.evaluation)]
+        parts += [Text(), render_evaluation(made.taxonomy.evaluation)]
     return Group(*parts)
 
 
@@ -148,8 +148,8 @@ def _example(member: "Member") -> str:
 
 
 @group()
-def render_assessment(assessment: "Assessment") -> Iterator[RenderableType]:
-    measures = assessment.measures
+def render_evaluation(evaluation: "Evaluation") -> Iterator[RenderableType]:
+    measures = evaluation.measures
     documents = counted(measures["documents"], "document")
     if not measures["table"]:
         yield Text("There is nothing to evaluate: that takes at least two clusters.")
@@ -158,9 +158,9 @@ def render_assessment(assessment: "Assessment") -> Iterator[RenderableType]:
     if agreement := measures["agreement"]:
         own.insert(0, "entropy {entropy:.3f}, purity {purity:.3f}, NMI {nmi:.3f}".format(**agreement))
     yield Text(f"These {measures['k']} categories of {documents}: {', '.join(own)}", "bold")
-    if assessment.outdated:
+    if evaluation.outdated:
         yield Text("Pages have been filed or moved since. `webmine evaluate` measures them again.")
-    yield plain(assessment.source)
+    yield plain(evaluation.source)
     if agreement:
         labelled = measures["labelled"]
         few = " That is too few for small differences to mean anything." * (labelled < _FEW_LABELS)

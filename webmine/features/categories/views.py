@@ -22,7 +22,7 @@ from webmine.features.categories.taxonomy import (
     Stale,
     Taxonomy,
 )
-from webmine.features.explore import list_sets
+from webmine.store.sets import load_sets
 from webmine.text.messages.wording import counted
 from webmine.text.stamps import stamp_of
 from webmine.toolkit.screens import (
@@ -77,12 +77,14 @@ def overview() -> str:
     found = shown_taxonomy()
     # Changed pages take a scan to find, so only the classifier's page counts them too.
     unfiled = collections()[collection().name] - found.filed if found and not found.recipe.set_name else 0
+    with collection().read() as connection:
+        sets = load_sets(connection, collection().name)
     return render_template(
         "categories/categories.html",
         taxonomy=found,
         topics=found and topic_section(collection(), found, page_link),
         unfiled=unfiled,
-        sets=list_sets(collection()),
+        sets=sets,
         partitions=PARTITIONS,
     )
 

@@ -5,12 +5,7 @@ from flask import Blueprint, render_template, request
 from webmine.errors import InputError
 from webmine.features.categories import shown_taxonomy
 from webmine.text.matching.query import split_queries
-from webmine.toolkit.screens import (
-    MenuEntry,
-    Paging,
-    collection,
-    taxonomy_name,
-)
+from webmine.toolkit.screens import MenuEntry, Paging, collection, taxonomy_name
 
 views = Blueprint("analysis", __name__)
 MENU = [

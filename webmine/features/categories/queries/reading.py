@@ -20,10 +20,10 @@ from webmine.features.categories.schema import (
 from webmine.features.categories.taxonomy import (
     CLUSTER_FIRST,
     MAIN_TAXONOMY,
-    Assessment,
     Category,
     CategoryAccuracy,
     ClassifierReport,
+    Evaluation,
     Filing,
     How,
     Member,
@@ -108,17 +108,17 @@ def _assemble(connection: Connection, head: Row[Any]) -> Taxonomy:
         categories=[one for one in found if not one.deleted and (one.units or one.kept)],
         deleted=[one for one in found if one.deleted],
         history=list_revisions(connection, head.id),
-        evaluation=head.evaluation and Assessment(**head.evaluation),
-        classifier=head.classifier and classifier_report(head.classifier, found),
+        evaluation=head.evaluation and Evaluation(**head.evaluation),
+        classifier=head.classifier and _classifier_report(head.classifier, found),
         next_redo=next(iter(list_revisions(connection, head.id, undone=True)), None),
     )
 
 
-def classifier_report(data: dict[str, Any], known: Iterable[Category]) -> ClassifierReport:
+def _classifier_report(data: dict[str, Any], known: Iterable[Category]) -> ClassifierReport:
     """Its categories get the names that they have now."""
     names = {category.number: category.name + " (deleted)" * category.deleted for category in known}
     rows = [row | {"name": names.get(row.get("number"), row["name"])} for row in data["categories"]]
-    return ClassifierReport(**data | {"categories": [CategoryAccuracy(**row) for row in rows]})
+    return replace(ClassifierReport(**data), categories=[CategoryAccuracy(**row) for row in rows])
 
 
 def load_categories(connection: Connection, taxonomy_id: int, *, sized: bool = False) -> list[Category]:
@@ -232,7 +232,9 @@ def map_points(collection: Collection, taxonomy: Taxonomy, limit: int = 5000) ->
 
 def filed_pages(collection: Collection, taxonomy_id: int, page_ids: Iterable[int]) -> list[Member]:
     whole = select(*_SHOWN).filter_by(taxonomy_id=taxonomy_id, part=0)
-    return _members(collection, whole.where(filings.c.page_id.in_(select(pages.c.id).where(among(page_ids)))))
+    return _members(
+        collection, whole.where(filings.c.page_id.in_(select(pages.c.id).where(among(list(page_ids)))))
+    )
 
 
 def _units(taxonomy: Taxonomy) -> Select[Any]:
@@ -328,4 +330,6 @@ def stream_texts(connection: Connection, scope: Scope, recipe: Recipe) -> Iterat
 
 def load_texts(connection: Connection, page_ids: Iterable[int], recipe: Recipe) -> dict[tuple[int, int], str]:
     """By page and part."""
-    return {(page.id, part): text for page, part, text in stream_texts(connection, among(page_ids), recipe)}
+    return {
+        (page.id, part): text for page, part, text in stream_texts(connection, among(list(page_ids)), recipe)
+    }
