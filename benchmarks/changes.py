@@ -14,8 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 from webmine.crawling.workers.page_work import read_fetched
-from webmine.features.changes.comparing import compare
-from webmine.features.changes.packing import Wording
+from webmine.features.changes.comparing import Wording, compare
 from webmine.outcomes import NotRead
 from webmine.pages.sources import ReadingOptions
 from webmine.text.differences.edits import find_edits

@@ -3,12 +3,12 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from webmine.crawling.workers.page_work import read_fetched
-from webmine.features.changes.absences import mark_gone
-from webmine.features.changes.history import load_digests
-from webmine.features.changes.noting import note_changes
-from webmine.features.changes.recording import Closing
+from webmine.features.changes.noting import finish_digest, note_changes
+from webmine.features.changes.queries.closing import Closing, mark_gone
+from webmine.features.changes.queries.reading import load_digest
 from webmine.pages.sources import ReadingOptions
 from webmine.store import runs
+from webmine.store.database import Collection
 from webmine.store.frontier import crawls, queue
 from webmine.store.saving import save_crawled_pages
 
@@ -36,7 +36,7 @@ def visit(store, answers, collection="news", job=None):
             for url, row_id in queue.look_up(connection, crawl.id, list(answers), "url", "id")
         }
         queue.acknowledge(connection, crawl.round, rows)
-    return Closing(collection, run_id, crawl.id, crawl.round)
+    return Closing(Collection(store, collection), run_id, crawl.id, crawl.round)
 
 
 def close(store, run, versions=10):
@@ -44,11 +44,12 @@ def close(store, run, versions=10):
     with store.write() as connection:
         mark_gone(connection, run)
     with ThreadPoolExecutor(1) as pool:
-        digest_id = note_changes(store, run, versions, pool.submit)
+        note_changes(run, versions, pool.submit)
+    digest_id = finish_digest(run, None).id
     with store.write() as connection:
         crawls.finish(connection, crawls.Crawl(run.crawl_id, run.round, None))
         runs.update_run(connection, run.run_id, runs.Status.FINISHED)
-        return load_digests(connection, [digest_id], None)[0]
+        return load_digest(connection, digest_id, None)
 
 
 def crawl(store, answers, versions=10, **options):

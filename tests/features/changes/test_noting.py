@@ -7,11 +7,10 @@ from tests.histories import close, crawl, read, visit
 from tests.servers import page
 from tests.spiders.helpers import prose
 from webmine import api
-from webmine.features.changes.comparing import compare
+from webmine.features.changes.comparing import Wording, compare, compare_stored
 from webmine.features.changes.digest_files import write_digest
-from webmine.features.changes.history import load_digests
-from webmine.features.changes.packing import Wording
-from webmine.features.changes.tier_moves import note_tier_moves
+from webmine.features.changes.noting import finish_digest
+from webmine.features.changes.queries.reading import load_digest
 from webmine.features.housekeeping.files import digest_paths
 from webmine.features.reading_lists import queries
 from webmine.store import runs
@@ -104,6 +103,13 @@ def test_another_reader_or_other_options_change_nothing_but_hide_no_true_change(
     assert crawl(store, {A: read(A, priced(2, "Token 1") + " ", keep="all")}).summary == "no news"
 
 
+def test_two_readers_give_no_change_when_the_sources_cannot_be_read_again():
+    old, new = (read(A, priced(price)) for price in (2, 3))
+    after = Wording("", new.text, new.source)
+    assert compare_stored(A, Wording("", old.text, old.source), after).edits
+    assert not compare_stored(A, Wording("", old.text, replace(old.source, reading=None)), after).edits
+
+
 def test_a_block_that_only_tipped_into_the_main_text_is_no_change():
     old, new = (read(A, priced(price, "We are closed on Mondays.")) for price in (2, 3))
     tipped = Wording("", f"{new.text}\nWe are closed on Mondays.", new.source)
@@ -128,10 +134,9 @@ def search(store, tiers, method="consensus"):
             page_id = connection.scalar(select(pages.c.id).filter_by(url=url))
             queries.update_result(connection, made, rank, outcome="ok", tier=tier, page_id=page_id)
     digest = close(store, run)
-    with store.write() as connection:
-        for _ in range(2):
-            note_tier_moves(connection, run, digest.id)
-        entries = load_digests(connection, [digest.id], None)[0].entries
+    finish_digest(run, None)  # as a run does that goes on with a stopped one
+    with store.read() as connection:
+        entries = load_digest(connection, digest.id, None).entries
     return [(one.kind, one.url, one.detail) for kind in ("entered", "left") for one in entries.get(kind, [])]
 
 

@@ -7,7 +7,7 @@ from webmine.registry import import_on_use
 if TYPE_CHECKING:
     from webmine.features.cases.law import case_law, references
     from webmine.features.cases.linking import link_judgments
-    from webmine.features.cases.saving import link_again
-    from webmine.features.cases.schema import citations, unlinked_judgments
+    from webmine.features.cases.queries import link_again
+    from webmine.features.cases.schema import citations
 else:
     __getattr__ = import_on_use(__name__)

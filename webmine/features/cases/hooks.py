@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from webmine.crawling.hooks import closing_step
 from webmine.features.cases.linking import link_judgments
-from webmine.features.cases.saving import save_citations, unlink_citing
+from webmine.features.cases.queries import cited_in, save_citations, unlink_citing
 from webmine.files.writers import Rows, columns
 from webmine.store import hooks
 from webmine.store.database import Collection
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 @exported_table(70, columns("url citation cited_url name sentence main_citation"))
 def citations(export: Export) -> Rows:
     """Each case that a judgment cites, with the sentence and the stored judgment."""
-    from webmine.features.cases.law import cited_in
-
     link_judgments(export.collection)  # a crawl that was killed has not done it
     return export.in_set(cited_in(export.collection.name, gone=export.gone))
 

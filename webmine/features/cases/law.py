@@ -7,18 +7,15 @@ from datetime import date
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, Select, select
+from sqlalchemy import Connection, Row
 
+from webmine.features.cases import queries
 from webmine.features.cases.linking import link_judgments
-from webmine.features.cases.schema import citations
 from webmine.features.categories import name_key, page_values
 from webmine.pages.judgments.fields import is_judgment
 from webmine.store.database import Collection
 from webmine.store.pages import stream_pages
-from webmine.store.schema import is_live, pages
 from webmine.store.summaries import load_summaries
-
-_cited = pages.alias("cited")
 
 
 class Reference(NamedTuple):
@@ -58,34 +55,14 @@ class CaseLaw:
     sections: list[tuple[str, int]]
 
 
-def cited_in(collection: str, *, gone: bool = False) -> Select[Any]:
-    """Each citation of another case, with the address of the judgment that cites and of the cited one."""
-    query = select(citations, pages.c.url, _cited.c.url.label("cited_url"))
-    query = query.join_from(citations, pages, pages.c.id == citations.c.page_id)
-    query = query.outerjoin(_cited, _cited.c.id == citations.c.cited_id)
-    query = query if gone else query.where(is_live)
-    is_other = ~citations.c.is_own & citations.c.cited_id.is_distinct_from(citations.c.page_id)
-    return query.where(pages.c.collection == collection, is_other).order_by(pages.c.id, citations.c.position)
-
-
-def has_citations(collection: Collection) -> bool:
-    query = select(1).join_from(citations, pages, pages.c.id == citations.c.page_id)
-    with collection.read() as connection:
-        return bool(connection.scalar(query.where(pages.c.collection == collection.name, is_live).limit(1)))
-
-
 def references(collection: Collection, page_id: int) -> tuple[list[Reference], list[Reference]]:
     """The cases that a judgment cites, in its order, and the judgments that cite it, oldest first."""
     link_judgments(collection)
     with collection.read() as connection:
-        made = connection.execute(
-            cited_in(collection.name, gone=True).where(citations.c.page_id == page_id)
-        ).all()
-        received = cited_in(collection.name).where(
-            citations.c.cited_id == page_id, pages.c.duplicate_of.is_(None)
-        )
+        made = queries.cited_by_page(connection, collection.name, page_id)
+        received = queries.cited_by_originals(connection, collection.name, page_id)
         cites = _references(connection, ((row.cited_id or row.main_citation, row) for row in made))
-        cited_by = _references(connection, ((row.page_id, row) for row in connection.execute(received).all()))
+        cited_by = _references(connection, ((row.page_id, row) for row in received))
     return cites, sorted(cited_by, key=lambda one: one.published or date.max)
 
 
@@ -108,7 +85,7 @@ def _references(connection: Connection, keyed: Iterable[tuple[int | str, Row[Any
 
 
 def case_law(collection: Collection, limit: int = 20) -> CaseLaw | None:
-    """The first entries of each list; None without judgments. A copy of a judgment adds no citations."""
+    """The first entries of each list; None without judgments."""
     link_judgments(collection)
     judges: Counter[str] = Counter()
     sections: Counter[str] = Counter()
@@ -127,9 +104,7 @@ def case_law(collection: Collection, limit: int = 20) -> CaseLaw | None:
                 counts.update(sorted({spelled(name, value) for value in page_values(page, name)}))
         if not judgments:
             return None
-        columns = citations.c["page_id", "cited_id", "citation", "main_citation", "name"]
-        query = cited_in(collection.name).with_only_columns(*columns).where(pages.c.duplicate_of.is_(None))
-        rows = connection.execute(query).all()
+        rows = queries.cited_by_originals(connection, collection.name)
         links = {(row.page_id, row.cited_id) for row in rows if row.cited_id}
         leading = _leading(connection, judgments, sorted(links), limit)
     missing, stored = _missing([row for row in rows if not row.cited_id]), len({cited for _, cited in links})

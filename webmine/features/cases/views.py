@@ -2,7 +2,8 @@
 
 from flask import Blueprint, render_template
 
-from webmine.features.cases.law import case_law, has_citations
+from webmine.features.cases.law import case_law
+from webmine.features.cases.queries import has_citations
 from webmine.toolkit.screens import MenuEntry, collection
 
 views = Blueprint("cases", __name__)

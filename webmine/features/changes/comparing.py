@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from webmine.features.changes.packing import Wording
 from webmine.outcomes import NotRead
 from webmine.pages.document import Document
 from webmine.pages.reading import FileType, decode, kind_of, read_page
@@ -14,6 +13,15 @@ from webmine.store.prepared import Source
 from webmine.text.differences.edits import Edit, find_edits, untouched_sentences
 from webmine.text.differences.fields import Fields, field_edits
 from webmine.text.differences.order import Listing, in_order_of, typed_listings
+
+
+class Wording(NamedTuple):
+    """A page at one time."""
+
+    title: str
+    text: str
+    source: Source | None
+    fields: dict[str, Any] | None = None  # the second format did not keep them
 
 
 class Comparison(NamedTuple):
@@ -26,10 +34,12 @@ def compare(url: str, old: Wording, new: Wording) -> Comparison:
     if old.source and new.source and old.source.body == new.source.body:
         return Comparison([], old.text)
     if old.source and new.source and _manner(old.source) != _manner(new.source):
-        with suppress(NotRead):  # then the stored texts are all that there is
+        try:
             before, after = _read_like(url, old.source, new.source), _read_like(url, new.source, new.source)
-            fields = _earlier_fields(old.fields or {}, new.fields or {}, before.fields, after.fields)
-            old, new = old._replace(text=before.text, fields=fields), new._replace(text=after.text)
+        except NotRead:
+            return compare_stored(url, old, new)
+        fields = _earlier_fields(old.fields or {}, new.fields or {}, before.fields, after.fields)
+        old, new = old._replace(text=before.text, fields=fields), new._replace(text=after.text)
     reordered = old.text
     if edits := find_edits(old.text, new.text):
         reordered = in_order_of(old.text, _listings(old), _listings(new))
@@ -38,6 +48,13 @@ def compare(url: str, old: Wording, new: Wording) -> Comparison:
         # A field that lists a table's column swaps its entries when the rows do.
         edits = field_edits(old.fields, new.fields or {}, in_order=reordered == old.text) + edits
     return Comparison(edits, old.text)
+
+
+def compare_stored(url: str, old: Wording, new: Wording) -> Comparison:
+    """For sources that cannot be read again. Then nothing tells the site's change from a new reader's."""
+    if old.source and new.source and _manner(old.source)[0] != _manner(new.source)[0]:
+        return Comparison([], old.text)
+    return compare(url, old._replace(source=None), new)
 
 
 def _text_edits(url: str, old: Wording, new: Wording) -> list[Edit]:

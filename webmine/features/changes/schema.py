@@ -43,7 +43,7 @@ changes = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("digest_id", ForeignKey("digests.id", ondelete="CASCADE"), nullable=False),
-    Column("kind", Text, nullable=False),  # see kinds.py
+    Column("kind", Text, nullable=False),  # a NewsKind
     Column("url", Text, nullable=False),
     Column("page_id", ForeignKey("pages.id", ondelete="CASCADE"), index=True),
     Column("keyword", Text),  # whose high tier the page entered or left

@@ -1,34 +1,33 @@
 """What the runs found new, changed and gone, and the history of one page."""
 
 from flask import Blueprint, Response, abort, render_template, request, url_for
-from sqlalchemy import select
 
-from webmine.features.changes import history
 from webmine.features.changes.digest_files import render_feed
-from webmine.features.changes.recording import count_uncompared
-from webmine.store.schema import pages
-from webmine.toolkit.layout import is_web_address
-from webmine.toolkit.screens import MenuEntry, Paging, collection, store
+from webmine.features.changes.queries import reading
+from webmine.features.changes.queries.saving import count_waiting
+from webmine.store.summaries import load_page
+from webmine.toolkit.layout import outside_link
+from webmine.toolkit.screens import MenuEntry, Paging, collection
 
 views = Blueprint("changes", __name__)
 MENU = [MenuEntry("Collection", 40, "Changes", "changes.digests", "change")]
 _RUNS_A_PAGE, _ENTRIES_A_KIND = 10, 10
 _MOST_CHARACTERS = 200_000
-_LARGEST_ID = 2**31 - 1
 
 
 @views.get("/changes")
 def digests() -> str:
     name, paging = collection().name, Paging.asked(_RUNS_A_PAGE)
-    with store().read() as connection:
-        ids = history.list_digests(connection, name)
+    with collection().read() as connection:
+        ids = reading.list_digests(connection, name)
+        shown = ids[paging.offset :][: paging.size]
         return render_template(
             "changes/changes.html",
-            digests=history.load_digests(connection, ids[paging.offset :][: paging.size], _ENTRIES_A_KIND),
+            digests=[reading.load_digest(connection, one, _ENTRIES_A_KIND) for one in shown],
             total=len(ids),
             paging=paging,
-            checked=history.last_checked(connection, name),
-            waiting=count_uncompared(connection, name),
+            checked=reading.last_checked(connection, name),
+            waiting=count_waiting(connection, name),
             history_link=_history_link,
             more_link=lambda digest_id, kind: url_for(".of_run", id=digest_id, kind=kind),
         )
@@ -37,14 +36,14 @@ def digests() -> str:
 @views.get("/changes/run")
 def of_run() -> str:
     digest_id, paging = request.args.get("id", 0, int), Paging.asked(50)
-    with store().read() as connection:
-        if digest_id not in history.list_digests(connection, collection().name):
+    with collection().read() as connection:
+        if digest_id not in reading.list_digests(connection, collection().name):
             abort(404, "This collection has no such digest.")
-        [digest] = history.load_digests(connection, [digest_id], 0)
+        digest = reading.load_digest(connection, digest_id, 0)
         kind = next((kind for kind in digest.counts if kind == request.args.get("kind")), None)
         if kind is None:
             abort(404, "That run found nothing of this kind.")
-        entries = history.load_entries(connection, digest_id, kind, paging.size, paging.offset)
+        entries = reading.news_of_run(connection, digest_id, kind, paging.size, paging.offset)
     return render_template(
         "changes/changes_of_run.html",
         digest=digest,
@@ -57,16 +56,17 @@ def of_run() -> str:
 
 @views.get("/changes/page")
 def of_page() -> str:
-    page_id, paging = min(abs(request.args.get("id", 0, int)), _LARGEST_ID), Paging.asked(10)
-    with store().read() as connection:
-        named = select(*pages.c["id", "url", "title"]).filter_by(collection=collection().name, id=page_id)
-        page = connection.execute(named).first() or abort(404, "This collection has no such page.")
-        entries, total = history.page_history(connection, page_id, paging.size, paging.offset)
-        versions = history.list_versions(connection, page_id)
+    page_id, paging = request.args.get("id", 0, int), Paging.asked(10)
+    with collection().read() as connection:
+        page = load_page(connection, collection().name, page_id) or abort(
+            404, "This collection has no such page."
+        )
+        entries, total = reading.news_of_page(connection, page_id, paging.size, paging.offset)
+        versions = reading.list_versions(connection, page_id)
         version = next((one for one in versions if str(one.id) == request.args.get("version")), None)
         if version is None and "version" in request.args:
             abort(404, "That version is no longer kept.")
-        text = history.version_text(connection, version.id) if version else ""
+        text = reading.version_text(connection, version.id) if version else ""
     return render_template(
         "changes/page_history.html",
         page=page,
@@ -89,6 +89,4 @@ def feed() -> Response:
 
 
 def _history_link(page_id: int | None, url: str) -> str | None:
-    if page_id is None:
-        return url if is_web_address(url) else None
-    return url_for("changes.of_page", id=page_id)
+    return outside_link(None, url) if page_id is None else url_for("changes.of_page", id=page_id)

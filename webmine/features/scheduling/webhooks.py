@@ -11,13 +11,14 @@ from typing import Any
 
 from webmine import __version__
 from webmine.errors import WebmineError
-from webmine.features.changes import Digest, Entry, Kind, load_digests
+from webmine.features.changes import Digest, News, NewsKind, load_digest
 from webmine.features.scheduling import queries
 from webmine.features.scheduling.job import ScheduledJob
 from webmine.features.scheduling.nodes import find_credentials, send, survey
 from webmine.features.scheduling.timetable import Timetable
 from webmine.store.database import Store
 from webmine.store.runs import Status, release_dead_runs
+from webmine.text.differences.edits import joined_sides
 from webmine.text.differences.words import shortened
 from webmine.urls import without_secrets
 
@@ -88,7 +89,7 @@ def _tell(store: Store, call: queries.Call, runs: Sequence[Any], address: str, n
     with store.write() as connection:
         if not queries.claim(connection, call, now + pause):
             return
-        digests = load_digests(connection, [run.digest_id for run in runs if run.digest_id], _ENTRIES)
+        digests = [load_digest(connection, run.digest_id, _ENTRIES) for run in runs if run.digest_id]
     if failure or any(digest.counts for digest in digests):
         collection = runs[0].collection if runs else None
         if problem := _post(address, _message(call.job, call.batch, collection, digests, failure)):
@@ -129,14 +130,14 @@ def _message(
         "collection": collection,
         "status": "failed" if failure else "finished",
         "error": failure,
-        "counts": {kind: sum(digest.counts.get(kind, 0) for digest in digests) for kind in Kind},
+        "counts": {kind: sum(digest.counts.get(kind, 0) for digest in digests) for kind in NewsKind},
         "changes": [
             _entry(entry) for digest in digests for some in digest.entries.values() for entry in some
         ],
     }
 
 
-def _entry(entry: Entry) -> dict[str, Any]:
+def _entry(entry: News) -> dict[str, Any]:
     edits = [shortened(edit, _CHARACTERS_AN_EDIT) for edit in entry.edits[:_EDITS_A_PAGE]]
     return {
         "change": entry.kind,
@@ -144,6 +145,5 @@ def _entry(entry: Entry) -> dict[str, Any]:
         "title": entry.title,
         "keyword": entry.keyword,
         "detail": entry.detail,
-        "added": "\n".join(edit.added for edit in edits if edit.added),
-        "removed": "\n".join(edit.removed for edit in edits if edit.removed),
+        **joined_sides(edits),
     }

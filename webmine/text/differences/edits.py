@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from webmine.text.differences.alignment import gaps
@@ -48,6 +49,11 @@ def find_edits(old: str, new: str, ignored: Collection[str] = ()) -> list[Edit]:
                 edits.append(Edit(_joined(before, removed), _joined(after, added), context))
     # Sentences that were split or joined in other places can be lined up wrongly.
     return edits if edits and _unspaced(_texts(before)) != _unspaced(_texts(after)) else []
+
+
+def joined_sides(edits: Sequence[Edit]) -> dict[str, str]:
+    """All that was `added`, and all that was `removed`, with a line break between two places."""
+    return {side: "\n".join(filter(None, map(attrgetter(side), edits))) for side in ("added", "removed")}
 
 
 def untouched_sentences(old: str, new: str) -> set[str]:

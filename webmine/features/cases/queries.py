@@ -1,0 +1,112 @@
+"""The SQL of citations and judges."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Select, bindparam, delete, insert, select, update
+
+from webmine.features.cases.schema import citations, unlinked_judgments
+from webmine.pages.judgments.fields import is_judgment
+from webmine.store.database import Collection, upsert
+from webmine.store.hooks import PagesById
+from webmine.store.schema import is_live, pages
+
+_cited = pages.alias("cited")
+_OF_CITING = pages.c.id == citations.c.page_id
+
+
+def save_citations(connection: Connection, by_page: PagesById) -> None:
+    """Replace what was saved for these pages. The judgments among them then wait to be linked."""
+    connection.execute(delete(citations).where(citations.c.page_id.in_(by_page)))
+    judgments = {page_id: page.citations for page_id, page in by_page.items() if page.citations is not None}
+    rows = [
+        row | {"page_id": page_id, "position": position, "main_citation": row["parallel"]}
+        for page_id, found in judgments.items()
+        for position, row in enumerate(found)
+    ]
+    if rows:
+        connection.execute(insert(citations), rows)
+    link_again(connection, judgments)
+
+
+def unlink_citing(connection: Connection, _collection: str, page_ids: Sequence[int]) -> None:
+    """The judgments that cite these pages are linked again, since a copy may stand in for one."""
+    citing = select(citations.c.page_id).where(citations.c.cited_id.in_(page_ids)).distinct()
+    link_again(connection, connection.scalars(citing).all())
+
+
+def link_again(connection: Connection, page_ids: Iterable[int]) -> None:
+    """Have the citations in these pages' collections linked anew before they are next read."""
+    if rows := [{"page_id": page_id} for page_id in page_ids]:
+        connection.execute(upsert(connection, unlinked_judgments).on_conflict_do_nothing(), rows)
+
+
+def has_unlinked(connection: Connection, collection: str) -> bool:
+    return connection.scalar(_unlinked(collection).limit(1)) is not None
+
+
+def take_unlinked(connection: Connection, collection: str) -> bool:
+    """Empty the list of judgments that wait. False if another process has just done so."""
+    waiting = unlinked_judgments.c.page_id.in_(_unlinked(collection))
+    return bool(connection.execute(delete(unlinked_judgments).where(waiting)).rowcount)
+
+
+def live_judgments(connection: Connection, collection: str) -> list[Any]:
+    """Originals come before their copies."""
+    query = select(*pages.c["id", "published", "stored_at", "fields"]).where(pages.c.collection == collection)
+    originals_first = query.where(is_live).order_by(pages.c.duplicate_of.is_not(None), pages.c.id)
+    return [page for page in connection.execute(originals_first) if is_judgment(page.fields)]
+
+
+def all_citations(connection: Connection, collection: str) -> Sequence[Any]:
+    query = select(*(column for column in citations.c if column.name != "sentence")).join(pages, _OF_CITING)
+    return connection.execute(query.where(pages.c.collection == collection)).all()
+
+
+def set_links(connection: Connection, links: list[dict[str, Any]]) -> None:
+    """Each names its citation by `page` and `at`."""
+    place = citations.c.page_id == bindparam("page"), citations.c.position == bindparam("at")
+    connection.execute(update(citations).where(*place), links)
+
+
+def texts_of(connection: Connection, page_ids: Iterable[int]) -> Sequence[Any]:
+    return connection.execute(select(*pages.c["id", "title", "text"]).where(pages.c.id.in_(page_ids))).all()
+
+
+def set_fields(connection: Connection, page_id: int, stored_at: float, fields: dict[str, Any]) -> bool:
+    """False if the page has been stored again since."""
+    unchanged = update(pages).filter_by(id=page_id, stored_at=stored_at)
+    return bool(connection.execute(unchanged.values(fields=fields)).rowcount)
+
+
+def cited_in(collection: str, *, gone: bool = False) -> Select[Any]:
+    """Each citation of another case, with the address of the judgment that cites and of the cited one."""
+    query = select(citations, pages.c.url, _cited.c.url.label("cited_url"))
+    query = query.join_from(citations, pages, _OF_CITING)
+    query = query.outerjoin(_cited, _cited.c.id == citations.c.cited_id)
+    query = query if gone else query.where(is_live)
+    is_other = ~citations.c.is_own & citations.c.cited_id.is_distinct_from(citations.c.page_id)
+    return query.where(pages.c.collection == collection, is_other).order_by(pages.c.id, citations.c.position)
+
+
+def has_citations(collection: Collection) -> bool:
+    query = select(1).join_from(citations, pages, _OF_CITING)
+    with collection.read() as connection:
+        return bool(connection.scalar(query.where(pages.c.collection == collection.name, is_live).limit(1)))
+
+
+def cited_by_page(connection: Connection, collection: str, page_id: int) -> Sequence[Any]:
+    return connection.execute(cited_in(collection, gone=True).where(citations.c.page_id == page_id)).all()
+
+
+def cited_by_originals(connection: Connection, collection: str, cited_id: int | None = None) -> Sequence[Any]:
+    """A copy of a judgment adds no citations. Only those of one judgment come with their sentences."""
+    query = cited_in(collection).where(pages.c.duplicate_of.is_(None))
+    if cited_id is not None:
+        return connection.execute(query.where(citations.c.cited_id == cited_id)).all()
+    columns = citations.c["page_id", "cited_id", "citation", "main_citation", "name"]
+    return connection.execute(query.with_only_columns(*columns)).all()
+
+
+def _unlinked(collection: str) -> Select[Any]:
+    return select(unlinked_judgments.c.page_id).join(pages).where(pages.c.collection == collection)

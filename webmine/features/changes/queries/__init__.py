@@ -1,0 +1,1 @@
+"""The SQL: `saving` while a crawl stores pages, `closing` when it ends, `reading` for people."""
