@@ -17,8 +17,8 @@ from webmine.pages.filter.profile import Profile
 from webmine.pages.filter.segments import judge_layout
 from webmine.pages.filter.showing import filter_html, filter_layout
 from webmine.pages.html import Layout
-from webmine.pages.markup.blocks import find_blocks
 from webmine.pages.markup.dom import Dom
+from webmine.pages.markup.dom_blocks import find_blocks
 from webmine.pages.markup.parsing import parse_html
 from webmine.pages.metadata.head import read_head
 from webmine.pages.trees import Trees

@@ -15,7 +15,7 @@ from benchmarks.training.main_text import DATA_SETS, fit_folds, labelled_pages, 
 from webmine.pages.content.main_text import ContentModel, find_content
 from webmine.pages.content.segments import divide
 from webmine.pages.html import read_html
-from webmine.pages.markup.blocks import find_blocks
+from webmine.pages.markup.dom_blocks import find_blocks
 from webmine.pages.markup.parsing import parse_html
 from webmine.pages.metadata.head import read_head
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from webmine.outcomes import NotRead
-from webmine.pages.html import read_html
+from webmine.pages.reading import read_page
 
 
 def article(sections: int) -> str:
@@ -36,13 +36,13 @@ CASES: dict[str, tuple[Callable[[int], str], tuple[int, ...]]] = {
 
 
 def main() -> None:
-    read_html(article(40))  # loads the models
+    read_page(article(40))  # loads the models
     for name, (make, sizes) in CASES.items():
         for size in sizes:
             html = make(size)
             start = time.process_time()
             try:
-                result = f"{len(read_html(html, markdown=True).segments):,} segments"
+                result = f"{len(read_page(html, markdown=True).segments):,} segments"
             except NotRead as refusal:
                 result = str(refusal)
             print(f"{size:>8,} {name:26}{1000 * (time.process_time() - start):8.0f} ms  {result}")

@@ -3,7 +3,7 @@
 import ipaddress
 import re
 from functools import lru_cache
-from urllib.parse import quote, urlsplit, urlunsplit
+from urllib.parse import quote, urljoin, urlsplit, urlunsplit
 
 from w3lib.url import safe_url_string
 
@@ -48,6 +48,15 @@ def absolute_url(address: str, base: str = "", encoding: str = "utf-8") -> str |
     try:
         query = _NOT_ASCII.sub(lambda run: quote(run[0], "", encoding, "xmlcharrefreplace"), query)
         return _escaped(_joined(base, reference + mark + query))
+    except ValueError:
+        return None
+
+
+def resolve(base: str, href: str) -> str | None:
+    """The address that href names, as written; None when it is empty, malformed or not a web address."""
+    try:
+        address = urljoin(base, href)
+        return address if href and urlsplit(address).scheme in ("http", "https", "") else None
     except ValueError:
         return None
 

@@ -17,7 +17,7 @@ from benchmarks.training.labels import matched_shares, snippet_labels
 from benchmarks.training.word_weights import bags, fit_weights, name_bags, vocabulary
 from webmine.pages.content.features import PageShape, WordWeights, measure_shape
 from webmine.pages.content.main_text import ContentModel, block_rows, with_context
-from webmine.pages.markup.blocks import find_blocks
+from webmine.pages.markup.dom_blocks import find_blocks
 from webmine.pages.markup.parsing import parse_html
 from webmine.pages.metadata.head import read_head
 from webmine.pages.trees import Trees

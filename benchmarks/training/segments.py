@@ -12,8 +12,8 @@ from benchmarks.datasets import read_rows
 from benchmarks.training.export import export_trees, save_trees
 from webmine.pages.content.main_text import find_content
 from webmine.pages.content.segments import find_seams, seam_features
-from webmine.pages.markup.blocks import DomBlocks, find_blocks
 from webmine.pages.markup.dom import Flags
+from webmine.pages.markup.dom_blocks import DomBlocks, find_blocks
 from webmine.pages.markup.parsing import parse_html
 from webmine.pages.metadata.head import read_head
 from webmine.pages.trees import Trees

@@ -27,7 +27,7 @@ def test_headings_lists_tables_and_footnotes():
     ]
     for piece in ("# Tide mills", "## Parts", "- Wheel", "| Eling | 5 |"):
         assert piece in document.markdown
-    assert [landmark.cue for landmark in document.outline] == ["Tide mills", "Parts"]
+    assert [block.text for block in document.blocks if block.level] == ["Tide mills", "Parts"]
 
 
 def test_an_equation_stays_in_its_sentence():

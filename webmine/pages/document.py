@@ -1,10 +1,12 @@
 """What reading a page gives."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from webmine.text.outline import Landmark
+from webmine.text.blocks import Block, to_text
+from webmine.text.outline import Landmark, blocks_of, outline_of
 
 Keep = Literal["main", "all"]  # the main text of a page, or all its visible text
 
@@ -58,11 +60,27 @@ class Document:
     canonical_url: str | None = None
     robots: frozenset[str] = frozenset()  # directives of the robots meta tags, such as "noindex"
     is_script_shell: bool = False  # next to no text until its scripts have run
-    outline: list[Landmark] = field(default_factory=list)  # what passages are cut by
+    blocks: list[Block] = field(default_factory=list)  # of `text`; with none, it counts as typed
     frames: list[str] = field(default_factory=list)  # addresses of the frames that are the page's content
     is_consent_wall: bool = False  # nothing but a request to accept cookies
     is_login_wall: bool = False  # nothing but a request to sign in
-    reading: dict[str, Any] | None = field(default=None, repr=False, compare=False)  # see sources.READER
+    reading: dict[str, Any] | None = field(default=None, repr=False, compare=False)  # how it was read
+
+    @classmethod
+    def of(cls, blocks: list[Block], **values: Any) -> Self:
+        """A document that is all content. Its segments are what blank lines part."""
+        blocks = [block._replace(gap="") for block in blocks[:1]] + blocks[1:]
+        text = to_text(blocks)
+        segments = [Segment(paragraph) for paragraph in re.split(r"\n\n+", text) if paragraph]
+        return cls(text, blocks=blocks, segments=segments, **values)
+
+    @property
+    def outline(self) -> list[Landmark]:
+        return outline_of(self.blocks)
+
+    def with_text(self, text: str) -> Self:
+        """The document with another text, and those of its blocks that are still in it."""
+        return replace(self, text=text, blocks=blocks_of(text, self.outline))
 
 
 def as_dict(part: Any) -> dict[str, Any]:

@@ -10,7 +10,6 @@ import numpy as np
 
 from webmine.pages.content.consent import is_consent_wall
 from webmine.pages.content.main_text import TextRoles, find_content, text_roles
-from webmine.pages.content.outline import find_outline
 from webmine.pages.content.segments import (
     Span,
     attach_links_and_images,
@@ -21,16 +20,19 @@ from webmine.pages.content.segments import (
 )
 from webmine.pages.content.sign_in import is_login_wall
 from webmine.pages.document import Document, Keep, Link, Segment
-from webmine.pages.markup.blocks import find_blocks
 from webmine.pages.markup.dom import Dom, Flags
+from webmine.pages.markup.dom_blocks import find_blocks
 from webmine.pages.markup.frames import content_frames, frameset_sources
-from webmine.pages.markup.markdown import to_markdown
 from webmine.pages.markup.parsing import parse_html
 from webmine.pages.markup.script_shell import has_empty_application, is_script_shell, unshown_article
-from webmine.pages.metadata.head import Head, find_title, read_head, resolve
+from webmine.pages.markup.selection import Selector, selected_html
+from webmine.pages.markup.structure import read_blocks
+from webmine.pages.metadata.head import Head, find_title, read_head
 from webmine.pages.metadata.published import declared_date, shown_date
 from webmine.pages.metadata.schema_org import schema_fields
 from webmine.pages.records.finding import find_records
+from webmine.text.blocks import to_text
+from webmine.urls import resolve
 
 
 @dataclass(slots=True)
@@ -45,14 +47,24 @@ class Layout:
     roles: TextRoles
 
 
-def read_html(html: str, url: str = "", *, markdown: bool = False, keep: Keep = "main") -> Document:
+def read_html(html: str, url: str = "", *, keep: Keep = "main") -> Document:
     """Raises NotRead for a page past the limits of size and nesting.
 
     >>> read_html("<nav><a href='/'>Home</a></nav><p>Call <code>free()</code> once.</p>").text
     'Call free() once.'
     """
     with _collector_paused():
-        return build_document(find_layout(parse_html(html), url), markdown=markdown, keep=keep)
+        return build_document(find_layout(parse_html(html), url), keep=keep)
+
+
+def read_selection(html: str, url: str, selector: Selector) -> Document:
+    """Title, date, segments and records are the whole page's; the text is all that the selector picks."""
+    document, picked = read_html(html, url), parse_html(selected_html(html, selector))
+    anchors = {block.text: block.anchor for block in document.blocks}  # some lie outside the matches
+    blocks = read_blocks(picked, np.ones(len(picked.texts), bool), document.base_url)
+    document.blocks = [block._replace(anchor=block.anchor or anchors.get(block.text, "")) for block in blocks]
+    document.text = to_text(document.blocks)
+    return document
 
 
 @contextmanager
@@ -70,7 +82,7 @@ def _collector_paused() -> Iterator[None]:
 def find_layout(dom: Dom, url: str = "") -> Layout:
     head = read_head(dom)
     layout = _layout_of(dom, url, head)
-    if article := unshown_article(dom, head, layout.roles.content):
+    if article := unshown_article(dom, head.linked_data, layout.roles.content):
         whole = parse_html(f"{dom.tree.html}<article>{article}</article>")
         if len(whole.texts) > len(dom.texts):
             return _layout_of(whole, url, head, article_start=len(dom.texts))
@@ -89,9 +101,7 @@ def _layout_of(dom: Dom, url: str, head: Head, article_start: int | None = None)
     return Layout(dom, url, head, attach_links_and_images(dom, spans), published, roles)
 
 
-def build_document(
-    layout: Layout, *, without: Collection[int] = (), markdown: bool = False, keep: Keep = "main"
-) -> Document:
+def build_document(layout: Layout, *, without: Collection[int] = (), keep: Keep = "main") -> Document:
     """The Document of a page. The spans numbered in `without` give no text, segment, record or link."""
     dom, head = layout.dom, layout.head
     left_out = set(without)
@@ -105,11 +115,12 @@ def build_document(
     is_shell = is_script_shell(dom)
     frames = [] if is_shell and has_empty_application(dom) else content_frames(dom, main, base_url)
     asks_to_sign_in = not frames and is_login_wall(dom, main, head.title)
+    blocks = read_blocks(dom, kept, base_url if head.base else "")
     return Document(
-        text=dom.join_texts(kept),
+        text=to_text(blocks),
+        blocks=blocks,
         title=find_title(dom, head, layout.url),
         published=layout.published,
-        markdown=to_markdown(dom, kept, base_url) if markdown else None,
         segments=_segments(dom, fold_pictures(dom, spans), links),
         records=find_records(dom, layout.roles, base_url, ~_texts_of(dom, spans) if left_out else None),
         links=_each_once([links[element] for element in sorted(links)] + [*map(Link, frameset_sources(dom))]),
@@ -121,7 +132,6 @@ def build_document(
         frames=frames,
         is_consent_wall=not frames and is_consent_wall(dom, main),
         is_login_wall=asks_to_sign_in,
-        outline=find_outline(dom, kept),
     )
 
 

@@ -7,9 +7,11 @@ from typing import get_args
 from w3lib.encoding import html_to_unicode
 
 from webmine.outcomes import NotRead, Outcome
-from webmine.pages.document import Document, Keep, Segment
+from webmine.pages.document import Document, Keep
 from webmine.pages.error_pages import is_soft_404
 from webmine.pages.word import is_word, read_word
+from webmine.text.blocks import typed_blocks
+from webmine.text.markdown import to_markdown
 
 MAX_BYTES = 20 * 2**20
 _SNIFFED = 1024
@@ -68,22 +70,26 @@ def read_page(
     if isinstance(body, str):
         body = body.encode(errors="replace")
         content_type = (content_type.partition(";")[0] or "text/html") + "; charset=utf-8"
-    kind = kind_of(body, content_type)
-    if kind is FileType.HTML:
-        from webmine.pages.html import read_html
-
-        return read_html(decode(body, content_type), url, markdown=markdown, keep=keep)
-    if kind is FileType.WORD:
-        return read_word(body, url, markdown=markdown)
-    if kind is FileType.PDF:
-        from webmine.pages.pdf.reader import read_pdf
-
-        document = read_pdf(body)
-    else:
-        document = _read_as_text(body, content_type)
+    document = _read(body, url, content_type, keep)
     if markdown:
-        document.markdown = document.text
+        document.markdown = to_markdown(document.blocks, url)
     return document
+
+
+def _read(body: bytes, url: str, content_type: str, keep: Keep) -> Document:
+    match kind_of(body, content_type):
+        case FileType.HTML:
+            from webmine.pages.html import read_html
+
+            return read_html(decode(body, content_type), url, keep=keep)
+        case FileType.PDF:
+            from webmine.pages.pdf.reader import read_pdf
+
+            return read_pdf(body)
+        case FileType.WORD:
+            return read_word(body, url)
+        case FileType.TEXT:
+            return _read_as_text(body, content_type)
 
 
 def _is_binary(text: str) -> bool:
@@ -105,7 +111,5 @@ def _read_as_text(body: bytes, content_type: str) -> Document:
 def read_plain_text(text: str) -> Document:
     """Paragraphs are the segments, and a short first line is the title."""
     text = "\n".join(line.rstrip() for line in text.splitlines()).strip()
-    paragraphs = [paragraph for paragraph in re.split(r"\n{2,}", text) if paragraph]
     first_line = text.partition("\n")[0].strip("#=* \t")
-    title = first_line if len(first_line) <= _MAX_TITLE_LINE else ""
-    return Document(text=text, title=title, segments=[Segment(paragraph) for paragraph in paragraphs])
+    return Document.of(typed_blocks(text), title=first_line if len(first_line) <= _MAX_TITLE_LINE else "")

@@ -12,9 +12,10 @@ from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document, Keep
 from webmine.pages.error_pages import is_bot_wall, is_soft_404
 from webmine.pages.filter.profile import Profile
-from webmine.pages.markup.selection import Selector, read_selection
+from webmine.pages.markup.selection import Selector
 from webmine.pages.metadata.fields import Fields, pick_fields
 from webmine.pages.reading import FileType, decode, kind_of, read_page
+from webmine.text.markdown import to_markdown
 
 _RELEASED_OPTIONS = ("selector", "judgments", "links", "link_context", "profile")
 
@@ -101,7 +102,7 @@ def read_source(
     Without `must_match`, a page of which the selector picks nothing is returned, for its links and frames.
     """
     with failures_as_not_read():
-        whole = _read(body, url, content_type, options, markdown)
+        whole = _read(body, url, content_type, options)
         unmatched = None
         if (selector := options.selector) and not whole.text:
             unmatched = NotRead(Outcome.NO_TEXT, f"{selector.kind} {selector.expression} {PICKS_NO_TEXT}")
@@ -110,6 +111,7 @@ def read_source(
         if options.fields and kind_of(body, content_type) is FileType.HTML:
             whole.fields |= pick_fields(decode(body, content_type), options.fields)
         document = _filtered(whole, body, url, content_type, options)
+        document.markdown = to_markdown(document.blocks, url) if markdown else None
         document.reading = {"reader": READER, "options": options.as_json(), "checksums": checksums(document)}
         return ReadSource(document, whole, unmatched)
 
@@ -125,14 +127,14 @@ def failures_as_not_read() -> Iterator[None]:
         raise NotRead(Outcome.UNREADABLE, f"{type(error).__name__}: {error}"[:200]) from None
 
 
-def _read(body: bytes, url: str, content_type: str, options: ReadingOptions, markdown: bool) -> Document:
-    if options.judgments is False or markdown:
-        return _read_text(body, url, content_type, options, markdown)
+def _read(body: bytes, url: str, content_type: str, options: ReadingOptions) -> Document:
+    if options.judgments is False:
+        return _read_text(body, url, content_type, options)
     from webmine.pages.judgments import judgment  # its patterns take a tenth of a second to compile
 
     if options.judgments:
         options = replace(options, selector=judgment.text_selector(body) or options.selector)
-    document = _read_text(body, url, content_type, options, markdown)
+    document = _read_text(body, url, content_type, options)
     is_wanted = options.judgments and document.text and not (document.is_login_wall or is_soft_404(document))
     return (
         judgment.read_judgment(document)
@@ -141,10 +143,12 @@ def _read(body: bytes, url: str, content_type: str, options: ReadingOptions, mar
     )
 
 
-def _read_text(body: bytes, url: str, content_type: str, options: ReadingOptions, markdown: bool) -> Document:
+def _read_text(body: bytes, url: str, content_type: str, options: ReadingOptions) -> Document:
     if options.selector and kind_of(body, content_type) is FileType.HTML:
+        from webmine.pages.html import read_selection
+
         return read_selection(decode(body, content_type), url, options.selector)
-    return read_page(body, url, content_type, markdown=markdown, keep=options.keep)
+    return read_page(body, url, content_type, keep=options.keep)
 
 
 def _filtered(

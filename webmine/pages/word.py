@@ -39,11 +39,11 @@ def is_word(body: bytes, declared_type: str) -> bool:
         return declared_type == CONTENT_TYPE
 
 
-def read_word(body: bytes, url: str = "", *, markdown: bool = False) -> Document:
+def read_word(body: bytes, url: str = "") -> Document:
     """Give all its text, with the footnotes at the end. Raises NotRead for a damaged file or a zip bomb."""
     from webmine.pages.html import read_html
 
-    document = read_html(word_to_html(body), url, markdown=markdown, keep="all")
+    document = read_html(word_to_html(body), url, keep="all")
     for segment in document.segments:
         segment.is_content = True
     first_line = document.text.partition("\n")[0]

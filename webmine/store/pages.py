@@ -2,17 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, select
 
 from webmine.errors import InputError
+from webmine.outcomes import NotRead
 from webmine.pages.document import Record
+from webmine.pages.reading import FileType, kind_of, read_page
 from webmine.store import hooks, packing
 from webmine.store.database import now, replace_into, upsert
 from webmine.store.fulltext.index import Index
 from webmine.store.prepared import PreparedPage, Source
 from webmine.store.schema import is_live, page_parts, pages, runs, searches, sources
+from webmine.text.outline import Landmark
 
 _REPLACED = ("site", "title", "published", "word_count", "digest", "signature", "language", "fields", "text")
 _KEPT_UNLESS_GIVEN = ("label", "pipelines")
@@ -114,6 +118,19 @@ def load_source(connection: Connection, collection: str, url: str) -> Source | N
         )
     ).first()
     return Source(*row) if row else None
+
+
+def whole_outline(
+    connection: Connection, collection: str, url: str, stored: list[Landmark]
+) -> list[Landmark]:
+    """An outline of the first two formats lacks code, tables, lists and links. An HTML source has them."""
+    if not any(landmark.checksum for landmark in stored) and (
+        source := load_source(connection, collection, url)
+    ):
+        with suppress(NotRead):
+            if kind_of(body := source.body, source.content_type) is FileType.HTML:
+                return read_page(body, url, source.content_type).outline
+    return stored
 
 
 def load_records(connection: Connection, page_id: int) -> list[Record]:

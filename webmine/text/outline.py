@@ -1,69 +1,117 @@
-"""The outline of a text: where its headings, PDF pages and lists of links begin."""
+"""A list of blocks without its text, which is what the store keeps beside the text.
+
+The text is the truth. Where it has been edited since, a block that is no longer there leaves no trace, and
+one that has changed becomes plain paragraphs.
+"""
 
 import re
-from collections.abc import Iterable, Iterator
-from enum import StrEnum
-from typing import NamedTuple
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+from webmine.text.blocks import Block, BlockKind, Inline, placed, typed_blocks, with_anchors
 
 CUE_CHARACTERS = 40
+_PAGE = "page"  # the anchor of any block but a heading
+_LINKS = "links"  # lines that are mostly links, in outlines of the second format
 _NEARBY = 2000  # characters
 _MOST_FAR_SEARCHES = 300  # each may read the whole text
-_FENCE_OR_HEADING = re.compile(r"^(?:```|~~~)|^(#{1,6}) +\S.{0,200}$(?=\n\n)", re.MULTILINE)
-
-
-class Kind(StrEnum):
-    HEADING = "heading"
-    PAGE = "page"
-    LINKS = "links"
+_LINE = re.compile(r"(?:^[^\S\n]*)?\S(?:.*\S)?", re.MULTILINE)
+_DETAILS = slice(Block._fields.index("nesting"), None)
+_NO_DETAILS = Block(BlockKind.PARAGRAPH, "")[_DETAILS]
 
 
 class Landmark(NamedTuple):
     """A place in a text. Its cue finds it again after the text has been edited."""
 
-    kind: str
+    kind: str  # of its block, or _PAGE or _LINKS
     start: int
     cue: str  # the text that stands there; for a heading, all of it
-    length: int = 0  # of a stretch of links, in characters
-    level: int = 0  # of a heading, from 1
-    anchor: str = ""  # what follows "#" in its address
+    length: int = 0
+    level: int = 0
+    anchor: str = ""
+    checksum: int = 0  # of the block's text; the second format has none
+    details: Sequence[Any] = _NO_DETAILS  # the block's other fields
 
 
-def page_landmarks(text: str, starts: Iterable[tuple[int, int]]) -> list[Landmark]:
-    """The outline of a PDF, from each page's number (from 1) and the place in the text where it begins."""
-    return [
-        Landmark(Kind.PAGE, start, text[start : start + CUE_CHARACTERS], anchor=f"page={number}")
-        for number, start in starts
-    ]
+def outline_of(blocks: Iterable[Block]) -> list[Landmark]:
+    """What the plain text does not tell of its blocks. Only a typed text has an empty outline."""
+    outline: list[Landmark] = []
+    for start, block in placed(blocks):
+        kind, text, details = block.kind, block.text, block[_DETAILS]
+        cue, anchor = (text, block.anchor) if kind == BlockKind.HEADING else (text[:CUE_CHARACTERS], "")
+        is_plain_line = kind == BlockKind.PARAGRAPH and details == _NO_DETAILS and "\n" not in text
+        if block.anchor != anchor:
+            outline.append(Landmark(_PAGE, start, cue, anchor=block.anchor))
+        if not (block.is_markdown or (is_plain_line and outline)):
+            outline.append(
+                Landmark(kind, start, cue, len(text), block.level, anchor, _checksum(text), details)
+            )
+    return outline
 
 
-def markdown_landmarks(text: str) -> list[Landmark]:
-    """The headings of a text that has no outline but is written in Markdown."""
-    landmarks, in_code = [], False
-    for found in _FENCE_OR_HEADING.finditer(text):
-        if not found[1]:
-            in_code = not in_code
-        elif not in_code:
-            landmarks.append(Landmark(Kind.HEADING, found.start(), found[0], level=len(found[1])))
-    return landmarks
+def blocks_of(text: str, outline: Sequence[Landmark] = ()) -> list[Block]:
+    """The blocks of a text, which hold all of it. A line that the outline does not know is a paragraph."""
+    if not outline:
+        return typed_blocks(text)
+    # A repeated item that is found in the wrong place must not cost the headings before that place.
+    sections = [each for each in outline if each.kind in (BlockKind.HEADING, _PAGE)]
+    others = [each for each in outline if each.kind not in (BlockKind.HEADING, _PAGE)]
+    found = sorted([*_locate(text, sections), *_locate(text, others)], key=lambda each: each.start)
+    landmarks = [each for each in found if each.kind != _PAGE]
+    blocks: list[Block] = []
+    end = links_end = 0
+    for landmark, following in zip_longest([*landmarks, Landmark(_LINKS, len(text), "")], landmarks[1:]):
+        start, stop = landmark.start, landmark.start + (landmark.length or len(landmark.cue))
+        for line in _LINE.finditer(text, end, start):
+            is_links = line.start() < links_end
+            blocks.append(Block(BlockKind.PARAGRAPH, line[0], text[end : line.start()], is_links=is_links))
+            end = line.end()
+        if landmark.kind == _LINKS:
+            links_end = stop - 1
+        elif start >= end and (stop <= len(text) or not following):
+            blocks.append(_block(landmark, text[start:stop], text[end:start]))
+            end = stop
+    pages = {each.start: each.anchor for each in found if each.kind == _PAGE}
+    return with_anchors(blocks, pages) if pages else blocks
 
 
-def locate(text: str, outline: Iterable[Landmark]) -> Iterator[Landmark]:
+def _block(landmark: Landmark, text: str, gap: str) -> Block:
+    nesting, rows, *others = landmark.details
+    inlines = tuple([Inline(*row) for row in rows]) if len(text) == landmark.length else ()
+    kind, level, anchor = BlockKind(landmark.kind), landmark.level, landmark.anchor
+    return Block(kind, text, gap, level, anchor, tuple(nesting), inlines, *others)
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def _locate(text: str, outline: list[Landmark]) -> Iterator[Landmark]:
     """The landmarks that the text still has, in order, each with its true start."""
     earliest = drift = far_searches = 0
     # The words of a heading may also stand in a sentence, so a cue must begin a line if there are lines.
-    lined = "\n" + text.replace("\t", "\n") if "\n" in text else ""
+    lined = "\n" + text.replace("\t", "\n") if outline and "\n" in text else ""
     for landmark in sorted(outline, key=lambda each: each.start):
-        searched, cue = text, landmark.cue
-        if lined and landmark.kind != Kind.PAGE:
-            searched, cue = lined, "\n" + cue.replace("\t", "\n")
         expected = max(earliest, landmark.start + drift)
-        start = _nearest(searched, cue, expected, max(earliest, expected - _NEARBY), expected + _NEARBY)
-        if start is None and far_searches < _MOST_FAR_SEARCHES:
-            far_searches += 1
-            start = _nearest(searched, cue, expected, earliest, len(text))
-        if start is not None:
+        start: int | None = expected
+        if not text.startswith(landmark.cue, expected):
+            searched, cue = text, landmark.cue
+            if lined and landmark.kind != _PAGE:
+                searched, cue = lined, "\n" + cue.replace("\t", "\n")
+            start = _nearest(searched, cue, expected, max(earliest, expected - _NEARBY), expected + _NEARBY)
+            if start is None and far_searches < _MOST_FAR_SEARCHES:
+                far_searches += 1
+                start = _nearest(searched, cue, expected, earliest, len(text))
+        if start is not None and _is_unchanged(landmark, text[start : start + landmark.length]):
             earliest, drift = start, start - landmark.start
-            yield landmark._replace(start=start)
+            yield landmark._replace(start=start) if drift else landmark
+
+
+def _is_unchanged(landmark: Landmark, text: str) -> bool:
+    """Ranking reads only the start of a long text, which may end amid a block."""
+    return len(text) < landmark.length or landmark.checksum in (0, _checksum(text))
 
 
 def _nearest(text: str, cue: str, expected: int, first: int, last: int) -> int | None:

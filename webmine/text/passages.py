@@ -1,13 +1,14 @@
-"""Cut a text into passages: runs of about 100 to 200 words under one heading, or on one page of a PDF."""
+"""Cut a text into passages: 100 to 200 words in whole sentences, under one heading or on one page."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from webmine.text.outline import Kind, Landmark, locate, markdown_landmarks
+from webmine.text.blocks import Block, BlockKind, placed
+from webmine.text.outline import Landmark, blocks_of
 from webmine.text.sentences import SENTENCE_END
 
 LEAST_WORDS, MOST_WORDS = 100, 200
@@ -20,8 +21,17 @@ _UNSPACED = (
     (re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]+"), 1.7),
     (re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+"), 3.0),
 )
-# Where to cut what is too long: at lines, else sentences, else clauses, else words, else anywhere.
-_CUTS = (re.compile(r"\n+"), SENTENCE_END, *map(re.compile, (r"[,;:]\s+|[，；、]", r"\s+", r"(?s).{20}")))
+_LEAST_LINKED = 60  # characters; fewer make no list of links
+_LINE_END, _BLANK_LINE, _CLAUSE_END, _SPACE, _ANYWHERE = map(
+    re.compile, (r"\n+", r"\n\n+", r"[,;:]\s+|[，；、]", r"\s+", r"(?s).{20}")
+)
+# Where to cut what is too long, best first, each with the words that a piece may have and stay whole.
+_LAST_RESORTS = ((_LINE_END, MOST_WORDS), (_CLAUSE_END, 2 * MOST_WORDS), (_SPACE, MOST_WORDS), (_ANYWHERE, 0))
+_CUTS_OF_PROSE = ((SENTENCE_END, 0), *_LAST_RESORTS)
+_CUTS = {
+    BlockKind.CODE: ((_BLANK_LINE, 0), (SENTENCE_END, MOST_WORDS), *_LAST_RESORTS),
+    BlockKind.TABLE: ((_LINE_END, 0), (SENTENCE_END, MOST_WORDS), *_LAST_RESORTS),
+}
 
 
 class Passage(NamedTuple):
@@ -31,7 +41,8 @@ class Passage(NamedTuple):
     headings: tuple[str, ...] = ()  # those that it stands under, outermost first
     anchor: str = ""  # of the nearest heading that has one, or "page=3" in a PDF
     link_share: float = 0.0  # of its characters that stand in lists of links
-    opening: tuple[Landmark, ...] = ()  # the headings that its text begins with
+    opening: tuple[Block, ...] = ()  # the headings that its text begins with
+    body_start: int = 0  # in its own text, after those
 
     @property
     def heading(self) -> str:
@@ -40,16 +51,14 @@ class Passage(NamedTuple):
     @property
     def body(self) -> str:
         """The text without the headings that open it."""
-        if not self.opening:
-            return self.text
-        return self.text[self.opening[-1].start + len(self.opening[-1].cue) - self.start :].strip()
+        return self.text[self.body_start :].strip() if self.opening else self.text
 
     def in_outer_sections(self) -> list["Passage"]:
         """The passage as the start of each outer section that has no text before its first subsection."""
         return [
             self._replace(headings=self.headings[: self.headings.index(name) + 1], anchor=heading.anchor)
             for heading in self.opening[:-1]
-            if heading.anchor and (name := _title(heading)) in self.headings[:-1]
+            if heading.anchor and (name := heading.title) in self.headings[:-1]
         ]
 
     def in_context(self, title: str, excerpt: str | None = None) -> str:
@@ -68,7 +77,9 @@ class Passage(NamedTuple):
                 return [*excerpts, body[start:]]
             excerpts.append(body[start : max(body.rfind(" ", start, end), end - _LONGEST_WORD)])
             earliest, latest = start + _EXCERPT_CHARACTERS // 3, end - _LONGEST_WORD
-            cuts = (cut.search(body, earliest, latest) for cut in _CUTS)
+            cuts = (
+                cut.search(body, earliest, latest) for cut in (SENTENCE_END, _CLAUSE_END, _SPACE, _ANYWHERE)
+            )
             start = next(found.end() for found in cuts if found)
 
     def url_in(self, page_url: str) -> str:
@@ -84,20 +95,19 @@ def cut_passages(text: str, outline: Sequence[Landmark] = ()) -> list[Passage]:
     >>> [(p.heading, p.body) for p in cut_passages("# Tides\\n\\n## Neap\\n\\nThe weakest.")]
     [('Tides > Neap', 'The weakest.')]
     """
-    landmarks = list(locate(text, outline)) if outline else markdown_landmarks(text)
-    links = _Stretches([each for each in landmarks if each.kind == Kind.LINKS])
+    blocks = list(placed(blocks_of(text, outline)))
+    links = _lists_of_links(blocks)
     passages: list[Passage] = []
-    for section in _sections(text, [each for each in landmarks if each.kind != Kind.LINKS]):
-        opening = section.opening
-        for start, end in _runs(text, section.start, section.end):
+    for section in _sections(text, blocks):
+        opening = tuple(section.opening)
+        for start, end in _runs(text, section.stretches):
             run = text[start:end].rstrip()
             start += len(run) - len(run := run.lstrip("\n "))
-            if run:
-                share = links.covered(start, start + len(run)) / len(run)
-                passages.append(
-                    Passage(len(passages) + 1, start, run, section.headings, section.anchor, share, opening)
-                )
-                opening = ()
+            share = _covered(links, start, start + len(run)) / len(run)
+            body_start = section.stretches[len(opening) - 1].end - start if opening else 0
+            place = section.headings, section.anchor
+            passages.append(Passage(len(passages) + 1, start, run, *place, share, opening, body_start))
+            opening = ()
     return passages
 
 
@@ -124,66 +134,81 @@ def estimate_words(text: str) -> float:
     return max(words, len(text) / _LONGEST_WORD)
 
 
-class _Section(NamedTuple):
+class _Stretch(NamedTuple):
     start: int
     end: int
+    cuts: Sequence[tuple[Any, int]]  # those that it may still be cut at
+
+
+class _Section(NamedTuple):
     headings: tuple[str, ...]
     anchor: str
-    opening: tuple[Landmark, ...]
+    opening: list[Block]
+    stretches: list[_Stretch]  # one for each heading of the opening, then those of the body
 
 
-def _sections(text: str, landmarks: list[Landmark]) -> Iterator[_Section]:
+def _sections(text: str, blocks: list[tuple[int, Block]]) -> Iterator[_Section]:
     """A heading with no text of its own opens the section that follows it."""
-    path: list[Landmark] = []
-    opening: list[Landmark] = []
-    start = body = 0
+    path: list[Block] = []
+    opening: list[Block] = []
+    stretches: list[_Stretch] = []
     page = ""
-    for landmark in [*landmarks, None]:
-        end = landmark.start if landmark else len(text)
-        if landmark is None or text[body:end].strip():
-            anchor = page or next((each.anchor for each in reversed(path) if each.anchor), "")
-            yield _Section(start, end, tuple(map(_title, path)), anchor, tuple(opening))
-            start, body, opening = end, end, []
-        if landmark and landmark.kind == Kind.PAGE:
-            page = landmark.anchor
-        elif landmark and landmark.start >= body:
-            path = [*(each for each in path if each.level < landmark.level), landmark]
-            opening.append(landmark)
-            body = landmark.start + len(landmark.cue)
+
+    def section() -> _Section:
+        anchor = page or next((each.anchor for each in reversed(path) if each.anchor), "")
+        return _Section(tuple(each.title for each in path), anchor, opening, stretches)
+
+    for start, block in blocks:
+        end, has_body = start + len(block.text), len(stretches) > len(opening)
+        is_heading = block.kind == BlockKind.HEADING and not block.in_box
+        if has_body and not is_heading and block.anchor and "\n" not in block.gap:
+            # A new page takes over when the sentence that runs on to it has ended.
+            found = SENTENCE_END.search(text, max(stretches[-1].end - 2, 0), end)
+            start = found.end() if found else end
+            stretches[-1] = stretches[-1]._replace(end=start)
+        if has_body and (is_heading or block.anchor):
+            yield section()
+            opening, stretches = [], []
+        if is_heading:
+            path = [*(each for each in path if each.level < block.level), block]
+            opening.append(block)
+        if block.anchor:
+            page = "" if is_heading else block.anchor
+        if start < end:
+            stretches.append(_Stretch(start, end, _CUTS.get(block.kind, _CUTS_OF_PROSE)))
+    if stretches:
+        yield section()
 
 
-def _title(heading: Landmark) -> str:
-    return " ".join(heading.cue.removeprefix("#" * heading.level + " ").split())
-
-
-def _runs(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+def _runs(text: str, stretches: list[_Stretch]) -> Iterator[tuple[int, int]]:
     """Fill each passage from the top, so that an edit leaves the passages above it as they were."""
-    cuts, words = [start], 0.0
-    waiting = [(start, end, 0)]
+    starts, words = [stretches[0].start], 0.0
+    waiting = stretches[::-1]
     while waiting:
-        first, last, depth = waiting.pop()
+        first, last, cuts = stretch = waiting.pop()
         size = estimate_words(text[first:last])
-        if words + size <= MOST_WORDS or depth == len(_CUTS):
+        stays_whole = not cuts or size <= cuts[0][1]
+        if words + size <= MOST_WORDS or (stays_whole and words < _SHORTEST_TAIL):
             words += size
-        elif words >= LEAST_WORDS:
-            cuts.append(first)
+        elif words >= LEAST_WORDS or stays_whole:
+            starts.append(first)
             words = 0.0
-            waiting.append((first, last, depth))
+            waiting.append(stretch)
         else:
-            places = [first, *(found.end() for found in _CUTS[depth].finditer(text, first, last)), last]
-            waiting += [(*piece, depth + 1) for piece in pairwise(places) if piece[0] < piece[1]][::-1]
-    if len(cuts) > 1 and words < _SHORTEST_TAIL:
-        cuts.pop()
-    return pairwise([*cuts, end])
+            places = [first, *(found.end() for found in cuts[0][0].finditer(text, first, last)), last]
+            waiting += [_Stretch(a, b, cuts[1:]) for a, b in pairwise(places) if text[a:b].strip()][::-1]
+    if len(starts) > 1 and words < _SHORTEST_TAIL:
+        starts.pop()
+    return pairwise([*starts, stretches[-1].end])
 
 
-class _Stretches:
-    def __init__(self, landmarks: list[Landmark]) -> None:
-        self._starts = [each.start for each in landmarks]
-        self._ends = [each.start + each.length for each in landmarks]
+def _lists_of_links(blocks: list[tuple[int, Block]]) -> list[tuple[int, int]]:
+    runs = (list(run) for is_links, run in groupby(blocks, lambda pair: pair[1].is_links) if is_links)
+    edges = ((run[0][0], run[-1][0] + len(run[-1][1].text)) for run in runs)
+    return [(start, end) for start, end in edges if end - start >= _LEAST_LINKED]
 
-    def covered(self, start: int, end: int) -> int:
-        """How many of the characters `start:end` lie in a stretch."""
-        numbers = range(max(0, bisect_right(self._starts, start) - 1), bisect_right(self._starts, end))
-        inside = sum(max(0, min(end, self._ends[n]) - max(start, self._starts[n])) for n in numbers)
-        return min(inside, end - start)
+
+def _covered(stretches: list[tuple[int, int]], start: int, end: int) -> int:
+    """How many of the characters `start:end` lie in the stretches, which are in order."""
+    near = stretches[max(0, bisect_right(stretches, (start,)) - 1) : bisect_right(stretches, (end,))]
+    return sum(max(0, min(end, last) - max(start, first)) for first, last in near)

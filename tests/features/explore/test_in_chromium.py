@@ -17,6 +17,7 @@ from webmine.features.report.report import render_report
 from webmine.features.transfer.importing import import_paths
 from webmine.pages.document import Document, Record
 from webmine.pages.filter.profile import Profile
+from webmine.pages.reading import read_page
 from webmine.store.database import Collection, Store
 from webmine.store.pages import save_pages
 from webmine.store.prepared import prepare_page
@@ -122,8 +123,8 @@ def test_laying_out_a_text_keeps_each_word_once_and_marks_each_match(seed):
     draw = random.Random(seed)
     parts = ["bail ", "word ", "word. ", "\n", "\n\n", "\n    ", "\t", "\n```\n", "long " * 40]
     whole = "".join(draw.choices(parts, k=120))
-    html = f"<pre>{whole[:200]}</pre>" if seed % 2 else None
-    blocks = lay_out(whole, [], html, [Phrase(("bail",))], "en", draw.randint(0, 3))
+    outline = read_page(f"<pre>{whole[:200]}</pre>").outline if seed % 2 else []
+    blocks = lay_out(whole, [], outline, [Phrase(("bail",))], "en", draw.randint(0, 3))
     cells = ["".join(piece.text for piece in cell) for b in blocks for row in b.rows for cell in row]
     assert " ".join(cells).split() == whole.split()
     assert [match for _, match, _ in matches_in(blocks)] == ["bail"] * whole.count("bail")

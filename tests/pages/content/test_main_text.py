@@ -7,7 +7,7 @@ import pytest
 from tests.pages.sample_pages import BODY, MENU, PARAGRAPHS, plain_page, styled_page
 from webmine.pages.content.main_text import is_plain
 from webmine.pages.html import read_html
-from webmine.pages.markup.blocks import find_blocks
+from webmine.pages.markup.dom_blocks import find_blocks
 from webmine.pages.markup.parsing import parse_html
 
 either_page = pytest.mark.parametrize("page", [plain_page, styled_page])

@@ -63,6 +63,6 @@ def test_a_span_left_out_is_nowhere_in_the_document():
     layout = find_layout(dom)
     assert "casino" in build_document(layout).text
     without = [n for n, span in enumerate(layout.spans) if any("casino" in dom.texts[t] for t in span.texts)]
-    document = build_document(layout, without=without, markdown=True)
+    document = build_document(layout, without=without)
     assert "casino" not in repr(document)
     assert document.text.endswith("\n".join(PARAGRAPHS))

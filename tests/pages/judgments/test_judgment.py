@@ -229,4 +229,5 @@ def test_passages_keep_their_page_numbers():
     )
     passages = cut_passages(judgment.text, judgment.outline)
     assert passages[0].anchor == "page=1"
-    assert [(mark.anchor, mark.cue[:10]) for mark in judgment.outline[1:]] == [("page=2", "was proved")]
+    later = [(block.anchor, block.text[:10]) for block in judgment.blocks[1:] if block.anchor]
+    assert later == [("page=2", "was proved")]

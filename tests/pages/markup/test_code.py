@@ -1,7 +1,7 @@
 import pytest
 
 from tests.pages.sample_pages import BODY, plain_page, styled_page
-from webmine.pages.html import read_html
+from webmine.pages.reading import read_page
 
 LINES = [(0, "def f():"), (4, "if x:"), (8, "go()")]
 CODE = "\n".join(" " * indent + line for indent, line in LINES)
@@ -27,7 +27,7 @@ def lines(pattern, space=" "):
     ],
 )
 def test_code_keeps_its_indentation_however_it_is_marked_up(page, listing):
-    document = read_html(page(f"{BODY}{listing}<p>That is all that it takes.</p>"), markdown=True)
+    document = read_page(page(f"{BODY}{listing}<p>That is all that it takes.</p>"), markdown=True)
     assert f"\n{CODE}\n" in document.text
     assert f"\n```\n{CODE}\n```\n" in document.markdown
 
@@ -40,4 +40,4 @@ def test_code_keeps_its_indentation_however_it_is_marked_up(page, listing):
     ],
 )
 def test_prose_is_not_taken_for_code(html):
-    assert read_html(html, markdown=True).markdown == "One\n\nTwo"
+    assert read_page(html, markdown=True).markdown == "One\n\nTwo"

@@ -1,11 +1,17 @@
 import random
 import re
 
+import numpy as np
 import pytest
 
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.html import build_document, find_layout
 from webmine.pages.markup.parsing import MAX_DEPTH, MAX_ELEMENTS, parse_html
+from webmine.pages.markup.structure import read_blocks
+from webmine.store.packing import pack, unpack_outline
+from webmine.text.blocks import to_text
+from webmine.text.markdown import to_markdown
+from webmine.text.outline import blocks_of
 
 TAGS = "div p a b span ul ol li table tr td pre code h1 h2 nav aside footer main form blockquote x-y o:p time"
 ATTRIBUTES = ["", "", " href=/x", " href", " href=//[", " class", " class=ad", " id=a", " hidden", " start=²"]
@@ -52,10 +58,13 @@ def test_any_markup_is_read_and_nothing_is_lost(seed):
     assert sorted(link for span in layout.spans for link in span.links) == dom.link_elements
     assert sorted(image for span in layout.spans for image in span.images) == dom.image_elements
 
-    document = build_document(layout, markdown=True)
+    document = build_document(layout)
     assert sorted(words("".join(segment.text for segment in document.segments))) == sorted(words(html))
     content = "".join(segment.text for segment in document.segments if segment.is_content)
-    assert words(document.text) == words(content) == words(document.markdown)
+    assert words(document.text) == words(content) == words(to_markdown(document.blocks))
+    assert blocks_of(document.text, unpack_outline(pack(document.outline))) == document.blocks
+    some = np.random.default_rng(seed).random(len(dom.texts)) < 0.7
+    assert to_text(read_blocks(dom, some)) == dom.join_texts(some)
     assert bool(document.text) == bool(dom.texts)
     for segment in document.segments:
         assert set(words(segment.text)) <= set(words(dom.tree.css_first(segment.path).text()))

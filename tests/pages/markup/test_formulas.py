@@ -1,6 +1,6 @@
 import pytest
 
-from webmine.pages.html import read_html
+from webmine.pages.reading import read_page
 
 TEX = '<annotation encoding="application/x-tex">a^2+b</annotation>'
 ROW = "<mrow><msup><mi>a</mi><mn>2</mn></msup><mo>+</mo><mi>b</mi></mrow>"
@@ -25,7 +25,7 @@ DRAWN = '<span aria-hidden="true"><span>a</span><span>2</span><span>+b</span></s
     ],
 )
 def test_a_formula_stands_once_in_its_sentence(formula):
-    document = read_html(f"<p>The area is {formula}, in acres.</p>", markdown=True)
+    document = read_page(f"<p>The area is {formula}, in acres.</p>", markdown=True)
     assert document.text == document.markdown == "The area is a^2+b, in acres."
 
 
@@ -42,7 +42,7 @@ def test_a_formula_stands_once_in_its_sentence(formula):
     ids=["fraction", "roots", "scripts", "function", "matrix", "deep"],
 )
 def test_mathml_reads_as_it_would_be_typed(mathml, text):
-    assert read_html(f"<math>{mathml}</math>").text == text
+    assert read_page(f"<math>{mathml}</math>").text == text
 
 
 @pytest.mark.parametrize(
@@ -55,8 +55,8 @@ def test_mathml_reads_as_it_would_be_typed(mathml, text):
     ],
 )
 def test_raised_text_and_soft_hyphens(html, text):
-    assert read_html(f"<p>{html}</p>").text == text
+    assert read_page(f"<p>{html}</p>").text == text
 
 
 def test_a_title_has_no_soft_hyphens():
-    assert read_html("<title>Water&shy;wheels</title><p>Text").title == "Waterwheels"
+    assert read_page("<title>Water&shy;wheels</title><p>Text").title == "Waterwheels"

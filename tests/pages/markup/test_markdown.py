@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from tests.pages.sample_pages import PARAGRAPHS, plain_page
-from webmine.pages.html import read_html
-from webmine.pages.markup.markdown import to_markdown
 from webmine.pages.markup.parsing import parse_html
+from webmine.pages.markup.structure import read_blocks
+from webmine.pages.reading import read_page
+from webmine.text.markdown import to_markdown
 
 
 @pytest.mark.parametrize(
@@ -24,9 +25,9 @@ from webmine.pages.markup.parsing import parse_html
 )
 def test_markdown(html, markdown):
     dom = parse_html(html)
-    assert to_markdown(dom, np.ones(len(dom.texts), bool), "http://example.org/") == markdown
+    assert to_markdown(read_blocks(dom, np.ones(len(dom.texts), bool)), "http://example.org/") == markdown
 
 
 def test_markdown_is_of_the_main_text_and_only_on_request():
-    assert read_html(plain_page()).markdown is None
-    assert read_html(plain_page(), markdown=True).markdown == "\n\n".join(["# Tide pools", *PARAGRAPHS])
+    assert read_page(plain_page()).markdown is None
+    assert read_page(plain_page(), markdown=True).markdown == "\n\n".join(["# Tide pools", *PARAGRAPHS])

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from webmine.pages.html import read_html
+from webmine.pages.reading import read_page
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ from webmine.pages.html import read_html
     ],
 )
 def test_every_cell_is_in_its_column(rows, cells):
-    document = read_html(f"<table>{rows}</table>", markdown=True)
+    document = read_page(f"<table>{rows}</table>", markdown=True)
     assert [line.split("\t") for line in document.text.split("\n")] == cells
     header, _, *body = document.markdown.split("\n")
     assert [[cell.strip() for cell in line.split("|")[1:-1]] for line in (header, *body)] == cells
@@ -36,7 +36,7 @@ def test_any_spans_keep_each_cell_under_its_header(seed):
                 height = chance.choice([1, 1, 2, 3])
                 taken |= {(row + down, column + across) for down in range(height) for across in range(width)}
                 html += f"<td colspan={width} rowspan={height}>{chance.choice(['', f'c{column}'])}"
-    text = read_html(html).text
+    text = read_page(html).text
     assert text.count("c") == html.count(">c")
     for line in text.split("\n"):
         assert all(cell in ("", f"c{column}") for column, cell in enumerate(line.split("\t")))
@@ -44,5 +44,5 @@ def test_any_spans_keep_each_cell_under_its_header(seed):
 
 def test_a_table_that_lays_out_the_page_keeps_its_paragraphs():
     paragraphs = "".join(f"<p>Paragraph {number} of the story.</p>" for number in range(9))
-    text = read_html(f"<table><tr><td></td><td>Issue 4</td><td>{paragraphs}</td></tr></table>").text
+    text = read_page(f"<table><tr><td></td><td>Issue 4</td><td>{paragraphs}</td></tr></table>").text
     assert text.split("\n") == ["Issue 4", *(f"Paragraph {number} of the story." for number in range(9))]

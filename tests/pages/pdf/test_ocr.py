@@ -32,7 +32,7 @@ def test_picture_pages_are_read_in_their_place():
     document = read_pdf(draw_pdf(TYPED, "", PICTURE + at(50, 800, "Scanned by the county library")))
     assert document.text.startswith("The canal was dug") and document.text.count(LOCKS.strip()) == 3
     assert document.fields == {"ocr": "page 3"}
-    assert [mark.anchor for mark in document.outline] == ["page=1", "page=3"]
+    assert [block.anchor for block in document.blocks if block.anchor] == ["page=1", "page=3"]
 
 
 @needs_tesseract

@@ -92,9 +92,9 @@ def test_accents_drawn_over_their_letters():
     assert read_pdf(draw_pdf(page)).text == "Poincaré et Gödel, garçon École `ls` x^y"
 
 
-def test_the_outline_says_where_each_page_begins():
+def test_the_blocks_say_where_each_page_begins():
     document = read_pdf(make_pdf([BEES, "", WASPS]))
-    starts = [(mark.anchor, document.text[mark.start :][:5]) for mark in document.outline]
+    starts = [(block.anchor, block.text[:5]) for block in document.blocks]
     assert starts == [("page=1", "Bees "), ("page=3", "Wasps")]
 
 

@@ -9,7 +9,7 @@ from webmine.pages.reading import read_plain_text
 from webmine.pages.sources import failures_as_not_read
 from webmine.store import packing
 from webmine.store.prepared import PreparedPage, mark_of, prepare_page, words_in
-from webmine.text.outline import locate
+from webmine.text.outline import blocks_of
 from webmine.text.tokens import tokenize
 
 _MASK = "…"
@@ -36,12 +36,12 @@ def prepare_edited(old: PreparedPage, url: str, edited: Document, given: set[str
             for name, value in edited.fields.items()
             for left in _without(value, hidden & _words_of(old.fields.get(name, "")))
         }
-        outline = [
-            mark._replace(anchor="") if _words_of(mark.anchor) & removed else mark
-            for mark in locate(edited.text, packing.unpack_outline(old.outline))
+        blocks = [
+            block._replace(inlines=(), anchor="" if _words_of(block.anchor) & removed else block.anchor)
+            for block in blocks_of(edited.text, packing.unpack_outline(old.outline))
         ]
         segments = read_plain_text(edited.text).segments if old.segments else []
-        left = replace(edited, title=title, fields=fields, outline=outline, segments=segments)
+        left = replace(edited, title=title, fields=fields, blocks=blocks, segments=segments)
         new = prepare_page(left, url, label=old.label)
     new.removed = sorted({*(old.removed or ()), *map(mark_of, [*removed, *(f"\n{line}" for line in lines)])})
     return new

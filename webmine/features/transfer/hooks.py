@@ -5,7 +5,6 @@ from datetime import date, datetime
 from webmine.features.cases import link_judgments
 from webmine.features.transfer import queries
 from webmine.files.writers import Rows, columns
-from webmine.store.pages import load_source
 from webmine.toolkit.exports import Export, exported_table
 
 _PAGES = columns(
@@ -33,4 +32,4 @@ def passages(export: Export) -> Rows:
     from webmine.features.transfer.passages import passage_rows
 
     for page in queries.outlined_pages(export):
-        yield from passage_rows(page, load_source(export.connection, export.collection.name, page["url"]))
+        yield from passage_rows(export.connection, export.collection.name, page)

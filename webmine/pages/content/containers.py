@@ -10,8 +10,8 @@ import numpy as np
 
 from webmine.pages.content.features import Floats
 from webmine.pages.content.furniture import Boxes
-from webmine.pages.markup.blocks import DomBlocks
 from webmine.pages.markup.dom import Flags, Ints
+from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import FURNITURE, Mark
 
 _NOT_TEXT = FURNITURE & ~Mark.NAVIGATION | Mark.FORM | Mark.CONTROL | Mark.HIDDEN | Mark.NOSCRIPT

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from webmine.pages.markup.blocks import DomBlocks, inherit, mark_columns
-from webmine.pages.markup.dom import Ints, running_total
+from webmine.pages.markup.dom import Ints, inherit, running_total
+from webmine.pages.markup.dom_blocks import DomBlocks, mark_columns
 from webmine.pages.markup.marks import Mark
 from webmine.pages.metadata.head import Head
 from webmine.pages.trees import load_arrays

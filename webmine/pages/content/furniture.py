@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webmine.pages.markup.blocks import DomBlocks
 from webmine.pages.markup.dom import GLUED, Flags, Ints, running_total
+from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import FURNITURE, Mark, describe
 
 _CHECKED = (FURNITURE | Mark.COMMENT).value

@@ -19,8 +19,8 @@ from webmine.pages.content.features import (
     word_features,
 )
 from webmine.pages.content.furniture import Boxes, by_name_only, find_boxes
-from webmine.pages.markup.blocks import DomBlocks
 from webmine.pages.markup.dom import Flags, running_total
+from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import FURNITURE, Mark
 from webmine.pages.metadata.head import Head
 from webmine.pages.trees import Trees, load_trees

@@ -9,8 +9,8 @@ import numpy as np
 
 from webmine.pages.content.features import Floats, side_by_side
 from webmine.pages.content.main_text import is_plain
-from webmine.pages.markup.blocks import DomBlocks, follow, inherit
-from webmine.pages.markup.dom import BLOCK, Dom, Flags, Ints
+from webmine.pages.markup.dom import BLOCK, Dom, Flags, Ints, follow, inherit
+from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import Mark
 from webmine.pages.trees import Trees, load_trees
 

@@ -10,7 +10,7 @@ from webmine.pages.filter.verdicts import SegmentVerdict, judge_paragraphs
 from webmine.pages.html import build_document, find_layout
 from webmine.pages.markup.dom import Dom
 from webmine.pages.markup.parsing import parse_html
-from webmine.text.outline import locate
+from webmine.text.blocks import Block
 
 
 def filter_text_document(document: Document, profile: Profile) -> Document:
@@ -18,7 +18,7 @@ def filter_text_document(document: Document, profile: Profile) -> Document:
     verdicts = judge_paragraphs([segment.text for segment in document.segments], profile)
     if not all(verdict.is_shown for verdict in verdicts):
         shown = [verdict.text for verdict in verdicts if verdict.is_shown]
-        document = replace(document, text="\n\n".join(shown), segments=list(map(Segment, shown)))
+        document = replace(document.with_text("\n\n".join(shown)), segments=list(map(Segment, shown)))
     return _with_safe_labels(document, profile)
 
 
@@ -28,24 +28,27 @@ def filter_html_document(
     """`document` is what reading `html` gave. A selection keeps those of its lines that are not blocked."""
     layout = find_layout(parse_html(html), url)
     judged = judge_layout(layout, profile)
-    text, segments, records = document.text, document.segments, document.records
     if any(verdict.decision != "shown" for _, verdict in judged):
         scales = Scales(layout.dom, profile)
         pieces = [piece for span, verdict in judged for piece in _pieces(layout.dom, scales, span, verdict)]
         blocked = [number for number, (_, is_shown) in enumerate(pieces) if not is_shown]
         kept = build_document(replace(layout, spans=[span for span, _ in pieces]), without=blocked)
-        text, segments = kept.text, kept.segments
-        document = document if is_selection else replace(document, outline=kept.outline)
         records = [_without_unliked_fields(record, profile) for record in kept.records]
+        document = replace(document, segments=kept.segments, records=records)
+        if not is_selection:
+            document.text, document.blocks = kept.text, kept.blocks
     if is_selection:
-        text = _shown_lines(document.text, [verdict for _, verdict in judged], profile)
-    outline = [
-        landmark
-        for landmark in locate(text, document.outline)
-        if not profile.unliked_terms.found_in_name(landmark.anchor)
-    ]
-    shown = replace(document, text=text, segments=segments, records=records, outline=outline)
-    return _with_safe_labels(shown, profile)
+        document = document.with_text(
+            _shown_lines(document.text, [verdict for _, verdict in judged], profile)
+        )
+    blocks = [_without_unliked_addresses(block, profile) for block in document.blocks]
+    return _with_safe_labels(replace(document, blocks=blocks), profile)
+
+
+def _without_unliked_addresses(block: Block, profile: Profile) -> Block:
+    found_in = profile.unliked_terms.found_in_name
+    inlines = tuple(each for each in block.inlines if not found_in(f"{each.href} {each.words or ''}"))
+    return block._replace(inlines=inlines, anchor="" if found_in(block.anchor) else block.anchor)
 
 
 def _pieces(dom: Dom, scales: Scales, span: Span, verdict: SegmentVerdict) -> list[tuple[Span, bool]]:

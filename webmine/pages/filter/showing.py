@@ -16,8 +16,8 @@ from webmine.pages.html import Layout, find_layout
 from webmine.pages.markup.dom import Dom
 from webmine.pages.markup.parsing import parse_html
 from webmine.pages.markup.script_shell import is_script_shell
-from webmine.pages.metadata.head import resolve
 from webmine.pages.reading import FileType, decode, kind_of, read_page
+from webmine.urls import resolve
 
 _TEXT_STYLE = (
     "<style>body{max-width:46em;margin:2em auto;padding:0 1em;font:1.05em/1.5 serif}p{white-space:pre-wrap}"

@@ -1,5 +1,6 @@
 """Read a judgment of any court that webmine knows. A new court is a package beside `india`, listed here."""
 
+from itertools import pairwise
 from typing import Any
 
 from webmine.pages.document import Document
@@ -8,7 +9,9 @@ from webmine.pages.judgments.court import Court
 from webmine.pages.judgments.fields import printed_bench
 from webmine.pages.judgments.judges import judges_of
 from webmine.pages.markup.selection import Selector
-from webmine.text.outline import CUE_CHARACTERS, Kind, Landmark, page_landmarks
+from webmine.pages.pdf.reflow import paged_blocks
+from webmine.text.blocks import placed
+from webmine.text.outline import CUE_CHARACTERS, blocks_of
 
 COURTS = (india.SUPREME_COURT,)  # the first also reads what none recognises
 
@@ -31,8 +34,10 @@ def read_judgment(document: Document) -> Document:
     court = _court_of(document.text)
     judgment = court.read(document)
     judgment.fields |= derived_fields(judgment.text, judgment.fields, court)
-    if document.outline and document.outline[0].kind == Kind.PAGE:
-        judgment.outline = _pages_in(judgment.text, document)
+    if document.blocks and document.blocks[0].anchor.startswith("page="):
+        judgment.blocks = paged_blocks(judgment.text, _pages_in(judgment.text, document))
+    else:
+        judgment.blocks = blocks_of(judgment.text, document.outline)
     return judgment
 
 
@@ -42,18 +47,20 @@ def derived_fields(text: str, fields: dict[str, Any], court: Court = COURTS[0]) 
     return {name: value for name, value in derived.items() if value}
 
 
-def _pages_in(text: str, pdf: Document) -> list[Landmark]:
+def _pages_in(text: str, pdf: Document) -> dict[int, int]:
     """Where each page begins now that the headers are gone: at the first of its lines that is left."""
-    first, *others = pdf.outline
-    starts = {0: first.anchor}
-    for page, end in zip(others, [*(page.start for page in others[1:]), len(pdf.text)], strict=False):
-        lines = pdf.text[page.start : end].split("\n")[:_LINES_TRIED]
+    printed = {
+        at: int(block.anchor.removeprefix("page=")) - 1 for at, block in placed(pdf.blocks) if block.anchor
+    }
+    pages = {0: printed[min(printed)]}
+    for start, end in pairwise([*list(printed)[1:], len(pdf.text)]):
+        lines = pdf.text[start:end].split("\n")[:_LINES_TRIED]
         cues = (line[:CUE_CHARACTERS] for line in lines if len(line) >= _SHORTEST_CUE)
         # The text has only become shorter, so no page begins later than it did.
-        places = (text.rfind(cue, max(starts), page.start + _SLACK) for cue in cues)
-        if (start := next((place for place in places if place >= 0), None)) is not None:
-            starts[start] = page.anchor
-    return page_landmarks(text, [(int(anchor.removeprefix("page=")), at) for at, anchor in starts.items()])
+        places = (text.rfind(cue, max(pages), start + _SLACK) for cue in cues)
+        if (place := next((place for place in places if place >= 0), None)) is not None:
+            pages[place] = printed[start]
+    return {page: place for place, page in pages.items()}
 
 
 def _court_of(text: str) -> Court:

@@ -1,7 +1,7 @@
 """A page as flat arrays, which segments, main text and records share."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import unquote
@@ -19,6 +19,7 @@ Attributes = dict[str, str | None]
 # What separates a text from the one before it, weakest first.
 GLUED, SPACE, CELL, LINE, BLOCK = range(5)
 
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 PREFORMATTED = frozenset({"pre", "textarea", "xmp", "listing", "plaintext"})
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 
@@ -130,6 +131,12 @@ class Dom:
             child = int(self.end[child])
         return found
 
+    def lineage(self, element: int) -> Iterator[int]:
+        """The element and those around it, from the inside out, without the body."""
+        while element > 0:
+            yield int(element)
+            element = self.parent[element]
+
     def texts_under(self, elements: list[int] | Ints) -> Flags:
         """For each text, whether it lies under any of the elements."""
         size = len(self.owner) + 1
@@ -169,3 +176,19 @@ def running_total(values: NDArray) -> NDArray:
 
 def as_ints(values: list[int]) -> Ints:
     return np.fromiter(values, np.intp, len(values))
+
+
+def inherit(parent: Ints, values: NDArray, combine: np.ufunc) -> NDArray:
+    """Combine each element's value with those of all its ancestors. The body's value must be neutral."""
+    above = np.maximum(parent, 0)
+    while above.any():
+        values = combine(values, values[above])
+        above = above[above]
+    return values
+
+
+def follow(pointers: Ints) -> Ints:
+    """Where each chain of pointers comes to rest."""
+    while not np.array_equal(further := pointers[pointers], pointers):
+        pointers = further
+    return pointers

@@ -4,7 +4,7 @@ import re
 
 from webmine.pages.markup.dom import Attributes, Dom, Flags, running_total
 from webmine.pages.markup.marks import FURNITURE, Mark, describe
-from webmine.pages.metadata.head import resolve
+from webmine.urls import resolve
 
 _LITTLE_TEXT = 300  # characters of prose: a heading and a line that introduces the frame
 _LEAST_PIXELS = 150

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from webmine.pages.markup.dom import Dom, Flags
-from webmine.pages.metadata.head import Head
 from webmine.text.tokens import tokenize
 
 _LITTLE_TEXT = 200  # characters, outside links, menus and notices
@@ -102,12 +101,12 @@ def _has_building_script(dom: Dom, any_will_do: bool) -> bool:
     return False
 
 
-def unshown_article(dom: Dom, head: Head, main: Flags) -> str:
+def unshown_article(dom: Dom, linked_data: list[str], main: Flags) -> str:
     """As HTML, the one article that the JSON-LD holds and the page does not, or else nothing.
 
     `main` flags the page's own main text. An article behind a paywall is left alone.
     """
-    sources = [data for data in head.linked_data if '"articleBody"' in data]
+    sources = [data for data in linked_data if '"articleBody"' in data]
     if not sources:
         return ""
     shown = np.diff(dom.chars_before) @ (main & ~dom.in_link & ~dom.texts_under(dom.find(*_AROUND)))

@@ -4,8 +4,6 @@ from contextlib import suppress
 from html import escape
 from typing import Any, Literal, NamedTuple
 
-from webmine.pages.document import Document
-
 
 class Selector(NamedTuple):
     kind: Literal["css", "xpath"]
@@ -60,14 +58,3 @@ def _block(match: Any) -> str:
     # Outside a table the parser drops the tags of rows and cells, which would glue their words.
     wrapper = "table" if match.root.tag in ("thead", "tbody", "tfoot", "tr", "td", "th") else "div"
     return f"<{wrapper}>{match.get()}</{wrapper}>"
-
-
-def read_selection(html: str, url: str, selector: Selector) -> Document:
-    """Title, date, segments and records are the whole page's; the text is all that the selector picks."""
-    from webmine.pages.html import read_html
-    from webmine.pages.markup.parsing import parse_html
-
-    document = read_html(html, url)
-    picked = parse_html(selected_html(html, selector))
-    document.text = picked.text_of(0).strip()
-    return document

@@ -1,6 +1,6 @@
 """Tables of data with the column of each cell, and the rows and bullets whose order says nothing."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import groupby
 from operator import itemgetter
 
@@ -12,6 +12,7 @@ _STRUCTURE = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", *PREFORMATTED})
 _HEADER = ("th", "thead")
 _MOST_LINES_IN_A_CELL = 3  # unless the table has a header
 _LONGEST_CELL = 400  # characters; five times as many under a header
+_LONGEST_HEADER = 60
 _WIDEST_SPAN = 100
 _MOST_GAPS = 200  # empty cells in a row that are written out
 
@@ -118,3 +119,14 @@ def _can_move(dom: Dom, entry: int) -> bool:
     cells = dom.children(entry)
     spans = {dom.attributes[cell].get(name) or "1" for cell in cells for name in ("rowspan", "colspan")}
     return spans == {"1"} and any(dom.tags[cell] == "td" for cell in cells)
+
+
+def is_heading_row(dom: Dom, row: int) -> bool:
+    """Whether it is a table row that is marked as headings, or whose texts are all short and bold."""
+    if dom.tags[row] != "tr":
+        return False
+    if dom.tags[dom.parent[row]] == "thead":
+        return True
+    tags, texts = Counter(dom.tags[row : dom.end[row]]), dom.texts[dom.text_start[row] : dom.text_end[row]]
+    is_marked = "head" in dom.classes[row].lower() or tags["b"] + tags["strong"] >= len(texts) > 1
+    return tags["th"] > tags["td"] or (is_marked and all(len(text) <= _LONGEST_HEADER for text in texts))

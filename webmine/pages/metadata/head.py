@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from itertools import accumulate
-from urllib.parse import urljoin, urlsplit
 
 from webmine.pages.markup.dom import Dom
 
@@ -60,15 +59,6 @@ def _add_meta(head: Head, name: str, content: str) -> None:
         if "none" in directives:
             directives = directives - {"none"} | {"noindex", "nofollow"}
         head.robots |= directives
-
-
-def resolve(base: str, href: str) -> str | None:
-    """The address that href names, or None when it is empty, malformed or not a web address."""
-    try:
-        address = urljoin(base, href)
-        return address if href and urlsplit(address).scheme in ("http", "https", "") else None
-    except ValueError:
-        return None
 
 
 def find_title(dom: Dom, head: Head, url: str) -> str:

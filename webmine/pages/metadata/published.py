@@ -6,8 +6,8 @@ from datetime import date
 
 import numpy as np
 
-from webmine.pages.markup.blocks import DomBlocks
 from webmine.pages.markup.dom import Dom, Flags, Ints
+from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import Mark
 from webmine.pages.metadata.head import Head
 

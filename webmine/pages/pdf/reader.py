@@ -10,13 +10,12 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
 from webmine.outcomes import NotRead, Outcome
-from webmine.pages.document import Document, Segment
+from webmine.pages.document import Document
 from webmine.pages.pdf import ocr
 from webmine.pages.pdf.columns import in_reading_order
 from webmine.pages.pdf.front_page import printed_date, printed_title, stated_title
-from webmine.pages.pdf.reflow import PARAGRAPH_BREAK, PrintedLine, reflow, without_running_lines
+from webmine.pages.pdf.reflow import PrintedLine, paged_blocks, reflow, without_running_lines
 from webmine.pages.pdf.text_layer import read_lines
-from webmine.text.outline import page_landmarks
 
 MAX_PAGES = 3000
 
@@ -38,14 +37,9 @@ def read_pdf(data: bytes) -> Document:
     if not any(pages):
         raise NotRead(Outcome.SCAN, "the PDF has no text, and no picture of any")
     lines = [line for page in without_running_lines(pages) for line in in_reading_order(page)]
-    text, starts = reflow(lines)
-    return Document(
-        text=text,
-        title=stated_title(info) or printed_title(lines),
-        published=printed_date(lines),
-        segments=[Segment(paragraph) for paragraph in text.split(PARAGRAPH_BREAK) if paragraph],
-        fields=dict(fields),
-        outline=page_landmarks(text, [(page + 1, start) for page, start in starts.items()]),
+    title = stated_title(info) or printed_title(lines)
+    return Document.of(
+        paged_blocks(*reflow(lines)), title=title, published=printed_date(lines), fields=fields
     )
 
 

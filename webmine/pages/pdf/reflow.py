@@ -7,6 +7,7 @@ from itertools import pairwise
 from statistics import median
 
 from webmine.pages.pdf.hyphens import Spelling
+from webmine.text.blocks import Block, BlockKind, with_anchors
 
 _SENTENCE_END = re.compile(r"""[.!?:;。！？]-?["'’”)\]]*$""")
 _ITEM_START = re.compile(r"(?:\d{1,3}[.)](?!\d)|\((?:\d{1,2}|[a-z]|[ivx]+)\)\s|[•▪●◦])")
@@ -68,6 +69,15 @@ def reflow(lines: list[PrintedLine]) -> tuple[str, dict[int, int]]:
         length += len(part)
         starts.setdefault(below.page, length)
     return "".join(parts) + lines[-1].text, starts
+
+
+def paged_blocks(text: str, starts: dict[int, int]) -> list[Block]:
+    """The paragraphs of a text, with an anchor where each page begins. Pages are counted from 0."""
+    paragraphs = [
+        Block(BlockKind.PARAGRAPH, paragraph, PARAGRAPH_BREAK * bool(number))
+        for number, paragraph in enumerate(text.split(PARAGRAPH_BREAK))
+    ]
+    return with_anchors(paragraphs, {start: f"page={page + 1}" for page, start in starts.items()})
 
 
 def _without_folios(lines: list[PrintedLine]) -> list[PrintedLine]:

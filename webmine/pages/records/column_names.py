@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from webmine.pages.markup.dom import CELL, Dom
+from webmine.pages.markup.tables import is_heading_row
 
 TEXT, LINK, IMAGE = "text", "link", "image"
 
@@ -153,17 +154,6 @@ def _heading_rows(dom: Dom, row: int) -> list[int]:
             rows.append(element)
         element = element + 1 if dom.tags[element] in ("thead", "tbody") else int(dom.end[element])
     return [above for above in rows if is_heading_row(dom, above)]
-
-
-def is_heading_row(dom: Dom, row: int) -> bool:
-    """Whether it is a table row that is marked as headings, or whose texts are all short and bold."""
-    if dom.tags[row] != "tr":
-        return False
-    if dom.tags[dom.parent[row]] == "thead":
-        return True
-    tags, texts = Counter(dom.tags[row : dom.end[row]]), dom.texts[dom.text_start[row] : dom.text_end[row]]
-    is_marked = "head" in dom.classes[row].lower() or tags["b"] + tags["strong"] >= len(texts) > 1
-    return tags["th"] > tags["td"] or (is_marked and all(len(text) <= _LONGEST_NAME for text in texts))
 
 
 def _spread_cells(dom: Dom, row: int) -> list[int]:

@@ -12,9 +12,9 @@ from functools import cache
 from typing import NamedTuple
 
 from webmine.pages.markup.dom import CELL, GLUED, LINE, Dom
-from webmine.pages.metadata.head import resolve
 from webmine.pages.records.column_names import IMAGE, LINK, TEXT, FieldColumn, is_link_text, name_columns
 from webmine.pages.records.regions import class_stem
+from webmine.urls import resolve
 
 MAX_COLUMNS = 100
 _MAX_SPLIT = 8  # more like values than this in one record are a list, and share a column

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from webmine.pages.content.main_text import TextRoles
 from webmine.pages.document import Record
 from webmine.pages.markup.dom import CELL, LINE, Dom, Flags, running_total
-from webmine.pages.records.column_names import is_heading_row
+from webmine.pages.markup.tables import is_heading_row
 from webmine.pages.records.columns import RecordRange, align_fields
 from webmine.pages.records.region_features import region_features
 from webmine.pages.records.regions import Regions, class_stem, propose_regions, tag_paths

@@ -6,7 +6,7 @@ from benchmarks import impact_tiers
 from tests.datasets import dataset
 from webmine.features.reading_lists.tiers.evidence import Candidate
 from webmine.features.reading_lists.tiers.impact import consensus_tiers
-from webmine.text.outline import Kind, Landmark
+from webmine.text.outline import Landmark
 
 KEYWORD = "memory management"
 COMPUTING = [f"heap{number}" for number in range(150)]
@@ -79,8 +79,8 @@ def test_a_majority_on_another_subject_does_not_win(mention):
 def test_a_section_of_a_long_page_is_the_reading(either):
     before = "\n\n".join(["Baking", *[BREAD] * 60]) + "\n\n"
     outline = [
-        Landmark(Kind.HEADING, 0, "Baking", level=2, anchor="baking"),
-        Landmark(Kind.HEADING, len(before), "Tides", level=2, anchor="sea"),
+        Landmark("heading", 0, "Baking", level=2, anchor="baking"),
+        Landmark("heading", len(before), "Tides", level=2, anchor="sea"),
     ]
     page = {"title": "Almanac", "text": f"{before}Tides\n\n{TIDES}", "outline": outline, "keyword_count": 4}
     [verdict] = judge("tides", page, model=either)
@@ -130,7 +130,7 @@ def manual_page(*sections):
     """The fields of a page, from the level, heading and text of each section."""
     text, outline = "", []
     for level, heading, body in sections:
-        outline.append(Landmark(Kind.HEADING, len(text), cue=heading, level=level, anchor=heading.lower()))
+        outline.append(Landmark("heading", len(text), cue=heading, level=level, anchor=heading.lower()))
         text += f"{heading}\n{body}".strip() + "\n"
     return {"text": text, "outline": outline}
 

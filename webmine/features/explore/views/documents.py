@@ -12,7 +12,7 @@ from webmine.features.cases import references
 from webmine.features.categories import shown_taxonomy
 from webmine.features.explore import queries
 from webmine.features.explore.criteria import Criteria
-from webmine.features.explore.prose import Block, lay_out, matches_in
+from webmine.features.explore.prose import ShownBlock, lay_out, matches_in
 from webmine.features.tables import record_tables
 from webmine.files.names import SUFFIXES, readable_name
 from webmine.pages.document import Record
@@ -20,7 +20,7 @@ from webmine.pages.judgments.fields import is_judgment
 from webmine.pages.reading import FileType, decode, kind_of
 from webmine.store.fulltext.index import Index
 from webmine.store.packing import unpack_outline, unpack_segments
-from webmine.store.pages import load_records, load_source
+from webmine.store.pages import load_records, load_source, whole_outline
 from webmine.store.prepared import Source
 from webmine.store.summaries import load_page
 from webmine.text.matching.query import wanted_phrases
@@ -155,14 +155,13 @@ def _kind(source: Source) -> FileType:
     return kind_of(source.body, source.content_type)
 
 
-def _blocks(row: Row[Any]) -> list[Block]:
+def _blocks(row: Row[Any]) -> list[ShownBlock]:
     """The text, with the query's words marked and the passage that the address names set off."""
     with collection().read() as connection:
         phrases = wanted_phrases(
             queries.Search(Index(connection, row.collection), Criteria(request.args.get("q", ""))).query
         )
         outline = unpack_outline(queries.parts_of(connection, row.id)[0])
-        source = load_source(connection, row.collection, row.url)
-    html = decode(source.body, source.content_type) if source and _kind(source) is FileType.HTML else None
+        whole = whole_outline(connection, row.collection, row.url, outline)
     passage = request.args.get("passage", type=int)
-    return lay_out(row.text[:SHOWN_CHARACTERS], outline, html, phrases, row.language, passage)
+    return lay_out(row.text[:SHOWN_CHARACTERS], outline, whole, phrases, row.language, passage)

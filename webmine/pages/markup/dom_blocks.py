@@ -1,4 +1,4 @@
-"""Cut the text of a page into blocks: paragraphs, headings, list items and table rows."""
+"""All the paragraphs, headings, list items and table rows of a page, as arrays for the classifiers."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from webmine.pages.markup.dom import BLOCK, CELL, Dom, Flags, Ints, running_total
+from webmine.pages.markup.dom import BLOCK, CELL, Dom, Flags, Ints, follow, inherit, running_total
 from webmine.pages.markup.marks import Mark, describe
 
 _LONG_CELL = 100  # characters; a longer table cell is layout, and a block of its own
@@ -92,25 +92,9 @@ def find_blocks(dom: Dom) -> DomBlocks:
     )
 
 
-def inherit(parent: Ints, values: NDArray, combine: np.ufunc) -> NDArray:
-    """Combine each element's value with those of all its ancestors. The body's value must be neutral."""
-    above = np.maximum(parent, 0)
-    while above.any():
-        values = combine(values, values[above])
-        above = above[above]
-    return values
-
-
 def mark_columns(marks: Ints) -> Ints:
     """One column of 0 and 1 for each Mark."""
     return (marks[:, None] >> _MARK_BITS) & 1
-
-
-def follow(pointers: Ints) -> Ints:
-    """Where each chain of pointers comes to rest."""
-    while not np.array_equal(further := pointers[pointers], pointers):
-        pointers = further
-    return pointers
 
 
 def _describe_elements(dom: Dom, lengths: Ints) -> tuple[list[tuple[str, ...]], Ints, Ints]:

@@ -1,0 +1,218 @@
+"""Make the document's blocks from the chosen texts of an HTML page."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import compress, takewhile
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+import numpy as np
+
+from webmine.pages.markup.dom import (
+    BLOCK,
+    CELL,
+    HEADINGS,
+    LINE,
+    PREFORMATTED,
+    Dom,
+    Flags,
+    Ints,
+    as_ints,
+    inherit,
+    running_total,
+)
+from webmine.pages.markup.tables import is_heading_row
+from webmine.text.blocks import EMPHASIS, MONOSPACE, QUOTED, STRONG, Block, BlockKind, Inline, margin_of
+from webmine.urls import resolve
+
+_DEEPEST_NESTING = 8
+_LONGEST_HEADING = 200  # characters
+_ELEMENTS_TRIED = 12
+_BOXES = frozenset({"note", "tip", "warning", "caution", "important", "admonition", "callout", "alert"})
+_KIND_OF_TAG = {
+    "li": BlockKind.ITEM,
+    "blockquote": BlockKind.QUOTATION,
+    "caption": BlockKind.PARAGRAPH,
+    **dict.fromkeys(HEADINGS, BlockKind.HEADING),
+    **dict.fromkeys(PREFORMATTED, BlockKind.CODE),
+}
+_STYLE_OF_TAG = {"b": STRONG, "strong": STRONG, "i": EMPHASIS, "em": EMPHASIS} | dict.fromkeys(
+    ("code", "kbd", "samp", "tt", *PREFORMATTED), MONOSPACE
+)
+
+
+class _Setting(NamedTuple):
+    """What the elements around a text make of it."""
+
+    kind: BlockKind = BlockKind.PARAGRAPH
+    whole: int = 0  # the heading, code or table, which is one block whatever it holds
+    nesting: tuple[int, ...] = ()  # list items and quotations, outermost first
+
+
+def read_blocks(dom: Dom, kept: Flags, base_url: str = "") -> list[Block]:
+    """Their plain text is `dom.join_texts(kept)`. Links are joined to `base_url`, if there is one."""
+    return _Chosen(dom, kept).blocks(base_url) if kept.any() else []
+
+
+class _Chosen:
+    """The kept texts of a page. Each array has an entry for each of them."""
+
+    def __init__(self, dom: Dom, kept: Flags) -> None:
+        self.dom, self.kept_before = dom, running_total(kept)
+        self.texts = texts = np.flatnonzero(kept)
+        self.resumes = np.diff(texts, prepend=-2) > 1  # whether the text before it was passed over
+        self.gaps = np.maximum.reduceat(dom.gaps[: texts[-1] + 1], np.append(0, texts[:-1] + 1))
+        self.pieces = pieces = list(compress(dom.pieces, kept.tolist()))
+        resumed = np.flatnonzero(self.resumes).tolist()
+        for number, text in zip(resumed, texts[resumed].tolist(), strict=True):
+            pieces[number] = "\n" * bool(number) + dom.indents.get(text, "") + dom.texts[text].lstrip("\n")
+        for number in resumed:
+            pieces[number - 1] = pieces[number - 1].rstrip()
+        self.places = running_total(as_ints(list(map(len, pieces))))  # in the plain text
+        self.settings, self.setting_of = self._find_settings()
+        wholes = as_ints([setting.whole for setting in self.settings])[self.setting_of]
+        self.begins = (np.diff(wholes, prepend=-1) != 0) | ((self.gaps == BLOCK) & (wholes == 0))
+
+    def blocks(self, base_url: str) -> list[Block]:
+        dom, whole, firsts = self.dom, "".join(self.pieces), np.flatnonzero(self.begins)
+        lengths = np.diff(dom.chars_before)[self.texts]
+        are_links = np.add.reduceat(np.where(dom.in_link[self.texts], lengths, -lengths), firsts) > 0
+        edges = self.places[np.append(firsts, len(self.texts))].tolist()
+        marked, openers = self._find_inlines(base_url), _numbers(dom)
+        blocks, end = [], 0
+        for number, (setting, is_links) in enumerate(
+            zip(self.setting_of[firsts].tolist(), are_links.tolist(), strict=True)
+        ):
+            kind, element, around = self.settings[setting]
+            text = whole[edges[number] : edges[number + 1]].lstrip("\n")
+            start = edges[number + 1] - len(text)
+            gap, text = whole[end:start], text.rstrip()
+            end = start + len(text)
+            nesting = tuple([_open(dom, each, openers) for each in around]) if around else ()
+            inlines = ()
+            if number in marked:
+                inlines = tuple([Inline(a - start, b - start, *rest) for a, b, rest in marked[number]])
+            block = Block(kind, text, gap, 0, "", nesting, inlines, is_links)
+            blocks.append(_described(block, dom, element) if element else block)
+        return blocks
+
+    def _holding(self, elements: Ints) -> Iterator[tuple[int, int, int]]:
+        """Those of the elements that hold kept texts, each with the range of these."""
+        first, last = (
+            self.kept_before[self.dom.text_start[elements]],
+            self.kept_before[self.dom.text_end[elements]],
+        )
+        return zip(*(each[first < last].tolist() for each in (elements, first, last)), strict=True)
+
+    def _find_settings(self) -> tuple[list[_Setting], Ints]:
+        dom, settings, setting_of = self.dom, [_Setting()], np.zeros(len(self.texts), np.intp)
+        kinds = dict.fromkeys(dom.tables, BlockKind.TABLE) | dict.fromkeys(dom.listings, BlockKind.CODE)
+        matters = dom.has_tag(_KIND_OF_TAG)
+        matters[list(kinds)] = True
+        for element, first, last in self._holding(np.flatnonzero(matters)):
+            _, whole, nesting = settings[setting_of[first]]
+            kind = _KIND_OF_TAG.get(dom.tags[element]) or kinds[element]
+            if kind is BlockKind.PARAGRAPH:
+                settings.append(_Setting(kind, 0, nesting))
+            elif whole or (kind is BlockKind.HEADING and dom.text_lengths()[element] > _LONGEST_HEADING):
+                continue
+            elif kind is BlockKind.ITEM or kind is BlockKind.QUOTATION:
+                settings.append(_Setting(kind, 0, (*nesting, element)[:_DEEPEST_NESTING]))
+            else:
+                settings.append(_Setting(kind, element, nesting))
+            setting_of[first:last] = len(settings) - 1
+        return settings, setting_of
+
+    def _find_inlines(self, base_url: str) -> dict[int, list[tuple[int, int, tuple[Any, ...]]]]:
+        """By the number of a block: the places of its inlines in the plain text, and their other fields."""
+        dom, places = self.dom, self.places.tolist()
+        styles = inherit(dom.parent, dom.by_tag(_STYLE_OF_TAG), np.bitwise_or)[dom.owner[self.texts]]
+        links = np.zeros_like(styles)
+        for element, first, last in self._holding(as_ints(dom.link_elements)):
+            links[first:last] = element
+        differs = (np.diff(styles, prepend=0) != 0) | (np.diff(links, prepend=0) != 0)
+        firsts = np.flatnonzero(
+            differs | self.begins | self.resumes | (self.gaps == CELL) | (self.gaps == BLOCK)
+        )
+        is_broken = self.resumes & ~self.begins
+        columns = (styles, links, is_broken, self.begins.cumsum() - 1, self.setting_of)
+        runs = np.array([firsts, np.append(firsts[1:], len(links)), *(each[firsts] for each in columns)])
+        found = defaultdict(list)
+        for first, last, style, link, broken, block, setting in runs.T[runs[2:5].any(axis=0)].tolist():
+            kind = self.settings[setting].kind
+            if kind is BlockKind.CODE:
+                continue
+            start = places[first + 1] - len(self.pieces[first].lstrip())
+            if broken:
+                found[block].append((places[first], start, (0, "", self._joint(first, kind))))
+            style &= MONOSPACE if kind is BlockKind.HEADING else style
+            href = (dom.attributes[link]["href"] or "").strip() if link else ""
+            if href.startswith(("#", "data:", "javascript:")):
+                href = ""
+            if style or href:
+                found[block].append(
+                    (start, places[last], (style, resolve(base_url, href) or "" if base_url else href))
+                )
+        return found
+
+    def _joint(self, number: int, kind: BlockKind) -> str:
+        """Plain text has a new line wherever texts were passed over. This is what belongs there."""
+        dom = self.dom
+        if kind is not BlockKind.TABLE:
+            return "\n" if self.gaps[number] >= LINE else " "
+        before, cell = (
+            next((each for each in dom.lineage(dom.owner[text]) if each in dom.columns), 0)
+            for text in self.texts[number - 1 : number + 1]
+        )
+        if dom.parent[before] != dom.parent[cell]:
+            return "\n" + "\t" * dom.columns.get(cell, 0)
+        return "\t" * (dom.columns.get(cell, 0) - dom.columns.get(before, 0)) or " "
+
+
+def _described(block: Block, dom: Dom, element: int) -> Block:
+    """With what only a heading or a table has."""
+    if block.kind is BlockKind.HEADING:
+        in_box = not _BOXES.isdisjoint(dom.classes[dom.parent[element]].split())
+        anchor = "" if in_box else _anchor(dom, element)
+        return block._replace(level=int(dom.tags[element][1]), anchor=anchor, in_box=in_box)
+    if block.kind is BlockKind.TABLE:
+        return block._replace(has_header=is_heading_row(dom, dom.tags.index("tr", element)))
+    return block
+
+
+def _numbers(dom: Dom) -> dict[int, str]:
+    """The opener of each item of an ordered list."""
+    openers = {}
+    for ordered in dom.find("ol") if "ol" in dom.tag_numbers else ():
+        number = _number(dom, ordered, "start", 1) - 1
+        for item in (child for child in dom.children(ordered) if dom.tags[child] == "li"):
+            number = _number(dom, item, "value", number + 1)
+            openers[item] = f"{number}. "
+    return openers
+
+
+def _number(dom: Dom, element: int, attribute: str, default: int) -> int:
+    value = dom.attributes[element].get(attribute) or ""
+    return int(value) if value.isdecimal() and len(value) < 9 else default
+
+
+def _open(dom: Dom, element: int, openers: dict[int, str]) -> str:
+    """An item has its bullet only once."""
+    opener = openers.get(element) or ("- " if dom.tags[element] == "li" else QUOTED)
+    openers[element] = margin_of(opener)
+    return opener
+
+
+def _anchor(dom: Dom, heading: int) -> str:
+    """A name of the heading, of something in it, or of what begins where it does; its permalink's first."""
+    inside = range(heading, min(dom.end[heading], heading + _ELEMENTS_TRIED))
+    before = range(heading - 1, max(0, heading - _ELEMENTS_TRIED), -1)
+    start = dom.text_start.item
+    elements = [*inside, *takewhile(lambda each: start(each) == start(heading), before)]
+    names = [
+        dom.ids.get(each) or (dom.tags[each] == "a" and dom.attributes[each].get("name")) for each in elements
+    ]
+    if len(named := [name for name in names if name]) < 2:
+        return "".join(named)
+    linked = {unquote(dom.attributes[each].get("href") or "") for each in inside}
+    return next((name for name in named if f"#{name}" in linked), named[0])

@@ -1,0 +1,158 @@
+"""A document's text as a list of blocks, which every reader makes.
+
+Plain text is rendered here, Markdown in markdown.py and passages in passages.py. The store keeps the text
+and its outline, from which outline.py makes the blocks again.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import StrEnum
+from itertools import chain
+from typing import NamedTuple
+
+STRONG, EMPHASIS, MONOSPACE = 1, 2, 4  # the bits of a style
+QUOTED = "> "
+
+# A line of 160 characters ends its paragraph, since no one wraps a text so wide.
+_TYPED_BLOCK = re.compile(
+    r"^(?:(?P<code>(?:```|~~~)(?s:.*?)(?:\n(?:```|~~~).*|\Z))"
+    r"|(?P<hashes>#{1,6}) +\S.{0,200}$(?=\n\n)"
+    r"|(?:(?=.*\S).{1,159}\n(?!```|~~~|#)(?=.*\S))*.*\S)",
+    re.MULTILINE,
+)
+
+
+class BlockKind(StrEnum):
+    HEADING = "heading"
+    PARAGRAPH = "paragraph"
+    ITEM = "item"
+    CODE = "code"
+    TABLE = "table"
+    QUOTATION = "quotation"
+
+
+class Inline(NamedTuple):
+    """A stretch of a block's text that Markdown shows in its own way. In a table it stays within one cell."""
+
+    start: int
+    end: int
+    style: int = 0
+    href: str = ""  # it may be relative to the page's address
+    words: str | None = None  # shown in place of the stretch, and no part of the plain text
+
+
+class Block(NamedTuple):
+    """The fields from `nesting` on are stored by their position, so a new one goes last."""
+
+    kind: BlockKind
+    text: str  # a table has a line for each row, and a tab between its cells
+    gap: str = "\n"  # what comes before it; without a line break, it goes on with the block before
+    level: int = 0  # of a heading, from 1
+    anchor: str = ""  # what follows "#" in the address of the section, page or slide that begins here
+    # The items and quotations that it lies in, outermost first: "- ", "3. " or QUOTED. After the first block
+    # of an item, spaces stand for its bullet.
+    nesting: tuple[str, ...] = ()
+    inlines: tuple[Inline, ...] = ()  # in order, and none overlaps another
+    is_links: bool = False  # most of its text is the text of links
+    has_header: bool = False  # a table whose first row names its columns
+    in_box: bool = False  # a heading of a note or warning, which does not head the text after that
+    is_markdown: bool = False  # its text was typed with its own hashes, bullets and fences
+
+    @property
+    def title(self) -> str:
+        """The words of a heading, on one line."""
+        return " ".join(self.text[self.level * self.is_markdown :].split())
+
+
+def to_text(blocks: Iterable[Block]) -> str:
+    return "".join([block.gap + block.text for block in blocks])
+
+
+def placed(blocks: Iterable[Block]) -> Iterator[tuple[int, Block]]:
+    """Each block with the place in the plain text where it starts."""
+    end = 0
+    for block in blocks:
+        start = end + len(block.gap)
+        end = start + len(block.text)
+        yield start, block
+
+
+def typed_blocks(text: str) -> list[Block]:
+    """The blocks of a text without markup, which is taken to be Markdown.
+
+    >>> [(block.kind.value, block.text) for block in typed_blocks("# Tides\\n\\nTwice\\na day.")]
+    [('heading', '# Tides'), ('paragraph', 'Twice\\na day.')]
+    """
+    blocks, end = [], 0
+    for found in _TYPED_BLOCK.finditer(text):
+        level = len(found["hashes"] or "")
+        kind = BlockKind.HEADING if level else BlockKind.CODE if found["code"] else BlockKind.PARAGRAPH
+        blocks.append(Block(kind, found[0], text[end : found.start()], level, is_markdown=True))
+        end = found.end()
+    return blocks
+
+
+def divide(blocks: Iterable[Block], places: Sequence[int]) -> list[list[Block]]:
+    """The blocks before, between and after some ascending places in their text. One that spans any is cut."""
+    parts: list[list[Block]] = [[] for _ in range(len(places) + 1)]
+    for start, block in placed(blocks):
+        first, last = bisect_right(places, start), bisect_left(places, start + len(block.text))
+        if first >= last:
+            parts[first].append(block)
+            continue
+        done = 0
+        for number in range(first, last + 1):
+            stop = places[number] - start if number < last else len(block.text)
+            if length := len(block.text[done:stop].rstrip()):
+                parts[number].append(_piece(block, done, done + length))
+                done += length
+    return parts
+
+
+def _piece(block: Block, start: int, end: int) -> Block:
+    text, above = block.text, []
+    if start:
+        blank = text[start:end].removesuffix(text[start:end].lstrip())
+        gap = blank[: blank.rfind("\n") + 1] or blank  # a line keeps its indentation
+        start += len(gap)
+        block = block._replace(gap=gap, anchor="", nesting=tuple(map(margin_of, block.nesting)))
+        if block.kind == BlockKind.TABLE:  # its first row must not pass for the header
+            header = text[: text.find("\n") + 1] if block.has_header else ""
+            above.append(Inline(0, 0, words=header or "\n"))
+    first = bisect_right(block.inlines, start, key=lambda inline: inline.end) if start else 0
+    last = bisect_left(block.inlines, end, key=lambda inline: inline.start)
+    inlines = (
+        inline._replace(start=max(inline.start - start, 0), end=min(inline.end, end) - start)
+        for inline in block.inlines[first:last]
+    )
+    return block._replace(text=text[start:end], inlines=(*above, *inlines))
+
+
+def margin_of(opener: str) -> str:
+    """What stands for an item's bullet, or for the mark of a quotation, on the lines after the first."""
+    return opener if opener == QUOTED else " " * len(opener)
+
+
+def with_anchors(blocks: Iterable[Block], anchors: Mapping[int, str]) -> list[Block]:
+    """The blocks with these anchors at these places in their text, even within a sentence."""
+    places = sorted(anchors)
+    parts = divide(blocks, places)
+    for part, place in zip(parts[1:], places, strict=True):
+        part[:1] = [block._replace(anchor=anchors[place]) for block in part[:1]]
+    return list(chain.from_iterable(parts))
+
+
+def rejoined(blocks: Iterable[Block]) -> list[Block]:
+    """The blocks with each paragraph in one piece again, wherever a new page has cut it."""
+    whole: list[Block] = []
+    for block in blocks:
+        if whole and "\n" not in block.gap and block.kind == whole[-1].kind == BlockKind.PARAGRAPH:
+            before = whole.pop()
+            shift = len(before.text + block.gap)
+            moved = (each._replace(start=each.start + shift, end=each.end + shift) for each in block.inlines)
+            block = before._replace(
+                text=before.text + block.gap + block.text, inlines=(*before.inlines, *moved)
+            )
+        whole.append(block)
+    return whole
