@@ -32,8 +32,8 @@ def passages_in_markdown(document):
 
 
 def as_pdf(text):
-    lines = textwrap.wrap(text, 70)
-    return read_page(make_pdf([" ".join(lines[at : at + 30]) for at in range(0, len(lines), 30)]))
+    lines = textwrap.wrap(text, 60)
+    return read_page(make_pdf(["\n".join(lines[at : at + 30]) for at in range(0, len(lines), 30)]))
 
 
 FORMS = {

@@ -18,6 +18,7 @@ _LINKS = "links"  # lines that are mostly links, in outlines of the second forma
 _NEARBY = 2000  # characters
 _MOST_FAR_SEARCHES = 300  # each may read the whole text
 _LINE = re.compile(r"(?:^[^\S\n]*)?\S(?:.*\S)?", re.MULTILINE)
+_INSIDE_A_WORD = re.compile(r"(?<=\w)\w")
 _DETAILS = slice(Block._fields.index("nesting"), None)
 _NO_DETAILS = Block(BlockKind.PARAGRAPH, "")[_DETAILS]
 
@@ -60,6 +61,7 @@ def blocks_of(text: str, outline: Sequence[Landmark] = ()) -> list[Block]:
     others = [each for each in outline if each.kind not in (BlockKind.HEADING, _PAGE)]
     found = sorted([*_locate(text, sections), *_locate(text, others)], key=lambda each: each.start)
     landmarks = [each for each in found if each.kind != _PAGE]
+    pages = {each.start: each.anchor for each in found if each.kind == _PAGE}
     blocks: list[Block] = []
     end = links_end = 0
     for landmark, following in zip_longest([*landmarks, Landmark(_LINKS, len(text), "")], landmarks[1:]):
@@ -70,10 +72,11 @@ def blocks_of(text: str, outline: Sequence[Landmark] = ()) -> list[Block]:
             end = line.end()
         if landmark.kind == _LINKS:
             links_end = stop - 1
+        elif stop not in pages and _INSIDE_A_WORD.match(text, stop):
+            continue
         elif start >= end and (stop <= len(text) or not following):
             blocks.append(_block(landmark, text[start:stop], text[end:start]))
             end = stop
-    pages = {each.start: each.anchor for each in found if each.kind == _PAGE}
     return with_anchors(blocks, pages) if pages else blocks
 
 

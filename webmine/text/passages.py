@@ -161,7 +161,7 @@ def _sections(text: str, blocks: list[tuple[int, Block]]) -> Iterator[_Section]:
     for start, block in blocks:
         end, has_body = start + len(block.text), len(stretches) > len(opening)
         is_heading = block.kind == BlockKind.HEADING and not block.in_box
-        if has_body and not is_heading and block.anchor and "\n" not in block.gap:
+        if has_body and not is_heading and block.anchor and "\n\n" not in block.gap:
             # A new page takes over when the sentence that runs on to it has ended.
             found = SENTENCE_END.search(text, max(stretches[-1].end - 2, 0), end)
             start = found.end() if found else end
