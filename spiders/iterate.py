@@ -158,7 +158,7 @@ class IterateSpider(MiningSpider[IterateArguments]):
         self._refusals = self._refusals + 1 if visit.outcome in _REFUSALS else 0
         if self._refusals == _REFUSALS_IN_A_ROW:
             cause = f"{_REFUSALS_IN_A_ROW} addresses in a row failed, the last with {visit.outcome}"
-            self.run.halt(WebmineError(f"{cause}. Run the same command later to go on."))
+            self.run.halt(WebmineError(f"{cause}.", "Run it again later to go on."))
 
     def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
         crawl = self.run.crawl

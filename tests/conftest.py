@@ -16,7 +16,7 @@ from tests.warm_workers import warm_workers
 from webmine.crawling.browser.programs import NoBrowser, find_programs
 from webmine.store.database import SQLITE_FILE, Store, choose_directory
 
-_SLOW_FIXTURES = {"chromium", "postgres", "serve", "webmine", "wheel"}
+_SLOW_FIXTURES = {"chromium", "held_jobs", "postgres", "serve", "webmine", "wheel"}
 
 
 def pytest_configure(config):
@@ -130,6 +130,14 @@ def hostile_store(tmp_path_factory):
     with Store(folder := tmp_path_factory.mktemp("hostile"), f"sqlite:///{folder}/webmine.db") as store:
         hostile.fill(store)
         yield store
+
+
+@pytest.fixture
+def held_jobs(monkeypatch):
+    """The app's jobs start no process, and wait for `finish` or `ended` of features/jobs/running.py."""
+    from tests.features.jobs.running import HOLDING
+
+    monkeypatch.setattr("webmine.features.jobs.jobs.subprocess", HOLDING)
 
 
 @pytest.fixture

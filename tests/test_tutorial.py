@@ -2,8 +2,6 @@
 
 import re
 import shlex
-import subprocess
-import sys
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -14,6 +12,7 @@ from urllib.request import url2pathname
 import pytest
 
 from tests.commands import PROJECT, Webmine
+from tests.in_process import run_module
 from webmine import api
 
 pytestmark = pytest.mark.slow
@@ -41,8 +40,7 @@ def printed(folder, port):
 
     def run(line):
         words = shlex.split(line.replace("$PWD", str(folder)).replace(":8000", f":{port}"))
-        command = [sys.executable, "-m", *words]
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+        done = run_module(words[0], words[1:], environment, folder)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 

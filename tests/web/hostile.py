@@ -7,7 +7,13 @@ from sqlalchemy import insert, update
 
 from tests.features.categories.subjects import text
 from tests.searches import add_search
-from webmine.features.categories import Recipe, classify_pages, cluster_collection, edits
+from webmine.features.categories import (
+    Recipe,
+    classify_pages,
+    cluster_collection,
+    delete_category,
+    rename_category,
+)
 from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.sets import save_set
 from webmine.features.filtering.profiles import save_profile
@@ -40,8 +46,8 @@ def fill(store):
     _add_pages(store, range(8))
     cluster_collection(Collection(store, COLLECTION), Recipe(k=2, by="paragraph"), taxonomy=EVIL)
     cluster_collection(Collection(store, COLLECTION), Recipe(k=3))
-    edits.delete_category(Collection(store, COLLECTION), 3)
-    edits.rename_category(Collection(store, COLLECTION), 1, EVIL)
+    delete_category(Collection(store, COLLECTION), 3)
+    rename_category(Collection(store, COLLECTION), 1, EVIL)
     _add_pages(store, range(8, 10))
     classify_pages(Collection(store, COLLECTION))
     for first in (0, 1):

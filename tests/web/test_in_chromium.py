@@ -4,9 +4,11 @@ import pandas as pd
 from selenium.webdriver import Keys
 
 from tests.features.categories.subjects import text
+from tests.features.jobs.running import finish
 from tests.servers import page
-from tests.web.driving import workbench
+from tests.web.driving import serving, workbench
 from tests.web.hostile import COLLECTION, SOURCE
+from tests.web.visiting import client_for
 from webmine.features.explore.sets import list_sets
 from webmine.features.report.report import write_report
 from webmine.features.transfer.importing import import_paths
@@ -46,13 +48,13 @@ def open_category_of(user, subject):
     return user.text("h1")
 
 
-def test_a_researchers_afternoon(user, webmine, store, serve, downloads):
+def test_a_researchers_afternoon(user, webmine, store, serve, downloads, held_jobs):
     site = serve(routes := {})
     for subject in SUBJECTS:
         publish(routes, subject, range(1, 13))
     webmine.crawl("site", url=f"{site.url}/", collection="news", k=4)
 
-    with workbench(webmine) as app:
+    with serving(application := client_for(store).application) as app:
         user.open(app)
         user.follow("news")
         user.type("q", "verdict OR tribunal")
@@ -82,11 +84,9 @@ def test_a_researchers_afternoon(user, webmine, store, serve, downloads):
         assert "24 pages" in user.text(".category")
 
         publish(routes, "space", [7] * 30)
-        with webmine.start_crawl("site", url=f"{site.url}/", collection="news", cluster="no") as crawl:
-            user.follow("Runs")
-            assert "48 ok" in user.text()
-            said = crawl.communicate()
-        assert crawl.returncode == 0, said
+        webmine.crawl("site", url=f"{site.url}/", collection="news", cluster="no")
+        user.follow("Runs")
+        assert "48 ok" in user.text()
         user.follow("Classify")
         assert "Waiting: 30 new or changed pages" in user.text()
         user.follow(user.all("main button.primary")[0])
@@ -113,9 +113,9 @@ def test_a_researchers_afternoon(user, webmine, store, serve, downloads):
         user.type("keyword", "comet")
         user.choose("engine", "news")
         user.type("results", "6")
-        with store.write():  # holds the search back, so that its progress is sure to be seen
-            user.follow("Search and read")
-            assert user.text("#progress h2") == "Starting…"
+        user.follow("Search and read")
+        assert user.text("#progress h2") == "Starting…"
+        finish(application)
         user.wait(lambda: user.text("h1") == "comet")
         assert user.text(".notice[role]") == "The search has finished."
         assert len(user.all(".tier li")) == 6 and "min to read" in user.text(".tier.high")

@@ -11,8 +11,8 @@ from tests.web.driving import serving
 from tests.web.hostile import EVIL
 from tests.web.test_pages import STARTS, walk
 from tests.web.visiting import client_for, texts
+from webmine.errors import in_app
 from webmine.outcomes import ADVICE
-from webmine.toolkit.wording import for_browser
 
 FOR_A_TERMINAL = re.compile(
     r"\bwebmine (?:crawl|cluster|export|find|import|reread|evaluate|filter|taxonomy|cases|changes)\b"
@@ -60,24 +60,7 @@ def app(client):
 def test_no_screen_gives_advice_for_a_terminal(screens):
     said = {address: FOR_A_TERMINAL.findall(texts(html, "main")[0]) for address, html in screens.items()}
     assert {address: words for address, words in said.items() if words} == {}
-    assert [advice for advice in map(for_browser, ADVICE.values()) if FOR_A_TERMINAL.search(advice)] == []
-
-
-@pytest.mark.parametrize(
-    ("message", "shown"),
-    [
-        ("It has no taxonomy. Run `webmine cluster` first.", "It has no taxonomy. Sort the pages under Cat"),
-        ("None was clustered. Split one, or add --fresh.", "None was clustered. Split one.|"),
-        ("Made it. To use it in other commands, add --taxonomy a.", "Made it.|"),
-        ("a.test is not public; set WEBMINE_ALLOW_PRIVATE=1 to fetch it", "a.test is not public. Only who"),
-        ("reading took over WEBMINE_READ_TIMEOUT (60 s)", "reading took over the limit (60 s)|"),
-        ("Stopped. Run the same command to go on.", "Stopped. Run it again to go on.|"),
-        ("No page matches '--fresh. WEBMINE_DB'.", "No page matches '--fresh. WEBMINE_DB'.|"),
-        ("Removed “pip install --user”. Its pages stay.", "Removed “pip install --user”. Its pages stay.|"),
-    ],
-)
-def test_a_message_is_reworded_for_the_browser(message, shown):
-    assert f"{for_browser(message)}|".startswith(shown)
+    assert [advice for advice in map(in_app, ADVICE.values()) if FOR_A_TERMINAL.search(advice)] == []
 
 
 def test_every_screen_is_accessible_and_fits_a_phone(user, app, screens):

@@ -13,6 +13,7 @@ from typing import Any
 import psutil
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
+from webmine.errors import Hint, Message
 from webmine.store.database import is_sqlite, now
 from webmine.store.frontier import hosts, queue
 from webmine.store.schema import is_running, runs
@@ -95,6 +96,9 @@ def lock_collection(connection: Connection, collection: str, *, shared: bool = F
 
 def update_run(connection: Connection, run_id: int, status: Status, **values: Any) -> None:
     """Also the heartbeat. A run that has ended holds nothing."""
+    said = [values.get("error"), *(values.get("warnings") or ())]
+    if hints := {one: one.hint for one in said if isinstance(one, Message) and any(one.hint)}:
+        values["hints"] = hints
     connection.execute(
         update(runs).where(runs.c.id == run_id).values(status=status, seen_at=now(connection), **values)
     )
@@ -109,7 +113,7 @@ def release_dead_runs(connection: Connection, lease_seconds: float = DEFAULT_LEA
         is_starting_here = (run.job or "").endswith(_RESERVED) and run.machine == socket.gethostname()
         if (run.silence > lease_seconds and not is_starting_here) or _is_gone_from_this_machine(run):
             unheard = (runs.c.id == run.id) & (runs.c.seen_at == run.seen_at)
-            cause = "The process ended without a word. Run the same command to go on."
+            cause = "The process ended without a word. Run it again to go on."
             if connection.execute(
                 update(runs).where(unheard).values(status=Status.DIED, error=cause)
             ).rowcount:
@@ -131,7 +135,14 @@ def list_runs(connection: Connection, collection: str | None = None) -> list[dic
 
 def _as_listed(run: Row[Any]) -> dict[str, Any]:
     is_dead = run.status == Status.RUNNING and _is_gone_from_this_machine(run)
-    return {**run._mapping, "status": Status.DIED if is_dead else run.status}
+    hints = {said: Hint(*hint) for said, hint in (run.hints or {}).items()}
+    told = {said: Message(said.removesuffix(hint.terminal).strip(), hint) for said, hint in hints.items()}
+    return {
+        **run._mapping,
+        "status": Status.DIED if is_dead else run.status,
+        "error": told.get(run.error, run.error),
+        "warnings": [told.get(warning, warning) for warning in run.warnings or ()],
+    }
 
 
 def _let_go(connection: Connection, run_id: int) -> None:

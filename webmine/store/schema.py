@@ -208,6 +208,7 @@ runs = Table(
     Column("pid", Integer, nullable=False),
     Column("process_started_at", Double, nullable=False),
     Column("warnings", JSON(none_as_null=True)),
+    Column("hints", JSON(none_as_null=True)),  # of the error and the warnings, by their text
 )
 is_running = runs.c.status == "running"
 

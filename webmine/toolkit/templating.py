@@ -11,11 +11,11 @@ from urllib.parse import unquote
 from jinja2 import Environment, PackageLoader, PrefixLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
+from webmine.errors import in_app
 from webmine.registry import features
 from webmine.store.prepared import site_of
 from webmine.text.messages.wording import counted, day
 from webmine.toolkit.layout import TEMPLATE_FILTERS, is_web_address
-from webmine.toolkit.wording import for_browser
 
 PLOTLY = "plotly.min.js"
 CATEGORY_COLOURS = 12  # --c0 to --c11 in base.css
@@ -55,8 +55,7 @@ def add_filters(environment: Environment) -> Environment:
         colour=colour_of,
         counted=counted,
         day=day,
-        for_browser=for_browser,
-        in_app=for_browser,
+        in_app=in_app,
         moment=moment,
         number="{:,}".format,
         share=share,

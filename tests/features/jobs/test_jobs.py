@@ -6,22 +6,14 @@ import shutil
 
 import pytest
 
-from tests.spiders.helpers import article, tree_site, wait_until
+from tests.features.jobs.running import ended, start
+from tests.spiders.helpers import article, tree_site
 from tests.stored import add_pages
 from tests.traces import traces
-from tests.web.visiting import FROM_OUR_PAGE, client_for, notice, post, texts
+from tests.web.visiting import client_for, notice, post, texts
 from webmine import api
 
 pytestmark = pytest.mark.slow
-
-
-def start(client, address, **form):
-    return client.post(address, data=form, headers=FROM_OUR_PAGE).location
-
-
-def ended(client, job):
-    wait_until(lambda: 'id="progress"' not in client.get(job).text)
-    return client.get(job, follow_redirects=True)
 
 
 def uploads():
@@ -37,7 +29,7 @@ def sizes(store):
     return {one.name: one.pages for one in api.list_collections(store)}
 
 
-def test_uploads_and_job_pages_go_with_their_trial_their_page_and_their_collection(store, tmp_path):
+def test_uploads_and_job_pages_go_with_their_trial_page_and_collection(store, held_jobs, tmp_path):
     client = client_for(store)
     add_pages(store, "old", {"https://b.test/": "An earlier page."})
     trial = start(client, "/start/import", files=uploads(), collection="old", trial="")
@@ -66,7 +58,7 @@ def test_uploads_and_job_pages_go_with_their_trial_their_page_and_their_collecti
     assert list(store.directory.glob("uploads/*")) == [] and client.get(job).status_code == 404
 
 
-def test_the_trial_of_a_collection_goes_when_that_is_deleted(store):
+def test_the_trial_of_a_collection_goes_when_that_is_deleted(store, held_jobs):
     client = client_for(store)
     add_pages(store, "notes", {"https://b.test/": "An earlier page."})
     trial = start(client, "/start/import", files=uploads(), collection="notes", trial="")
@@ -102,7 +94,7 @@ def test_a_starting_crawl_holds_its_collection_and_is_cancelled_after_a_restart(
     assert set(sizes(any_store)) == {"another", "wood"}
 
 
-def test_a_crawls_warnings_are_on_its_page_and_under_runs(store, serve):
+def test_a_crawls_warnings_are_on_its_page_and_under_runs(store, serve, held_jobs):
     client, site = client_for(store), serve({"/": article("home")})
     listed = (io.BytesIO(f"{site.url}/\nno address at all\n".encode()), "list.txt")
     job = start(client, "/start/site", urls=listed, collection="site", depth="0")
@@ -116,3 +108,21 @@ def test_a_warning_in_the_log_of_a_terminals_crawl_is_under_runs(store, webmine,
     webmine.crawl("focused", examples=f"{site.url}/ {site.url}/lost", cluster="no", max_pages=1)
     [warning] = texts(client_for(store).get("/runs?collection=focused").text, "#runs .warning")[-1:]
     assert "/lost is left out" in warning
+
+
+def test_a_file_keeps_its_name_and_its_one_page(store, held_jobs):
+    def upload(*files):
+        given = [(io.BytesIO(content), name) for name, content in files]
+        return ended(client, start(client, "/start/import", files=given)).text
+
+    client, hindi = client_for(store), "हिंदी की किताब.txt"
+    namesakes = ("a.txt", b"Owls hunt."), ("a.txt", b"Larks sing.")
+    said = upload((hindi, b"Bees make honey."), *namesakes, ("broken.pdf", b"%PDF-1.4 and no more"))
+    assert "broken.pdf: unreadable" in said
+
+    assert f"{hindi} replaces the earlier file of that name" in upload((hindi, b"Bees make wax."), *namesakes)
+    assert list(api.read_table(store, "files", "pages").text) == [
+        "Bees make wax.",
+        "Owls hunt.",
+        "Larks sing.",
+    ]

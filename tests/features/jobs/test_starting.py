@@ -1,14 +1,16 @@
 """Crawls and imports that are started from the app. The browser tests share one store and one server."""
 
 import io
+import subprocess
 
 import pytest
 from selenium.webdriver import Keys
 
 from tests.features.categories.subjects import text
+from tests.features.jobs.running import ended, finish, start
 from tests.pdfs import make_pdf
 from tests.servers import Reply, page
-from tests.spiders.helpers import article, tree_site, wait_until
+from tests.spiders.helpers import article, tree_site
 from tests.stored import add_pages
 from tests.web.driving import serving
 from tests.web.visiting import FROM_OUR_PAGE, client_for, notice, post, texts
@@ -25,12 +27,16 @@ def shared(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def app(shared):
-    application = client_for(shared).application
+def application(shared):
+    return client_for(shared).application
+
+
+@pytest.fixture(scope="module")
+def app(application):
     with serving(application) as address:
         yield address
-    for job in application.extensions["jobs"].values():
-        job.process.kill()
+    for job in application.extensions["jobs"].running().values():
+        job.cancel()
 
 
 @pytest.fixture
@@ -46,11 +52,18 @@ def sizes(store):
         return collection_sizes(connection)
 
 
-def ending(user):
-    return user.wait(lambda: not user.all("#progress") and user.text("main .notice[role]"), pause=0.5)
+@pytest.fixture
+def ending(user, application, held_jobs):
+    """Runs the job. Its page then shows the end by itself."""
+
+    def end():
+        finish(application)
+        return user.wait(lambda: not user.all("#progress") and user.text("main .notice[role]"))
+
+    return end
 
 
-def test_a_site_is_tried_crawled_cancelled_and_resumed(user, app, shared, serve):
+def test_a_site_is_tried_crawled_cancelled_and_resumed(user, app, ending, shared, serve, monkeypatch):
     site = serve(tree_site(500))
     user.open(app)
     user.follow(user.all(".ways a")[1])
@@ -64,22 +77,23 @@ def test_a_site_is_tried_crawled_cancelled_and_resumed(user, app, shared, serve)
 
     user.type("url", f"{site.url}/p/0")
     user.follow("Try the first pages")
-    assert "Nothing is stored yet" in ending(user) and "tree" not in sizes(shared)
+    assert "Nothing is stored yet" in ending() and "tree" not in sizes(shared)
     assert user.all("#tried .title")[0].text == "Article 0" and user.barriers() == []
 
-    with site.holding_after(1) as under_way:
+    with site.holding_after(1) as under_way, monkeypatch.context() as patch:
+        patch.setattr("webmine.features.jobs.jobs.subprocess", subprocess)  # a real one, to be cancelled
         user.follow("Start the whole crawl")
         under_way()
         assert user.barriers() == []
         user.follow("Cancel")
-    assert "was cancelled" in ending(user)
+    assert "was cancelled" in ending()
     user.follow("Go on where it stopped")
-    assert "has finished" in ending(user) and "limited to 3 pages" in user.text() and user.barriers() == []
+    assert "has finished" in ending() and "limited to 3 pages" in user.text() and user.barriers() == []
     user.follow("Open the pages")
     assert user.text("#total") == "3 pages"
 
 
-def test_the_trial_of_a_long_archive_fetches_only_its_start(user, app, serve):
+def test_the_trial_of_a_long_archive_fetches_only_its_start(user, app, ending, serve):
     archive = serve(
         lambda asked: article(asked.path) if asked.path[1:].isdigit() and asked.path != "/2" else None
     )
@@ -87,7 +101,7 @@ def test_the_trial_of_a_long_archive_fetches_only_its_start(user, app, serve):
     user.type("url", archive.url + "/{n}")
     user.type("last", "100000")
     user.follow("Try the first pages")
-    ending(user)
+    ending()
     assert (
         "Article /1" in user.text("#tried") and "/2" in user.text("#unread") and len(archive.fetched()) < 12
     )
@@ -95,7 +109,7 @@ def test_the_trial_of_a_long_archive_fetches_only_its_start(user, app, serve):
     assert user.all("[name=last]")[0].get_attribute("value") == "100000"
 
 
-def test_the_court_is_tried_at_a_mirror(user, app, serve):
+def test_the_court_is_tried_at_a_mirror(user, app, ending, serve):
     judgment = make_pdf(
         ["PETITIONER:\nASHA\nVs.\nRESPONDENT:\nRAVI\nDATE OF JUDGMENT: 04/03/1971\nJUDGMENT:\nAllowed."]
     )
@@ -105,11 +119,11 @@ def test_the_court_is_tried_at_a_mirror(user, app, serve):
     user.type("url", mirror.url + "/{n}.pdf")
     user.type("last", "1")
     user.follow("Try the first pages")
-    ending(user)
+    ending()
     assert "4 Mar 1971" in user.text("#tried") and "ravi" in user.text("#tried .terms").lower()
 
 
-def test_ticked_pages_start_a_focused_crawl(user, app, shared, serve):
+def test_ticked_pages_start_a_focused_crawl(user, app, ending, shared, serve):
     links = ["/more", "/food"]
     routes = {f"/{n}": page(f"Space {n}", text("space", n, 80), links) for n in range(2)}
     site = serve(
@@ -126,11 +140,11 @@ def test_ticked_pages_start_a_focused_crawl(user, app, shared, serve):
     user.follow("Crawl for more like the ticked")
     assert len(user.all(".ticked :checked")) == 2 and user.barriers() == []
     user.follow("Try the first pages")
-    ending(user)
+    ending()
     assert "More" in user.text("#tried") and f"off topic {site.url}/food" in user.text("#unread")
 
 
-def test_uploads_are_tried_imported_and_imported_again(user, app, shared, tmp_path):
+def test_uploads_are_tried_imported_and_imported_again(user, app, ending, shared, tmp_path):
     secret = tmp_path / "secret.txt"
     secret.write_text("The password is swordfish.")
     files = {
@@ -143,7 +157,7 @@ def test_uploads_are_tried_imported_and_imported_again(user, app, shared, tmp_pa
     user.open(f"{app}/start/import")
     user.all("[name=files]")[0].send_keys("\n".join(str(tmp_path / name) for name in files))
     user.follow("Try the first pages")
-    ending(user)
+    ending()
     said = user.text("#messages")
     assert "empty.txt: no text" in said and "under More options" in said and "uploads" not in said
 
@@ -151,11 +165,11 @@ def test_uploads_are_tried_imported_and_imported_again(user, app, shared, tmp_pa
     user.unfold("More options")
     user.choose("date_order", "1 February")
     user.follow("Start at once")
-    assert "not all could be read" in ending(user)
+    assert "not all could be read" in ending()
     user.follow("See the run")
     assert "files: bees.html and 2 more" in user.text("#runs")
     user.follow("Run again")
-    ending(user)
+    ending()
     user.follow("Open the pages")
     assert user.text("#total") == "2 pages" and "1 Feb 2024" in user.text() and "swordfish" not in user.text()
 
@@ -199,16 +213,10 @@ def test_an_upload_stays_in_its_folder_and_a_refused_one_goes(store, planned):
     assert [path.name for path in store.directory.glob("uploads/*/*")] == ["up.txt"] * 2 and len(planned) == 1
 
 
-def test_an_import_is_repeated_after_the_app_has_restarted(store):
-    def finish(client, response):
-        wait_until(
-            lambda: all(job.status is not None for job in client.application.extensions["jobs"].values())
-        )
-        return client.get(response.location)
-
+def test_an_import_is_repeated_after_the_app_has_restarted(store, held_jobs):
     first, second = client_for(store), client_for(store)
     form = {"files": (io.BytesIO(b"Bees make honey."), "bees.txt")}
-    finish(first, first.post("/start/import", data=form, headers=FROM_OUR_PAGE))
+    ended(first, start(first, "/start/import", **form))
     post(second, "/tidy/rename", name="bees")
-    again = finish(second, second.post("/runs/1/repeat", headers=FROM_OUR_PAGE))
+    again = ended(second, start(second, "/runs/1/repeat"))
     assert texts(again.text, "#outcomes dd") == ["1"] and sizes(store) == {"bees": 1}

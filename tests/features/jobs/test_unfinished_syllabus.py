@@ -2,30 +2,28 @@
 
 import io
 import json
+import re
 
 import docx
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 from typer.testing import CliRunner
 
+from tests.features.jobs.running import ended, start
 from tests.searches import add_search, article
-from tests.servers import Reply
-from tests.spiders.helpers import wait_until
-from tests.web.visiting import FROM_OUR_PAGE, client_for, notice, post, texts
+from tests.servers import Reply, Server
+from tests.web.visiting import client_for, notice, post, texts
 from webmine import api
 from webmine.cli.main import app
 from webmine.features.reading_lists.tiering import assign_tiers
 from webmine.store.database import Collection
-from webmine.toolkit.wording import for_browser
 
 SYLLABUS = "Unit 1: Storage\nMemory\nDNA Repair\nUnit 2: Work\nThreads"
 
 
 def search(client, **form):
     """Start a search, and return its page once it has ended."""
-    progress = client.post("/search", data=form, headers=FROM_OUR_PAGE).location
-    wait_until(lambda: "data-live" not in client.get(progress).text)
-    return client.get(progress)
+    return ended(client, start(client, "/search", **form))
 
 
 def back_to_the_form(client, failed):
@@ -33,7 +31,7 @@ def back_to_the_form(client, failed):
     return LexborHTMLParser(client.get(back.attrs["href"]).text).css_first("form.starter")
 
 
-def test_an_engine_that_fails_halfway_loses_no_topic(any_store, serve, monkeypatch):
+def test_an_engine_that_fails_halfway_loses_no_topic(any_store, serve, monkeypatch, held_jobs):
     nothing = Reply(json.dumps({"results": []}), content_type="application/json")
     engine = serve({"/search": lambda asked: nothing if asked.query["q"] == "Memory" else Reply(status=404)})
     monkeypatch.setenv("WEBMINE_SEARXNG_URL", engine.url)
@@ -73,7 +71,7 @@ def test_an_engine_that_fails_halfway_loses_no_topic(any_store, serve, monkeypat
     assert texts(lists, ".notice.warning") == []
 
 
-def test_a_syllabus_file_need_not_be_chosen_again(store, serve, monkeypatch):
+def test_a_syllabus_file_need_not_be_chosen_again(store, serve, monkeypatch, held_jobs):
     monkeypatch.setenv("WEBMINE_SEARXNG_URL", serve({}).url)
     client = client_for(store)
     form = back_to_the_form(client, search(client, file=(io.BytesIO(SYLLABUS.encode()), "course.txt")))
@@ -83,19 +81,17 @@ def test_a_syllabus_file_need_not_be_chosen_again(store, serve, monkeypatch):
     assert "Memory; DNA Repair" in search(client, reuse=again.attrs["value"]).text
 
 
-@pytest.mark.parametrize(
-    "message",
-    [
-        "searxng (a.test) could not be asked (timeout). Check engine_url and the network.",
-        "brave (a.test) answered HTTP 400 instead of results. Check engine_url and WEBMINE_BRAVE_KEY.",
-        "brave (a.test) answered HTTP 401 and refused the search. Check WEBMINE_BRAVE_KEY and its plan.",
-        "mwmbl (a.test) answered in a layout that is not recognised as mwmbl results. "
-        "Check engine and engine_url; if they are right, the layout has changed: choose another engine.",
-    ],
-)
-def test_a_browser_is_told_what_to_try(message):
-    shown = for_browser(message)
-    assert shown.startswith(message[:45]) and "choose another engine" in shown and "engine_url" not in shown
+@pytest.mark.parametrize("reply", [Reply(status=404), Reply(status=401), Reply("Another layout"), None])
+def test_a_browser_is_told_what_to_try(store, serve, monkeypatch, held_jobs, reply):
+    with Server({"/search": reply}) as stopped:
+        monkeypatch.setenv("WEBMINE_SEARXNG_URL", serve({"/search": reply}).url if reply else stopped.url)
+
+    failed = search(client_for(store), keyword="memory", engine="searxng")
+
+    for shown in (notice(failed), *texts(client_for(store).get("/runs").text, "#runs .error")):
+        assert "searxng (127.0.0.1" in shown and "choose another engine" in shown.lower()
+        assert not re.search(r"engine_url|settings\.yml", shown)
+    assert re.search(r"engine_url|settings\.yml", api.read_table(store, "search", "runs").error[0])
 
 
 def test_a_warning_lasts_as_long_as_its_cause(store):

@@ -30,6 +30,7 @@ def upgrade() -> None:
     op.add_column("syllabus_topics", sa.Column("keyword", sa.Text))
     _add_unfinished_tidyings()
     op.add_column("runs", sa.Column("warnings", sa.JSON))
+    op.add_column("runs", sa.Column("hints", sa.JSON))
     _record_readings()
     _index_without_english_stems()
     _forget_sources_of_edited_pages()
