@@ -47,10 +47,14 @@ def create_app(store: Store, guard: Guard | None = None) -> Flask:
     app.register_error_handler(WebmineError, _explain)
     app.register_error_handler(HTTPException, _explain_status)
     app.add_url_rule("/static/<name>", "static", _static)
+    menu, style_sheets = [], []
     for part in parts("views"):
         app.register_blueprint(part.views)
-    menu = [entry for part in parts("views") for entry in getattr(part, "MENU", [])]
-    app.jinja_env.globals["menu_entries"] = sorted(menu, key=lambda entry: entry.order)
+        menu += getattr(part, "MENU", [])
+        style_sheets += getattr(part, "STYLE_SHEETS", [])  # from its feature's static folder
+    app.jinja_env.globals.update(
+        menu_entries=sorted(menu, key=lambda entry: entry.order), style_sheets=style_sheets
+    )
     return app
 
 

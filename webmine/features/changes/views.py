@@ -10,6 +10,7 @@ from webmine.toolkit.layout import outside_link
 from webmine.toolkit.screens import MenuEntry, Paging, collection
 
 views = Blueprint("changes", __name__)
+STYLE_SHEETS = ["changes.css"]
 MENU = [MenuEntry("Collection", 40, "Changes", "changes.digests", "change")]
 _RUNS_A_PAGE, _ENTRIES_A_KIND = 10, 10
 _MOST_CHARACTERS = 200_000

@@ -38,7 +38,7 @@ def page() -> ResponseReturnValue:
     try:
         profile = load_profile(store(), name)
     except InputError as error:
-        return _render(_BLANK_FORM, problem=str(error))
+        return _render(_BLANK_FORM, problem=error.message)
     tracks = {"like": ", ".join(profile.like), "unlike": ", ".join(profile.unlike)}
     form = asdict(profile) | tracks | {"name": name, "seen": profile_stamp(store(), name)}
     response = make_response(_render(form, profile))
@@ -62,7 +62,7 @@ def save() -> ResponseReturnValue:
         refuse_overwriting(store(), name, form.get("seen", ""))
         save_profile(store(), name, profile)
     except InputError as error:  # what was typed stays in the form
-        return _render(form, problem=str(error)), 400
+        return _render(form, problem=error.message), 400
     return done(f"Saved the profile {name!r}.", ".page", id=row.id, profile=name, back=way_back())
 
 
@@ -85,7 +85,7 @@ def _render(form: Mapping[str, Any], profile: Profile | None = None, problem: st
         try:
             verdicts = filter_stored(Collection(store(), row.collection), row.url, profile).verdicts
         except InputError as error:
-            problem = str(error)
+            problem = error.message
     return render_template(
         "filtering/filtered.html",
         page=row,
