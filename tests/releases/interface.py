@@ -5,7 +5,6 @@ At a release: python -m tests.releases.interface > tests/releases/interface.txt
 
 import csv
 import inspect
-import lzma
 import tempfile
 from pathlib import Path
 
@@ -13,12 +12,14 @@ from scrapy.settings import Settings
 from scrapy.spiderloader import SpiderLoader
 from typer.main import get_command
 
+from tests.releases.stores import restore
 from webmine import api, settings
 from webmine.cli.main import app
 from webmine.outcomes import Outcome
 from webmine.web.app import create_app
 
-FIRST_STORE = Path(__file__).parents[1] / "store" / "released" / "0001.db.xz"
+DOCUMENTED_ROUTES = ("/", "/changes.atom")
+BY_NAME_ONLY = ("Criteria", "Recipe")
 TABLES = {"results": "lists"} | dict.fromkeys(
     ("pages", "records", "runs", "fetches", "passages", "citations", "changes", "versions"), "notes"
 )
@@ -53,17 +54,18 @@ def _api_facts():
             continue
         for position, parameter in enumerate(inspect.signature(member).parameters.values()):
             yield f"api {name} takes {parameter.name}"
-            if parameter.kind is parameter.POSITIONAL_OR_KEYWORD:
+            if parameter.kind is parameter.POSITIONAL_OR_KEYWORD and name not in BY_NAME_ONLY:
                 yield f"api {name} takes {parameter.name} at {position}"
             if parameter.default is not parameter.empty:
                 yield f"api {name} does without {parameter.name}"
 
 
 def _store_facts(folder):
-    (folder / "webmine.db").write_bytes(lzma.decompress(FIRST_STORE.read_bytes()))
+    restore("0002", folder)
     with api.Store(folder) as store:
         for rule in create_app(store).url_map.iter_rules():
-            yield from (f"route {method} {rule.rule}" for method in rule.methods - {"HEAD", "OPTIONS"})
+            if rule.rule in DOCUMENTED_ROUTES and "GET" in rule.methods:
+                yield f"route GET {rule.rule}"
         for table, collection in TABLES.items():
             api.export_table(store, collection, table, folder / "table.csv")
             header = next(csv.reader((folder / "table.csv").read_text().splitlines()))

@@ -1,15 +1,22 @@
-"""The small stores that each format has left, in SQLite or in PostgreSQL."""
+"""The small stores that each format has left, in SQLite or in PostgreSQL.
+
+Until the current format is released, its store is made anew with: python -m tests.releases.stores
+"""
 
 import lzma
 import sqlite3
+import tempfile
 from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import MetaData, create_engine, func, make_url, select, text
 
+from tests.commands import Webmine
+from tests.servers import Server, page
+from tests.spiders.helpers import article, prose
 from webmine.store.fulltext.postgresql import PostgresTerms
 from webmine.store.fulltext.sqlite import SqliteTerms
-from webmine.store.migrate import upgrade
+from webmine.store.migrate import FORMAT, upgrade
 
 RELEASED = Path(__file__).parents[1] / "store" / "released"
 
@@ -49,3 +56,26 @@ def _copy(reading, writing):
     for collection in reading.scalars(text("SELECT DISTINCT collection FROM pages")).all():
         for by_page in SqliteTerms(reading, collection).stored(100):
             PostgresTerms(writing, collection).add(by_page)
+
+
+def make_current(folder):
+    """The second format's store, with a shop where a price has changed and a page has gone."""
+    file, webmine = restore("0002", folder), Webmine(folder, WEBMINE_MODEL="none")
+    (folder / "fields.toml").write_text('price = "meta[name=price]::attr(content)"')
+    with Server({"/": article("shop", ["/jar", "/sold"]), "/sold": article("sold")}) as site:
+        for price in (4, 5):
+            site.routes["/jar"] = page("Jar", prose("jar"), head=f'<meta name="price" content="{price}">')
+            webmine.crawl(
+                "site", url=site.url, collection="shop", cluster="no", fields=folder / "fields.toml"
+            )
+            site.routes.pop("/sold", None)
+    with closing(sqlite3.connect(file)) as database:
+        database.executescript(
+            "UPDATE runs SET machine = 'node', arguments = json_remove(arguments, '$.fields'); VACUUM"
+        )
+    (RELEASED / f"{FORMAT}.db.xz").write_bytes(lzma.compress(file.read_bytes()))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        make_current(Path(temporary))

@@ -2,13 +2,12 @@
 
 import hashlib
 import json
-import lzma
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 from sqlalchemy import select, update
 
+from tests.releases.stores import restore
 from tests.spiders.helpers import article
 from webmine.store.database import Store
 from webmine.store.packing import compress, decompress
@@ -18,8 +17,7 @@ KEY = "sesame4f9a77c1d2"
 
 
 def test_an_upgrade_masks_the_keys_of_start_addresses(tmp_path):
-    path = tmp_path / "webmine.db"
-    path.write_bytes(lzma.decompress((Path(__file__).with_name("released") / "0002.db.xz").read_bytes()))
+    path = restore("0002", tmp_path)
     with closing(sqlite3.connect(path)) as database, database:
         [(collection, url)] = database.execute(
             "SELECT collection, pages.url FROM frontier JOIN pages ON pages.id = page_id "

@@ -1,38 +1,24 @@
-"""A first-release store is indexed again, also if the first attempt is killed."""
+"""What a store of the first format lacks is made up when it is upgraded."""
 
-import lzma
-import sqlite3
-import subprocess
-import sys
-from contextlib import closing
-from pathlib import Path
+import pytest
 
+from tests.releases.stores import restore
 from webmine import api
+from webmine.store.fulltext.index import Index
+from webmine.store.pages import load_source, stream_pages
 
 GERMAN = "Die Mieter haben die alten Häuser am Fluss im letzten Sommer gestrichen."
-KILLED_IN_THE_THIRD_BATCH = """
-import os, sys
-from webmine.store.database import Store
-from webmine.store.fulltext import upgrading
-
-batches, index_some = [], upgrading._index_some
-def index_and_die(connection):
-    batches.append(index_some(connection))
-    return os._exit(9) if len(batches) == 3 else batches[-1]
-upgrading._PAGES_AT_ONCE, upgrading._index_some = 4, index_and_die
-Store(sys.argv[1])
-"""
 
 
-def test_an_upgrade_goes_on_after_a_kill(tmp_path, capsys):
-    path = tmp_path / "webmine.db"
-    path.write_bytes(lzma.decompress((Path(__file__).with_name("released") / "0001.db.xz").read_bytes()))
-    with closing(sqlite3.connect(path)) as database, database:
-        database.execute("UPDATE pages SET text = ?, title = '' WHERE collection = 'lists'", [GERMAN])
-        [(total,)] = database.execute("SELECT count(*) FROM pages")
-    assert subprocess.run([sys.executable, "-c", KILLED_IN_THE_THIRD_BATCH, tmp_path]).returncode == 9
+def test_an_upgrade_that_is_cut_short_changes_nothing_and_is_done_again(tmp_path, capsys, monkeypatch):
+    german_lists = f"UPDATE pages SET text = '{GERMAN}', title = '' WHERE collection = 'lists'"
+    restore("0001", tmp_path, changed_by=german_lists)
+    with monkeypatch.context() as killed, pytest.raises(ZeroDivisionError):
+        killed.setattr(Index, "add", lambda *_: 1 / 0)
+        api.Store(tmp_path)
+    capsys.readouterr()
     with api.Store(tmp_path) as store:
-        assert f"of {total - 8}" in capsys.readouterr().err
+        assert "Upgrading the store" in capsys.readouterr().err
         assert api.find(store, "notes", api.Criteria("judg*", language="en", page_set="appeals")).total == 6
         german = api.find(store, "lists", api.Criteria("Haus", language="de"))
         assert german.total == api.find(store, "lists", api.Criteria()).total > 0
@@ -40,3 +26,16 @@ def test_an_upgrade_goes_on_after_a_kill(tmp_path, capsys):
             assert connection.exec_driver_sql("SELECT max(subjectivity) FROM results").scalar() is None
     api.Store(tmp_path).close()
     assert not capsys.readouterr().err
+
+
+def test_a_run_tells_how_its_pages_were_read(tmp_path):
+    arguments = """UPDATE runs SET arguments = '{"CSS": "p", "profile": "p.txt"}' WHERE spider = 'site'"""
+    restore("0001", tmp_path, changed_by=arguments)
+    with api.Store(tmp_path) as store, store.read() as connection:
+        page, *_ = stream_pages(connection, "notes", "url", "reader")
+        assert page.reader == 1
+        assert load_source(connection, "notes", page.url).reading == {
+            "reader": 1,
+            "options": {"selector": ["css", "p"], "judgments": False},
+            "profile_file": "p.txt",
+        }

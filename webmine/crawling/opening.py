@@ -77,7 +77,7 @@ def join_crawl(
     """Runs of one spider with equal identities and ways of reading work on the same crawl."""
     given = run.arguments
     rendering = [given.render_mode == "always", given.wait_for, given.scroll]
-    described = json.dumps([identity, repr(run.reading_options), rendering], default=str)
+    described = json.dumps([identity, _spelled(run.reading_options), rendering], default=str)
     key, unmasked_key = _hashed(run.keys.mask_all(described))[:32], _hashed(described)[:32]
 
     def join(connection: Connection) -> crawls.Crawl:
@@ -96,6 +96,13 @@ def join_crawl(
         logger.info("Going on where the last run of this crawl stopped.")
     elif run.crawl.entry is crawls.Arrival.SHARED:
         logger.info("This crawl is already running elsewhere; sharing its work.")
+
+
+def _spelled(options: ReadingOptions) -> str:
+    """A part of every stored key. No migration can undo a hash, so later options count only if set."""
+    names = ["selector", "judgments", "links", "link_context", "profile"]
+    names += [name for name in options.as_json() if name not in names]
+    return f"ReadingOptions({', '.join(f'{name}={getattr(options, name)!r}' for name in names)})"
 
 
 def _mark_code(sender: Crawler) -> None:

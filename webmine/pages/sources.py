@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from webmine.outcomes import NotRead, Outcome
@@ -17,10 +17,9 @@ from webmine.pages.metadata.fields import Fields, pick_fields
 from webmine.pages.reading import FileType, decode, kind_of, read_page
 from webmine.text.markdown import to_markdown
 
-_RELEASED_OPTIONS = ("selector", "judgments", "links", "link_context", "profile")
-
 PICKS_NO_TEXT = "picks no text"  # follows a selector in the detail of an outcome
-# Raise this, together with the store's format, when a release reads pages better than the one before.
+# Raise this whenever the same bytes would give another text or other fields. Each page is stored with it,
+# and what differs only by the reader is never told as a change.
 READER = 3
 _IGNORED = re.compile("[\x00\ud800-\udfff]")  # the store leaves these out
 _COMPARED_TITLE_CHARACTERS = 200  # the store cuts long titles
@@ -35,15 +34,6 @@ class ReadingOptions:
     profile: Profile | None = None
     keep: Keep = "main"
     fields: Fields = ()
-
-    def __repr__(self) -> str:
-        """A crawl's key hashes this, so an option newer than the first release shows only when it is set."""
-        shown = [
-            f"{option.name}={getattr(self, option.name)!r}"
-            for option in fields(self)
-            if option.name in _RELEASED_OPTIONS or getattr(self, option.name) != option.default
-        ]
-        return f"ReadingOptions({', '.join(shown)})"
 
     def as_json(self) -> dict[str, Any]:
         """The options that are set."""

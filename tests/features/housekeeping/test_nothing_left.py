@@ -114,3 +114,18 @@ def test_an_upload_that_no_run_names_goes_with_the_next_tidying(store):
     os.utime(old, (0, 0))
     api.delete_collection(store, "notes")
     assert not old.exists() and fresh.exists()  # a trial may be reading that one
+
+
+def test_one_page_among_many_leaves_no_word_though_nothing_is_made_anew(store, monkeypatch):
+    texts = {f"https://bees.test/{n}": f"{BEES if n % 2 else prose(0, 20)} Swarm {n}." for n in range(60)}
+    add_pages(store, "notes", texts | {"https://zorb.test/": "Quuxlets, as it once said."})
+    add_pages(store, "notes", {"https://zorb.test/": ZORBS})
+    api.cluster_collection(store, "notes", api.Recipe(k=2))
+    api.write_report(store, "notes")
+    monkeypatch.setattr("webmine.store.maintenance._SMALL_BYTES", 0)
+    monkeypatch.delattr("webmine.features.categories.draft.revise")
+
+    api.remove_pages(store, "notes", ["zorb.test"])
+
+    assert traces(store.directory, "quux") == []
+    assert sum(one.size for one in api.load_taxonomy(store, "notes").categories) == 60

@@ -1,12 +1,11 @@
 import json
-import lzma
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
-from sqlalchemy import MetaData, select
+from sqlalchemy import Column, MetaData, Table, Text, select
 
+from tests.releases.stores import restore
 from tests.stored import add_pages
 from webmine import api
 from webmine.features.housekeeping.files import report_path, scans_folder
@@ -15,7 +14,7 @@ from webmine.features.housekeeping.removing import Removed, list_removed
 from webmine.store import runs
 from webmine.store.database import Collection
 from webmine.store.frontier import crawls, queue
-from webmine.store.schema import all_tables
+from webmine.store.schema import all_tables, metadata
 
 # A table belongs here only if it holds nothing of any one collection.
 SHARED_TABLES = {
@@ -110,8 +109,7 @@ def test_deleting_leaves_the_store_as_it_was_before(any_store):
 
 
 def test_a_crawled_store_of_the_first_release_is_emptied_whole_and_shrinks(tmp_path):
-    file = tmp_path / "webmine.db"
-    file.write_bytes(lzma.decompress((Path(__file__).parents[2] / "store/released/0001.db.xz").read_bytes()))
+    file = restore("0001", tmp_path)
     with api.Store(tmp_path) as store:
         with closing(sqlite3.connect(file)) as connection:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -224,3 +222,28 @@ def test_nothing_is_tidied_while_a_crawl_writes_there(any_store):
         runs.update_run(connection, run_id, runs.Status.STOPPED)
     assert "collection=new" in api.rename_collection(any_store, "notes", "new").notes[0]
     assert api.read_table(any_store, "new", "runs").arguments[0] == {"collection": "new"}
+
+
+@pytest.fixture
+def stars(store):
+    """The table of a feature of which housekeeping knows nothing."""
+    table = Table("stars", metadata, Column("collection", Text), Column("url", Text))
+    all_tables.cache_clear()
+    with store.write() as connection:
+        table.create(connection)
+    yield table
+    metadata.remove(table)
+    all_tables.cache_clear()
+
+
+def test_the_table_of_a_new_feature_is_tidied(store, stars):
+    addresses = ["https://a.test/1", "https://a.test/2"]
+    add_pages(store, "notes", dict.fromkeys(addresses, BEES))
+    with store.write() as connection:
+        connection.execute(stars.insert(), [{"collection": "notes", "url": url} for url in addresses])
+
+    api.remove_pages(store, "notes", addresses[:1])
+    api.rename_collection(store, "notes", "new")
+    assert contents(store)["stars"] == [repr(("new", addresses[1]))]
+    api.delete_collection(store, "new")
+    assert contents(store)["stars"] == []

@@ -27,7 +27,6 @@ if TYPE_CHECKING:
         undo,
     )
     from webmine.features.categories.evaluation import evaluate_taxonomy
-    from webmine.features.categories.forgetting import describe_again
     from webmine.features.categories.queries.reading import (
         Scope,
         cache_path,
@@ -46,7 +45,6 @@ if TYPE_CHECKING:
         require_taxonomy,
         scope_of,
         stream_scope,
-        taxonomies_holding,
         taxonomy_rows,
         typical_examples,
         unfiled,

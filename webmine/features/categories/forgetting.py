@@ -1,5 +1,6 @@
 """Take the words of removed pages out of the names and terms of categories."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -17,14 +18,26 @@ from webmine.text.tokens import tokenize
 if TYPE_CHECKING:
     from webmine.features.categories.draft import Draft
 
+_NOTICEABLE_SHARE = 0.02
 
-def describe_again(collection: Collection, taxonomy_ids: set[int]) -> None:
-    """No page changes its category. One that has become empty goes, unless the user made or edited it."""
+
+def describe_again(collection: Collection, lost: Mapping[int, int]) -> None:
+    """`lost` is the number of pages by taxonomy. A few among many only take their own words along.
+
+    No page changes its category. One that has become empty goes, unless the user made or edited it.
+    """
     with collection.write() as connection:
-        heads = [
-            head for head in reading.taxonomy_rows(connection, collection.name) if head.id in taxonomy_ids
+        heads = [head for head in reading.taxonomy_rows(connection, collection.name) if head.id in lost]
+        held = _HeldWords(connection, collection.name)
+        names = [
+            head.name
+            for head in heads
+            if writing.drop_empty_categories(connection, head.id)
+            and (
+                lost[head.id] >= head.clustered * _NOTICEABLE_SHARE
+                or not all(map(held.keeps_name, reading.load_categories(connection, head.id)))
+            )
         ]
-        names = [head.name for head in heads if writing.drop_empty_categories(connection, head.id)]
     for name in names:
         from webmine.features.categories.draft import open_draft, revise
 
@@ -54,8 +67,10 @@ class _HeldWords:
     def __contains__(self, text: str) -> bool:
         return all(map(self._is_held, filter(str.isalpha, tokenize(text))))
 
+    def keeps_name(self, category: Category) -> bool:
+        return category.named or category.origin != Origin.CLUSTERING or category.name in self
+
     def reworded(self, category: Category) -> Category:
-        """For the categories that could not be described again."""
-        is_name_held = category.named or category.origin != Origin.CLUSTERING or category.name in self
-        name = category.name if is_name_held else f"Category {category.number}"
+        """For the categories that were not described again."""
+        name = category.name if self.keeps_name(category) else f"Category {category.number}"
         return replace(category, name=name, terms=[term for term in category.terms if term in self])

@@ -1,14 +1,15 @@
 """What the feature adds to the rest."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, exists, select, update
+from sqlalchemy import Connection
 
 from webmine.crawling.hooks import closing_step
-from webmine.features.categories.schema import filings
+from webmine.features.categories.queries import reading, writing
 from webmine.store import hooks
 from webmine.store.database import Collection
 from webmine.store.prepared import PreparedPage
@@ -54,28 +55,21 @@ def _cluster(run: "Run") -> None:
 
 @hooks.pages_withdrawn.register()
 def _note_taxonomies(connection: Connection, collection: str, page_ids: Sequence[int]) -> None:
-    holding = select(filings.c.taxonomy_id).where(filings.c.page_id.in_(page_ids), filings.c.part == 0)
-    if taxonomy_ids := connection.scalars(holding).all():
+    if taxonomy_ids := reading.taxonomies_holding(connection, page_ids):
         note_unfinished(connection, collection, taxonomies=taxonomy_ids)
 
 
 @hooks.tidying.register()
 def _describe_again(collection: Collection, touched: hooks.Touched) -> None:
     if taxonomy_ids := touched.get("taxonomies"):
-        from webmine.features.categories import describe_again
+        from webmine.features.categories.forgetting import describe_again
 
-        describe_again(collection, set(taxonomy_ids))
+        describe_again(collection, Counter(taxonomy_ids))
 
 
 @hooks.page_reread.register()
 def _keep_filed(connection: Connection, _: str, page_id: int, digest: str | None, page: PreparedPage) -> None:
-    """Only a page that is filed passage by passage must be filed again, since it has other passages now."""
-    parts = filings.alias()
-    by_passage = exists().where(
-        parts.c.page_id == page_id, parts.c.taxonomy_id == filings.c.taxonomy_id, parts.c.part > 0
-    )
-    filed = update(filings).filter_by(page_id=page_id, digest=digest).where(~by_passage)
-    connection.execute(filed, {"digest": page.digest})
+    writing.keep_filed(connection, page_id, digest, page.digest)
 
 
 @hooks.derived_files.register()

@@ -187,10 +187,10 @@ def category_names(connection: Connection, collection: str, taxonomy: str | None
     return dict(connection.execute(select(filed.c.page_id, filed.c.category)).all())
 
 
-def taxonomies_holding(connection: Connection, collection: str, urls: set[str]) -> set[int]:
-    filed = select(pages.c.url, filings.c.taxonomy_id).join_from(filings, pages)
-    rows = connection.execute(filed.where(pages.c.collection == collection, filings.c.part == 0))
-    return {taxonomy_id for url, taxonomy_id in rows if url in urls}
+def taxonomies_holding(connection: Connection, page_ids: Iterable[int]) -> list[int]:
+    """An id for each of the pages that a taxonomy holds."""
+    holding = select(filings.c.taxonomy_id).where(filings.c.page_id.in_(page_ids), filings.c.part == 0)
+    return list(connection.scalars(holding))
 
 
 def members(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, exists, insert, select, update
 
 from webmine.features.categories.queries.reading import list_revisions, load_categories, load_filings
 from webmine.features.categories.schema import (
@@ -90,6 +90,16 @@ def replace_filings(
     existing = set(connection.scalars(stored))
     if values := [row._asdict() for row in rows if row.page_id in existing]:
         connection.execute(insert(filings).values(taxonomy_id=taxonomy_id), values)
+
+
+def keep_filed(connection: Connection, page_id: int, old_digest: str | None, digest: str) -> None:
+    """After a rereading. Only a page that is filed passage by passage has to be filed again."""
+    parts = filings.alias()
+    by_passage = exists().where(
+        parts.c.page_id == page_id, parts.c.taxonomy_id == filings.c.taxonomy_id, parts.c.part > 0
+    )
+    filed = update(filings).filter_by(page_id=page_id, digest=old_digest).where(~by_passage)
+    connection.execute(filed, {"digest": digest})
 
 
 def gone_pages(connection: Connection) -> set[int]:
