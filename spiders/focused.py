@@ -10,7 +10,7 @@ from pydantic import PlainValidator
 from rich.console import RenderableType
 from scrapy import Request
 from scrapy.http.request import NO_CALLBACK
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from webmine.crawling.arguments import Count, Limit, Share, must_be
 from webmine.crawling.download import download
@@ -28,15 +28,14 @@ from webmine.features.reading_lists import (
     Tier,
     clean_keyword,
     consensus_tiers,
+    high_pages,
     keyword_key,
-    reading_lists,
 )
 from webmine.files.examples import LOOSE, Examples, example_text, good_categories, read_examples
 from webmine.outcomes import NotRead, Outcome
 from webmine.store.analyses import load_analysis, save_analysis
 from webmine.store.frontier import crawls, queue
 from webmine.store.frontier.queue import NewTask
-from webmine.store.schema import pages, searches
 from webmine.urls import absolute_url, keys_of
 
 logger = logging.getLogger(__name__)
@@ -238,10 +237,6 @@ def _detour(visit: Visit) -> int:
 
 def stored_high_tier(connection: Connection, keyword: str) -> list[FetchedExample]:
     """From the keyword's reading list in the collection that searched it last; empty if there is none."""
-    searched = select(searches.c.collection).filter_by(keyword_key=keyword_key(keyword))
-    collection = connection.scalar(searched.order_by(searches.c.id.desc()).limit(1))
-    lists = reading_lists(connection, collection, keyword) if collection else []
-    high = [result.page_id for one in lists for result in one.results if result.tier == "high"]
-    texts = select(*pages.c["id", "url", "title", "text"]).where(pages.c.id.in_(high))
-    rows = sorted(connection.execute(texts), key=lambda row: high.index(row.id))
-    return [FetchedExample(row.url, example_text(row.title, row.text)) for row in rows]
+    return [
+        FetchedExample(row.url, example_text(row.title, row.text)) for row in high_pages(connection, keyword)
+    ]

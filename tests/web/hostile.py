@@ -16,7 +16,6 @@ from webmine.features.categories import (
 )
 from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.sets import save_set
-from webmine.features.filtering.profiles import save_profile
 from webmine.features.housekeeping.queries import Removal, add_removals
 from webmine.features.reading_lists.tiering import assign_tiers
 from webmine.pages.document import Document, Record
@@ -25,6 +24,7 @@ from webmine.store.database import Collection
 from webmine.store.packing import compress
 from webmine.store.pages import save_pages, save_sources
 from webmine.store.prepared import Source, prepare_page
+from webmine.store.profiles import save_profile
 from webmine.store.runs import Status, start_run, update_run
 from webmine.store.schema import crawls, frontier, results
 

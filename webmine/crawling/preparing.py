@@ -15,7 +15,7 @@ from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document
 from webmine.pages.judgments.fields import is_judgment
 from webmine.store.prepared import SEARCHED_FIELDS, PreparedPage, digest_of, site_of, storable
-from webmine.text.matching.measures import measure_for
+from webmine.text.matching.density import measure_for
 from webmine.urls import MAX_URL_LENGTH
 
 

@@ -9,9 +9,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import partial
-from itertools import chain, count, islice
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from more_itertools import chunked
 
 from webmine.errors import InputError
 from webmine.files.atomic import atomic_write
@@ -97,7 +99,7 @@ def _write_parquet(table: Table, rows: Rows, path: Path) -> None:
     headings, cells = _flattened(table, rows)
     schema = pa.schema([(name, types.get(kind, pa.string())) for name, kind in headings.items()])
     with ParquetWriter(path, schema, compression="zstd") as writer:
-        while batch := list(islice(cells, _PARQUET_ROWS)):
+        for batch in chunked(cells, _PARQUET_ROWS):
             writer.write_table(pa.table([list(column) for column in zip(*batch, strict=True)], schema=schema))
 
 

@@ -322,6 +322,15 @@ unfinished_tidyings = Table(
     Column("touched", JSON, nullable=False),
 )
 
+# Named filter profiles.
+profiles = Table(
+    "profiles",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("toml", Text),  # empty once it is deleted, so that an old file on some node stays deleted too
+    Column("saved_at", Double, nullable=False),  # by the node's clock, as it is compared with files' times
+)
+
 
 @cache
 def all_tables() -> list[Table]:

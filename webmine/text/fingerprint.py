@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+from more_itertools import sliced
 
 _SHINGLE = 3
 _HASHES = 128
@@ -29,8 +30,8 @@ def signature(tokens: list[str]) -> bytes:
         return b""
     shingles = _shingle_hashes(tokens)
     minima = np.full(_HASHES, 0xFFFFFFFF, np.uint32)
-    for start in range(0, len(shingles), _CHUNK):
-        np.minimum(minima, (_MULTIPLIERS * shingles[start : start + _CHUNK]).min(axis=1), out=minima)
+    for some in sliced(shingles, _CHUNK):
+        np.minimum(minima, (_MULTIPLIERS * some).min(axis=1), out=minima)
     return np.array((len(tokens), minima.astype(np.uint16)), _LAYOUT).tobytes()
 
 

@@ -10,10 +10,10 @@ from tests.stored import add_pages
 from tests.web.driving import serving
 from tests.web.visiting import client_for
 from webmine.features.categories import Recipe, cluster_collection, edits, require_taxonomy, reshaping
-from webmine.features.filtering.profiles import load_profile, save_profile
 from webmine.pages.document import Document
 from webmine.pages.filter.profile import Profile
 from webmine.store.database import Collection, Store
+from webmine.store.profiles import load_profile, save_profile
 
 SUBJECTS = ("sport", "law", "food")
 

@@ -12,7 +12,6 @@ from tests.web.driving import serving
 from tests.web.visiting import client_for, texts
 from webmine.features.categories import Recipe, cluster_collection
 from webmine.features.explore.prose import lay_out, matches_in
-from webmine.features.filtering.profiles import delete_profile, list_profiles, load_profile, save_profile
 from webmine.features.report.report import render_report
 from webmine.features.transfer.importing import import_paths
 from webmine.pages.document import Document, Record
@@ -21,6 +20,7 @@ from webmine.pages.reading import read_page
 from webmine.store.database import Collection, Store
 from webmine.store.pages import save_pages
 from webmine.store.prepared import prepare_page
+from webmine.store.profiles import delete_profile, list_profiles, load_profile, save_profile
 from webmine.text.matching.query import Phrase
 
 CODE = "def tide(hour):\n    if hour:\n\n        return 'high'"

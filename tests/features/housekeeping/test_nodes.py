@@ -11,8 +11,8 @@ from tests.pdfs import make_pdf
 from tests.stored import add_pages
 from tests.web.visiting import client_for, texts
 from webmine import api
-from webmine.features.filtering import profiles
 from webmine.features.scheduling.job import ScheduledJob
+from webmine.store import profiles
 from webmine.store.packing import compress
 from webmine.store.pages import save_sources
 from webmine.store.prepared import Source

@@ -4,11 +4,11 @@ import random
 import pytest
 
 from webmine.errors import InputError
-from webmine.features.filtering.profiles import list_profiles, load_profile, save_profile
 from webmine.pages.filter.profile import Profile
 from webmine.pages.filter.profile_file import format_profile, parse_profile, read_profile
 from webmine.pages.typed_files import MAX_BYTES
-from webmine.text.matching.terms import Terms
+from webmine.store.profiles import list_profiles, load_profile, save_profile
+from webmine.text.matching.terms import TermFinder
 
 CLASS = Profile(("lava", "plate tectonics"), ("casino", "online poker"), threshold=-1, strict=True)
 TYPED = "like: lava, plate tectonics\nunlike: casino, online poker\nthreshold: -1\nstrict: yes\n"
@@ -31,14 +31,14 @@ TYPED = "like: lava, plate tectonics\nunlike: casino, online poker\nthreshold: -
     ],
 )
 def test_terms_match_by_whole_word_and_stem(term, text, is_found):
-    assert Terms([term]).found_in(text) == ({term} if is_found else set())
+    assert TermFinder([term]).found_in(text) == ({term} if is_found else set())
 
 
 @pytest.mark.parametrize(
     "name", ["/big_casino.png", "bigCasino", "casino777", "?to=x%252Fcasino", "c%61sino"]
 )
 def test_words_in_addresses(name):
-    assert Terms(["casino"]).found_in_name(name) == {"casino"}
+    assert TermFinder(["casino"]).found_in_name(name) == {"casino"}
 
 
 @pytest.mark.parametrize(

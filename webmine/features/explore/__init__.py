@@ -11,6 +11,5 @@ if TYPE_CHECKING:
     from webmine.features.explore.queries import conditions
     from webmine.features.explore.sets import combine_sets, list_sets, sample_set, save_set
     from webmine.features.explore.views.documents import forms_of, sandboxed, stored_page
-    from webmine.store.summaries import load_page, load_summaries
 else:
     __getattr__ = import_on_use(__name__)

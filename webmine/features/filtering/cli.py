@@ -74,7 +74,7 @@ def _profile(path: Path | None, like: list[str], unlike: list[str], options: dic
 
     given = {name: value for name, value in options.items() if value is not None}
     if path:
-        from webmine.features.filtering.profiles import find_profile
+        from webmine.store.profiles import find_profile
 
         saved = find_profile(path)
         like, unlike = [*saved.like, *like], [*saved.unlike, *unlike]
@@ -85,9 +85,9 @@ def _profile(path: Path | None, like: list[str], unlike: list[str], options: dic
 
 
 def _stored(address: str, name: str, profile: "Profile") -> "FilteredPage":
-    from webmine.features.explore import load_page
     from webmine.features.filtering.profiles import filter_stored
     from webmine.store.page_finder import PageFinder
+    from webmine.store.summaries import load_page
 
     with open_collection(name) as opened:
         with opened.read() as connection:
@@ -153,7 +153,7 @@ commands.add_typer(profiles, name="profile")
 @profiles.command("list")
 def list_profiles() -> None:
     """Show the names of the saved profiles."""
-    from webmine.features.filtering.profiles import list_profiles
+    from webmine.store.profiles import list_profiles
 
     with open_store() as store:
         for name in list_profiles(store) or [
@@ -165,8 +165,8 @@ def list_profiles() -> None:
 @profiles.command()
 def show(name: str) -> None:
     """Print a saved profile as TOML."""
-    from webmine.features.filtering.profiles import load_profile
     from webmine.pages.filter.profile_file import format_profile
+    from webmine.store.profiles import load_profile
 
     with open_store() as store:
         for line in format_profile(load_profile(store, name)).splitlines():
@@ -176,8 +176,8 @@ def show(name: str) -> None:
 @profiles.command()
 def save(name: str, file: Path) -> None:
     """Save a profile's file under a name, for every node."""
-    from webmine.features.filtering.profiles import list_profiles, save_profile
     from webmine.pages.filter.profile_file import read_profile
+    from webmine.store.profiles import list_profiles, save_profile
 
     with open_store() as store:
         verb = "Replaced" if name in list_profiles(store) else "Saved"
@@ -188,7 +188,7 @@ def save(name: str, file: Path) -> None:
 @profiles.command("delete")
 def delete_profile(name: str) -> None:
     """Delete a saved profile, for every node."""
-    from webmine.features.filtering.profiles import delete_profile
+    from webmine.store.profiles import delete_profile
 
     with open_store() as store:
         delete_profile(store, name)

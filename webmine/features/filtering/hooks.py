@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 @opening.register()
 def _read_through_profile(run: "Run") -> None:
     if given := run.arguments.profile:
-        from webmine.features.filtering import find_profile
+        from webmine.store.profiles import find_profile
 
         run.reading_options = replace(run.reading_options, profile=find_profile(given, run.store))
 
 
 @store_copying.register()
 def _take_in_files(store: Store) -> None:
-    from webmine.features.filtering import list_profiles
+    from webmine.store.profiles import list_profiles
 
     list_profiles(store)  # it stores those that are only files

@@ -10,17 +10,10 @@ from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
 from webmine.features.explore import forms_of, sandboxed, stored_page, way_back
-from webmine.features.filtering.profiles import (
-    delete_profile,
-    filter_stored,
-    list_profiles,
-    load_profile,
-    profile_stamp,
-    refuse_overwriting,
-    save_profile,
-)
+from webmine.features.filtering.profiles import filter_stored, profile_stamp, refuse_overwriting
 from webmine.pages.filter.profile import DEFAULT_PLACEHOLDER, Profile, split_terms
 from webmine.store.database import Collection
+from webmine.store.profiles import delete_profile, list_profiles, load_profile, save_profile
 from webmine.toolkit.screens import done, store, whole_number
 
 views = Blueprint("filtered", __name__)

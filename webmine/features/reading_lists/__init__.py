@@ -24,7 +24,7 @@ if TYPE_CHECKING:
         update_result,
     )
     from webmine.features.reading_lists.recommending import recommend
-    from webmine.features.reading_lists.results import ReadingList, Result, reading_lists
+    from webmine.features.reading_lists.results import ReadingList, Result, high_pages, reading_lists
     from webmine.features.reading_lists.syllabus.reading import Syllabus, Topic, read_syllabus
     from webmine.features.reading_lists.terminal import describe_syllabus, render_reading_lists
     from webmine.features.reading_lists.tiering import assign_tiers, reassign_tiers

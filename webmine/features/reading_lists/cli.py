@@ -116,9 +116,9 @@ def recommend(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object, with pages and sites.")] = False,
 ) -> None:
     """The best stored pages for a query, and the sites that most often rank high."""
-    from webmine.features.filtering import find_profile
     from webmine.features.reading_lists.recommending import recommend as find_best
     from webmine.store.pages import choose_collection, collection_sizes
+    from webmine.store.profiles import find_profile
 
     if not query and not profile:
         raise InputError("Say what you want to read about, or give --profile FILE.")

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from webmine.files.writers import Rows, columns
-from webmine.outcomes import READ_RESULTS, Outcome
+from webmine.outcomes import Outcome
 from webmine.pages.document import as_dict
-from webmine.store import hooks, schema
+from webmine.store import hooks
 from webmine.store.database import Collection
 from webmine.store.prepared import PreparedPage
 from webmine.store.runs import list_runs
@@ -73,22 +73,15 @@ def _template_filters() -> dict[str, Any]:
 def _measure_again(
     connection: Connection, collection: str, page_id: int, digest: str | None, page: PreparedPage
 ) -> None:
-    from webmine.features.reading_lists import listed, update_result
-    from webmine.text.matching.measures import measure_for
+    from webmine.features.reading_lists.queries import results_of_page, update_result
+    from webmine.text.matching.density import measure_for
 
-    of = schema.results.c
-    is_scan = (of.url == page.url) & (of.outcome == Outcome.SCAN)
-    ranked = select(of.search_id, of.rank, schema.searches.c.keyword).join_from(
-        schema.results, schema.searches
-    )
-    is_read = (of.page_id == page_id) & of.outcome.in_(READ_RESULTS)
-    if not (rows := connection.execute(ranked.where(listed(collection), is_read | is_scan)).all()):
+    if not (rows := results_of_page(connection, collection, page_id, page.url)):
         return
-    found = {} if digest else {"outcome": Outcome.OK, "detail": None, "page_id": page_id}
+    found: dict[str, Any] = {} if digest else {"outcome": Outcome.OK, "detail": None, "page_id": page_id}
+    found |= {"title": page.title} if page.title else {}
     for row, measures in zip(rows, measure_for([row.keyword for row in rows], page.text), strict=True):
-        values = {name: value for name, value in measures.items() if name in of}
-        values |= {"title": page.title} if page.title else {}
-        update_result(connection, row.search_id, row.rank, **values, **found)
+        update_result(connection, row.search_id, row.rank, **measures, **found)
 
 
 @hooks.renewing.register()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Row, Select, Subquery, bindparam, case, delete, func, select
 
 from webmine.features.reading_lists.schema import syllabus_topics, tier_choices
-from webmine.outcomes import PASSING_FAILURES, Outcome
+from webmine.outcomes import PASSING_FAILURES, READ_RESULTS, Outcome
 from webmine.store.database import now, replace_into, upsert
 from webmine.store.schema import crawls, is_live, page_parts, pages, results, runs, searches
 
@@ -188,6 +188,11 @@ def histories(connection: Connection, collection: str, key: str | None = None) -
     return made
 
 
+def last_searched_in(connection: Connection, keyword_key: str) -> str | None:
+    collections = select(searches.c.collection).filter_by(keyword_key=keyword_key)
+    return connection.scalar(collections.order_by(searches.c.id.desc()).limit(1))
+
+
 def is_searched(connection: Connection, crawl_id: int, round_: int, keyword_key: str) -> bool:
     search = select(searches.c.id).filter_by(crawl_id=crawl_id, round=round_, keyword_key=keyword_key)
     return connection.scalar(search) is not None
@@ -258,6 +263,14 @@ def result_addresses(connection: Connection, collection: str, key: str) -> Seque
     return connection.execute(
         found.where(searches.c.collection == collection, searches.c.keyword_key == key)
     ).all()
+
+
+def results_of_page(connection: Connection, collection: str, page_id: int, url: str) -> Sequence[Row[Any]]:
+    """The listed results that the page was read for, or that were a scan at its address."""
+    is_read = (results.c.page_id == page_id) & results.c.outcome.in_(READ_RESULTS)
+    is_scan = (results.c.url == url) & (results.c.outcome == Outcome.SCAN)
+    found = select(*results.c["search_id", "rank"], searches.c.keyword).join_from(results, searches)
+    return connection.execute(found.where(listed(collection), is_read | is_scan)).all()
 
 
 def densities(connection: Connection, collection: str) -> Sequence[Row[Any]]:

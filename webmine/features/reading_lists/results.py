@@ -131,6 +131,15 @@ def whole_syllabus(connection: Connection, collection: str) -> list[ReadingList]
     ]
 
 
+def high_pages(connection: Connection, keyword: str) -> list[Row[Any]]:
+    """The pages of the keyword's high tier, by rank, in the collection that searched it last."""
+    collection = queries.last_searched_in(connection, keyword_key(keyword))
+    lists = reading_lists(connection, collection, keyword) if collection else []
+    high = [r.page_id for one in lists for r in one.results if r.page_id and r.tier == Tier.HIGH]
+    pages = queries.outlined_pages(connection, high)
+    return [pages[page_id] for page_id in dict.fromkeys(high)]
+
+
 def describe_unsearched(connection: Connection, collection: str) -> str:
     """A sentence that names the syllabus's topics without a list, or "" if every topic has one."""
     if not (topics := list(queries.unsearched(connection, collection).values())):

@@ -5,7 +5,6 @@ import io
 from flask import Blueprint, abort, render_template, request, send_file
 from werkzeug import Response
 
-from webmine.features.filtering import list_profiles, load_profile
 from webmine.features.housekeeping import file_stem
 from webmine.features.reading_lists.corrections import remove_keywords, set_tier
 from webmine.features.reading_lists.handout import gather_handout
@@ -13,6 +12,7 @@ from webmine.features.reading_lists.overview import reading_section
 from webmine.features.reading_lists.queries import unsearched
 from webmine.features.reading_lists.recommending import recommend
 from webmine.features.reading_lists.results import reading_lists
+from webmine.store.profiles import list_profiles, load_profile
 from webmine.toolkit.screens import MenuEntry, collection, done, page_link, store
 
 views = Blueprint("reading", __name__)

@@ -28,10 +28,10 @@ def node(
     jobs: Annotated[int, typer.Option(min=1, help="How many may run at once.")] = 4,
 ) -> None:
     """Start a Scrapyd node with this webmine deployed to it."""
-    from webmine.features.filtering import list_profiles
     from webmine.features.scheduling.hosting import become_node, ensure_credentials, prepare_node
     from webmine.features.scheduling.nodes import PASSWORD_FILE
     from webmine.store.database import Store
+    from webmine.store.profiles import list_profiles
 
     store = Store()
     list_profiles(store)  # shares those that are only files here

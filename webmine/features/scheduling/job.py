@@ -15,12 +15,12 @@ from webmine import settings as project_settings
 from webmine.crawling.arguments import Arguments
 from webmine.crawling.attachments import pack
 from webmine.errors import InputError
-from webmine.features.filtering import is_profile_name
 from webmine.features.reading_lists import read_syllabus
 from webmine.files.address_lists import read_addresses
 from webmine.files.examples import Examples
 from webmine.pages.filter.profile_file import read_profile
 from webmine.pages.metadata.fields import read_fields
+from webmine.store.profiles import is_profile_name
 
 _FILE_ARGUMENTS: dict[str, Callable[[Path], object]] = {
     "keywords": read_syllabus,

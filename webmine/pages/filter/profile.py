@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from webmine.errors import InputError
-from webmine.text.matching.terms import Terms, stems_of
+from webmine.text.matching.terms import TermFinder, stems_of
 
 DEFAULT_PLACEHOLDER = "segment blocked"
 WORDLESS_PLACEHOLDER = "•••"
@@ -18,7 +18,7 @@ _TERM_SEPARATOR = re.compile(r"[,;\n\t，、；،]")
 _AROUND_TERM = " \r\"'“”‘’„«»[]*•-"
 _TITLE_SEPARATOR = re.compile(r"\s(?:[-–—|·•»]|::)\s")
 # A worker process gets a new copy of the profile with every page.
-_compiled = lru_cache(maxsize=4)(Terms)
+_compiled = lru_cache(maxsize=4)(TermFinder)
 
 
 class Weight(NamedTuple):
@@ -78,11 +78,11 @@ class Profile:
                 raise InputError(f"{term!r} is both liked and unliked. Take it off one of the tracks.")
 
     @cached_property
-    def terms(self) -> Terms:
+    def terms(self) -> TermFinder:
         return _compiled(self.like + self.unlike)
 
     @cached_property
-    def unliked_terms(self) -> Terms:
+    def unliked_terms(self) -> TermFinder:
         return _compiled(self.unlike)
 
     def __getstate__(self) -> dict[str, object]:
@@ -114,7 +114,7 @@ class Profile:
 
 
 def split_terms(entries: Iterable[str]) -> tuple[str, ...]:
-    """Terms as people list them: with commas, semicolons or lines between, in quotes or behind bullets."""
+    """TermFinder as people list them: with commas, semicolons or lines between, in quotes or behind bullets."""
     pieces = (piece for entry in entries for piece in _TERM_SEPARATOR.split(entry))
     terms = (" ".join(piece.split()).strip(_AROUND_TERM) for piece in pieces)
     return tuple(dict.fromkeys(filter(None, terms)))

@@ -10,7 +10,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 import nh3
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from webmine.text.matching.terms import Terms
+from webmine.text.matching.terms import TermFinder
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; img-src * data: file:; media-src * file:; font-src * data: file:; "
@@ -69,7 +69,7 @@ class Scrubber:
     `spared` are the values of links and images that the profile has weighed and shown.
     """
 
-    def __init__(self, unliked: Terms, base: str, spared: Collection[str] = ()) -> None:
+    def __init__(self, unliked: TermFinder, base: str, spared: Collection[str] = ()) -> None:
         self._base, self._spared = base, spared
         self.holds_unliked = cache(lambda value: bool(unliked.found_in_name(value)))
         self.schemes = {"http", "https", "mailto", "tel", "data"}

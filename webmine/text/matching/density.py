@@ -5,9 +5,10 @@ import re
 from collections import Counter
 from functools import lru_cache
 from itertools import filterfalse, groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from webmine.text.languages import is_english, stop_words
+from webmine.text.languages import detect_language, is_english, stop_words
+from webmine.text.subjectivity import subjectivity
 from webmine.text.tokens import is_unspaced, tokenize
 
 # English articles, conjunctions and prepositions. Words that are more often something else in a
@@ -95,6 +96,15 @@ def measure_keyword(keyword: str, tokens: list[str], language: str | None = None
     density = min(100.0, keyword_count / word_count * 100)  # an estimated word count may be too low
     stuffed = _is_saturated(places, word_count) or _has_keyword_block(places)
     return KeywordMeasure(keyword_count, word_count, density, stuffed)
+
+
+def measure_for(keywords: list[str], text: str) -> list[dict[str, Any]]:
+    """What is measured of a page for each keyword that it ranks for."""
+    tokens, opinion, language = tokenize(text), subjectivity(text), detect_language(text)
+    return [
+        {**measure_keyword(keyword, tokens, language)._asdict(), "subjectivity": opinion}
+        for keyword in keywords
+    ]
 
 
 def _is_saturated(places: dict[Term, list[int]], word_count: int) -> bool:

@@ -23,9 +23,9 @@ _SEAM_IN_NAME = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L})(?=\d)|(?<=\d)(?
 _ENCODED_FILE = re.compile(r"data:[^,\s]{0,100};base64,[\w+/=%\s]*", re.I)
 
 
-class Terms:
+class TermFinder:
     """
-    >>> Terms(["games", "sex"]).found_in("A Game of bowls in Sussex")
+    >>> TermFinder(["games", "sex"]).found_in("A Game of bowls in Sussex")
     {'games'}
     """
 
