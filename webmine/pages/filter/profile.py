@@ -114,7 +114,7 @@ class Profile:
 
 
 def split_terms(entries: Iterable[str]) -> tuple[str, ...]:
-    """TermFinder as people list them: with commas, semicolons or lines between, in quotes or behind bullets."""
+    """Terms as people list them: with commas, semicolons or lines between, in quotes or behind bullets."""
     pieces = (piece for entry in entries for piece in _TERM_SEPARATOR.split(entry))
     terms = (" ".join(piece.split()).strip(_AROUND_TERM) for piece in pieces)
     return tuple(dict.fromkeys(filter(None, terms)))
