@@ -82,7 +82,7 @@ def stop_words(language: str | None) -> frozenset[str]:
         return frozenset(map(fold, words.split()))
     import stopwordsiso
 
-    return frozenset(map(fold, stopwordsiso.stopwords(language)))
+    return frozenset(map(fold, stopwordsiso.stopwords(language or ENGLISH)))
 
 
 def _beside_english(text: str, chances: Mapping[str, float]) -> str | None:

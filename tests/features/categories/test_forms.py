@@ -12,7 +12,6 @@ from tests.web.visiting import FROM_OUR_PAGE, client_for, notice, post, texts
 from webmine.features.categories import list_taxonomies, require_taxonomy
 from webmine.features.explore.sets import list_sets
 from webmine.store.database import Collection
-from webmine.store.profiles import list_profiles, load_profile
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from tests.stored import add_pages
 from tests.web.visiting import client_for, notice, post, texts
-from webmine.features.filtering.profiles import list_profiles, load_profile
+from webmine.store.profiles import list_profiles, load_profile
 
 PROFILE = {"name": "calm", "like": "", "unlike": "casino\npoker", "threshold": "0", "placeholder": "gone"}
 

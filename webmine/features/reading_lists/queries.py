@@ -257,7 +257,7 @@ def listed_results(connection: Connection, collection: str) -> Sequence[Row[Any]
     return connection.execute(found.where(listed(collection), pages.c.id.is_not(None), is_live)).all()
 
 
-def result_addresses(connection: Connection, collection: str, key: str) -> Sequence[Row[Any]]:
+def result_addresses(connection: Connection, collection: str, key: str) -> Sequence[Row[str, str]]:
     """The address of each result that a keyword ever had, with that of its page."""
     found = _with_pages(results.c.url, pages.c.url).distinct()
     return connection.execute(
@@ -309,5 +309,5 @@ def sample_text(connection: Connection, collections: list[str]) -> str:
     return "\n".join([*connection.scalars(titles.limit(_MOST_TITLES)), *connection.scalars(openings)])
 
 
-def _with_pages(*columns: Any) -> Select[Any]:
+def _with_pages(*columns: Any) -> Any:
     return select(*columns).join_from(results, searches).outerjoin(pages, pages.c.id == results.c.page_id)

@@ -134,7 +134,7 @@ def _judge(
             verdicts = [_with_caution(by_density[row.search_id, row.rank], row) for row in job.rows]
             verdicts = with_passages(keyword, candidates, verdicts)
         else:
-            embed = model and _keeping_vectors(collection, model, job.rows)
+            embed = _keeping_vectors(collection, model, job.rows) if model else None
             verdicts = consensus_tiers(keyword, candidates, model, embed, unit)
         if any(verdict.tier is Tier.HIGH or job.method == "density" for verdict in verdicts):
             advice = None
