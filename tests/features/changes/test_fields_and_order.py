@@ -122,3 +122,28 @@ def test_among_shuffled_rows_only_the_one_that_changed_is_told(store):
         prices[dish] += 1
         crawl(store, {A: html(rows(*chance.sample(sorted(prices.items()), 12)))})
         assert differences(store)[-1] == [f"{dish} 1", f"{dish} 2"]
+
+
+def test_crawls_and_commands_tell_of_a_price_and_of_steps_but_not_of_bullets(webmine, answer, tmp_path):
+    def shop(price, order):
+        offer = f'{{"@type": "Product", "offers": {{"price": "{price}"}}}}'
+        sizes = "".join(f"<i>{size}</i> " for size in (3, 3, 8, 3))
+        return {
+            "/price": html(f"<p>Sizes: {sizes}</p>", f'<script type="application/ld+json">{offer}</script>'),
+            "/bullets": html(listed("ul", *[TEA, JAM, PIE][::order])),
+            "/steps": html(listed("ol", *[TEA, JAM, HAM][::order])),
+        }
+
+    (tmp_path / "fields.toml").write_text('sizes = "article i"')
+    site = answer(shop(20, 1))
+    urls = " ".join(site.url + path for path in site.routes)
+    for _ in range(2):
+        webmine.crawl("site", url=urls, fields=tmp_path / "fields.toml", cluster=0)
+        site.routes.update(shop(25, -1))
+
+    latest = webmine.run("changes").stdout.split("first visit")[0]
+    assert "2 changed" in latest and "/steps" in latest and "/bullets" not in latest
+    assert "- price: 20\n      + price: 25" in latest
+    assert {"price": "20", "sizes": ["3", "3", "8", "3"]} in [
+        row["fields"] for row in webmine.export("versions")
+    ]

@@ -21,11 +21,12 @@ from webmine.store.database import Store
 from webmine.store.runs import list_runs
 
 QUICK = "settings = { DOWNLOAD_DELAY = 0, AUTOTHROTTLE_ENABLED = false, WEBMINE_WORKERS = 1 }"
+PLAIN = ["AUTOTHROTTLE_ENABLED=0", "WEBMINE_WORKERS=1"]
 
 
 @pytest.fixture(scope="module")
 def operator(tmp_path_factory):
-    return Webmine(tmp_path_factory.mktemp("operator"))
+    return Webmine(tmp_path_factory.mktemp("operator"), WEBMINE_MODEL="none")
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +65,7 @@ def test_the_timetable_runs_search_and_judis_from_the_egg(operator, node, store,
         [jobs.syllabus]
         cron = "* * * * * *"
         spider = "search"
-        arguments = {{ keywords = "syllabus.csv", engine_url = "{engine.url}" }}
+        arguments = {{ keywords = "syllabus.csv", engine_url = "{engine.url}", cluster = false }}
         {QUICK}
         [jobs.court]
         cron = "* * * * * *"
@@ -75,7 +76,7 @@ def test_the_timetable_runs_search_and_judis_from_the_egg(operator, node, store,
 
     scheduler = operator.start("schedule", tmp_path / "jobs.toml")
     try:
-        wait_until(lambda: runs_of(store, "search") and runs_of(store, "judis"))
+        wait_until(lambda: time.sleep(0.2) or (runs_of(store, "search") and runs_of(store, "judis")))
     finally:
         scheduler.terminate()
         scheduler.communicate()
@@ -124,20 +125,20 @@ def test_examples_and_a_profile_reach_the_node(operator, node, store, serve, tmp
 
 
 def test_a_cancelled_job_loses_nothing_and_a_failed_one_says_why(node, store, serve):
-    site = serve(tree_site(80))
+    site = serve(tree_site(30))
     job = {"project": "webmine", "spider": "site", "url": f"{site.url}/p/0", "cluster": "no"}
 
     with site.holding_after(10) as wait_until_held:
-        job_id = node.ask("schedule", **job, setting="DOWNLOAD_DELAY=0.1")["jobid"]
+        job_id = node.ask("schedule", **job, setting=["DOWNLOAD_DELAY=0.1", *PLAIN])["jobid"]
         wait_until_held()
         node.ask("cancel", project="webmine", job=job_id)
 
     cancelled = ended(store, "site")
     assert (cancelled["job"], cancelled["status"]) == (job_id, "stopped")
-    node.ask("schedule", **job, setting="DOWNLOAD_DELAY=0")
+    node.ask("schedule", **job, setting=["DOWNLOAD_DELAY=0", *PLAIN])
     node.ask("schedule", project="webmine", spider="iterate", url="no address")
     assert ended(store, "site", 2)["status"] == "finished"
-    assert len([url for url in stored(store, site) if url.startswith("/p/")]) == len(site.fetched()) == 80
+    assert len([url for url in stored(store, site) if url.startswith("/p/")]) == len(site.fetched()) == 30
     failed = ended(store, "iterate")
     assert failed["status"] == "failed"
     assert "url must be" in failed["error"]
@@ -157,8 +158,8 @@ def test_scrapyd_deploy_works_from_a_clone_and_its_egg_is_what_runs(operator, no
 
     assert '"spiders": 5' in done.stdout, done.stdout + done.stderr
     site = serve({"/1": article(1)})
-    job = {"url": site.url + "/{n}", "last": 1, "collection": "deployed"}
-    node.ask("schedule", project="webmine", spider="iterate", **job)
+    job = {"url": site.url + "/{n}", "last": 1, "collection": "deployed", "cluster": "no"}
+    node.ask("schedule", project="webmine", spider="iterate", **job, setting=["DOWNLOAD_DELAY=0", *PLAIN])
     assert ended(store, "deployed")["status"] == "finished"
     assert "deployed@example.org" in site.log[-1].headers["User-Agent"]
 

@@ -8,21 +8,24 @@ from datetime import date, datetime
 import openpyxl
 import pyarrow.parquet
 import pytest
-from sqlalchemy import insert
+from sqlalchemy import insert, select
 
 from tests.searches import add_search, article
 from tests.stored import add_pages
+from tests.web.visiting import client_for
+from webmine import api
 from webmine.errors import InputError
 from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.sets import save_set
 from webmine.features.reading_lists.tiering import assign_tiers
 from webmine.features.transfer.exporting import export_table, table_names
 from webmine.files import workbook
-from webmine.files.writers import FORMATS, Table, write_table
+from webmine.files.writers import FORMATS, Table, columns, write_table
 from webmine.pages.document import Document, Record
 from webmine.store.database import Collection
 from webmine.store.runs import start_run
-from webmine.store.schema import crawls, frontier
+from webmine.store.schema import crawls, frontier, pages
+from webmine.toolkit.exports import EXPORTED_TABLES, exported_table
 
 JUDGMENT = Document(
     "Held: appeal allowed.",
@@ -106,6 +109,11 @@ def test_json_lines_keep_text_and_objects_exactly(store):
     assert second["text"] == "a\u2028b\x0c\x85é"
 
 
+def test_gone_at_comes_after_the_released_columns(store):
+    add_pages(store, "search", {"u": "Two words"})
+    assert list(exported(store, "pages")[0])[-3:] == ["fields", "language", "gone_at"]
+
+
 def test_a_set_limits_the_rows(store):
     add_search(store, "memory", {"a": article(1), "b": article(2, "soup")})
     save_set(Collection(store, "search"), "soups", Criteria(query="soup"))
@@ -118,6 +126,25 @@ def test_a_crawl_that_read_nothing_can_be_exported(store, webmine):
     assert len(webmine.export("fetches")) == len(webmine.export("fetches", "search")) == 2
     for suffix in FORMATS:
         assert exported(store, "pages", suffix) == []
+
+
+def test_a_table_that_a_feature_registers_reaches_the_command_the_api_and_the_app(
+    store, webmine, monkeypatch
+):
+    table_names()  # the features register first, or their tables would be lost with the copy
+    monkeypatch.setattr(EXPORTED_TABLES, "_registered", EXPORTED_TABLES._registered[:])
+
+    @exported_table(99, columns("url word_count", {int: "word_count"}))
+    def lengths(export):
+        """How long each page is."""
+        return export.of_pages(select(pages.c.url, pages.c.word_count))
+
+    add_pages(store, "search", {"u": "Two words"})
+    assert webmine.export("lengths") == [{"url": "u", "word_count": 2}]
+    assert "lengths" in webmine.run("export", "--help").stdout
+    assert api.read_table(store, "search", "lengths").word_count.tolist() == [2]
+    assert "How long each page is" in client_for(store).get("/downloads").text
+    assert client_for(store).get("/downloads/lengths.csv").text.split() == ["url,word_count", "u,2"]
 
 
 def test_awkward_cells_do_not_break_excel(tmp_path):

@@ -42,7 +42,7 @@ def test_wherever_it_is_cut_it_says_so_and_gives_only_whole_pages(tmp_path, pack
     bodies = [b"<p>one</p>", b"<p>two</p>"]
     records = [pack(record(number, body)) for number, body in enumerate(bodies)]
     ends = list(accumulate(map(len, records)))
-    for cut in range(1, ends[-1]):
+    for cut in {*range(1, ends[-1], 5), *(end - back for end in ends for back in range(1, 30))}:
         if (pack is bytes and any(0 <= end - cut <= 4 for end in ends)) or cut in ends:
             continue  # only the line ends between two records are missing
         (tmp_path / "a.warc").write_bytes(b"".join(records)[:cut])

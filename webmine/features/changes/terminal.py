@@ -10,7 +10,7 @@ from webmine.features.changes.queries.reading import last_checked, list_digests,
 from webmine.features.changes.queries.saving import count_waiting
 from webmine.store.database import Collection
 from webmine.text.differences.edits import Edit
-from webmine.text.differences.words import Piece, pieces_of, shortened
+from webmine.text.differences.words import EditPiece, pieces_of, shortened
 from webmine.text.messages.terminal import printable
 from webmine.text.messages.wording import counted, day
 from webmine.toolkit.templating import moment
@@ -74,7 +74,7 @@ def _edit_lines(edit: Edit) -> Iterator[Text]:
             yield Text(f"      {sign} ") + line
 
 
-def _marked(pieces: list[Piece], style: str) -> Text:
+def _marked(pieces: list[EditPiece], style: str) -> Text:
     """The side that the pieces lead to."""
     return Text.assemble(
         *(

@@ -1,6 +1,7 @@
 """Search a stored collection: exactly, by a question, or for pages like others."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, Any
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Connection, Row
 
 from webmine.errors import InputError
+from webmine.features.cases import link_judgments
 from webmine.features.explore.criteria import ORDERS, Criteria
 from webmine.features.explore.no_match import diagnose
 from webmine.features.explore.queries import Search, by_date
@@ -74,7 +76,7 @@ def find(
     """
     if order not in ORDERS:
         raise InputError(f"There is no order {order!r}. The orders are: {', '.join(ORDERS)}.")
-    with collection.read() as connection:
+    with _reading(collection, criteria) as connection:
         index = Index(connection, collection.name)
         search = Search(index, criteria)
         if not (total := search.count()):
@@ -109,7 +111,7 @@ def find_nearest(collection: Collection, criteria: Criteria) -> Found | None:
 
 def matching_ids(collection: Collection, criteria: Criteria, wait: bool = True) -> list[int]:
     """Every page that meets the criteria."""
-    with collection.read() as connection:
+    with _reading(collection, criteria) as connection:
         search = Search(Index(connection, collection.name), criteria)
         ranking = _rank(collection, search, criteria, wait)
         return sorted(ranking.scores if ranking else search.page_ids())
@@ -117,8 +119,14 @@ def matching_ids(collection: Collection, criteria: Criteria, wait: bool = True) 
 
 def count_matches(collection: Collection, criteria: Criteria) -> int:
     """Count the pages that pass the filters and match the query."""
-    with collection.read() as connection:
+    with _reading(collection, criteria) as connection:
         return Search(Index(connection, collection.name), criteria).count()
+
+
+def _reading(collection: Collection, criteria: Criteria) -> AbstractContextManager[Connection]:
+    if criteria.fields or criteria.values or criteria.cites:
+        link_judgments(collection)  # it merges the judges, and an upgrade or a killed crawl has not done it
+    return collection.read()
 
 
 def _rank(collection: Collection, search: Search, criteria: Criteria, wait: bool) -> "Ranking | None":

@@ -1,4 +1,4 @@
-"""webmine node, schedule and copy-store."""
+"""webmine node and schedule"""
 
 import logging
 import os

@@ -18,7 +18,14 @@ from webmine.outcomes import NotRead
 from webmine.pages.document import Document, Keep, Record, as_dict
 from webmine.text.messages.terminal import printable
 from webmine.text.messages.wording import counted
-from webmine.toolkit.commands import CollectionOption, GoneOption, KeepOption, console, open_collection
+from webmine.toolkit.commands import (
+    CollectionOption,
+    GoneOption,
+    KeepOption,
+    console,
+    open_collection,
+    open_store,
+)
 from webmine.urls import without_secrets
 
 _MESSAGES_SHOWN = 30
@@ -96,10 +103,10 @@ def import_(
     """Add files, folders and tables to a collection."""
     from webmine.features.transfer.importing import import_paths
     from webmine.files.dates import DateOrder
-    from webmine.store.database import Collection, Store
+    from webmine.store.database import Collection
 
     order = DateOrder(date_order) if date_order else None
-    with Store() as store, console.status("Importing") as status:
+    with open_store() as store, console.status("Importing") as status:
         imported = import_paths(
             Collection(store, collection), paths, order, lambda n: status.update(f"Imported {n:,}"), keep=keep
         )

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
 
-Entry = Sequence[str]  # the pieces of text in one bullet or row
-Listing = Sequence[Entry]  # neighbours whose order says nothing
+# Bullets or rows whose order says nothing, each as its pieces of text.
+Listing = Sequence[Sequence[str]]
 
 _BULLET = re.compile(r"[-*+•◦▪‣●] |(?=.*\t)|\|")
 _MOST_CANDIDATES = 20  # listings that are considered for holding one entry

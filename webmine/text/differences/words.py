@@ -16,12 +16,12 @@ _LEAST_SHARED = 0.3  # of their words; below it, two passages are shown whole
 _CONTEXT_CHARACTERS = 100
 
 
-class Piece(NamedTuple):
+class EditPiece(NamedTuple):
     text: str
     state: Literal["same", "removed", "added"]
 
 
-def pieces_of(edit: Edit) -> list[Piece]:
+def pieces_of(edit: Edit) -> list[EditPiece]:
     """Mark the words of an edit.
 
     >>> [tuple(piece) for piece in pieces_of(Edit("Tea is £2.", "Tea is £3."))]
@@ -36,13 +36,13 @@ def pieces_of(edit: Edit) -> list[Piece]:
     for left, right in _merged(found, new):
         removed, added = "".join(old[left]), "".join(new[right])
         pieces += [
-            Piece("".join(new[place : right.start]), "same"),
-            Piece(removed.rstrip() if added else removed, "removed"),
-            Piece(added.rstrip(), "added"),
-            Piece(added[len(added.rstrip()) :], "same"),
+            EditPiece("".join(new[place : right.start]), "same"),
+            EditPiece(removed.rstrip() if added else removed, "removed"),
+            EditPiece(added.rstrip(), "added"),
+            EditPiece(added[len(added.rstrip()) :], "same"),
         ]
         place = right.stop
-    return [piece for piece in (*pieces, Piece("".join(new[place:]), "same")) if piece.text]
+    return [piece for piece in (*pieces, EditPiece("".join(new[place:]), "same")) if piece.text]
 
 
 def shortened(edit: Edit, most: int) -> Edit:
