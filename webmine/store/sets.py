@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, delete, func, insert, select
 
-from webmine.errors import InputError
+from webmine.errors import Hint, InputError
 from webmine.store.database import upsert
 from webmine.store.schema import gone_page_ids, page_sets, set_members
 
@@ -48,8 +48,7 @@ def _set_id(connection: Connection, collection: str, name: str) -> int:
     named = select(page_sets.c.name, page_sets.c.id).where(page_sets.c.collection == collection)
     known = dict(connection.execute(named.order_by(page_sets.c.name)).all())
     if name not in known:
-        advice = (
-            f"The sets are: {', '.join(known)}." if known else "Save one with `webmine find --save NAME`."
-        )
-        raise InputError(f"There is no set {name!r} in {collection}. {advice}")
+        save = Hint("Save one with `webmine find --save NAME`.", "Save one under Search.")
+        hint = f"The sets are: {', '.join(known)}." if known else save
+        raise InputError(f"There is no set {name!r} in {collection}.", hint)
     return known[name]

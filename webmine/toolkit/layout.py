@@ -1,13 +1,11 @@
 """Where the features add their shares to the report, to the front page and to every template."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from webmine.registry import Hook
+from webmine.store.database import Collection
 from webmine.store.prepared import site_of
-
-if TYPE_CHECKING:
-    from webmine.store.database import Collection
 
 
 class ReportSection(NamedTuple):
@@ -27,8 +25,8 @@ class CardPart(NamedTuple):
     shown: Any = None
 
 
-REPORT_SECTIONS: Hook[Callable[["Collection"], Iterable[ReportSection]]] = Hook()
-CARD_PARTS: Hook[Callable[["Collection"], CardPart | None]] = Hook()
+REPORT_SECTIONS: Hook[Callable[[Collection], Iterable[ReportSection]]] = Hook()
+CARD_PARTS: Hook[Callable[[Collection], CardPart | None]] = Hook()
 TEMPLATE_FILTERS: Hook[Callable[[], Mapping[str, Callable[..., Any]]]] = Hook()
 
 

@@ -111,9 +111,3 @@ def this_url(**changes: Any) -> str:
     """The current address with some of its query changed; None removes a parameter."""
     query = request.args.to_dict() | changes
     return f"{request.script_root}{request.path}?{urlencode({k: v for k, v in query.items() if v})}"
-
-
-TEMPLATE_GLOBALS = {
-    "page_link": page_link,
-    "this_url": this_url,
-}

@@ -21,17 +21,13 @@ PLOTLY = "plotly.min.js"
 CATEGORY_COLOURS = 12  # --c0 to --c11 in base.css
 
 
-def load_templates(*shell: str) -> PrefixLoader:
-    """A template is named by its owner's folder and its file, as in `changes/digest.html`."""
-    return PrefixLoader({one.rpartition(".")[2]: PackageLoader(one) for one in _having("templates", shell)})
-
-
-def _having(folder: str, shell: tuple[str, ...]) -> list[str]:
-    return [one for one in ("webmine.toolkit", *features(), *shell) if (files(one) / folder).is_dir()]
+def _having(folder: str) -> list[str]:
+    return [one for one in ("webmine.toolkit", "webmine.web", *features()) if (files(one) / folder).is_dir()]
 
 
 OPTIONS: dict[str, Any] = {
-    "loader": load_templates(),
+    # A template is named by its owner's folder and its file, as in `changes/digest.html`.
+    "loader": PrefixLoader({one.rpartition(".")[2]: PackageLoader(one) for one in _having("templates")}),
     "autoescape": True,
     "trim_blocks": True,
     "lstrip_blocks": True,
@@ -40,14 +36,14 @@ OPTIONS: dict[str, Any] = {
 
 
 @cache
-def asset_files(*shell: str) -> dict[str, Traversable]:
+def asset_files() -> dict[str, Traversable]:
     """The files in the `static` folders, by name."""
-    return {file.name: file for one in _having("static", shell) for file in (files(one) / "static").iterdir()}
+    return {file.name: file for one in _having("static") for file in (files(one) / "static").iterdir()}
 
 
 @cache
-def asset(name: str, *shell: str) -> str:
-    return get_plotlyjs() if name == PLOTLY else asset_files(*shell)[name].read_text("utf-8")
+def asset(name: str) -> str:
+    return get_plotlyjs() if name == PLOTLY else asset_files()[name].read_text("utf-8")
 
 
 def add_filters(environment: Environment) -> Environment:

@@ -16,7 +16,7 @@ from webmine.errors import InputError, WebmineError, in_app
 from webmine.registry import parts
 from webmine.store.database import Store
 from webmine.toolkit import screens
-from webmine.toolkit.templating import OPTIONS, PLOTLY, add_filters, asset, asset_files, load_templates
+from webmine.toolkit.templating import OPTIONS, PLOTLY, add_filters, asset, asset_files
 from webmine.web.guards import Guard, add_headers
 from webmine.web.refused_forms import RefusedForms
 
@@ -36,8 +36,8 @@ def create_app(store: Store, guard: Guard | None = None) -> Flask:
     )
     refused_forms = RefusedForms()
     app.extensions.update(store=store, refused_forms=refused_forms)
-    app.jinja_options = OPTIONS | {"loader": load_templates("webmine.web")}
-    add_filters(app.jinja_env).globals.update(screens.TEMPLATE_GLOBALS)
+    app.jinja_options = OPTIONS
+    add_filters(app.jinja_env).globals.update(page_link=screens.page_link, this_url=screens.this_url)
     chosen = guard or Guard()
     app.before_request(lambda: chosen.refusal(request))
     app.before_request(_check_request)
@@ -82,9 +82,9 @@ def serve(host: str, port: int) -> None:
 
 
 def _static(name: str) -> ResponseReturnValue:
-    if name != PLOTLY and name not in asset_files("webmine.web"):
+    if name != PLOTLY and name not in asset_files():
         abort(404)
-    response = Response(asset(name, "webmine.web"), mimetype=mimetypes.guess_type(name)[0])
+    response = Response(asset(name), mimetype=mimetypes.guess_type(name)[0])
     response.add_etag()
     return response.make_conditional(request)
 

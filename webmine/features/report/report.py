@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import time
+from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment
@@ -37,8 +38,7 @@ def render_report(collection: Collection) -> str:
         size = collection_sizes(connection).get(collection.name, 0)
         languages = count_languages(connection, collection.name)
         runs = list_runs(connection, collection.name)
-    environment = add_filters(Environment(**OPTIONS))
-    environment.globals.update(page_link=outside_link, category_link=_no_link, search_link=_no_link)
+    environment = _environment()
     sections = [section for sections_of in REPORT_SECTIONS for section in sections_of(collection)]
     bodies = {one.anchor: environment.get_template(one.template).render(one._asdict()) for one in sections}
     totals: dict[str, int | str] = {"page read" if size == 1 else "pages read": size}
@@ -59,6 +59,13 @@ def render_report(collection: Collection) -> str:
         scripts=scripts,
         script_hashes=" ".join(map(_policy_hash, scripts)),
     )
+
+
+@cache
+def _environment() -> Environment:
+    environment = add_filters(Environment(**OPTIONS))
+    environment.globals.update(page_link=outside_link, category_link=_no_link, search_link=_no_link)
+    return environment
 
 
 def _no_link(*_: object, **__: object) -> None:
