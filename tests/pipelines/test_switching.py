@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from tests.pipelines.examples import Edit
 from tests.servers import Reply
-from tests.spiders.helpers import article, outcomes, searx, stored
+from tests.spiders.helpers import article, outcomes, searx, stored, tree_site
 from webmine.crawling.addon import enabled_pipelines
 from webmine.pipelines.storage import StoragePipeline
 from webmine.settings import ITEM_PIPELINES
@@ -85,3 +85,13 @@ def test_cleaning_can_be_replaced(webmine, serve, store):
 
     page = stored(store, site)["/"]
     assert (page.text, page.word_count) == ("A PLAIN ANSWER", 3)
+
+
+def test_a_limit_of_scrapys_still_ends_in_the_closing_analysis(webmine, answer, store):
+    site = answer(tree_site(200))
+
+    done = webmine.crawl("site", {"CLOSESPIDER_ITEMCOUNT": 2}, url=f"{site.url}/p/0", cluster="no")
+
+    assert "Report:" in done.stdout and 2 <= len(stored(store, site)) < 200
+    with store.read() as connection:
+        assert connection.scalar(select(crawls.c.state)) != "finished"
