@@ -1,6 +1,7 @@
 """Every page of a site, or of several, nearest the start first; or the entries of a feed."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,8 +11,8 @@ from sqlalchemy import Connection
 
 from webmine.crawling.addresses import FROM_STORE, STAY_ON
 from webmine.crawling.arguments import ExistingPath
-from webmine.crawling.links import feeds, revisits
-from webmine.crawling.links.feeds import ENTRY, GIVEN, PUBLISHED, entry_tasks
+from webmine.crawling.links import feeds, revisits, spellings
+from webmine.crawling.links.feeds import FeedEntry
 from webmine.crawling.links.following import FollowingArguments, FollowingSpider
 from webmine.crawling.run import TASK
 from webmine.crawling.visit import Visit
@@ -20,12 +21,16 @@ from webmine.crawling.workers.page_work import ReadingOptions
 from webmine.errors import InputError
 from webmine.files.address_lists import distinct, read_addresses
 from webmine.outcomes import NotRead, Outcome
+from webmine.store.frontier import queue
 from webmine.store.frontier.link_crawls import FROM_FEED
 from webmine.store.frontier.queue import NewTask, Task
 from webmine.urls import keys_of, site_key, without_secrets
 
 logger = logging.getLogger(__name__)
 _FEED = "feed"  # a hint: the address has been a feed
+# Hints: it is the link of an entry; the day that the feed gives; an entry's own values, until it is stored.
+_ENTRY, _PUBLISHED, _GIVEN = "entry", "published", "given"
+_OWNER = "entry_id"  # a hint: the entry that the address stands for, or "" if several share it
 
 
 class SiteArguments(FollowingArguments):
@@ -66,7 +71,7 @@ class SiteSpider(FollowingSpider[SiteArguments]):
         return site_key(url) in self._sites
 
     def request_for(self, task: Task) -> Request:
-        if task.hint(GIVEN):
+        if task.hint(_GIVEN):
             return Request("about:entry", self._take_entry, meta={TASK: task, FROM_STORE: True})
         request = super().request_for(task)
         if task.hint(FROM_FEED) or (task.depth and self._listed_keys):
@@ -78,7 +83,7 @@ class SiteSpider(FollowingSpider[SiteArguments]):
     def _may_lead_anywhere(self, task: Task) -> bool:
         """Lists and feeds often hold short links, and a feed is often served by another host."""
         is_feed = task.url in self._start_keys and feeds.may_be_feed_address(task.url)
-        return is_feed or task.url in self._listed_keys or bool(task.hint(ENTRY))
+        return is_feed or task.url in self._listed_keys or bool(task.hint(_ENTRY))
 
     def reads_sitemaps(self) -> bool:
         """A sitemap lists pages at any depth."""
@@ -103,7 +108,7 @@ class SiteSpider(FollowingSpider[SiteArguments]):
             faults = [reason.detail]
         else:
             wanted = [entry for entry in feed.entries if self.is_allowed(entry.address or task.url)]
-            visit.found = await run.write(entry_tasks, run.crawl.id, task.url, wanted)
+            visit.found = await run.write(_entry_tasks, run.crawl.id, task.url, wanted)
             faults = feed.faults
             visit.outcome = Outcome.FEED
             visit.detail = "; ".join([f"entries: {len(feed.entries):,}", *faults])
@@ -111,23 +116,23 @@ class SiteSpider(FollowingSpider[SiteArguments]):
 
     def _take_entry(self, response: Response) -> Iterator[Visit]:
         task = response.meta[TASK]
-        yield Visit(task, task.url, **task.hint(GIVEN))
+        yield Visit(task, task.url, **task.hint(_GIVEN))
 
     def before_saving(self, connection: Connection, visits: list[Visit]) -> None:
         super().before_saving(connection, visits)
         for visit in visits:
-            if visit.task.hint(GIVEN):  # only what the pipelines let through is kept
-                visit.frontier_row["hints"] = {**(visit.task.hints or {}), GIVEN: None}
+            if visit.task.hint(_GIVEN):  # only what the pipelines let through is kept
+                visit.frontier_row["hints"] = {**(visit.task.hints or {}), _GIVEN: None}
 
     def process_visit(self, visit: Visit) -> None:
         task = visit.task
-        if task.hint(GIVEN):  # it has no links, and its fragment is part of its address
+        if task.hint(_GIVEN):  # it has no links, and its fragment is part of its address
             revisits.note_change(visit)
             visit.spends_budget = visit.prepared is not None
             return
         if visit.reading and self._may_lead_anywhere(task):
             self._sites.add(site_key(visit.url))
-        visit.published = visit.published or task.hint(PUBLISHED)
+        visit.published = visit.published or task.hint(_PUBLISHED)
         super().process_visit(visit)
         # A sitemap would bring the whole site to the reader of a feed.
         if task.url in self._start_keys and self.reads_sitemaps() and not _is_feed(visit):
@@ -149,3 +154,36 @@ def _is_feed(visit: Visit) -> bool:
     hints = visit.frontier_row.get("hints") or visit.task.hints or {}
     is_unread = visit.outcome not in (Outcome.OK, Outcome.SITEMAP) and not visit.task.hint("sitemap")
     return _FEED in hints or (is_unread and feeds.may_be_feed_address(visit.task.url))
+
+
+def _entry_tasks(
+    connection: Connection, crawl_id: int, feed_url: str, entries: list[FeedEntry]
+) -> list[NewTask]:
+    """Each entry gets the address of its page, or else one of its own. It keeps that in later editions."""
+    links = [FoundLink.to(entry.address or feed_url) for entry in entries]
+    sharers = Counter(link.url for link in links)
+    choices = [list(_addresses(entry, link.url)) for entry, link in zip(entries, links, strict=True)]
+    rows = queue.look_up(connection, crawl_id, [url for urls in choices for url in urls], "url", "hints")
+    owners = {row.url: row.hints[_OWNER] for row in rows if _OWNER in (row.hints or {})}
+    tasks = []
+    for entry, link, urls in zip(entries, links, choices, strict=True):
+        if entry.address and sharers[link.url] > 1 and link.url not in owners:
+            owners[link.url] = ""
+            tasks.append(spellings.new_task(link, 0, hints={FROM_FEED: True, _ENTRY: True, _OWNER: ""}))
+        url = next(url for url in urls if owners.setdefault(url, entry.id) == entry.id)
+        hints: dict[str, Any] = {FROM_FEED: True, _OWNER: entry.id}
+        day = entry.published and entry.published.isoformat()
+        if url == link.url:
+            tasks.append(spellings.new_task(link, 0, hints=hints | {_ENTRY: True, _PUBLISHED: day}))
+        elif entry.text:
+            given = {"title": entry.title, "text": entry.text, "published": day}
+            tasks.append(NewTask(url, hints=hints | {_GIVEN: given}))
+    return tasks
+
+
+def _addresses(entry: FeedEntry, key: str) -> Iterator[str]:
+    if entry.address:
+        yield key
+    if entry.fragment:
+        yield f"{key}#{entry.fragment}"
+    yield f"{key}#entry-{entry.id}"

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, PlainValidator, ValidationError, WrapValidator
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationError, WrapValidator
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from webmine.errors import InputError
@@ -79,8 +79,10 @@ Name = Annotated[str, PlainValidator(_name)]
 ExistingPath = Annotated[Path, PlainValidator(_existing_path)]
 
 
-class Arguments(BaseModel, frozen=True, extra="forbid", defer_build=True, arbitrary_types_allowed=True):
+class Arguments(BaseModel):
     """What every spider takes."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, arbitrary_types_allowed=True)
 
     collection: Name
     cluster: YesOrNo = True

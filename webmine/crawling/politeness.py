@@ -23,12 +23,12 @@ from webmine.errors import InputError
 from webmine.outcomes import NotRead, http_outcome
 from webmine.store.frontier import hosts
 
+logger = logging.getLogger(__name__)
 PRODUCT_TOKEN = "webmine"
 NOT_ASKED = "not asked, since its host had let several other addresses time out"
 _STRIKES_TO_SKIP = 3
 _SKIP_FACTOR = 4
 _GATHERING_A_HOST, _MOST_GATHERING = 0.001, 0.06  # seconds; less than hosts.CLAIM_AHEAD
-logger = logging.getLogger(__name__)
 _OVERLOADED = (429, 503)
 _DEFAULT_PAUSE = 0.5
 _WORTH_TELLING = 5

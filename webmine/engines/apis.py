@@ -120,6 +120,7 @@ class Brave(Engine):
     needs_key = True
     public_delay = 1.0
     advice_when_refused = f"Check {key_setting} and its plan."
+    refusal_mark = b"SUBSCRIPTION_TOKEN_INVALID"  # it comes with HTTP 422
 
     def build_request(self, cursor: Cursor) -> EngineRequest:
         if len(cursor.query) > 400 or len(cursor.query.split()) > 50:
@@ -130,9 +131,6 @@ class Brave(Engine):
         )
         headers = {"X-Subscription-Token": self._key, "Accept": "application/json"}
         return EngineRequest(url, headers=headers, cursor=cursor)
-
-    def _is_refusal(self, reply: Reply) -> bool:
-        return b"SUBSCRIPTION_TOKEN_INVALID" in reply.body  # it comes with HTTP 422
 
     def read_reply(self, cursor: Cursor, reply: Reply) -> ResultPage:
         answer = json_object(reply)
@@ -156,14 +154,12 @@ class Serper(Engine):
     needs_key = True
     public_delay = 0.2
     advice_when_refused = f"Check {key_setting} and its credits."
+    refusal_mark = b"credits"  # "Not enough credits" comes with HTTP 400
 
     def build_request(self, cursor: Cursor) -> EngineRequest:
         headers = {"X-API-KEY": self._key, "Content-Type": "application/json"}
         body = json.dumps({"q": cursor.query, "num": 10, "page": cursor.page + 1})  # Google serves no more
         return EngineRequest(self.endpoint, "POST", headers, body.encode(), cursor=cursor)
-
-    def _is_refusal(self, reply: Reply) -> bool:
-        return b"credits" in reply.body  # "Not enough credits" comes with HTTP 400
 
     def read_reply(self, cursor: Cursor, reply: Reply) -> ResultPage:
         return self._page(cursor, json_hits(json_object(reply)["organic"], url="link", snippet="snippet"))

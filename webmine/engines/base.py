@@ -15,11 +15,11 @@ from webmine.pages.error_pages import has_challenge_markup
 from webmine.text.messages.terminal import printable
 from webmine.urls import canonical_url, host_of
 
+logger = logging.getLogger(__name__)
 _MAX_QUOTED = 200
 ANOTHER = "Choose another engine."
 CHECK_ADDRESS = "Check the engine's address, or choose another engine."
 _ABOUT_THE_QUERY = (400, 413, 414, 422, 431)
-logger = logging.getLogger(__name__)
 
 
 class Blocked(SearchError):
@@ -97,6 +97,7 @@ class Engine(ABC):
     is_api: ClassVar[bool] = True  # calls to a documented API are exempt from robots.txt
     needs_browser: ClassVar[bool] = False
     public_delay: ClassVar[float] = 0.0
+    refusal_mark: ClassVar[bytes] = b""  # in an error with any status, it says that the key is refused
     advice_when_refused: ClassVar[str] = "Try later, or choose another engine."
     advice_when_throttled: ClassVar[str] = "raise DOWNLOAD_DELAY"
 
@@ -166,7 +167,7 @@ class Engine(ABC):
             raise Throttled(f"{answered}: too many requests, or the quota is used up.", hint)
         if has_challenge_markup(reply.body):
             raise self._bot_wall()
-        if reply.status in (401, 403) or self._is_refusal(reply):
+        if reply.status in (401, 403) or (self.refusal_mark and self.refusal_mark in reply.body):
             raise Blocked(f"{answered} and refused the search.", Hint(self.advice_when_refused, ANOTHER))
         if reply.status >= 500:
             raise SearchError(f"{answered}: the server is failing. Try later, or choose another engine.")
@@ -175,10 +176,6 @@ class Engine(ABC):
             hint = Hint(f"Reword the keyword, or check engine_url{key}.", "Reword the keyword.")
             raise KeywordRefused(f"{answered} instead of results.", hint)
         raise SearchError(f"{answered} instead of results.", Hint(f"Check engine_url{key}.", CHECK_ADDRESS))
-
-    def _is_refusal(self, reply: Reply) -> bool:
-        """Whether an error with another status than 401 or 403 is about the key or its plan."""
-        return False
 
     def _bot_wall(self) -> BotCheck:
         return BotCheck(

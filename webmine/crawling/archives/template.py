@@ -20,7 +20,7 @@ NEXT = "next"
 _PLACEHOLDERS = "{n} or {n:05d} for a number, or {date:%d-%m-%Y} for a day"
 _LONGEST_NUMBER_FORMAT = 4
 _NEIGHBOURS = 100  # how far from its own number an index's "next" link is looked for
-NO_END = 10**18
+_NO_END = 10**18
 _MISSES_WITHOUT_LAST = 100
 
 
@@ -161,7 +161,7 @@ class IterateArguments(Arguments):
         last = None if self.last is None else _number(self.last)
         if last is None and first is not None and not template.is_dated:
             last = usual_last
-        end = last if last is not None else date.today().toordinal() if template.is_dated else NO_END
+        end = last if last is not None else date.today().toordinal() if template.is_dated else _NO_END
         if first is not None and first > end:
             raise InputError(
                 f"first ({template.shown(first)}) is beyond last ({template.shown(end)}). "

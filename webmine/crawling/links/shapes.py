@@ -192,7 +192,10 @@ class _NewLink(NamedTuple):
 
 
 class Sharing:
-    """One batch of visits, judged by the shapes of their hosts, which it updates."""
+    """One batch of visits, judged by the shapes of their hosts, which it updates.
+
+    It says which new links the crawl takes, and in what order, so that no trap can use up the budget.
+    """
 
     def __init__(self, hosts: dict[str, HostShapes], seen: set[str]) -> None:
         self._hosts = hosts

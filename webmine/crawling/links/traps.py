@@ -36,6 +36,7 @@ _DATE_WORDS = re.compile(
     re.I,
 )
 _COMPARED_CHARACTERS = 5000
+
 FRESH = 0.2  # the measure from which a page counts as having new text
 _WORD = re.compile(r"[^\W\d]\w*")  # numbers are left out, since a date or a counter is no news
 _READ_CHARACTERS = 20_000
@@ -121,7 +122,10 @@ class TrapWatch:
 
 
 class Novelty:
-    """Remembers runs of three words in a table of fixed size, which starts again when it is full."""
+    """How much of a page's text its host has not given before.
+
+    It remembers runs of three words in a table of fixed size, which starts again when it is full.
+    """
 
     def __init__(self) -> None:
         self._seen = np.zeros(_PLACES, bool)

@@ -80,10 +80,6 @@ def _is_done_by(connection: Connection, crawl_id: int, batch: str) -> bool:
     return (connection.scalar(closers) or "").startswith(f"{batch}-")
 
 
-def collection_of(connection: Connection, crawl_id: int) -> str:
-    return connection.execute(select(crawls.c.collection).where(crawls.c.id == crawl_id)).scalar_one()
-
-
 def retry_failures(connection: Connection, crawl_id: int) -> None:
     queue.requeue(connection, queue.in_state(crawl_id, State.DONE) & frontier.c.outcome.in_(PASSING_FAILURES))
 
