@@ -8,5 +8,5 @@ def test_a_loopback_nodes_password_does_not_go_to_the_proxy(serve, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("http_proxy", proxy.url)
 
-    assert Node.at(node.url).load(Credentials("me", "secret")) == ([], [])
+    assert Node(node.url, Credentials("me", "secret")).load() == ([], [])
     assert proxy.log == []

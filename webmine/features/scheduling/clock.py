@@ -10,14 +10,7 @@ from typing import NamedTuple, NoReturn
 from webmine.errors import InputError, WebmineError
 from webmine.features.scheduling import queries, webhooks
 from webmine.features.scheduling.job import ScheduledJob
-from webmine.features.scheduling.nodes import (
-    Credentials,
-    Node,
-    NodeError,
-    NodeSilent,
-    find_credentials,
-    survey,
-)
+from webmine.features.scheduling.nodes import Node, NodeError, NodeSilent, survey
 from webmine.features.scheduling.timetable import Timetable, read_timetable
 from webmine.store import runs
 from webmine.store.database import Store
@@ -121,8 +114,7 @@ def dispatch(store: Store, nodes: list[Node], job: ScheduledJob, due: datetime) 
 
     Ids are NAME-TIME-WORKER, so a second try for the same time finds the first and submits nothing.
     """
-    credentials = find_credentials(store.directory)
-    loads = survey(nodes, credentials)
+    loads = survey(nodes, store.directory)
     batch = job.batch_at(due)
     if earlier := [
         Submitted(job_id, node.address)
@@ -137,12 +129,10 @@ def dispatch(store: Store, nodes: list[Node], job: ScheduledJob, due: datetime) 
     active += [job_id for load in loads.values() for job_id in load.active]
     if running := [job_id for job_id in active if job_id.rsplit("-", 2)[0] == job.id_prefix]:
         raise StillRunning(f"{job.name} is still running, as {running[0]}.")
-    return _spread(job, batch, {node: len(load.active) for node, load in loads.items()}, credentials)
+    return _spread(job, batch, {node: len(load.active) for node, load in loads.items()})
 
 
-def _spread(
-    job: ScheduledJob, batch: str, busy: dict[Node, int], credentials: Credentials | None
-) -> list[Submitted]:
+def _spread(job: ScheduledJob, batch: str, busy: dict[Node, int]) -> list[Submitted]:
     settings = [f"{name}={value}" for name, value in job.settings.items()]
     form = job.arguments_to_send() | {"_batch": batch, "spider": job.spider, "setting": settings}
     submitted: list[Submitted] = []
@@ -150,7 +140,7 @@ def _spread(
         node = min(busy, key=busy.__getitem__)
         job_id = f"{batch}-{len(submitted) + 1}"
         try:
-            node.submit(credentials, form | {"jobid": job_id})
+            node.submit(form | {"jobid": job_id})
         except NodeError as error:
             if isinstance(error, NodeSilent) and not submitted:
                 raise  # it may have the job, so no other node gets it until this one is asked again

@@ -7,7 +7,7 @@ import logging
 import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 from urllib.parse import unquote, urlsplit
@@ -58,8 +58,8 @@ class Node:
         own = Credentials(unquote(parts.username), unquote(parts.password or "")) if parts.username else None
         return cls(str(canonical_url(url)).partition("?")[0].rstrip("/"), own)
 
-    def load(self, usual: Credentials | None) -> Load:
-        listed = self._ask("GET", "listjobs.json", usual)
+    def load(self) -> Load:
+        listed = self._ask("GET", "listjobs.json")
         try:
             pending, running, finished = (
                 [job["id"] for job in listed[state]] for state in ("pending", "running", "finished")
@@ -68,12 +68,11 @@ class Node:
             raise NodeError(f"{self.address} does not answer like Scrapyd.") from None
         return Load(pending + running, finished)
 
-    def submit(self, usual: Credentials | None, form: dict[str, Any]) -> None:
-        self._ask("POST", "schedule.json", usual, form | {"project": PROJECT})
+    def submit(self, form: dict[str, Any]) -> None:
+        self._ask("POST", "schedule.json", form | {"project": PROJECT})
 
-    def _ask(self, method: str, service: str, usual: Credentials | None, form: Any = None) -> dict[str, Any]:
-        own = self.credentials or usual
-        auth = own and (own.user.encode(), own.password.encode())
+    def _ask(self, method: str, service: str, form: Any = None) -> dict[str, Any]:
+        auth = self.credentials and (self.credentials.user.encode(), self.credentials.password.encode())
         try:
             reply = send(method, f"{self.address}/{service}", data=form, auth=auth, timeout=_TIMEOUTS)
         except requests.ReadTimeout:
@@ -105,10 +104,11 @@ def find_credentials(directory: Path) -> Credentials | None:
     return Credentials(os.environ.get("SCRAPYD_USERNAME") or "webmine", password) if password else None
 
 
-def survey(nodes: list[Node], credentials: Credentials | None, *, quiet: bool = False) -> dict[Node, Load]:
-    """The nodes that answer. All are asked at once, so that dead ones cost one timeout."""
+def survey(nodes: list[Node], directory: Path, *, quiet: bool = False) -> dict[Node, Load]:
+    """The nodes that answer, with their passwords. All are asked at once, so dead ones cost one timeout."""
+    known = [replace(node, credentials=node.credentials or find_credentials(directory)) for node in nodes]
     with ThreadPoolExecutor(len(nodes)) as pool:
-        asked = {node: pool.submit(node.load, credentials) for node in nodes}
+        asked = {node: pool.submit(node.load) for node in known}
     loads = {}
     for node, answer in asked.items():
         try:

@@ -14,7 +14,7 @@ from webmine.errors import WebmineError
 from webmine.features.changes import Digest, News, NewsKind, load_digest
 from webmine.features.scheduling import queries
 from webmine.features.scheduling.job import ScheduledJob
-from webmine.features.scheduling.nodes import find_credentials, send, survey
+from webmine.features.scheduling.nodes import send, survey
 from webmine.features.scheduling.timetable import Timetable
 from webmine.store.database import Store
 from webmine.store.runs import Status, release_dead_runs
@@ -73,7 +73,7 @@ def _ended_runs(store: Store, timetable: Timetable, call: queries.Call, now: flo
         runs = queries.runs_of(connection, call.batch)
     if any(run.status == Status.RUNNING for run in runs):
         return None
-    loads = survey(timetable.nodes, find_credentials(store.directory), quiet=True)
+    loads = survey(timetable.nodes, store.directory, quiet=True)
     if any(job_id.startswith(f"{call.batch}-") for load in loads.values() for job_id in load.active):
         return None
     with store.read() as connection:

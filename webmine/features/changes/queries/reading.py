@@ -99,7 +99,8 @@ def _news(
     found = []
     for row in connection.execute(query):
         edits = unpack_edits(row.edits) if row.kind == NewsKind.CHANGED else []
-        found.append(News(**row._asdict() | {"kind": NewsKind(row.kind), "edits": edits}))
+        named = row.url, row.page_id, row.title, row.published, row.keyword, row.detail
+        found.append(News(NewsKind(row.kind), *named, row.at, edits))
     return found
 
 
