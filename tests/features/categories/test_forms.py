@@ -8,6 +8,7 @@ import pytest
 
 from tests.features.categories.subjects import C, add, clustered, filed, url
 from tests.spiders.helpers import wait_until
+from tests.stored import add_pages
 from tests.web.visiting import FROM_OUR_PAGE, client_for, notice, post, texts
 from webmine.features.categories import list_taxonomies, require_taxonomy
 from webmine.features.explore.sets import list_sets
@@ -85,6 +86,17 @@ def test_deleting_a_category_from_a_query_leaves_the_others_as_they_were(any_sto
 
     assert said == f"Deleted 'Mixed' and filed its {mixed.size} pages again."
     assert filed(any_store) == before and "Set aside" not in client.get("/categories").text
+
+
+def test_the_newer_of_two_queries_takes_old_and_new_pages(store, client):
+    clustered(store)
+    add_pages(store, C, {"a": "bail", "b": "on bail", "c": "anticipatory bail"})
+    post(client, "/categories/create", name="Bail", query="bail")
+    said = notice(post(client, "/categories/create", name="Early", query='"anticipatory bail"'))
+    assert said.startswith("Created 'Early' with 1 page. It took 1 from 'Bail'.")
+    add_pages(store, C, {"d": "on anticipatory bail"})
+    post(client, "/classify")
+    assert [filed(store)[page] for page in "abcd"] == ["Bail", "Bail", "Early", "Early"]
 
 
 def test_new_pages_are_announced_until_they_are_filed(store, client):

@@ -200,19 +200,6 @@ def test_classify_says_what_it_sets_aside_and_is_undone_where_it_stands(desk, us
     assert user.text("h1") == "Set aside" and len(user.all(".entry")) == 10
 
 
-def test_the_newer_of_two_queries_takes_old_and_new_pages(desk, user):
-    desk.add(["law"], [20, 21], "bail")
-    desk.add(["law"], [22], "anticipatory bail")
-    desk.open("/categories")
-    desk.use_menu("New category", "Create", name="Bail", query="bail")
-    desk.use_menu("New category", "Create", name="Early", query='"anticipatory bail"')
-    assert desk.said().startswith("Created 'Early' with 1 page. It took 1 from 'Bail'.")
-    desk.add(["law"], [23], "anticipatory bail")
-    desk.open("/classify")
-    desk.click("main button.primary")
-    assert (desk.sizes()["Bail"], desk.sizes()["Early"]) == (2, 2)
-
-
 def test_more_like_this_names_its_page_and_goes_on_past_the_closest(desk, user):
     add_pages(desk.store, desk.name, {f"row:{n}": f"A verdict on item{n}." for n in range(60)})
     desk.open(f"/explore?like={url('law', 0)}")

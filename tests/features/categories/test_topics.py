@@ -16,7 +16,6 @@ from webmine.errors import InputError
 from webmine.features.categories import (
     Recipe,
     analyse_topics,
-    cache_path,
     cluster_collection,
     count_unfiled,
     edits,
@@ -28,6 +27,7 @@ from webmine.features.categories import (
     reshaping,
     units,
 )
+from webmine.features.categories.queries.reading import cache_path
 from webmine.pages.document import Document, Segment
 from webmine.store.database import Collection
 from webmine.store.pages import delete_pages

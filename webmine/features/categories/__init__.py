@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from webmine.features.categories.evaluation import evaluate_taxonomy
     from webmine.features.categories.queries.reading import (
         Scope,
-        cache_path,
         category_names,
         count_unfiled,
         filed_in,
@@ -48,7 +47,6 @@ if TYPE_CHECKING:
         taxonomy_rows,
         typical_examples,
         unfiled,
-        whole_collection,
     )
     from webmine.features.categories.queries.writing import outdate_evaluation
     from webmine.features.categories.reclustering import cluster_collection

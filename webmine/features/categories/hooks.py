@@ -22,10 +22,9 @@ if TYPE_CHECKING:
 
 @REPORT_SECTIONS.register(30)
 def _report_sections(collection: Collection) -> Iterator[ReportSection]:
-    from webmine.features.categories import load_taxonomy
     from webmine.features.categories.overview import topic_section
 
-    if (taxonomy := load_taxonomy(collection)) and (count := len(taxonomy.categories)):
+    if (taxonomy := reading.load_taxonomy(collection)) and (count := len(taxonomy.categories)):
         topics = topic_section(collection, taxonomy, outside_link)
         figures = {"topic" if count == 1 else "topics": count}
         yield ReportSection("topics", "Topics", "categories/report.html", topics, figures)
@@ -33,9 +32,9 @@ def _report_sections(collection: Collection) -> Iterator[ReportSection]:
 
 @CARD_PARTS.register(20)
 def _card_part(collection: Collection) -> CardPart:
-    from webmine.features.categories import load_taxonomy
-
-    return CardPart("Categories", "categories.overview", "categories/card.html", load_taxonomy(collection))
+    return CardPart(
+        "Categories", "categories.overview", "categories/card.html", reading.load_taxonomy(collection)
+    )
 
 
 @closing_step("clustering", order=60)

@@ -6,5 +6,6 @@ from webmine.registry import import_on_use
 
 if TYPE_CHECKING:
     from webmine.features.filtering.cli import filter_
+    from webmine.features.filtering.stored import filter_stored
 else:
     __getattr__ = import_on_use(__name__)

@@ -85,7 +85,7 @@ def _profile(path: Path | None, like: list[str], unlike: list[str], options: dic
 
 
 def _stored(address: str, name: str, profile: "Profile") -> "FilteredPage":
-    from webmine.features.filtering.profiles import filter_stored
+    from webmine.features.filtering.stored import filter_stored
     from webmine.store.page_finder import PageFinder
     from webmine.store.summaries import load_page
 
@@ -156,10 +156,9 @@ def list_profiles() -> None:
     from webmine.store.profiles import list_profiles
 
     with open_store() as store:
-        for name in list_profiles(store) or [
-            "No profile is saved. `webmine profile save NAME FILE` saves one."
-        ]:
-            print(printable(name))
+        names = list_profiles(store)
+    for name in names or ["No profile is saved. `webmine profile save NAME FILE` saves one."]:
+        print(printable(name))
 
 
 @profiles.command()

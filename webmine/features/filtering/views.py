@@ -9,12 +9,12 @@ from flask import Blueprint, Response, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
+from webmine.features import filtering
 from webmine.features.explore import forms_of, sandboxed, stored_page, way_back
-from webmine.features.filtering.profiles import filter_stored, profile_stamp, refuse_overwriting
 from webmine.pages.filter.profile import DEFAULT_PLACEHOLDER, Profile, split_terms
-from webmine.store.database import Collection
-from webmine.store.profiles import delete_profile, list_profiles, load_profile, save_profile
-from webmine.toolkit.screens import done, store, whole_number
+from webmine.store.profiles import delete_profile, list_profiles, load_profile, save_profile, saved_profiles
+from webmine.text.stamps import stamp_of
+from webmine.toolkit.screens import collection, done, store, whole_number
 
 views = Blueprint("filtered", __name__)
 _BLANK_FORM = {"threshold": 0, "placeholder": DEFAULT_PLACEHOLDER}
@@ -33,7 +33,7 @@ def page() -> ResponseReturnValue:
     except InputError as error:
         return _render(_BLANK_FORM, problem=error.message)
     tracks = {"like": ", ".join(profile.like), "unlike": ", ".join(profile.unlike)}
-    form = asdict(profile) | tracks | {"name": name, "seen": profile_stamp(store(), name)}
+    form = asdict(profile) | tracks | {"name": name, "seen": _stamp(name)}
     response = make_response(_render(form, profile))
     response.set_cookie(_IN_USE, name, timedelta(days=365), httponly=True, samesite="Strict")
     return response
@@ -52,7 +52,7 @@ def save() -> ResponseReturnValue:
             hide_links="hide_links" in form,
             placeholder=form["placeholder"].strip() or DEFAULT_PLACEHOLDER,
         )
-        refuse_overwriting(store(), name, form.get("seen", ""))
+        _refuse_overwriting(name, form.get("seen", ""))
         save_profile(store(), name, profile)
     except InputError as error:  # what was typed stays in the form
         return _render(form, problem=error.message), 400
@@ -69,14 +69,14 @@ def delete() -> ResponseReturnValue:
 @views.get("/page/filtered/frame")
 def frame() -> Response:
     row, profile = stored_page(), load_profile(store(), request.args["profile"])
-    return sandboxed(filter_stored(Collection(store(), row.collection), row.url, profile).html)
+    return sandboxed(filtering.filter_stored(collection(), row.url, profile).html)
 
 
 def _render(form: Mapping[str, Any], profile: Profile | None = None, problem: str | None = None) -> str:
     row, verdicts = stored_page(), None
     if profile:
         try:
-            verdicts = filter_stored(Collection(store(), row.collection), row.url, profile).verdicts
+            verdicts = filtering.filter_stored(collection(), row.url, profile).verdicts
         except InputError as error:
             problem = error.message
     return render_template(
@@ -89,3 +89,19 @@ def _render(form: Mapping[str, Any], profile: Profile | None = None, problem: st
         verdicts=verdicts,
         problem=problem,
     )
+
+
+def _stamp(name: str) -> str:
+    """Return a mark that changes whenever the profile does."""
+    return stamp_of(f"{name}\n{saved_profiles(store()).get(name)}")
+
+
+def _refuse_overwriting(name: str, seen: str) -> None:
+    """Raise if saving under the name would replace a profile, unless its stamp is the one `seen`."""
+    saved = list_profiles(store())
+    alike = [name] if name in saved else [other for other in saved if other.casefold() == name.casefold()]
+    if alike and (alike[0] != name or _stamp(name) != seen):
+        raise InputError(
+            f"There is already a profile {alike[0]!r}, and this form was not showing it as it is now. "
+            "Choose another name, or open that profile to change it."
+        )
