@@ -15,8 +15,8 @@ from benchmarks.training.export import export_trees, save_arrays, save_trees
 from benchmarks.training.folds import FOLDS, fold_of, site_of
 from benchmarks.training.labels import matched_shares, snippet_labels
 from benchmarks.training.word_weights import bags, fit_weights, name_bags, vocabulary
-from webmine.pages.content.features import PageShape, WordWeights, measure_shape
-from webmine.pages.content.main_text import ContentModel, block_rows, with_context
+from webmine.pages.content.features import PageShape, WordWeights, block_rows, context_features, measure_shape
+from webmine.pages.content.main_text import ContentModel
 from webmine.pages.markup.dom_blocks import find_blocks
 from webmine.pages.markup.parsing import parse_html
 from webmine.pages.metadata.head import read_head
@@ -72,7 +72,7 @@ def fit(examples: list[Example]) -> ContentModel:
     folds = [fold_of(f"inner {example.site}", _INNER_FOLDS) for example in examples]
     *held_out, final = _fit_words(examples, folds, _INNER_FOLDS + 1)  # the last leaves no page out
     # The trees must see word scores as poor as those of a new site, so they come from the other folds.
-    rows = [block_rows(each.shape, *held_out[fold]) for each, fold in zip(examples, folds, strict=True)]
+    rows = [_rows(each.shape, *held_out[fold]) for each, fold in zip(examples, folds, strict=True)]
     return ContentModel(*final, *_fit_stages(examples, rows))
 
 
@@ -80,16 +80,24 @@ def fit_folds(examples: list[Example]) -> Iterator[ContentModel]:
     """For each fold, word weights and trees that were fitted on the other folds' sites."""
     folds = [fold_of(example.site) for example in examples]
     words = _fit_words(examples, folds, FOLDS)
-    rows = [block_rows(each.shape, *words[fold]) for each, fold in zip(examples, folds, strict=True)]
+    rows = [_rows(each.shape, *words[fold]) for each, fold in zip(examples, folds, strict=True)]
     for left_out in range(FOLDS):
         kept = [number for number, fold in enumerate(folds) if fold != left_out]
         stages = _fit_stages([examples[number] for number in kept], [rows[number] for number in kept])
         yield ContentModel(*words[left_out], *stages)
 
 
+def _rows(shape: PageShape, names: WordWeights, openings: WordWeights) -> NDArray:
+    return block_rows(shape, names.score(shape.names), openings.score(shape.openings))
+
+
+def _with_context(shape: PageShape, rows: NDArray, alone: Trees) -> NDArray:
+    return np.hstack([rows, context_features(shape, alone.probability(rows))])
+
+
 def _fit_stages(examples: list[Example], rows: list[NDArray]) -> tuple[Trees, Trees]:
     alone = _fit_trees(examples, rows, max_iter=50, max_depth=5, learning_rate=0.2)
-    rows = [with_context(each.shape, page, alone) for each, page in zip(examples, rows, strict=True)]
+    rows = [_with_context(each.shape, page, alone) for each, page in zip(examples, rows, strict=True)]
     return alone, _fit_trees(examples, rows, max_iter=80, max_depth=6, learning_rate=0.1)
 
 
@@ -97,14 +105,13 @@ def _fit_words(
     examples: list[Example], folds: list[int], count: int
 ) -> list[tuple[WordWeights, WordWeights]]:
     """Weights of names and of openings, fitted without each of `count` folds in turn."""
-    names = vocabulary(((each.site, each.shape.wording.names) for each in examples), fewest_sites=6)
-    openings = vocabulary(((each.site, each.shape.wording.openings) for each in examples), fewest_sites=12)
+    names = vocabulary(((each.site, each.shape.names) for each in examples), fewest_sites=6)
+    openings = vocabulary(((each.site, each.shape.openings) for each in examples), fewest_sites=12)
     name_rows, opening_rows = [], []
     for each in examples:
-        wording = each.shape.wording
         size_and_links = np.column_stack([np.log(each.shape.size) - 4, 2 * each.shape.linked])[each.drawn]
-        name_rows.append(sparse.hstack([name_bags(wording, each.drawn, names), size_and_links]))
-        opening_rows.append(sparse.hstack([bags(wording.openings, openings)[each.drawn], size_and_links]))
+        name_rows.append(sparse.hstack([name_bags(each.shape, each.drawn, names), size_and_links]))
+        opening_rows.append(sparse.hstack([bags(each.shape.openings, openings)[each.drawn], size_and_links]))
     by_name, by_opening = sparse.vstack(name_rows, "csr"), sparse.vstack(opening_rows, "csr")
     labels = np.concatenate([each.labels for each in examples])
     fold_of_row = np.repeat(folds, [len(each.drawn) for each in examples])

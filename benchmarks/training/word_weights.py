@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from webmine.pages.content.features import Wording, WordWeights
+from webmine.pages.content.features import PageShape, WordWeights
 
 Groups = Sequence[Sequence[str]]
 
@@ -35,15 +35,15 @@ def bags(groups: Groups, columns: dict[str, int]) -> sparse.csr_array:
     return sparse.csr_array((values, (rows.astype(int), places.astype(int))), (len(groups), len(columns)))
 
 
-def name_bags(wording: Wording, blocks: NDArray, columns: dict[str, int]) -> sparse.csr_array:
+def name_bags(shape: PageShape, blocks: NDArray, columns: dict[str, int]) -> sparse.csr_array:
     """For each of the blocks, the sum of the bags of all the elements around it."""
-    rows, elements = [np.arange(len(blocks))], [wording.holder[blocks]]
+    rows, elements = [np.arange(len(blocks))], [shape.holder[blocks]]
     while (inner := elements[-1] > 0).any():
         rows.append(rows[-1][inner])
-        elements.append(wording.parent[elements[-1][inner]])
+        elements.append(shape.parent[elements[-1][inner]])
     around = np.concatenate(elements)
-    cells = wording.strength[around], (np.concatenate(rows), wording.name_of[around])
-    return sparse.csr_array(cells, (len(blocks), len(wording.names))) @ bags(wording.names, columns)
+    cells = shape.strength[around], (np.concatenate(rows), shape.name_of[around])
+    return sparse.csr_array(cells, (len(blocks), len(shape.names))) @ bags(shape.names, columns)
 
 
 def fit_weights(

@@ -113,9 +113,7 @@ def test_the_start_of_a_text_has_the_passages_of_the_whole():
 def test_a_link_that_a_profile_hides_is_in_no_markdown():
     options = ReadingOptions(profile=Profile(unlike=("casino",), hide_links=True))
     page = b"<p>Read <a href=/casino>this</a> and <a href=/tides>that</a>.</p>"
-    assert (
-        read_source(page, "", "", options, markdown=True).document.markdown == "Read this and [that](/tides)."
-    )
+    assert read_source(page, "", "", options, markdown=True).markdown == "Read this and [that](/tides)."
 
 
 def test_an_outline_of_the_second_format():

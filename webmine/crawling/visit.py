@@ -129,6 +129,6 @@ def shows_login_wall(body: bytes, content_type: str) -> bool:
     try:
         if not SAYS_SIGN_IN.search(decode(body, content_type)):
             return False
-        return read_source(body, "", content_type, ReadingOptions()).document.is_login_wall
+        return read_source(body, "", content_type, ReadingOptions()).is_login_wall
     except NotRead:
         return False

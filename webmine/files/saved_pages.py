@@ -46,7 +46,7 @@ def read_file(path: Path, options: ReadingOptions = FILE_OPTIONS, *, markdown: b
     """Raises NotRead, and nothing else, when it cannot."""
     _, body, content_type = load_file(path)
     # Without a URL, links stay as they are written, and no date is read from the name of a folder.
-    return read_source(body, "", content_type, options, markdown=markdown).document
+    return read_source(body, "", content_type, options, markdown=markdown)
 
 
 def files_under(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:

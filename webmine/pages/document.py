@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Literal, Self
 
+from webmine.outcomes import NotRead
 from webmine.text.blocks import Block, to_text
 from webmine.text.outline import Landmark, blocks_of, outline_of
 
@@ -64,6 +65,7 @@ class Document:
     frames: list[str] = field(default_factory=list)  # addresses of the frames that are the page's content
     is_consent_wall: bool = False  # nothing but a request to accept cookies
     is_login_wall: bool = False  # nothing but a request to sign in
+    problem: NotRead | None = None  # why it is not to be kept; its links and frames may still be of use
     reading: dict[str, Any] | None = field(default=None, repr=False, compare=False)  # how it was read
 
     @classmethod

@@ -161,11 +161,7 @@ def _each_once(links: list[Link]) -> list[Link]:
     merged: dict[str, Link] = {}
     for link in links:
         if (first := merged.setdefault(link.href, link)) is not link:
-            merged[link.href] = Link(
-                link.href,
-                first.text or link.text,
-                first.title or link.title,
-                first.nofollow and link.nofollow,
-            )
+            text, title = first.text or link.text, first.title or link.title
+            merged[link.href] = Link(link.href, text, title, first.nofollow and link.nofollow)
     merged.pop("", None)
     return list(merged.values())

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document, Keep
@@ -16,6 +16,8 @@ from webmine.pages.markup.selection import Selector
 from webmine.pages.metadata.fields import Fields, pick_fields
 from webmine.pages.reading import FileType, decode, kind_of, read_page
 from webmine.text.markdown import to_markdown
+from webmine.text.matching.density import count_words
+from webmine.text.tokens import tokenize
 
 PICKS_NO_TEXT = "picks no text"  # follows a selector in the detail of an outcome
 # Raise this whenever the same bytes would give another text or other fields. Each page is stored with it,
@@ -52,26 +54,6 @@ class ReadingOptions:
         return cls(**values)
 
 
-class ReadSource(NamedTuple):
-    document: Document
-    unfiltered: Document  # the same, before a profile took anything out
-    unmatched: NotRead | None = None  # the selector picks no text
-
-    def problem(self, word_count: int) -> NotRead | None:
-        """Why the document, which has so many words, is not to be kept."""
-        if self.unfiltered.is_login_wall:
-            return login_wall()
-        if is_bot_wall(self.unfiltered):
-            return NotRead(Outcome.BOT_WALL, "the site answered with a bot check")
-        if self.unfiltered.is_consent_wall:
-            return NotRead(Outcome.CONSENT_WALL, "it only asks for consent to cookies")
-        if is_soft_404(self.unfiltered):
-            return NotRead(Outcome.SOFT_404, "the page says that it does not exist")
-        if not word_count and self.document.text != self.unfiltered.text:
-            return NotRead(Outcome.BLOCKED)
-        return None if word_count else self.unmatched or NotRead(Outcome.NO_TEXT)
-
-
 def login_wall(status: int = 200) -> NotRead:
     return NotRead(
         Outcome.LOGIN_WALL, "it only asks to sign in" + (f", with HTTP {status}" * (status != 200))
@@ -86,7 +68,7 @@ def read_source(
     *,
     markdown: bool = False,
     must_match: bool = True,
-) -> ReadSource:
+) -> Document:
     """Read a fetched, saved or stored file as the options say. Raises NotRead, and nothing else.
 
     Without `must_match`, a page of which the selector picks nothing is returned, for its links and frames.
@@ -103,7 +85,8 @@ def read_source(
         document = _filtered(whole, body, url, content_type, options)
         document.markdown = to_markdown(document.blocks, url) if markdown else None
         document.reading = {"reader": READER, "options": options.as_json(), "checksums": checksums(document)}
-        return ReadSource(document, whole, unmatched)
+        document.problem = _stand_in(whole) or _emptiness(document, whole, unmatched)
+        return document
 
 
 @contextmanager
@@ -117,6 +100,28 @@ def failures_as_not_read() -> Iterator[None]:
         raise NotRead(Outcome.UNREADABLE, f"{type(error).__name__}: {error}"[:200]) from None
 
 
+def _stand_in(document: Document) -> NotRead | None:
+    if document.is_login_wall:
+        return login_wall()
+    if is_bot_wall(document):
+        return NotRead(Outcome.BOT_WALL, "the site answered with a bot check")
+    if document.is_consent_wall:
+        return NotRead(Outcome.CONSENT_WALL, "it only asks for consent to cookies")
+    return (
+        NotRead(Outcome.SOFT_404, "the page says that it does not exist") if is_soft_404(document) else None
+    )
+
+
+def _emptiness(document: Document, unfiltered: Document, unmatched: NotRead | None) -> NotRead | None:
+    if any(count_words(tokenize(text)) for text in (document.text[:100], document.text)):
+        return None
+    return (
+        NotRead(Outcome.BLOCKED)
+        if document.text != unfiltered.text
+        else unmatched or NotRead(Outcome.NO_TEXT)
+    )
+
+
 def _read(body: bytes, url: str, content_type: str, options: ReadingOptions) -> Document:
     if options.judgments is False:
         return _read_text(body, url, content_type, options)
@@ -126,11 +131,9 @@ def _read(body: bytes, url: str, content_type: str, options: ReadingOptions) -> 
         options = replace(options, selector=judgment.text_selector(body) or options.selector)
     document = _read_text(body, url, content_type, options)
     is_wanted = options.judgments and document.text and not (document.is_login_wall or is_soft_404(document))
-    return (
-        judgment.read_judgment(document)
-        if is_wanted or judgment.opens_as_judgment(document.text)
-        else document
-    )
+    if is_wanted or judgment.opens_as_judgment(document.text):
+        return judgment.read_judgment(document)
+    return document
 
 
 def _read_text(body: bytes, url: str, content_type: str, options: ReadingOptions) -> Document:

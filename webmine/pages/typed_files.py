@@ -1,7 +1,8 @@
 """Files that people type and save, such as profiles, timetables and tables."""
 
-import logging
+import codecs
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -9,7 +10,13 @@ from webmine.errors import InputError
 
 MAX_BYTES = 2**20
 T = TypeVar("T")
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of every empty file
+_BYTE_ORDER_MARKS = {  # the longer first
+    codecs.BOM_UTF32_LE: "utf-32le",
+    codecs.BOM_UTF32_BE: "utf-32be",
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16le",
+    codecs.BOM_UTF16_BE: "utf-16be",
+}
 
 
 class Decoded(NamedTuple):
@@ -18,11 +25,18 @@ class Decoded(NamedTuple):
 
 
 def decode_saved(data: bytes) -> Decoded:
-    """Decode text as its byte order mark says, else as UTF-8, else as Windows-1252, which Excel saves."""
-    from bs4.dammit import UnicodeDammit
+    """Decode text as its byte order mark says, else as UTF-8, else as Windows-1252, which Excel saves.
 
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    return Decoded(decoded.unicode_markup or "", decoded.original_encoding or "utf-8")
+    For what cannot be either, as most Chinese and Japanese text cannot, the encoding is guessed.
+    """
+    mark = next((mark for mark in _BYTE_ORDER_MARKS if data.startswith(mark)), b"")
+    for encoding in (_BYTE_ORDER_MARKS.get(mark, "utf-8"), "windows-1252"):
+        with suppress(UnicodeDecodeError):
+            return Decoded(data[len(mark) :].decode(encoding), encoding)
+    from charset_normalizer import detect
+
+    encoding = (detect(data)["encoding"] or "utf-8").lower()
+    return Decoded(data.decode(encoding, "replace"), encoding)
 
 
 def read_typed_file(path: Path, kind: str, parse: Callable[[str], T]) -> T:

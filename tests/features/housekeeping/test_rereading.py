@@ -38,7 +38,7 @@ def reread(store, keep=None, collection="c", **more):
 
 
 def add_read(store, url=URL, edit=lambda document: None, **options):
-    document = read_source(HTML.encode(), url, "text/html", ReadingOptions(**options)).document
+    document = read_source(HTML.encode(), url, "text/html", ReadingOptions(**options))
     edit(document)
     with store.write() as connection:
         save_pages(

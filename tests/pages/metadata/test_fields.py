@@ -29,7 +29,7 @@ def test_selected_fields_are_read_and_can_be_read_again(tmp_path):
     text += 'file = "a::attr(href)"\nn = "count(//li)"\nnone = "b"\nodd = "//li[nosuch()]"'
     options = ReadingOptions(fields=fields_file(tmp_path, text))
 
-    found = read_source(PAGE, "", "text/html", options).document.fields
+    found = read_source(PAGE, "", "text/html", options).fields
 
     assert found == {
         "case": "Roy v. State",

@@ -28,8 +28,7 @@ def read_fetched(
     body: bytes, url: str, content_type: str, options: ReadingOptions, with_parts: bool = False
 ) -> Reading:
     """Raises NotRead, and nothing else, when there is not even a document."""
-    read = read_source(body, url, content_type, options, must_match=False)
-    document = read.document
+    document = read_source(body, url, content_type, options, must_match=False)
     with failures_as_not_read():
         page = prepare_page(
             replace(document, segments=[], records=[]), url, body=body, content_type=content_type
@@ -37,7 +36,7 @@ def read_fetched(
         parts = (packing.pack(document.segments), packing.pack(document.records)) if with_parts else None
     return Reading(
         page,
-        read.problem(page.word_count),
+        document.problem,
         document.is_script_shell,
         document.robots,
         find_links(document, url, body, content_type, options.link_context) if options.links else NO_LINKS,

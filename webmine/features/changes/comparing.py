@@ -101,7 +101,7 @@ def _manner(source: Source) -> list[Any]:
 def _read_like(url: str, source: Source, model: Source) -> Document:
     options = ReadingOptions.from_json((model.reading or {}).get("options", {}))
     options = replace(options, links=False, link_context=False)
-    return read_source(source.body, url, source.content_type, options, must_match=False).document
+    return read_source(source.body, url, source.content_type, options, must_match=False)
 
 
 def _visible_text(url: str, source: Source) -> str:

@@ -43,19 +43,19 @@ def reread_page(job: Rereading) -> tuple[PreparedPage, dict[str, Any]]:
         keep = job.keep or before.get("keep") or job.options.keep
         # An imported file is read without its address, whose folders would pass for a date.
         place = job.source.body, "" if job.url.startswith("file:") else job.url, job.source.content_type
-        read = read_source(*place, replace(job.options, keep=keep))
-        document, record = read.document, read.document.reading or {}
+        document = read_source(*place, replace(job.options, keep=keep))
+        if document.problem:
+            raise document.problem
+        record = document.reading or {}
         if stored:
             _carry_over(stored, document, before, changed)
         page = prepare_page(document, job.url)
-        if problem := read.problem(page.word_count):
-            raise problem
         record |= {"options": job.options.as_json(), "crawl_digest": page.digest}
         if CAPTURED_AT in before:
             record[CAPTURED_AT] = before[CAPTURED_AT]
         if keep != job.options.keep:
             # The next crawl reads with its own options, and must find the digest that it expects.
-            as_crawled = read_source(*place, job.options).document.text
+            as_crawled = read_source(*place, job.options).text
             record |= {"keep": keep, "crawl_digest": digest_of(storable(as_crawled))}
         return page, record
 

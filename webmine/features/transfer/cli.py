@@ -143,7 +143,6 @@ def extract(
     """Read files or web pages: title, date, main text, segments and records. Needs no store."""
     from webmine.features.tables import records_to_write
     from webmine.files.writers import write_table
-    from webmine.pages.sources import ReadSource
 
     read = _reader(files, keep, markdown)
     listings, failures = [], 0
@@ -157,7 +156,7 @@ def extract(
             if as_json:
                 print(json.dumps(_as_object(source, Document("")) | {"error": str(error)}))
             continue
-        if problem := ReadSource(document, document).problem(len(document.text.split())):
+        if problem := document.problem:
             typer.echo(printable(f"{source}: {problem}."), err=True)
         if as_json:
             print(json.dumps(_as_object(source, document), default=as_dict))
@@ -190,7 +189,7 @@ def _reader(given: list[str], keep: Keep, markdown: bool) -> Callable[[str], Doc
             return read_file(Path(source), options, markdown=markdown)
         if isinstance(page, NotRead):
             raise page
-        return read_source(page.body, page.url, page.content_type, options, markdown=markdown).document
+        return read_source(page.body, page.url, page.content_type, options, markdown=markdown)
 
     return read
 

@@ -9,10 +9,10 @@ def prepare_file(
     url: str, body: bytes, content_type: str, options: ReadingOptions, is_capture: bool
 ) -> PreparedPage:
     """A web archive's capture is judged as a crawl would judge it. Raises NotRead, and nothing else."""
-    read = read_source(body, url if is_capture else "", content_type, options)
+    document = read_source(body, url if is_capture else "", content_type, options)
     with failures_as_not_read():
-        page = prepare_page(read.document, url, body=body, content_type=content_type)
-    problem = read.problem(page.word_count)
+        page = prepare_page(document, url, body=body, content_type=content_type)
+    problem = document.problem
     # Whoever saved a page about errors or bot checks has seen it, and wants it.
     if problem and (is_capture or problem.outcome not in (Outcome.BOT_WALL, Outcome.SOFT_404)):
         raise problem

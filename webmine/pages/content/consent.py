@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from webmine.pages.markup.dom import BLOCK, Dom, Flags
+from webmine.pages.markup.dom import BLOCK, HEADINGS, Dom, Flags
 
 _LONGEST_WALL = 4_000  # characters
 _MOST_OTHER_WORDS = 4  # room for the name of the site
@@ -33,7 +33,6 @@ _ADDRESSES_THE_READER = re.compile(
     re.IGNORECASE,
 )
 _NAME = re.compile(r"[^\W\d]{0,12}(?:[ .][^\W\d]{1,12})?")
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
 def is_consent_wall(dom: Dom, main: Flags) -> bool:
@@ -45,7 +44,7 @@ def is_consent_wall(dom: Dom, main: Flags) -> bool:
     if not boxes:
         return False
     inside = dom.texts_under(boxes)
-    others = main & ~inside & ~dom.texts_under(dom.find(*_HEADINGS, "button", "label"))
+    others = main & ~inside & ~dom.texts_under(dom.find(*HEADINGS, "button", "label"))
     if not (main & inside).any():  # a banner, unless the page has only headings and its name besides
         is_bare = len(dom.join_texts(main).split()) <= _MOST_OTHER_WORDS
         return is_bare and bool(_NAME.fullmatch(dom.join_texts(others)))

@@ -44,25 +44,6 @@ _WINDOWS = np.array([3, 12])
 _SURE = 0.6
 
 
-@dataclass(slots=True)
-class Wording:
-    """The words of a page that have weights, and how the names of elements reach the blocks inside."""
-
-    names: list[tuple[str, ...]]
-    name_of: Ints  # for each element
-    strength: NDArray[np.floating]  # for each element: how much its names count
-    parent: Ints
-    holder: Ints  # for each block, its element
-    openings: list[list[str]]  # for each block
-
-
-def read_wording(blocks: DomBlocks) -> Wording:
-    lengths = blocks.dom.text_lengths()
-    strength = np.minimum(1, 4 * (1 - lengths / lengths[0]))  # a wrapper round everything tells nothing apart
-    openings = _opening_words(blocks.texts)
-    return Wording(blocks.names, blocks.name_of, strength, blocks.dom.parent, blocks.holder, openings)
-
-
 @dataclass(frozen=True, slots=True)
 class WordWeights:
     weights: dict[str, float]
@@ -98,7 +79,12 @@ class PageShape:
     kind: Ints  # the same for blocks whose elements, and their ancestors, are named alike
     title_block: int
     containers: tuple[Ints, Ints]  # the first and last blocks of each element
-    wording: Wording
+    names: list[tuple[str, ...]]  # the words that name elements
+    name_of: Ints  # for each element
+    strength: Floats  # for each element: how much its names count
+    parent: Ints
+    holder: Ints  # for each block, its element
+    openings: list[list[str]]  # for each block, its first words
     features: Floats
 
 
@@ -140,29 +126,20 @@ def measure_shape(blocks: DomBlocks, head: Head) -> PageShape:
         neighbours(linked, (-1, 1)),
         np.broadcast_to(page := _page_measures(head, size, prose, counts, marks), (len(size), len(page))),
     ]
-    features = side_by_side(columns)
-    return PageShape(
-        size,
-        linked,
-        first,
-        last,
-        kind,
-        title_block,
-        (blocks.first, blocks.last),
-        read_wording(blocks),
-        features,
-    )
+    lengths = dom.text_lengths()
+    strength = np.minimum(1, 4 * (1 - lengths / lengths[0]))  # a wrapper round everything tells nothing apart
+    words = blocks.names, blocks.name_of, strength, dom.parent, blocks.holder, _opening_words(blocks.texts)
+    containers = blocks.first, blocks.last
+    return PageShape(size, linked, first, last, kind, title_block, containers, *words, side_by_side(columns))
 
 
-def word_features(shape: PageShape, name_scores: Floats, opening_scores: Floats) -> Floats:
-    """What learned weights make of the names around each block, and of its and its neighbours' openings."""
-    wording = shape.wording
-    scores = name_scores[wording.name_of] * wording.strength
-    inherited = [
-        inherit(wording.parent, scores, how)[wording.holder] for how in (np.add, np.minimum, np.maximum)
-    ]
+def block_rows(shape: PageShape, name_scores: Floats, opening_scores: Floats) -> Floats:
+    """The features, and what learned weights make of the names around each block and of the openings."""
+    scores = name_scores[shape.name_of] * shape.strength
+    inherited = [inherit(shape.parent, scores, how)[shape.holder] for how in (np.add, np.minimum, np.maximum)]
     return side_by_side(
         [
+            shape.features,
             *inherited,
             inherited[0] - inherited[0] @ shape.size / shape.size.sum(),
             opening_scores,

@@ -12,11 +12,10 @@ from webmine.pages.content.features import (
     Floats,
     PageShape,
     WordWeights,
+    block_rows,
     context_features,
     load_word_weights,
     measure_shape,
-    side_by_side,
-    word_features,
 )
 from webmine.pages.content.furniture import Boxes, by_name_only, find_boxes
 from webmine.pages.markup.dom import Flags, running_total
@@ -53,25 +52,12 @@ class ContentModel:
     in_context: Trees  # judges a doubtful one again, knowing the verdicts on the others
 
     def probabilities(self, shape: PageShape, name_scores: Floats) -> Floats:
-        rows = _rows(shape, name_scores, self.openings)
+        rows = block_rows(shape, name_scores, self.openings.score(shape.openings))
         likely = self.alone.probability(rows)
         doubtful = np.flatnonzero((likely > _BEYOND_DOUBT * likely.max()) & (likely < 1 - _BEYOND_DOUBT))
         context = context_features(shape, likely)
         likely[doubtful] = self.in_context.probability(np.hstack([rows[doubtful], context[doubtful]]))
         return likely
-
-
-def block_rows(shape: PageShape, names: WordWeights, openings: WordWeights) -> Floats:
-    return _rows(shape, names.score(shape.wording.names), openings)
-
-
-def _rows(shape: PageShape, name_scores: Floats, openings: WordWeights) -> Floats:
-    scores = name_scores, openings.score(shape.wording.openings)
-    return side_by_side([shape.features, word_features(shape, *scores)])
-
-
-def with_context(shape: PageShape, rows: Floats, alone: Trees) -> Floats:
-    return side_by_side([rows, context_features(shape, alone.probability(rows))])
 
 
 @cache

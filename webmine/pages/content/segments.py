@@ -9,7 +9,7 @@ import numpy as np
 
 from webmine.pages.content.features import Floats, side_by_side
 from webmine.pages.content.main_text import is_plain
-from webmine.pages.markup.dom import BLOCK, Dom, Flags, Ints, follow, inherit
+from webmine.pages.markup.dom import BLOCK, HEADINGS, Dom, Flags, Ints, follow, inherit
 from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import Mark
 from webmine.pages.trees import Trees, load_trees
@@ -22,7 +22,7 @@ _KIND_OF_TAG = {
     **dict.fromkeys(("p", "pre", "blockquote", "dd", "dt"), _PARAGRAPH),
     **dict.fromkeys(("li", "tr"), _ITEM),
     **dict.fromkeys(("ul", "ol", "dl"), _LIST),
-    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), _HEADING),
+    **dict.fromkeys(HEADINGS, _HEADING),
     **dict.fromkeys(("table", "tbody", "td", "th", "form", "figure"), _FRAME),
     **dict.fromkeys(
         ("div", "section", "article", "aside", "nav", "header", "footer", "main", "body"), _DIVISION

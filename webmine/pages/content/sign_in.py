@@ -58,6 +58,8 @@ def is_login_wall(dom: Dom, main: Flags, title: str) -> bool:
     """Whether there is a way to sign in, and little main text besides. `main` flags that text."""
     if np.diff(dom.chars_before) @ main > LONGEST_WALL:
         return False
+    if (prose := _other_prose(dom, main)) > _MOST_BESIDE_HEADING:
+        return False
     headings = dom.find("h1")[:3] or [h for h in dom.find("h2", "h3")[:3] if not _is_furniture(dom, h)][:1]
     names = [*_TITLE_PARTS.split(title[:200]), *map(dom.text_of, headings)]
     is_headed = any(len(name) <= _LONGEST_LABEL and _IS_HEADING.fullmatch(name) for name in names)
@@ -67,16 +69,16 @@ def is_login_wall(dom: Dom, main: Flags, title: str) -> bool:
     if is_headed:
         has_name = any(_names_the_user(dom, each) and not _is_furniture(dom, each) for each in fields)
         if has_name or any(_type_of(dom, each) == "password" for each in fields):
-            return _other_prose(dom, main) <= _MOST_BESIDE_HEADING
-        return bool(buttons) and _other_prose(dom, main) <= _MOST_BESIDE_FORM
+            return True
+        return bool(buttons) and prose <= _MOST_BESIDE_FORM
     fields = [each for each in fields if not _is_furniture(dom, each)]
     ways = [each for each in fields if _is_for_signing_in(dom, each, buttons)]
     ways += [each for each in buttons if _is_single_sign_on(dom, each)]
     hidden = set(dom.hidden_elements()) if ways else set()  # forums keep a form for password managers
-    ways = [each for each in ways if hidden.isdisjoint([each, *_ancestors(dom, each)])]
+    ways = [each for each in ways if hidden.isdisjoint(dom.lineage(each))]
     if not ways or len(fields) > _MOST_FIELDS or mentions_missing("\n".join([*names, dom.join_texts(main)])):
         return False
-    return _is_the_subject(dom, main, ways[0], headings) and _other_prose(dom, main) <= _MOST_BESIDE_FORM
+    return _is_the_subject(dom, main, ways[0], headings) and prose <= _MOST_BESIDE_FORM
 
 
 def _is_the_subject(dom: Dom, main: Flags, control: int, headings: list[int]) -> bool:
@@ -103,7 +105,7 @@ def _is_for_signing_in(dom: Dom, field: int, buttons: list[int]) -> bool:
         return "new-password" not in autocomplete
     if "username" in autocomplete:
         return True
-    form = next((each for each in _ancestors(dom, field) if dom.tags[each] == "form"), None)
+    form = next((each for each in dom.lineage(dom.parent[field]) if dom.tags[each] == "form"), None)
     if form is None or not _names_the_user(dom, field):
         return False
     is_sent_by_one = any(form < each < dom.end[form] and dom.tags[each] != "a" for each in buttons)
@@ -123,7 +125,7 @@ def _names_the_user(dom: Dom, field: int) -> bool:
 
 def _is_furniture(dom: Dom, element: int) -> bool:
     """A wrapper of the whole page may have any class, so only a box without the headline counts."""
-    for box in _ancestors(dom, element):
+    for box in dom.lineage(dom.parent[element]):
         if dom.tags[box] in _FURNITURE_TAGS:
             return True
         if dom.tags[box] == "main" or dom.text_lengths()[box] == dom.text_lengths()[0]:
@@ -134,13 +136,6 @@ def _is_furniture(dom: Dom, element: int) -> bool:
         ):
             return True
     return False
-
-
-def _ancestors(dom: Dom, element: int) -> list[int]:
-    found = []
-    while (element := int(dom.parent[element])) > 0:
-        found.append(element)
-    return found
 
 
 def _type_of(dom: Dom, field: int) -> str:

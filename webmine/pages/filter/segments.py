@@ -9,9 +9,9 @@ from webmine.pages.content.segments import Span
 from webmine.pages.filter.profile import Profile, Weights
 from webmine.pages.filter.verdicts import BOX_CHARACTERS, SegmentVerdict, judge_in_parts
 from webmine.pages.html import Layout
-from webmine.pages.markup.dom import CELL, GLUED, Dom, Flags, Ints
+from webmine.pages.markup.dom import CELL, GLUED, HEADINGS, Dom, covered
 
-_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary"})
+_HEADINGS = HEADINGS | {"dt", "summary"}
 _BOXES = frozenset({"article", "aside", "div", "footer", "form", "header", "main", "nav", "section", "table"})
 
 
@@ -107,9 +107,11 @@ class _Cutter:
         self._dom = dom
         self._box_size = min(BOX_CHARACTERS, dom.chars_before[-1] / 2)
         whole = np.append(np.flatnonzero(dom.text_lengths() <= self._box_size), dom.link_elements)
-        self._between_paragraphs = (dom.gaps >= CELL) & ~self._inside(whole.astype(np.intp))
-        self._between_paragraphs[1:] &= ~dom.texts_under(self._elements(_HEADINGS))[:-1]
-        boxes = self._elements(_BOXES)
+        starts, ends = dom.text_start[whole.astype(np.intp)], dom.text_end[whole.astype(np.intp)]
+        is_inside = covered(np.minimum(starts + 1, ends), ends, len(dom.texts))
+        self._between_paragraphs = (dom.gaps >= CELL) & ~is_inside
+        self._between_paragraphs[1:] &= ~dom.texts_under(dom.find(*_HEADINGS))[:-1]
+        boxes = dom.find(*_BOXES)
         at_box = np.isin(np.arange(len(dom.texts)), [dom.text_start[boxes], dom.text_end[boxes]])
         self._between_boxes = self._between_paragraphs & at_box
 
@@ -139,17 +141,6 @@ class _Cutter:
             if holds_all or around == element or part.texts.start < position < part.texts.stop:
                 return part
         return pictures.setdefault(box, Span(range(position, position), box))
-
-    def _elements(self, tags: frozenset[str]) -> list[int]:
-        return [element for element, tag in enumerate(self._dom.tags) if tag in tags]
-
-    def _inside(self, elements: Ints) -> Flags:
-        """For each text, whether one of the elements holds both it and the text before."""
-        dom = self._dom
-        elements = elements[dom.text_start[elements] < dom.text_end[elements]]
-        size = len(dom.texts) + 1
-        opened = np.bincount(dom.text_start[elements] + 1, minlength=size)
-        return (opened - np.bincount(dom.text_end[elements], minlength=size)).cumsum()[:-1] > 0
 
 
 def _join(parts: list[Span]) -> Span:

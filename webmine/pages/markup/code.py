@@ -5,7 +5,17 @@ import re
 import numpy as np
 from selectolax.lexbor import LexborNode
 
-from webmine.pages.markup.dom import BLOCK, CELL, LINE, PREFORMATTED, SPACE, Dom, as_ints, running_total
+from webmine.pages.markup.dom import (
+    BLOCK,
+    CELL,
+    HEADINGS,
+    LINE,
+    PREFORMATTED,
+    SPACE,
+    Dom,
+    as_ints,
+    running_total,
+)
 
 _PREFORMATTING_STYLE = re.compile(r"white-space\s*:\s*pre(?:-wrap)?\s*(?:[;!]|$)", re.IGNORECASE)
 _CODE_STYLE = re.compile(r"white-space\s*:\s*pre\s*(?:[;!]|$)|monospace|courier", re.IGNORECASE)
@@ -17,7 +27,7 @@ _CODE_CLASS = re.compile(
 # Looking for these first spares most pages the patterns.
 _STYLE_SIGNS = ("white-space", "monospace", "courier")
 _CLASS_SIGNS = ("code", "highlight", "fragment", "programlisting", "hljs")
-_NOT_IN_A_LISTING = ("pre", "h1", "h2", "h3", "h4", "h5", "h6", "img", "th")
+_NOT_IN_A_LISTING = ("pre", *HEADINGS, "img", "th")
 _LINE_TAGS = frozenset({"br", "div", "p", "li", "td", "tr", "table", *PREFORMATTED})
 _MOST_STEPS = 30  # through the highlighting that wraps a line's indentation
 

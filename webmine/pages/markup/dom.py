@@ -83,7 +83,7 @@ class Dom:
 
     def find(self, *tags: str) -> list[int]:
         """The elements with any of the tags."""
-        return self.has_tag(tags).nonzero()[0].tolist()
+        return [] if self.tag_numbers.keys().isdisjoint(tags) else self.has_tag(tags).nonzero()[0].tolist()
 
     def by_tag(self, values: Mapping[str, int]) -> Ints:
         """For each element, the value of its tag, or 0."""
@@ -139,10 +139,7 @@ class Dom:
 
     def texts_under(self, elements: list[int] | Ints) -> Flags:
         """For each text, whether it lies under any of the elements."""
-        size = len(self.owner) + 1
-        opened = np.bincount(self.text_start[elements], minlength=size)
-        closed = np.bincount(self.text_end[elements], minlength=size)
-        return (opened - closed).cumsum()[:-1] > 0
+        return covered(self.text_start[elements], self.text_end[elements], len(self.owner))
 
     def hidden_elements(self) -> list[int]:
         """Elements that their own attributes hide. Style sheets are not read."""
@@ -172,6 +169,13 @@ def running_total(values: NDArray) -> NDArray:
     totals = np.zeros((len(values) + 1, *values.shape[1:]), float if values.dtype.kind == "f" else np.intp)
     totals[1:] = values  # summing is several times quicker when it need not also convert
     return np.add.accumulate(totals, out=totals)
+
+
+def covered(starts: Ints, ends: Ints, count: int) -> Flags:
+    """For each of so many places, whether it lies in any of the ranges."""
+    return (np.bincount(starts, minlength=count + 1) - np.bincount(ends, minlength=count + 1)).cumsum()[
+        :-1
+    ] > 0
 
 
 def as_ints(values: list[int]) -> Ints:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from webmine.pages.markup.dom import BLOCK, CELL, Dom, Flags, Ints, follow, inherit, running_total
+from webmine.pages.markup.dom import BLOCK, CELL, Dom, Flags, Ints, covered, follow, inherit, running_total
 from webmine.pages.markup.marks import Mark, describe
 
 _LONG_CELL = 100  # characters; a longer table cell is layout, and a block of its own
@@ -51,9 +51,7 @@ class DomBlocks:
 
     def under(self, elements: Flags) -> Flags:
         """For each block, whether it begins in any of the flagged elements."""
-        size = len(self.texts) + 1
-        opened, closed = (np.bincount(edges[elements], minlength=size) for edges in (self.first, self.last))
-        return (opened - closed).cumsum()[:-1] > 0
+        return covered(self.first[elements], self.last[elements], len(self.texts))
 
     def sum_under(self, values: NDArray) -> NDArray:
         """For each element, the sum of the values of its blocks."""
@@ -99,11 +97,8 @@ def mark_columns(marks: Ints) -> Ints:
 
 def _describe_elements(dom: Dom, lengths: Ints) -> tuple[list[tuple[str, ...]], Ints, Ints]:
     with_text = np.flatnonzero(lengths)
-    ids = dom.ids
-    if "section" in dom.tag_numbers:
-        ids = ids | dict.fromkeys(
-            each for each in dom.find("section") if lengths[each] and _is_anchor(dom, each)
-        )
+    sections = (each for each in dom.find("section") if lengths[each] and _is_anchor(dom, each))
+    ids = dom.ids | dict.fromkeys(sections)
     chosen = with_text.tolist()
     parts = dom.tags.__getitem__, dom.classes.__getitem__, ids.get, dom.roles.get
     keys: dict[tuple[Any, ...], int] = defaultdict(count(1).__next__, {("", "", None, None): 0})

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import takewhile
 
 import numpy as np
@@ -9,7 +10,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.markup.code import lay_out_code
-from webmine.pages.markup.dom import BLOCK, CELL, GLUED, LINE, SPACE, Dom, as_ints, running_total
+from webmine.pages.markup.dom import BLOCK, CELL, GLUED, HEADINGS, LINE, SPACE, Dom, as_ints, running_total
 from webmine.pages.markup.formulas import formula_texts, may_have_formulas, script_signs
 from webmine.pages.markup.tables import lay_out_tables
 
@@ -34,10 +35,11 @@ _LEFT_OUT = frozenset(
 _OF_THE_HEAD = frozenset({"script", "meta", "link", "title"})
 _NOTED = frozenset({"id", "style", "hidden", "role", "itemprop"})
 _HEADING_LINKS = frozenset({"#", "🔗", "[src]"})  # to the heading itself, or to the code that it describes
-_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _NOT_ENTERED = frozenset({"svg", "iframe", "select", "video", "audio", "canvas"})
 MAX_ELEMENTS = 250_000
 MAX_DEPTH = 1_000
+_TOO_MANY = f"more than {MAX_ELEMENTS:,} elements"
+_TOO_DEEP = f"elements are nested more than {MAX_DEPTH:,} deep"
 
 # With fewer tags than this the parser is quick however they nest, and the walk applies the limits.
 _FEW_TAGS = 20_000
@@ -57,14 +59,14 @@ _LOOK_BACK = 12
 def parse_html(html: str) -> Dom:
     """Parse a page as a browser without scripts would. Raises NotRead past the limits of size and nesting."""
     markup = html.removeprefix("\ufeff").encode(errors="ignore")
-    if has_many_tags(markup):
-        check_markup(html)
+    if np.count_nonzero(np.frombuffer(markup, np.uint8) == ord("<")) >= _FEW_TAGS:
+        _check_markup(html)
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
     dom, raw_texts, blanks = _walk(tree, {})
     if may_have_formulas(dom) and (formulas := formula_texts(tree)):
         dom, raw_texts, blanks = _walk(tree, formulas)
     if dom.depth.max() > MAX_DEPTH:
-        raise too_deep()
+        raise NotRead(Outcome.TOO_LARGE, _TOO_DEEP)
     dom.breaks = dom.by_tag(_BREAK_OF_TAG)
     dom.link_elements = [element for element in dom.find("a", "area") if "href" in dom.attributes[element]]
     dom.image_elements = dom.find("img")
@@ -78,9 +80,13 @@ def parse_html(html: str) -> Dom:
     return dom
 
 
+def _in_scope(stack: list[str]) -> Iterator[str]:
+    return takewhile(lambda name: name not in _SCOPES, reversed(stack[-_LOOK_BACK:]))
+
+
 def _in_heading_link(element: int, tags: list[str], parent: list[int]) -> bool:
     above = parent[element]
-    return tags[element] == "a" and (tags[above] in _HEADINGS or tags[parent[above]] in _HEADINGS)
+    return tags[element] == "a" and (tags[above] in HEADINGS or tags[parent[above]] in HEADINGS)
 
 
 def _walk(tree: LexborHTMLParser, formulas: dict[int, str]) -> tuple[Dom, list[str], dict[int, str]]:
@@ -136,7 +142,7 @@ def _walk(tree: LexborHTMLParser, formulas: dict[int, str]) -> tuple[Dom, list[s
             current = count
             count += 1
             if count > MAX_ELEMENTS:
-                raise too_many_elements()
+                raise NotRead(Outcome.TOO_LARGE, _TOO_MANY)
             node = None if tag in _NOT_ENTERED else node.first_child
     attributes = [node.attributes for node in nodes]
     classes = [each.get("class") or "" for each in attributes]
@@ -187,7 +193,7 @@ def _lay_out_texts(dom: Dom, raw_texts: list[str], blanks: dict[int, str]) -> li
 
 
 def _mark_raised_and_lowered(dom: Dom) -> None:
-    for element in dom.find("sup", "sub") if "sup" in dom.tag_numbers or "sub" in dom.tag_numbers else ():
+    for element in dom.find("sup", "sub"):
         first, end = dom.text_start[element], dom.text_end[element]
         if not (first and 0 < end - first < 10):
             continue
@@ -199,54 +205,23 @@ def _mark_raised_and_lowered(dom: Dom) -> None:
             dom.texts[end - 1] += closing
 
 
-def too_deep() -> NotRead:
-    return NotRead(Outcome.TOO_LARGE, f"elements are nested more than {MAX_DEPTH:,} deep")
-
-
-def too_many_elements() -> NotRead:
-    return NotRead(Outcome.TOO_LARGE, f"more than {MAX_ELEMENTS:,} elements")
-
-
-def has_many_tags(markup: bytes) -> bool:
-    return bool(np.count_nonzero(np.frombuffer(markup, np.uint8) == ord("<")) >= _FEW_TAGS)
-
-
-def check_markup(html: str) -> None:
+def _check_markup(html: str) -> None:
     """Refuse a page that is far past the limits before parsing it, which takes time quadratic in depth."""
-    open_tags = _OpenTags()
+    stack: list[str] = []  # a rough copy of the parser's open elements
+    counts: Counter[str] = Counter()
     elements = 0
-    for _, closing, name in _TAG.findall(html):
-        if closing:
-            open_tags.close(name.lower())
-        elif name:
+    for _, closing, written in _TAG.findall(html):
+        name = written.lower()
+        if counts[name] and (closing or (name in _ENDED_BY_THE_NEXT and name in _in_scope(stack))):
+            while (closed := stack.pop()) != name:
+                counts[closed] -= 1
+            counts[name] -= 1
+        if name and not closing:
             elements += 1
-            if elements > MAX_ELEMENTS:
-                raise too_many_elements()
-            open_tags.open(name.lower())
-
-
-class _OpenTags:
-    """A rough copy of the parser's stack of open elements."""
-
-    def __init__(self) -> None:
-        self.names: list[str] = []
-        self.counts: Counter[str] = Counter()
-
-    def open(self, name: str) -> None:
-        if name in _NEVER_OPEN:
-            return
-        if name in _ENDED_BY_THE_NEXT and self.counts[name]:
-            recent = takewhile(lambda each: each not in _SCOPES, reversed(self.names[-_LOOK_BACK:]))
-            if name in recent:
-                self.close(name)
-        self.names.append(name)
-        self.counts[name] += 1
-        if len(self.names) > 2 * MAX_DEPTH:  # twice, because the parser closes more than this copy does
-            raise too_deep()
-
-    def close(self, name: str) -> None:
-        while self.counts[name]:
-            closed = self.names.pop()
-            self.counts[closed] -= 1
-            if closed == name:
-                break
+            if name not in _NEVER_OPEN:
+                stack.append(name)
+                counts[name] += 1
+        if elements > MAX_ELEMENTS:
+            raise NotRead(Outcome.TOO_LARGE, _TOO_MANY)
+        if len(stack) > 2 * MAX_DEPTH:  # twice, because the parser closes more than this copy does
+            raise NotRead(Outcome.TOO_LARGE, _TOO_DEEP)

@@ -183,7 +183,7 @@ def _described(block: Block, dom: Dom, element: int) -> Block:
 def _numbers(dom: Dom) -> dict[int, str]:
     """The opener of each item of an ordered list."""
     openers = {}
-    for ordered in dom.find("ol") if "ol" in dom.tag_numbers else ():
+    for ordered in dom.find("ol"):
         number = _number(dom, ordered, "start", 1) - 1
         for item in (child for child in dom.children(ordered) if dom.tags[child] == "li"):
             number = _number(dom, item, "value", number + 1)

@@ -6,9 +6,9 @@ from operator import itemgetter
 
 import numpy as np
 
-from webmine.pages.markup.dom import LINE, PREFORMATTED, Dom, Ints, running_total
+from webmine.pages.markup.dom import HEADINGS, LINE, PREFORMATTED, Dom, Ints, running_total
 
-_STRUCTURE = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", *PREFORMATTED})
+_STRUCTURE = HEADINGS | PREFORMATTED
 _HEADER = ("th", "thead")
 _MOST_LINES_IN_A_CELL = 3  # unless the table has a header
 _LONGEST_CELL = 400  # characters; five times as many under a header

@@ -83,19 +83,12 @@ def _run_tesseract(picture: Picture, *options: str) -> list[_Word]:
     if done.returncode:
         raise NotRead(Outcome.SCAN, f"Tesseract failed: {' '.join(messages[-1:]) or done.returncode}")
     rows = [row.split("\t") for row in done.stdout.decode(errors="replace").splitlines()[1:]]
-    return [
-        _Word(
-            tuple(row[2:5]),
-            int(row[6]),
-            int(row[7]),
-            int(row[8]),
-            int(row[9]),
-            float(row[10]),
-            row[11].strip(),
-        )
-        for row in rows
-        if len(row) == 12 and row[11].strip()
-    ]
+    return [_word(*row[2:]) for row in rows if len(row) == 12 and row[11].strip()]
+
+
+def _word(*cells: str) -> _Word:
+    left, top, width, height = map(int, cells[4:8])
+    return _Word(cells[:3], left, top, width, height, float(cells[8]), cells[9].strip())
 
 
 def _lines(words: list[_Word], scale: float, number: int) -> list[PrintedLine]:

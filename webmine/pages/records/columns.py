@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from webmine.pages.markup.dom import CELL, GLUED, LINE, Dom
+from webmine.pages.markup.dom import CELL, GLUED, HEADINGS, LINE, Dom
 from webmine.pages.records.column_names import IMAGE, LINK, TEXT, FieldColumn, is_link_text, name_columns
 from webmine.pages.records.regions import class_stem
 from webmine.urls import resolve
@@ -21,7 +21,7 @@ _MAX_SPLIT = 8  # more like values than this in one record are a list, and share
 _STEADY = 0.7  # the share of records that must agree on that number
 _RAREST = {TEXT: 0.02, LINK: 0.15, IMAGE: 0.15}  # the share of records that a column must fill
 _EMPHASIS = frozenset({"b", "strong", "i", "em", "u", "mark", "sub", "sup", "code", "abbr", "wbr"})
-_WHOLE = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "time", "dt", "dd"})
+_WHOLE = HEADINGS | {"time", "dt", "dd"}
 _HIGHLIGHT = re.compile(r"highl|hilit|match|keyword|term|\bhl\b|\bhit\b", re.I)
 _HAS_WORD = re.compile(r"[^\s|·•,;:()\[\]/–—-]")
 

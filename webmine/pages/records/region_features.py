@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from webmine.pages.content.main_text import TextRoles
-from webmine.pages.markup.dom import LINE, Dom, Ints, running_total
+from webmine.pages.markup.dom import HEADINGS, LINE, Dom, Ints, running_total
 from webmine.pages.records.regions import Regions, TagPaths
 
 Features = dict[str, NDArray]
@@ -20,7 +20,6 @@ _ROLES = {
 }
 _LEVELS_NAMED = 5  # a record's start and its nearest ancestors say what it is for
 _PROSE_LENGTH = 100
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _TEXT_AMOUNTS = ("chars", "linked", "prose", "texts", "lines")
 _AMOUNTS = (*_TEXT_AMOUNTS, "elements", "links", "images", "headings", "paragraphs", "cells")
 
@@ -66,7 +65,7 @@ def _amounts(dom: Dom, regions: Regions) -> tuple[Ints, Ints]:
     by_text[2, 1:] = lengths * ((lengths >= _PROSE_LENGTH) & ~dom.in_link)
     by_text[4, 1:] = dom.gaps >= LINE
     by_element = np.ones((6, len(dom.tags) + 1), np.intp)
-    for row, tags in enumerate((["a"], ["img"], _HEADINGS, ["p"], ["td"]), 1):
+    for row, tags in enumerate((["a"], ["img"], HEADINGS, ["p"], ["td"]), 1):
         by_element[row, 1:] = dom.has_tag(tags)
     by_text, by_element = by_text.cumsum(axis=1), by_element.cumsum(axis=1)
     in_texts = by_text.take(regions.text_end, axis=1) - by_text.take(regions.text_start, axis=1)
@@ -153,7 +152,7 @@ def _markup_features(dom: Dom, regions: Regions) -> Features:
     starts = regions.start[regions.first + 1]
     return {
         "has class": np.array([bool(dom.classes[start]) for start in starts.tolist()]),
-        "starts as prose": dom.has_tag(("p", "section", *_HEADINGS))[starts],
+        "starts as prose": dom.has_tag(("p", "section", *HEADINGS))[starts],
     }
 
 
