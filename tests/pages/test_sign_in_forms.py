@@ -4,6 +4,7 @@ import pytest
 
 from tests.spiders.helpers import prose
 from webmine import api
+from webmine.pages.reading import read_page
 
 MENU = '<header><nav><a href="/">Home</a> <a href="/news">News</a></nav></header>'
 FORM = '<form><input name="u"><input type="password"><button>{}</button></form>'
@@ -36,17 +37,23 @@ PAGES = {
 }
 
 
-def imported(store, tmp_path, title, body):
-    (path := tmp_path / "saved.html").write_text(f"<!doctype html><title>{title}</title>{MENU}{body}")
-    return repr(api.import_paths(store, "saved", [path]))
+def imported(store, tmp_path, pages):
+    for kind, (title, body) in pages.items():
+        (tmp_path / f"{kind}.html").write_text(f"<!doctype html><title>{title}</title>{MENU}{body}")
+    return api.import_paths(store, "saved", sorted(tmp_path.glob("*.html")))
 
 
-@pytest.mark.parametrize("kind", WALLS)
-def test_a_wall_is_named(store, tmp_path, kind):
-    assert "login wall" in imported(store, tmp_path, *WALLS[kind])
+def test_a_wall_is_named(store, tmp_path):
+    summary = imported(store, tmp_path, WALLS)
+    assert summary.pages == 0 and "login wall" in repr(summary)
 
 
-@pytest.mark.parametrize("kind", PAGES)
-def test_a_page_with_a_form_is_read(store, tmp_path, kind):
-    assert "login wall" not in imported(store, tmp_path, *PAGES[kind])
-    assert [collection.pages for collection in api.list_collections(store)] == [1]
+def test_a_page_with_a_form_is_read(store, tmp_path):
+    summary = imported(store, tmp_path, PAGES)
+    assert summary.pages == len(PAGES) and "login wall" not in repr(summary)
+
+
+@pytest.mark.parametrize("kind", WALLS | PAGES)
+def test_each_kind(kind):
+    title, body = (WALLS | PAGES)[kind]
+    assert read_page(f"<!doctype html><title>{title}</title>{MENU}{body}").is_login_wall is (kind in WALLS)

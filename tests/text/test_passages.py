@@ -6,9 +6,12 @@ import textwrap
 import pytest
 
 from tests.pdfs import make_pdf
+from webmine import api
 from webmine.pages.filter.profile import Profile
 from webmine.pages.reading import read_page
 from webmine.pages.sources import ReadingOptions, read_source
+from webmine.store.packing import pack
+from webmine.store.schema import page_parts
 from webmine.text.blocks import BlockKind, divide, to_text
 from webmine.text.markdown import to_markdown
 from webmine.text.outline import Landmark, blocks_of
@@ -137,3 +140,14 @@ def test_blocks_and_passages_hold_all_of_any_edited_text(seed):
         assert "".join("".join(passage.text for passage in passages).split()) == "".join(text.split())
         assert all(text.startswith(passage.text, passage.start) for passage in passages)
         assert all(map(to_markdown, divide(blocks, [passage.start for passage in passages])[1:]))
+
+
+def test_a_page_of_a_released_store_gets_its_markdown_from_its_source(store, tmp_path):
+    (tmp_path / "fares.html").write_text(PAGE.replace("/ann", "https://example.org/ann"))
+    api.import_paths(store, "notes", [tmp_path / "fares.html"])
+    before = list(api.read_table(store, "notes", "passages").markdown)
+    assert "Ask [Ann](https://example.org/ann) first.\n\n1. Sheep" in before[0]
+    headings = [landmark[:6] for landmark in read_page(PAGE).outline if landmark.level]
+    with store.write() as connection:
+        connection.execute(page_parts.update().values(outline=pack(headings)))
+    assert list(api.read_table(store, "notes", "passages").markdown) == before

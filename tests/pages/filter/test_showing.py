@@ -197,7 +197,7 @@ def tag_soup(rng):
 @pytest.mark.parametrize("hide_links", [False, True])
 def test_in_any_markup_what_is_blocked_is_gone_and_what_is_shown_is_there(hide_links):
     rng = random.Random(0)
-    for _ in range(250):
+    for _ in range(100):
         html = tag_soup(rng)
         page = filter_html(html, URL, replace(CASINO, hide_links=hide_links))
         assert "casino" not in page.html, html

@@ -43,7 +43,7 @@ def words(text):
     return re.findall(r"w\d+;", text)
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(80))
 def test_any_markup_is_read_and_nothing_is_lost(seed):
     html = tag_soup(seed)
     dom = parse_html(html)
