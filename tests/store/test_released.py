@@ -4,12 +4,15 @@ import json
 from contextlib import ExitStack
 
 import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from tests.releases.stores import RELEASED, restore
 from webmine import api
 from webmine.store.migrate import FORMAT
 from webmine.store.pages import load_source
+from webmine.store.schema import all_tables, metadata
 
 FORMATS = sorted(path.name[:4] for path in RELEASED.glob("0*.db.xz"))
 
@@ -39,6 +42,15 @@ def exported(store, collection, table, **options):
     path = store.directory / "rows.jsonl"
     api.export_table(store, collection, table, path, **options)
     return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_it_has_the_tables_of_today(opened, name):
+    all_tables()
+    options = {"include_name": lambda table, *_: not (table or "").startswith("page_terms")}
+    with opened(name).read() as connection:
+        differences = compare_metadata(MigrationContext.configure(connection, opts=options), metadata)
+    assert differences == [], "After a change to the newest migration: python -m tests.releases.stores"
 
 
 @pytest.mark.parametrize("name", FORMATS)

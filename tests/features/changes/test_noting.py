@@ -7,12 +7,14 @@ from tests.histories import close, crawl, read, visit
 from tests.servers import page
 from tests.spiders.helpers import prose
 from webmine import api
+from webmine.crawling.workers.withholding import prepare_edited
 from webmine.features.changes.comparing import Wording, compare, compare_stored
 from webmine.features.changes.digest_files import write_digest
 from webmine.features.changes.noting import finish_digest
 from webmine.features.changes.queries.reading import load_digest
 from webmine.features.housekeeping.files import digest_paths
 from webmine.features.reading_lists import queries
+from webmine.pages.document import Document
 from webmine.store import runs
 from webmine.store.database import Collection
 from webmine.store.prepared import digest_of
@@ -101,6 +103,16 @@ def test_another_reader_or_other_options_change_nothing_but_hide_no_true_change(
     [changed] = digest.entries["changed"]
     assert (changed.url, [edit.added for edit in changed.edits]) == (C, ["A pot of tea costs £3 today."])
     assert crawl(store, {A: read(A, priced(2, "Token 1") + " ", keep="all")}).summary == "no news"
+
+
+def test_a_new_reader_is_no_change_on_a_page_that_a_pipeline_has_edited(store):
+    def redacted(html, **older):
+        page = replace(read(A, html), **older)
+        return prepare_edited(page, A, Document(page.text.replace("tea", "[drink]"), page.title), set())
+
+    crawl(store, {A: redacted(priced(2, seed=2), reader=1)})
+    assert crawl(store, {A: redacted(priced(2))}).summary == "no news"
+    assert crawl(store, {A: redacted(priced(3))}).summary == "1 changed"
 
 
 def test_two_readers_give_no_change_when_the_sources_cannot_be_read_again():

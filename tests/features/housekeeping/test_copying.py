@@ -19,8 +19,8 @@ def contents(store):
         }
 
 
-def test_a_copy_holds_everything_and_goes_on_working(webmine, store, postgres, serve):
-    site = serve(tree_site(30))
+def test_a_copy_holds_everything_and_goes_on_working(webmine, store, postgres, answer):
+    site = answer(tree_site(30))
     webmine.crawl("site", url=f"{site.url}/p/0")
     [deleted] = add_pages(store, "site", {"gone": "soon deleted"}).values()
     with store.write() as connection:

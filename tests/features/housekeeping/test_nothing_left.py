@@ -89,11 +89,11 @@ def test_a_tidying_that_is_killed_after_its_commit_is_finished_by_the_next_comma
     assert traces(store.directory, "quux") == []
 
 
-def test_a_page_that_turns_noindex_leaves_no_word(webmine, store, serve):
+def test_a_page_that_turns_noindex_leaves_no_word(webmine, store, answer):
     paths = [f"/{n}" for n in range(6)]
     routes = {path: page(f"Bees {path}", f"{BEES} {prose(path)}") for path in paths}
     secret = page("Quuxball", f"{ZORBS} " * 6)
-    site = serve(routes | {"/": page("Home", prose("home"), [*paths, "/secret"]), "/secret": secret})
+    site = answer(routes | {"/": page("Home", prose("home"), [*paths, "/secret"]), "/secret": secret})
     webmine.crawl("site", url=f"{site.url}/", k=2)
     assert "reports/site.html" in traces(store.directory, "quux")
 

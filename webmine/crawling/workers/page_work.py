@@ -70,6 +70,7 @@ def prepare_again(page: PreparedPage | None, url: str, edited: Document) -> Prep
     if page:
         new.label, new.source, new.outline = page.label, page.source, page.outline
         new.segments, new.records, new.removed = page.segments, page.records, page.removed
+        new.reader = page.reader
     return new
 
 

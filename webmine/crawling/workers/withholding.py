@@ -43,6 +43,7 @@ def prepare_edited(old: PreparedPage, url: str, edited: Document, given: set[str
         segments = read_plain_text(edited.text).segments if old.segments else []
         left = replace(edited, title=title, fields=fields, blocks=blocks, segments=segments)
         new = prepare_page(left, url, label=old.label)
+    new.reader = None if "text" in given else old.reader
     new.removed = sorted({*(old.removed or ()), *map(mark_of, [*removed, *(f"\n{line}" for line in lines)])})
     return new
 

@@ -36,17 +36,13 @@ def add(connection: Connection, collection: str, indexed: Iterable[Terms]) -> No
 def keep_only(connection: Connection, collection: str, terms: set[str]) -> None:
     """Delete the words whose stems are not among the index's terms."""
     own = collection_words.c.collection == collection
-    listed = connection.execute(select(*collection_words.c["stemmer", "word"]).where(own))
-    gone = [
-        {"of": stemmer, "spelling": word}
-        for stemmer, word in listed
-        if not terms.issuperset(index_terms([word], stemmer))
-    ]
-    if gone:
-        one = (
-            delete(collection_words).where(own).filter_by(stemmer=bindparam("of"), word=bindparam("spelling"))
-        )
-        connection.execute(one, gone)
+    joined = select(collection_words.c.stemmer, func.aggregate_strings(collection_words.c.word, " "))
+    for stemmer, listed in connection.execute(joined.where(own).group_by(collection_words.c.stemmer)).all():
+        spellings = [word for word in listed.split(" ") if word not in terms]
+        stems = zip(spellings, index_terms(spellings, stemmer), strict=True)
+        if gone := [{"gone": word} for word, stem in stems if stem not in terms]:
+            one = delete(collection_words).where(own).filter_by(stemmer=stemmer, word=bindparam("gone"))
+            connection.execute(one, gone)
 
 
 def starting_with(connection: Connection, collection: str, prefix: str, stemmer: str) -> Sequence[str]:
