@@ -28,7 +28,7 @@ from webmine.pages.document import Document
 from webmine.store.database import Collection, Store
 from webmine.store.pages import collection_sizes, save_pages
 from webmine.store.prepared import PreparedPage, prepare_page
-from webmine.store.ranking.vectors import text_digest
+from webmine.store.ranking.embedding import text_digest
 from webmine.store.schema import embedded_pages, pages, passage_vectors
 from webmine.text.meaning.model import load_model
 from webmine.text.passages import cut_passages

@@ -1,3 +1,5 @@
+import json
+
 from tests.searches import add_search, article
 from tests.stored import add_pages
 from webmine.features.reading_lists.recommending import recommend
@@ -35,3 +37,12 @@ def test_pages_that_no_search_found_and_queries_never_searched(store):
     assert set(urls(recommend(store, None, "memory"))) == {"http://good.test/", "http://fair.test/", "note"}
     assert urls(recommend(store, None, 'best "soups', limit=1)) == ["http://cook.test/"]
     assert urls(recommend(store, None, "C++")) == []
+
+
+def test_commands(store, webmine):
+    fill(store)
+    assert " 1. " in (shown := webmine.run("recommend", "memory").stdout) and "good.test" in shown
+    found = json.loads(webmine.run("recommend", "soup", "-c", "search", "--json").stdout)
+    assert [page["url"] for page in found["pages"]] == ["http://cook.test/"]
+    listed = webmine.run("keyword", "list", "Memory", "-c", "search").stdout
+    assert "http://fair.test/" in listed and "cook.test" not in listed

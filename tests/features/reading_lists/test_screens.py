@@ -3,8 +3,8 @@
 from selectolax.lexbor import LexborHTMLParser
 from typer.testing import CliRunner
 
+from tests.features.jobs.running import finish
 from tests.searches import article
-from tests.spiders.helpers import wait_until
 from tests.stored import add_pages
 from tests.web.visiting import FROM_OUR_PAGE, client_for, notice, post, texts
 from webmine.cli.main import app
@@ -14,15 +14,14 @@ from webmine.store.database import Collection
 SYLLABUS = "Unit 1: Storage (4 hours)\n1.1 Memory\n1.2 Quasars\nUnit 2: Work\n2.1 Threads\nTotal 9"
 
 
-def test_a_syllabus_is_searched_corrected_and_handed_out(store, tmp_path):
+def test_a_syllabus_is_searched_corrected_and_handed_out(store, tmp_path, held_jobs):
     subjects = ("memory", "memory", "threads")
     add_pages(store, "notes", {f"http://a.test/{n}": article(n, one) for n, one in enumerate(subjects)})
     client = client_for(store)
     form = {"syllabus": SYLLABUS, "engine": "local:notes", "collection": "course", "results": "4"}
     progress = client.post("/search", data=form, headers=FROM_OUR_PAGE).location
     assert "Unit 1: Storage — Memory; Quasars" in client.get(progress).text
-    [job] = client.application.extensions["jobs"].values()
-    wait_until(lambda: job.status is not None)
+    finish(client.application)
 
     client.get(progress)  # as the page's script does, before it loads the page anew
     lists = client.get(progress, follow_redirects=True)

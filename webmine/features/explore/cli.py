@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from webmine.errors import InputError
+from webmine.features import categories, explore
 from webmine.text.matching.query import is_plain
 from webmine.text.messages.terminal import printable
 from webmine.text.messages.wording import counted
@@ -74,11 +75,7 @@ def find(
     as_json: Annotated[bool, typer.Option("--json", help="A JSON line a page.")] = False,
 ) -> None:
     """Search the stored pages."""
-    from webmine.features.categories import read_synonyms
-    from webmine.features.explore import finding, sets
-    from webmine.features.explore.criteria import Criteria
-
-    criteria = Criteria(
+    criteria = explore.Criteria(
         query=" ".join(query or []),
         site=site,
         since=since,
@@ -92,7 +89,7 @@ def find(
         like_set=like_set,
         ask=ask,
         language=language,
-        synonyms=read_synonyms(synonyms) if synonyms else None,
+        synonyms=categories.read_synonyms(synonyms) if synonyms else None,
         only=only or [],
         values=[_pair("--is", "VALUE", pair) for pair in values or []],
         cites=cites,
@@ -100,8 +97,8 @@ def find(
         gone=gone,
     )
     with open_collection(collection) as opened:
-        found = finding.find(opened, criteria, order=order, limit=limit)
-        saved = None if save is None else sets.save_set(opened, save, criteria)
+        found = explore.find(opened, criteria, order=order, limit=limit)
+        saved = None if save is None else explore.save_set(opened, save, criteria)
     for match in found.matches:
         (_print_json if as_json else _print_match)(match)
     notes = [*found.notes, *([f"Did you mean: {found.suggestion}"] if found.suggestion else [])]
@@ -124,10 +121,8 @@ def find(
 @app.command("list")
 def list_sets(collection: CollectionOption = None) -> None:
     """Show the sets and how each was made."""
-    from webmine.features.explore import sets
-
     with open_collection(collection) as opened:
-        found = sets.list_sets(opened)
+        found = explore.list_sets(opened)
     table = Table("Set", "Pages", "Made from", box=None)
     for page_set in found:
         table.add_row(plain(page_set.name), f"{page_set.size:,}", plain(page_set.origin))
@@ -140,10 +135,8 @@ def _combining(operation: str) -> Callable[..., None]:
         save: SaveOption,
         collection: CollectionOption = None,
     ) -> None:
-        from webmine.features.explore import sets
-
         with open_collection(collection) as opened:
-            _announce(sets.combine_sets(opened, save, operation, names))
+            _announce(explore.combine_sets(opened, save, operation, names))
 
     return command
 
@@ -162,10 +155,8 @@ def sample(
     collection: CollectionOption = None,
 ) -> None:
     """Pages drawn at random."""
-    from webmine.features.explore import sets
-
     with open_collection(collection) as opened:
-        _announce(sets.sample_set(opened, save, size, page_set, seed))
+        _announce(explore.sample_set(opened, save, size, page_set, seed))
 
 
 @app.command()
@@ -173,10 +164,8 @@ def delete(
     page_set: Annotated[str, typer.Argument(metavar="SET")], collection: CollectionOption = None
 ) -> None:
     """Forget a set. Its pages stay in the collection."""
-    from webmine.features.explore import sets
-
     with open_collection(collection) as opened:
-        sets.delete_set(opened, page_set)
+        explore.delete_set(opened, page_set)
     console.print(f"Deleted the set {page_set!r}.")
 
 

@@ -12,6 +12,7 @@ from rich.padding import Padding
 from rich.table import Table
 
 from webmine.errors import InputError
+from webmine.features import reading_lists as feature
 from webmine.text.messages.terminal import printable
 from webmine.text.messages.wording import counted
 from webmine.toolkit.commands import CollectionOption, console, open_collection, open_store
@@ -30,10 +31,8 @@ def tier(
     collection: CollectionOption = None,
 ) -> None:
     """Pin a result in a tier, or hide it. Your choice outlasts new searches."""
-    from webmine.features.reading_lists.corrections import set_tier
-
     with open_collection(collection) as opened:
-        console.print(printable(set_tier(opened, keyword, url, to.lower())), soft_wrap=True)
+        console.print(printable(feature.set_tier(opened, keyword, url, to.lower())), soft_wrap=True)
 
 
 @commands.command()
@@ -43,17 +42,13 @@ def handout(
     title: Annotated[str | None, typer.Option(help="The heading of the first page.")] = None,
 ) -> None:
     """Write the units, the topics and their high pages as a document to hand out."""
-    from webmine.features.reading_lists.handout import NO_READING
-    from webmine.features.reading_lists.handout_formats import write_handout
-    from webmine.features.reading_lists.results import describe_unsearched
-
     with open_collection(collection) as opened:
-        written = write_handout(opened, output, title)
+        written = feature.write_handout(opened, output, title)
         with opened.read() as connection:
-            unsearched = describe_unsearched(connection, opened.name)
+            unsearched = feature.describe_unsearched(connection, opened.name)
     console.print(f"Wrote {written.summary} to {output}.", soft_wrap=True)
-    if lacking := [one.name for one in written.topics if not one.readings and one.why_empty == NO_READING]:
-        console.print(f"No good page was found for: {'; '.join(lacking)}.", soft_wrap=True)
+    if written.lacking:
+        console.print(f"No good page was found for: {'; '.join(written.lacking)}.", soft_wrap=True)
     if unsearched:
         console.print(f"The handout is not complete. {unsearched}", soft_wrap=True)
 
@@ -64,18 +59,14 @@ def list_keywords(
     collection: CollectionOption = None,
 ) -> None:
     """Print the reading lists."""
-    from webmine.features.reading_lists.corrections import searched_key
-    from webmine.features.reading_lists.results import describe_unsearched, reading_lists
-    from webmine.features.reading_lists.terminal import render_reading_lists
-
     with open_collection(collection) as opened, opened.read() as connection:
-        lists = reading_lists(
-            connection, opened.name, keyword and searched_key(connection, opened.name, keyword)
+        lists = feature.reading_lists(
+            connection, opened.name, keyword and feature.searched_key(connection, opened.name, keyword)
         )
-        unsearched = "" if keyword else describe_unsearched(connection, opened.name)
+        unsearched = "" if keyword else feature.describe_unsearched(connection, opened.name)
     if not lists:
         console.print(f"No keyword has been searched in {opened.name!r}.")
-    for part in render_reading_lists(lists, most=len(lists)):
+    for part in feature.render_reading_lists(lists, most=len(lists)):
         console.print(part, soft_wrap=True)
     if unsearched:
         console.print(printable(unsearched), soft_wrap=True)
@@ -87,20 +78,15 @@ def remove(
     collection: CollectionOption = None,
 ) -> None:
     """Remove keywords with their reading lists. The pages stay in the collection."""
-    from webmine.features.reading_lists.corrections import remove_keywords
-
     with open_collection(collection) as opened:
-        remove_keywords(opened, keywords)
+        feature.remove_keywords(opened, keywords)
     console.print(f"Removed {counted(len(keywords), 'keyword')} from {opened.name!r}.")
 
 
 @keywords.command()
 def check(file: Annotated[Path, typer.Argument(help="A syllabus or a list of keywords.")]) -> None:
     """Print how a file is understood, without searching."""
-    from webmine.features.reading_lists.syllabus.reading import read_syllabus
-    from webmine.features.reading_lists.terminal import describe_syllabus
-
-    console.print(describe_syllabus(read_syllabus(file), in_full=True), soft_wrap=True)
+    console.print(feature.describe_syllabus(feature.read_syllabus(file), in_full=True), soft_wrap=True)
 
 
 @commands.command()
@@ -116,7 +102,6 @@ def recommend(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object, with pages and sites.")] = False,
 ) -> None:
     """The best stored pages for a query, and the sites that most often rank high."""
-    from webmine.features.reading_lists.recommending import recommend as find_best
     from webmine.store.pages import choose_collection, collection_sizes
     from webmine.store.profiles import find_profile
 
@@ -127,7 +112,7 @@ def recommend(
         with store.read() as connection:
             if collection or not collection_sizes(connection):
                 choose_collection(connection, collection)  # explains an unknown name or an empty store
-        found = find_best(store, collection, " ".join(query or ()), limit, chosen)
+        found = feature.recommend(store, collection, " ".join(query or ()), limit, chosen)
     for note in found.notes:
         print(note, file=sys.stderr)
     if as_json:

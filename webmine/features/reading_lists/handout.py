@@ -53,6 +53,11 @@ class Handout:
         return [topic for topics in self.units.values() for topic in topics]
 
     @property
+    def lacking(self) -> list[str]:
+        """The topics whose finished search found no good page."""
+        return [one.name for one in self.topics if not one.readings and one.why_empty == NO_READING]
+
+    @property
     def summary(self) -> str:
         """For example "7 readings for 4 topics"."""
         readings = sum(len(topic.readings) for topic in self.topics)

@@ -22,7 +22,7 @@ from webmine.outcomes import READ_RESULTS, Outcome
 from webmine.store.analyses import save_analysis
 from webmine.store.database import Collection
 from webmine.store.packing import unpack_outline
-from webmine.store.ranking.vectors import vectors_of
+from webmine.store.ranking.embedding import vectors_of
 from webmine.text.fingerprint import near_duplicates
 from webmine.text.meaning.model import Model, load_model
 from webmine.text.tokens import tokenize

@@ -17,9 +17,8 @@ from webmine.store.database import Collection
 from webmine.store.fulltext.index import Index
 from webmine.store.packing import unpack_outline
 from webmine.store.prepared import storable
-from webmine.store.ranking.embedding import Embedded, collection_vectors
+from webmine.store.ranking.embedding import Embedded, collection_vectors, text_digest
 from webmine.store.ranking.question import Question, question_like, typed_question
-from webmine.store.ranking.vectors import text_digest
 from webmine.store.schema import is_live, page_parts, pages
 from webmine.store.summaries import among
 from webmine.text.matching import bm25
