@@ -2,7 +2,7 @@ import lzma
 import sqlite3
 from contextlib import closing
 
-from tests.store.test_released import RELEASED
+from tests.releases.stores import RELEASED
 from webmine import api
 
 SLOVENE = (
@@ -12,7 +12,7 @@ SLOVENE = (
 
 def test_the_upgrade_indexes_a_language_without_a_stemmer_as_it_is_spelled(tmp_path):
     path = tmp_path / "webmine.db"
-    path.write_bytes(lzma.decompress(RELEASED[1].read_bytes()))
+    path.write_bytes(lzma.decompress((RELEASED / "0002.db.xz").read_bytes()))
     with closing(sqlite3.connect(path)) as database, database:
         [(collection, url)] = database.execute(
             "UPDATE pages SET text = ?, title = '', language = 'sl' WHERE id = 1 RETURNING collection, url",

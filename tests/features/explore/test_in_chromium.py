@@ -1,10 +1,12 @@
 """Reading a stored page in a browser: its text, its records, its filter and its downloads."""
 
+import io
 import json
 import random
 
 import pandas as pd
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 from selenium.webdriver import Keys
 
 from tests.features.categories.subjects import text
@@ -130,21 +132,26 @@ def test_laying_out_a_text_keeps_each_word_once_and_marks_each_match(seed):
     assert [match for _, match, _ in matches_in(blocks)] == ["bail"] * whole.count("bail")
 
 
-def test_a_table_of_records_is_readable_and_can_be_downloaded(user, app, downloads):
-    user.open(f"{app}{SHOP}&view=records")
-    assert user.text("[aria-label='Table 1'] thead") == "title price" and "In every row: Buy" in user.text()
-    assert user.all(".records td a")[2].get_attribute("href") == "http://shop.test/2"
-    user.all("[aria-label='Table 1 as CSV']")[0].click()
-    user.wait((downloads / "Shop 1.csv").exists)
-    table = pd.read_csv(downloads / "Shop 1.csv")
+def test_a_table_of_records_is_readable_and_can_be_downloaded(library):
+    client = client_for(library)
+    html = client.get(f"{SHOP}&view=records").text
+    page = LexborHTMLParser(html)
+    assert texts(html, "[aria-label='Table 1'] th") == ["title", "price"] and "In every row: Buy" in html
+    assert page.css(".records td a")[2].attrs["href"] == "http://shop.test/2"
+    with client.get(page.css_first("[aria-label='Table 1 as CSV']").attrs["href"]) as file:
+        assert 'filename="Shop 1.csv"' in file.headers["Content-Disposition"]
+        table = pd.read_csv(io.BytesIO(file.data))
     assert list(table.title) == [f"Lamp {n}" for n in range(5)] and "town" not in table
 
 
-def test_only_downloads_with_rows_are_offered_and_a_report_has_its_collections_name(user, app, downloads):
-    user.open(f"{app}/downloads?collection=rows")
-    assert user.text(".entry h3") == "Pages Passages" and "no results, records" in user.text("#empty")
-    user.all("a[download]")[0].click()
-    user.wait((downloads / "rows-report.html").exists)
+def test_only_downloads_with_rows_are_offered_and_a_report_has_its_collections_name(library):
+    html = client_for(library).get("/downloads?collection=rows").text
+    assert (
+        texts(html, ".entry h3") == ["Pages", "Passages"]
+        and "no results, records" in texts(html, "#empty")[0]
+    )
+    with client_for(library).get(LexborHTMLParser(html).css_first("a[download]").attrs["href"]) as report:
+        assert "rows-report.html" in report.headers["Content-Disposition"]
 
 
 def test_a_profile_is_remembered_takes_any_threshold_and_can_be_deleted(user, app, library):

@@ -3,8 +3,8 @@ import lzma
 import pytest
 from sqlalchemy import func, select
 
+from tests.releases.stores import RELEASED
 from tests.searches import add_search, article
-from tests.store.test_released import RELEASED
 from webmine.errors import InputError
 from webmine.features.reading_lists.results import reading_lists
 from webmine.features.reading_lists.tiering import ANALYSIS, assign_tiers, reassign_tiers
@@ -107,7 +107,7 @@ def test_a_missing_model_is_said_once(store, tmp_path):
 
 
 def test_the_searches_of_a_first_release_store_can_be_judged_again(tmp_path):
-    (tmp_path / "webmine.db").write_bytes(lzma.decompress(RELEASED[0].read_bytes()))
+    (tmp_path / "webmine.db").write_bytes(lzma.decompress((RELEASED / "0001.db.xz").read_bytes()))
     with Store(tmp_path) as store:
         with store.read() as connection:
             collection = connection.scalar(select(searches.c.collection))
