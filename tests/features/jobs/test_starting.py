@@ -54,11 +54,14 @@ def sizes(store):
 
 @pytest.fixture
 def ending(user, application, held_jobs):
-    """Runs the job. Its page then shows the end by itself."""
+    """Runs the job, with the browser away from its page, whose moving bar would take a core."""
 
     def end():
+        job = user.driver.current_url
+        user.open("about:blank")
         finish(application)
-        return user.wait(lambda: not user.all("#progress") and user.text("main .notice[role]"))
+        user.open(job)
+        return user.text("main .notice[role]")
 
     return end
 
