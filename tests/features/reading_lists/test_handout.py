@@ -11,14 +11,14 @@ from selectolax.lexbor import LexborHTMLParser
 from tests.searches import add_search, article
 from webmine.errors import InputError
 from webmine.features.reading_lists.corrections import set_tier
-from webmine.features.reading_lists.handout import NO_READING, Handout, HandoutTopic, Reading
+from webmine.features.reading_lists.handout import NO_READING, Handout, HandoutReading, HandoutTopic
 from webmine.features.reading_lists.handout_formats import FORMATS, write_handout
 from webmine.features.reading_lists.queries import place_keywords
 from webmine.store.database import Collection
 
 TITLE = "<b>*C* & [D]</b> {100%"
 LINK = "https://a.test/x_(y)?a=1&b=2#part"
-READING = Reading(TITLE, "Phases", LINK, "a.test", date(2021, 3, 4), 5, "1. A cell `divides`.")
+READING = HandoutReading(TITLE, "Phases", LINK, "a.test", date(2021, 3, 4), 5, "1. A cell `divides`.")
 DAY = date(2026, 1, 2)
 TOPICS = [
     HandoutTopic("Mitosis", [READING], DAY),

@@ -19,7 +19,7 @@ _UNFINISHED = "The search for this topic has not finished."
 
 
 @dataclass(frozen=True)
-class Reading:
+class HandoutReading:
     title: str
     section: str  # the heading of the part to read, or "" for the whole page
     link: str  # "" for a page without an address that opens, such as a row of an imported table
@@ -38,7 +38,7 @@ class Reading:
 @dataclass(frozen=True)
 class HandoutTopic:
     name: str
-    readings: list[Reading]
+    readings: list[HandoutReading]
     searched_on: date | None
     why_empty: str = NO_READING  # stands in place of readings
 
@@ -89,12 +89,12 @@ def _topic(one: ReadingList) -> HandoutTopic:
     return HandoutTopic(_line(one.keyword), readings, one.searched_at.date(), why_empty)
 
 
-def _reading(result: Result, keyword: str) -> Reading:
+def _reading(result: Result, keyword: str) -> HandoutReading:
     title = _line(result.title) or _line(result.url)
     # A pinned page that was not read has only the engine's snippet.
     quoted = result.quotation(keyword) or result.snippet
     section = _line(result.section)
-    return Reading(
+    return HandoutReading(
         title,
         "" if section.casefold() in title.casefold() else section,
         quote(result.link or "", safe="%/:?#[]@!$&'()*+,;=~", errors="replace"),

@@ -18,7 +18,7 @@ from docx.shared import Pt, RGBColor
 from jinja2 import Environment
 
 from webmine.errors import InputError
-from webmine.features.reading_lists.handout import Handout, Reading, gather_handout
+from webmine.features.reading_lists.handout import Handout, HandoutReading, gather_handout
 from webmine.files.atomic import atomic_write
 from webmine.store.database import Collection
 from webmine.toolkit.templating import OPTIONS, asset
@@ -64,7 +64,7 @@ def as_markdown(handout: Handout) -> bytes:
     return ("\n\n".join(blocks) + "\n").encode()
 
 
-def _markdown_entry(reading: Reading) -> str:
+def _markdown_entry(reading: HandoutReading) -> str:
     target = re.sub(r"[()]|&(?=#?\w+;)", r"\\\g<0>", reading.link)
     title = f"[{_escaped(reading.title)}]({target})" if target else _escaped(reading.title)
     section = f", section “{_escaped(reading.section)}”" if reading.section else ""
@@ -109,7 +109,7 @@ def _empty_document(title: str) -> Document:
     return document
 
 
-def _add_reading(document: Document, reading: Reading) -> None:
+def _add_reading(document: Document, reading: HandoutReading) -> None:
     entry = document.add_paragraph(style="List Bullet")
     entry.paragraph_format.keep_together = True
     entry.paragraph_format.keep_with_next = bool(reading.quotation)
@@ -129,7 +129,7 @@ def _add_reading(document: Document, reading: Reading) -> None:
 
 @dataclass
 class _Reference:
-    reading: Reading
+    reading: HandoutReading
     accessed: date | None
     tags: list[str] = field(default_factory=list)  # its units and topics
 
@@ -199,12 +199,12 @@ def _references(handout: Handout) -> list[_Reference]:
                 tags = references.setdefault((reading.link, reading.title), new).tags
                 tags += [tag for tag in (unit, topic.name) if tag and tag not in tags]
     if missing := "; ".join(topic.name for topic in handout.topics if not topic.searched_on):
-        notice = Reading("Topics that have not been searched yet", "", "", "", None, None, missing)
+        notice = HandoutReading("Topics that have not been searched yet", "", "", "", None, None, missing)
         return [*references.values(), _Reference(notice, None)]
     return list(references.values())
 
 
-def _citation_key(reading: Reading) -> str:
+def _citation_key(reading: HandoutReading) -> str:
     """ASCII letters and digits, from the title's first words and the year."""
     plain = unicodedata.normalize("NFKD", reading.title).encode("ascii", "ignore").decode().lower()
     words = "".join(re.findall(r"[a-z]{3,}", plain)[:2])[:30] or "page"
