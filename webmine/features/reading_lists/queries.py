@@ -265,7 +265,9 @@ def result_addresses(connection: Connection, collection: str, key: str) -> Seque
     ).all()
 
 
-def results_of_page(connection: Connection, collection: str, page_id: int, url: str) -> Sequence[Row[Any]]:
+def results_of_page(
+    connection: Connection, collection: str, page_id: int, url: str
+) -> Sequence[Row[*tuple[Any, ...]]]:
     """The listed results that the page was read for, or that were a scan at its address."""
     is_read = (results.c.page_id == page_id) & results.c.outcome.in_(READ_RESULTS)
     is_scan = (results.c.url == url) & (results.c.outcome == Outcome.SCAN)
