@@ -3,7 +3,8 @@ from sqlalchemy import select
 from tests.spiders.helpers import prose
 from tests.stored import add_pages
 from webmine.store.database import Collection
-from webmine.store.duplicates import mark_duplicates
+from webmine.store.duplicates import mark_duplicates, mark_orphans
+from webmine.store.pages import delete_pages
 from webmine.store.schema import pages
 
 
@@ -21,3 +22,12 @@ def test_looking_for_identical_texts_keeps_the_near_copies_that_still_are(store)
     mark_duplicates(Collection(store, "c"), near=False)
 
     assert marks(store) == {"b": "a", "d": "a"}
+
+
+def test_only_the_copies_of_a_deleted_page_are_marked_anew(store):
+    ids = add_pages(store, "c", dict.fromkeys("abc", prose(1)) | dict.fromkeys("de", prose(2)))
+    mark_duplicates(Collection(store, "c"), near=True)
+    with store.write() as connection:
+        delete_pages(connection, [ids["a"]])
+        mark_orphans(connection, "c")
+    assert marks(store) == {"c": "b", "e": "d"}

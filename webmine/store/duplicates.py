@@ -25,8 +25,10 @@ def mark_duplicates(collection: Collection, *, near: bool) -> int:
     return len(originals)
 
 
-def mark_among(connection: Connection, orphans: ColumnElement[bool]) -> None:
+def mark_orphans(connection: Connection, collection: str) -> None:
     """Compare the copies of removed pages with each other, so that the first takes its original's place."""
+    original = select(pages.alias()).filter_by(collection=collection, url=pages.c.duplicate_of)
+    orphans = (pages.c.collection == collection) & pages.c.duplicate_of.is_not(None) & ~original.exists()
     rows = _in_order(connection, orphans & is_live)
     _save_marks(connection, rows, near_duplicates([row.signature for row in rows]))
     connection.execute(update(pages).where(orphans).values(duplicate_of=None))

@@ -14,7 +14,7 @@ class PageFinder:
 
     def __init__(self, connection: Connection, collection: str) -> None:
         stored = select(*pages.c["url", "id"]).filter_by(collection=collection).order_by(pages.c.id)
-        self._exact = dict(connection.execute(stored).all())
+        self._exact: dict[str, int] = dict(connection.execute(stored).all())
         self._by_ending: defaultdict[str, list[str]] = defaultdict(list)
         for url in self._exact:
             self._by_ending[_plain(url).rpartition("/")[2]].append(url)

@@ -165,7 +165,7 @@ def require_collection(connection: Connection, name: str) -> None:
 def choose_collection(connection: Connection, name: str | None, known: Sequence[str] = ()) -> str:
     """The named collection, or the only one there is when none is named."""
     known = known or list(collection_sizes(connection))
-    if name in known:
+    if name is not None and name in known:
         return name
     if not known:
         raise InputError("The store is empty. Run a crawl or `webmine import` first, or check WEBMINE_DIR.")

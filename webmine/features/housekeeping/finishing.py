@@ -12,6 +12,7 @@ from webmine.features.housekeeping import files, queries
 from webmine.features.housekeeping.uploads import abandoned_uploads
 from webmine.store import hooks
 from webmine.store.database import Collection, Store
+from webmine.store.duplicates import mark_orphans
 from webmine.store.fulltext.index import Index
 from webmine.store.maintenance import empty_log, free_space
 from webmine.store.runs import Status, list_runs
@@ -40,11 +41,12 @@ def finish_tidying(collection: Collection, *, renews_analyses: bool = True) -> l
     with collection.read() as connection:
         if not (unfinished := queries.load_unfinished(connection).get(collection.name)):
             return []
-    touched = defaultdict(list)
+    touched: dict[str, list[int]] = defaultdict(list)
     for noted in unfinished.values():
         for kind, ids in noted.items():
             touched[kind] += ids
     with collection.write() as connection:
+        mark_orphans(connection, collection.name)
         index = Index(connection, collection.name)
         index.purge()
         is_emptied = not index.size

@@ -11,7 +11,6 @@ from webmine.errors import InputError
 from webmine.features.housekeeping.schema import removals, report_copies
 from webmine.outcomes import Outcome
 from webmine.store.database import now, replace_into, upsert
-from webmine.store.duplicates import mark_among
 from webmine.store.frontier.queue import State
 from webmine.store.fulltext.index import Index
 from webmine.store.prepared import PreparedPage
@@ -162,7 +161,6 @@ def delete_addresses(
         for table in owned_tables("url"):
             if table is not frontier or not keep_in_frontier:
                 connection.execute(delete(table).where(_at(table, collection, some)))
-        mark_among(connection, (pages.c.collection == collection) & pages.c.duplicate_of.in_(some))
 
 
 def _mark_removed(connection: Connection, collection: str, urls: list[str]) -> None:

@@ -116,16 +116,16 @@ def _record_readings() -> None:
     runs = {key: run for run in connection.execute(latest_runs) for key in (run.crawl_id, run.collection)}
     fetches = sa.text(
         """
-        SELECT crawls.collection, coalesce(pages.url, frontier.url), crawl_id, coalesce(fetched_at, 0)
+        SELECT crawls.collection, coalesce(pages.url, frontier.url) AS url, crawl_id, coalesce(fetched_at, 0)
         FROM frontier JOIN crawls ON crawls.id = crawl_id LEFT JOIN pages ON pages.id = page_id
         WHERE page_id IS NOT NULL OR outcome = 'scan without text'
         UNION ALL SELECT pages.collection, pages.url, crawl_id, searched_at
         FROM results JOIN searches ON searches.id = search_id JOIN pages ON pages.id = page_id ORDER BY 4
         """
     )
-    crawl_ids = {(collection, url): crawl_id for collection, url, crawl_id, _ in connection.execute(fetches)}
+    crawl_ids = {(row.collection, row.url): row.crawl_id for row in connection.execute(fetches)}
     unrecorded = sa.select(*sources.primary_key).where(sources.c.reading.is_(None))
-    for collection, url in connection.execute(unrecorded).all():
+    for collection, url, *_ in connection.execute(unrecorded).all():
         reading: dict[str, Any] = {"reader": 1, "options": {"judgments": None}}
         run = runs.get(crawl_ids.get((collection, url))) or runs.get(collection)
         if run and not url.startswith("file:"):
