@@ -19,8 +19,8 @@ _NEARBY = 2000  # characters
 _MOST_FAR_SEARCHES = 300  # each may read the whole text
 _LINE = re.compile(r"(?:^[^\S\n]*)?\S(?:.*\S)?", re.MULTILINE)
 _INSIDE_A_WORD = re.compile(r"(?<=\w)\w")
-_DETAILS = slice(Block._fields.index("nesting"), None)
-_NO_DETAILS = Block(BlockKind.PARAGRAPH, "")[_DETAILS]
+_FIRST_DETAIL = Block._fields.index("nesting")
+_NO_DETAILS = Block(BlockKind.PARAGRAPH, "")[_FIRST_DETAIL:]
 
 
 class Landmark(NamedTuple):
@@ -40,7 +40,7 @@ def outline_of(blocks: Iterable[Block]) -> list[Landmark]:
     """What the plain text does not tell of its blocks. Only a typed text has an empty outline."""
     outline: list[Landmark] = []
     for start, block in placed(blocks):
-        kind, text, details = block.kind, block.text, block[_DETAILS]
+        kind, text, details = block.kind, block.text, block[_FIRST_DETAIL:]
         cue, anchor = (text, block.anchor) if kind == BlockKind.HEADING else (text[:CUE_CHARACTERS], "")
         is_plain_line = kind == BlockKind.PARAGRAPH and details == _NO_DETAILS and "\n" not in text
         if block.anchor != anchor:

@@ -16,8 +16,7 @@ _AGREES = re.compile(
     r"\b(?:accept|agree\b|allow\b|consent\b|got it|ok(?:ay)?\b|akzeptier|zustimm|stimme zu"
     r"|einverstanden|annehmen"
     r"|erlauben|einwillig|d.accord|autoriser|acept|de acuerdo|permitir|aceit|concord|accett|acconsent|akkoord"
-    r"|toestaan|akcept|zaakcept|zgadzam|godkänn|godta|принять|принима|соглас)|同意|接受|स्वीकार|सहमत",
-    re.IGNORECASE,
+    r"|toestaan|akcept|zaakcept|zgadzam|godkänn|godta|принять|принима|соглас)|同意|接受|स्वीकार|सहमत"
 )
 _SUBJECT = re.compile(
     r"cookie|tracking|tracker|traceur|ciasteczk|\bkakor|informasjonskaps|куки|クッキー|कुकी"
@@ -56,7 +55,7 @@ def is_consent_wall(dom: Dom, main: Flags) -> bool:
 def _agrees(dom: Dom, element: int) -> bool:
     first, end = dom.text_start.item(element), dom.text_end.item(element)
     label = dom.texts[first] if first < end else dom.attributes[element].get("value") or ""
-    return len(label) <= _LONGEST_LABEL and bool(_AGREES.search(label))
+    return len(label) <= _LONGEST_LABEL and bool(_AGREES.search(label.lower()))
 
 
 def _request_around(dom: Dom, button: int) -> int | None:

@@ -25,11 +25,12 @@ _SIGN_IN = (
     r"|ログイン|サインイン|登录|登入|로그인|เข้าสู่ระบบ|लॉग ?इन|साइन इन"
 )
 SAYS_SIGN_IN = re.compile(rf"{_SIGN_IN}|\bsso\b|single sign|password|username|continue with", re.I)
+# These two are given lower case, which is several times quicker than ignoring the case.
 _ASKS = re.compile(
     rf"{_SIGN_IN}|\bsso\b|\b(?:signed|logged) in\b"
-    r"|(?:continue|weiter|continuer|continuar) (?:with|mit|avec|con|com)\b",
-    re.I,
+    r"|(?:continue|weiter|continuer|continuar) (?:with|mit|avec|con|com)\b"
 )
+_OF_SIGNING_IN = re.compile(rf"{_ASKS.pattern}|passwor|account|session|cookie|terms of|privacy")
 # "Member login" and "Please sign in to go on", but not "How to sign in" or "Login problems".
 _IS_HEADING = re.compile(
     rf"\W*(?:(?!how\b|why\b|can)\w+\W+){{0,2}}?(?:{_SIGN_IN})"
@@ -40,7 +41,6 @@ _IS_HEADING = re.compile(
     r"|you (?:must|need to|have to) (?:be (?:signed|logged)|sign|log) ?in\b.*)\W*",
     re.I,
 )
-_OF_SIGNING_IN = re.compile(rf"{_ASKS.pattern}|passwor|account|session|cookie|terms of|privacy", re.I)
 _TITLE_PARTS = re.compile(r"\s+[|–—·•:-]+\s+|: ")
 _SIGN_IN_ADDRESS = re.compile(
     r"(?<![a-z])(?:(?:log|sign)[-_]?[io]n|sso|saml2?|oauth2?|oidc|auth|sessions?)(?![a-z])", re.I
@@ -64,7 +64,9 @@ def is_login_wall(dom: Dom, main: Flags, title: str) -> bool:
     names = [*_TITLE_PARTS.split(title[:200]), *map(dom.text_of, headings)]
     is_headed = any(len(name) <= _LONGEST_LABEL and _IS_HEADING.fullmatch(name) for name in names)
     fields = [each for each in dom.find("input") if _type_of(dom, each) not in _NO_FIELDS][:_MOST_CONTROLS]
-    buttons = [each for each in dom.find("button", "a", "input") if _ASKS.search(_label_of(dom, each))]
+    buttons = [
+        each for each in dom.find("button", "a", "input") if _ASKS.search(_label_of(dom, each).lower())
+    ]
     buttons = [each for each in buttons[:_MOST_CONTROLS] if not _is_furniture(dom, each)]
     if is_headed:
         has_name = any(_names_the_user(dom, each) and not _is_furniture(dom, each) for each in fields)
@@ -94,7 +96,7 @@ def _other_prose(dom: Dom, main: Flags) -> int:
     """Count the bytes of main text that are neither labels and links nor about signing in."""
     prose = main & ~dom.in_link & ~dom.texts_under(dom.find("button", "label"))
     lines = dom.join_texts(prose).splitlines()
-    rest = [line for line in lines if len(line) > _LONGEST_REQUEST or not _OF_SIGNING_IN.search(line)]
+    rest = [line for line in lines if len(line) > _LONGEST_REQUEST or not _OF_SIGNING_IN.search(line.lower())]
     return sum(len(line.encode()) for line in rest)  # so that denser scripts weigh more
 
 

@@ -79,7 +79,7 @@ class Dom:
         """For each element, whether its tag is one of these."""
         wanted = np.zeros(len(self.tag_numbers), bool)
         wanted[[self.tag_numbers[tag] for tag in tags if tag in self.tag_numbers]] = True
-        return wanted[self.tag_codes]
+        return wanted.take(self.tag_codes)
 
     def find(self, *tags: str) -> list[int]:
         """The elements with any of the tags."""
@@ -87,7 +87,7 @@ class Dom:
 
     def by_tag(self, values: Mapping[str, int]) -> Ints:
         """For each element, the value of its tag, or 0."""
-        return as_ints([values.get(tag, 0) for tag in self.tag_numbers])[self.tag_codes]
+        return as_ints([values.get(tag, 0) for tag in self.tag_numbers]).take(self.tag_codes)
 
     def text_between(self, start: int, end: int) -> str:
         """Texts `start:end` as they read: a line a block, and tabs between table cells."""
@@ -146,16 +146,17 @@ class Dom:
         hiding = set(filter(_HIDING_STYLE.search, set(self.styles.values())))
         return self.hidden + [element for element, style in self.styles.items() if style in hiding]
 
-    def link(self, element: int) -> Link:
-        attributes = self.attributes[element]
-        relation = attributes.get("rel")
-        start, end = self.text_start.item(element), self.text_end.item(element)
-        return Link(
-            (attributes["href"] or "").strip(),
-            " ".join("".join(self.pieces[start:end]).split()),
-            attributes.get("title") or "",
-            relation is not None and "nofollow" in relation.lower(),
-        )
+    def links(self, elements: list[int]) -> dict[int, Link]:
+        links, starts, ends = {}, self.text_start[elements].tolist(), self.text_end[elements].tolist()
+        for element, start, end in zip(elements, starts, ends, strict=True):
+            attributes = self.attributes[element]
+            links[element] = Link(
+                (attributes["href"] or "").strip(),
+                " ".join("".join(self.pieces[start:end]).split()),
+                attributes.get("title") or "",
+                "rel" in attributes and "nofollow" in (attributes["rel"] or "").lower(),
+            )
+        return links
 
     def image(self, element: int) -> Image:
         attributes = self.attributes[element]

@@ -39,6 +39,8 @@ _KIND_OF_TAG = {
 _STYLE_OF_TAG = {"b": STRONG, "strong": STRONG, "i": EMPHASIS, "em": EMPHASIS} | dict.fromkeys(
     ("code", "kbd", "samp", "tt", *PREFORMATTED), MONOSPACE
 )
+# By the number of a block: the places of its inlines in the plain text, and their other fields.
+_Marked = dict[int, list[tuple[int, int, tuple[Any, ...]]]]
 
 
 class _Setting(NamedTuple):
@@ -89,19 +91,18 @@ class _Chosen:
             gap, text = whole[end:start], text.rstrip()
             end = start + len(text)
             nesting = tuple([_open(dom, each, openers) for each in around]) if around else ()
-            inlines = ()
-            if number in marked:
-                inlines = tuple([Inline(a - start, b - start, *rest) for a, b, rest in marked[number]])
-            block = Block(kind, text, gap, 0, "", nesting, inlines, is_links)
-            blocks.append(_described(block, dom, element) if element else block)
+            inlines = tuple([Inline(a - start, b - start, *rest) for a, b, rest in marked.get(number, ())])
+            level, anchor, in_box = _heading(dom, element) if kind is BlockKind.HEADING else (0, "", False)
+            has_header = kind is BlockKind.TABLE and is_heading_row(dom, dom.tags.index("tr", element))
+            blocks.append(
+                Block(kind, text, gap, level, anchor, nesting, inlines, is_links, has_header, in_box)
+            )
         return blocks
 
     def _holding(self, elements: Ints) -> Iterator[tuple[int, int, int]]:
         """Those of the elements that hold kept texts, each with the range of these."""
-        first, last = (
-            self.kept_before[self.dom.text_start[elements]],
-            self.kept_before[self.dom.text_end[elements]],
-        )
+        dom = self.dom
+        first, last = (self.kept_before[edges[elements]] for edges in (dom.text_start, dom.text_end))
         return zip(*(each[first < last].tolist() for each in (elements, first, last)), strict=True)
 
     def _find_settings(self) -> tuple[list[_Setting], Ints]:
@@ -123,8 +124,7 @@ class _Chosen:
             setting_of[first:last] = len(settings) - 1
         return settings, setting_of
 
-    def _find_inlines(self, base_url: str) -> dict[int, list[tuple[int, int, tuple[Any, ...]]]]:
-        """By the number of a block: the places of its inlines in the plain text, and their other fields."""
+    def _find_inlines(self, base_url: str) -> _Marked:
         dom, places = self.dom, self.places.tolist()
         styles = inherit(dom.parent, dom.by_tag(_STYLE_OF_TAG), np.bitwise_or)[dom.owner[self.texts]]
         links = np.zeros_like(styles)
@@ -137,7 +137,7 @@ class _Chosen:
         is_broken = self.resumes & ~self.begins
         columns = (styles, links, is_broken, self.begins.cumsum() - 1, self.setting_of)
         runs = np.array([firsts, np.append(firsts[1:], len(links)), *(each[firsts] for each in columns)])
-        found = defaultdict(list)
+        found: _Marked = defaultdict(list)
         for first, last, style, link, broken, block, setting in runs.T[runs[2:5].any(axis=0)].tolist():
             kind = self.settings[setting].kind
             if kind is BlockKind.CODE:
@@ -149,10 +149,10 @@ class _Chosen:
             href = (dom.attributes[link]["href"] or "").strip() if link else ""
             if href.startswith(("#", "data:", "javascript:")):
                 href = ""
+            elif href and base_url:
+                href = resolve(base_url, href) or ""
             if style or href:
-                found[block].append(
-                    (start, places[last], (style, resolve(base_url, href) or "" if base_url else href))
-                )
+                found[block].append((start, places[last], (style, href)))
         return found
 
     def _joint(self, number: int, kind: BlockKind) -> str:
@@ -169,15 +169,10 @@ class _Chosen:
         return "\t" * (dom.columns.get(cell, 0) - dom.columns.get(before, 0)) or " "
 
 
-def _described(block: Block, dom: Dom, element: int) -> Block:
-    """With what only a heading or a table has."""
-    if block.kind is BlockKind.HEADING:
-        in_box = not _BOXES.isdisjoint(dom.classes[dom.parent[element]].split())
-        anchor = "" if in_box else _anchor(dom, element)
-        return block._replace(level=int(dom.tags[element][1]), anchor=anchor, in_box=in_box)
-    if block.kind is BlockKind.TABLE:
-        return block._replace(has_header=is_heading_row(dom, dom.tags.index("tr", element)))
-    return block
+def _heading(dom: Dom, element: int) -> tuple[int, str, bool]:
+    """Its level, its anchor, and whether it only heads a box."""
+    in_box = not _BOXES.isdisjoint(dom.classes[dom.parent.item(element)].split())
+    return int(dom.tags[element][1]), "" if in_box else _anchor(dom, element), in_box
 
 
 def _numbers(dom: Dom) -> dict[int, str]:
@@ -205,10 +200,10 @@ def _open(dom: Dom, element: int, openers: dict[int, str]) -> str:
 
 def _anchor(dom: Dom, heading: int) -> str:
     """A name of the heading, of something in it, or of what begins where it does; its permalink's first."""
-    inside = range(heading, min(dom.end[heading], heading + _ELEMENTS_TRIED))
+    inside = range(heading, min(dom.end.item(heading), heading + _ELEMENTS_TRIED))
     before = range(heading - 1, max(0, heading - _ELEMENTS_TRIED), -1)
-    start = dom.text_start.item
-    elements = [*inside, *takewhile(lambda each: start(each) == start(heading), before)]
+    start, first = dom.text_start.item, dom.text_start.item(heading)
+    elements = [*inside, *takewhile(lambda each: start(each) == first, before)]
     names = [
         dom.ids.get(each) or (dom.tags[each] == "a" and dom.attributes[each].get("name")) for each in elements
     ]
