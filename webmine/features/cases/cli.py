@@ -26,7 +26,7 @@ def cases(
 ) -> None:
     """The leading cases of a collection of judgments, and the most cited that it lacks."""
     from webmine.features.cases.law import case_law, references
-    from webmine.store.page_finder import PageFinder
+    from webmine.store.summaries import PageFinder
 
     with open_collection(collection) as opened:
         if url is None:

@@ -26,9 +26,8 @@ from webmine.features.categories.taxonomy import (
     unused_number,
 )
 from webmine.store.database import Collection
-from webmine.store.page_finder import PageFinder
 from webmine.store.pages import find_page
-from webmine.store.summaries import among
+from webmine.store.summaries import PageFinder, among
 from webmine.text.messages.wording import counted
 from webmine.text.stamps import stamp_of
 

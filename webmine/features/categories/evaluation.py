@@ -15,7 +15,7 @@ from webmine.features.categories.queries.writing import save_evaluation
 from webmine.features.categories.taxonomy import UNFILED, Evaluation, name_key
 from webmine.files.tables import read_rows
 from webmine.store.database import Collection
-from webmine.store.page_finder import PageFinder
+from webmine.store.summaries import PageFinder
 from webmine.text.messages.wording import counted
 
 STATUTE = "principal_statute"

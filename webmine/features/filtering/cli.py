@@ -86,8 +86,7 @@ def _profile(path: Path | None, like: list[str], unlike: list[str], options: dic
 
 def _stored(address: str, name: str, profile: "Profile") -> "FilteredPage":
     from webmine.features.filtering.stored import filter_stored
-    from webmine.store.page_finder import PageFinder
-    from webmine.store.summaries import load_page
+    from webmine.store.summaries import PageFinder, load_page
 
     with open_collection(name) as opened:
         with opened.read() as connection:

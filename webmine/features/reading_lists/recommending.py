@@ -20,7 +20,7 @@ from webmine.pages.filter.verdicts import appeal_of
 from webmine.store.database import Collection, Store
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import collection_sizes
-from webmine.store.titles import first_line
+from webmine.store.summaries import first_line
 from webmine.text.fingerprint import near_duplicates
 from webmine.text.matching.density import measure_keyword
 from webmine.text.matching.query import MAX_CHARACTERS

@@ -36,8 +36,7 @@ from webmine.store.fulltext.index import Index
 from webmine.store.packing import unpack_segments
 from webmine.store.schema import gone_page_ids, is_live, page_parts, pages
 from webmine.store.sets import members_of
-from webmine.store.summaries import among
-from webmine.store.titles import shown_title
+from webmine.store.summaries import among, shown_title
 from webmine.text.matching.query import Query
 
 Scope = ColumnElement[bool]  # a condition on `pages`

@@ -18,8 +18,7 @@ from webmine.features.explore.links import (
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import find_page
 from webmine.store.prepared import storable
-from webmine.store.summaries import count_gone
-from webmine.store.titles import first_line
+from webmine.store.summaries import count_gone, first_line
 from webmine.text.matching.query import is_plain
 from webmine.text.messages.wording import counted
 from webmine.toolkit.screens import MenuEntry, Paging, collection, done, taxonomy_name, whole_number
