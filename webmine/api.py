@@ -160,7 +160,7 @@ def _as_taken(annotation: Any) -> Any:
     if kind in (abc.Sequence, abc.Collection, abc.Iterable) or (kind is tuple and ... in parts):
         return Annotated[list[_as_taken(parts[0])], AfterValidator(tuple)]  # type: ignore[misc]
     if is_dataclass(annotation) or annotation is Store:
-        return InstanceOf[annotation]  # type: ignore[misc, valid-type]
+        return InstanceOf[annotation]  # type: ignore[misc]
     return {
         int: Annotated[
             StrictInt, BeforeValidator(lambda one: int(one) if isinstance(one, Integral) else one)

@@ -26,7 +26,7 @@ class Message(str):
 
     def __new__(cls, cause: str, hint: Hint | str = "") -> Self:
         if isinstance(cause, Message) and not hint:
-            cause, hint = cause.cause, cause.hint
+            hint, cause = cause.hint, cause.cause
         hint = hint if isinstance(hint, Hint) else Hint(hint, hint)
         message = super().__new__(cls, " ".join(filter(None, [cause, hint.terminal])))
         message.cause, message.hint = cause, hint

@@ -47,7 +47,8 @@ def create_app(store: Store, guard: Guard | None = None) -> Flask:
     app.register_error_handler(WebmineError, _explain)
     app.register_error_handler(HTTPException, _explain_status)
     app.add_url_rule("/static/<name>", "static", _static)
-    menu, style_sheets = [], []
+    menu: list[screens.MenuEntry] = []
+    style_sheets: list[str] = []
     for part in parts("views"):
         app.register_blueprint(part.views)
         menu += getattr(part, "MENU", [])

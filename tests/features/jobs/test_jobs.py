@@ -126,3 +126,15 @@ def test_a_file_keeps_its_name_and_its_one_page(store, held_jobs):
         "Owls hunt.",
         "Larks sing.",
     ]
+
+
+def test_the_form_of_a_trial_uses_its_uploads_again_or_leaves_none(store, held_jobs):
+    client = client_for(store)
+    trial = start(client, "/start/import", files=uploads(), trial="")
+    ended(client, trial)
+    again = {"like": trial.rpartition("/")[2].partition("?")[0], "reuse": "files"}
+
+    assert "no choice" in notice(post(client, "/start/import", keep="nonsense", **again))
+    assert traces(store.directory, "quux") == []
+    ended(client, start(client, "/start/import", **again))
+    assert sizes(store) == {"files": 4}

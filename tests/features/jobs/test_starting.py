@@ -43,7 +43,7 @@ def app(application):
 def planned(monkeypatch):
     """The plans that forms would start."""
     plans = []
-    monkeypatch.setattr(Jobs, "start", lambda jobs, plan, spare: plans.append(plan) or "id")
+    monkeypatch.setattr(Jobs, "start", lambda jobs, plan: plans.append(plan) or "id")
     return plans
 
 

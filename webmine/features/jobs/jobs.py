@@ -8,7 +8,8 @@ import tempfile
 import threading
 import uuid
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -70,7 +71,7 @@ class Jobs(dict[str, Job]):
     def running(self) -> dict[str, Job]:
         return {job_id: job for job_id, job in self.copy().items() if job.status is None}
 
-    def start(self, plan: Plan, spare: SpareUploads | None = None) -> str:
+    def start(self, plan: Plan) -> str:
         """Returns the job's id. If the same plan is running, that job is the one."""
         with self._lock:
             for job_id, job in self.running().items():
@@ -78,10 +79,21 @@ class Jobs(dict[str, Job]):
                     return job_id
             if len(self.running()) >= MAX_AT_ONCE:
                 raise InputError(f"{MAX_AT_ONCE} jobs are running.", "Start this one when one has ended.")
-            if spare:
-                spare.restore()
             self._launch(job_id := uuid.uuid4().hex, plan)
         return job_id
+
+    @contextmanager
+    def uploads_back(self, job_id: str) -> Iterator[None]:
+        """Put an ended trial's uploads in the store again. They stay if the block starts a job with them."""
+        if not (job := self.get(job_id)) or not job.spare or job.status is None:
+            yield
+            return
+        with self._lock:
+            job.spare.restore()
+            try:
+                yield
+            finally:
+                self._release_uploads(job)
 
     def rename(self, old: str, new: str) -> None:
         with self._lock:

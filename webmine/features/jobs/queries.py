@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, case, func, select
+from sqlalchemy import ColumnElement, Connection, case, func, select
 
 from webmine.files.writers import Rows
 from webmine.outcomes import Outcome
@@ -39,13 +39,13 @@ class Addresses(NamedTuple):
 
 class Harvest(NamedTuple):
     verdicts: Sequence[int]  # 1 for a page that was on topic, in the order of fetching
-    hubs: Sequence[Row[Any]]
-    sites: Sequence[Row[Any]]
+    hubs: Sequence[Any]
+    sites: Sequence[Any]
 
 
 class Tried(NamedTuple):
-    pages: Sequence[Row[Any]]
-    unread: Sequence[Row[Any]]
+    pages: Sequence[Any]
+    unread: Sequence[Any]
     run: Mapping[str, Any] | None
 
 

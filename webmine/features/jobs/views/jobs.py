@@ -14,7 +14,7 @@ from webmine.features.jobs import queries
 from webmine.features.jobs.forms import IMPORT
 from webmine.features.jobs.jobs import Job, Jobs
 from webmine.features.jobs.plans import Plan
-from webmine.features.jobs.uploads import SpareUploads, with_upload_names
+from webmine.features.jobs.uploads import with_upload_names
 from webmine.features.reading_lists import count_searched
 from webmine.store.runs import find_run, stop_run
 from webmine.text.messages.wording import counted
@@ -37,9 +37,9 @@ def jobs() -> Jobs:
     return g.jobs
 
 
-def start_job(plan: Plan, spare: SpareUploads | None = None) -> Response:
+def start_job(plan: Plan) -> Response:
     """The answer to any form that starts work: on to the page of its progress."""
-    return redirect(url_for("jobs.watch", job_id=jobs().start(plan, spare), collection=None), 303)
+    return redirect(url_for("jobs.watch", job_id=jobs().start(plan), collection=None), 303)
 
 
 def filled_before(kind: str, job_id: str) -> dict[str, Any]:
@@ -96,14 +96,14 @@ def cancel(job_id: str) -> Response:
 
 @views.post("/jobs/<job_id>/repeat")
 def repeat(job_id: str) -> Response:
-    job = _job(job_id)
-    return start_job(job.plan, job.spare)
+    with jobs().uploads_back(job_id):
+        return start_job(_job(job_id).plan)
 
 
 @views.post("/jobs/<job_id>/start")
 def start_after_trial(job_id: str) -> Response:
-    job = _job(job_id)
-    return start_job(replace(job.plan, is_trial=False), job.spare)
+    with jobs().uploads_back(job_id):
+        return start_job(replace(_job(job_id).plan, is_trial=False))
 
 
 def _job(job_id: str) -> Job:

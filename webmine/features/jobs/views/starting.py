@@ -15,7 +15,7 @@ from webmine.features.jobs.forms import FORMS, Form
 from webmine.features.jobs.plans import Plan
 from webmine.features.jobs.queries import ticked_ids
 from webmine.features.jobs.uploads import kept_texts, kept_upload
-from webmine.features.jobs.views.jobs import filled_before, start_job
+from webmine.features.jobs.views.jobs import filled_before, jobs, start_job
 from webmine.files.examples import example_text, split_addresses
 from webmine.store.database import Collection
 from webmine.store.summaries import load_summaries
@@ -52,14 +52,14 @@ def form(kind: str) -> str:
 
 @views.post("/start/<kind>")
 def start(kind: str) -> Response:
-    sent, is_trial = _form(kind), "trial" in request.form
+    sent, is_trial, like = _form(kind), "trial" in request.form, request.form.get("like", "")
     typed = sent.typed(request.form)
     ticked = [page_id for page_id in request.form.getlist("page", int) if 0 < page_id < 2**31][:_MAX_TICKED]
     if is_trial and typed.get("first", "").strip().lower() == "next":
         raise InputError("A trial cannot begin at “next”.", "Give a number, or start at once.")
     try:
-        with ExitStack() as kept:
-            filled = typed | _uploads(sent, kept, filled_before(kind, request.form.get("like", "")))
+        with jobs().uploads_back(like), ExitStack() as kept:
+            filled = typed | _uploads(sent, kept, filled_before(kind, like))
             given = filled | (_examples(kept, typed, ticked) if kind == "focused" else {})
             plan = Plan.checked(sent.spider, sent.arguments(given), {})
             return start_job(replace(plan, filled=filled | {"page": ticked, "kind": kind}, is_trial=is_trial))
