@@ -35,7 +35,7 @@ from webmine.store.frontier.queue import Task
 from webmine.text.messages.wording import counted
 from webmine.urls import MAX_URL_LENGTH
 
-ONLY_SHOWS = "WEBMINE_ONLY_SHOWS"  # a setting by which `scrapy parse` stores nothing
+ONLY_SHOWS = "_WEBMINE_ONLY_SHOWS"  # a private setting by which `scrapy parse` stores nothing
 _HEARTBEAT_SECONDS = 1.0
 _LONGEST_WALL = 4_000  # characters
 _INTERRUPTIONS = ("shutdown", "failed", "memusage_exceeded")
