@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 from tests.features.categories.subjects import C, name_of, text
 from tests.stored import add_pages
 from tests.web.visiting import client_for, post, texts
-from webmine.features.categories import Recipe, cluster_collection, edits
+from webmine.features.categories import Recipe, cluster_collection, delete_category
 from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.sets import list_sets, save_set
 from webmine.pages.document import Document
@@ -74,8 +74,8 @@ def fill(store):
     cluster_collection(Collection(store, C), Recipe(k=4, synonyms={"truck": "lorry"}))
     cluster_collection(Collection(store, C), Recipe(k=3, by="paragraph"), taxonomy="parts")
     cluster_collection(Collection(store, C), Recipe(k=2, set_name="late"))
-    edits.delete_category(Collection(store, C), name_of(store, "food.test"))
-    edits.delete_category(Collection(store, C), 3, taxonomy="parts")
+    delete_category(Collection(store, C), name_of(store, "food.test"))
+    delete_category(Collection(store, C), 3, taxonomy="parts")
     changed = {"https://law.test/5": page("law", 55, date(2003, 1, 1))}
     add_pages(
         store, C, changed | {"https://law.test/new": page("space", 99, date(2002, 3, 3), " lorry eclipse")}
