@@ -86,7 +86,11 @@ def _plain_name(name: str) -> str:
     own = unicodedata.normalize("NFC", re.split(r"[/\\]", name)[-1])
     plain = Path("".join(sign if is_word_sign(sign) or sign in ". -" else "_" for sign in own).strip(". "))
     suffix = plain.suffix if len(plain.suffix) <= 10 else ""
-    stem = plain.name.removesuffix(suffix).encode()[: _LONGEST_NAME_BYTES - len(suffix.encode())].decode(errors="ignore")
+    stem = (
+        plain.name.removesuffix(suffix)
+        .encode()[: _LONGEST_NAME_BYTES - len(suffix.encode())]
+        .decode(errors="ignore")
+    )
     return (stem + suffix).strip() or "upload"
 
 
