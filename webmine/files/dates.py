@@ -3,12 +3,13 @@
 import re
 import warnings
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
 from dateutil import parser
 
+from webmine.errors import InputError
 from webmine.pages.metadata.published import parse_date
 
 _NUMBERS = re.compile(r"(\d\d?) ?[-/.] ?(\d\d?) ?[-/.] ?(\d{4}|\d\d)(?:[ ,T].*)?")
@@ -120,3 +121,19 @@ def _valid(year: int, month: int, day: int) -> date | None:
     with suppress(ValueError):
         return date(year, month, day)
     return None
+
+
+def read_since(typed: str) -> datetime:
+    """In this machine's time zone, unless it names another."""
+    typed = typed.strip()
+    if days := re.fullmatch(r"(\d{1,4}) ?d(?:ays?)?", typed, re.I):
+        return datetime.now().astimezone() - timedelta(int(days[1]))
+    with suppress(ValueError, OverflowError):
+        return datetime.fromisoformat(typed).astimezone()
+    readings = read_date(typed)
+    if readings.is_ambiguous:
+        raise InputError(f"--since {typed} may be {readings.day_first} or {readings.month_first}. Write one.")
+    with suppress(ValueError, OverflowError):
+        if found := readings.in_order(None):
+            return datetime.combine(found, time()).astimezone()
+    raise InputError(f"--since {typed!r} is not a date. Write it as 2024-01-31, or as 30d for 30 days ago.")

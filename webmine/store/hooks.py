@@ -17,6 +17,8 @@ Touched = Mapping[str, Sequence[int]]  # what was given to `saving.note_unfinish
 
 # In the transaction that changes the pages:
 pages_saved = Hook[Callable[[Connection, PagesById], None]]()
+# With their ids, before pages get another text, title, date, label or fields, go, return or are deleted.
+pages_changing = Hook[Callable[[Connection, Sequence[int]], None]]()
 # With the crawl's id: after it has added pages, and before it replaces stored ones.
 crawl_adds = Hook[Callable[[Connection, int, PagesById], None]]()
 crawl_replaces = Hook[Callable[[Connection, int, PagesById], None]]()

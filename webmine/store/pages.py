@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from more_itertools import sliced
 from sqlalchemy import Connection, Row, delete, func, select
 
 from webmine.errors import InputError
@@ -16,11 +17,14 @@ from webmine.store.database import now, replace_into, upsert
 from webmine.store.fulltext.index import Index
 from webmine.store.prepared import PreparedPage, Source
 from webmine.store.schema import is_live, page_parts, pages, runs, searches, sources
+from webmine.text.differences.fields import stated
 from webmine.text.outline import Landmark
 
 _REPLACED = ("site", "title", "published", "word_count", "digest", "signature", "language", "fields", "text")
 _KEPT_UNLESS_GIVEN = ("label", "pipelines")
 _PARTS = ("segments", "records", "outline")
+_COMPARED = ("title", "published", "text", "outline")
+_ANNOUNCED_AT_ONCE = 200
 
 
 def save_pages(
@@ -33,6 +37,7 @@ def save_pages(
     latest = {page.url: page for page in prepared}
     if not latest:
         return {}
+    announce_change(connection, list(_differing(connection, collection, latest, revive)))
     insert = upsert(connection, pages).values(collection=collection, stored_at=now(connection))
     replaced: dict[str, Any] = {name: insert.excluded[name] for name in (*_REPLACED, "reader", "stored_at")}
     replaced |= {name: func.coalesce(insert.excluded[name], pages.c[name]) for name in _KEPT_UNLESS_GIVEN}
@@ -59,6 +64,28 @@ def save_pages(
     return ids
 
 
+def _differing(
+    connection: Connection, collection: str, latest: dict[str, PreparedPage], revive: bool
+) -> Iterator[int]:
+    stored = select(*pages.c["id", "url", "gone_at", "label", "fields", "title", "published", "text"])
+    stored = stored.add_columns(page_parts.c.outline).outerjoin_from(pages, page_parts)
+    for old in connection.execute(stored.where(pages.c.collection == collection, pages.c.url.in_(latest))):
+        new = latest[old.url]
+        if (
+            (revive and old.gone_at)
+            or new.label not in (None, old.label)
+            or stated(new.fields) != stated(old.fields)
+            or any(getattr(new, name) != getattr(old, name) for name in _COMPARED)
+        ):
+            yield old.id
+
+
+def announce_change(connection: Connection, page_ids: Sequence[int]) -> None:
+    for some in sliced(page_ids, _ANNOUNCED_AT_ONCE):
+        for note in hooks.pages_changing:
+            note(connection, some)
+
+
 def save_sources(connection: Connection, collection: str, by_url: dict[str, Source]) -> None:
     if not by_url:
         return
@@ -72,6 +99,7 @@ def save_sources(connection: Connection, collection: str, by_url: dict[str, Sour
 
 
 def delete_pages(connection: Connection, page_ids: Sequence[int]) -> None:
+    announce_change(connection, page_ids)
     for collection, members in by_collection(connection, page_ids).items():
         Index(connection, collection).remove(members)
     removed = connection.execute(

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
         lift_removals,
         load_removals,
     )
-    from webmine.features.housekeeping.removing import allow_again, remove_pages
+    from webmine.features.housekeeping.removing import Removed, allow_again, remove_pages
     from webmine.features.housekeeping.schema import removals
     from webmine.features.housekeeping.uploads import abandoned_uploads, needed_folders, uploads_in
 else:

@@ -57,12 +57,18 @@ def export(
         bool, typer.Option("--bom", help="Start a CSV with the byte order mark, for Excel.")
     ] = False,
     gone: GoneOption = False,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Only what is new, changed or gone since 2024-01-31T18:00 or 7d."),
+    ] = None,
 ) -> None:
     """Write a table of a collection to a file."""
     from webmine.features.transfer.exporting import export_table
 
     with open_collection(collection, may_be_empty=True) as opened:
-        written = export_table(opened, table.lower(), output, page_set, taxonomy, bom=bom, gone=gone)
+        written = export_table(
+            opened, table.lower(), output, page_set, taxonomy, bom=bom, gone=gone, since=since
+        )
     console.print(f"Wrote {counted(written.rows, 'row')} to {output}.", *written.notes, soft_wrap=True)
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from webmine.errors import InputError
+from webmine.features.transfer import revising
+from webmine.files.dates import read_since
 from webmine.files.writers import Rows, Table, Written, write_table
 from webmine.store.database import Collection
 from webmine.store.sets import members_of
@@ -39,13 +41,15 @@ def export_table(
     *,
     bom: bool = False,
     gone: bool = False,
+    since: str | datetime | None = None,
 ) -> Written:
     """Write a table to a .csv, .xlsx, .jsonl or .parquet file.
 
     `page_set` keeps only rows about that set's pages. `taxonomy` is where pages' categories come from.
     `bom` starts a CSV file with the byte order mark, which Excel needs. `gone` includes the gone pages.
+    `since` gives only the rows that are new, changed or gone from then on.
     """
-    with _open_table(collection, table, page_set, taxonomy, gone) as opened:
+    with _open_table(collection, table, page_set, taxonomy, gone, since) as opened:
         return write_table(opened, Path(path).expanduser(), bom=bom)
 
 
@@ -56,11 +60,12 @@ def read_table(
     taxonomy: str | None = None,
     *,
     gone: bool = False,
+    since: str | datetime | None = None,
 ) -> "DataFrame":
     """The rows and columns that `export_table` writes as JSON Lines. An empty table has its types too."""
     import pandas as pd
 
-    with _open_table(collection, table, page_set, taxonomy, gone) as opened:
+    with _open_table(collection, table, page_set, taxonomy, gone, since) as opened:
         values: dict[str, list[object]] = {name: [] for name in opened.columns}
         for row in opened.rows():
             for name, column in values.items():
@@ -83,13 +88,24 @@ def offered_tables(
 
 @contextmanager
 def _open_table(
-    collection: Collection, name: str, page_set: str | None, taxonomy: str | None, gone: bool
+    collection: Collection,
+    name: str,
+    page_set: str | None,
+    taxonomy: str | None,
+    gone: bool,
+    since: str | datetime | None = None,
 ) -> Iterator[Table]:
     """Its rows can be read while the block lasts."""
     if not (table := next((table for table in EXPORTED_TABLES if table.name == name), None)):
         raise InputError(f"There is no table {name!r}. Choose one of {', '.join(table_names())}.")
     if page_set and not table.is_about_pages:
         raise InputError(f"A set holds pages, so it cannot select {name}. Leave the set out.")
+    if since is not None and name not in revising.CHANGES_OF:
+        raise InputError(f"--since is for the tables {' and '.join(revising.CHANGES_OF)}, not for {name}.")
+    if since is not None and (page_set or gone):
+        raise InputError("--since follows a whole collection's live pages. Leave --set and --gone out.")
+    if since is not None:
+        table = revising.changes_of(table, read_since(since) if isinstance(since, str) else since)
     with collection.read() as connection, ExitStack() as cursors:
         members = members_of(connection, collection.name, page_set) if page_set else None
         export = Export(collection, connection, members, taxonomy, gone, cursors)

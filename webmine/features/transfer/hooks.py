@@ -1,10 +1,15 @@
-"""The tables of pages and passages."""
+"""What the feature adds to the rest."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
+
+from sqlalchemy import Connection
 
 from webmine.features.cases import link_judgments
 from webmine.features.transfer import queries
 from webmine.files.writers import Rows, columns
+from webmine.store import hooks
+from webmine.store.database import Collection
 from webmine.toolkit.exports import Export, exported_table
 
 _PAGES = columns(
@@ -12,6 +17,7 @@ _PAGES = columns(
     "gone_at",
     {date: "published", int: "word_count cluster", float: "confidence", dict: "fields", datetime: "gone_at"},
 )
+_PASSAGES = columns("url position heading anchor text markdown title passage_url id", {int: "position"})
 
 
 def _page_fields(export: Export) -> Rows:
@@ -26,10 +32,28 @@ def pages(export: Export) -> Rows:
     return queries.filed_pages(export, list(_PAGES))
 
 
-@exported_table(60, columns("url position heading anchor text markdown title passage_url", {int: "position"}))
+@exported_table(60, _PASSAGES)
 def passages(export: Export) -> Rows:
     """Each page in runs of 100 to 200 words, with their headings and Markdown."""
     from webmine.features.transfer.passages import passage_rows
 
     for page in queries.outlined_pages(export):
         yield from passage_rows(export.connection, export.collection.name, page)
+
+
+@hooks.pages_changing.register()
+def _note_revisions(connection: Connection, page_ids: Sequence[int]) -> None:
+    from webmine.features.transfer.revising import note_revisions
+
+    note_revisions(connection, page_ids)
+
+
+@hooks.tidying.register()
+def _forget_removed_sites(collection: Collection, _touched: hooks.Touched) -> None:
+    from webmine.features.transfer.revising import forget_removed_sites
+
+    with collection.write() as connection:
+        forget_removed_sites(connection, collection.name)
+
+
+hooks.pages_saved.register()(queries.add_first_revisions)

@@ -1,29 +1,33 @@
 """The SQL of exports and imports."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
-from sqlalchemy import Connection, CursorResult, bindparam, exists, func, select, update
+from sqlalchemy import Connection, CursorResult, RowMapping, bindparam, exists, func, insert, select, update
 
 from webmine.features.categories import page_categories
 from webmine.features.housekeeping import removals
+from webmine.features.transfer.schema import revisions
 from webmine.files.writers import Rows
 from webmine.outcomes import Outcome
-from webmine.store.database import Collection
+from webmine.store.database import Collection, now
 from webmine.store.prepared import CAPTURED_AT
 from webmine.store.schema import frontier, is_live, page_parts, pages, sources
 from webmine.store.sets import members_of
-from webmine.toolkit.exports import Export
+from webmine.toolkit.exports import Export, Query
 
 _IS_OWN_SOURCE = (pages.c.collection == sources.c.collection) & (pages.c.url == sources.c.url)
+_OUTLINED = select(*pages.c["id", "url", "title", "text"], page_parts.c.outline).outerjoin_from(
+    pages, page_parts
+)
 
 
 def filed_pages(export: Export, names: list[str]) -> Rows:
     """These columns of the pages and of their places in the taxonomy."""
     filed = page_categories(export.connection, export.collection.name, export.taxonomy)
-    query = select(*(pages.c[name] if name in pages.c else filed.c[name] for name in names))
+    query = select(pages.c.id, *(pages.c[name] if name in pages.c else filed.c[name] for name in names))
     return export.of_pages(query.outerjoin_from(pages, filed, filed.c.page_id == pages.c.id))
 
 
@@ -32,8 +36,44 @@ def page_fields(export: Export) -> Rows:
 
 
 def outlined_pages(export: Export) -> Rows:
-    query = select(*pages.c["url", "title", "text"], page_parts.c.outline)
-    return export.of_pages(query.outerjoin_from(pages, page_parts))
+    return export.of_pages(_OUTLINED)
+
+
+def pages_to_revise(connection: Connection, page_ids: Sequence[int]) -> Iterable[RowMapping]:
+    query = _OUTLINED.add_columns(*pages.c["collection", "gone_at"]).where(pages.c.id.in_(page_ids))
+    return connection.execute(query).mappings()
+
+
+def add_revisions(connection: Connection, rows: list[dict[str, Any]]) -> None:
+    if rows:
+        connection.execute(insert(revisions).values(at=now(connection)), rows)
+
+
+def add_first_revisions(connection: Connection, saved: Iterable[int]) -> None:
+    is_new = pages.c.id.in_(saved) & ~exists().where(revisions.c.page_id == pages.c.id)
+    new = select(*pages.c["collection", "id", "stored_at"]).where(is_new)
+    connection.execute(insert(revisions).from_select(["collection", "page_id", "at"], new))
+
+
+def revisions_since(collection: str, since: float) -> Query:
+    query = select(revisions).where(revisions.c.collection == collection, revisions.c.at >= since)
+    return query.order_by(revisions.c.at, revisions.c.id)
+
+
+def revised_ids(collection: str, since: float) -> Query:
+    return revisions_since(collection, since).with_only_columns(revisions.c.page_id).order_by(None)
+
+
+def deleted_addresses(connection: Connection, collection: str) -> Sequence[str]:
+    is_deleted = revisions.c.address.is_not(None) & ~exists().where(pages.c.id == revisions.c.page_id)
+    query = select(revisions.c.address).filter_by(collection=collection).where(is_deleted)
+    return connection.scalars(query.distinct()).all()
+
+
+def replace_addresses(connection: Connection, collection: str, new: dict[str, str]) -> None:
+    named = select(*revisions.c["id", "address"]).filter_by(collection=collection)
+    rows = [{"row": row, "address": new[old]} for row, old in connection.execute(named) if old in new]
+    connection.execute(update(revisions).filter_by(id=bindparam("row")), rows)
 
 
 def originals(

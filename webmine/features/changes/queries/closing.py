@@ -15,6 +15,7 @@ from webmine.features.reading_lists import by_standing
 from webmine.outcomes import ABSENCES, Outcome
 from webmine.store.database import Collection, now
 from webmine.store.packing import compress
+from webmine.store.pages import announce_change
 from webmine.store.runs import Status
 from webmine.store.schema import frontier, gone_page_ids, is_live, pages, runs, searches
 from webmine.store.summaries import among
@@ -133,6 +134,7 @@ def mark_gone(connection: Connection, run: Closing) -> None:
     back = connection.scalars(select(pages.c.id).where(pages.c.id.in_(gone_page_ids), _is_read(run))).all()
     if not (gone or back):
         return
+    announce_change(connection, [*gone, *back])
     connection.execute(update(pages).where(among(gone)).values(gone_at=now(connection)))
     connection.execute(update(pages).where(among(back)).values(gone_at=None))
     link_again(connection, [*gone, *back])

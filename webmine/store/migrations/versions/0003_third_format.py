@@ -36,6 +36,7 @@ def upgrade() -> None:
     _forget_sources_of_edited_pages()
     _mask_keys()
     _index_listed_pages()
+    _add_revisions()
     is_copy = sa.text("duplicate_of IS NOT NULL")
     copies = "ix_pages_collection_duplicate_of", "pages", ["collection", "duplicate_of"]
     op.create_index(*copies, sqlite_where=is_copy, postgresql_where=is_copy)
@@ -105,6 +106,27 @@ def _add_unfinished_tidyings() -> None:
         sa.Column("touched", sa.JSON, nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_unfinished_tidyings"),
     )
+
+
+def _add_revisions() -> None:
+    """A page counts as added when it was last stored. No passage had an id yet."""
+    op.create_table(
+        "revisions",
+        sa.Column("id", sa.Integer),
+        sa.Column("collection", sa.Text, nullable=False),
+        sa.Column("page_id", sa.Integer, nullable=False),
+        sa.Column("at", sa.Double, nullable=False),
+        sa.Column("address", sa.Text),
+        sa.Column("passages", sa.LargeBinary),
+        sa.PrimaryKeyConstraint("id", name="pk_revisions"),
+    )
+    op.execute("INSERT INTO revisions (collection, page_id, at) SELECT collection, id, stored_at FROM pages")
+    op.execute(
+        "INSERT INTO revisions (collection, page_id, at, address) "
+        "SELECT collection, id, gone_at, url FROM pages WHERE gone_at IS NOT NULL"
+    )
+    op.create_index("ix_revisions_collection_at", "revisions", ["collection", "at"])
+    op.create_index("ix_revisions_page_id_at", "revisions", ["page_id", "at"])
 
 
 def _record_readings() -> None:
