@@ -14,6 +14,7 @@ from webmine.urls import MASK, absolute_url, is_key_name, keys_in, site_key
 _VALUE = r"[^&#\s\"'<>\\]+"
 _NESTED_VALUE = r"(?:(?!%26)[^&#\s\"'<>\\])+"  # in an address that is itself a parameter
 _HASHED_MASK = re.compile(r"(?:\*|%2A){3}([0-9a-f]{8})")
+_LOGIN = re.compile(r"\w+://([^/?#]*@)")
 _UNMISTAKABLE = 12  # characters, from which a key is masked even without its name
 
 
@@ -98,6 +99,21 @@ class Keys:
         for site in self._sites.values():
             text = site.mask(text)
         return text
+
+
+def without_keys_of(urls: Iterable[str], text: str) -> str:
+    """The text without the keys and logins of these addresses, which an import has stored as they came.
+
+    >>> without_keys_of(["http://me:pw@a.test/?token=abc"], "http://me:pw@a.test/?token=abc, ?token=yours")
+    'http://a.test/?token=***, ?token=yours'
+    """
+    for url in urls:
+        if "@" in url and (login := _LOGIN.match(url)):
+            text = text.replace(f"://{login[1]}", "://")
+        for name, key in keys_in(url) if "=" in url else ():
+            text = text.replace(f"{name}={key}", f"{name}={MASK}")
+            text = text.replace(key, MASK) if len(key) >= _UNMISTAKABLE else text
+    return text
 
 
 def _site(url: str) -> tuple[str, str]:

@@ -57,6 +57,12 @@ def _existing_path(text: str) -> Path:
     return path
 
 
+def _folder(text: str) -> Path:
+    if not text or "\0" in text or os.path.isfile(path := os.path.expanduser(text)):
+        raise ValueError("a folder")
+    return Path(path)
+
+
 def _file_or_name(text: str) -> Path:
     return Path(text) if re.fullmatch(r"[^./\\]+", text) else _existing_path(text)
 
@@ -96,6 +102,7 @@ class Arguments(BaseModel):
     xpath: str | None = None
     fields: ExistingPath | None = None
     cookies: Annotated[Path, PlainValidator(_cookie_file)] | None = None
+    mirror_to: Annotated[Path, PlainValidator(_folder)] | None = None
 
     def model_post_init(self, context: Any) -> None:
         if self.css is not None and self.xpath is not None:

@@ -167,6 +167,11 @@ def checksums(page: Any) -> dict[str, Any]:
     }
 
 
+def text_is_as_read(text: str, reading: dict[str, Any]) -> bool:
+    """False for a stored text that has taken the place of what its source gave."""
+    return reading.get("checksums", {}).get("text") in (None, _checksum(text))
+
+
 def _checksum(value: Any) -> str:
     text = _plain(value) if isinstance(value, str) else json.dumps(value, default=str).replace("\\u0000", "")
     return hashlib.blake2b(text.encode(), digest_size=6).hexdigest()

@@ -29,6 +29,7 @@ _FILE_ARGUMENTS: dict[str, Callable[[Path], object]] = {
     "fields": read_fields,
 }
 _EXAMPLE_ARGUMENTS = ("examples", "counter_examples")
+_ON_THE_NODE = ("cookies", "mirror_to")  # a node logs what it is sent, so cookies never travel
 
 
 @dataclass(frozen=True)
@@ -73,16 +74,15 @@ class ScheduledJob:
                 arguments[name] = " ".join(examples.urls)
             elif examples:
                 files |= _as_text_files(examples, f"{name}/{name}")
-        if parsed.cookies:  # a node logs a job's arguments, so it must read this file from its own disk
-            arguments["cookies"] = str(parsed.cookies.absolute())
+        arguments |= {name: str(path.absolute()) for name in _ON_THE_NODE if (path := getattr(parsed, name))}
         return arguments | pack(files)
 
     def _parse_arguments(self) -> Any:
         located = {
             name: str(self.folder / Path(value).expanduser())
             for name, value in self.arguments.items()
-            if name in (*_FILE_ARGUMENTS, *_EXAMPLE_ARGUMENTS, "cookies") and value and "://" not in value
-            if not self._is_saved_profile(name)
+            if name in (*_FILE_ARGUMENTS, *_EXAMPLE_ARGUMENTS, *_ON_THE_NODE)
+            if value and "://" not in value and not self._is_saved_profile(name)
         }
         return parse_arguments(self.spider, self.arguments | located)
 

@@ -1,4 +1,4 @@
-"""webmine import, extract, export and originals"""
+"""webmine import, extract, export, originals and mirror"""
 
 import json
 import re
@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, cast
 
 import typer
 from rich import box
+from rich.console import Console
 from rich.table import Table
 from typer.core import TyperArgument, TyperCommand
 
@@ -25,6 +26,7 @@ from webmine.toolkit.commands import (
     console,
     open_collection,
     open_store,
+    plain,
 )
 from webmine.urls import without_secrets
 
@@ -49,7 +51,9 @@ class _ListsTables(TyperCommand):
 @commands.command(cls=_ListsTables)
 def export(
     table: str,
-    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv, .xlsx, .jsonl or .parquet file.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A .csv, .xlsx, .jsonl, .parquet or .warc.gz file.")
+    ],
     collection: CollectionOption = None,
     page_set: Annotated[str | None, typer.Option("--set", help="Only rows about this set's pages.")] = None,
     taxonomy: Annotated[str | None, typer.Option(help="Take categories from this taxonomy.")] = None,
@@ -64,12 +68,33 @@ def export(
 ) -> None:
     """Write a table of a collection to a file."""
     from webmine.features.transfer.exporting import export_table
+    from webmine.files.warc import is_warc
 
     with open_collection(collection, may_be_empty=True) as opened:
         written = export_table(
             opened, table.lower(), output, page_set, taxonomy, bom=bom, gone=gone, since=since
         )
-    console.print(f"Wrote {counted(written.rows, 'row')} to {output}.", *written.notes, soft_wrap=True)
+    unit = "source" if is_warc(output) else "row"
+    console.print(f"Wrote {counted(written.rows, unit)} to {output}.", soft_wrap=True)
+    for note in written.notes:
+        console.print(plain(note), soft_wrap=True)
+
+
+@commands.command()
+def mirror(
+    folder: Annotated[Path, typer.Argument(help="Created if it is new. Your own files there are safe.")],
+    collection: CollectionOption = None,
+) -> None:
+    """Keep a folder of Markdown files, one a page, in step with a collection."""
+    from webmine.features.transfer.mirror.syncing import mirror_collection
+
+    with open_collection(collection) as opened, Console(stderr=True).status("Comparing") as status:
+        mirrored = mirror_collection(
+            opened, folder, lambda *part: status.update("{:,} of {:,}".format(*part))
+        )
+    for note in mirrored.notes:
+        typer.echo(printable(note), err=True)
+    console.print(f"Mirrored into {folder}: {mirrored}.", soft_wrap=True)
 
 
 @commands.command()
@@ -96,7 +121,7 @@ def import_(
     paths: Annotated[
         list[Path],
         typer.Argument(
-            help="HTML, text, PDF, Word and WARC files; folders; tables with a text column.",
+            help="HTML, text, PDF, Word, WARC and WACZ files; folders; tables with a text column.",
             readable=False,
         ),
     ],

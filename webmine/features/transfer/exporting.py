@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 from webmine.errors import InputError
 from webmine.features.transfer import revising
+from webmine.features.transfer.archiving import write_sources
 from webmine.files.dates import read_since
+from webmine.files.warc import is_warc
 from webmine.files.writers import Rows, Table, Written, write_table
 from webmine.store.database import Collection
 from webmine.store.sets import members_of
@@ -43,14 +45,20 @@ def export_table(
     gone: bool = False,
     since: str | datetime | None = None,
 ) -> Written:
-    """Write a table to a .csv, .xlsx, .jsonl or .parquet file.
+    """Write a table to a .csv, .xlsx, .jsonl or .parquet file, or the pages' sources to a .warc.gz file.
 
     `page_set` keeps only rows about that set's pages. `taxonomy` is where pages' categories come from.
     `bom` starts a CSV file with the byte order mark, which Excel needs. `gone` includes the gone pages.
     `since` gives only the rows that are new, changed or gone from then on.
     """
+    path = Path(path).expanduser()
+    if is_warc(path):
+        if table != "pages" or bom:
+            raise InputError("A WARC file holds the sources of `pages`, and takes no byte order mark.")
+        with _open_export(collection, page_set, taxonomy, gone) as export:
+            return write_sources(export if since is None else revising.narrowed(export, _time(since)), path)
     with _open_table(collection, table, page_set, taxonomy, gone, since) as opened:
-        return write_table(opened, Path(path).expanduser(), bom=bom)
+        return write_table(opened, path, bom=bom)
 
 
 def read_table(
@@ -102,19 +110,28 @@ def _open_table(
         raise InputError(f"A set holds pages, so it cannot select {name}. Leave the set out.")
     if since is not None and name not in revising.CHANGES_OF:
         raise InputError(f"--since is for the tables {' and '.join(revising.CHANGES_OF)}, not for {name}.")
-    if since is not None and (page_set or gone):
-        raise InputError("--since follows a whole collection's live pages. Leave --set and --gone out.")
     if since is not None:
-        table = revising.changes_of(table, read_since(since) if isinstance(since, str) else since)
-    with collection.read() as connection, ExitStack() as cursors:
-        members = members_of(connection, collection.name, page_set) if page_set else None
-        export = Export(collection, connection, members, taxonomy, gone, cursors)
+        table = revising.changes_of(table, _time(since))
+    with _open_export(collection, page_set, taxonomy, gone) as export:
         yield Table(
             name,
             table.columns,
             lambda: _with_times(table.rows(export), table.columns),
             lambda: table.fields(export) if table.fields else (),
         )
+
+
+@contextmanager
+def _open_export(
+    collection: Collection, page_set: str | None, taxonomy: str | None, gone: bool
+) -> Iterator[Export]:
+    with collection.read() as connection, ExitStack() as cursors:
+        members = members_of(connection, collection.name, page_set) if page_set else None
+        yield Export(collection, connection, members, taxonomy, gone, cursors)
+
+
+def _time(since: str | datetime) -> float:
+    return (read_since(since) if isinstance(since, str) else since).timestamp()
 
 
 def _with_times(rows: Rows, columns: dict[str, type]) -> Rows:

@@ -2,15 +2,20 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
+from webmine.crawling.hooks import closing_step
 from webmine.features.cases import link_judgments
 from webmine.features.transfer import queries
 from webmine.files.writers import Rows, columns
 from webmine.store import hooks
 from webmine.store.database import Collection
 from webmine.toolkit.exports import Export, exported_table
+
+if TYPE_CHECKING:
+    from webmine.crawling.run import Run
 
 _PAGES = columns(
     "url title published text word_count label cluster category confidence duplicate_of fields language "
@@ -39,6 +44,15 @@ def passages(export: Export) -> Rows:
 
     for page in queries.outlined_pages(export):
         yield from passage_rows(export.connection, export.collection.name, page)
+
+
+@closing_step("mirror", order=80, needs_pages=False)
+def _mirror(run: "Run") -> None:
+    if folder := run.arguments.mirror_to:
+        from webmine.features.transfer.mirror.syncing import mirror_collection
+
+        mirrored = mirror_collection(run.collection, folder)
+        run.summary += [f"Mirror ({mirrored}): {folder}", *(f"Warning: {note}" for note in mirrored.notes)]
 
 
 @hooks.pages_changing.register()

@@ -17,10 +17,10 @@ from webmine.features.transfer.preparing import prepare_file
 from webmine.files.dates import DateMeanings, DateOrder, is_missing, read_date
 from webmine.files.saved_pages import FILE_OPTIONS, PAGE_SUFFIXES, files_under, load_file
 from webmine.files.tables import TABLE_SUFFIXES, UNREAD_SUFFIXES, Row, read_rows
-from webmine.files.warc import Capture, captures, is_warc
+from webmine.files.warc import Capture, captures, is_web_archive
 from webmine.outcomes import NotRead, Outcome, describe_counts
 from webmine.pages.document import Document, Keep
-from webmine.pages.sources import ReadingOptions
+from webmine.pages.sources import ReadingOptions, failures_as_not_read
 from webmine.store import packing
 from webmine.store.database import Collection
 from webmine.store.duplicates import mark_duplicates
@@ -117,7 +117,7 @@ class _Importer:
         others: Counter[str] = Counter()
         notes = self.outcome.notes
         for path in files_under(folder, lambda error: notes.append(f"{error.filename}: {error.strerror}.")):
-            if path.suffix.lower() in (*PAGE_SUFFIXES, *TABLE_SUFFIXES) or is_warc(path):
+            if path.suffix.lower() in (*PAGE_SUFFIXES, *TABLE_SUFFIXES) or is_web_archive(path):
                 self.add_file(path, notes)
             else:
                 others[path.suffix.lower()] += 1
@@ -128,7 +128,7 @@ class _Importer:
     def add_file(self, path: Path, failures: list[str]) -> None:
         try:
             suffix = path.suffix.lower()
-            if is_warc(path):
+            if is_web_archive(path):
                 self._add_warc(path)
             elif suffix in PAGE_SUFFIXES or suffix not in (*TABLE_SUFFIXES, *UNREAD_SUFFIXES):
                 own_url, body, content_type = load_file(path)
@@ -155,13 +155,16 @@ class _Importer:
         if len(self._batch) >= _BATCH_PAGES or self._batch_bytes >= _BATCH_BYTES:
             self.flush()
 
-    def _prepare(self, url: str, body: bytes, content_type: str, **noted: float) -> PreparedPage:
+    def _prepare(
+        self, url: str, body: bytes, content_type: str, options: ReadingOptions | None = None, **noted: float
+    ) -> PreparedPage:
         """Raises NotRead. `noted` is kept with the source, as is a scan, which `reread` tries again."""
+        options, is_fetched = options or self.options, CAPTURED_AT in noted and not url.startswith("file:")
         try:
-            page = self.worker.run(prepare_file, url, body, content_type, self.options, CAPTURED_AT in noted)
+            page = self.worker.run(prepare_file, url, body, content_type, options, is_fetched)
         except NotRead as reason:
             if reason.outcome == Outcome.SCAN:
-                reading = {"options": self.options.as_json(), **noted}
+                reading = {"options": options.as_json(), **noted}
                 source = Source(storable(content_type), packing.compress(body), reading)
                 with self.collection.write() as connection:
                     if not find_page(connection, self.collection.name, url):
@@ -190,9 +193,18 @@ class _Importer:
         if at < (self._batch_captures.get(url) or queries.last_captured(self.collection, url)):
             self.outcome.outdated += 1
             raise NotRead("older than the stored page")
-        page = self._prepare(url, capture.body, capture.content_type, **{CAPTURED_AT: at})
+        page = self._prepare(
+            url, capture.body, capture.content_type, self._options_for(capture), **{CAPTURED_AT: at}
+        )
         self._batch_captures[url] = at
         self._add(page)
+
+    def _options_for(self, capture: Capture) -> ReadingOptions:
+        """A page that webmine exported is read as it was before, unless all its text is asked for."""
+        if capture.options is not None and self.options.keep == "main":
+            with failures_as_not_read():
+                return ReadingOptions.from_json(capture.options)
+        return self.options
 
     def _add_table(self, path: Path) -> None:
         table = _TablePages(path, self.date_order, self.outcome)

@@ -14,14 +14,16 @@ from webmine.files.writers import Rows
 from webmine.outcomes import Outcome
 from webmine.store.database import Collection, now
 from webmine.store.prepared import CAPTURED_AT
-from webmine.store.schema import frontier, is_live, page_parts, pages, sources
+from webmine.store.schema import crawls, frontier, is_live, page_parts, pages, sources
 from webmine.store.sets import members_of
+from webmine.store.summaries import shown_title
 from webmine.toolkit.exports import Export, Query
 
 _IS_OWN_SOURCE = (pages.c.collection == sources.c.collection) & (pages.c.url == sources.c.url)
 _OUTLINED = select(*pages.c["id", "url", "title", "text"], page_parts.c.outline).outerjoin_from(
     pages, page_parts
 )
+_ONE_PAGE = _OUTLINED.add_columns(pages.c.fields).where(pages.c.id == bindparam("id"))
 
 
 def filed_pages(export: Export, names: list[str]) -> Rows:
@@ -37,6 +39,46 @@ def page_fields(export: Export) -> Rows:
 
 def outlined_pages(export: Export) -> Rows:
     return export.of_pages(_OUTLINED)
+
+
+def outlined_page(connection: Connection, page_id: int) -> RowMapping | None:
+    """Also with its fields."""
+    return connection.execute(_ONE_PAGE, {"id": page_id}).mappings().first()
+
+
+def mirrored_pages(connection: Connection, collection: str) -> Sequence[Any]:
+    filed = page_categories(connection, collection)
+    revised_at = select(func.max(revisions.c.at)).where(revisions.c.page_id == pages.c.id).scalar_subquery()
+    listed = select(
+        pages.c.id,
+        pages.c.url,
+        shown_title,
+        pages.c.published,
+        revised_at.label("revised_at"),
+        filed.c.category,
+    ).outerjoin_from(pages, filed, filed.c.page_id == pages.c.id)
+    return connection.execute(listed.where(pages.c.collection == collection, is_live)).all()
+
+
+def aliases(connection: Connection, collection: str) -> Sequence[Any]:
+    """The addresses that redirect to a page or name it as their true one, each with that of the page."""
+    fetched = select(frontier.c.url).join_from(frontier, crawls).where(crawls.c.collection == collection)
+    redirects = fetched.add_columns(pages.c.url).join(pages, pages.c.id == frontier.c.page_id)
+    copies = fetched.add_columns(func.substr(frontier.c.detail, len("of ") + 1))
+    return [
+        *connection.execute(redirects.where(pages.c.url != frontier.c.url).order_by(frontier.c.id)),
+        *connection.execute(copies.where(frontier.c.outcome == Outcome.ALIAS).order_by(frontier.c.id)),
+    ]
+
+
+def pages_with_sources(export: Export) -> Rows:
+    query = select(*pages.c["url", "text", "stored_at"], *sources.c["content_type", "body", "reading"])
+    return export.of_pages(query.outerjoin_from(pages, sources, _IS_OWN_SOURCE))
+
+
+def addresses_with_queries(connection: Connection, collection: str) -> Sequence[str]:
+    query = select(pages.c.url).where(pages.c.collection == collection, pages.c.url.contains("="))
+    return connection.scalars(query).all()
 
 
 def pages_to_revise(connection: Connection, page_ids: Sequence[int]) -> Iterable[RowMapping]:

@@ -4,11 +4,11 @@ import struct
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import datetime
 from uuid import UUID
 
 from sqlalchemy import Connection
 
+from webmine.errors import InputError
 from webmine.features.housekeeping import Removed
 from webmine.features.transfer import queries
 from webmine.features.transfer.passages import passage_checksums, passage_rows
@@ -38,19 +38,22 @@ def forget_removed_sites(connection: Connection, collection: str) -> None:
         queries.replace_addresses(connection, collection, sites)
 
 
-def changes_of(table: ExportedTable, since: datetime) -> ExportedTable:
+def changes_of(table: ExportedTable, since: float) -> ExportedTable:
     """The table of those rows that turn an export of that time, or of any later one, into today's."""
-    start, fields = since.timestamp(), table.fields
-
-    def narrowed(export: Export) -> Export:
-        return replace(export, members=queries.revised_ids(export.collection.name, start))
-
+    fields = table.fields
     return replace(
         table,
         columns=table.columns | {"change": str},
-        rows=lambda export: CHANGES_OF[table.name](table, narrowed(export), start),
-        fields=(lambda export: fields(narrowed(export))) if fields else None,
+        rows=lambda export: CHANGES_OF[table.name](table, narrowed(export, since), since),
+        fields=(lambda export: fields(narrowed(export, since))) if fields else None,
     )
+
+
+def narrowed(export: Export, since: float) -> Export:
+    """The export of only the pages that have changed."""
+    if export.members is not None or export.gone:
+        raise InputError("--since follows a whole collection's live pages. Leave --set and --gone out.")
+    return replace(export, members=queries.revised_ids(export.collection.name, since))
 
 
 def _pages_since(table: ExportedTable, export: Export, since: float) -> Rows:
