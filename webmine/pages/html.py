@@ -115,7 +115,9 @@ def build_document(layout: Layout, *, without: Collection[int] = (), keep: Keep 
     is_shell = is_script_shell(dom)
     frames = [] if is_shell and has_empty_application(dom) else content_frames(dom, main, base_url)
     asks_to_sign_in = not frames and is_login_wall(dom, main, head.title)
-    blocks = read_blocks(dom, kept, base_url if head.base else "")
+    blocks = read_blocks(
+        dom, kept, base_url if head.base else "", [each for span in spans for each in span.images]
+    )
     return Document(
         text=to_text(blocks),
         blocks=blocks,
@@ -146,7 +148,7 @@ def _segments(dom: Dom, spans: list[Span], links: dict[int, Link]) -> list[Segme
     paths = css_paths(dom, [span.container for span in spans])
     return [
         Segment(
-            text=dom.lines_between(span.texts.start, span.texts.stop),
+            text=dom.current_between(span.texts.start, span.texts.stop),
             is_content=span.is_content,
             path=path,
             links=[links[element] for element in sorted(span.links)],

@@ -11,8 +11,8 @@ from enum import StrEnum
 from itertools import chain
 from typing import NamedTuple
 
-STRONG, EMPHASIS, MONOSPACE = 1, 2, 4  # the bits of a style
-QUOTED = "> "
+STRONG, EMPHASIS, MONOSPACE, STRUCK, PICTURE = 1, 2, 4, 8, 16  # the bits of a style
+QUOTED, STILL_QUOTED = "> ", ">"
 
 # A line of 160 characters ends its paragraph, since no one wraps a text so wide.
 _TYPED_BLOCK = re.compile(
@@ -43,7 +43,10 @@ class Inline(NamedTuple):
 
 
 class Block(NamedTuple):
-    """The fields from `nesting` on are stored by their position, so a new one goes last."""
+    """A picture or a struck paragraph is a block without text, which only Markdown shows.
+
+    The fields from `nesting` on are stored by their position, so a new one goes last.
+    """
 
     kind: BlockKind
     text: str  # a table has a line for each row, and a tab between its cells
@@ -51,13 +54,14 @@ class Block(NamedTuple):
     level: int = 0  # of a heading, from 1
     anchor: str = ""  # what follows "#" in the address of the section, page or slide that begins here
     # The items and quotations that it lies in, outermost first: "- ", "3. " or QUOTED. After the first block
-    # of an item, spaces stand for its bullet.
+    # of an item, spaces stand for its bullet; after that of a quotation, STILL_QUOTED for its mark.
     nesting: tuple[str, ...] = ()
     inlines: tuple[Inline, ...] = ()  # in order, and none overlaps another
     is_links: bool = False  # most of its text is the text of links
     has_header: bool = False  # a table whose first row names its columns
     in_box: bool = False  # a heading of a note or warning, which does not head the text after that
     is_markdown: bool = False  # its text was typed with its own hashes, bullets and fences
+    language: str = ""  # of code
 
     @property
     def title(self) -> str:
@@ -112,6 +116,8 @@ def divide(blocks: Iterable[Block], places: Sequence[int]) -> list[list[Block]]:
 
 def _piece(block: Block, start: int, end: int) -> Block:
     text, above = block.text, []
+    first = bisect_right(block.inlines, start, key=lambda inline: inline.end) if start else 0
+    last = bisect_right(block.inlines, (end, end), key=lambda inline: inline[:2])
     if start:
         blank = text[start:end].removesuffix(text[start:end].lstrip())
         gap = blank[: blank.rfind("\n") + 1] or blank  # a line keeps its indentation
@@ -120,18 +126,49 @@ def _piece(block: Block, start: int, end: int) -> Block:
         if block.kind == BlockKind.TABLE:  # its first row must not pass for the header
             header = text[: text.find("\n") + 1] if block.has_header else ""
             above.append(Inline(0, 0, words=header or "\n"))
-    first = bisect_right(block.inlines, start, key=lambda inline: inline.end) if start else 0
-    last = bisect_left(block.inlines, end, key=lambda inline: inline.start)
     inlines = (
-        inline._replace(start=max(inline.start - start, 0), end=min(inline.end, end) - start)
+        inline._replace(start=max(inline.start - start, 0), end=max(min(inline.end, end) - start, 0))
         for inline in block.inlines[first:last]
     )
     return block._replace(text=text[start:end], inlines=(*above, *inlines))
 
 
+def without_struck(blocks: Iterable[Block]) -> list[Block]:
+    """The blocks with their struck stretches taken out of the text, and left for Markdown to show."""
+    current, has_text = [], False
+    for block in blocks:
+        if any(inline.style & STRUCK for inline in block.inlines):
+            block = _without_struck(block)
+        current.append(block if block.text and has_text else block._replace(gap=""))
+        has_text = has_text or bool(block.text)
+    return current
+
+
+def _without_struck(block: Block) -> Block:
+    whole, parts, inlines, done, length = block.text, [], [], 0, 0
+    blanks, last = (" ",) if block.kind == BlockKind.TABLE else (" ", "\n"), "\n"
+    for inline in block.inlines:
+        start, end = inline[:2]
+        before, after = whole[done:start], whole[end : end + 1]
+        if is_struck := inline.style & STRUCK and inline.words is None:  # a space goes with it
+            if before.endswith(blanks) and after in " \t\n.,;:!?)":
+                start -= 1
+            elif after in blanks and (last + before)[-1].isspace():
+                end += 1
+            inline = inline._replace(words=whole[start:end])
+        parts.append(kept := whole[done : start if is_struck else end])
+        inlines.append(inline._replace(start=length + start - done, end=length + len(kept)))
+        done, length, last = end, length + len(kept), kept[-1:] or last
+    text = ("".join(parts) + whole[done:]).rstrip(" ")
+    inlines = [
+        each._replace(start=min(each.start, len(text)), end=min(each.end, len(text))) for each in inlines
+    ]
+    return block._replace(text=text, inlines=tuple(inlines))
+
+
 def margin_of(opener: str) -> str:
-    """What stands for an item's bullet, or for the mark of a quotation, on the lines after the first."""
-    return opener if opener == QUOTED else " " * len(opener)
+    """What stands for an item's bullet, or for the mark of a quotation, in the blocks after the first."""
+    return STILL_QUOTED if opener.startswith(">") else " " * len(opener)
 
 
 def with_anchors(blocks: Iterable[Block], anchors: Mapping[int, str]) -> list[Block]:
@@ -147,7 +184,8 @@ def rejoined(blocks: Iterable[Block]) -> list[Block]:
     """The blocks with each paragraph in one piece again, wherever a new page has cut it."""
     whole: list[Block] = []
     for block in blocks:
-        if whole and "\n" not in block.gap and block.kind == whole[-1].kind == BlockKind.PARAGRAPH:
+        goes_on = whole and whole[-1].text and block.text and "\n" not in block.gap
+        if goes_on and block.kind == whole[-1].kind == BlockKind.PARAGRAPH:
             before = whole.pop()
             shift = len(before.text + block.gap)
             moved = (each._replace(start=each.start + shift, end=each.end + shift) for each in block.inlines)

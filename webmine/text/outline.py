@@ -45,7 +45,7 @@ def outline_of(blocks: Iterable[Block]) -> list[Landmark]:
         is_plain_line = kind == BlockKind.PARAGRAPH and details == _NO_DETAILS and "\n" not in text
         if block.anchor != anchor:
             outline.append(Landmark(_PAGE, start, cue, anchor=block.anchor))
-        if not (block.is_markdown or (is_plain_line and outline)):
+        if not (block.is_markdown or (is_plain_line and outline)) and (text or block.inlines):
             outline.append(
                 Landmark(kind, start, cue, len(text), block.level, anchor, _checksum(text), details)
             )
@@ -57,9 +57,10 @@ def blocks_of(text: str, outline: Sequence[Landmark] = ()) -> list[Block]:
     if not outline:
         return typed_blocks(text)
     # A repeated item that is found in the wrong place must not cost the headings before that place.
-    sections = [each for each in outline if each.kind in (BlockKind.HEADING, _PAGE)]
-    others = [each for each in outline if each.kind not in (BlockKind.HEADING, _PAGE)]
-    found = sorted([*_locate(text, sections), *_locate(text, others)], key=lambda each: each.start)
+    sections = [each for each in outline if each.kind in (BlockKind.HEADING, _PAGE) and each.cue]
+    others = [each for each in outline if each.kind not in (BlockKind.HEADING, _PAGE) or not each.cue]
+    found = [*_locate(text, sections), *_locate(text, others)]
+    found.sort(key=lambda each: (each.start, each.cue != ""))
     landmarks = [each for each in found if each.kind != _PAGE]
     pages = {each.start: each.anchor for each in found if each.kind == _PAGE}
     blocks: list[Block] = []
@@ -99,7 +100,9 @@ def _locate(text: str, outline: list[Landmark]) -> Iterator[Landmark]:
     for landmark in sorted(outline, key=lambda each: each.start):
         expected = max(earliest, landmark.start + drift)
         start: int | None = expected
-        if not text.startswith(landmark.cue, expected):
+        if not landmark.cue:  # nothing finds a picture again once the text before it has moved
+            start = None if drift or (expected and text[expected : expected + 1] not in "\n") else expected
+        elif not text.startswith(landmark.cue, expected):
             searched, cue = text, landmark.cue
             if lined and landmark.kind != _PAGE:
                 searched, cue = lined, "\n" + cue.replace("\t", "\n")
@@ -107,7 +110,11 @@ def _locate(text: str, outline: list[Landmark]) -> Iterator[Landmark]:
             if start is None and far_searches < _MOST_FAR_SEARCHES:
                 far_searches += 1
                 start = _nearest(searched, cue, expected, earliest, len(text))
-        if start is not None and _is_unchanged(landmark, text[start : start + landmark.length]):
+        if (
+            start is not None
+            and start <= len(text)
+            and _is_unchanged(landmark, text[start : start + landmark.length])
+        ):
             earliest, drift = start, start - landmark.start
             yield landmark._replace(start=start) if drift else landmark
 

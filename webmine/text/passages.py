@@ -95,7 +95,7 @@ def cut_passages(text: str, outline: Sequence[Landmark] = ()) -> list[Passage]:
     >>> [(p.heading, p.body) for p in cut_passages("# Tides\\n\\n## Neap\\n\\nThe weakest.")]
     [('Tides > Neap', 'The weakest.')]
     """
-    blocks = list(placed(blocks_of(text, outline)))
+    blocks = [pair for pair in placed(blocks_of(text, outline)) if pair[1].text.strip()]
     links = _lists_of_links(blocks)
     passages: list[Passage] = []
     for section in _sections(text, blocks):

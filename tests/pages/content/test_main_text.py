@@ -119,3 +119,23 @@ def test_python_documentation_page():
     assert "void *PyMem_RawMalloc(size_t n)" in document.text
     for furniture in ("Previous topic", "Report a Bug", "Please donate", "¶"):
         assert furniture not in document.text
+
+
+@either_page
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("layout with-aside", "hasSidebar", "no-ads", "ad-free", "sidebar-layout", "content-sidebar-wrap"),
+        *("layout--sidebar", "category-social", "share-price-history", "next-to-nav", "comments-enabled"),
+    ],
+)
+@pytest.mark.parametrize("wrapped", [slice(1, 4), slice(0, 5), slice(2, 3), slice(2, 5)])
+def test_a_word_inside_a_class_makes_no_furniture(page, name, wrapped):
+    parts = [f"<p>{paragraph}</p>" for paragraph in PARAGRAPHS]
+    parts[wrapped] = [f"<div class='{name}'>", *parts[wrapped], "</div>"]
+    sidebar = (
+        "<div class=sidebar-right>"
+        "<p>Our trust has looked after this coast for over sixty years now.</p></div>"
+    )
+    text = text_of(page(f"<main>{''.join(parts)}</main>") + sidebar)
+    assert text.removeprefix("Tide pools\n").splitlines() == PARAGRAPHS

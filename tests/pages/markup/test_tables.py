@@ -46,3 +46,20 @@ def test_a_table_that_lays_out_the_page_keeps_its_paragraphs():
     paragraphs = "".join(f"<p>Paragraph {number} of the story.</p>" for number in range(9))
     text = read_page(f"<table><tr><td></td><td>Issue 4</td><td>{paragraphs}</td></tr></table>").text
     assert text.split("\n") == ["Issue 4", *(f"Paragraph {number} of the story." for number in range(9))]
+
+
+@pytest.mark.parametrize(
+    ("yes", "no", "words"),
+    [
+        ("<img src=a.png alt=Yes>", "<img src=b.png alt=No>", ("Yes", "No")),
+        ("<svg aria-label=Included></svg>", "<svg><title>Extra</title></svg>", ("Included", "Extra")),
+        ("<span title=Yes><i class=icon></i></span>", "<i></i><span class=sr-only>No</span>", ("Yes", "No")),
+        ("<i class='fa fa-check fa-2x'></i>", "<i class='bi bi-x-lg'></i>", ("✓", "✗")),
+        ("<svg><use href=i.svg#tick /></svg>", "<img src=/i/cross.png>", ("✓", "✗")),
+    ],
+)
+def test_a_cell_with_only_an_icon_says_what_it_means(yes, no, words):
+    html = f"<table><tr><th>Berth<th>Water<th>Power<tr><td>Quay<td>{yes}<td>{no}</table>"
+    document = read_page(html, markdown=True)
+    assert document.text.endswith("\t".join(["\nQuay", *words]))
+    assert document.markdown.endswith("| Quay | {} | {} |".format(*words))

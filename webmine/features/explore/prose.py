@@ -42,7 +42,7 @@ def lay_out(
     edges = next(([p.start, p.start + len(p.text)] for p in passages if p.position == position), [])
     shown = []
     for number, part in enumerate(divide(blocks_of(text, whole_outline), edges)):
-        for block in rejoined(part):
+        for block in rejoined(each for each in part if each.text):
             kind = BlockKind.PARAGRAPH if block.in_box else block.kind
             cells = [[block.title if kind == BlockKind.HEADING else block.text]]
             if kind == BlockKind.TABLE:

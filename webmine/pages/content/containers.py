@@ -76,6 +76,7 @@ def fill_containers(
             added[inside] = body & sound[inside]
         if boxes.misnamed.any():
             added[inside] |= blocks.under(boxes.misnamed)[inside]
+    added |= blocks.marked(Mark.PANEL) & blocks.marked(Mark.MAIN | Mark.ARTICLE)
     content = _whole_tables(blocks, accepted | (added & ~noise))
     return accepted | _with_headings(blocks, content, ~noise)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from webmine.pages.markup.dom import GLUED, Flags, Ints, running_total
 from webmine.pages.markup.dom_blocks import DomBlocks
-from webmine.pages.markup.marks import FURNITURE, Mark, describe
+from webmine.pages.markup.marks import FURNITURE, Mark, describe, is_named_as_furniture
 
 _CHECKED = (FURNITURE | Mark.COMMENT).value
 _NEED_LINKS = (Mark.NAVIGATION | Mark.RELATED | Mark.SHARING | Mark.PROMPT).value
@@ -17,10 +17,13 @@ _BESIDE_A_SECTION = (Mark.ASIDE | Mark.FOOTER).value
 _FEW_LINKS = 0.1  # as a share of the text
 _SHORTEST_BULK = 1_000  # characters
 _SHORTEST_ENTRY = 12
+_SHORTEST_PARAGRAPH = 50
 _FEWEST_SECTIONS = 4
 _FEWEST_NOTES = 10
 _PRICE = re.compile(r"\d[.,]\d\d(?![.,]?\d)|[$€£¥₹] ?\d|\d ?€")
-_NOTE = re.compile(r"note|admonition|callout|citation|warning|example|\btip\b|\btopic\b", re.IGNORECASE)
+_NOTE = re.compile(
+    r"note|admonition|callout|citation|warning|caution|starlight|example|\btip\b|\btopic\b", re.IGNORECASE
+)
 _FOOTNOTES = re.compile(r"(?:foot|end|side|margin)-?note|notes\b", re.IGNORECASE)
 
 
@@ -46,6 +49,7 @@ def find_boxes(blocks: DomBlocks) -> Boxes:
     if len(prosy):
         misnamed[by_name_only(blocks, prosy[_have_nothing_to_click(blocks, prosy, marks[prosy])])] = True
         cleared[by_name_only(blocks, prosy[_hold_most_prose(blocks, prosy, marks[prosy])])] = True
+        misnamed[by_name_only(blocks, _bodies(blocks, prosy))] = True
         cleared[_notes_and_sections(blocks, prosy)] = True
         beside = prosy[marks[prosy] & _CHECKED & ~_BESIDE_A_SECTION == 0]
         cleared[_series_of_notes(blocks, beside)] = True
@@ -88,6 +92,35 @@ def _hold_most_prose(blocks: DomBlocks, elements: Ints, marks: Ints) -> Flags:
     return (np.bincount(names, prose[elements])[names] > max(prose[0] / 2, _SHORTEST_BULK)) & (
         marks & _NEVER_THE_BULK == 0
     )
+
+
+def _bodies(blocks: DomBlocks, elements: Ints) -> Ints:
+    """Boxes of prose that stand where the body of a text does, and whose name says more than "sidebar"."""
+    dom, found = blocks.dom, []
+    lengths, linked = dom.text_lengths(), dom.link_lengths()
+    prose, first, last = lengths - linked, blocks.first, blocks.last
+    is_prose = prose[elements] >= _SHORTEST_PARAGRAPH * (last - first)[elements] / 2
+    elements = elements[is_prose & (linked[elements] <= 2 * _FEW_LINKS * lengths[elements])]
+    is_paragraph = np.append(blocks.chars - blocks.link_chars >= _SHORTEST_PARAGRAPH, False)
+    for box in elements[prose[elements] >= _SHORTEST_PARAGRAPH].tolist():
+        parent, marks = (
+            dom.parent[blocks.outermost[box]],
+            blocks.marks[max(first[box] - 1, 0) : first[box] + 1],
+        )
+        is_headed, is_large = (marks & Mark.TITLE.value).any(), 3 * prose[box] > prose[0]
+        is_amid = first[parent] < first[box] and last[box] < last[parent] and is_paragraph[last[box]]
+        is_inside = marks[-1] & (Mark.MAIN | Mark.ARTICLE).value and not marks[-1] & Mark.COMMENT.value
+        if is_named_as_furniture(f"{dom.classes[box]} {dom.ids.get(box) or ''}"):
+            is_body = is_headed and 3 * prose[box] > 2 * prose[0]
+        else:
+            is_body = (is_large and (is_headed or is_inside)) or (
+                is_amid and (is_headed or is_paragraph[first[box] - 1])
+            )
+        if is_body and {"button", "input"}.isdisjoint(
+            dom.tags[box : dom.end[box]] * (not is_large or not is_headed)
+        ):
+            found.append(box)
+    return np.array(found, np.intp)
 
 
 def by_name_only(blocks: DomBlocks, elements: Ints) -> list[int]:

@@ -87,7 +87,10 @@ def _accepted(blocks: DomBlocks, likely: Floats) -> Flags:
     hidden = content & blocks.marked(Mark.HIDDEN)
     if np.count_nonzero(hidden) <= _STRAY_BLOCKS and 2 * blocks.chars @ hidden < blocks.chars @ content:
         content &= ~hidden
-    return content | _is_preformatted_document(blocks)
+    dom = blocks.dom
+    in_button = dom.texts_under(dom.find("button"))
+    rest = content & ~(in_button[blocks.start] & in_button[blocks.end - 1] & ~blocks.marked(Mark.HEADING))
+    return (rest if rest.any() else content) | _is_preformatted_document(blocks)
 
 
 def text_roles(blocks: DomBlocks, content: Flags) -> TextRoles:

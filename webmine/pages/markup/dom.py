@@ -1,6 +1,5 @@
 """A page as flat arrays, which segments, main text and records share."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,7 +20,6 @@ GLUED, SPACE, CELL, LINE, BLOCK = range(5)
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 PREFORMATTED = frozenset({"pre", "textarea", "xmp", "listing", "plaintext"})
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 
 
 @dataclass
@@ -35,7 +33,8 @@ class Dom:
     tree: LexborHTMLParser
     tag_numbers: dict[str, int]
     strays: list[LexborNode]  # the script, meta, link and title elements that stand in the body
-    hidden: list[int]  # the elements with the attribute of that name
+    hidden: list[int]  # the elements that their own attributes hide, and that no click unfolds
+    toggles: list[int]  # those with an attribute which says that they unfold something
     all_classes: str  # each class attribute once, for a quick test of whether any has some word
     ids: dict[int, str | None]  # the id of each element that has one
     roles: dict[int, str]  # its role, or else its itemprop
@@ -62,6 +61,8 @@ class Dom:
     pieces: list[str] = field(init=False)  # the text behind its separator, ready to be joined
     in_link: Flags = field(init=False)
     preformatted: Flags = field(init=False)
+    in_code: Flags = field(init=False)  # preformatted, or in an element whose name says that it is code
+    struck: Flags = field(init=False)
 
     # Running totals, one longer than the texts: the characters before each text.
     chars_before: Ints = field(init=False)
@@ -70,6 +71,7 @@ class Dom:
     link_elements: list[int] = field(init=False)  # every <a href> and <area href>
     image_elements: list[int] = field(init=False)
 
+    folds: dict[int, int] = field(default_factory=dict)  # what a click unfolds, with its label or 0
     listings: list[int] = field(default_factory=list)  # the elements other than <pre> that hold code
     tables: list[int] = field(default_factory=list)  # those that hold data rather than the page's layout
     columns: dict[int, int] = field(default_factory=dict)  # of each of their cells that has text
@@ -100,6 +102,26 @@ class Dom:
     def lines_between(self, start: int, end: int) -> str:
         """As `text_between`, with the empty cells that the first row of a table may begin with."""
         return self.indents.get(start, "") + self.text_between(start, end)
+
+    def current_between(self, start: int, end: int) -> str:
+        """As `lines_between`, without what is struck out."""
+        if not (self._has_struck and self.struck[start:end].any()):
+            return self.lines_between(start, end)
+        kept, gap = [], ""
+        for text in range(start, end):
+            gap = max(
+                gap,
+                self.pieces[text].removesuffix(self.texts[text]),
+                key=lambda gap: ("\n" in gap, len(gap), gap != " "),
+            )
+            if not self.struck[text]:
+                kept += [gap, self.texts[text]]
+                gap = ""
+        return "".join(kept[1:]).strip("\n").rstrip()
+
+    @cached_property
+    def _has_struck(self) -> bool:
+        return bool(self.struck.any())
 
     def join_texts(self, chosen: Flags) -> str:
         """The chosen texts as they read, with a new line wherever some were passed over."""
@@ -143,8 +165,7 @@ class Dom:
 
     def hidden_elements(self) -> list[int]:
         """Elements that their own attributes hide. Style sheets are not read."""
-        hiding = set(filter(_HIDING_STYLE.search, set(self.styles.values())))
-        return self.hidden + [element for element, style in self.styles.items() if style in hiding]
+        return self.hidden
 
     def links(self, elements: list[int]) -> dict[int, Link]:
         links, starts, ends = {}, self.text_start[elements].tolist(), self.text_end[elements].tolist()

@@ -15,7 +15,7 @@ _LONG_CELL = 100  # characters; a longer table cell is layout, and a block of it
 _MEANINGLESS_ON_WRAPPERS = (
     Mark.NAVIGATION | Mark.HEADER | Mark.FOOTER | Mark.ASIDE | Mark.ADVERT | Mark.PROMPT | Mark.FORM
 ) | (Mark.RELATED | Mark.SHARING | Mark.COMMENT | Mark.BYLINE)
-_MARK_BITS = np.arange(len(Mark))
+_MARK_BITS = np.arange(len(Mark) - 1)
 
 
 @dataclass(slots=True)
@@ -65,6 +65,10 @@ def find_blocks(dom: Dom) -> DomBlocks:
     hidden = dom.hidden_elements()
     names, name_of, own_marks = _describe_elements(dom, lengths)
     own_marks[hidden] |= Mark.HIDDEN.value
+    own_marks[list(dom.folds)] |= Mark.PANEL.value
+    for label in filter(None, dom.folds.values()):  # it heads its panel, though it may be a button
+        own_marks[label : dom.end[label]] &= ~Mark.CONTROL.value
+        own_marks[label] |= Mark.HEADING.value
     start = _block_starts(dom, lengths, hidden)
     end = np.append(start[1:], len(dom.texts))
     elements = np.arange(len(dom.tags))

@@ -40,6 +40,7 @@ class Mark(IntFlag):
     TIME = auto()
     NOSCRIPT = auto()
     HIDDEN = auto()
+    PANEL = auto()
 
 
 FURNITURE = (
@@ -87,6 +88,26 @@ _MARKS_OF_WORD = {
 _NAMED_AFTER_THEIR_TEXT = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt", "a", "span"})
 
 
+# What follows such a word is what the element has or lacks, not what it is.
+_ONLY_MENTIONS = re.compile(r"(?:(?<![a-z])(?:with|without|has|no|non|not)|With|Without|Has|No)(?![a-z])\S+")
+_CHECKED = (FURNITURE | Mark.HEADER | Mark.COMMENT).value
+# With these beside it, a word of furniture still says what the element is.
+_PLAIN_WORDS = """
+    area article banner bar block blog bottom box button buttons col column container content global inner
+    item items left link links list main notice outer page panel post posts primary right secondary section
+    site slot story text top unit widget widgets wrap wrapper
+""".split()  # noqa: SIM905
+
+
+def is_named_as_furniture(names: str) -> bool:
+    """Whether one of the names says nothing else, as "left-sidebar" does and "sidebar-layout" does not."""
+    for words in (list(map(str.lower, _NAME_WORD.findall(name))) for name in names.split()):
+        others = [word for word in words if not _MARKS_OF_WORD.get(word, 0) & _CHECKED]
+        if len(others) < len(words) and set(others).issubset(_PLAIN_WORDS) and "content" not in words[:-1]:
+            return True
+    return False
+
+
 def describe(tag: str, classes: str, name: str | None, role: str | None) -> tuple[tuple[str, ...], int]:
     """The words that name an element, such as ("<div>", "post", "body", "@main"), and its marks."""
     if name and tag not in _NAMED_AFTER_THEIR_TEXT:
@@ -105,4 +126,6 @@ def _describe(tag: str, names: str, role: str | None) -> tuple[tuple[str, ...], 
     marks = 0
     for word in filter(_MARKS_OF_WORD.__contains__, words):
         marks |= _MARKS_OF_WORD[word]
+    if marks & _CHECKED and (own := _ONLY_MENTIONS.sub("", names)) != names:
+        return _describe(tag, own, role)
     return tuple(dict.fromkeys(words)), marks

@@ -9,9 +9,13 @@ import numpy as np
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from webmine.outcomes import NotRead, Outcome
-from webmine.pages.markup.code import lay_out_code
+from webmine.pages.markup.code import lay_out_code, line_numbers
 from webmine.pages.markup.dom import BLOCK, CELL, GLUED, HEADINGS, LINE, SPACE, Dom, as_ints, running_total
+from webmine.pages.markup.folds import TOGGLING, find_folds, move_tab_labels
 from webmine.pages.markup.formulas import formula_texts, may_have_formulas, script_signs
+from webmine.pages.markup.pictures import icon_labels
+from webmine.pages.markup.streaming import put_in_place
+from webmine.pages.markup.struck import struck_texts
 from webmine.pages.markup.tables import lay_out_tables
 
 _SEPARATORS = np.array(["", " ", "\t", "\n", "\n"], dtype=object)
@@ -30,10 +34,11 @@ _BREAK_OF_TAG = {
 }
 _LEFT_OUT = frozenset(
     {"-comment", "script", "style", "template", "title", "meta", "link", "noembed", "noframes", "rp", "rt"}
-    | {"annotation", "annotation-xml", "datalist", "source", "head", None}
+    | {"annotation", "annotation-xml", "datalist", "source", "head", "-text", None}
 )
 _OF_THE_HEAD = frozenset({"script", "meta", "link", "title"})
-_NOTED = frozenset({"id", "style", "hidden", "role", "itemprop"})
+_NOTED = frozenset({"id", "style", "hidden", "role", "itemprop", *TOGGLING})
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HEADING_LINKS = frozenset({"#", "🔗", "[src]"})  # to the heading itself, or to the code that it describes
 _NOT_ENTERED = frozenset({"svg", "iframe", "select", "video", "audio", "canvas"})
 MAX_ELEMENTS = 250_000
@@ -62,9 +67,18 @@ def parse_html(html: str) -> Dom:
     if np.count_nonzero(np.frombuffer(markup, np.uint8) == ord("<")) >= _FEW_TAGS:
         _check_markup(html)
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
-    dom, raw_texts, blanks = _walk(tree, {})
-    if may_have_formulas(dom) and (formulas := formula_texts(tree)):
-        dom, raw_texts, blanks = _walk(tree, formulas)
+    put_in_place(tree)
+    dom = _read(tree, {})
+    stand_ins = (formula_texts(tree) if may_have_formulas(dom) else {}) | line_numbers(dom) | icon_labels(dom)
+    if move_tab_labels(dom) or stand_ins:
+        dom = _read(tree, stand_ins)
+    dom.struck = struck_texts(dom)
+    return dom
+
+
+def _read(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> Dom:
+    """`stand_ins` has, by `mem_id`, a text to read in place of each of some elements."""
+    dom, raw_texts, blanks = _walk(tree, stand_ins)
     if dom.depth.max() > MAX_DEPTH:
         raise NotRead(Outcome.TOO_LARGE, _TOO_DEEP)
     dom.breaks = dom.by_tag(_BREAK_OF_TAG)
@@ -77,6 +91,11 @@ def parse_html(html: str) -> Dom:
     dom.link_chars_before = running_total(lengths * dom.in_link)
     lay_out_tables(dom, separators)
     dom.pieces = list(map(str.__add__, separators, dom.texts))
+    dom.folds = find_folds(dom)
+    if dom.folds:  # what is hidden may be a wrapper of the panel, or one just inside it
+        start, end = dom.text_start.item, dom.text_end.item
+        unfolded = {(start(panel), end(panel)) for panel in dom.folds}
+        dom.hidden = [each for each in dom.hidden if (start(each), end(each)) not in unfolded]
     return dom
 
 
@@ -89,7 +108,7 @@ def _in_heading_link(element: int, tags: list[str], parent: list[int]) -> bool:
     return tags[element] == "a" and (tags[above] in HEADINGS or tags[parent[above]] in HEADINGS)
 
 
-def _walk(tree: LexborHTMLParser, formulas: dict[int, str]) -> tuple[Dom, list[str], dict[int, str]]:
+def _walk(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> tuple[Dom, list[str], dict[int, str]]:
     """The elements, the raw texts, and the blank text that comes before some of those.
 
     This loop is the largest part of the time that a page takes, which is why it seldom calls a helper.
@@ -109,7 +128,7 @@ def _walk(tree: LexborHTMLParser, formulas: dict[int, str]) -> tuple[Dom, list[s
                 break
             node, current = nodes[current].next, parent[current]
         elif (text := node.text_content) is not None or (
-            formulas and (text := formulas.get(node.mem_id)) is not None
+            stand_ins and (text := stand_ins.get(node.mem_id)) is not None
         ):
             if not text.isascii():  # hints for line breaks are no part of a word
                 text = (
@@ -147,6 +166,8 @@ def _walk(tree: LexborHTMLParser, formulas: dict[int, str]) -> tuple[Dom, list[s
     attributes = [node.attributes for node in nodes]
     classes = [each.get("class") or "" for each in attributes]
     unusual = [pair for pair in enumerate(attributes) if not _NOTED.isdisjoint(pair[1])]
+    styles = {element: each["style"] or "" for element, each in unusual if "style" in each}
+    hiding = set(filter(_HIDING_STYLE.search, set(styles.values())))
     tag_numbers = {tag: number for number, tag in enumerate(dict.fromkeys(tags))}
     ends = as_ints(end)
     dom = Dom(
@@ -158,8 +179,9 @@ def _walk(tree: LexborHTMLParser, formulas: dict[int, str]) -> tuple[Dom, list[s
         roles={
             element: role for element, each in unusual if (role := each.get("role") or each.get("itemprop"))
         },
-        hidden=[element for element, each in unusual if "hidden" in each],
-        styles={element: each["style"] or "" for element, each in unusual if "style" in each},
+        hidden=[element for element, each in unusual if "hidden" in each or each.get("style") in hiding],
+        toggles=[element for element, each in unusual if not each.keys().isdisjoint(TOGGLING)],
+        styles=styles,
         nodes=nodes,
         tags=tags,
         tag_codes=np.fromiter(map(tag_numbers.__getitem__, tags), np.intp, count),

@@ -1,13 +1,16 @@
 """Make the document's blocks from the chosen texts of an HTML page."""
 
+import re
+from bisect import insort
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import compress, takewhile
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
 
+from webmine.pages.markup.code import language_of
 from webmine.pages.markup.dom import (
     BLOCK,
     CELL,
@@ -21,14 +24,43 @@ from webmine.pages.markup.dom import (
     inherit,
     running_total,
 )
+from webmine.pages.markup.pictures import Picture, pictures_in
 from webmine.pages.markup.tables import is_heading_row
-from webmine.text.blocks import EMPHASIS, MONOSPACE, QUOTED, STRONG, Block, BlockKind, Inline, margin_of
+from webmine.text.blocks import (
+    EMPHASIS,
+    MONOSPACE,
+    PICTURE,
+    QUOTED,
+    STRONG,
+    STRUCK,
+    Block,
+    BlockKind,
+    Inline,
+    margin_of,
+    without_struck,
+)
 from webmine.urls import resolve
 
 _DEEPEST_NESTING = 8
 _LONGEST_HEADING = 200  # characters
 _ELEMENTS_TRIED = 12
-_BOXES = frozenset({"note", "tip", "warning", "caution", "important", "admonition", "callout", "alert"})
+_BOX_WORDS = (
+    "note",
+    "tip",
+    "warning",
+    "caution",
+    "important",
+    "danger",
+    "hint",
+    "admonition",
+    "callout",
+    "alert",
+)
+_BOX = re.compile(
+    rf"(?:^| )(?:(?:theme-|markdown-|bd-)?(?:{'|'.join(_BOX_WORDS)})(?:block|card|-?box)?"
+    rf"|starlight-aside)(?= |$)"
+)
+_BOX_ROLES = ("note", "alert", "doc-tip", "doc-notice")
 _KIND_OF_TAG = {
     "li": BlockKind.ITEM,
     "blockquote": BlockKind.QUOTATION,
@@ -42,6 +74,9 @@ _STYLE_OF_TAG = {"b": STRONG, "strong": STRONG, "i": EMPHASIS, "em": EMPHASIS} |
 # By the number of a block: the places of its inlines in the plain text, and their other fields.
 _Marked = dict[int, list[tuple[int, int, tuple[Any, ...]]]]
 
+_Within = list[tuple[int, bool, Inline]]  # pictures: the kept text beside each, and whether that comes first
+_Apart = dict[int, list[tuple[list[int], Inline]]]  # by the block that follows: each with its nesting
+
 
 class _Setting(NamedTuple):
     """What the elements around a text make of it."""
@@ -51,9 +86,18 @@ class _Setting(NamedTuple):
     nesting: tuple[int, ...] = ()  # list items and quotations, outermost first
 
 
-def read_blocks(dom: Dom, kept: Flags, base_url: str = "") -> list[Block]:
-    """Their plain text is `dom.join_texts(kept)`. Links are joined to `base_url`, if there is one."""
-    return _Chosen(dom, kept).blocks(base_url) if kept.any() else []
+def read_blocks(
+    dom: Dom, kept: Flags, base_url: str = "", images: Iterable[int] | None = None
+) -> list[Block]:
+    """Their plain text is `dom.join_texts(kept)`, less what is struck out.
+
+    Addresses are joined to `base_url`, if there is one. Only `images` may become pictures, if they are given.
+    """
+    if not kept.any():
+        return []
+    pictures = pictures_in(dom, kept, dom.image_elements if images is None else images)
+    blocks = _Chosen(dom, kept).blocks(pictures, base_url)
+    return without_struck(blocks) if pictures or dom.struck.any() else blocks
 
 
 class _Chosen:
@@ -71,20 +115,29 @@ class _Chosen:
         for number in resumed:
             pieces[number - 1] = pieces[number - 1].rstrip()
         self.places = running_total(as_ints(list(map(len, pieces))))  # in the plain text
+        self.boxes = _boxes(dom)
         self.settings, self.setting_of = self._find_settings()
         wholes = as_ints([setting.whole for setting in self.settings])[self.setting_of]
         self.begins = (np.diff(wholes, prepend=-1) != 0) | ((self.gaps == BLOCK) & (wholes == 0))
 
-    def blocks(self, base_url: str) -> list[Block]:
+    def blocks(self, pictures: list[Picture], base_url: str) -> list[Block]:
         dom, whole, firsts = self.dom, "".join(self.pieces), np.flatnonzero(self.begins)
         lengths = np.diff(dom.chars_before)[self.texts]
         are_links = np.add.reduceat(np.where(dom.in_link[self.texts], lengths, -lengths), firsts) > 0
         edges = self.places[np.append(firsts, len(self.texts))].tolist()
-        marked, openers = self._find_inlines(base_url), _numbers(dom)
+        within, apart = self._place(pictures, base_url)
+        marked, openers = self._find_inlines(within, base_url), _numbers(dom)
         blocks, end = [], 0
+
+        def add_pictures(before: int) -> None:
+            for around, inline in apart.get(before, ()):
+                nesting = tuple([_open(dom, each, openers) for each in around])
+                blocks.append(Block(BlockKind.PARAGRAPH, "", nesting=nesting, inlines=(inline,)))
+
         for number, (setting, is_links) in enumerate(
             zip(self.setting_of[firsts].tolist(), are_links.tolist(), strict=True)
         ):
+            add_pictures(number)
             kind, element, around = self.settings[setting]
             text = whole[edges[number] : edges[number + 1]].lstrip("\n")
             start = edges[number + 1] - len(text)
@@ -92,12 +145,49 @@ class _Chosen:
             end = start + len(text)
             nesting = tuple([_open(dom, each, openers) for each in around]) if around else ()
             inlines = tuple([Inline(a - start, b - start, *rest) for a, b, rest in marked.get(number, ())])
-            level, anchor, in_box = _heading(dom, element) if kind is BlockKind.HEADING else (0, "", False)
-            has_header = kind is BlockKind.TABLE and is_heading_row(dom, dom.tags.index("tr", element))
-            blocks.append(
-                Block(kind, text, gap, level, anchor, nesting, inlines, is_links, has_header, in_box)
-            )
+            block = Block(kind, text, gap, 0, "", nesting, inlines, is_links)
+            if kind is BlockKind.HEADING:
+                in_box = not self.boxes.isdisjoint(around)
+                anchor = "" if in_box else _anchor(dom, element)
+                block = block._replace(level=int(dom.tags[element][1]), anchor=anchor, in_box=in_box)
+            elif kind is BlockKind.TABLE:
+                row = next(
+                    (
+                        each
+                        for each in dom.lineage(dom.owner[self.texts[firsts[number]]])
+                        if dom.tags[each] == "tr"
+                    ),
+                    0,
+                )
+                block = block._replace(has_header=is_heading_row(dom, row))
+            elif kind is BlockKind.CODE:
+                block = block._replace(language=language_of(dom, element))
+            blocks.append(block)
+        add_pictures(len(firsts))
         return blocks
+
+    def _place(self, pictures: list[Picture], base_url: str) -> tuple[_Within, _Apart]:
+        """A picture is part of the paragraph or cell that it shares with a text, or else a block."""
+        dom, count = self.dom, len(self.texts)
+        within: _Within = []
+        apart: _Apart = defaultdict(list)
+        block_of = self.begins.cumsum() - 1
+        for image, address, description in pictures:
+            inline = Inline(0, 0, PICTURE, (base_url and resolve(base_url, address)) or address, description)
+            following = self.kept_before.item(dom.text_start.item(image))
+            beside = [each for each in (following - 1, following) if 0 <= each < count]
+            holder = _holder(dom, image)
+            sharing = [each for each in beside if _holder(dom, dom.owner.item(self.texts[each])) == holder]
+            is_between = following in (0, count) or self.begins[following]
+            if sharing and (dom.tags[holder] not in ("div", "body", "article", "main") or not is_between):
+                within.append((sharing[0], sharing[0] < following, inline))
+            elif is_between:
+                nestings = (self.settings[self.setting_of[each]].nesting for each in beside)
+                around = max(
+                    ([box for box in each if box < image < dom.end[box]] for each in nestings), key=len
+                )
+                apart[block_of.item(following - 1) + 1 if following else 0].append((around, inline))
+        return within, apart
 
     def _holding(self, elements: Ints) -> Iterator[tuple[int, int, int]]:
         """Those of the elements that hold kept texts, each with the range of these."""
@@ -108,6 +198,7 @@ class _Chosen:
     def _find_settings(self) -> tuple[list[_Setting], Ints]:
         dom, settings, setting_of = self.dom, [_Setting()], np.zeros(len(self.texts), np.intp)
         kinds = dict.fromkeys(dom.tables, BlockKind.TABLE) | dict.fromkeys(dom.listings, BlockKind.CODE)
+        kinds = dict.fromkeys(self.boxes, BlockKind.QUOTATION) | kinds
         matters = dom.has_tag(_KIND_OF_TAG)
         matters[list(kinds)] = True
         for element, first, last in self._holding(np.flatnonzero(matters)):
@@ -124,18 +215,21 @@ class _Chosen:
             setting_of[first:last] = len(settings) - 1
         return settings, setting_of
 
-    def _find_inlines(self, base_url: str) -> _Marked:
+    def _find_inlines(self, pictures: _Within, base_url: str) -> _Marked:
         dom, places = self.dom, self.places.tolist()
         styles = inherit(dom.parent, dom.by_tag(_STYLE_OF_TAG), np.bitwise_or)[dom.owner[self.texts]]
+        styles |= STRUCK * dom.struck[self.texts]
         links = np.zeros_like(styles)
         for element, first, last in self._holding(as_ints(dom.link_elements)):
             links[first:last] = element
         differs = (np.diff(styles, prepend=0) != 0) | (np.diff(links, prepend=0) != 0)
+        differs[[text + is_after for text, is_after, _ in pictures if text + is_after < len(links)]] = True
         firsts = np.flatnonzero(
             differs | self.begins | self.resumes | (self.gaps == CELL) | (self.gaps == BLOCK)
         )
         is_broken = self.resumes & ~self.begins
-        columns = (styles, links, is_broken, self.begins.cumsum() - 1, self.setting_of)
+        block_of = self.begins.cumsum() - 1
+        columns = (styles, links, is_broken, block_of, self.setting_of)
         runs = np.array([firsts, np.append(firsts[1:], len(links)), *(each[firsts] for each in columns)])
         found: _Marked = defaultdict(list)
         for first, last, style, link, broken, block, setting in runs.T[runs[2:5].any(axis=0)].tolist():
@@ -145,7 +239,7 @@ class _Chosen:
             start = places[first + 1] - len(self.pieces[first].lstrip())
             if broken:
                 found[block].append((places[first], start, (0, "", self._joint(first, kind))))
-            style &= MONOSPACE if kind is BlockKind.HEADING else style
+            style &= MONOSPACE | STRUCK if kind is BlockKind.HEADING else style
             href = (dom.attributes[link]["href"] or "").strip() if link else ""
             if href.startswith(("#", "data:", "javascript:")):
                 href = ""
@@ -153,6 +247,10 @@ class _Chosen:
                 href = resolve(base_url, href) or ""
             if style or href:
                 found[block].append((start, places[last], (style, href)))
+        for text, is_after, inline in pictures:
+            place = places[text + 1] - (not is_after) * len(self.pieces[text].lstrip())
+            if self.settings[self.setting_of[text]].kind is not BlockKind.CODE:
+                insort(found[block_of.item(text)], (place, place, inline[2:]), key=lambda each: each[:2])
         return found
 
     def _joint(self, number: int, kind: BlockKind) -> str:
@@ -169,10 +267,24 @@ class _Chosen:
         return "\t" * (dom.columns.get(cell, 0) - dom.columns.get(before, 0)) or " "
 
 
-def _heading(dom: Dom, element: int) -> tuple[int, str, bool]:
-    """Its level, its anchor, and whether it only heads a box."""
-    in_box = not _BOXES.isdisjoint(dom.classes[dom.parent.item(element)].split())
-    return int(dom.tags[element][1]), "" if in_box else _anchor(dom, element), in_box
+def _holder(dom: Dom, element: int) -> int:
+    """The innermost block or cell round an element."""
+    return next((each for each in dom.lineage(element) if dom.breaks[each] in (BLOCK, CELL)), 0)
+
+
+def _boxes(dom: Dom) -> set[int]:
+    """The notes and warnings, which are set apart as quotations are."""
+    found = {element for element, role in dom.roles.items() if role in _BOX_ROLES}
+    if names := {name for name in set(dom.classes) if _BOX.search(name)}:
+        found.update(element for element, name in enumerate(dom.classes) if name in names)
+    lengths, title = dom.text_lengths(), (dom.find("h1") or [0])[0]
+    return {
+        box
+        for box in found
+        if dom.tags[box] in ("div", "aside", "section", "details", "p", "dl")
+        and not box < title < dom.end[box]
+        if not (dom.parent[box] in found and lengths[dom.parent[box]] <= lengths[box] + _LONGEST_HEADING)
+    }
 
 
 def _numbers(dom: Dom) -> dict[int, str]:
