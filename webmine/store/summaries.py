@@ -54,9 +54,11 @@ class _TitleOrOpening(TypeDecorator[str]):
 
 
 # Select it in place of `pages.c.title`. A page without one goes by its first line, which is not stored.
+# An overruled judgment bears its warning wherever it is listed.
 shown_title = type_coerce(
     case(
         (pages.c.title == "", literal(_UNTITLED, Text) + func.substr(pages.c.text, 1, _OPENING)),
+        (pages.c.fields["overruled_by"].as_string().is_not(None), pages.c.title + " [overruled]"),
         else_=pages.c.title,
     ),
     _TitleOrOpening,

@@ -35,6 +35,12 @@ def signature(tokens: list[str]) -> bytes:
     return np.array((len(tokens), minima.astype(np.uint16)), _LAYOUT).tobytes()
 
 
+def resemblance(first: bytes, second: bytes) -> float:
+    """An estimate of the share of their runs of words that both texts have."""
+    minima = np.frombuffer(first + second, _LAYOUT)["minima"]
+    return float((minima[0] == minima[1]).mean()) if first and second else 0
+
+
 def near_duplicates(signatures: Sequence[bytes]) -> dict[int, int]:
     """Map the index of each copy to the earlier text that it copies, which is never a copy itself."""
     indexes = [index for index, value in enumerate(signatures) if value]

@@ -90,14 +90,14 @@ def test_citations_lead_to_stored_judgments(any_store, tmp_path):
         ("gita", "[1954] SCR 1144"): None,
         ("lata", "(2009) 1 SCC 1"): None,
     }
-    found = case_law(Collection(any_store, "c"))
-    assert [(name_of(case.url), case.cited_by) for case in found.leading] == [
+    law = case_law(Collection(any_store, "c"))
+    assert [(name_of(case.url), case.cited_by) for case in law.leading] == [
         ("ram", 1),
         ("sita", 1),
         ("hari", 1),
     ]
-    assert found.missing[0] == (["[1954] SCR 1144"], "Lost v. Case", 2)
-    assert found.judges == [("K. Ramaswamy", 4), ("V. Ramaswami", 1), ("K.S. Ramaswamy", 1)]
+    assert law.missing[0] == (["[1954] SCR 1144"], "Lost v. Case", 2)
+    assert law.judges == [("K. Ramaswamy", 4), ("V. Ramaswami", 1), ("K.S. Ramaswamy", 1)]
 
 
 def test_links_follow_pages_that_come_and_go_without_a_closing_analysis(law, tmp_path):
@@ -114,13 +114,115 @@ def test_filters(law):
         ("judges", "K. Ramaswamy", "gita hari lata sita"),
         ("judges", "RAMASWAMY, K.S.", "gita"),
         ("judges", "ramaswami", "ram"),
+        ("judges", "Justice Ramaswami", "ram"),
+        ("bench", "Ramaswami, V., J.", "ram"),
+        ("sections", "s. 302", "hari ram"),
         ("sections", "s. 302 IPC", "hari ram"),
         ("sections", "302 ipc", "hari ram"),
         ("sections", "art. 21", "gita"),
         ("sections", "constitution", "gita lata"),
     ]:
-        found = api.find(law, "c", api.Criteria(fields=[(field, typed)]))
-        assert sorted(name_of(match.url) for match in found.matches) == names.split(), typed
+        assert sorted(found(law, fields=[(field, typed)])) == names.split(), typed
+
+
+def found(store, query="", **criteria):
+    return [name_of(match.url) for match in api.find(store, "c", api.Criteria(query, **criteria)).matches]
+
+
+def add(store, folder, **texts):
+    for name, text in texts.items():
+        (folder / f"{name}.txt").write_text(text)
+    api.import_paths(store, "c", [folder / f"{name}.txt" for name in texts])
+
+
+def test_a_citation_finds_its_judgment_and_then_those_that_cite_it(any_store, tmp_path):
+    law = fill(any_store, tmp_path)
+    for typed in ("AIR 1973 SC 2226", "a.i.r. 1973 s.c. 2226", "1973 (2) SCC 7"):
+        assert found(law, typed) == ["ram", "sita"]
+    assert found(law, "(1996) 4 SCC 9") == ["hari", "gita"]
+    assert found(law, "AIR 1973 SC 2226", since="1980") == ["sita"]
+    lost = api.find(law, "c", api.Criteria("(1954) 1 S.C.R. 1144"))
+    assert (lost.total, lost.notes) == (
+        2,
+        ["No stored judgment is known to be [1954] SCR 1144. These cite it."],
+    )
+    assert sorted(found(law, "Hon'ble Mr. Justice K.S. Ramaswamy")) == ["gita"]
+    assert found(law, "Ramaswami, J.")[0] == "ram"
+
+
+def test_a_case_that_is_only_named_leads_to_an_earlier_judgment(law, tmp_path):
+    text = "We follow Gita v. State and Lata v. State, and also Lost v. Case. So says Mira v. Bai."
+    add(law, tmp_path, new=judgment("NEW", 1997, "DAS, S.K.", text))
+    rows = [row for row in exported(law, "citations", tmp_path) if name_of(row["url"]) == "new"]
+    assert [(name_of(row["cited_url"]), row["main_citation"]) for row in rows] == [
+        ("gita", "Gita v. State"),
+        (None, "Lata v. State"),
+        (None, "[1954] SCR 1144"),
+        (None, "Mira v. Bai"),
+    ]
+    assert found(law, cites="Mira v. Bai") == ["new"]
+    assert "Mira v. Bai" in texts(client_for(law).get("/cases").text, "#missing td")
+
+
+def test_how_it_ended_is_shown_filtered_and_followed(store, tmp_path):
+    endings = {
+        "won": "The appeal is allowed.",
+        "half": "We allow the appeal in part.",
+        "open": "List it in May.",
+    }
+    add(
+        store,
+        tmp_path,
+        **{name: judgment(name, 1990, "DAS, S.K.", f"Tea. {end}") for name, end in endings.items()},
+    )
+    assert found(store, fields=[("disposition", "Allowed")]) == ["won"]
+    shown = " ".join(CliRunner().invoke(app, ["find", "tea"]).output.split())
+    assert "Outcome: partly allowed. We allow the appeal in part." in shown
+    assert "not clear. It closes: Tea. List it in May." in shown
+    client = client_for(store)
+    assert "allowed The appeal is allowed." in texts(client.get("/explore?q=tea").text, ".ending")
+    assert texts(client.get("/trends?field=disposition").text, ".series h3") == ["allowed", "partly allowed"]
+    assert "partly allowed (1)" in CliRunner().invoke(app, ["trends", "--field", "disposition"]).output
+
+
+def test_an_overruled_judgment_bears_a_warning(any_store, tmp_path):
+    law = fill(any_store, tmp_path)
+    add(
+        law,
+        tmp_path,
+        ram=FILES["ram"].replace("JUDGMENT:\nG", "CITATOR INFO :\nO 1990 SC 415 (7)\nJUDGMENT:\nG"),
+    )
+    [match] = api.find(law, "c", api.Criteria("guilty")).matches
+    assert match.judgment.overruled_by == ["AIR 1990 SC 415"]
+    client = client_for(law)
+    for address in ("/explore?q=guilty", f"/page?id={match.page_id}"):
+        assert "overruled by AIR 1990 SC 415" in texts(client.get(address).text, ".overruled")[0]
+    assert texts(client.get("/cases").text, "#leading td")[0] == "RAM v. STATE [overruled]"
+    assert "RAM v. STATE" in [row["title"] for row in exported(law, "pages", tmp_path)]
+
+
+def test_copies_of_a_judgment_are_listed_once(any_store, tmp_path):
+    text = "Tea " + " ".join(f"word{n}" for n in range(80))
+    report = f"{text} and the {' '.join(f'note{n}' for n in range(40))}"
+    files = {
+        "one": judgment("RAM", 1990, "DAS, S.K.", text),
+        "same": judgment("HARI", 1990, "DAS, S.K.", text),
+        "report": judgment("RAM & ORS.", 1990, "DAS, S.K.", report),
+        "order": judgment("RAM", 1990, "DAS, S.K.", "Tea is another matter between them."),
+        "form": judgment("GITA", 1990, "DAS, S.K.", f"{text} Gita"),
+    }
+    add(any_store, tmp_path, **files)
+    result = api.find(any_store, "c", api.Criteria("tea"), order="oldest")
+    assert {
+        name_of(one.url): [name_of(copy.url) for copy in one.judgment.copies] for one in result.matches
+    } == {
+        "one": ["same", "report"],
+        "order": [],
+        "form": [],
+    }
+    assert (result.total, result.notes) == (3, ["Each judgment is listed once; 2 copies are not counted."])
+    assert len(found(any_store, ask="tea", weak=True)) == 3
+    assert (found(any_store, "note7"), len(found(any_store))) == (["report"], 5)
 
 
 def test_a_bench_is_counted_by_its_merged_names_also_after_rereading(law):

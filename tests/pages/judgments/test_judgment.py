@@ -98,6 +98,8 @@ def test_classic_header(read):
         "bench": ["ALPHA, B.C.", "DELTA E.F."],
         "case_number": "Civil Appeal No. 41 of 1970",
         "citations": ["1973 AIR 12", "1973 SCR (2) 345", "JT 1973 (1) 6", "1972 SCC Supl. (4) 7"],
+        "citator": ["Relied on in AIR 1980 SC 100, para 4"],
+        "closing_lines": " ".join(judgment.text.split()),
         "acts": ["Industrial Disputes Act, 1947", "Constitution of India"],
         "principal_statute": "Industrial Disputes Act",
         "judges": ["B.C. Alpha", "E.F. Delta"],
@@ -135,13 +137,17 @@ def test_what_is_not_stated_is_left_out(read):
     judgment = read(
         "PETITIONER:\nIN RE: TEA\n Vs.\nRESPONDENT:\nDATE OF JUDGMENT31/02/1990\nACT:\nJUDGMENT:\nNo."
     )
-    assert (judgment.fields, judgment.published) == ({"petitioner": "IN RE: TEA"}, None)
+    assert (judgment.fields, judgment.published) == (
+        {"petitioner": "IN RE: TEA", "closing_lines": "No."},
+        None,
+    )
 
 
 @both_forms
 def test_free_form(read):
     judgment = read(FREE_FORM)
     assert judgment.published == date(2009, 7, 9)
+    assert judgment.fields.pop("closing_lines").endswith("2007 is set aside.")
     assert judgment.fields == {
         "petitioner": "Hill Tea Estates Ltd.",
         "respondent": "Commissioner of Income Tax, Cochin",
@@ -149,6 +155,27 @@ def test_free_form(read):
         "bench": ["B.C. ALPHA", "E.F. Delta"],
         "judges": ["B.C. Alpha", "E.F. Delta"],
     }
+
+
+def test_two_columns_of_citations_that_come_interleaved():
+    header = FIRST_PAGE.partition("CITATION:")[0]
+    judgment = from_text(f"{header}CITATION:\n1975 AIR\n1975 SCC\n415\n(1) 603\nJUDGMENT:\nNo.")
+    assert judgment.fields["citations"] == ["1975 AIR 415", "1975 SCC (1) 603"]
+
+
+def test_the_citator():
+    entries = "E&D 1959 SC 82 (8)\n O 1990 SC1165 (11,12,\n 14)\n XY 1991 SC 5"
+    fields = from_text(FIRST_PAGE.replace("R          1980 SC 100  (4)", entries)).fields
+    assert fields["citator"] == [
+        "Explained and distinguished in AIR 1959 SC 82, para 8",
+        "Overruled in AIR 1990 SC 1165, para 11, 12, 14",
+        "Marked XY in AIR 1991 SC 5",
+    ]
+    assert fields["overruled_by"] == ["AIR 1990 SC 1165"]
+
+
+def test_the_number_of_a_footnote_is_no_page_number():
+    assert from_text(f"{FIRST_PAGE}\n\n3\n\n(1998) 7 SCC 123").text.endswith("3 (1998) 7 SCC 123")
 
 
 def test_the_file_date_is_never_the_date_of_judgment():

@@ -7,6 +7,7 @@ from rich.padding import Padding
 
 from webmine.errors import InputError
 from webmine.features.categories import make_table
+from webmine.pages.judgments.fields import listed
 from webmine.text.messages.wording import counted
 from webmine.toolkit.commands import CollectionOption, console, open_collection, plain
 
@@ -26,7 +27,7 @@ def cases(
 ) -> None:
     """The leading cases of a collection of judgments, and the most cited that it lacks."""
     from webmine.features.cases.law import case_law, references
-    from webmine.store.summaries import PageFinder
+    from webmine.store.summaries import PageFinder, load_page
 
     with open_collection(collection) as opened:
         if url is None:
@@ -37,9 +38,15 @@ def cases(
             return _print_case_law(law)
         with opened.read() as connection:
             page_id = PageFinder(connection, opened.name).find(url)
-        if page_id is None:
+            page = load_page(connection, opened.name, page_id or 0)
+        if page is None:
             raise InputError(f"There is no page {url} in {opened.name}. Give its stored address.")
-        cites, cited_by = references(opened, page_id)
+        cites, cited_by = references(opened, page.id)
+    console.print(plain(page.title, "bold"))
+    for name in ("disposition_sentence", "closing_lines"):
+        if name in page.fields:
+            console.print(plain(f"{page.fields.get('disposition', 'no clear outcome')}: {page.fields[name]}"))
+    console.print(*(plain(f"{entry}\n") for entry in listed(page.fields, "citator")), sep="")
     _print_references(f"Cites {counted(len(cites), 'case')}", cites)
     return _print_references(f"Cited by {counted(len(cited_by), 'judgment')}", cited_by)
 

@@ -39,7 +39,7 @@ class LeadingCase(NamedTuple):
 
 
 class MissingCase(NamedTuple):
-    citations: list[str]
+    citations: list[str]  # none for a case that is only named
     name: str
     cited_by: int
 
@@ -76,7 +76,7 @@ def _references(connection: Connection, keyed: Iterable[tuple[int | str, Row[Any
     }
     found = []
     for key, rows in grouped.items():
-        quoted = [row.citation for row in rows], rows[0].sentence
+        quoted = [row.citation for row in rows if row.citation], rows[0].sentence
         if page := stored.get(key):
             found.append(Reference(page.id, page.url, page.title, page.published, *quoted))
         else:
@@ -135,13 +135,13 @@ def _missing(rows: Sequence[Row[Any]]) -> list[MissingCase]:
         grouped[row.main_citation].append(row)
     cases = [
         MissingCase(
-            list(dict.fromkeys([main, *(row.citation for row in own)])),
-            _commonest_name(own),
+            sorted({row.citation for row in own} - {""}, key=lambda citation: (citation != main, citation)),
+            _commonest_name(own) if any(row.citation for row in own) else main,
             len({row.page_id for row in own}),
         )
         for main, own in grouped.items()
     ]
-    return sorted(cases, key=lambda case: (-case.cited_by, not case.name, case.citations))
+    return sorted(cases, key=lambda case: (-case.cited_by, not case.citations, not case.name, case))
 
 
 def _commonest_name(rows: Sequence[Row[Any]]) -> str:

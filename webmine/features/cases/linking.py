@@ -1,13 +1,14 @@
-"""The work that needs all of a collection's judgments: linking their citations, and merging their judges."""
+"""The work that needs all of a collection's judgments: linking citations and copies, and merging judges."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Any, NamedTuple
 
 from more_itertools import chunked
 from sqlalchemy import Connection, Row
 
 from webmine.features.cases import queries
-from webmine.pages.judgments.fields import printed_bench
+from webmine.pages.judgments.fields import listed
 from webmine.pages.judgments.judges import merge_benches
 from webmine.store.database import Collection
 from webmine.store.fulltext.index import Index
@@ -43,28 +44,43 @@ def link_judgments(collection: Collection) -> None:
 
 
 def _link_citations(connection: Connection, collection: str, judgments: Sequence[Row[Any]]) -> None:
-    from webmine.pages.judgments.cases import Judgment, identify_cases  # its patterns are slow to compile
+    from webmine.pages.judgments import cases  # its patterns are slow to compile
 
     rows = queries.all_citations(connection, collection)
-    stored = {page.id: Judgment(page.id, page.published, page.fields, []) for page in judgments}
+    stored = {
+        page.id: cases.Judgment(
+            page.id, page.published, page.fields, [], page.digest, page.signature, page.word_count
+        )
+        for page in judgments
+    }
     for row in rows:
         if row.is_own and row.page_id in stored:
             stored[row.page_id].citations.append(row.citation)
     cited = [row for row in rows if not row.is_own]
-    cases = identify_cases(list(stored.values()), [(row.citation, row.parallel, row.name) for row in cited])
-    changed = [
-        {"page": row.page_id, "at": row.position, "main_citation": main, "cited_id": cited_id}
-        for row in cited
-        for main, cited_id in [cases[row.citation]]
-        if (main, cited_id) != (row.main_citation, row.cited_id)
-    ]
+    known = cases.identify_cases(
+        [*stored.values()], [(row.citation, row.parallel, row.name) for row in cited]
+    )
+    changed = []
+    for row in cited:
+        main, cited_id = known[row.citation or row.name]
+        if cited_id and not row.citation and _is_later(stored[cited_id].published, row.published):
+            cited_id = None  # another case between the same parties
+        if (main, cited_id) != (row.main_citation, row.cited_id):
+            changed.append(
+                {"page": row.page_id, "at": row.position, "main_citation": main, "cited_id": cited_id}
+            )
     if changed:
         queries.set_links(connection, changed)
+    queries.set_copies(connection, collection, cases.same_judgments([*stored.values()]))
+
+
+def _is_later(first: date | None, second: date | None) -> bool:
+    return bool(first and second and first > second)
 
 
 def _with_other_judges(judgments: Sequence[Row[Any]]) -> list[dict[int, _Merged]]:
     """Return, in batches and by page, the judgments whose judges change when all names are merged."""
-    benches = [(printed_bench(page.fields), page.published and page.published.year) for page in judgments]
+    benches = [(listed(page.fields, "bench"), page.published and page.published.year) for page in judgments]
     changed = [
         (page.id, _Merged(page.stored_at, page.fields | {"judges": judges}))
         for page, judges in zip(judgments, merge_benches(benches), strict=True)

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Select, Text, bindparam, cast, delete, insert, select, update
 
-from webmine.features.cases.schema import citations, unlinked_judgments
+from webmine.features.cases.schema import citations, judgment_copies, unlinked_judgments
 from webmine.pages.judgments.fields import is_judgment
-from webmine.store.database import Collection, upsert
+from webmine.store.database import upsert
 from webmine.store.hooks import PagesById
 from webmine.store.schema import is_live, pages
+from webmine.store.summaries import among
 
 _cited = pages.alias("cited")
 _OF_CITING = pages.c.id == citations.c.page_id
@@ -53,13 +54,15 @@ def take_unlinked(connection: Connection, collection: str) -> bool:
 
 def live_judgments(connection: Connection, collection: str) -> list[Any]:
     """Originals come before their copies."""
-    query = select(*pages.c["id", "published", "stored_at", "fields"]).where(pages.c.collection == collection)
+    query = select(*pages.c["id", "published", "stored_at", "fields", "digest", "signature", "word_count"])
+    query = query.where(pages.c.collection == collection)
     originals_first = query.where(is_live).order_by(pages.c.duplicate_of.is_not(None), pages.c.id)
     return [page for page in connection.execute(originals_first) if is_judgment(page.fields)]
 
 
 def all_citations(connection: Connection, collection: str) -> Sequence[Any]:
-    query = select(*(column for column in citations.c if column.name != "sentence")).join(pages, _OF_CITING)
+    query = select(*(column for column in citations.c if column.name != "sentence"), pages.c.published)
+    query = query.join_from(citations, pages, _OF_CITING)
     return connection.execute(query.where(pages.c.collection == collection)).all()
 
 
@@ -67,6 +70,45 @@ def set_links(connection: Connection, links: list[dict[str, Any]]) -> None:
     """Each names its citation by `page` and `at`."""
     place = citations.c.page_id == bindparam("page"), citations.c.position == bindparam("at")
     connection.execute(update(citations).where(*place), links)
+
+
+def set_copies(connection: Connection, collection: str, groups: Iterable[set[int]]) -> None:
+    ours = select(pages.c.id).filter_by(collection=collection)
+    connection.execute(delete(judgment_copies).where(judgment_copies.c.page_id.in_(ours)))
+    if rows := [{"page_id": one, "judgment": n} for n, group in enumerate(groups, 1) for one in group]:
+        connection.execute(insert(judgment_copies), rows)
+
+
+def copy_groups(connection: Connection, collection: str) -> dict[int, int]:
+    """For each page of a judgment that has several, the number that they share."""
+    query = select(judgment_copies).join(pages).where(pages.c.collection == collection)
+    return {row.page_id: row.judgment for row in connection.execute(query)}
+
+
+def fields_of(connection: Connection, page_ids: Sequence[int]) -> dict[int, Any]:
+    query = select(*pages.c["id", "url", "fields"]).where(among(page_ids))
+    return {page.id: page for page in connection.execute(query)}
+
+
+def with_word_in_fields(connection: Connection, collection: str, word: str) -> Sequence[Any]:
+    """The newest first."""
+    query = select(*pages.c["id", "fields"]).filter_by(collection=collection)
+    query = query.where(cast(pages.c.fields, Text).icontains(word, autoescape=True))
+    return connection.execute(query.order_by(pages.c.published.desc().nulls_last(), pages.c.id)).all()
+
+
+def with_citation(connection: Connection, collection: str, citation: str) -> Sequence[Any]:
+    query = select(citations).join(pages, _OF_CITING).where(pages.c.collection == collection)
+    return connection.execute(query.where(citations.c.citation == citation).order_by(pages.c.id)).all()
+
+
+def citing(
+    connection: Connection, collection: str, stored: Iterable[int], main: Iterable[str]
+) -> Sequence[Any]:
+    """The pages that cite these judgments, or the cases of these main citations, with their sentences."""
+    query = cited_in(collection, gone=True).with_only_columns(citations.c.page_id, citations.c.sentence)
+    is_it = citations.c.cited_id.in_(stored) | citations.c.main_citation.in_(main)
+    return connection.execute(query.where(is_it)).all()
 
 
 def texts_of(connection: Connection, page_ids: Iterable[int]) -> Sequence[Any]:
@@ -89,10 +131,9 @@ def cited_in(collection: str, *, gone: bool = False) -> Select[Any]:
     return query.where(pages.c.collection == collection, is_other).order_by(pages.c.id, citations.c.position)
 
 
-def has_citations(collection: Collection) -> bool:
+def has_citations(connection: Connection, collection: str) -> bool:
     query = select(1).join_from(citations, pages, _OF_CITING)
-    with collection.read() as connection:
-        return bool(connection.scalar(query.where(pages.c.collection == collection.name, is_live).limit(1)))
+    return bool(connection.scalar(query.where(pages.c.collection == collection, is_live).limit(1)))
 
 
 def cited_by_page(connection: Connection, collection: str, page_id: int) -> Sequence[Any]:

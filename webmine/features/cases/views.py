@@ -7,8 +7,15 @@ from webmine.features.cases.queries import has_citations
 from webmine.toolkit.screens import MenuEntry, collection
 
 views = Blueprint("cases", __name__)
-MENU = [MenuEntry("Analyse", 34, "Cases", "cases.overview", "court", lambda: has_citations(collection()))]
 _SHOWN = 20
+
+
+def _has_cases() -> bool:
+    with collection().read() as connection:
+        return has_citations(connection, collection().name)
+
+
+MENU = [MenuEntry("Analyse", 34, "Cases", "cases.overview", "court", _has_cases)]
 
 
 @views.get("/cases")

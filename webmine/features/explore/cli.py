@@ -189,7 +189,12 @@ def _print_match(match: "Match") -> None:
         console.print(plain(f"  Gone since {match.gone_at:%Y-%m-%d}", "red"))
     if match.heading:
         console.print(plain(f"  {match.heading}", "italic"))
-    console.print(Padding(_styled(match.snippet), (0, 0, 1, 2), expand=False))
+    for line in (
+        _styled(match.snippet),
+        *(plain(line, "dim") for line in (match.judgment.lines() if match.judgment else ())),
+    ):
+        console.print(Padding(line, (0, 0, 0, 2), expand=False))
+    console.print()
 
 
 def _print_json(match: "Match") -> None:
@@ -198,6 +203,8 @@ def _print_json(match: "Match") -> None:
     row |= {"language": match.language, "gone_at": match.gone_at and match.gone_at.isoformat()}
     if match.score is not None:
         row |= {name: getattr(match, name) for name in ("passage", "passage_url", "heading", "score")}
+    if match.judgment:
+        row |= match.judgment._asdict() | {"copies": [copy.url for copy in match.judgment.copies]}
     print(json.dumps(row, default=str))
 
 

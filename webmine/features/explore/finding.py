@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Connection, Row
 
 from webmine.errors import InputError
-from webmine.features.cases import link_judgments
+from webmine.features.cases import JudgmentFacts, copy_groups, fold_copies, judgment_facts, link_judgments
 from webmine.features.explore.criteria import ORDERS, Criteria
 from webmine.features.explore.no_match import diagnose
 from webmine.features.explore.queries import Search, by_date
@@ -22,6 +22,7 @@ from webmine.store.summaries import load_summaries
 from webmine.text.matching.density import FUNCTION_WORDS
 from webmine.text.matching.query import Phrase, is_plain, parse_query, wanted_phrases
 from webmine.text.matching.snippets import Piece, highlight, snippet
+from webmine.text.messages.wording import counted
 
 if TYPE_CHECKING:
     from webmine.store.ranking.ranking import Ranking
@@ -49,6 +50,7 @@ class Match:
     position: int | None = None
     score: float | None = None
     gone_at: datetime | None = field(default=None, kw_only=True)
+    judgment: JudgmentFacts | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -79,19 +81,36 @@ def find(
     with _reading(collection, criteria) as connection:
         index = Index(connection, collection.name)
         search = Search(index, criteria)
+        notes = [search.named.note] if search.named.note else []
         if not (total := search.count()):
-            return Found(0, [], *diagnose(index, criteria))
+            causes, suggestion = diagnose(index, criteria)
+            return Found(0, [], notes or causes, None if notes else suggestion)
+        # A list that a count leads to has every page that was counted.
+        is_searched = (criteria.query.strip() or criteria.is_ranked or criteria.fields) and not criteria.only
+        groups = copy_groups(connection, collection.name) if is_searched else {}
         if ranking := _rank(collection, search, criteria, wait):
             ranked = list(ranking.scores)
-            page_ids = ranked if order == "best" else by_date(connection, ranked, order)
-            return _answered(connection, ranking, page_ids[offset : offset + limit])
+            copies = fold_copies(ranked if order == "best" else by_date(connection, ranked, order), groups)
+            found = _answered(connection, ranking, [*copies][offset : offset + limit])
+            return _with_judgments(connection, found, copies)
         is_unranked = order == "best" and total > ALWAYS_RANKED and not _is_telling(criteria.query)
-        page_ids = search.page_ids(None if is_unranked else order, min(offset, total), min(limit, total))
-        shown = load_summaries(connection, page_ids, text=True)
-        notes = [_WIDENED] if search.synonyms and search.query != index.parse(criteria.query) else []
-    phrases = wanted_phrases(search.query)
-    matches = [_match(page, phrases, snippet(page.text, phrases, page.language)) for page in shown]
-    return Found(total, matches, notes)
+        if groups:
+            copies = fold_copies(search.page_ids(None if is_unranked else order), groups)
+            page_ids: Sequence[int] = [*copies][offset : offset + limit]
+        else:
+            copies = {}
+            page_ids = search.page_ids(None if is_unranked else order, min(offset, total), min(limit, total))
+        notes += [_WIDENED] if search.synonyms and search.query != index.parse(criteria.query) else []
+        phrases, quotes = wanted_phrases(search.query), search.named.quotes
+        matches = [
+            _match(page, phrases, highlight(quote, phrases, page.language))
+            if (quote := quotes.get(page.id))
+            else _match(
+                page, phrases, snippet(page.text, () if page.id in quotes else phrases, page.language)
+            )
+            for page in load_summaries(connection, page_ids, text=True)
+        ]
+        return _with_judgments(connection, Found(total, matches, notes), copies)
 
 
 def find_nearest(collection: Collection, criteria: Criteria) -> Found | None:
@@ -100,13 +119,17 @@ def find_nearest(collection: Collection, criteria: Criteria) -> Found | None:
         return None
     with collection.read() as connection:
         index = Index(connection, collection.name)
-        if (query := Search(index, criteria).query) is None:
+        exact = Search(index, criteria)
+        if (query := exact.query) is None or exact.named.note:
             return None
         asked = replace(criteria, query="", ask=criteria.query)
         inexact = Search(index, asked)
         inexact.matches = inexact.matches.where(~index.is_match(query))
         ranking = _rank(collection, inexact, asked, wait=False)
-        return _answered(connection, ranking, list(ranking.scores)[:NEAREST]) if ranking else None
+        if not ranking:
+            return None
+        copies = fold_copies(ranking.scores, copy_groups(connection, collection.name))
+        return _with_judgments(connection, _answered(connection, ranking, [*copies][:NEAREST]), copies)
 
 
 def matching_ids(collection: Collection, criteria: Criteria, wait: bool = True) -> list[int]:
@@ -167,6 +190,19 @@ def _answered(connection: Connection, ranking: "Ranking", page_ids: Sequence[int
     notes = [] if ranking.scores else ["No page has any of the words, or is near them in meaning."]
     notes += filter(None, [ranking.note])
     return Found(len(ranking.scores), matches, notes, by_words=ranking.by_words, weak=len(ranking.weak_ids))
+
+
+def _with_judgments(connection: Connection, found: Found, copies: dict[int, list[int]]) -> Found:
+    """`copies` has, for each match that is listed, those for which it stands."""
+    facts = judgment_facts(connection, {one.page_id: copies.get(one.page_id, []) for one in found.matches})
+    folded = sum(map(len, copies.values()))
+    notes = [f"Each judgment is listed once; {counted(folded, 'copy is', 'copies are')} not counted."]
+    return replace(
+        found,
+        total=found.total - folded,
+        matches=[replace(match, judgment=facts.get(match.page_id)) for match in found.matches],
+        notes=found.notes + notes * bool(folded),
+    )
 
 
 def _match(page: Row[Any], phrases: Sequence[Phrase], quoted: list[Piece]) -> Match:

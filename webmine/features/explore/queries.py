@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, Text, and_, cast,
 
 from webmine.errors import InputError
 from webmine.features import categories
-from webmine.features.cases import citations
+from webmine.features.cases import citations, named_by
 from webmine.features.explore.criteria import STATES, TIERS, Criteria, language_codes, period
 from webmine.features.reading_lists import chosen_tier, listed
 from webmine.store.database import is_sqlite
@@ -28,7 +28,7 @@ _SUGGESTIONS = 100
 _SIEVE_WORDS = 5
 _DECODED_AT_ONCE = 1000
 _LONGEST_SUGGESTION = 80
-_NAMED_IN_ONE_WAY = ("judges", "sections")
+_NAMED_IN_ONE_WAY = ("judges", "bench", "sections", "disposition")
 _BY_DATE = {"newest": pages.c.published.desc(), "oldest": pages.c.published.asc()}
 _OF_A_PAGE = {
     "originals": pages.c.duplicate_of.is_(None),
@@ -50,9 +50,13 @@ class Search:
         self.synonyms = _synonyms(index, criteria) if (criteria.query + criteria.ask).strip() else {}
         passing = select(pages.c.id).where(*conditions(index.connection, index.collection, criteria))
         self.matches = self._filtered = passing
+        self.named = named_by(index.connection, index.collection, criteria.query)
         if criteria.query.strip():
             self.query = parse_query(criteria.query, index.vocabulary(self.synonyms))
-            self.matches = passing.where(index.is_match(self.query) if self.query else false())
+            is_match = index.is_match(self.query) if self.query else false()
+            self.matches = passing.where(
+                is_match | among([*self.named.quotes]) if self.named.quotes else is_match
+            )
         for name, words in criteria.fields:
             self.matches = self._filtered = _with_field(index, self.matches, name, words)
 
@@ -67,6 +71,13 @@ class Search:
         elif order and self.query:
             hits = self.index.matching(self.query)
             ordered = self._filtered.join(hits, hits.c.page_id == pages.c.id).order_by(hits.c.score.desc())
+            if named := [*self.named.quotes]:
+                passing = {*self.index.connection.scalars(self.matches.where(among(named)))}
+                found = (
+                    *filter(passing.__contains__, named),
+                    *self.index.connection.scalars(ordered.order_by(pages.c.id)),
+                )
+                return [*dict.fromkeys(found)][offset:][:limit]
         return self.index.connection.scalars(ordered.order_by(pages.c.id).offset(offset).limit(limit)).all()
 
 
@@ -180,11 +191,14 @@ def _with_field(index: Index, found: Select[Any], name: str, words: str) -> Sele
     if (folded := name.casefold()) in _NAMED_IN_ONE_WAY:
         from webmine.pages.judgments.judgment import usual_entry  # its patterns are slow to compile
 
-        # The words of one judge or section may also be among those of another.
-        everything = select(pages.c.id).filter_by(collection=collection)
-        for entry in dict.fromkeys([words, usual_entry(folded, words)]):
-            if page_ids := _having_field(connection, everything, folded, entry, exactly=True):
+        # The words of one entry may be among those of another, as "allowed" is in "partly allowed".
+        everything, usual = select(pages.c.id).filter_by(collection=collection), usual_entry(folded, words)
+        for entry in dict.fromkeys([words, usual] if folded != "bench" else []):
+            page_ids = _having_field(connection, everything, folded, entry, exactly=True)
+            if page_ids or (folded, entry) == ("disposition", "allowed"):
                 return found.where(among(page_ids))
+        if page_ids := _having_field(connection, found, folded, usual):
+            return select(pages.c.id).where(among(page_ids))
     page_ids = _having_field(connection, found, name, words)
     if name and not page_ids and name not in (known := suggestions(connection, collection).fields):
         spelled = {other.casefold(): other for other in known}.get(name.casefold())

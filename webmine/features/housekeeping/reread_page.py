@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from webmine.outcomes import NotRead
 from webmine.pages.document import Document, Keep
+from webmine.pages.judgments.fields import DERIVED_FIELDS, is_judgment
 from webmine.pages.sources import ReadingOptions, checksums, failures_as_not_read, read_source
 from webmine.store.prepared import CAPTURED_AT, PreparedPage, Source, digest_of, prepare_page, storable
 
@@ -77,7 +78,8 @@ def _carry_over(
     document.title = changed.get("title", document.title or stored.title)
     document.published = changed.get("published", document.published)
     if "checksums" not in record:
-        document.fields = stored.fields | document.fields
+        kept = {name: value for name, value in stored.fields.items() if name not in DERIVED_FIELDS}
+        document.fields = (kept if is_judgment(document.fields) else stored.fields) | document.fields
         return
     now, then = checksums(stored)["fields"], record["checksums"]["fields"]
     read = {name: value for name, value in document.fields.items() if name in now or name not in then}

@@ -29,18 +29,25 @@ def trends(
         str | None, typer.Option(help="day, week, month, quarter, year or decade; chosen if not given.")
     ] = None,
     spiking: Annotated[bool, typer.Option("--spiking", help="Find the terms that spike.")] = False,
+    field: Annotated[
+        str, typer.Option(metavar="NAME", help="Follow a field's values, as of disposition.")
+    ] = "",
     counts: Annotated[bool, typer.Option("--counts", help="Print each period's numbers.")] = False,
     collection: CollectionOption = None,
     taxonomy: TaxonomyOption = None,
 ) -> None:
     """Categories or terms over the dates of publication, with spikes marked."""
-    from webmine.features.trends.trends import find_spiking_terms, find_trends
+    from webmine.features.trends.trends import find_spiking_terms, find_trends, find_value_trends
 
     if spiking and terms:
         raise typer.BadParameter("Give terms or --spiking, not both.")
+    if field and (spiking or terms):
+        raise typer.BadParameter("Give --field without terms or --spiking.")
     with open_collection(collection) as opened:
         if spiking:
             found = find_spiking_terms(opened, taxonomy=taxonomy, period=period)
+        elif field:
+            found = find_value_trends(opened, field, taxonomy=taxonomy, period=period)
         else:
             found = find_trends(opened, taxonomy=taxonomy, terms=terms or (), period=period)
     span = f"{found.labels[0]} to {found.labels[-1]}"

@@ -10,6 +10,7 @@ from webmine.features import categories
 from webmine.features.cases import link_judgments
 from webmine.features.explore import Criteria, conditions, matching_ids
 from webmine.features.trends.significance import MIN_DOCUMENTS, Correlation, correlate
+from webmine.pages.judgments.fields import QUOTING_FIELDS
 from webmine.store.database import Collection
 
 _MOST_TELLING = ("site", "label", "judges", "year")
@@ -75,6 +76,7 @@ def attributes(collection: Collection, *, taxonomy: str | None = None) -> list[s
         names = _varied(connection, and_(*conditions(connection, collection.name, _compared(own))))
         heads = categories.taxonomy_rows(connection, collection.name)
     others = [categories.TAXONOMY_PREFIX + head.name for head in heads if head.name != own]
+    names -= {*QUOTING_FIELDS}
     if "judges" in names:
         names.discard("bench")  # it would give the same table
     return [name for name in _MOST_TELLING if name in names] + sorted(names - {*_MOST_TELLING}) + others

@@ -1,5 +1,6 @@
-"""Categories and terms of a stored collection over the dates of publication."""
+"""Categories, terms and fields of a stored collection over the dates of publication."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
@@ -12,6 +13,7 @@ from sqlalchemy import and_
 
 from webmine.errors import InputError
 from webmine.features import categories
+from webmine.features.cases import link_judgments
 from webmine.features.explore import Criteria, conditions, count_matches, matching_ids
 from webmine.features.trends.spikes import Calendar, Spike, find_spikes, make_calendar
 from webmine.store.database import Collection
@@ -20,6 +22,7 @@ from webmine.text.topic_stopwords import VAGUE_WORDS
 
 _MIN_PAGES = 5  # that use a term, for it to be tried
 _MAX_CELLS = 2_000_000  # terms x periods
+_MOST_VALUES = 12
 _RECOUNTED = 3  # times the terms that are wanted
 
 
@@ -79,6 +82,24 @@ def find_trends(
     trends = _timeline(collection, _term_scope(collection, taxonomy), period)
     named = {term: replace(trends.scope, query=term) for term in terms}
     return trends.following(named, (trends.count(matching_ids(collection, one)) for one in named.values()))
+
+
+def find_value_trends(
+    collection: Collection, name: str, *, taxonomy: str | None = None, period: str | None = None
+) -> Trends:
+    """A series for each of the commonest values of a field, such as `disposition`."""
+    link_judgments(collection)  # it merges the judges
+    trends = _timeline(collection, _term_scope(collection, taxonomy), period)
+    with collection.read() as connection:
+        values = categories.attribute_values(connection, collection.name, name)
+    spellings: dict[str, str] = {}
+    holders: dict[str, set[int]] = defaultdict(set)
+    for page_id in trends.places:
+        for value in values.get(page_id, ()):
+            holders[spellings.setdefault(categories.name_key(value), value)].add(page_id)
+    commonest = sorted(holders, key=lambda value: -len(holders[value]))[:_MOST_VALUES]
+    named = {value: replace(trends.scope, values=[(name, value)]) for value in commonest}
+    return trends.following(named, (trends.count(holders[value]) for value in named))
 
 
 def find_spiking_terms(

@@ -4,6 +4,8 @@ from flask import Blueprint, render_template, request
 
 from webmine.errors import InputError
 from webmine.features.categories import shown_taxonomy
+from webmine.features.explore import suggestions
+from webmine.pages.judgments.fields import QUOTING_FIELDS
 from webmine.text.matching.query import split_queries
 from webmine.toolkit.screens import MenuEntry, Paging, collection, taxonomy_name
 
@@ -20,16 +22,22 @@ _SHOWN_LINKS = 50
 def trends() -> str:
     from webmine.features.trends import charts
     from webmine.features.trends.spikes import PERIODS
-    from webmine.features.trends.trends import find_spiking_terms, find_trends
+    from webmine.features.trends.trends import find_spiking_terms, find_trends, find_value_trends
 
     topics, asked = shown_taxonomy(), request.args.get
-    terms = split_queries(asked("terms", ""))
+    terms, field = split_queries(asked("terms", "")), asked("field", "")
+    with collection().read() as connection:
+        fields = [
+            name for name in suggestions(connection, collection().name).fields if name not in QUOTING_FIELDS
+        ]
     period, found, problem = asked("period") or None, None, None
     try:
         if len(terms) > MAX_TERMS:
             raise InputError(f"Compare at most {MAX_TERMS} terms at once.")
         if asked("spiking"):
             found = find_spiking_terms(collection(), taxonomy=taxonomy_name(), period=period)
+        elif field and not terms:
+            found = find_value_trends(collection(), field, taxonomy=taxonomy_name(), period=period)
         elif terms or topics:
             found = find_trends(collection(), taxonomy=taxonomy_name(), terms=terms, period=period)
     except InputError as error:
@@ -38,7 +46,8 @@ def trends() -> str:
         "trends/trends.html",
         taxonomy=topics,
         trends=found,
-        shows="spiking" if asked("spiking") else "terms" if terms else "categories",
+        shows="spiking" if asked("spiking") else "terms" if terms else "values" if field else "categories",
+        fields=fields,
         problem=problem,
         periods=PERIODS,
         charts=charts,

@@ -1,20 +1,21 @@
-"""Work out which citations mean one case, and which stored judgment that is."""
+"""Work out which citations mean one case, which stored judgment that is, and which are copies."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
-from typing import Any, NamedTuple
+from itertools import combinations, pairwise
+from typing import Any, NamedTuple, TypeVar
 
+from webmine.pages.judgments.case_names import Parties, parties_of, title_of
+from webmine.pages.judgments.citations import may_be_parallel, series_of
 from webmine.pages.judgments.judgment import COURTS
+from webmine.text.fingerprint import near_duplicates, resemblance
 
+T = TypeVar("T")
 _YEARS_TO_REPORT = (0, 1)
-_IGNORED_WORDS = {
-    "and", "anr", "another", "co", "company", "dead", "dr", "etc", "limited", "lrs", "ltd", "messrs", "of",
-    "ors", "other", "others", "private", "pvt", "shri", "smt", "sri", "the",
-}  # fmt: skip
-
-Parties = tuple[str, ...]
+_NAME_LETTERS = 12  # the archive cuts long names, and OCR garbles some letter of most
+_SHORTEST_OWN_TEXT = 500  # words; shorter orders of one day are often made from one form
+_LEAST_RESEMBLANCE = 0.3  # of a scanned law report, with its headnote, to the judgment
 
 
 class Judgment(NamedTuple):
@@ -22,24 +23,27 @@ class Judgment(NamedTuple):
     published: date | None
     fields: Mapping[str, Any]
     citations: list[str]  # its own
+    digest: str = ""
+    signature: bytes = b""
+    word_count: int = 0
 
 
 class Case(NamedTuple):
-    main_citation: str  # the most used of its citations
+    main_citation: str  # the most used of its citations; its name, if it has none
     judgment: int | None
 
 
 def identify_cases(judgments: Sequence[Judgment], cited: Sequence[tuple[str, str, str]]) -> dict[str, Case]:
-    """The case of each citation. An entry of `cited` is a citation, its first parallel one, and a name.
+    """The case of each citation and bare name. `cited` has a citation, its first parallel one, and a name.
 
     A judgment is found by a citation of its own, or by one that a text gives together with that. Many state
     none, and are found by both parties' names and the year. Of judgments with one citation, the first counts.
     """
     owners = {citation: one.id for one in reversed(judgments) for citation in one.citations}
-    uses = Counter(citation for citation, _, _ in cited)
-    by_name = _found_by_name(judgments, cited)
+    uses = Counter(citation for citation, _, _ in cited if citation)
+    by_name = dict(_found_by_name(judgments, cited))
     cases: dict[str, Case] = {}
-    for group in _parallel_groups(cited):
+    for group in _groups(_parallels(cited)):
         found = {owners[citation] for citation in group if citation in owners}
         found = found or {by_name[citation] for citation in group if citation in by_name}
         shared = found.pop() if len(found) == 1 else None  # a misprint can join two cases
@@ -48,40 +52,65 @@ def identify_cases(judgments: Sequence[Judgment], cited: Sequence[tuple[str, str
     return cases
 
 
-def _parallel_groups(cited: Sequence[tuple[str, str, str]]) -> list[set[str]]:
-    groups: dict[str, set[str]] = {}
-    for citation, parallel, _ in cited:
-        pair = (groups.setdefault(one, {one}) for one in (citation, parallel))
-        smaller, larger = sorted(pair, key=len)
+def same_judgments(judgments: Sequence[Judgment]) -> list[set[int]]:
+    """The files of each judgment that has several: one text under many numbers, or a text and its report."""
+    pairs = []
+    for copy, original in near_duplicates([one.signature for one in judgments]).items():
+        one, other = judgments[copy], judgments[original]
+        if one.published == other.published and (
+            one.digest == other.digest or one.word_count >= _SHORTEST_OWN_TEXT
+        ):
+            pairs.append((one.id, other.id))
+    first: dict[tuple[date, Parties], Judgment] = {}
+    for one in judgments:
+        parties = tuple(party[:_NAME_LETTERS] for party in parties_of(title_of(one.fields)))
+        other = first.setdefault((one.published, parties), one) if one.published and any(parties) else one
+        if other is not one and (
+            {*one.citations} & {*other.citations}
+            or resemblance(one.signature, other.signature) >= _LEAST_RESEMBLANCE
+        ):
+            pairs.append((one.id, other.id))
+    return _groups(pairs)
+
+
+def _parallels(cited: Sequence[tuple[str, str, str]]) -> Iterator[tuple[str, str]]:
+    """Those that a text gives together, and those given for the same parties if all can be one case."""
+    named: dict[Parties, set[str]] = defaultdict(set)
+    bare: dict[Parties, set[str]] = defaultdict(set)
+    for citation, parallel, name in cited:
+        yield citation or name, parallel
+        if name:
+            (named if citation else bare)[parties_of(name)].add(citation or name)
+    for parties in named.keys() | bare.keys():
+        is_one = all(may_be_parallel(*pair) for pair in combinations(named[parties], 2))
+        yield from pairwise([*(named[parties] if is_one else ()), *bare[parties]])
+
+
+def _groups(pairs: Iterable[tuple[T, T]]) -> list[set[T]]:
+    groups: dict[T, set[T]] = {}
+    for pair in pairs:
+        smaller, larger = sorted((groups.setdefault(one, {one}) for one in pair), key=len)
         if smaller is not larger:
             larger |= smaller
             groups |= dict.fromkeys(smaller, larger)
     return list({id(group): group for group in groups.values()}.values())
 
 
-def _found_by_name(judgments: Sequence[Judgment], cited: Sequence[tuple[str, str, str]]) -> dict[str, int]:
+def _found_by_name(
+    judgments: Sequence[Judgment], cited: Sequence[tuple[str, str, str]]
+) -> Iterator[tuple[str, int]]:
     """Only where one judgment fits, and its own citations do not put it elsewhere in the same series."""
-    candidates: dict[tuple[Parties, int], list[Judgment]] = defaultdict(list)
+    candidates: dict[tuple[Parties, int | None], list[Judgment]] = defaultdict(list)
     for one in judgments:
-        parties = _parties([str(one.fields.get(role, "")) for role in ("petitioner", "respondent")])
-        if one.published and all(parties):
-            for delay in _YEARS_TO_REPORT:
-                candidates[parties, one.published.year + delay].append(one)
-    found = {}
-    for citation, _, name in cited:
-        year = name and next(filter(None, (court.year_reported(citation) for court in COURTS)), None)
-        fitting = candidates.get((_parties(name.split(" v. ")), year), []) if year else []
+        if one.published and all(parties := parties_of(title_of(one.fields))):
+            for year in (None, *(one.published.year + delay for delay in _YEARS_TO_REPORT)):
+                candidates[parties, year].append(one)
+    reported = {parties_of(name) for citation, _, name in cited if citation and name}
+    for citation, _, name in (one for one in cited if one[2]):
+        year = next(filter(None, (court.year_reported(citation) for court in COURTS)), None)
+        parties = parties_of(name)
+        # A bare name goes with the citation that another text gives for it.
+        fitting = candidates.get((parties, year), []) if year or not (citation or parties in reported) else []
         is_one = len({one.published for one in fitting}) == 1  # copies have one date
-        if is_one and _series(citation) not in map(_series, fitting[0].citations):
-            found[citation] = fitting[0].id
-    return found
-
-
-def _parties(names: Sequence[str]) -> Parties:
-    """Each name as its letters, without the words that texts add or drop at will."""
-    words = (re.findall(r"[^\W_]+", name.lower().replace("m/s", "")) for name in names)
-    return tuple("".join(word for word in party if word not in _IGNORED_WORDS) for party in words)
-
-
-def _series(citation: str) -> str:
-    return re.sub(r"Supp|[^A-Za-z]", "", citation)
+        if is_one and series_of(citation) not in map(series_of, fitting[0].citations):
+            yield citation or name, fitting[0].id

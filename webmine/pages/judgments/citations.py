@@ -1,89 +1,128 @@
 """The citations of one judgment: its own, and those of the cases that it cites."""
 
 import re
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from webmine.pages.judgments.case_names import CaseName, KnownNames, find_case_names, title_of
 from webmine.pages.judgments.court import Mention
+from webmine.pages.judgments.fields import listed
 from webmine.pages.judgments.judgment import COURTS
 from webmine.text.sentences import SENTENCE_END
 
 _AROUND = 350  # characters that are searched on each side for the ends of a sentence
 _HEADING = 80  # characters
-_PARALLEL = re.compile(r"[\s()\[\]]*[:=][\s(\[]*")
 _FOOTNOTE_NUMBER = re.compile(r"(?<![\w.,/-])\(?(\d{1,2})\)?\.?\s?$")
-_PAGE_LENGTH = 6000  # characters from a footnote back to its mark
-_MARKS_TRIED = 5
-_NAME_WORD = r"(?:[A-Z(][\w.'’/()&-]*,?|of|and|the|for|&)"
-_VERSUS = re.compile(r"\s(?:v|vs|versus|v/s)\.?\s", re.I)
-_FIRST_PARTY = re.compile(rf"(?:{_NAME_WORD} ){{0,11}}{_NAME_WORD}$")
-_SECOND_PARTY = re.compile(rf"(?:{_NAME_WORD} ){{0,13}}{_NAME_WORD}(?=\W*(?:reported in\W*)?$)")
-_LEAD_IN = re.compile(
-    r"^(?:.*\b(?:Court|Bench|case) (?:of )?|.*(?:[a-z]\d\d?| \(\d\)),? (?:and )?"
-    r"|(?:\(?(?:In|See|Also|of|and|the|for|&)\b\W*)+|\((?!.*\)))"
-)
+_FOOTNOTE_REACH = 20_000  # characters from a footnote back to its mark
+_BEFORE_A_CITATION = re.compile(r"\W*(?:(?:etc|(?:which is |as )?reported (?:in|as))\W*)?", re.I)
+_PARALLEL = re.compile(r"[\s.()\[\]]*(?:at (?:p\.|page)? ?\d+\W*)?(?:(?P<sign>[:=])|[,;/]|and|also)?[\s(\[]*")
 
 
 class Cited(NamedTuple):
-    citation: str
-    parallel: str  # the first of the citations that the text gives together for this case
-    name: str  # "A v. B", if the text says it just before
+    citation: str  # empty for a case that is only named
+    parallel: str  # the first of the citations that the text gives together for this case; or else its name
+    name: str  # "A v. B", if the text says it
     sentence: str
 
 
 def citation_rows(text: str, fields: Mapping[str, Any]) -> list[dict[str, Any]]:
     """A judgment's own citations and then the others, as the store keeps them."""
     own = own_citations(text, fields)
-    found = [*(Cited(citation, citation, "", "") for citation in own), *cited_cases(text, own)]
+    found = [
+        *(Cited(citation, citation, "", "") for citation in own),
+        *cited_cases(text, own, title_of(fields)),
+    ]
     return [one._asdict() | {"is_own": position < len(own)} for position, one in enumerate(found)]
 
 
 def own_citations(text: str, fields: Mapping[str, Any]) -> list[str]:
     """Those in the header, and one that stands on a line of its own above the text."""
-    printed = fields.get("citations")
-    lines = [str(entry) for entry in printed] if isinstance(printed, list) else []
-    found = [mention.citation for line in lines for mention in _mentions(line)]
+    found = [mention.citation for line in listed(fields, "citations") for mention in _mentions(line)]
     for line in text[:_HEADING].split("\n")[:-1]:
         found += [citation for citation, start, end in _mentions(line) if end - start == len(line.strip())]
     return list(dict.fromkeys(found))
 
 
-def cited_cases(text: str, own: list[str]) -> list[Cited]:
-    """Each citation once, with the first sentence that names its case, or else the first that has it."""
+def cited_cases(text: str, own: list[str], title: str = "") -> list[Cited]:
+    """Each citation once, with the first sentence that names its case, or else the first that has it.
+
+    Then the cases that are only named, other than the judgment's own.
+    """
+    mentions = _mentions(text)
+    names = list(find_case_names(text, [mention.start for mention in mentions]))
     found: dict[str, Cited] = {}
-    previous_end, parallel, name, mark = 0, "", "", None
-    for citation, start, end in _mentions(text):
-        if not (parallel and _PARALLEL.fullmatch(text, previous_end, start)):
-            parallel, name = citation, _case_name(text[max(previous_end, start - _AROUND) : start])
-            if mark := _footnote_mark(text, previous_end, start):
-                name = _case_name(text[max(0, mark - _AROUND) : mark])
-        previous_end = end
-        if citation not in own and (citation not in found or (name and not found[citation].name)):
-            # A full stop may stand between a name and its citation.
-            sentence = _sentence(text, start - 3 if name else start, end)
-            if mark:
-                sentence = (
-                    f"{_sentence(text, mark, mark + 1)} [Footnote: {' '.join(text[start:end].split())}]"
-                )
-            found[citation] = Cited(citation, parallel, name, sentence)
+    known = KnownNames([title])
+    for cited in _with_names(text, mentions, names):
+        known.add(cited.name)
+        if cited.citation not in own and not (
+            cited.citation in found and (found[cited.citation].name or not cited.name)
+        ):
+            found[cited.citation] = cited
+    for name in names:
+        if name.is_in_prose and known.add(name.name):
+            found[name.name] = Cited("", name.name, name.name, _sentence(text, name.start, name.end))
     return list(found.values())
+
+
+def typed_citation(query: str) -> str:
+    """The citation that a query is, in its one spelling; else ""."""
+    return next(filter(None, (court.typed_citation(query) for court in COURTS)), "")
+
+
+def _with_names(text: str, mentions: list[Mention], names: list[CaseName]) -> Iterator[Cited]:
+    ends = [name.end for name in names]
+    marked: dict[str, CaseName] = {}  # by the footnote's number, which may begin anew on each page
+    group: list[Mention] = []
+    passed, name, marked_at = 0, "", None
+    for mention in mentions:
+        citation, start, end = mention
+        if not _is_parallel(text, group, mention, is_named=bool(name)):
+            place = bisect_left(ends, start + 1)
+            marked |= {one.mark: one for one in names[passed:place] if one.mark}
+            before = names[place - 1] if place > passed else None
+            number = _FOOTNOTE_NUMBER.search(text, max(group[-1].end if group else 0, start - 6), start)
+            marked_at = (
+                marked.pop(number[1], None)
+                if number and not (before and before.end > number.start())
+                else None
+            )
+            if marked_at and start - marked_at.end > _FOOTNOTE_REACH:
+                marked_at = None
+            is_beside = before and _BEFORE_A_CITATION.fullmatch(text, before.end, start)
+            name = marked_at.name if marked_at else before.name if before and is_beside else ""
+            group, passed = [], place
+        group.append(mention)
+        if marked_at:
+            printed = " ".join(text[start:end].split())
+            sentence = f"{_sentence(text, marked_at.start, marked_at.end)} [Footnote: {printed}]"
+        else:  # a full stop may stand between a name and its citation
+            sentence = _sentence(text, group[0].start - 3 * bool(name), end)
+        yield Cited(citation, group[0].citation, name, sentence)
+
+
+def _is_parallel(text: str, group: list[Mention], mention: Mention, *, is_named: bool) -> bool:
+    """After a case's name a comma will do, between citations of two series and of about one year."""
+    if not group or not (gap := _PARALLEL.fullmatch(text, group[-1].end, mention.start)):
+        return False
+    return bool(gap["sign"]) or (
+        is_named and all(may_be_parallel(one.citation, mention.citation) for one in group)
+    )
+
+
+def may_be_parallel(first: str, second: str) -> bool:
+    years = [int(year[0]) for one in (first, second) if (year := re.search(r"\b\d{4}\b(?!$)", one))]
+    return series_of(first) != series_of(second) and (len(years) < 2 or abs(years[0] - years[1]) <= 1)
+
+
+def series_of(citation: str) -> str:
+    return re.sub(r"Supp|[^A-Za-z]", "", citation)
 
 
 def _mentions(text: str) -> list[Mention]:
     """A judgment may cite the cases of any court."""
     found = {mention.start: mention for court in reversed(COURTS) for mention in court.find_citations(text)}
     return [found[start] for start in sorted(found)]
-
-
-def _footnote_mark(text: str, previous_end: int, start: int) -> int | None:
-    """Where a case's name bears the number of the footnote that this citation opens, as in "A v. B3"."""
-    if not (number := _FOOTNOTE_NUMBER.search(text, max(previous_end, start - 6), start)):
-        return None
-    pattern = re.compile(rf"(?<=[A-Za-z.)])(?:{number[1]}\b(?![.,-]\d)|\s?\({number[1]}\))")
-    marks = [mark.start() for mark in pattern.finditer(text, max(0, start - _PAGE_LENGTH), number.start())]
-    return next(
-        (at for at in reversed(marks[-_MARKS_TRIED:]) if _case_name(text[max(0, at - _AROUND) : at])), None
-    )
 
 
 def _sentence(text: str, start: int, end: int) -> str:
@@ -98,13 +137,3 @@ def _sentence(text: str, start: int, end: int) -> str:
     if last < len(text) and not after:
         words[-1] = "…"
     return " ".join(words)
-
-
-def _case_name(before: str) -> str:
-    parts = _VERSUS.split(" ".join(before.split()))
-    if len(parts) < 2:
-        return ""
-    first, second = _FIRST_PARTY.search(SENTENCE_END.split(parts[-2])[-1]), _SECOND_PARTY.match(parts[-1])
-    if not first or not second:
-        return ""
-    return f"{_LEAD_IN.sub('', first[0])} v. {second[0].rstrip(' ,(')}"

@@ -16,6 +16,11 @@ class Mention(NamedTuple):
     end: int
 
 
+class Law(NamedTuple):
+    principal_statute: str  # the one that a judgment is about, if any
+    sections: list[str]  # the provisions that it names, each once and in one spelling
+
+
 @dataclass(frozen=True)
 class Court:
     # Whether a text opens like one of its judgments.
@@ -25,7 +30,8 @@ class Court:
     # The judgment with its title, its date, and fields such as `petitioner`, `bench` and its own `citations`.
     read: Callable[[Document], Document]
     find_citations: Callable[[str], Iterator[Mention]]
+    # The citation that a query is, however it is typed; else "".
+    typed_citation: Callable[[str], str]
     # The year of a citation, if its series reports this court alone.
     year_reported: Callable[[str], int | None]
-    # The provisions that a text names, each once and in one spelling.
-    find_sections: Callable[[str], list[str]]
+    find_law: Callable[[str], Law]

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 _TELLING_FIELDS = ("petitioner", "respondent", "bench", "case_number", "principal_statute")
+QUOTING_FIELDS = ("disposition_sentence", "closing_lines")
+# Worked out from the text, so that a later reading may rightly leave one out.
+DERIVED_FIELDS = ("principal_statute", "sections", "disposition", *QUOTING_FIELDS)
 
 
 def is_judgment(fields: Mapping[str, Any]) -> bool:
@@ -11,7 +14,7 @@ def is_judgment(fields: Mapping[str, Any]) -> bool:
     return any(name in fields for name in _TELLING_FIELDS)
 
 
-def printed_bench(fields: Mapping[str, Any]) -> list[str]:
-    """Empty also where `bench` is a user's own field of another shape."""
-    bench = fields.get("bench")
-    return [name for name in bench if isinstance(name, str)] if isinstance(bench, list) else []
+def listed(fields: Mapping[str, Any], name: str) -> list[str]:
+    """The entries of a list. Empty also where a user's own field of that name has another shape."""
+    value = fields.get(name)
+    return [entry for entry in value if isinstance(entry, str)] if isinstance(value, list) else []

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 _TITLES = re.compile(r"\b(?:hon.?ble|justice|chief|mrs?|ms|dr|smt|shri|sir|lord|lady)\b\.?|\([^()]*\)", re.I)
+_RANK = re.compile(r"[ ,]+(?:C\.? ?)?J(?:\.? ?I|J)?\.?$", re.I)
 _NUMERAL = re.compile(r"(?<=[ .,])\(?(II|III)\b\)?")  # the second judge of that name
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 _GLUED = re.compile(r"(?<=[a-z]{3})(?=[A-Z])")
@@ -38,6 +39,15 @@ def judges_of(bench: Sequence[str]) -> list[str]:
     ['K. Ramaswamy', 'B.P. Jeevan Reddy', 'Arijit Pasayat']
     """
     return merge_benches([(bench, None)])[0]
+
+
+def typed_judge(typed: str) -> str:
+    """A name as far as a lawyer has typed it, without titles.
+
+    >>> typed_judge("Hon'ble Mr. Justice Hansaria"), typed_judge("Ramaswamy, K., J.")
+    ('Hansaria', 'K. Ramaswamy')
+    """
+    return next(iter(judges_of([_RANK.sub("", typed.strip())])), typed)
 
 
 def merge_benches(benches: Sequence[tuple[Sequence[str], int | None]]) -> list[list[str]]:

@@ -1,13 +1,15 @@
 """Read a judgment of any court that webmine knows. A new court is a package beside `india`, listed here."""
 
+import re
 from itertools import pairwise
 from typing import Any
 
 from webmine.pages.document import Document
 from webmine.pages.judgments import india
 from webmine.pages.judgments.court import Court
-from webmine.pages.judgments.fields import printed_bench
-from webmine.pages.judgments.judges import judges_of
+from webmine.pages.judgments.disposition import ending_fields
+from webmine.pages.judgments.fields import is_judgment, listed
+from webmine.pages.judgments.judges import judges_of, typed_judge
 from webmine.pages.markup.selection import Selector
 from webmine.pages.pdf.reflow import paged_blocks
 from webmine.text.blocks import placed
@@ -15,6 +17,7 @@ from webmine.text.outline import CUE_CHARACTERS, blocks_of
 
 COURTS = (india.SUPREME_COURT,)  # the first also reads what none recognises
 
+_SECTION_NUMBER = re.compile(r"^(?:s|sec|u/s)\b\.?|(?<=\d)[- ](?=[A-Za-z]{1,2}\b(?<!of))|\(\w{1,4}\)", re.I)
 _LINES_TRIED = 20
 _SHORTEST_CUE = 15  # characters
 _SLACK = 100  # characters
@@ -41,9 +44,11 @@ def read_judgment(document: Document) -> Document:
     return judgment
 
 
-def derived_fields(text: str, fields: dict[str, Any], court: Court = COURTS[0]) -> dict[str, list[str]]:
-    """`judges` and `sections`, where a judgment has any."""
-    derived = {"judges": judges_of(printed_bench(fields)), "sections": court.find_sections(text)}
+def derived_fields(text: str, fields: dict[str, Any], court: Court = COURTS[0]) -> dict[str, Any]:
+    """The fields that need no header, where a judgment has them."""
+    derived = court.find_law(text)._asdict() | {"judges": judges_of(listed(fields, "bench"))}
+    if is_judgment(fields):
+        derived = ending_fields(text) | derived
     return {name: value for name, value in derived.items() if value}
 
 
@@ -68,13 +73,15 @@ def _court_of(text: str) -> Court:
 
 
 def usual_entry(field: str, typed: str) -> str:
-    """The spelling that `judges` or `sections` has for what a lawyer types; else the words as they are.
+    """The spelling that a field has for what a lawyer types, or for as much as is typed.
 
-    >>> usual_entry("sections", "302 IPC"), usual_entry("judges", "RAMASWAMY, K.")
-    ('Section 302, Indian Penal Code', 'K. Ramaswamy')
+    >>> usual_entry("sections", "302 IPC"), usual_entry("sections", "s. 25-F(b)")
+    ('Section 302, Indian Penal Code', '25F')
     """
-    if field == "judges":
-        return next((name for name in judges_of([typed]) if " " in name), typed)  # a surname may mean several
-    readings = typed, f"s. {typed}", typed.upper(), f"s. {typed.upper()}", typed.title()
-    found = (court.find_sections(text) for court in COURTS for text in readings)
-    return next((sections[0] for sections in found if len(sections) == 1), typed)
+    if field == "disposition":
+        return " ".join(typed.lower().split())
+    if field in ("judges", "bench"):
+        return typed_judge(typed)
+    readings = (form for case in (typed, typed.upper(), typed.title()) for form in (case, f"s. {case}"))
+    found = (court.find_law(text).sections for text in readings for court in COURTS)
+    return next((one[0] for one in found if len(one) == 1), _SECTION_NUMBER.sub("", typed).strip())

@@ -16,7 +16,7 @@ from webmine.features.explore.prose import ShownBlock, lay_out, matches_in
 from webmine.features.tables import record_tables
 from webmine.files.names import SUFFIXES, readable_name
 from webmine.pages.document import Record
-from webmine.pages.judgments.fields import is_judgment
+from webmine.pages.judgments.fields import is_judgment, listed
 from webmine.pages.reading import FileType, decode, kind_of
 from webmine.store.fulltext.index import Index
 from webmine.store.packing import unpack_outline, unpack_segments
@@ -82,6 +82,8 @@ def page() -> str:
         taxonomy=topics,
         filing=filed.get(row.id),
         references=references(collection(), row.id) if is_judgment(row.fields) else None,
+        overruled_by=listed(row.fields, "overruled_by"),
+        citator=listed(row.fields, "citator"),
     )
 
 

@@ -2,8 +2,8 @@
 
 from webmine.pages.judgments.court import Court
 from webmine.pages.judgments.india import layouts
-from webmine.pages.judgments.india.law_reports import find_citations, year_reported
-from webmine.pages.judgments.india.sections import find_sections
+from webmine.pages.judgments.india.law_reports import find_citations, typed_citation, year_reported
+from webmine.pages.judgments.india.sections import find_law
 from webmine.pages.markup.selection import Selector
 
 ARCHIVE = "https://api.sci.gov.in/jonew/judis/{n}.pdf"
@@ -15,5 +15,5 @@ def _text_area(body: bytes) -> Selector | None:
 
 
 SUPREME_COURT = Court(
-    layouts.recognises, _text_area, layouts.read, find_citations, year_reported, find_sections
+    layouts.recognises, _text_area, layouts.read, find_citations, typed_citation, year_reported, find_law
 )

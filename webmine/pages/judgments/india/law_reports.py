@@ -50,7 +50,14 @@ _SERIES = {_key(name): name for name in f"{_BY_YEAR}, {_SQUARE}, {_BY_VOLUME}".s
 _KNOWN = "|".join(
     map(
         _spelled,
-        [*sorted(set(_SERIES.values()), key=len, reverse=True), "Cr LJ", "Crl LJ", "Scale", "ALL ER"],
+        [
+            *sorted(set(_SERIES.values()), key=len, reverse=True),
+            "Cr LJ",
+            "Crl LJ",
+            "Scale",
+            "ALL ER",
+            "Supreme Court Cases",
+        ],
     )
 )
 _KNOWN_BY_VOLUME = "|".join(map(_spelled, reversed(_BY_VOLUME.split(", "))))
@@ -92,8 +99,14 @@ _SHAPES = [
     )
 ]
 # Every citation has such capitals before a figure. Trying the shapes only there is ten times faster.
-_CANDIDATE = re.compile(r"[A-Z](?:[A-Z]|\. ?[A-Z]|cale\b|h\b|as\b| Ed\b)\D{0,28}\d")
+_CANDIDATE = re.compile(r"[A-Z](?:[A-Z]|\. ?[A-Z]|cale\b|h\b|as(?:es)?\b| Ed\b)\D{0,28}\d")
 _REACH = 40  # characters
+_TYPED_SERIES = re.compile(
+    r"(?:SUPP?L?)?(?P<series>AIR|SCCASES|SCREPORTS|SCC|SCR|SCALE|JT)(?:SUPP?L?)?(?:SC)?P?"
+)
+_CASE_NAME = re.compile(r"^\D*\s(?:v|vs|versus|v/s)\.?\s\D*?(?=[(\[]?(?:\d|a\.? ?i\.? ?r\b|j\.? ?t\b))", re.I)
+_PINPOINT = re.compile(r"(?<=\d)[ ,(]+(?:at|paras?|paragraphs?)\b.*", re.I)
+_STRAY = 5  # characters beside a typed citation, such as "(SC)"
 _RUNNING_HEADER = re.compile(r"REPORTS\W{0,3}$")
 
 
@@ -112,6 +125,26 @@ def find_citations(text: str) -> Iterator[Mention]:
                 reached = match.end()
                 if not _RUNNING_HEADER.search(text, max(0, start - 12), start):
                     yield Mention(citation, start, reached)
+
+
+def typed_citation(query: str) -> str:
+    """The citation that a query is. A case's name may stand before it, and a page or paragraph after it.
+
+    The court's own series are read in any order of their parts, and with any case and punctuation.
+
+    >>> typed_citation("scc 1981-3-11, para 4"), typed_citation("Ram v. State, air 1995 sc 2348")
+    ('(1981) 3 SCC 11', 'AIR 1995 SC 2348')
+    """
+    query = _PINPOINT.sub("", _CASE_NAME.sub("", query)).strip(' ,."“”')
+    letters = "".join(re.findall("[A-Z]", query.upper())).replace("SUPREMECOURT", "SC")
+    numbers = re.findall(r"\d+", query)
+    year = next((number for number in numbers if len(number) == 4), "")
+    if (own := _TYPED_SERIES.fullmatch(letters)) and year and 1 < len(numbers) < 4:
+        numbers.remove(year)
+        series, *volume, page = own["series"][:3].replace("SCA", "SCALE"), *numbers
+        query = _joined(year, "Supp" * ("SUP" in letters), *volume, series, page)
+    found = (one for text in (query, query.upper(), query.title()) for one in find_citations(text))
+    return next((one.citation for one in found if len(query) - (one.end - one.start) <= _STRAY), "")
 
 
 def year_reported(citation: str) -> int | None:

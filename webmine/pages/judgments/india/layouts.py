@@ -6,12 +6,12 @@ from datetime import date
 from typing import Any
 
 from webmine.pages.document import Document, Segment
+from webmine.pages.judgments.india.citator import citator_fields
 from webmine.pages.judgments.india.report_heading import Heading, report_heading
-from webmine.pages.judgments.india.statutes import most_named_statute, named_statutes, usual_name
+from webmine.pages.judgments.india.statutes import named_statutes
 from webmine.pages.pdf.reflow import PARAGRAPH_BREAK, paragraphs, typed_lines
 
 _OPENING = 3000  # characters in which a judgment names its case
-_SEARCHED = 100_000  # characters in which statutes are counted
 _TYPED_WIDTH = 132  # text with longer lines has been joined into paragraphs already
 _RUNNING_HEADER = re.compile(
     r"(?:https?://)?JUDIS\.NIC\.IN(?:\s+SUPREME COURT OF INDIA)?(?:\s+Page +\d+ +of +\d+)?[ \t]*\n?"
@@ -24,6 +24,7 @@ _FURNITURE = re.compile(
     r"|[-( ]{0,3}\d{1,4}[-) ]{0,3}|[-_=*~ ]{3,}|[A-H])[ \t]*(?:\n|\Z)",
     re.M | re.I,
 )
+_FOOTNOTE_NUMBER = re.compile(r"^(\d\d?) ?\n\s*(?=[(\[]?(?:19|20)\d\d[)\]]? ?\(?(?:\d|Supp|SC)|AIR )", re.M)
 _OCTAL_ESCAPE = re.compile(r"\\(0[0-3][0-7])")
 _LABEL = re.compile(
     r"^\W{0,20}(?:ï»¿)?(?:(CASE NO|PETITIONER|RESPONDENT|BENCH|CITATION|CITATOR INFO|ACT|HEADNOTE|JUDGE?MENT)"
@@ -45,9 +46,11 @@ _CASE_NUMBER = re.compile(
     re.I,
 )
 _BEFORE_PARTIES = re.compile(r"(?:of|/) ?\d{4}|jurisdiction|court of india|\bSCR \d|^\(.*\)$|^\[.*\]$", re.I)
-_CITATION = re.compile(
-    r"(?:JT \d{4}|\d{4} ?(?:\( ?\d+ ?\) ?)?(?:AIR|SCR|SCC|SCALE))(?: ?Supl\.)? ?(?:\( ?\d+ ?\))? ?\d+"
+_REPORT = (
+    r"JT \d{4}(?: ?Supp?l\.)?"
+    r"|\d{4} ?(?:\( ?\d+ ?\) ?)?(?:Supp?l\. ?)?(?:AIR|SCR|SCC|SCALE|JT)(?: ?Supl\.)?"
 )
+_PAGE = r"(?:\( ?\d+ ?\) ?)?\d+"
 _JUDGE_RANK = re.compile(
     r"\(+ ?(?:C?J|CJI)\.? ?\)|\b(?:CJI|C\.J\.I?|CJ|JJ)\b\.?|, ?J\.?$|HON.BLE|\bJUSTICE\b"
 )
@@ -69,19 +72,23 @@ def recognises(text: str) -> bool:
 
 
 def read(document: Document) -> Document:
-    text = _clean(document.text)
-    sections = _sections(text)
+    printed = _clean(document.text)
+    text = _without_furniture(printed)
+    # Among citations, a line with only a number is no page number.
+    sections = {
+        name: part if name.startswith("CITAT") else _without_furniture(part)
+        for name, part in _sections(printed).items()
+    }
     if "PETITIONER" in sections or "DATE OF JUDGMENT" in sections:
         published, fields = _read_header(sections)
         text = PARAGRAPH_BREAK.join(
             _reflowed(sections.get(name, "")) for name in ("ACT", "HEADNOTE", "JUDGMENT")
         )
-        text = text.strip() or _clean(document.text)
+        text = text.strip() or _without_furniture(printed)
     else:
         heading = report_heading(text)
         text = _reflowed(text)
         published, fields = _read_report(heading) if heading else _read_free_form(text)
-    fields["principal_statute"] = fields.get("principal_statute") or most_named_statute(text[:_SEARCHED])
     fields = {name: value for name, value in fields.items() if value}
     texts = [part.strip() for part in text.split(PARAGRAPH_BREAK) if part.strip()]
     parties = [fields[role] for role in ("petitioner", "respondent") if role in fields]
@@ -99,7 +106,11 @@ def _clean(text: str) -> str:
     text = "\n".join(text.replace("\xa0", " ").splitlines())
     # The archive prints Windows punctuation as an octal escape without its top bit: \026 for a dash.
     text = _OCTAL_ESCAPE.sub(lambda match: bytes([int(match[1], 8) + 128]).decode("cp1252", "ignore"), text)
-    return _FURNITURE.sub("", _RUNNING_HEADER.sub("", text))
+    return _RUNNING_HEADER.sub("", text)
+
+
+def _without_furniture(text: str) -> str:
+    return _FURNITURE.sub("", _FOOTNOTE_NUMBER.sub(r"\1 ", text))
 
 
 def _reflowed(text: str) -> str:
@@ -132,16 +143,15 @@ def _read_header(sections: dict[str, str]) -> tuple[date | None, dict[str, Any]]
     statutes = named_statutes(subjects)
     heading = re.split(r"--|[:\n]|-\s?(?=[A-Z])", subjects, maxsplit=1)[0].strip(" .")
     opening = sections.get("JUDGMENT", "").lstrip()[:150]
-    citations = _one_line(sections.get("CITATION", ""))
     return _first_date(sections.get("DATE OF JUDGMENT", "")), {
         "petitioner": _party(sections.get("PETITIONER", "")),
         "respondent": _party(sections.get("RESPONDENT", "")),
         "bench": _header_bench(sections.get("BENCH", ""), sections.get("FULL BENCH", "")),
         "case_number": "; ".join(_lines(sections.get("CASE NO", "")))
         or (_case_number(opening) if "JURISDICTION" in opening else ""),
-        "citations": _CITATION.findall(citations) or _lines(sections.get("CITATION", "")),
+        "citations": _printed_citations(sections.get("CITATION", "")) or _lines(sections.get("CITATION", "")),
         "acts": statutes or ([heading] if heading else []),
-        "principal_statute": usual_name(statutes[0]) if statutes else "",
+        **citator_fields(sections.get("CITATOR INFO", "")),
         "headnote": _reflowed(sections.get("HEADNOTE", "")),
     }
 
@@ -152,7 +162,7 @@ def _read_report(heading: Heading) -> tuple[date | None, dict[str, Any]]:
         "respondent": heading.respondent,
         "bench": _judges(heading.bench),
         "case_number": _case_number(heading.above),
-        "citations": _CITATION.findall(heading.above),
+        "citations": _printed_citations(heading.above),
     }
 
 
@@ -163,10 +173,20 @@ def _read_free_form(text: str) -> tuple[date | None, dict[str, Any]]:
     if versus := _VERSUS_LINE.search(opening):
         before, after = opening[: versus.start()], opening[versus.end() :]
         fields["petitioner"], fields["respondent"] = _party_above(before), _party_below(after)
-        fields["citations"] = _CITATION.findall(before)
+        fields["citations"] = _printed_citations(before)
     if signed := [_one_line(name) for name in _SIGNATURE.findall(text)]:
         fields["bench"] = _without_repeats(signed)
     return _signing_date(text), fields
+
+
+def _printed_citations(text: str) -> list[str]:
+    """Two columns may come interleaved, as "1975 AIR 1975 SCC 415 (1) 603"."""
+    text = _one_line(text)
+    reports, pages = re.findall(_REPORT, text), re.findall(_PAGE, re.sub(_REPORT, "|", text))
+    whole = re.findall(f"(?:{_REPORT}) ?(?!{_REPORT}){_PAGE}", text)
+    if len(whole) < len(reports) == len(pages):
+        return [f"{report} {page}" for report, page in zip(reports, pages, strict=True)]
+    return whole
 
 
 def _signing_date(text: str) -> date | None:

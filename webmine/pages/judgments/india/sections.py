@@ -1,22 +1,37 @@
-"""Find the sections of statutes and the articles of the Constitution that a text names."""
+"""Find the sections and articles that a judgment names, and the statute that it is about."""
 
 import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from webmine.pages.judgments.india.statutes import statute_at, statute_before
+from webmine.pages.judgments.court import Law
+from webmine.pages.judgments.india.statutes import CONSTITUTION, PENAL_CODE, Named, find_statutes
 
-_CONSTITUTION = "Constitution of India"
 _LAST_ARTICLE = 395
-_ABBREVIATIONS = {
-    "cofeposa": "Conservation of Foreign Exchange and Prevention of Smuggling Activities Act",
-    "id": "Industrial Disputes Act",
-    "mv": "Motor Vehicles Act",
-    "ndps": "Narcotic Drugs and Psychotropic Substances Act",
-    "ni": "Negotiable Instruments Act",
-    "pc": "Prevention of Corruption Act",
-    "rp": "Representation of the People Act",
-    "tada": "Terrorist and Disruptive Activities Act",
-    "tp": "Transfer of Property Act",
+_OPENING = 1500  # characters in which a judgment, or its subject notes, say what it is about
+_ONE_PLACE = 200  # characters
+# Cases of every kind name these, so that a mention says less of what one is about.
+_WEIGHTS = {
+    CONSTITUTION: 0.5,
+    "Code of Civil Procedure": 0.6,
+    "Code of Criminal Procedure": 0.3,
+    "Evidence Act": 0.3,
+    "Limitation Act": 0.5,
+    "General Clauses Act": 0.1,
 }
+# These only say how a case came before a court.
+_WAYS_TO_COURT = {
+    CONSTITUTION: {"32", "132", "133", "134", "136", "141", "142", "226", "227"},
+    "Code of Criminal Procedure": {"161", "313", "374", "378", "379"},
+    "Administrative Tribunals Act": {"19", "29"},
+    "Supreme Court Act": {"2"},
+}
+_DESCRIBES_A_PARTY = re.compile(
+    r"(?:(?:registered|incorporated|constituted|established) under|[Cc]ompany within the meaning of) "
+    r"(?:[Ss]ection \w+ of )?(?:the )?$"
+)
 _NUMBER = r"\d{1,3}(?!\d|[,.]\d{3}|\.\d)(?:\s?-\s?[A-Z]{1,2}\b|[A-Z]{1,2}\b|\s[A-H]\b(?![.'’]|\s[a-z]{3,}))?"
 _CLAUSES = r"(?:\s?\(\s?[\w-]{1,5}\s?\))*"
 _LABEL = r"(?:(?i:sections?|secs?\b\.?|articles?|arts?\b\.?|u/ss?\b\.?)|[sS][sS]?\.)"
@@ -29,41 +44,101 @@ _PROVISION = re.compile(rf"({_NUMBER}){_CLAUSES}")
 _LINK = re.compile(
     r"[\s,]*(?:(?:Part\s[I12]+|proviso)[\s,]*)?(?P<of>(?:of|OF|in)\s+)?(?:(?:the|The|THE)\s+)?"
 )
-_SHORT_NAME = re.compile(r"(?:said\s|this\s|that\s)?(Act|Code)\b")
-_DEFINITION = re.compile(r"""[(\[][^()\[\]]{0,45}?["'‘’“”\s](Act|Code)["'‘’“”.\s]{0,3}[)\]]""")
+_AFTER_NAME = re.compile(r"(?:[ ,]*(?:\d{4}\)?|\([^()]{1,25}\)))*[ ,:)-]*")
 
 
-def find_sections(text: str) -> list[str]:
-    """Each once, without its sub-sections. A section is left out if the text does not say of what.
+class _Provision(NamedTuple):
+    kind: str
+    number: str
+    statute: str | None  # None where the text does not say of what; "" where it is of no statute
+    at: int
+    named: Named | None  # the mention of its statute that stands beside it
 
-    >>> find_sections("under ss. 302/34 I.P.C. and Art. 21")
-    ['Section 302, Indian Penal Code', 'Section 34, Indian Penal Code', 'Article 21, Constitution of India']
+
+def find_law(text: str) -> Law:
+    """Each section comes once, without its sub-sections.
+
+    >>> find_law("under ss. 302/34 I.P.C. and Art. 136").sections
+    ['Section 302, Indian Penal Code', 'Section 34, Indian Penal Code', 'Article 136, Constitution of India']
     """
-    defined: dict[str, str] = {}
-    for definition in _DEFINITION.finditer(text):
-        if statute := statute_before(text, definition.start()):
-            defined.setdefault(definition[1], statute)
-    found: dict[str, None] = {}
+    text = " ".join(text.split())
+    named = find_statutes(text)
+    provisions = _with_likely_statutes(list(_provisions(text, named)), named)
+    sections = dict.fromkeys(f"{one.kind} {one.number}, {one.statute}" for one in provisions)
+    return Law(_principal_statute(text, named, provisions), list(sections))
+
+
+def _provisions(text: str, named: list[Named]) -> Iterator[_Provision]:
+    starts = [one.start for one in named]
     for match in _PROVISIONS.finditer(text):
-        kind = "Article" if match[0][0] in "aA" else "Section"
-        if not (statute := _statute(text, match, kind, defined)):
-            continue
-        statute = _ABBREVIATIONS.get(statute.removesuffix("Act").replace(" ", "").lower(), statute)
-        for number in _PROVISION.findall(match[0]):
-            if statute != _CONSTITUTION or (
-                kind == "Article" and int(re.sub(r"\D", "", number)) <= _LAST_ARTICLE
+        kind, place = "Article" if match[0][0] in "aA" else "Section", bisect_left(starts, match.end())
+        link = _LINK.match(text, match.end())
+        assert link  # all of its parts are optional
+        beside = next((one for one in named[place : place + 1] if one.start <= link.end()), None)
+        if (
+            not beside
+            and not link["of"]
+            and place
+            and _AFTER_NAME.fullmatch(text, named[place - 1].end, match.start())
+        ):
+            beside = named[place - 1]
+        statute = beside.statute if beside else "" if (link["of"] or "").strip().lower() == "of" else None
+        if kind == "Article" and (statute is None or text.startswith("Constitution", link.end())):
+            statute = CONSTITUTION
+        for printed in _PROVISION.findall(match[0]):
+            if statute != CONSTITUTION or (
+                kind == "Article" and int(re.sub(r"\D", "", printed)) <= _LAST_ARTICLE
             ):
-                found[f"{kind} {re.sub(r'[^0-9A-Z]', '', number)}, {statute}"] = None
-    return list(found)
+                yield _Provision(kind, re.sub(r"[^0-9A-Z]", "", printed), statute, match.start(), beside)
 
 
-def _statute(text: str, provisions: re.Match[str], kind: str, defined: dict[str, str]) -> str:
-    link = _LINK.match(text, provisions.end())
-    assert link  # all of its parts are optional
-    if text.startswith("Constitution", link.end()):
-        return _CONSTITUTION
-    if short := _SHORT_NAME.match(text, link.end()):
-        return statute_at(text, link.end()) or defined.get(short[1], "")
-    if named := statute_at(text, link.end()) or (not link["of"] and statute_before(text, provisions.start())):
-        return named
-    return _CONSTITUTION if kind == "Article" and (link["of"] or "").strip().lower() != "of" else ""
+def _with_likely_statutes(provisions: list[_Provision], named: list[Named]) -> list[_Provision]:
+    """A bare "section 9" is of the statute that it is given elsewhere in the text.
+
+    Failing that, it is of the statute that was last named before it, if all or two thirds of its mentions
+    agree. One mention is enough only in a judgment that names one statute.
+    """
+    acts = [one for one in named if one.statute != CONSTITUTION]
+    starts, is_only = [one.start for one in acts], len({one.statute for one in acts}) == 1
+    stated: dict[str, Counter[str]] = defaultdict(Counter)
+    preceding: dict[str, Counter[str]] = defaultdict(Counter)
+    for one in (one for one in provisions if one.kind == "Section"):
+        if one.statute is not None:
+            stated[one.number][one.statute] += 1
+        elif acts:
+            preceding[one.number][acts[max(bisect_left(starts, one.at) - 1, 0)].statute] += 1
+    likely = {}
+    for number, votes in preceding.items():
+        [(statute, count)] = (stated[number] or votes).most_common(1)
+        # Nearly every trial turns on procedure too, whose sections are often left bare.
+        is_enough = count > 1 or (is_only and statute != PENAL_CODE)
+        if stated[number] or (is_enough and 3 * count >= 2 * votes.total()):
+            likely[number] = statute
+    completed = (
+        one._replace(statute=likely.get(one.number)) if one.statute is None else one for one in provisions
+    )
+    return [one for one in completed if one.statute]
+
+
+def _principal_statute(text: str, named: list[Named], provisions: list[_Provision]) -> str:
+    """The one that is most named and whose sections are most discussed, above all at the start.
+
+    One that is named only once, and late, is named in passing.
+    """
+    ways = {one for one in provisions if one.number in _WAYS_TO_COURT.get(one.statute or "", ())}
+    discussed = [one for one in provisions if one not in ways]
+    passing = {one.named for one in ways} - {one.named for one in discussed}
+    passing |= {one for one in named if _DESCRIBES_A_PARTY.search(text, max(0, one.start - 60), one.start)}
+    passing.discard(None)
+    places: dict[str, set[int]] = defaultdict(set)
+    for statute, at in (
+        *((one.statute, one.start) for one in named if one not in passing),
+        *((one.statute or "", one.at) for one in discussed if one.named not in passing),
+    ):
+        places[statute].add(at)
+    scores = {
+        statute: len(own) * _WEIGHTS.get(statute, 1) * (2 if min(own) < _OPENING else 1)
+        for statute, own in places.items()
+        if min(own) < _OPENING or max(own) - min(own) > _ONE_PLACE
+    }
+    return max(scores, key=scores.__getitem__, default="")

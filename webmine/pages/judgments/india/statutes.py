@@ -2,25 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from typing import NamedTuple
 
+CONSTITUTION = "Constitution of India"
+PENAL_CODE = "Indian Penal Code"
 _NAME_WORD = (
-    r"(?:(?!(?:Acts?|ACT|If|Under|Schedule|Sections?|Whether|[A-Z] of)\b)"
-    r"(?:(?:[A-Z][a-z]{0,2}\.)+|[A-Z][\w’']*(?:-(?i:tax|state|duty)\b)?))"
+    r"(?:(?!(?:Acts?|ACT|If|In|Under|Schedule|Sections?|Whether|[A-Z]{1,4} of)\b)"
+    r"(?:(?:[A-Z][a-z]{0,2}\.)+|[A-Z][\w’'&]*(?:-(?i:tax|state|duty)\b)?))"
 )
-_BRACKET = r"\([^()\d]{3,90}\)"
-_LINK = r"(?:of|the|and|for|on|to|from|in|&|tax)"
+_BRACKET = r"[(\[][^()\d]{3,90}[)\]]"
+_LINK = r"(?:of the(?= People)|and the(?= Scheduled)|of|and|for|on|to|from|in|with|&|tax)"
 _YEAR = r"(?:[ ,]*(?:\([^()]{0,30}?)?\b(?P<year>1[89]\d\d|20\d\d)\b)?"
 _STATUTE = re.compile(
-    r"(?<![\w.])(?P<name>(?i:code of (?:criminal|civil) procedure|constitution of india)"
-    r"|Constitution(?=[ ,:-]+(?:Art|19))|I\.? ?P\.? ?C\b\.?|Cr\.? ?P\.? ?C\b\.?|C\.? ?P\.? ?C\b\.?"
+    r"(?<![\w.])(?:(?P<short>(?:[Tt]h(?:e|is|at) |(?<=[\"'‘’“`]))"
+    r"(?:said |aforesaid |\d{4} )?(?:Act|Code)\b(?! of))"
+    r"|(?P<name>(?i:code of (?:criminal|civil) procedure|constitution of india|income[- ]?tax act)"
+    r"|Constitution(?=[ ,:-]+(?:Art|19))|(?<=of the )Constitution\b(?! Bench| \()"
+    r"|I\.? ?P\.? ?C\b\.?|Cr\.? ?P\.? ?C\b\.?|C\.? ?P\.? ?C\b\.?|TADA\b(?! Act)|COFEPOSA\b(?! Act)"
     rf"|{_NAME_WORD}(?: (?:{_NAME_WORD}|{_LINK})| ?{_BRACKET}){{0,14}}?"
-    r"[ ,]+(?:Act|ACT|Code|CODE|Ordinance)\b)" + _YEAR
+    rf"[ ,]+(?:Act|ACT|Code|CODE|Ordinance)\b){_YEAR})"
 )
-_VAGUE = re.compile(r"(?:the |this |said |amend\w+ |central |state |principal |new |old )+\w+", re.I)
-_AFTER_NAME = re.compile(r"(?:[ ,]*(?:\d{4}|\([^()]{1,25}\)))*[ ,:-]*")
-_ENDS_AS_STATUTE = re.compile(rf"(?i:act|code|procedure|ordinance|c\.?){_AFTER_NAME.pattern}$")
-_LONGEST_NAME = 160  # characters
+_VAGUE = re.compile(r"(?:the |this |said |amend\w+ |central |state |principal |parent |new |old )+\w+", re.I)
+_DEFINING = re.compile(r"""["'‘’”)\]]| for short""")
+_DEFINITION = 70  # characters from a statute's name to the short name that is given to it
 _STATES = {
     "a p": "andhra pradesh",
     "h p": "himachal pradesh",
@@ -33,20 +37,33 @@ _STATES = {
 _STATE_INITIALS = re.compile(rf"^(?:{'|'.join(_STATES)})\b")
 # Statutes that the law reports spell in several ways, by a pattern over the folded name.
 _USUAL_NAMES = {
-    r"^constitution": "Constitution of India",
-    r"^penal code|^i ?p ?c$": "Indian Penal Code",
+    r"^constitution": CONSTITUTION,
+    r"^penal code|^i ?p ?c$": PENAL_CODE,
     r"criminal procedure|^cr ?p ?c$": "Code of Criminal Procedure",
     r"civil procedure|^c ?p ?c$": "Code of Civil Procedure",
     r"^income ?tax": "Income Tax Act",
     r"^central excises? (?:and salt )?act": "Central Excise Act",
-    r"^industrial disputes? act": "Industrial Disputes Act",
-    r"^representation of (?:the )?people": "Representation of the People Act",
-    r"^motor vehicles? act": "Motor Vehicles Act",
+    r"^(?:industrial disputes?|i ?d) act": "Industrial Disputes Act",
+    r"^representation of (?:the )?people|^r ?p act": "Representation of the People Act",
+    r"^(?:motor vehicles?|m ?v) act": "Motor Vehicles Act",
     r"^compan(?:y|ies) act": "Companies Act",
     r"^customs? act": "Customs Act",
-    r"^negotiable instruments? act": "Negotiable Instruments Act",
+    r"^(?:negotiable instruments?|n ?i) act": "Negotiable Instruments Act",
+    r"^cofeposa": "Conservation of Foreign Exchange and Prevention of Smuggling Activities Act",
+    r"^n ?d ?p ?s act": "Narcotic Drugs and Psychotropic Substances Act",
+    r"^p ?c act": "Prevention of Corruption Act",
+    r"^t ?a ?d ?a\b": "Terrorist and Disruptive Activities Act",
+    r"^t ?p act": "Transfer of Property Act",
 }
-_SMALL_WORDS = frozenset({"of", "the", "and", "for", "on", "to", "from", "in"})
+_SMALL_WORDS = frozenset({"of", "the", "and", "for", "on", "to", "from", "in", "with"})
+
+
+class Named(NamedTuple):
+    """A statute in its usual name, and where a text names it."""
+
+    statute: str
+    start: int
+    end: int
 
 
 def named_statutes(text: str) -> list[str]:
@@ -56,50 +73,60 @@ def named_statutes(text: str) -> list[str]:
     ['Delhi Rent Control Act, 1958']
     """
     found: dict[str, str] = {}
-    for name, year in _mentions(text):
-        found.setdefault(usual_name(name), f"{name}, {year}" if year else name)
+    for match in filter(_is_definite, _STATUTE.finditer(" ".join(text.split()))):
+        found.setdefault(usual_name(match["name"]), ", ".join(filter(None, match.group("name", "year"))))
     return list(found.values())
 
 
-def most_named_statute(text: str) -> str:
-    """In its usual name; of equals the first, and "" without any.
-
-    >>> most_named_statute("Under the Arms Act, and Section 304-B of the I.P.C. (the Indian Penal Code)")
-    'Indian Penal Code'
-    """
-    uses = Counter(usual_name(name) for name, _ in _mentions(text))
-    return max(uses, key=uses.__getitem__, default="")
-
-
-def statute_at(text: str, position: int) -> str:
-    """The usual name of the statute whose name starts here, or ""."""
-    match = _STATUTE.match(" ".join(text[position : position + _LONGEST_NAME].split()))
-    return usual_name(match["name"]) if match and _is_definite(match["name"]) else ""
-
-
-def statute_before(text: str, position: int) -> str:
-    """The usual name of the statute whose name, with its year and number, ends here, or ""."""
-    before = " ".join(text[max(0, position - _LONGEST_NAME) : position].split())
-    if not _ENDS_AS_STATUTE.search(before[-50:]):
-        return ""
-    matches = list(_STATUTE.finditer(before))
-    if (
-        matches
-        and _is_definite(matches[-1]["name"])
-        and _AFTER_NAME.fullmatch(before, matches[-1].end("name"))
-    ):
-        return usual_name(matches[-1]["name"])
-    return ""
+def find_statutes(text: str) -> list[Named]:
+    """Every mention in a text of one line, also by a short name such as "the Act"."""
+    matches = list(_STATUTE.finditer(text))
+    names = {match: usual_name(match["name"]) for match in filter(_is_definite, matches)}
+    dated = list(dict.fromkeys(name for match, name in names.items() if match["year"]))
+    meant = {name: _in_full(name, dated) for name in set(names.values())}
+    for name, _ in Counter(meant[name] for name in names.values()).most_common():
+        if name not in (PENAL_CODE, CONSTITUTION):
+            meant.setdefault("Code" if "Code" in name else "Act", name)
+    found: list[Named] = []
+    latest: dict[bool, str] = {}  # the Act and the Code that were last named
+    for match in matches:
+        short = names.get(match) or re.sub("^[Tt]h(?:e|is) ", "", match[0])
+        follows = found and not match["year"] and match.start() - found[-1].end < _DEFINITION
+        if follows and short not in dated and _is_defined(text, found[-1].end, match):
+            meant[short] = found[-1].statute
+        refers_back = re.match("(?:that|said|aforesaid) ", short, re.I)
+        if statute := meant.get(short) or (refers_back and latest.get("Code" in short)):
+            found.append(Named(statute, *match.span()))
+            latest["Code" in statute] = statute
+    return found
 
 
-def _mentions(text: str) -> Iterator[tuple[str, str | None]]:
-    for match in _STATUTE.finditer(" ".join(text.split())):
-        if _is_definite(match["name"]):
-            yield match["name"], match["year"]
+def _is_definite(match: re.Match[str]) -> bool:
+    name = match["name"]
+    return bool(name) and not _VAGUE.fullmatch(name) and not re.search(r" (?:of|in|to) act$", name, re.I)
 
 
-def _is_definite(name: str) -> bool:
-    return not _VAGUE.fullmatch(name) and not re.search(r" (?:of|the|in|to) act$", name, re.I)
+def _is_defined(text: str, start: int, short: re.Match[str]) -> bool:
+    """As in `(hereinafter "the Act")`, but not `(read with the Arms Act)`."""
+    between = text[start : short.start()]
+    is_introduced = re.search(r"""short|here|called|referred|["'‘’“`(]\s?(?:the )?$""", between)
+    return bool(is_introduced and not re.search(r"\b(?:of|under|with) (?:the )?$", between)) and bool(
+        _DEFINING.match(text, short.end())
+    )
+
+
+def _in_full(name: str, dated: list[str]) -> str:
+    """A name that never has a year may be part of one that has, as "Rent Act", or its initials."""
+    if name in dated or name in _USUAL_NAMES.values():
+        return name
+    *words, kind = name.lower().split()
+    initials = ".*".join(letter for word in words if word != "and" for letter in word)
+    for full in (full for full in dated if full.lower().endswith(kind)):
+        theirs = full.lower().split()
+        are_initials = 2 < len(initials) < 20 and re.search(initials, "".join(word[0] for word in theirs))
+        if are_initials or {word.rstrip("s") for word in words} <= {word.rstrip("s") for word in theirs}:
+            return full
+    return name
 
 
 def usual_name(statute: str) -> str:
@@ -108,7 +135,7 @@ def usual_name(statute: str) -> str:
     >>> usual_name("Indian Income-tax Act, 1922"), usual_name("INCOME TAX ACT 1961")
     ('Income Tax Act', 'Income Tax Act')
     """
-    words = re.findall(r"[a-z]+", re.sub(r"\([^()]*\)|['’]", "", statute.lower().replace("&", " and ")))
+    words = re.findall(r"[a-z]+", re.sub(r"[(\[][^()]*[)\]]|['’]", "", statute.lower().replace("&", " and ")))
     folded = re.sub(r"^(?:the )?(?:indian )?", "", " ".join(words))
     for pattern, name in _USUAL_NAMES.items():
         if re.search(pattern, folded):

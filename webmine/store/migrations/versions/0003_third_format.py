@@ -29,6 +29,7 @@ def upgrade() -> None:
     op.add_column("page_versions", sa.Column("fields", sa.JSON))
     op.add_column("syllabus_topics", sa.Column("keyword", sa.Text))
     _add_unfinished_tidyings()
+    _add_judgment_copies()
     op.add_column("runs", sa.Column("warnings", sa.JSON))
     op.add_column("runs", sa.Column("hints", sa.JSON))
     _record_readings()
@@ -127,6 +128,21 @@ def _add_revisions() -> None:
     )
     op.create_index("ix_revisions_collection_at", "revisions", ["collection", "at"])
     op.create_index("ix_revisions_page_id_at", "revisions", ["page_id", "at"])
+
+
+def _add_judgment_copies() -> None:
+    """They are found when the citations are next linked."""
+    op.create_table(
+        "judgment_copies",
+        sa.Column("page_id", sa.Integer),
+        sa.Column("judgment", sa.Integer, nullable=False),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], "fk_judgment_copies_page_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", name="pk_judgment_copies"),
+    )
+    op.execute(
+        "INSERT INTO unlinked_judgments (page_id) SELECT DISTINCT page_id FROM citations WHERE true "
+        "ON CONFLICT DO NOTHING"
+    )
 
 
 def _record_readings() -> None:
@@ -317,7 +333,7 @@ def _complete_judgment(page: sa.Row, citations: sa.Table) -> dict[str, Any]:
     """Save its citations, to be linked when they are first read. Returns its fields, with the later ones."""
     from webmine.pages.judgments.judgment import derived_fields  # its patterns are slow to compile
 
-    fields = page.fields | derived_fields(page.text, page.fields)
+    fields = derived_fields(page.text, page.fields) | page.fields
     op.execute(citations.delete().filter_by(page_id=page.id))
     found = enumerate(citations_of(page.text, fields) or [])
     op.bulk_insert(
