@@ -21,7 +21,7 @@ def notes(store):
 @pytest.mark.parametrize("name", [*FUNCTIONS, "Criteria", "Profile", "Recipe", "Store"])
 def test_every_argument_refuses_a_value_of_no_use(name):
     signature = inspect.signature(getattr(api, name))
-    for parameter in signature.parameters.values():
+    for parameter in (one for one in signature.parameters.values() if one.kind is not one.VAR_KEYWORD):
         check = api._checked(_taking(parameter))
         with pytest.raises(api.InputError, match=f"{parameter.name} must be"):
             check(**{parameter.name: object()})

@@ -10,6 +10,7 @@ from typer.main import get_command
 
 from tests.commands import PROJECT
 from tests.releases.interface import commands, spider_arguments
+from tests.spiders.helpers import article
 from webmine import api, settings
 from webmine.cli.main import app
 from webmine.outcomes import Outcome
@@ -115,8 +116,8 @@ def test_the_examples_in_docstrings_run(path):
     assert attempted and not failed
 
 
-def test_the_python_page_names_the_whole_api_and_its_examples_run(tmp_path, monkeypatch, capsys):
-    text = PAGES["python.md"]
+def test_the_python_page_names_the_whole_api_and_its_examples_run(tmp_path, monkeypatch, capsys, serve):
+    text = PAGES["python.md"].replace("https://example.org/docs/", serve({"/": article(0)}).url)
     assert [name for name in api.__all__ if not re.search(rf"`{name}[`(]", text)] == []
     monkeypatch.chdir(tmp_path)
     (tmp_path / "notes").mkdir()
@@ -126,5 +127,6 @@ def test_the_python_page_names_the_whole_api_and_its_examples_run(tmp_path, monk
 
     exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.S)), {})
 
-    assert "Honey 6" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "Honey 6" in printed and "finished docs {'ok': 1}" in printed
     assert (tmp_path / "honey.xlsx").exists()

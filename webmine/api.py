@@ -44,6 +44,7 @@ from webmine.features.housekeeping import (
     remove_pages,
     rename_collection,
 )
+from webmine.features.jobs import crawl
 from webmine.features.reading_lists import recommend
 from webmine.features.report import write_report
 from webmine.features.transfer import export_table, import_paths, read_table, save_originals
@@ -68,6 +69,7 @@ __all__ = [
     "classify_pages",
     "cluster_collection",
     "combine_sets",
+    "crawl",
     "create_category",
     "delete_category",
     "delete_collection",

@@ -43,6 +43,34 @@ def test_a_sitemap_that_is_cut_off_says_so_and_gives_no_half_address(webmine, an
     assert "the sitemap is cut off" in done.stdout
 
 
+LLMS = """# Bees
+
+> All about bees. ![Logo](/logo)
+
+## Docs
+
+- [Honey [new]](/p?a=(1)): what it is, with [its wax](p?b.md "Wax")
+- [Elsewhere](http://b.invalid/)
+"""
+
+
+@pytest.mark.parametrize(("start", "listed"), [("/llms.txt", {"/p?a=(1)", "/p?b.md"}), ("/", {"/p?a=(1)"})])
+def test_llms_txt_is_a_list_of_addresses(webmine, answer, store, start, listed):
+    site = answer({"/": article(0, ["/llms.txt"]), "/p": lambda asked: article(asked.target)})
+    site.routes["/llms.txt"] = Reply(LLMS, content_type="text/plain")
+
+    webmine.crawl("site", url=site.url + start, cluster="no")
+
+    assert pages_at(site) == listed and "/logo" not in site.fetched()
+    assert outcomes(store, site)["/llms.txt"] == "sitemap"
+
+
+def test_an_llms_txt_that_holds_the_whole_text_is_a_page(webmine, answer, store):
+    site = answer({"/llms.txt": Reply(LLMS + " ".join(map(prose, range(60))), content_type="text/plain")})
+    webmine.crawl("site", url=f"{site.url}/llms.txt", cluster="no", depth=0)
+    assert outcomes(store, site) == {"/llms.txt": "ok"}
+
+
 def rss(*items):
     channel = "".join(f"<item>{item}</item>" for item in items)
     return (

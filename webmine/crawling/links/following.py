@@ -19,7 +19,13 @@ from webmine.crawling.arguments import Arguments, Count, Limit, YesOrNo, must_be
 from webmine.crawling.links import revisits, spellings
 from webmine.crawling.links.intake import Intake
 from webmine.crawling.links.shapes import lead_allowed
-from webmine.crawling.links.sitemaps import MAX_SITEMAP_BYTES, is_sitemap, is_sitemap_address, read_sitemap
+from webmine.crawling.links.sitemaps import (
+    MAX_SITEMAP_BYTES,
+    is_llms_index,
+    is_sitemap,
+    is_sitemap_address,
+    read_sitemap,
+)
 from webmine.crawling.links.traps import FRESH, Novelty, Trail, TrapWatch, pattern_of
 from webmine.crawling.robots import RobotsMiddleware
 from webmine.crawling.run import TASK
@@ -148,7 +154,8 @@ class FollowingSpider(MiningSpider[A]):
         task = visit.task
         is_start = not task.depth and not task.hint(link_crawls.FROM_FEED)
         is_wanted = is_start or (task.depth and self.reads_sitemaps())
-        if not (task.hint("sitemap") or (is_wanted and is_sitemap(visit.body, as_text=is_start))):
+        is_llms = is_wanted and is_llms_index(visit.body, visit.url)
+        if not (task.hint("sitemap") or is_llms or (is_wanted and is_sitemap(visit.body, as_text=is_start))):
             return
         try:
             urls, is_index, fault = await asyncio.to_thread(read_sitemap, visit.body, visit.url)
@@ -158,6 +165,8 @@ class FollowingSpider(MiningSpider[A]):
         visit.outcome, visit.detail = Outcome.SITEMAP, fault
         if fault:
             self.warnings.append(without_secrets(f"{task.url}: {fault}."))
+        if is_llms and not is_start:  # the site is being read as HTML, of which these are twins
+            urls = [url for url in urls if not url.endswith(".md")]
         if not is_index:
             links = map(FoundLink.to, urls)
             visit.found = [self.task_for(link, visit, {}) for link in links if self._wants(link.url)]

@@ -1,4 +1,4 @@
-"""Reading sitemaps in the forms that sitemaps.org allows: XML, an index, RSS, Atom or plain text."""
+"""Reading sitemaps as sitemaps.org allows them (XML, an index, RSS, Atom or plain text), and llms.txt."""
 
 import gzip
 import html
@@ -22,6 +22,8 @@ _ENTRY_BY_ROOT = {"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "RD
 _AMPERSAND = "\ue026"
 _REFERENCE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[\da-fA-F]{1,6});")
 _ADDRESS_LINE = re.compile(r"(?im)^[ \t]*(https?://.*)")
+_MARKDOWN_LINK = re.compile(r"(?<!!)\[(?:[^][\n]|\[[^][\n]*\])*\]\( *<?((?:[^\s()<>]|\([^\s()]*\))+)")
+_LLMS_INTRODUCTION, _LLMS_ENTRY = 5000, 600  # characters; a file with more is a text, not a list
 _CUT_OFF = "the sitemap is cut off, so pages may be lacking"
 
 
@@ -48,6 +50,16 @@ def is_sitemap(body: bytes, *, as_text: bool) -> bool:
     return as_text and bool(whole) and all(map(_ADDRESS_LINE.match, whole))
 
 
+def is_llms_index(body: bytes, url: str) -> bool:
+    """Some sites put all their text into llms.txt, and some answer any address with HTML."""
+    if not urlsplit(url).path.lower().endswith("/llms.txt") or (text := decode(body).lstrip()).startswith(
+        "<"
+    ):
+        return False
+    links = len(_MARKDOWN_LINK.findall(text))
+    return links > 0 and len(text) < _LLMS_INTRODUCTION + links * _LLMS_ENTRY
+
+
 def read_sitemap(body: bytes, url: str) -> Sitemap:
     """Return what can be read, even of a broken sitemap. Raises NotRead if it is none."""
     try:
@@ -55,7 +67,10 @@ def read_sitemap(body: bytes, url: str) -> Sitemap:
         if len(body) > MAX_SITEMAP_BYTES:
             raise NotRead(Outcome.TOO_LARGE, "a sitemap over 50 MiB")
         text = decode(body).lstrip()
-        read = _read_xml(text) if text.startswith("<") else _read_lines(text, is_cut)
+        if is_llms_index(body, url):
+            read = Sitemap(_MARKDOWN_LINK.findall(text) + _ADDRESS_LINE.findall(text))
+        else:
+            read = _read_xml(text) if text.startswith("<") else _read_lines(text, is_cut)
     except (ValueError, LookupError, OSError, StopIteration, zlib.error, etree.XMLSyntaxError):
         raise NotRead(Outcome.UNREADABLE, "not a sitemap") from None
     return read._replace(addresses=[found for each in read.addresses if (found := absolute_url(each, url))])

@@ -23,7 +23,9 @@ _IS_OWN_SOURCE = (pages.c.collection == sources.c.collection) & (pages.c.url == 
 _OUTLINED = select(*pages.c["id", "url", "title", "text"], page_parts.c.outline).outerjoin_from(
     pages, page_parts
 )
-_ONE_PAGE = _OUTLINED.add_columns(pages.c.fields).where(pages.c.id == bindparam("id"))
+_ONE_PAGE = _OUTLINED.add_columns(*pages.c["published", "gone_at", "fields"]).where(
+    pages.c.id == bindparam("id")
+)
 
 
 def filed_pages(export: Export, names: list[str]) -> Rows:
@@ -42,7 +44,6 @@ def outlined_pages(export: Export) -> Rows:
 
 
 def outlined_page(connection: Connection, page_id: int) -> RowMapping | None:
-    """Also with its fields."""
     return connection.execute(_ONE_PAGE, {"id": page_id}).mappings().first()
 
 
