@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import inspect
+import json
 import logging
 import sys
 from typing import Any
@@ -23,9 +24,14 @@ _FAILED, _INTERRUPTED = 1, 130
 
 
 class RunningCommand(BaseRunSpiderCommand):
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--json", action="store_true", help="end with the outcomes as one JSON object")
+
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
         assert self.settings is not None
+        self._as_json = opts.json
         self._is_brief = self.settings.getpriority("LOG_LEVEL") == SETTINGS_PRIORITIES["project"]
         if self._is_brief:
             # Scrapy lists its versions, and resets the levels, before run() is called.
@@ -54,9 +60,12 @@ class RunningCommand(BaseRunSpiderCommand):
 
     def _close(self, run: Run) -> None:
         feeds_to_stdout = any(str(uri).startswith("stdout:") for uri in run.crawler.settings.getdict("FEEDS"))
-        console = Console(stderr=feeds_to_stdout, markup=False, highlight=False, emoji=False)
+        console = Console(stderr=feeds_to_stdout or self._as_json, markup=False, highlight=False, emoji=False)
         for part in run.summary:
             console.print(part, soft_wrap=isinstance(part, str | Text))
+        if self._as_json:
+            ending = {"status": run.status, "collection": run.collection.name, "counts": run.counts}
+            print(json.dumps(ending | {"error": run.failure}))
         if run.failure:
             self._fail(run.failure)
         elif not run.is_complete and not run.was_cut_short:

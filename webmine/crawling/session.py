@@ -90,6 +90,13 @@ class Session:
     def remaining(self) -> int:
         return 0 if self.is_complete else max(self.expected - self.counts.total(), 0)
 
+    @property
+    def status(self) -> runs.Status:
+        """Once it has ended."""
+        if self.failure:
+            return runs.Status.FAILED
+        return runs.Status.FINISHED if self.is_complete else runs.Status.STOPPED
+
     def fail(self, error: BaseException) -> None:
         """Give the run a non-zero status. The first cause is the one that is told."""
         if not isinstance(error, WebmineError):
@@ -169,12 +176,11 @@ class Session:
         logging.getLogger().removeHandler(self._logged)
         told = [line for line in self.summary if isinstance(line, str) and line.startswith(_WARNING)]
         warnings = dict.fromkeys(map(_recordable_message, [*told, *self._logged.messages]))
-        status = runs.Status.FINISHED if self.is_complete else runs.Status.STOPPED
         with suppress(StoreError):
             self.write_now(
                 runs.update_run,
                 self.run_id,
-                runs.Status.FAILED if self.failure else status,
+                self.status,
                 counts=dict(self.counts),
                 remaining=self.remaining,
                 error=self.failure,

@@ -1,8 +1,12 @@
 """What the subcommands share."""
 
-from collections.abc import Iterator
+import json
+import math
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Literal
+from dataclasses import fields, is_dataclass
+from datetime import date
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from rich.console import Console
@@ -17,6 +21,7 @@ GoneOption = Annotated[bool, typer.Option("--gone", help="Include the pages that
 CollectionOption = Annotated[
     str | None, typer.Option("--collection", "-c", help="Needed when the store holds more than one.")
 ]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
 KeepOption = Annotated[Literal["main", "all"], typer.Option(help="The main text, or all visible text.")]
 
 # Without markup, text from pages stays text.
@@ -50,3 +55,28 @@ def open_collection(name: str | None, *, may_be_empty: bool = False) -> Iterator
 def plain(text: str, style: str = "") -> Text:
     """Text from a page, without the control characters that a terminal would obey."""
     return Text(printable(text), style)
+
+
+def print_json(**parts: object) -> None:
+    """What a command with `JsonOption` prints in place of its tables: the values, not their wording."""
+    print(json.dumps(_as_json(parts)))
+
+
+def picked(source: object, names: str) -> dict[str, Any]:
+    """Some attributes, for `print_json`."""
+    return {name: getattr(source, name) for name in names.split()}
+
+
+def _as_json(value: Any) -> Any:
+    if is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
+    elif hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, Mapping):
+        return {name: _as_json(one) for name, one in value.items() if name != "page_id"}  # the store's own
+    if isinstance(value, list | tuple):
+        return list(map(_as_json, value))
+    if isinstance(value, date):
+        return value.isoformat()
+    value = value.item() if hasattr(value, "item") else value  # one of NumPy's numbers
+    return None if isinstance(value, float) and not math.isfinite(value) else value

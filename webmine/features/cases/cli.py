@@ -9,7 +9,7 @@ from webmine.errors import InputError
 from webmine.features.categories import make_table
 from webmine.pages.judgments.fields import listed
 from webmine.text.messages.wording import counted
-from webmine.toolkit.commands import CollectionOption, console, open_collection, plain
+from webmine.toolkit.commands import CollectionOption, JsonOption, console, open_collection, plain, print_json
 
 if TYPE_CHECKING:
     from webmine.features.cases.law import CaseLaw, Reference
@@ -24,6 +24,7 @@ def cases(
     ] = None,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="Rows of each list.")] = 10,
     collection: CollectionOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """The leading cases of a collection of judgments, and the most cited that it lacks."""
     from webmine.features.cases.law import case_law, references
@@ -35,13 +36,15 @@ def cases(
                 raise InputError(
                     f"{opened.name!r} has no judgments. Crawl them with `judis`, or import their files."
                 )
-            return _print_case_law(law)
+            return print_json(**vars(law)) if as_json else _print_case_law(law)
         with opened.read() as connection:
             page_id = PageFinder(connection, opened.name).find(url)
             page = load_page(connection, opened.name, page_id or 0)
         if page is None:
             raise InputError(f"There is no page {url} in {opened.name}. Give its stored address.")
         cites, cited_by = references(opened, page.id)
+    if as_json:
+        return print_json(url=page.url, title=page.title, fields=page.fields, cites=cites, cited_by=cited_by)
     console.print(plain(page.title, "bold"))
     for name in ("disposition_sentence", "closing_lines"):
         if name in page.fields:

@@ -2,14 +2,28 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from webmine.features import categories
 from webmine.features.categories import terminal
 from webmine.text.messages.wording import counted
-from webmine.toolkit.commands import CollectionOption, console, open_collection, plain
+from webmine.toolkit.commands import (
+    CollectionOption,
+    JsonOption,
+    console,
+    open_collection,
+    picked,
+    plain,
+    print_json,
+)
+
+if TYPE_CHECKING:
+    from webmine.features.categories.taxonomy import Taxonomy
+
+_OF_A_CATEGORY = "number name size passages terms queries language cohesion distinctness"
+_OF_A_MEMBER = "url title passage how confidence typicality"
 
 TaxonomyOption = Annotated[
     str | None, typer.Option("--taxonomy", "-t", help="One of several taxonomies, instead of the main one.")
@@ -47,6 +61,7 @@ def cluster(
     similarity: Annotated[
         str | None, _method(help="Plain k-means by euclidean, cosine, pearson or jaccard.")
     ] = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Group the pages by topic. Categories that you edited are kept."""
     recipe = categories.Recipe(
@@ -62,6 +77,9 @@ def cluster(
     )
     with open_collection(collection) as opened:
         made = categories.cluster_collection(opened, recipe, taxonomy=taxonomy, fresh=fresh)
+    if as_json:
+        print_json(**_described(made.taxonomy), notes=made.notes)
+    else:
         console.print(terminal.render_topics(made))
 
 
@@ -71,24 +89,37 @@ def evaluate(
     labels: Annotated[Path | None, typer.Option(help="True labels: a table of url and label.")] = None,
     field: Annotated[str | None, typer.Option(help="True labels: this field of the pages, or site.")] = None,
     taxonomy: TaxonomyOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Measure the clusters by entropy, purity and NMI, beside twelve kinds of k-means."""
     with open_collection(collection) as opened:
         found = categories.load_taxonomy(opened, taxonomy)
         if found is None:
-            console.print("The collection had no clusters, so they are made first, as by `webmine cluster`.")
+            typer.echo(
+                "The collection had no clusters, so they are made first, as by `webmine cluster`.",
+                err=as_json,
+            )
             found = categories.cluster_collection(opened).taxonomy
         evaluation = categories.evaluate_taxonomy(opened, taxonomy=found.name, labels=labels, field=field)
+        if as_json:
+            print_json(**vars(evaluation))
+            return
         console.print(terminal.render_evaluation(evaluation))
         _say_what_waits(categories.count_unfiled(opened, found))
 
 
 @commands.command()
-def classify(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -> None:
+def classify(
+    collection: CollectionOption = None, taxonomy: TaxonomyOption = None, as_json: JsonOption = False
+) -> None:
     """File new and changed pages under the taxonomy, with the best of several classifiers."""
     with open_collection(collection) as opened:
         outcome = categories.classify_pages(opened, taxonomy=taxonomy)
         names = {c.number: c.name for c in categories.require_taxonomy(opened, taxonomy).categories}
+    if as_json:
+        filed = [picked(one, _OF_A_MEMBER) | {"category": names.get(one.category)} for one in outcome.filed]
+        print_json(report=outcome.report, filed=filed)
+        return
     terminal.print_report(outcome.report)
     terminal.print_filed(outcome.filed, names)
 
@@ -99,17 +130,25 @@ def show(
     limit: Annotated[int, typer.Option(min=1, max=100_000, help="How many of its pages.")] = 20,
     collection: CollectionOption = None,
     taxonomy: TaxonomyOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """The categories, with hints on what to split or merge; or the most typical pages of one."""
     with open_collection(collection) as opened:
         found = categories.require_taxonomy(opened, taxonomy)
+        if as_json and category is None:
+            print_json(**_described(found), unfiled=categories.count_unfiled(opened, found))
+            return
         if category is not None:
             chosen = found.category(category)
+            members = categories.members(opened, found, chosen.number, limit=limit)
+            if as_json:
+                print_json(
+                    **picked(chosen, _OF_A_CATEGORY), pages=[picked(one, _OF_A_MEMBER) for one in members]
+                )
+                return
             console.print(plain(f"{chosen.number}. {chosen.name}: {counted(chosen.size, 'page')}", "bold"))
             console.print(plain(", ".join(chosen.terms)))
-            console.print(
-                terminal.render_members(categories.members(opened, found, chosen.number, limit=limit))
-            )
+            console.print(terminal.render_members(members))
             return
         console.print(terminal.render_taxonomy(found, categories.typical_examples(opened, found)))
         _say_what_waits(categories.count_unfiled(opened, found))
@@ -210,10 +249,13 @@ def redo(collection: CollectionOption = None, taxonomy: TaxonomyOption = None) -
 
 
 @app.command("list")
-def list_all(collection: CollectionOption = None) -> None:
+def list_all(collection: CollectionOption = None, as_json: JsonOption = False) -> None:
     """The taxonomies of the collection."""
     with open_collection(collection) as opened:
         found = categories.list_taxonomies(opened)
+    if as_json:
+        print_json(taxonomies=list(map(_described, found)))
+        return
     table = terminal.make_table("Taxonomy", "Of", "By", ">Categories", ">Pages", ">Steps to undo")
     for each in found:
         source = f"set {each.recipe.set_name}" if each.recipe.set_name else "all pages"
@@ -227,6 +269,11 @@ def drop(taxonomy: str, collection: CollectionOption = None) -> None:
     """Remove a whole taxonomy with its edits. This cannot be undone."""
     with open_collection(collection) as opened:
         _say(categories.drop_taxonomy(opened, taxonomy))
+
+
+def _described(taxonomy: "Taxonomy") -> dict[str, object]:
+    listed = [picked(category, _OF_A_CATEGORY) for category in taxonomy.categories]
+    return picked(taxonomy, "name pages set_aside recipe hints evaluation") | {"categories": listed}
 
 
 def _say(sentence: str) -> None:

@@ -16,7 +16,15 @@ from webmine.features import categories, explore
 from webmine.text.matching.query import is_plain
 from webmine.text.messages.terminal import printable
 from webmine.text.messages.wording import counted
-from webmine.toolkit.commands import CollectionOption, GoneOption, console, open_collection, plain
+from webmine.toolkit.commands import (
+    CollectionOption,
+    GoneOption,
+    JsonOption,
+    console,
+    open_collection,
+    plain,
+    print_json,
+)
 
 if TYPE_CHECKING:
     from webmine.features.explore.finding import Match
@@ -119,14 +127,16 @@ def find(
 
 
 @app.command("list")
-def list_sets(collection: CollectionOption = None) -> None:
+def list_sets(collection: CollectionOption = None, as_json: JsonOption = False) -> None:
     """Show the sets and how each was made."""
     with open_collection(collection) as opened:
         found = explore.list_sets(opened)
+    if as_json:
+        return print_json(sets=found)
     table = Table("Set", "Pages", "Made from", box=None)
     for page_set in found:
         table.add_row(plain(page_set.name), f"{page_set.size:,}", plain(page_set.origin))
-    console.print(table if found else "No sets yet. Save one with `webmine find QUERY --save NAME`.")
+    return console.print(table if found else "No sets yet. Save one with `webmine find QUERY --save NAME`.")
 
 
 def _combining(operation: str) -> Callable[..., None]:

@@ -14,7 +14,15 @@ from webmine.errors import InputError
 from webmine.outcomes import NotRead
 from webmine.text.messages.terminal import printable
 from webmine.text.messages.wording import counted
-from webmine.toolkit.commands import console, open_collection, open_store, plain
+from webmine.toolkit.commands import (
+    JsonOption,
+    console,
+    open_collection,
+    open_store,
+    picked,
+    plain,
+    print_json,
+)
 
 if TYPE_CHECKING:
     from webmine.pages.filter.profile import Profile
@@ -56,6 +64,7 @@ def filter_(
     base: Annotated[
         str | None, typer.Option(help="The address that a saved file came from, for its relative links.")
     ] = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Write a page to standard output, with the segments that you do not want blocked."""
     options = {"threshold": threshold, "strict": strict, "hide_links": hide_links, "placeholder": placeholder}
@@ -63,7 +72,14 @@ def filter_(
     filtered = _stored(page, collection, chosen) if collection else _given(page, base, chosen)
     if filtered.is_script_shell:
         typer.echo("This page's text is made by scripts, and a filtered page runs none.", err=True)
-    if explain:
+    if as_json:
+        weighed = "total liked unliked text link image"
+        segments = [
+            picked(one, "text decision") | {"weights": picked(one.weights, weighed)}
+            for one in filtered.verdicts
+        ]
+        print_json(segments=segments, **({} if explain else {"html": filtered.html}))
+    elif explain:
         _explain(filtered.verdicts)
     else:
         sys.stdout.buffer.write(filtered.html.encode(errors="replace"))  # it declares UTF-8

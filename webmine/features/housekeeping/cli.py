@@ -12,7 +12,7 @@ from rich.table import Table
 from webmine.errors import InputError
 from webmine.text.messages.terminal import printable
 from webmine.text.messages.wording import counted
-from webmine.toolkit.commands import CollectionOption, console, open_store, plain
+from webmine.toolkit.commands import CollectionOption, JsonOption, console, open_store, plain, print_json
 
 if TYPE_CHECKING:
     from webmine.features.housekeeping.rereading import RereadPages
@@ -28,12 +28,14 @@ commands.add_typer(collections, name="collection")
 
 
 @collections.command("list")
-def list_collections() -> None:
+def list_collections(as_json: JsonOption = False) -> None:
     """Show every collection, with its size."""
     from webmine.features.housekeeping.collections import list_collections
 
     with open_store() as store:
         found = list_collections(store)
+    if as_json:
+        return print_json(collections=found)
     table = Table("Collection", "Pages", "Words", "Updated", box=None)
     table.columns[0].overflow = "fold"
     table.columns[1].justify = table.columns[2].justify = "right"
@@ -42,7 +44,7 @@ def list_collections() -> None:
         table.add_row(
             plain(one.name), f"{one.pages:,}", f"{one.words:,}", "crawling" if one.is_crawling else updated
         )
-    console.print(table if found else "The store is empty. Run a crawl or `webmine import` first.")
+    return console.print(table if found else "The store is empty. Run a crawl or `webmine import` first.")
 
 
 @collections.command()

@@ -12,6 +12,7 @@ import typer
 
 from webmine.errors import InputError, WebmineError
 from webmine.text.messages.wording import counted
+from webmine.toolkit.commands import JsonOption, print_json
 
 if TYPE_CHECKING:
     from webmine.features.scheduling.timetable import Timetable
@@ -50,6 +51,7 @@ def schedule(
     next_: Annotated[bool, typer.Option("--next", help="Only list the next runs.")] = False,
     now: Annotated[str | None, typer.Option(metavar="JOB", help="Only submit this job, at once.")] = None,
     once: Annotated[bool, typer.Option("--once", help="Submit what is due, and end.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Keep a timetable: give each job, when it is due, to the least busy Scrapyd node."""
     from webmine.features.scheduling import clock, webhooks
@@ -58,6 +60,8 @@ def schedule(
 
     if sum([check, next_, now is not None, once]) > 1:
         raise InputError("Give only one of --check, --next, --now and --once.")
+    if as_json and not next_:
+        raise InputError("--json goes with --next.")
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("webmine").setLevel(logging.INFO)
     timetable = read_timetable(file)
@@ -66,7 +70,7 @@ def schedule(
         print(f"{file} is sound: {size}.")
         return
     if next_:
-        _print_next_runs(timetable)
+        _print_next_runs(timetable, as_json)
         return
     with Store() as store:
         if now is not None:
@@ -86,12 +90,16 @@ def schedule(
             raise WebmineError("Not every job that is due could be submitted. The next run tries again.")
 
 
-def _print_next_runs(timetable: "Timetable") -> None:
+def _print_next_runs(timetable: "Timetable", as_json: bool) -> None:
     from webmine.features.scheduling.clock import shown
 
     now = datetime.now(UTC)
     runs = [(moment, job) for job in timetable.jobs for moment in islice(job.times_after(now), _LISTED_RUNS)]
-    lines = [(shown(moment, job), job) for moment, job in sorted(runs, key=lambda run: run[0].timestamp())]
+    runs.sort(key=lambda run: run[0].timestamp())
+    if as_json:
+        print_json(runs=[{"at": moment, "job": job.name, "spider": job.spider} for moment, job in runs])
+        return
+    lines = [(shown(moment, job), job) for moment, job in runs]
     width = max(len(when) for when, _ in lines)
     for when, job in lines:
         print(f"{when:<{width}}  {job.name} ({job.spider})")

@@ -12,7 +12,7 @@ from webmine.address_keys import without_keys_of
 from webmine.features.transfer.passages import StoredPage
 from webmine.store.packing import unpack_outline
 from webmine.store.pages import whole_outline
-from webmine.text.blocks import Block, BlockKind
+from webmine.text.blocks import PICTURE, Block, BlockKind, Inline
 from webmine.text.markdown import to_markdown
 from webmine.text.names import is_word_sign
 from webmine.text.outline import blocks_of
@@ -63,11 +63,17 @@ def page_markdown(blocks: list[Block], url: str, relink: Callable[[str], str] = 
     def typed(found: re.Match[str]) -> str:
         return quote(relinked(found[1]), safe=":/?#@!$&+,;=%~*") if found[1] else found[0]
 
+    def marked(inline: Inline) -> Inline:
+        href = inline.href and relinked(inline.href)
+        # An imported file's pictures are not stored, so only their descriptions are.
+        return inline._replace(
+            href=href, style=inline.style & ~PICTURE if href.startswith("file:") else inline.style
+        )
+
     def with_links(block: Block) -> Block:
         if block.is_markdown and block.kind != BlockKind.CODE:
             return block._replace(text=_CODE_OR_TYPED_LINK.sub(typed, block.text))
-        inlines = (one._replace(href=relinked(one.href)) if one.href else one for one in block.inlines)
-        return block._replace(inlines=tuple(inlines)) if block.inlines else block
+        return block._replace(inlines=tuple(map(marked, block.inlines))) if block.inlines else block
 
     markdown = to_markdown(list(map(with_links, blocks)))
     return without_keys_of(addresses, markdown)

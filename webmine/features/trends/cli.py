@@ -8,7 +8,15 @@ from rich.text import Text
 
 from webmine.features.categories import TaxonomyOption, make_table
 from webmine.text.messages.wording import counted
-from webmine.toolkit.commands import CollectionOption, console, open_collection, plain
+from webmine.toolkit.commands import (
+    CollectionOption,
+    JsonOption,
+    console,
+    open_collection,
+    picked,
+    plain,
+    print_json,
+)
 
 if TYPE_CHECKING:
     from webmine.features.trends.significance import Correlation
@@ -35,6 +43,7 @@ def trends(
     counts: Annotated[bool, typer.Option("--counts", help="Print each period's numbers.")] = False,
     collection: CollectionOption = None,
     taxonomy: TaxonomyOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Categories or terms over the dates of publication, with spikes marked."""
     from webmine.features.trends.trends import find_spiking_terms, find_trends, find_value_trends
@@ -50,6 +59,11 @@ def trends(
             found = find_value_trends(opened, field, taxonomy=taxonomy, period=period)
         else:
             found = find_trends(opened, taxonomy=taxonomy, terms=terms or (), period=period)
+    if as_json:
+        series = [picked(one, "name counts spikes") for one in found.series]
+        left_out = [picked(one, "reason pages") for one in found.omissions]
+        print_json(**picked(found, "period labels totals"), series=series, left_out=left_out)
+        return
     span = f"{found.labels[0]} to {found.labels[-1]}"
     console.print(f"{counted(sum(found.totals), 'page')} by {found.period}, {span}", style="bold")
     if omitted := [f"{counted(pages, 'page')} {reason}" for reason, pages, _ in found.omissions]:
@@ -69,12 +83,17 @@ def correlate(
     limit: Annotated[int, typer.Option(min=1, help="How many pairs to list.")] = 20,
     collection: CollectionOption = None,
     taxonomy: TaxonomyOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Which categories go with which sites, field values or categories of another taxonomy."""
     from webmine.features.trends.correlations import attributes, find_correlations
 
     with open_collection(collection) as opened:
         found = find_correlations(opened, against, taxonomy=taxonomy)
+        if as_json:
+            links = [vars(link) | {"significant": link.significant} for link in found.links[:limit]]
+            print_json(**vars(found) | {"links": links})
+            return
         against = found.against
         if not found.links:
             others = ", ".join(each for each in attributes(opened, taxonomy=taxonomy) if each != against)
