@@ -3,8 +3,9 @@
 import gc
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
+from typing import Any
 
 import numpy as np
 
@@ -27,9 +28,12 @@ from webmine.pages.markup.parsing import parse_html
 from webmine.pages.markup.script_shell import has_empty_application, is_script_shell, unshown_article
 from webmine.pages.markup.selection import Selector, selected_html
 from webmine.pages.markup.structure import read_blocks
-from webmine.pages.metadata.head import Head, find_title, read_head
-from webmine.pages.metadata.published import declared_date, shown_date
+from webmine.pages.metadata.authors import find_author
+from webmine.pages.metadata.head import Head, read_head
+from webmine.pages.metadata.mentions import Surroundings
+from webmine.pages.metadata.published import declared_date, find_published
 from webmine.pages.metadata.schema_org import schema_fields
+from webmine.pages.metadata.titles import find_title
 from webmine.pages.records.finding import find_records
 from webmine.text.blocks import to_text
 from webmine.urls import resolve
@@ -43,8 +47,10 @@ class Layout:
     url: str
     head: Head
     spans: list[Span]
-    published: date | None
     roles: TextRoles
+    title: str = ""
+    published: date | None = None
+    fields: dict[str, Any] = field(default_factory=dict)
 
 
 def read_html(html: str, url: str = "", *, keep: Keep = "main") -> Document:
@@ -90,15 +96,19 @@ def find_layout(dom: Dom, url: str = "") -> Layout:
 
 
 def _layout_of(dom: Dom, url: str, head: Head, article_start: int | None = None) -> Layout:
-    published = declared_date(head)
+    title, fields = find_title(dom, head, url), schema_fields(dom, head)
     spans, roles = [], TextRoles(np.zeros(0, bool), np.zeros(0, bool))
     if dom.texts:
         blocks = find_blocks(dom)
         content = find_content(blocks, head) if article_start is None else blocks.end > article_start
         roles = text_roles(blocks, content)
         spans = make_spans(blocks, *divide(blocks, content))
-        published = published or shown_date(blocks, content, url)
-    return Layout(dom, url, head, attach_links_and_images(dom, spans), published, roles)
+        page = Surroundings(blocks, content, head, title, url)
+        published, author = find_published(page), find_author(page, fields)
+    else:
+        published, author = declared_date(head), ""
+    fields = {name: value for name, value in (fields | {"author": author}).items() if value}
+    return Layout(dom, url, head, attach_links_and_images(dom, spans), roles, title, published, fields)
 
 
 def build_document(layout: Layout, *, without: Collection[int] = (), keep: Keep = "main") -> Document:
@@ -121,12 +131,12 @@ def build_document(layout: Layout, *, without: Collection[int] = (), keep: Keep 
     return Document(
         text=to_text(blocks),
         blocks=blocks,
-        title=find_title(dom, head, layout.url),
+        title=layout.title,
         published=layout.published,
         segments=_segments(dom, fold_pictures(dom, spans), links),
         records=find_records(dom, layout.roles, base_url, ~_texts_of(dom, spans) if left_out else None),
         links=_each_once([*links.values(), *map(Link, frameset_sources(dom))]),
-        fields=dict(schema_fields(dom.tree, head.linked_data)),
+        fields=layout.fields,
         base_url=base_url,
         canonical_url=resolve(base_url, head.canonical),
         robots=head.robots,

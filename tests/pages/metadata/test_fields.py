@@ -61,7 +61,7 @@ def test_a_graph_with_references():
         {"@type": "Article", "author": [{"@id": "#roy"}, "B. O&#39;Neil"], "comment": {"author": "A reader"}},
         {"@type": "Person", "@id": "#roy", "name": "A. Roy"},
     ]
-    assert linked({"@graph": graph}) == {"author": ["A. Roy", "B. O'Neil"]}
+    assert linked({"@graph": graph}) == {"author": "A. Roy; B. O'Neil"}
 
 
 def test_a_product_has_a_price_and_a_list_of_products_has_none():

@@ -1,192 +1,213 @@
 """The day on which a page was published."""
 
 import re
-from collections.abc import Iterator
-from datetime import date
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from datetime import date, timedelta
+from itertools import accumulate
+from typing import NamedTuple
 
-import numpy as np
-
-from webmine.pages.markup.dom import Dom, Flags, Ints
-from webmine.pages.markup.dom_blocks import DomBlocks
-from webmine.pages.markup.marks import Mark
+from webmine.pages.content.features import load_word_weights
 from webmine.pages.metadata.head import Head
+from webmine.pages.metadata.mentions import LONGEST_LINE, Mention, Surroundings, about, likeliest
+from webmine.pages.metadata.names import word_set
 
 _MONTH_NAMES = (
-    "january jan januar jänner janvier enero janeiro gennaio januari января",
-    "february feb februar février febrero fevereiro febbraio februari февраля",
-    "march mar märz mär mars marzo março maart марта",
-    "april apr avril abril aprile апреля",
-    "may mai mayo maio maggio mei мая",
-    "june jun juni juin junio junho giugno июня",
-    "july jul juli juillet julio julho luglio июля",
-    "august aug août agosto augustus августа",
-    "september sep sept septembre septiembre setembro settembre сентября",
-    "october oct oktober okt octobre octubre outubro ottobre октября",
-    "november nov novembre noviembre novembro ноября",
-    "december dec dezember dez décembre diciembre dezembro dicembre декабря",
+    "january januar jänner janvier enero janeiro gennaio januari stycznia ledna ocak января январь",
+    "february februar février fevrier febrero fevereiro febbraio februari lutego února şubat февраля февраль",
+    "march märz mrz mars marzo março maart mrt maret marca března mart марта",
+    "april avril abril aprile kwietnia dubna nisan апреля апрель",
+    "may mai mayo maio maggio mei maja května mayıs мая май",
+    "june juni juin junio junho giugno czerwca června haziran июня июнь",
+    "july juli juillet julio julho luglio lipca července temmuz июля июль",
+    "august août agosto augustus augusti agustus sierpnia srpna ağustos августа",
+    "september septembre septiembre setembro settembre września září eylül сентября сентябрь",
+    "october oktober octobre octubre outubro ottobre października října ekim октября октябрь",
+    "november novembre noviembre novembro listopada listopadu kasım ноября ноябрь",
+    "december dezember décembre diciembre dezembro dicembre desember grudnia prosince aralık декабря декабрь",
 )
-_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-_YEAR = r"(?P<year>(?:19|20)\d\d)"
-_MONTH = r"(?P<month>[^\W\d]{3,10})\.?"
-_HAS_YEAR = re.compile(_YEAR)
+MONTHS = {
+    name[:length]: number
+    for number, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for length in (3, 4, 5, None)
+    if name[:length] not in ("jui", "červ", "čer")  # June or July
+}
+_A_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_A_MONTH = r"(?P<month>[^\W\d]{3,12})\.?"
+YEAR = re.compile(_A_YEAR)
 _SPELLINGS = [
     re.compile(rf"(?<!\d){pattern}(?!\d)", re.IGNORECASE)
     for pattern in (
-        rf"{_YEAR}[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)",
-        rf"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?[ -](?:of |de )?{_MONTH},?[ -](?:de )?{_YEAR}",
-        rf"\b{_MONTH} (?P<day>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}",
-        rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
+        rf"{_A_YEAR}(?:[-/.]|[年년] ?)(?P<month>\d\d?)(?:[-/.]|[月월] ?)(?P<day>\d\d?)",
+        rf"(?P<day>\d\d?)(?: ?(?:st|nd|rd|th|er)|\.)?[ .-](?:of |de )?"
+        rf"{_A_MONTH}(?: ?,)?[ .-](?:de )?{_A_YEAR}",
+        rf"\b{_A_MONTH} (?P<day>\d\d?)(?: ?(?:st|nd|rd|th))?(?: ?,|\.)? {_A_YEAR}",
+        rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_A_YEAR}",
         # With slashes the order is known only when one number cannot be a month, or both are the same.
-        rf"(?P<day>1[3-9]|[23]\d)[/-](?P<month>\d\d?)[/-]{_YEAR}",
-        rf"(?P<month>\d\d?)[/-](?P<day>1[3-9]|[23]\d)[/-]{_YEAR}",
-        rf"(?P<month>\d\d?)[/-](?P<day>(?P=month))[/-]{_YEAR}",
-        rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
+        rf"(?P<day>1[3-9]|[23]\d)[/-](?P<month>\d\d?)[/-]{_A_YEAR}",
+        rf"(?P<month>\d\d?)[/-](?P<day>1[3-9]|[23]\d)[/-]{_A_YEAR}",
+        rf"(?P<month>\d\d?)[/-](?P<day>(?P=month))[/-]{_A_YEAR}",
+        rf"^{_A_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
     )
 ]
 _PUBLISHED_NAMES = (
     "article:published_time datepublished og:published_time og:article:published_time article:published "
     "citation_publication_date citation_date citation_online_date dc.date.issued dcterms.issued "
     "parsely-pub-date sailthru.date pubdate publishdate publish_date publish-date published_time "
-    "publication_date published_at dcterms.created dc.date.created dc.date dcterms.date date datecreated"
+    "publication_date published_at dcterms.created dc.date.created dc.date dcterms.date date datecreated "
+    "published-date"
 )
-_LINKED_DATES = [re.compile(rf'"{key}"\s*:\s*"([^"]{{8,40}})"') for key in ("datePublished", "dateCreated")]
-_UPDATE = (
-    r"(?:\b(?:updated?|modified|revised|edited|reviewed|aktualisiert|aktualisierung|geändert|mise? à jour"
-    r"|modifié|actualizad[oa]|atualizad[oa]|aggiornato|bijgewerkt|обновлено)\b|更新)"
+_LINKED_DATE = re.compile(r'"(datePublished|dateCreated)"\s*:\s*"([^"]{8,40})"')
+_CHANGE_LABEL = re.compile(
+    r"(?:updated?|modified|revised|edited|reviewed|aktualisiert|aktualisierung|geändert|bearbeitet"
+    r"|mise? à jour|modifié|actualizad[oa]|atualizad[oa]|aggiornato|bijgewerkt|обновлено|更新日?)"
+    r"(?: (?:on|at|am|le|el|em|il|op))?\W*(?:\w+day\W*|\w{2,3}[,.]? )?$"
 )
-_UPDATE_LABEL = re.compile(rf"{_UPDATE}(?: (?:on|at|am|le|el|em|il|op))?\W*$", re.IGNORECASE)
-_UPDATED_ON = re.compile(
-    rf"(?:last )?{_UPDATE}(?:(?!by\b|publi|posted).){{0,28}}?(?:19|20)\d\d(?:[-/.年]\d\d?[-/.月]\d\d?)?",
-    re.IGNORECASE | re.DOTALL,
+_MEMBER_LABEL = re.compile(
+    r"(?:\b(?:join(?:ed| date)|regist(?:ered|r)|enregistr|member since"
+    r"|last (?:seen|visit|activ|online|login|post|repl)|(?:dabei|mitglied) seit|beigetreten|anmeld|angemeldet"
+    r"|inscri|membre depuis|mi?embro d|ingreso|se unió|iscri|lid (?:sinds|geworden)|geregistreerd|dołączy"
+    r"|rejestracj|зарегистр|регистрац|на форуме с|kayıt|katılım|bergabung|blev medlem)"
+    r"|注册|註冊|加入|登録|가입)[^\d»|•·]{0,18}$"
 )
-_ALSO_PUBLISHED = re.compile(r"publish|entry-date|post-date|created")
-_LONGEST_LABEL = 30
-_LONGEST_DATE_LINE = 120
-_BLOCKS_BEFORE, _BLOCKS_AFTER = 4, 10
-_WORDS_BESIDE_A_DATE = 3
-_DATE_LABEL = re.compile(
-    r"\b(?:published|posted|written|by|dated?|veröffentlicht|von|publié)\b", re.IGNORECASE
-)
-_SIGNED_OFF = re.compile(r"(?:this entry was |first )?(?:published|posted|written|veröffentlicht)\b", re.I)
+_MEMBER_MARKUP = word_set("joined joindate registered postprofile userinfo userstats")
+_DATE_LABEL = re.compile(r"\W*(?:$|by\b|von\b)|(?:\w+ ){0,3}(?:publi|posted|written|updated|veröffentlicht)")
+_ALSO_PUBLISHED = re.compile("publish|entry date|post date|created")
+_CLOCK = re.compile(r"\d[:h]\d\d")
+_WORD = re.compile(r"[^\W\d]+|[^\w\s]")
+_CHANGED = "a change"
+_ODDS_OF_NONE = 0.6  # below even, since the training labels leave out many a date that is shown
+_LONGEST_LABEL, _WORDS_IN_A_DATE_LINE, _MOST_TIMES = 40, 6, 8
+
+
+class _Shown(NamedTuple):
+    text: int  # the number of the text in which it begins
+    element: int
+    day: date
+    label: str
+    rest: str
+    cues: list[str]
 
 
 def parse_date(text: str) -> date | None:
     """The first whole, unambiguous date in a short text."""
-    if not _HAS_YEAR.search(text):
-        return None
-    found = []
-    for spelling in _SPELLINGS:
-        for match in spelling.finditer(text):
+    return next((day for _, _, day in _dates_in(text)), None)
+
+
+def _dates_in(text: str) -> Iterator[tuple[int, int, date]]:
+    """The start, end and day of each. Only what stands round a year is searched."""
+    read_to = 0
+    for year in YEAR.finditer(text):
+        start, end = max(year.start() - 30, read_to), year.end() + 12
+        matches = (match for spelling in _SPELLINGS for match in spelling.finditer(text, start, end))
+        for match in (each for each in matches if each.start("year") == year.start()):
             month = match["month"]
             try:
-                number = int(month) if month.isdecimal() else _MONTHS[month.lower()]
-                found.append((match.start(), date(int(match["year"]), number, int(match["day"]))))
+                number = int(month) if month.isdecimal() else MONTHS[month.lower()]
+                yield match.start(), match.end(), date(int(year[0]), number, int(match["day"]))
             except (KeyError, ValueError):
                 continue
-    return min(found)[1] if found else None
+            read_to = match.end()
+            break
 
 
 def declared_date(head: Head) -> date | None:
     """The date in the meta tags or the JSON-LD."""
-    linked = (m[1] for key in _LINKED_DATES for data in head.linked_data if (m := key.search(data)))
-    named = (head.meta[name] for name in _PUBLISHED_NAMES.split() if name in head.meta)
-    texts = [head.meta.get("article:published_time", ""), *linked, *named]
-    dates = (parse_date(text[:_LONGEST_DATE_LINE]) for text in texts)
-    return next((found for found in dates if found and found != date(1970, 1, 1)), None)
+    return next((mention.value for mention in _declared(head)), None)
 
 
-def shown_date(blocks: DomBlocks, content: Flags, url: str) -> date | None:
-    """The date that the page shows: marked as such, in its address, or in a line near its headline."""
-    return next(filter(None, map(parse_date, _date_texts(blocks, content, url))), None)
+def find_published(page: Surroundings) -> date | None:
+    return likeliest_date(date_mentions(page), load_word_weights("dates").weights)
 
 
-def _date_texts(blocks: DomBlocks, content: Flags, url: str) -> Iterator[str]:
-    dom = blocks.dom
-    marked = dom.tree.css_first("[itemprop~=datePublished], time[pubdate], time.published, abbr.published")
-    if marked is not None:
-        for name in ("datetime", "content", "title"):
-            yield (marked.attributes.get(name) or "")[:_LONGEST_DATE_LINE]
-        yield " ".join(marked.text().split())[:_LONGEST_DATE_LINE]
-    yield url.partition("?")[0]
-    times = np.array(dom.find("time"), np.intp)
-    for block in _blocks_near_headline(blocks, content):
-        yield from _dates_in(blocks, block, times)
-    if len(times) == 1 and not _is_revision(dom, times[0]):
-        yield _machine_date(dom, times[0])
-    for block in _blocks_near_end(blocks, content):
-        if _SIGNED_OFF.match(text := blocks.texts[block]) and len(text) <= _LONGEST_DATE_LINE:
-            yield from _dates_in(blocks, block, times, is_signed=True)
+def likeliest_date(mentions: list[Mention[date]], weights: Mapping[str, float]) -> date | None:
+    """A page that declares a date has one. The day of a change serves only where there is no other."""
+    none = 0 if any("declared" in cues for _, cues in mentions) else _ODDS_OF_NONE
+    unchanged = [mention for mention in mentions if _CHANGED not in mention.cues]
+    if day := likeliest(unchanged, weights, none):
+        return day
+    if changed := likeliest(mentions, weights, none):
+        beside = [each for each in unchanged if each.value < changed and "by the headline True" in each.cues]
+        return likeliest(beside, weights, 0) or changed
+    return None
 
 
-def _dates_in(blocks: DomBlocks, block: int, times: Ints, is_signed: bool = False) -> Iterator[str]:
-    """The block's <time> elements and then its text, less the dates of later changes."""
-    dom, text = blocks.dom, blocks.texts[block]
-    first, last = np.searchsorted(dom.text_start[times], (blocks.start[block], blocks.end[block]))
-    yield from (_machine_date(dom, each) for each in times[first:last] if not _is_revision(dom, each))
-    if _HAS_YEAR.search(text[:_LONGEST_DATE_LINE]) and (is_signed or _is_date_line(text)):
-        texts = range(blocks.start[block], blocks.end[block])
-        line = "".join(dom.pieces[each] for each in texts if not _is_marked_revision(dom, dom.owner[each]))
-        label = blocks.texts[block - 1] if block and _is_update_label(blocks.texts[block - 1]) else ""
-        yield _UPDATED_ON.sub(" ", f"{label} {line}").strip()
+def date_mentions(page: Surroundings) -> list[Mention[date]]:
+    declared = list(_declared(page.head))
+    # Time zones part a day from the next. Anything later than that is a change, labelled or not.
+    latest = declared[0].value + timedelta(1) if declared else date.max
+    found = sorted(each for each in (*_written(page), *_marked(page)) if each.day <= latest)
+    shown = [Mention(each.day, _cues(page, each)) for each in found if not _is_a_members(page, each)]
+    if (day := parse_date(page.url.partition("?")[0])) and day <= latest:
+        shown.append(Mention(day, ["in the address"]))
+    if declared:
+        shown = [mention for mention in shown if _CHANGED not in mention.cues]
+        for day, cues in shown:
+            cues.append(f"days after {max((day - declared[0].value).days, -2)}")
+    return page.in_context(declared, shown)
 
 
-def _is_revision(dom: Dom, time: int) -> bool:
-    start = dom.text_start[time]
-    labels = dom.texts[max(start - 1, 0) : start]
-    own = dom.text_of(time)[:_LONGEST_DATE_LINE]
-    return (
-        _is_marked_revision(dom, time) or any(map(_is_update_label, labels)) or bool(_UPDATED_ON.match(own))
-    )
+def _declared(head: Head) -> Iterator[Mention[date]]:
+    linked = dict(reversed(_LINKED_DATE.findall("".join(head.linked_data))))  # the first of each kind
+    named = {name: head.meta[name] for name in _PUBLISHED_NAMES.split() if name in head.meta}
+    texts = {"article:published_time": "", "datePublished": ""} | linked | named  # in this order
+    is_first = True
+    for source, text in texts.items():
+        if (day := parse_date(text[:LONGEST_LINE])) and day != date(1970, 1, 1):
+            yield Mention(day, [f"from {source}", f"declared first {is_first}"])
+            is_first = False
 
 
-def _is_marked_revision(dom: Dom, element: int) -> bool:
-    parent = max(dom.parent[element], 0)
-    is_wrapped = dom.text_end[parent] - dom.text_start[parent] == 1
-    names = " ".join(
-        f"{dom.classes[each]} {dom.attributes[each].get('itemprop')}".lower()
-        for each in ((element, parent) if is_wrapped else (element,))
-    )
+def _written(page: Surroundings) -> Iterator[_Shown]:
+    dom = page.dom
+    for block in (each for each in page.lines if YEAR.search(page.blocks.texts[each], 0, LONGEST_LINE)):
+        texts, label_start = page.texts_of(block), 0
+        line = " ".join(dom.texts[texts.start : texts.stop])[:LONGEST_LINE].lower()
+        ends = list(accumulate(len(dom.texts[text]) + 1 for text in texts))
+        is_prose = page.blocks.chars[block] > LONGEST_LINE or line.endswith(".")
+        for start, end, day in _dates_in(line):
+            text = texts[min(bisect_right(ends, start), len(texts) - 1)]
+            label, label_start = line[label_start:start] or page.text_before(text), end
+            is_sentence = is_prose and line.count(" ") >= _WORDS_IN_A_DATE_LINE and len(texts) < 3
+            cues = [
+                f"in a sentence {bool(is_sentence and not _DATE_LABEL.match(line[:start]))}",
+                f"words before {about(line.count(' ', 0, start))}",
+            ]
+            yield _Shown(text, dom.owner.item(text), day, label[-_LONGEST_LABEL:].lower(), line[end:], cues)
+
+
+def _marked(page: Surroundings) -> Iterator[_Shown]:
+    """The dates in attributes."""
+    dom = page.dom
+    published = [element for element, role in dom.roles.items() if role == "datePublished"][:_MOST_TIMES]
+    for element in {*dom.find("time", "relative-time")[:_MOST_TIMES], *dom.find("abbr")[:2], *published}:
+        attributes, text = dom.attributes[element], min(dom.text_start.item(element), len(dom.texts) - 1)
+        value = attributes.get("datetime") or attributes.get("content") or attributes.get("title") or ""
+        if not page.is_elsewhere[page.block_of(text)] and (day := parse_date(value[:LONGEST_LINE])):
+            own = dom.text_of(element)[:LONGEST_LINE]
+            label = f"{page.text_before(text)} {own[: next(_dates_in(own), [0])[0]]}"
+            cues = ["in an attribute", f"pubdate {'pubdate' in attributes or element in published}"]
+            yield _Shown(text, element, day, label[-_LONGEST_LABEL:].lower(), value, cues)
+
+
+def _is_a_members(page: Surroundings, shown: _Shown) -> bool:
+    """Whether it is the day on which a member of a forum joined, or was last seen."""
+    is_in_profile = not all(map(_MEMBER_MARKUP.isdisjoint, page.names_round(shown.element)))
+    return is_in_profile or bool(_MEMBER_LABEL.search(shown.label))
+
+
+def _cues(page: Surroundings, shown: _Shown) -> list[str]:
+    dom, parent = page.dom, max(page.dom.parent.item(shown.element), 0)
+    is_wrapped = dom.text_end.item(parent) - dom.text_start.item(parent) == 1
+    markup = " ".join(word for words in page.names_round(shown.element)[: 1 + is_wrapped] for word in words)
     # Blogs call the one date of a post "updated", or "published updated".
-    return ("modifi" in names or "updated" in names) and not _ALSO_PUBLISHED.search(names)
-
-
-def _is_update_label(text: str) -> bool:
-    return bool(_UPDATE_LABEL.search(text[-_LONGEST_LABEL:])) and len(text) <= _LONGEST_DATE_LINE
-
-
-def _machine_date(dom: Dom, element: int) -> str:
-    return (dom.attributes[element].get("datetime") or "")[:_LONGEST_DATE_LINE]
-
-
-def _blocks_near_end(blocks: DomBlocks, content: Flags) -> list[int]:
-    """Those round the end of the main text, where a blog signs its posts."""
-    closing = len(content) - int(np.argmax(content[::-1]))
-    elsewhere = blocks.marked(Mark.RELATED | Mark.NAVIGATION | Mark.COMMENT)
-    near = range(max(closing - _BLOCKS_BEFORE, 0), min(closing + _BLOCKS_BEFORE, len(blocks)))
-    return [block for block in near if not elsewhere[block]]
-
-
-def _is_date_line(text: str) -> bool:
-    """A sentence that mentions a date does not date the page."""
-    if len(text) > _LONGEST_DATE_LINE:
-        return False
-    label = _DATE_LABEL.search(text)
-    return (
-        not text.endswith(".")
-        or text.count(" ") < 2 + _WORDS_BESIDE_A_DATE
-        or bool(label and not label.start())
-    )
-
-
-def _blocks_near_headline(blocks: DomBlocks, content: Flags) -> list[int]:
-    """Those after the headline, those before it, and then those round the start of the main text."""
-    opening = int(np.argmax(content))
-    titles = np.flatnonzero(blocks.marked(Mark.TITLE))
-    headline = int(titles[np.argmin(abs(titles - opening))]) if len(titles) else opening
-    near = [
-        *range(headline + 1, headline + _BLOCKS_AFTER),
-        *range(headline, headline - _BLOCKS_BEFORE, -1),
-        *range(opening - _BLOCKS_BEFORE, opening + _BLOCKS_BEFORE),
+    is_marked_changed = ("modifi" in markup or "updated" in markup) and not _ALSO_PUBLISHED.search(markup)
+    return [
+        *shown.cues,
+        _CHANGED if is_marked_changed or _CHANGE_LABEL.search(shown.label) else "no change",
+        f"clock {bool(_CLOCK.search(shown.rest, 0, 20))}",
+        *(f"after {word}" for word in _WORD.findall(shown.label)[-3:]),
+        *(f"then {word}" for word in _WORD.findall(shown.rest, 0, 20)[:1]),
+        *page.cues(shown.element, page.block_of(shown.text)),
     ]
-    elsewhere = blocks.marked(Mark.RELATED | Mark.NAVIGATION | Mark.CODE)
-    return [block for block in dict.fromkeys(near) if 0 <= block < len(blocks) and not elsewhere[block]]

@@ -7,6 +7,9 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from webmine.pages.markup.dom import Dom
+from webmine.pages.metadata.head import Head
+
 Item = dict[str, Any]
 # Each field, and the paths of properties that may lead to it.
 _PATHS = {
@@ -33,15 +36,14 @@ _MOST_VALUES = 50
 _LONGEST_VALUE = 200
 
 
-def schema_fields(tree: LexborHTMLParser, linked_data: list[str]) -> dict[str, str | list[str]]:
-    """A field on which the page's items disagree, as in a list of products, is left out.
-
-    >>> offer = '{"@type": "Book", "author": {"name": "A. Roy"}, "offers": {"price": 9.5}}'
-    >>> schema_fields(LexborHTMLParser(""), [offer])
-    {'author': 'A. Roy', 'price': '9.5'}
-    """
-    items = [item for data in linked_data for item in _linked_items(data)]
-    return _fields_of(_microdata_items(tree)) | _fields_of(items)
+def schema_fields(dom: Dom, head: Head) -> dict[str, str | list[str]]:
+    """A field on which the page's items disagree, as in a list of products, is left out."""
+    items = [item for data in head.linked_data for item in _linked_items(data)]
+    # Searching the tree is costly, and few pages have a property of use.
+    named = {*" ".join(dom.roles.values()).split(), *head.meta} | {
+        each.attributes.get("itemprop") for each in dom.strays
+    }
+    return _fields_of([] if _PROPERTIES.isdisjoint(named) else _microdata_items(dom.tree)) | _fields_of(items)
 
 
 def _fields_of(items: list[Item]) -> dict[str, str | list[str]]:
