@@ -134,7 +134,8 @@ def training_examples(
     pages: Iterable[tuple[Labelled, dict[str, list[Mention[Any]]]]],
 ) -> dict[str, list[Example]]:
     """Of these pages and of the made ones. The authors that measure the model are left out."""
-    labels, found = author_labels(), defaultdict(list)
+    labels = author_labels()
+    found: dict[str, list[Example]] = defaultdict(list)
     held_out = labels["seen"] | labels["unseen"]
     made = (Labelled(*page) for page in small_pages())
     for page, mentions in chain(pages, ((page, mentions_in(page.html, page.url)) for page in made)):

@@ -32,6 +32,7 @@ _DATE_LINES = (
     "<p class=date>14 June 2020</p>",
     "<p>Published on 14 June 2020.</p>",
     "<p>Posted 14 June 2020</p>",
+    "<footer>Posted on <time datetime=2020-06-14>Sunday</time></footer>",
     "<time datetime=2020-06-14>Sunday</time>",
 )
 _DECOYS = (

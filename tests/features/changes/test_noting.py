@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import date
 
 from sqlalchemy import select
 
@@ -113,6 +114,20 @@ def test_a_new_reader_is_no_change_on_a_page_that_a_pipeline_has_edited(store):
     crawl(store, {A: redacted(priced(2, seed=2), reader=1)})
     assert crawl(store, {A: redacted(priced(2))}).summary == "no news"
     assert crawl(store, {A: redacted(priced(3))}).summary == "1 changed"
+
+
+def test_a_page_that_only_gains_an_author_a_title_and_a_date_from_the_reader_is_no_change(store):
+    def signed(name, footer):
+        return priced(2, footer).replace("<title>", f"<meta name=author content='{name}'><title>")
+
+    page = read(A, signed("Ann Roy", "Token 1"))
+    source = replace(page.source, reading=page.source.reading | {"reader": 2})
+    crawl(
+        store, {A: replace(page, title="Old", published=date(2011, 2, 4), fields={}, source=source, reader=2)}
+    )
+    assert crawl(store, {A: signed("Ann Roy", "Token 2")}).summary == "no news"
+    assert table(store, "pages", "fields") == [[{"author": "Ann Roy"}]]
+    assert crawl(store, {A: signed("Bo Li", "Token 2")}).summary == "1 changed"
 
 
 def test_two_readers_give_no_change_when_the_sources_cannot_be_read_again():

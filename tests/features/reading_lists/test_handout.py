@@ -18,7 +18,10 @@ from webmine.store.database import Collection
 
 TITLE = "<b>*C* & [D]</b> {100%"
 LINK = "https://a.test/x_(y)?a=1&b=2#part"
-READING = HandoutReading(TITLE, "Phases", LINK, "a.test", date(2021, 3, 4), 5, "1. A cell `divides`.")
+AUTHORS = ("Ann Roy", "Li, Bo")
+READING = HandoutReading(
+    TITLE, "Phases", LINK, "a.test", date(2021, 3, 4), 5, "1. A cell `divides`.", AUTHORS
+)
 DAY = date(2026, 1, 2)
 TOPICS = [
     HandoutTopic("Mitosis", [READING], DAY),
@@ -26,7 +29,14 @@ TOPICS = [
     HandoutTopic("Osmosis", [], DAY),
 ]
 HANDOUT = Handout("Biology", {"Unit 1: Cells": TOPICS})
-SAID = ("Unit 1: Cells", "Mitosis", TITLE, "Phases", "a.test · 4 Mar 2021 · 5 minutes", READING.quotation)
+SAID = (
+    "Unit 1: Cells",
+    "Mitosis",
+    TITLE,
+    "Phases",
+    "Ann Roy; Li, Bo · a.test · 4 Mar 2021 · 5 minutes",
+    READING.quotation,
+)
 
 
 @pytest.mark.parametrize("suffix", [".html", ".md"])
@@ -49,6 +59,7 @@ def test_a_reference_stands_once_with_all_its_topics():
     bibtex, ris = (FORMATS[suffix](HANDOUT).decode() for suffix in (".bib", ".ris"))
     assert bibtex.count("@misc") == 1 and bibtex.count("{") == bibtex.count("}")
     assert r"100\%" in bibtex and f"url = {{{LINK}}}" in bibtex and "Cells, Mitosis, Meiosis" in bibtex
+    assert "author = {Ann Roy and Li, Bo}" in bibtex and "AU  - Ann Roy\r\nAU  - Li, Bo\r\n" in ris
     lines = ris.split("\r\n")
     assert lines[0] == "TY  - ELEC" and lines.count("ER  - ") == 1
     assert {f"TI  - {TITLE}", f"UR  - {LINK}", "DA  - 2021/03/04", "KW  - Meiosis"} <= set(lines)

@@ -15,6 +15,7 @@ from webmine.features.categories.queries.reading import (
     whole_collection,
 )
 from webmine.features.categories.taxonomy import name_key
+from webmine.pages.metadata.names import entries_of
 
 TAXONOMY_PREFIX = "taxonomy:"
 _COLUMNS = {"site": "site", "label": "label", "year": "published"}
@@ -68,6 +69,5 @@ def page_values(page: Row[Any], name: str) -> list[str]:
         value = page.fields.get("judges") or page.fields.get(name)
     else:
         value = getattr(page, name) if name in _COLUMNS else page.fields.get(name)
-    entries = value if isinstance(value, list) else [value]
-    texts = (" ".join(str(entry).split()) for entry in entries if entry is not None)
+    texts = (" ".join(entry.split()) for entry in entries_of(name, value))
     return list(dict.fromkeys(filter(None, texts)))

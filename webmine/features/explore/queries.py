@@ -13,6 +13,7 @@ from webmine.features import categories
 from webmine.features.cases import citations, named_by
 from webmine.features.explore.criteria import STATES, TIERS, Criteria, language_codes, period
 from webmine.features.reading_lists import chosen_tier, listed
+from webmine.pages.metadata.names import entries_of
 from webmine.store.database import is_sqlite
 from webmine.store.fulltext.index import Index
 from webmine.store.prepared import site_of, storable
@@ -131,9 +132,9 @@ def suggestions(connection: Connection, collection: str) -> Suggestions:
     sample = select(*pages.c["site", "label", "fields"]).where(pages.c.collection == collection, is_live)
     for order in (pages.c.id, pages.c.id.desc()):
         for site, label, fields in connection.execute(sample.order_by(order).limit(_SAMPLE)).all():
-            sites.update(_entries(site))
+            sites.update(entries_of("site", site))
             for name, value in {**fields, LABEL: label}.items():
-                if entries := _entries(value):
+                if entries := entries_of(name, value):
                     values[name].update(entry for entry in entries if len(entry) <= _LONGEST_SUGGESTION)
     return Suggestions(_commonest(sites), {name: _commonest(values[name]) for name in sorted(values)})
 
@@ -232,16 +233,11 @@ def _having_field(
     for rows in connection.execute(likely.add_columns(encoded)).partitions(_DECODED_AT_ONCE):
         decoded = json.loads(f"[{','.join([row[1] for row in rows])}]")
         for row, fields in zip(rows, decoded, strict=True):
-            values = [fields.get(name)] if name else fields.values()
-            if any(accepts(entry) for value in values for entry in _entries(value)):
+            named = {name: fields.get(name)} if name else fields
+            if any(accepts(entry) for pair in named.items() for entry in entries_of(*pair)):
                 held.append(row[0])
     return held
 
 
 def _commonest(counts: Counter[str]) -> list[str]:
     return [value for value, _ in counts.most_common(_SUGGESTIONS)]
-
-
-def _entries(value: Any) -> list[str]:
-    listed = value if isinstance(value, list) else [value]
-    return [str(entry) for entry in listed if entry not in (None, "")]

@@ -9,12 +9,14 @@ from webmine.errors import InputError
 from webmine.features.reading_lists.keywords import unit_title
 from webmine.features.reading_lists.results import NOT_SEARCHED, ReadingList, Result, whole_syllabus
 from webmine.outcomes import Outcome
+from webmine.pages.metadata.names import entries_of
 from webmine.store.database import Collection
 from webmine.store.prepared import site_of
 from webmine.text.messages.terminal import printable
 from webmine.text.messages.wording import counted, day
 
 NO_READING = "No good page was found for this topic."
+_NAMED_AUTHORS = 3
 _UNFINISHED = "The search for this topic has not finished."
 
 
@@ -27,12 +29,16 @@ class HandoutReading:
     published: date | None
     minutes: int | None
     quotation: str
+    authors: tuple[str, ...] = ()
 
     @property
     def facts(self) -> str:
-        """For example "example.org · 4 Mar 2021 · 5 minutes"."""
+        """For example "Ann Roy · example.org · 4 Mar 2021 · 5 minutes"."""
         minutes = counted(self.minutes, "minute") if self.minutes else ""
-        return " · ".join(filter(None, (self.site, day(self.published), minutes)))
+        authors = (
+            "; ".join(self.authors) if len(self.authors) <= _NAMED_AUTHORS else f"{self.authors[0]} et al."
+        )
+        return " · ".join(filter(None, (authors, self.site, day(self.published), minutes)))
 
 
 @dataclass(frozen=True)
@@ -102,6 +108,7 @@ def _reading(result: Result, keyword: str) -> HandoutReading:
         result.published,
         result.minutes,
         _line(quoted),
+        tuple(map(_line, entries_of("author", result.author))),
     )
 
 

@@ -148,6 +148,7 @@ def as_bibtex(handout: Handout) -> bytes:
         key = _citation_key(reading)
         uses[key] += 1
         texts = {
+            "author": " and ".join(reading.authors),
             "title": reading.title,
             "howpublished": reading.site,
             "year": str(published.year) if published else "",
@@ -172,6 +173,7 @@ def as_ris(handout: Handout) -> bytes:
         reading, published = reference.reading, reference.reading.published
         fields = [
             ("TY", "ELEC"),
+            *(("AU", author) for author in reading.authors),
             ("TI", reading.title),
             ("T2", reading.site),
             ("PY", str(published.year) if published else ""),

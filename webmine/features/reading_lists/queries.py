@@ -236,7 +236,8 @@ def placings_by_url(connection: Connection, crawl_id: int, round_: int) -> dict[
 def results_to_list(connection: Connection, collection: str, search_ids: Iterable[int]) -> Sequence[Row[Any]]:
     """The results of some searches, and all that a person gave a tier, by rank."""
     is_asked = searches.c.id.in_(bindparam(None, list(search_ids), expanding=True, literal_execute=True))
-    found = _with_pages(results, chosen_tier().label("choice"), pages.c.published)
+    author = pages.c.fields["author"].label("author")
+    found = _with_pages(results, chosen_tier().label("choice"), pages.c.published, author)
     found = found.where(searches.c.collection == collection, is_asked | chosen_tier().is_not(None))
     return connection.execute(found.order_by(results.c.rank)).all()
 

@@ -50,6 +50,7 @@ class Result:
     passage_url: str | None
     passage_heading: str | None
     minutes: int | None
+    author: Any = None  # the page's field of that name
     previous_rank: int | None = None
     previous_tier: str | None = None
     move: str = ""  # "new", "up 2", "down 1, was high", or empty

@@ -242,7 +242,8 @@ def _show(document: Document, source: str, markdown: bool) -> None:
     if source:
         console.rule(printable(source))
     if not markdown and (document.title or document.published):
-        console.print(printable(document.title), document.published or "", style="bold", end="\n\n")
+        console.print(printable(document.title), document.published or "", style="bold")
+        print(f"By {printable(document.fields['author'])}\n" if "author" in document.fields else "")
     for line in ((document.markdown or "") if markdown else document.text).split("\n"):
         print("\t".join(map(printable, line.split("\t"))))
     if not markdown:

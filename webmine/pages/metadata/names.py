@@ -80,6 +80,14 @@ def names_in(line: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
+def entries_of(field: str, value: object) -> list[str]:
+    """The single values of a page's field: the entries of a list, or each of its authors."""
+    values = value.split("; ") if field == "author" and isinstance(value, str) else value
+    return [
+        str(each) for each in (values if isinstance(values, list) else [values]) if each not in (None, "")
+    ]
+
+
 def is_full_name(text: str) -> bool:
     words = [word for word in text.split() if word not in _PARTICLES]
     fewest = 1 if text.upper() == text.lower() else 2  # scripts without case seldom part words

@@ -73,7 +73,10 @@ _MEMBER_LABEL = re.compile(
 )
 _MEMBER_MARKUP = word_set("joined joindate registered postprofile userinfo userstats")
 _DATE_LABEL = re.compile(r"\W*(?:$|by\b|von\b)|(?:\w+ ){0,3}(?:publi|posted|written|updated|veröffentlicht)")
-_ALSO_PUBLISHED = re.compile("publish|entry date|post date|created")
+_PUBLISHED_LABEL = re.compile(
+    r"(?:publi|posted|written|veröffentlicht|erschienen|опубликован|发[表布])\D{0,14}$"
+)
+_ALSO_PUBLISHED = re.compile("publish|entry-date|post-date|created")
 _CLOCK = re.compile(r"\d[:h]\d\d")
 _WORD = re.compile(r"[^\W\d]+|[^\w\s]")
 _CHANGED = "a change"
@@ -165,15 +168,13 @@ def _written(page: Surroundings) -> Iterator[_Shown]:
         texts, label_start = page.texts_of(block), 0
         line = " ".join(dom.texts[texts.start : texts.stop])[:LONGEST_LINE].lower()
         ends = list(accumulate(len(dom.texts[text]) + 1 for text in texts))
-        is_prose = page.blocks.chars[block] > LONGEST_LINE or line.endswith(".")
         for start, end, day in _dates_in(line):
             text = texts[min(bisect_right(ends, start), len(texts) - 1)]
             label, label_start = line[label_start:start] or page.text_before(text), end
-            is_sentence = is_prose and line.count(" ") >= _WORDS_IN_A_DATE_LINE and len(texts) < 3
-            cues = [
-                f"in a sentence {bool(is_sentence and not _DATE_LABEL.match(line[:start]))}",
-                f"words before {about(line.count(' ', 0, start))}",
-            ]
+            is_amid_words = line.count(" ") >= _WORDS_IN_A_DATE_LINE and not _DATE_LABEL.match(line[:start])
+            if is_amid_words and line.endswith(".") and len(texts) < 3:
+                continue  # a sentence that mentions a date does not date the page
+            cues = [f"amid words {is_amid_words}", f"words before {about(line.count(' ', 0, start))}"]
             yield _Shown(text, dom.owner.item(text), day, label[-_LONGEST_LABEL:].lower(), line[end:], cues)
 
 
@@ -200,12 +201,14 @@ def _is_a_members(page: Surroundings, shown: _Shown) -> bool:
 def _cues(page: Surroundings, shown: _Shown) -> list[str]:
     dom, parent = page.dom, max(page.dom.parent.item(shown.element), 0)
     is_wrapped = dom.text_end.item(parent) - dom.text_start.item(parent) == 1
-    markup = " ".join(word for words in page.names_round(shown.element)[: 1 + is_wrapped] for word in words)
+    named = (shown.element, parent) if is_wrapped else (shown.element,)
+    markup = " ".join(f"{dom.classes[each]} {dom.roles.get(each)}" for each in named).lower()
     # Blogs call the one date of a post "updated", or "published updated".
     is_marked_changed = ("modifi" in markup or "updated" in markup) and not _ALSO_PUBLISHED.search(markup)
     return [
         *shown.cues,
         _CHANGED if is_marked_changed or _CHANGE_LABEL.search(shown.label) else "no change",
+        f"called published {bool(_PUBLISHED_LABEL.search(shown.label))}",
         f"clock {bool(_CLOCK.search(shown.rest, 0, 20))}",
         *(f"after {word}" for word in _WORD.findall(shown.label)[-3:]),
         *(f"then {word}" for word in _WORD.findall(shown.rest, 0, 20)[:1]),
