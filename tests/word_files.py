@@ -3,7 +3,7 @@
 import io
 import zipfile
 
-_W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+_W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:m="math"'
 _STYLES = "".join(
     f'<w:style w:type="paragraph" w:styleId="{name.replace(" ", "")}"><w:name w:val="{name}"/></w:style>'
     for name in ("Title", "heading 2")
@@ -29,15 +29,16 @@ def table(*rows):
     return f"<w:tbl>{''.join(f'<w:tr>{row}</w:tr>' for row in cells)}</w:tbl>"
 
 
-def make_docx(body, footnote=""):
+def make_docx(body, footnote="", numbering="", styles="", core=""):
     parts = {
         "document": f"<w:body>{body}</w:body>",
-        "styles": _STYLES,
-        "numbering": _NUMBERING,
+        "styles": _STYLES + styles,
+        "numbering": _NUMBERING + numbering,
         "footnotes": f'<w:footnote w:id="7">{paragraph(footnote)}</w:footnote>',
     }
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, xml in parts.items():
             archive.writestr(f"word/{name}.xml", f"<w:{name} {_W}>{xml}</w:{name}>")
+        archive.writestr("docProps/core.xml", f"<core>{core}</core>")
     return file.getvalue()

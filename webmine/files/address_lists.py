@@ -15,7 +15,7 @@ BARE_ADDRESS = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:[/?]\S*)?", re.I)
 _BETWEEN_ADDRESSES = re.compile(r"\s*[\s,;]\s*(?=https?://)", re.I)
 _ADDRESS = re.compile(r"https?://(?:(?![,;|]https?://|\]\()[^\s<>\"“”\u200b\ufeff])*", re.I)
 _BULLET = re.compile(r"(?:[-*•–]|\d+[.)])\s+")
-_FILE_NAME = re.compile(r"[^/]*\.(?:pdf|docx?|xlsx?|csv|txt|html?|png|jpe?g)", re.I)
+_FILE_NAME = re.compile(r"[^/]*\.(?:pdf|docx?|pptx?|epub|xlsx?|csv|txt|html?|png|jpe?g)", re.I)
 _MISTYPED = re.compile(r"//|www\.|\w\.\w+/")
 _HEADINGS = ["link", "address", "web address", "website", "href", "uri", "page url", "example"]
 _NAMED_ROWS = 10

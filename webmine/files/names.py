@@ -7,7 +7,14 @@ from urllib.parse import unquote
 
 from webmine.pages.reading import FileType
 
-SUFFIXES = {FileType.HTML: ".html", FileType.PDF: ".pdf", FileType.TEXT: ".txt", FileType.WORD: ".docx"}
+SUFFIXES = {
+    FileType.HTML: ".html",
+    FileType.PDF: ".pdf",
+    FileType.TEXT: ".txt",
+    FileType.WORD: ".docx",
+    FileType.SLIDES: ".pptx",
+    FileType.EPUB: ".epub",
+}
 _MAX_NAME_BYTES = 120
 _UNSAFE = re.compile(r'[<>:"/\\|?*$`]')
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)", re.I)  # Windows reserves these

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from webmine.files.names import SUFFIXES
 from webmine.outcomes import NotRead, Outcome
-from webmine.pages import word
 from webmine.pages.document import Document
-from webmine.pages.reading import MAX_BYTES
+from webmine.pages.reading import MAX_BYTES, ZIP_TYPES
 from webmine.pages.sources import ReadingOptions, read_source
 from webmine.pages.typed_files import decode_saved
 
@@ -16,13 +16,13 @@ _CONTENT_TYPES = {
     **dict.fromkeys([".html", ".htm", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".jsp"], "text/html"),
     **dict.fromkeys([".txt", ".text", ".md", ".markdown", ".rst"], "text/plain"),
     ".pdf": "application/pdf",
-    ".docx": word.CONTENT_TYPE,
+    **{SUFFIXES[kind]: content_type for kind, content_type in ZIP_TYPES.items()},
     "": "",
 }
 PAGE_SUFFIXES = tuple(_CONTENT_TYPES)
 # A file of these kinds is no text, whatever is left of its bytes.
 _BINARY_SUFFIX = re.compile(
-    r"\.(?:png|jpe?g|gif|webp|tiff?|bmp|heic|mp[34]|mov|wav|zip|gz|xz|7z|rar|tar|pptx?|od[pt]|epub|wacz|exe)"
+    r"\.(?:png|jpe?g|gif|webp|tiff?|bmp|heic|mp[34]|mov|wav|zip|gz|xz|7z|rar|tar|ppt|od[pt]|wacz|exe)"
 )
 FILE_OPTIONS = ReadingOptions(judgments=None)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
-from webmine.pages.reading import FileType, decode, kind_of, read_page
+from webmine.pages.reading import ZIP_TYPES, FileType, decode, kind_of, read_page
 from webmine.urls import absolute_url
 
 
@@ -20,10 +20,10 @@ class Frame(NamedTuple):
 def fill_frames(page: Frame, frames: dict[str, Frame]) -> Frame:
     """The page with each frame's content in its place. `frames` is keyed by the address that the page gives.
 
-    A page that only shows one PDF or Word file becomes that file.
+    A page that only shows one PDF, Office file or book becomes that file.
     """
     first, *others = frames.values()
-    if not others and kind_of(first.body, first.content_type) in (FileType.PDF, FileType.WORD):
+    if not others and kind_of(first.body, first.content_type) in (FileType.PDF, *ZIP_TYPES):
         return first._replace(url=page.url)
     tree = LexborHTMLParser(decode(page.body, page.content_type))
     base = _base_url(tree, page.url)

@@ -1,6 +1,8 @@
 """Bytes to a document, by what the bytes are rather than what they claim to be."""
 
+import io
 import re
+import zipfile
 from enum import Enum
 from typing import get_args
 
@@ -9,7 +11,6 @@ from w3lib.encoding import html_to_unicode
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document, Keep
 from webmine.pages.error_pages import is_soft_404
-from webmine.pages.word import is_word, read_word
 from webmine.text.blocks import typed_blocks
 from webmine.text.markdown import to_markdown
 
@@ -31,6 +32,21 @@ class FileType(Enum):
     PDF = "pdf"
     TEXT = "text"
     WORD = "word"
+    SLIDES = "slides"
+    EPUB = "epub"
+
+
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+ZIP_TYPES = {
+    FileType.WORD: f"{_OFFICE}.wordprocessingml.document",
+    FileType.SLIDES: f"{_OFFICE}.presentationml.presentation",
+    FileType.EPUB: "application/epub+zip",
+}
+_MAIN_PARTS = {
+    FileType.WORD: "word/document",
+    FileType.SLIDES: "ppt/presentation.xml",
+    FileType.EPUB: "META-INF/container.xml",
+}
 
 
 def decode(body: bytes, content_type: str = "") -> str:
@@ -41,8 +57,8 @@ def kind_of(body: bytes, content_type: str = "") -> FileType:
     if len(body) > MAX_BYTES:
         raise NotRead(Outcome.TOO_LARGE, f"over {MAX_BYTES // 2**20} MiB")
     declared = content_type.partition(";")[0].strip().lower()
-    if is_word(body, declared):
-        return FileType.WORD
+    if body.startswith(b"PK\x03\x04") and (kind := _kind_of_zip(body, declared)):
+        return kind
     start = decode(body[:_SNIFFED], content_type)
     if _HTML_START.match(start) and "svg" not in declared:
         return FileType.HTML
@@ -58,10 +74,18 @@ def kind_of(body: bytes, content_type: str = "") -> FileType:
     raise NotRead(Outcome.UNSUPPORTED_TYPE, declared or "binary data")
 
 
+def _kind_of_zip(body: bytes, declared: str) -> FileType | None:
+    try:
+        names = zipfile.ZipFile(io.BytesIO(body)).namelist()
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        return next((kind for kind, content_type in ZIP_TYPES.items() if content_type == declared), None)
+    return next((kind for kind, part in _MAIN_PARTS.items() for name in names if name.startswith(part)), None)
+
+
 def read_page(
     body: bytes | str, url: str = "", content_type: str = "", *, markdown: bool = False, keep: Keep = "main"
 ) -> Document:
-    """Read HTML, plain text, a PDF or a Word document. Raises NotRead with the reason when it cannot.
+    """Read HTML, plain text, PDF, Word, PowerPoint or EPUB. Raises NotRead with the reason when it cannot.
 
     `keep="all"` gives all the visible text of an HTML page. Its segments still say which are content.
     """
@@ -87,7 +111,17 @@ def _read(body: bytes, url: str, content_type: str, keep: Keep) -> Document:
 
             return read_pdf(body)
         case FileType.WORD:
+            from webmine.pages.office.word import read_word
+
             return read_word(body, url)
+        case FileType.SLIDES:
+            from webmine.pages.office.slides import read_slides
+
+            return read_slides(body)
+        case FileType.EPUB:
+            from webmine.pages.epub import read_epub
+
+            return read_epub(body)
         case FileType.TEXT:
             return _read_as_text(body, content_type)
 

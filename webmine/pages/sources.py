@@ -132,6 +132,7 @@ def _read(body: bytes, url: str, content_type: str, options: ReadingOptions) -> 
     document = _read_text(body, url, content_type, options)
     is_wanted = options.judgments and document.text and not (document.is_login_wall or is_soft_404(document))
     if is_wanted or judgment.opens_as_judgment(document.text):
+        document.fields.pop("author", None)  # whoever typed the file; the judges are in `bench`
         return judgment.read_judgment(document)
     return document
 

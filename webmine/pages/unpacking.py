@@ -9,19 +9,22 @@ import io
 import math
 import re
 import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO
+
+from lxml import etree
 
 from webmine.outcomes import NotRead, Outcome
 
 MIB = 2**20
 MAX_PARTS = 10_000
 MAX_TEXT_BYTES = 20 * MIB  # of one cell, or between two tags
-MAX_WORD_BLOCKS = 100_000
-_WORD_BLOCK = re.compile(rb"<w:(?:p|tr|tc|br)[ />]")
+MAX_OFFICE_BLOCKS = 100_000
+_OFFICE_BLOCK = re.compile(rb"<[wa]:(?:p|tr|tc|br)[ />]")
 _BYTES_PER_PACKED_BYTE = 100
 _ELEMENTS_PER_PACKED_BYTE = 10
-_XML_SUFFIXES = (".xml", ".rels")
 
 
 @dataclass(frozen=True)
@@ -68,9 +71,9 @@ def check_text_size(size: int) -> None:
 
 
 def checked_zip(
-    file: IO[bytes], allowance: Allowance = STREAMED, suffixes: tuple[str, ...] = ("",)
+    file: IO[bytes], allowance: Allowance = STREAMED, is_wanted: Callable[[str], bool] = bool
 ) -> zipfile.ZipFile:
-    """The zip, of which the parts with these suffixes are known to fit the budget.
+    """The zip, of which the parts with wanted names are known to fit the budget.
 
     They are unpacked once without being kept, which is quick beside any parser. Raises NotRead when they do
     not fit, and BadZipFile for any damage.
@@ -80,7 +83,7 @@ def checked_zip(
         archive = zipfile.ZipFile(file)
         if len(archive.infolist()) > MAX_PARTS:
             raise too_large(f"it has over {MAX_PARTS:,} parts")
-        parts = [part for part in archive.infolist() if part.filename.endswith(suffixes)]
+        parts = [part for part in archive.infolist() if is_wanted(part.filename)]
         budget = Budget(min(sum(part.compress_size for part in parts), file_size), allowance)
         for part in parts:
             _measure(archive, part, budget)
@@ -91,14 +94,33 @@ def checked_zip(
     return archive
 
 
-def xml_parts(body: bytes) -> dict[str, bytes]:
-    """The XML of an Office file, by the name of its part. Raises as `checked_zip` does."""
-    archive = checked_zip(io.BytesIO(body), HELD_WHOLE, _XML_SUFFIXES)
-    parts = {name: archive.read(name) for name in archive.namelist() if name.endswith(_XML_SUFFIXES)}
+@contextmanager
+def damage_named(kind: str) -> Iterator[None]:
+    """The libraries pass on whatever their zip and XML readers raise."""
+    try:
+        yield
+    except NotRead:
+        raise
+    except Exception as error:
+        raise NotRead(Outcome.UNREADABLE, f"a damaged {kind} ({error})"[:200]) from None
+
+
+def _is_xml(name: str) -> bool:
+    return name.endswith((".xml", ".rels"))
+
+
+def parse_xml(xml: bytes) -> etree._Element:
+    return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, huge_tree=True))
+
+
+def xml_parts(body: bytes, is_wanted: Callable[[str], bool] = _is_xml) -> dict[str, bytes]:
+    """The XML of an Office file or a book, by the name of its part. Raises as `checked_zip` does."""
+    archive = checked_zip(io.BytesIO(body), HELD_WHOLE, is_wanted)
+    parts = {name: archive.read(name) for name in archive.namelist() if is_wanted(name)}
     if any(b"<!ENTITY" in xml.replace(b"\0", b"") for xml in parts.values()):  # NULs: it may be UTF-16
         raise too_large("it defines XML entities, which can unpack without end")
-    if sum(len(_WORD_BLOCK.findall(xml)) for xml in parts.values()) > MAX_WORD_BLOCKS:
-        raise too_large(f"it has over {MAX_WORD_BLOCKS:,} paragraphs, rows, cells and line breaks")
+    if sum(len(_OFFICE_BLOCK.findall(xml)) for xml in parts.values()) > MAX_OFFICE_BLOCKS:
+        raise too_large(f"it has over {MAX_OFFICE_BLOCKS:,} paragraphs, rows, cells and line breaks")
     return parts
 
 

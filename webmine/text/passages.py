@@ -113,7 +113,7 @@ def cut_passages(text: str, outline: Sequence[Landmark] = ()) -> list[Passage]:
 
 def minutes_to_read(passages: Sequence[Passage], passage: Passage) -> int:
     """For what a link to the passage leads to: its section with those inside it, else the whole page."""
-    if passage.anchor not in ("", "page=1"):
+    if passage.anchor not in ("", "page=1", "slide=1"):
         first = last = passage.position - 1
         while first and passages[first - 1].anchor == passage.anchor:
             first -= 1

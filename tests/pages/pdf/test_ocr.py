@@ -1,6 +1,8 @@
 import asyncio
 import shutil
+import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -36,8 +38,37 @@ def test_picture_pages_are_read_in_their_place():
 
 
 @needs_tesseract
-def test_a_page_that_is_upside_down():
-    assert LOCKS in read_pdf(draw_pdf(scanned(make_pdf([LOCKS * 5]), rotation=180))).text
+@pytest.mark.parametrize("rotation", [90, 180, 270])
+def test_a_scan_that_is_turned(rotation):
+    assert read_pdf(draw_pdf(scanned(make_pdf([LOCKS]), rotation=rotation))).text == LOCKS.strip()
+
+
+@needs_tesseract
+def test_a_small_scan_under_a_long_stamp():
+    stamp = "".join(
+        at(50, 30 + 10 * n, f"Copy {n} of the papers lodged with the navigation board", 8) for n in range(5)
+    )
+    document = read_pdf(draw_pdf(f"q 0.7 0 0 0.7 80 0 cm {PICTURE} Q {stamp}"))
+    assert document.text.startswith("Copy 0") and LOCKS in document.text
+
+
+def test_a_picture_without_print_and_a_searchable_scan_need_no_ocr(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert read_pdf(draw_pdf(scanned(make_pdf([""])) + TYPED, f"{PICTURE} 3 Tr {TYPED}")).fields == {}
+
+
+@needs_tesseract
+def test_a_scan_in_another_language_is_read_in_it_or_not_at_all(monkeypatch, tmp_path):
+    german = "Der Wärter hebt früh die Tore, und die Kähne müssen in dem Becken warten, bis es voll ist."
+    scan = draw_pdf(scanned(make_pdf([german])))
+    listing = subprocess.run(["tesseract", "--list-langs"], capture_output=True, text=True).stdout
+    (tmp_path / "eng.traineddata").symlink_to(Path(listing.split('"')[1], "eng.traineddata"))
+    with monkeypatch.context() as only_english:
+        only_english.setenv("TESSDATA_PREFIX", str(tmp_path))
+        assert "tesseract-ocr-deu" in refusal(scan)
+    if "deu" not in listing.split():
+        pytest.skip("needs Debian's tesseract-ocr-deu")
+    assert read_pdf(scan).text == german
 
 
 def test_without_tesseract_a_scan_says_what_to_install(monkeypatch):

@@ -23,7 +23,7 @@ from webmine.crawling.visit import Visit, visit_of
 from webmine.crawling.workers.page_links import FoundLink
 from webmine.crawling.workers.page_work import Reading, read_fetched
 from webmine.outcomes import PASSING_FAILURES, NotRead, Outcome, http_outcome
-from webmine.pages.reading import FileType, kind_of
+from webmine.pages.reading import ZIP_TYPES, FileType, kind_of
 from webmine.pages.sources import ReadingOptions
 from webmine.store.frontier import archives
 from webmine.store.frontier.queue import NewTask, Task
@@ -149,7 +149,7 @@ class IndexWalker:
             raise NotRead(answer.outcome, answer.detail)
         if not answer.body.strip():
             return IndexPage([], None, 0)
-        if kind_of(answer.body, answer.content_type) in (FileType.PDF, FileType.WORD):
+        if kind_of(answer.body, answer.content_type) in (FileType.PDF, *ZIP_TYPES):
             raise NotRead(Outcome.UNSUPPORTED_TYPE, "with follow, url must be an HTML page of links")
         reading = await self._reader.read(answer)
         if "nofollow" in reading.robots | header_directives(answer.headers.get("x-robots-tag", "")):

@@ -41,7 +41,7 @@ from webmine.urls import absolute_url, ancestors, canonical_url, host_of, is_sam
 
 _NOT_A_PAGE = re.compile(
     r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|css|js|mjs|woff2?|ttf|mp[34]|m4[av]|avi|mov|mkv|webm|ogg|wav"
-    r"|zip|t?gz|bz2|xz|7z|rar|tar|iso|dmg|exe|msi|deb|rpm|apk|whl|jar|doc|xlsx?|pptx?|od[tsp]|rtf|epub)$",
+    r"|zip|t?gz|bz2|xz|7z|rar|tar|iso|dmg|exe|msi|deb|rpm|apk|whl|jar|doc|xlsx?|ppt|od[tsp]|rtf)$",
     re.I,
 )
 _LOGS_OUT = re.compile(r"(?<![a-z])(?:log|sign)[-_]?(?:out|off)(?![a-z])", re.I)

@@ -79,7 +79,7 @@ def _earlier_fields(old: Fields, new: Fields, old_read: Fields, new_read: Fields
 def _listings(page: Wording) -> Sequence[Listing]:
     from webmine.pages.markup.parsing import parse_html
     from webmine.pages.markup.tables import unordered_listings
-    from webmine.pages.word import word_to_html
+    from webmine.pages.office.word import word_to_html
 
     if source := page.source:
         with suppress(NotRead), failures_as_not_read():

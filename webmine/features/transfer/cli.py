@@ -121,7 +121,7 @@ def import_(
     paths: Annotated[
         list[Path],
         typer.Argument(
-            help="HTML, text, PDF, Word, WARC and WACZ files; folders; tables with a text column.",
+            help="HTML, text, PDF, Word, PowerPoint, EPUB, WARC and WACZ files; folders; tables with a text column.",
             readable=False,
         ),
     ],
@@ -148,7 +148,8 @@ def import_(
             typer.echo(f"... and {len(messages) - _MESSAGES_SHOWN:,} more.", err=True)
     if not imported.pages:
         raise InputError(
-            "Nothing was imported. Give HTML, text, PDF, Word or WARC files, or a table with a text column."
+            "Nothing was imported. Give HTML, text, PDF, Word, PowerPoint, EPUB or WARC files, "
+            "or a table with a text column."
         )
     console.print(f"Imported {counted(imported.pages, 'page')} into {collection!r}.")
     if imported.errors:
@@ -160,7 +161,7 @@ def import_(
 @commands.command()
 def extract(
     files: Annotated[
-        list[str], typer.Argument(help="Saved HTML, text, PDF or Word files, or web addresses.")
+        list[str], typer.Argument(help="Saved HTML, text, PDF, Word, PowerPoint or EPUB files, or web addresses.")
     ],
     as_json: Annotated[
         bool, typer.Option("--json", help="A JSON line a file, with segments and records.")

@@ -1,7 +1,7 @@
 """Put the lines of a page with columns in reading order, in whatever order the file draws them.
 
-A gutter is a strip that no line crosses, with running prose on both sides. A table has no such prose, and
-keeps the order in which it is drawn.
+A gutter is a strip that no line crosses, with running prose on both sides. What has no such prose keeps the
+order in which it is drawn.
 """
 
 from collections import Counter
@@ -11,7 +11,7 @@ from itertools import count, groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from webmine.pages.pdf.reflow import PrintedLine
+from webmine.pages.pdf.reflow import PrintedLine, joined, parts_of
 
 _MOST_GUTTERS = 6  # that are tried in one part of a page
 _DEEPEST = 4  # columns within columns
@@ -27,7 +27,10 @@ class _Piece(NamedTuple):
 
 def in_reading_order(lines: list[PrintedLine]) -> list[PrintedLine]:
     """One page's lines, a column after another. Without columns, they stay as they are."""
-    pieces = [_Piece(piece, drawn) for drawn, line in enumerate(lines) for piece in line.pieces or [line]]
+    ends = [part.right for line in lines for part in line.pieces or [line] if len(part.text) >= _LEAST_LINE]
+    if not ends or min(ends) > max(part.left for line in lines for part in line.pieces or [line]) + 1:
+        return lines
+    pieces = [_Piece(piece, drawn) for drawn, line in enumerate(lines) for piece in parts_of(line)]
     return _by_columns(pieces, count(1), _DEEPEST) or lines
 
 
@@ -88,7 +91,7 @@ def _is_table(left: list[_Piece], right: list[_Piece], is_edge: bool) -> bool:
     """Whether a block is drawn by rows, and does not run on: on one side, if it opens or closes its band."""
     if len(left) < 3 or {piece.drawn for piece in left} != {piece.drawn for piece in right}:
         return False
-    sides = [_runs_on(rows) and _is_long(rows) for rows in (_rows(left), _rows(right))]
+    sides = [runs_on(rows) and is_long(rows) for rows in (_rows(left), _rows(right))]
     return not sides[0] and (is_edge or not sides[1])
 
 
@@ -131,12 +134,12 @@ def _read_band(
         return None
     is_drawn_in_order = max(piece.drawn for piece in left) < min(piece.drawn for piece in right)
     first = _as_drawn(left) if is_drawn_in_order else _rows(left)
-    if not is_drawn_in_order and (not _is_prose(first) or _is_drawn_by_cells(band, gutter)):
+    if not is_drawn_in_order and (not is_prose(first) or _is_drawn_by_cells(band, gutter)):
         return None
     further = _by_columns(right, numbers, depth - 1)
     second = further or (_as_drawn(right) if is_drawn_in_order else _rows(right))
     are_alike = 0.4 * _width(first) < _width(second) < 2.5 * _width(first)
-    if not further and not (are_alike and (is_drawn_in_order or _is_prose(second))):
+    if not further and not (are_alike and (is_drawn_in_order or is_prose(second))):
         return None
     size = median(line.size for line in first + second)
     body: list[PrintedLine] = []
@@ -162,23 +165,23 @@ def _start_of_footnotes(lines: list[PrintedLine], size: float) -> int:
     return len(lines)
 
 
-def _is_prose(lines: list[PrintedLine]) -> bool:
+def is_prose(lines: list[PrintedLine]) -> bool:
     """Whether the lines are long, are mostly wrapped at one margin, and continue each other's sentences."""
-    if not _is_long(lines) or _width(lines) <= 0:
+    if not is_long(lines) or _width(lines) <= 0:
         return False
     margin = max(line.right for line in lines)
     wrapped = sum(
         line.right + (line.right - line.left) / len(line.text) * (len(below.text.split()[0]) + 8) > margin
         for line, below in pairwise(lines)
     )
-    return wrapped >= 0.5 * (len(lines) - 1) and _runs_on(lines)
+    return wrapped >= 0.5 * (len(lines) - 1) and runs_on(lines)
 
 
-def _is_long(lines: list[PrintedLine]) -> bool:
+def is_long(lines: list[PrintedLine]) -> bool:
     return median(len(line.text) for line in lines) >= _LEAST_LINE
 
 
-def _runs_on(lines: list[PrintedLine]) -> bool:
+def runs_on(lines: list[PrintedLine]) -> bool:
     """Cells of a table tend to open with a capital or a figure, and wrapped lines with neither."""
     return sum(line.text[0].isalpha() and not line.text[0].isupper() for line in lines) >= 0.25 * len(lines)
 
@@ -206,7 +209,7 @@ def _rows(pieces: list[_Piece]) -> list[PrintedLine]:
         if not rows or line.y - rows[-1][0].y > 0.6 * max(line.size, rows[-1][0].size):
             rows.append([])
         rows[-1].append(line)
-    return [_joined(sorted(row, key=lambda line: line.left)) for row in rows]
+    return [joined(sorted(row, key=lambda line: line.left)) for row in rows]
 
 
 def _as_drawn(pieces: list[_Piece]) -> list[PrintedLine]:
@@ -214,7 +217,7 @@ def _as_drawn(pieces: list[_Piece]) -> list[PrintedLine]:
     drawn = groupby(
         sorted(pieces, key=lambda piece: (piece.drawn, piece.line.left)), lambda piece: piece.drawn
     )
-    lines = [_joined([piece.line for piece in parts]) for _, parts in drawn]
+    lines = [joined([piece.line for piece in parts]) for _, parts in drawn]
     upward = [at for at in range(1, len(lines)) if lines[at].y < lines[at - 1].y - 0.9 * lines[at].size]
     if len(upward) > 0.3 * len(lines):
         return _rows(pieces)
@@ -223,9 +226,3 @@ def _as_drawn(pieces: list[_Piece]) -> list[PrintedLine]:
         is_above = ordered and lines[end - 1].y < ordered[0].y - _SLACK
         ordered = lines[start:end] + ordered if is_above else ordered + lines[start:end]
     return ordered
-
-
-def _joined(parts: list[PrintedLine]) -> PrintedLine:
-    longest = max(parts, key=lambda part: len(part.text))
-    text = " ".join(part.text for part in parts)
-    return replace(longest, text=text, left=parts[0].left, right=max(part.right for part in parts), pieces=())

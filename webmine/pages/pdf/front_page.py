@@ -7,10 +7,8 @@ from statistics import median
 
 from webmine.pages.metadata.published import parse_date
 from webmine.pages.pdf.reflow import PrintedLine, paragraphs
-from webmine.pages.pdf.text_layer import clean
+from webmine.pages.properties import LONGEST_TITLE
 
-_NOT_A_TITLE = re.compile(r"^(?:microsoft \w+ -|untitled|document\d*$|\S*\d\S*$)|[_\\]|\.\w{3,4}$", re.I)
-_LONGEST_TITLE = 200
 _OPENING_LINES = 15
 _PUBLISHED = re.compile(
     r"(?:^|[;/(] ?)(?:first )?(?:published|publication date|issued|date of issue)\b", re.I
@@ -33,16 +31,10 @@ def printed_date(lines: list[PrintedLine]) -> date | None:
     return next(filter(None, map(parse_date, labelled + (alone if len(alone) == 1 else []))), None)
 
 
-def stated_title(info: dict[str, str]) -> str:
-    """The title in the file's properties, unless a program made it up."""
-    title = clean(info.get("Title", ""))
-    return "" if len(title) > _LONGEST_TITLE or _NOT_A_TITLE.search(title) else title
-
-
 def printed_title(lines: list[PrintedLine]) -> str:
     """The largest type at the top of the first page, or else a short first line."""
     opening = [line for line in lines[:_OPENING_LINES] if line.page == lines[0].page and len(line.text) > 3]
-    if not opening:
+    if not opening or opening[0].cells:
         return ""
     largest = max(line.size for line in opening)
     if largest > 1.2 * median(line.size for line in lines):
@@ -50,4 +42,4 @@ def printed_title(lines: list[PrintedLine]) -> str:
         title = next(" ".join(line.text for line in run) for is_large, run in runs if is_large)
     else:
         title = paragraphs(opening)[0].partition("\n")[0]
-    return title if len(title) <= _LONGEST_TITLE and not title.endswith((".", ":")) else ""
+    return title if len(title) <= LONGEST_TITLE and not title.endswith((".", ":")) else ""

@@ -48,6 +48,14 @@ class Glyphs:
         pdfium_c.FPDFText_GetLooseCharBox(self._layer, position, found)
         return Box(found.left, found.bottom, found.right, found.top)
 
+    def bounds(self, first: int, last: int) -> tuple[float, float, float, float]:
+        """The box of one character, widened to the end of another."""
+        found = self._rectangle
+        pdfium_c.FPDFText_GetLooseCharBox(self._layer, last, found)
+        right = found.right
+        pdfium_c.FPDFText_GetLooseCharBox(self._layer, first, found)
+        return found.left, found.bottom, right, found.top
+
     def gap(self, first: int, second: int) -> float:
         """The distance from the end of one character to the start of another, in heights of the type."""
         found = self._rectangle

@@ -8,20 +8,26 @@ from itertools import groupby
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
+from more_itertools import split_when
 
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document
 from webmine.pages.pdf import ocr
 from webmine.pages.pdf.columns import in_reading_order
-from webmine.pages.pdf.front_page import printed_date, printed_title, stated_title
+from webmine.pages.pdf.forms import read_entries, with_entries
+from webmine.pages.pdf.front_page import printed_date, printed_title
+from webmine.pages.pdf.line_numbers import without_line_numbers
 from webmine.pages.pdf.reflow import PrintedLine, paged_blocks, reflow, without_running_lines
-from webmine.pages.pdf.text_layer import read_lines
+from webmine.pages.pdf.scans import ScanFinder, picture_of
+from webmine.pages.pdf.sheet import NO_RULES, Rules, upright
+from webmine.pages.pdf.tables import may_hold_table, with_tables
+from webmine.pages.pdf.text_layer import clean, read_lines
+from webmine.pages.properties import author_field, stated_title
 
 MAX_PAGES = 3000
 
+_LONGEST_STAMP = 400  # characters; no more beside a picture that was not read is no document
 _LOCK = threading.Lock()  # PDFium must never be entered by two threads
-_STAMP_LENGTH = 120  # characters a page; an archive's stamp on a scan is no text layer
-_MANY_SHAPES = 100  # a page of so many and no text may have its letters drawn as outlines
 
 
 def read_pdf(data: bytes) -> Document:
@@ -29,18 +35,33 @@ def read_pdf(data: bytes) -> Document:
 
     The field `ocr` names the pages read by OCR, and `unread` those that could not be, with the cause.
     """
-    with _opened(data) as pdf:
-        with _LOCK:
-            pages, pictures = _read_text_layer(pdf)
-            info = _read_info(pdf)
-        fields = _read_pictures(pdf, pictures, pages)
+    with _opened(data) as pdf, _LOCK:
+        pages, rules, scans = _read_text_layer(pdf)
+        info = _read_info(pdf)
+    typed = [line.text for line in pages[0]] if 0 in scans else []
+    fields = _add_scans(pages, {number: read_scan(data, number) for number in scans})
     if not any(pages):
         raise NotRead(Outcome.SCAN, "the PDF has no text, and no picture of any")
-    lines = [line for page in without_running_lines(pages) for line in in_reading_order(page)]
-    title = stated_title(info) or printed_title(lines)
+    lines = [line for page in map(_as_read, without_running_lines(pages), rules) for line in page]
+    unstamped = [line for line in lines if line.text not in typed]
+    text, starts = reflow(lines)
     return Document.of(
-        paged_blocks(*reflow(lines)), title=title, published=printed_date(lines), fields=fields
+        paged_blocks(text, starts),
+        title=stated_title(clean(info.get("Title", ""))) or printed_title(unstamped or lines),
+        published=printed_date(lines),
+        fields=fields | author_field([clean(info.get("Author", ""))], text),
     )
+
+
+def read_scan(data: bytes, number: int) -> list[PrintedLine] | str:
+    """The lines that OCR finds on one page, or why it cannot be read."""
+    try:
+        ocr.require_tesseract()
+        with _opened(data) as pdf, _LOCK, closing(pdf[number]) as page:
+            pixels, scale = picture_of(page, ocr.DOTS_PER_INCH / 72)
+        return without_line_numbers(ocr.recognise(pixels, scale, number))
+    except NotRead as failure:
+        return failure.detail
 
 
 @contextmanager
@@ -59,72 +80,64 @@ def _opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
         raise NotRead(Outcome.UNREADABLE, why) from error
 
 
-def _read_text_layer(pdf: pdfium.PdfDocument) -> tuple[list[list[PrintedLine]], list[int]]:
-    """The lines of each page, and the numbers of the pages that are pictures."""
+def _read_text_layer(
+    pdf: pdfium.PdfDocument,
+) -> tuple[list[list[PrintedLine]], list[Rules | None], list[int]]:
+    """The lines of each page, its rules if it may have a table, and the numbers of the scans."""
     if len(pdf) > MAX_PAGES:
         raise NotRead(Outcome.TOO_LARGE, f"{len(pdf):,} pages; the limit is {MAX_PAGES:,}")
-    pages: list[list[PrintedLine]] = []
-    sparse = []
+    if pdf.get_formtype() == pdfium_c.FORMTYPE_ACRO_FORM:
+        pdf.init_forms()
+    pages, rules, scans, finder = [], [], [], ScanFinder()
     for number in range(len(pdf)):
-        with closing(pdf[number]) as page:
-            pages.append(read_lines(page, number))
-        if _length(pages[-1]) <= _STAMP_LENGTH:
-            sparse.append(number)
-    backdrop: set[float] = set()
-    if 0 < len(sparse) < len(pages):
-        with closing(pdf[min(set(range(len(pages))) - set(sparse))]) as page:
-            backdrop = set(_image_shares(page))
-    return pages, [number for number in sparse if _is_picture(pdf, number, bool(pages[number]), backdrop)]
+        with upright(pdf, number) as sheet:
+            entries = read_entries(sheet)
+            lines = without_line_numbers(read_lines(sheet, bool(entries)))
+            if finder.is_scan(sheet, lines):
+                scans.append(number)
+            pages.append(lines := with_entries(lines, entries, number))
+            rules.append(sheet.rules if number in scans[-1:] or may_hold_table(lines) else None)
+    return pages, rules, scans
 
 
-def _length(lines: list[PrintedLine]) -> int:
-    return sum(len(line.text) for line in lines)
+def _as_read(page: list[PrintedLine], rules: Rules | None) -> Iterator[PrintedLine]:
+    """A table within one column shows only once the columns are apart."""
+    lines = in_reading_order(page if rules is None else with_tables(page, rules))
+    for column in split_when(lines, lambda a, b: a.column != b.column):
+        yield from with_tables(column, rules or NO_RULES) if column[0].column else column
 
 
-def _is_picture(pdf: pdfium.PdfDocument, number: int, has_text: bool, backdrop: set[float]) -> bool:
-    """`backdrop` has the sizes of the images on a page of text, such as a watermark or a background."""
-    with closing(pdf[number]) as page:
-        shares = list(_image_shares(page))
-        own = sum(share for share in shares if share not in backdrop)
-        if has_text:
-            return own > 0.5
-        return own > 0 or sum(shares) > 0.5 or pdfium_c.FPDFPage_CountObjects(page) >= _MANY_SHAPES
-
-
-def _image_shares(page: pdfium.PdfPage) -> Iterator[float]:
-    """The share of the page that each image covers, however many forms hold and scale it."""
-    for part in page.get_objects([pdfium_c.FPDF_PAGEOBJ_IMAGE]):
-        share = 1 / max(page.get_width() * page.get_height(), 1)
-        while part is not None:
-            matrix = part.get_matrix()
-            share *= abs(matrix.a * matrix.d - matrix.b * matrix.c)
-            part = part.container
-        yield round(share, 4)
-
-
-def _read_pictures(
-    pdf: pdfium.PdfDocument, numbers: list[int], pages: list[list[PrintedLine]]
-) -> dict[str, str]:
-    """Put what OCR reads into `pages`, and return the fields that tell of it."""
+def _add_scans(pages: list[list[PrintedLine]], scans: dict[int, list[PrintedLine] | str]) -> dict[str, str]:
+    """Put what OCR has read into `pages`, and return the fields that tell of it."""
     recognised = []
     unread: dict[str, list[int]] = defaultdict(list)
-    for number in numbers:
-        try:
-            ocr.require_tesseract()
-            with _LOCK, closing(pdf[number]) as page:
-                picture = ocr.picture_of(page)
-            lines = ocr.recognise(picture, number)
-        except NotRead as failure:
-            unread[failure.detail].append(number)
-            continue
-        if _length(lines) > 1.5 * _length(pages[number]):  # else the text layer had it all, and exactly
-            pages[number] = lines
+    for number, lines in scans.items():
+        if isinstance(lines, str):
+            unread[lines].append(number)
+        elif lines:
+            pages[number] = _with_stamps(lines, pages[number])
             recognised.append(number)
     failures = "; ".join(f"{_named(failed)}: {cause}" for cause, failed in unread.items())
-    if failures and not recognised and not any(lines for n, lines in enumerate(pages) if n not in numbers):
+    has_text = any(
+        sum(len(line.text) for line in lines) > _LONGEST_STAMP * (number in scans)
+        for number, lines in enumerate(pages)
+    )
+    if failures and not recognised and not has_text:
         raise NotRead(Outcome.SCAN, failures)
     fields = {"ocr": _named(recognised) if recognised else "", "unread": failures}
     return {name: value for name, value in fields.items() if value}
+
+
+def _with_stamps(seen: list[PrintedLine], typed: list[PrintedLine]) -> list[PrintedLine]:
+    """The lines of the text layer go above or below the picture's, unless they only repeat it."""
+    words = {word for line in seen for word in line.text.split()}
+    own = [
+        line
+        for line in typed
+        if sum(word in words for word in line.text.split()) <= 0.8 * len(line.text.split())
+    ]
+    top = min(line.y for line in seen)
+    return [*(line for line in own if line.y < top), *seen, *(line for line in own if line.y >= top)]
 
 
 def _named(numbers: list[int]) -> str:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from operator import attrgetter
 from statistics import median
 
 from webmine.pages.pdf.hyphens import Spelling
@@ -14,8 +15,10 @@ _ITEM_START = re.compile(r"(?:\d{1,3}[.)](?!\d)|\((?:\d{1,2}|[a-z]|[ivx]+)\)\s|[
 _RULER = re.compile(r"[-_=*~–— ]{3,}")
 _SHORTEST_WRAPPED_LINE = 30  # characters; shorter ones are headings, names or addresses
 _NEIGHBOURS = 5
+_FAR_ROWS = 4  # heights of the type
 PARAGRAPH_BREAK = "\n\n"
 _PAGE_NUMBER = re.compile(r"[-–(\[ ]*(?:page ?)?(\d{1,4})(?: ?(?:of|/) ?\d{1,4})?[-–)\] ]*", re.I)
+_NO_HEADER = re.compile(r":$|^(?!(?:19|20)\d\d$)[\W\d]+$")
 _EDGE_LINES = 3  # the most that a running header or footer may have
 
 
@@ -31,6 +34,31 @@ class PrintedLine:
     page: int = 0
     column: int = 0  # equal for the lines of one column of a page; 0 outside columns
     pieces: tuple["PrintedLine", ...] = ()  # its parts, if wide gaps divide it
+    cells: int = 0  # the columns of its table, if it is a row; 1 for a row of a form
+
+
+def parts_of(line: PrintedLine) -> tuple[PrintedLine, ...]:
+    return line.pieces or (line,)
+
+
+def joined(parts: list[PrintedLine]) -> PrintedLine:
+    """The line that these make, from left to right."""
+    if len(parts) == 1:
+        return parts[0]
+    longest, right = max(parts, key=lambda part: len(part.text)), max(part.right for part in parts)
+    text = " ".join(part.text for part in parts)
+    return replace(longest, text=text, left=parts[0].left, right=right, pieces=tuple(parts))
+
+
+def level_rows(lines: list[PrintedLine]) -> list[list[PrintedLine]]:
+    """The lines that stand side by side, from the top down."""
+    rows: list[list[PrintedLine]] = []
+    for line in sorted(lines, key=attrgetter("y")):
+        if rows and line.y - rows[-1][0].y < 0.45 * line.size:
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return rows
 
 
 def typed_lines(text: str) -> list[PrintedLine]:
@@ -60,8 +88,15 @@ def reflow(lines: list[PrintedLine]) -> tuple[str, dict[int, int]]:
     spelling = Spelling([line.text for line in lines])
     parts, length, starts = [], 0, {lines[0].page: 0}
     for index, (above, below) in enumerate(pairwise(lines)):
-        if above.text.endswith("-") and above.text[-2:-1].isalnum() and _continues_word(above, below):
+        if above.cells or below.cells:
+            is_near = below.y - above.y < _FAR_ROWS * below.size or above.cells > 1
+            part = above.text + ("\n" if above.cells == below.cells and is_near else PARAGRAPH_BREAK)
+        elif above.text.endswith("-") and above.text[-2:-1].isalnum() and _continues_word(above, below):
             part = above.text[:-1] if spelling.is_soft_hyphen(above.text, below.text) else above.text
+        elif (
+            below.text[0].islower() and above.text[-1].islower()
+        ):  # most lines, whose margin need not be found
+            part = above.text + " "
         else:
             nearby = lines[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS]
             part = above.text + _separator(above, below, _is_full(above, below, nearby), usual_step)
@@ -72,12 +107,21 @@ def reflow(lines: list[PrintedLine]) -> tuple[str, dict[int, int]]:
 
 
 def paged_blocks(text: str, starts: dict[int, int]) -> list[Block]:
-    """The paragraphs of a text, with an anchor where each page begins. Pages are counted from 0."""
-    paragraphs = [
-        Block(BlockKind.PARAGRAPH, paragraph, PARAGRAPH_BREAK * bool(number))
-        for number, paragraph in enumerate(text.split(PARAGRAPH_BREAK))
+    """The paragraphs and tables of a text, with an anchor where each page begins, counted from 0."""
+    blocks = [
+        Block(BlockKind.TABLE, part, gap, has_header=_has_header(part))
+        if "\t" in part
+        else Block(BlockKind.PARAGRAPH, part, gap)
+        for number, part in enumerate(text.split(PARAGRAPH_BREAK))
+        for gap in [PARAGRAPH_BREAK * bool(number)]
     ]
-    return with_anchors(paragraphs, {start: f"page={page + 1}" for page, start in starts.items()})
+    return with_anchors(blocks, {start: f"page={page + 1}" for page, start in starts.items()})
+
+
+def _has_header(table: str) -> bool:
+    """A PDF does not mark it, but a row of labels and values, or one with figures, is none."""
+    cells = table.partition("\n")[0].split("\t")
+    return len(cells) > 1 and not any(_NO_HEADER.search(cell) for cell in cells)
 
 
 def _without_folios(lines: list[PrintedLine]) -> list[PrintedLine]:
@@ -86,6 +130,7 @@ def _without_folios(lines: list[PrintedLine]) -> list[PrintedLine]:
         index + 1
         for index, (above, line, below) in enumerate(zip(lines, lines[1:], lines[2:], strict=False))
         if line.text.isdigit()
+        and not line.cells
         and len(line.text) <= 4
         and len(above.text) >= _SHORTEST_WRAPPED_LINE
         and (len(below.text) >= _SHORTEST_WRAPPED_LINE or below.text[0].islower())
@@ -129,7 +174,9 @@ def _separator(above: PrintedLine, below: PrintedLine, is_full: bool, usual_step
 
 def without_running_lines(pages: list[list[PrintedLine]]) -> list[list[PrintedLine]]:
     """Drop page numbers, and what many pages repeat at the same height of their top or bottom."""
-    seen = Counter(key for page in pages for key in set(map(_running_key, page)))
+    downwards = [sorted(page, key=attrgetter("y")) for page in pages]
+    edges = (page[: 2 * _EDGE_LINES] + page[-2 * _EDGE_LINES :] for page in downwards)
+    seen = Counter(key for lines in edges for key in set(map(_running_key, lines)))
     often = max(2, len(pages) // 3)  # left and right pages may differ
 
     def is_running(line: PrintedLine) -> bool:
@@ -140,15 +187,30 @@ def without_running_lines(pages: list[list[PrintedLine]]) -> list[list[PrintedLi
         return seen[_running_key(line)] >= often and (not is_sentence or len(pages[line.page]) > 10)
 
     kept = []
-    for page in pages:
-        downward = sorted(page, key=lambda line: line.y)
+    for page, downward in zip(pages, downwards, strict=True):
         running: set[int] = set()
         for edge in (downward, downward[::-1]):
             depth = next((index for index, line in enumerate(edge) if not is_running(line)), len(edge))
+            while 0 < depth < len(edge) and _are_rows_of_a_table(page, edge[depth - 1], edge[depth]):
+                depth -= 1
             if depth <= _EDGE_LINES:  # a deeper likeness is a form or a table, not a header
                 running.update(map(id, edge[:depth]))
         kept.append([line for line in page if id(line) not in running])
     return kept if any(kept) else pages
+
+
+def _are_rows_of_a_table(page: list[PrintedLine], outer: PrintedLine, inner: PrintedLine) -> bool:
+    """A table may repeat its header on each page, and rows of figures all look alike."""
+    if abs(outer.y - inner.y) > 3 * inner.size:
+        return False
+    first, second = (
+        sorted((part.left, part.right) for line in page if abs(line.y - y) < 2 for part in parts_of(line))
+        for y in (outer.y, inner.y)
+    )
+    return len(first) == len(second) > 1 and all(
+        abs(a - c) < 2 or abs(b - d) < 2 or abs(a + b - c - d) < 4
+        for (a, b), (c, d) in zip(first, second, strict=True)
+    )
 
 
 def _running_key(line: PrintedLine) -> tuple[str, int]:

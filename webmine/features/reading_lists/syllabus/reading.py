@@ -19,7 +19,6 @@ from webmine.features.reading_lists.syllabus.outline import read_outline, split_
 from webmine.files.tables import TABLE_SUFFIXES, Row, read_rows
 from webmine.outcomes import NotRead
 from webmine.pages.typed_files import decode_saved
-from webmine.pages.word import word_to_html
 from webmine.text.messages.wording import counted
 
 MAX_LINES = 20_000
@@ -188,6 +187,8 @@ def _unnamed_lines(rows: list[Row]) -> Iterator[TypedLine]:
 
 def _word_as_text(body: bytes) -> str:
     """As a person would type it: headings as in Markdown, lists indented, and tabs between cells."""
+    from webmine.pages.office.word import word_to_html
+
     text = io.StringIO()
     for block in lxml.html.fragment_fromstring(word_to_html(body), create_parent=True):
         for line_break in block.iter("br"):

@@ -3,8 +3,7 @@ import pytest
 from tests.word_files import BULLET, FOOTNOTE, make_docx, paragraph, style, table
 from webmine.features.transfer.importing import import_paths
 from webmine.outcomes import NotRead
-from webmine.pages.reading import read_page
-from webmine.pages.word import CONTENT_TYPE
+from webmine.pages.reading import ZIP_TYPES, FileType, read_page
 from webmine.store.database import Collection
 
 TIDES = make_docx(
@@ -39,7 +38,7 @@ def test_an_equation_stays_in_its_sentence():
 def test_a_damaged_file_is_refused():
     for damaged in (TIDES[:-30], make_docx("<w:p>")):
         with pytest.raises(NotRead, match="unreadable: a damaged Word document"):
-            read_page(damaged, "", CONTENT_TYPE)
+            read_page(damaged, "", ZIP_TYPES[FileType.WORD])
 
 
 def test_it_is_imported(store, tmp_path):

@@ -1,0 +1,1 @@
+"""Reading Word and PowerPoint files."""
