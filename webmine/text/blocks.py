@@ -32,6 +32,16 @@ class BlockKind(StrEnum):
     QUOTATION = "quotation"
 
 
+class Speaker(StrEnum):
+    """Whose words a stretch of a judgment gives, other than the court's own account and reasoning."""
+
+    HEADNOTE = "headnote"
+    COUNSEL = "counsel"
+    LOWER_COURT = "lower court"
+    QUOTATION = "quotation"  # of a statute or an earlier case
+    RULING = "ruling"
+
+
 class Inline(NamedTuple):
     """A stretch of a block's text that Markdown shows in its own way. In a table it stays within one cell."""
 
@@ -62,6 +72,9 @@ class Block(NamedTuple):
     in_box: bool = False  # a heading of a note or warning, which does not head the text after that
     is_markdown: bool = False  # its text was typed with its own hashes, bullets and fences
     language: str = ""  # of code
+    turn: int = 0  # of a judgment, from 1: a stretch with one speaker and number, which ends its passage
+    speaker: str = ""
+    paragraph: str = ""  # its printed number
 
     @property
     def title(self) -> str:

@@ -1,4 +1,7 @@
-"""Cut a text into passages: 100 to 200 words in whole sentences, under one heading or on one page."""
+"""Cut a text into passages: 100 to 200 words in whole sentences, under one heading or on one page.
+
+Those of a judgment also end with each turn, so they may be much shorter.
+"""
 
 import re
 from bisect import bisect_right
@@ -43,6 +46,8 @@ class Passage(NamedTuple):
     link_share: float = 0.0  # of its characters that stand in lists of links
     opening: tuple[Block, ...] = ()  # the headings that its text begins with
     body_start: int = 0  # in its own text, after those
+    speaker: str | None = None  # only in a judgment, where it is empty for the court itself
+    paragraph: str = ""  # its printed number in a judgment
 
     @property
     def heading(self) -> str:
@@ -106,7 +111,8 @@ def cut_passages(text: str, outline: Sequence[Landmark] = ()) -> list[Passage]:
             share = _covered(links, start, start + len(run)) / len(run)
             body_start = section.stretches[len(opening) - 1].end - start if opening else 0
             place = section.headings, section.anchor
-            passages.append(Passage(len(passages) + 1, start, run, *place, share, opening, body_start))
+            own = share, opening, body_start, section.speaker, section.paragraph
+            passages.append(Passage(len(passages) + 1, start, run, *place, *own))
             opening = ()
     return passages
 
@@ -145,6 +151,8 @@ class _Section(NamedTuple):
     anchor: str
     opening: list[Block]
     stretches: list[_Stretch]  # one for each heading of the opening, then those of the body
+    speaker: str | None
+    paragraph: str
 
 
 def _sections(text: str, blocks: list[tuple[int, Block]]) -> Iterator[_Section]:
@@ -152,21 +160,23 @@ def _sections(text: str, blocks: list[tuple[int, Block]]) -> Iterator[_Section]:
     path: list[Block] = []
     opening: list[Block] = []
     stretches: list[_Stretch] = []
-    page = ""
+    page, last = "", Block(BlockKind.PARAGRAPH, "")
 
     def section() -> _Section:
         anchor = page or next((each.anchor for each in reversed(path) if each.anchor), "")
-        return _Section(tuple(each.title for each in path), anchor, opening, stretches)
+        said = last.speaker if last.turn else None, last.paragraph
+        return _Section(tuple(each.title for each in path), anchor, opening, stretches, *said)
 
     for start, block in blocks:
         end, has_body = start + len(block.text), len(stretches) > len(opening)
         is_heading = block.kind == BlockKind.HEADING and not block.in_box
-        if has_body and not is_heading and block.anchor and "\n\n" not in block.gap:
+        is_break = is_heading or block.turn != last.turn
+        if has_body and not is_break and block.anchor and "\n\n" not in block.gap:
             # A new page takes over when the sentence that runs on to it has ended.
             found = SENTENCE_END.search(text, max(stretches[-1].end - 2, 0), end)
             start = found.end() if found else end
             stretches[-1] = stretches[-1]._replace(end=start)
-        if has_body and (is_heading or block.anchor):
+        if has_body and (is_break or block.anchor):
             yield section()
             opening, stretches = [], []
         if is_heading:
@@ -176,6 +186,7 @@ def _sections(text: str, blocks: list[tuple[int, Block]]) -> Iterator[_Section]:
             page = "" if is_heading else block.anchor
         if start < end:
             stretches.append(_Stretch(start, end, _CUTS.get(block.kind, _CUTS_OF_PROSE)))
+        last = block
     if stretches:
         yield section()
 

@@ -252,9 +252,11 @@ def test_a_short_order_is_no_law_report():
 
 def test_passages_keep_their_page_numbers():
     judgment = from_pdf(
-        FIRST_PAGE, SECOND_PAGE.replace("was proved", "was proved by all of those who spoke for them")
+        FIRST_PAGE,
+        SECOND_PAGE.replace("was proved", "was proved by all of those who spoke for them")
+        + "\n\nThe appeal is dismissed.",
     )
     passages = cut_passages(judgment.text, judgment.outline)
     assert passages[0].anchor == "page=1"
     later = [(block.anchor, block.text[:10]) for block in judgment.blocks[1:] if block.anchor]
-    assert later == [("page=2", "was proved")]
+    assert later == [("page=2", "The appeal")]  # the paragraph that runs on stays whole

@@ -22,7 +22,9 @@ _PAGES = columns(
     "gone_at",
     {date: "published", int: "word_count cluster", float: "confidence", dict: "fields", datetime: "gone_at"},
 )
-_PASSAGES = columns("url position heading anchor text markdown title passage_url id", {int: "position"})
+_PASSAGES = columns(
+    "url position heading anchor text markdown title passage_url id speaker paragraph", {int: "position"}
+)
 
 
 def _page_fields(export: Export) -> Rows:

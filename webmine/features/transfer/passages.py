@@ -25,6 +25,7 @@ def passage_rows(connection: Connection, collection: str, page: StoredPage) -> I
     parts = _parts(page["text"], whole_outline(connection, collection, url, outline), passages)
     for passage_id, passage, part in zip(_ids(url, passages), passages, parts, strict=True):
         own = {name: getattr(passage, name) for name in _OWN_COLUMNS} | {"id": str(passage_id)}
+        own |= {"speaker": passage.speaker or None, "paragraph": passage.paragraph or None}
         yield {**page, **own, "markdown": to_markdown(part, url), "passage_url": passage.url_in(url)}
 
 

@@ -10,6 +10,7 @@ from webmine.pages.judgments.court import Court
 from webmine.pages.judgments.disposition import ending_fields
 from webmine.pages.judgments.fields import is_judgment, listed
 from webmine.pages.judgments.judges import judges_of, typed_judge
+from webmine.pages.judgments.speakers import in_turns
 from webmine.pages.markup.selection import Selector
 from webmine.pages.pdf.reflow import paged_blocks
 from webmine.text.blocks import placed
@@ -41,6 +42,8 @@ def read_judgment(document: Document) -> Document:
         judgment.blocks = paged_blocks(judgment.text, _pages_in(judgment.text, document))
     else:
         judgment.blocks = blocks_of(judgment.text, document.outline)
+    if is_judgment(judgment.fields):
+        judgment.blocks = in_turns(judgment.blocks, judgment.fields.get("headnote", ""))
     return judgment
 
 
