@@ -14,7 +14,8 @@ _SIGNATURE = re.compile(r"[.…_]{5}[.…_ ]{0,80},?(?:J|CJI)\b")
 _WORD = r" (?!(?:was|were|had|whether|not|cannot)\b)[^\s;]+"
 _MATTER = (
     r"(?<!under )(?<!second )(?<!first )(?<!patent )(?<!writ (?=appeal))"
-    r"\b(?P<matter>appeal|petition|s\.?l\.?p|application|i\.a|matter|case)s?\b"
+    r"\b(?P<matter>appeal|c\. ?a|crl\. ?a|petition|s\.?l\.?p|w\.p"
+    r"|application|i\.a|matter|case|proceeding)s?\b"
 )
 _ASIDES = (
     r"(?:,? ?(?:accordingly|therefore|thus|hereby|also|consequently|so|all|both|hence|then|finally|however"
@@ -32,7 +33,7 @@ _RULINGS = [
         r"(?! to (?!(?:\w+ ){0,3}extent))",
         rf"{_MATTER}(?:,?{_WORD}){{0,5}}? (?P<verb>fail|succeed)s?\b(?! to)",
         rf"\b(?:we|and|I)(?: would| must)?{_ASIDES} {_VERB}e?(?:{_WORD}){{0,4}}? {_MATTER}",
-        rf"{_MATTER}(?:,?{_WORD}){{0,12}}? {_VERB}(?:al,? (?:and|which)| the same| it| them)\b",
+        rf"{_MATTER}(?:,?{_WORD}){{0,12}}? {_VERB}(?:al(?=\.|, which)| the same| it| them)\b",
     )
 ]
 # A law reporter's last line, or the last words of a short order.
@@ -46,7 +47,7 @@ _OUTCOMES = {
     **dict.fromkeys(("dispos", "clos"), "disposed of"),
 }
 # An order may also dispose of the petition that the appeal arose from, and of applications.
-_RANKS = {"appeal": 3, "petition": 2, "slp": 2, "application": 1, "ia": 1, "matter": 1, "case": 1}
+_RANKS = {"appeal": 3, "ca": 3, "crla": 3, "petition": 2, "slp": 2, "wp": 2}
 _IN_PART = re.compile(
     r"\bpart(?:ly|ially)\b|\bin part\b|\bto (?:\w+ ){0,3}extent\b|ed (?:only )?in ?so ?far", re.I
 )
@@ -63,7 +64,7 @@ _IN_A_LOWER_COURT = re.compile(
 _STEPS = {
     "remanded": re.compile(
         rf"{_IS}(?:remanded(?! to \w* ?custody)|remitted(?= back| to| for)|sent back)\b"
-        r"|\bgo(?:es)? back to the\b"
+        r"|\bgo(?:es)? back to the\b|\bwe are remanding\b|\brestored to\b.{0,60}\b(?:fresh|afresh)\b"
         rf"|\b(?:we|and|to|, ?){_ASIDES} ?(?:remand|remit|send back) (?:back )?"
         r"(?:the|this|these|it|all|both)\b"
         r"(?! (?:\w+ )?(?:amount|sum|sentence|fine|fee|money))",
@@ -72,12 +73,13 @@ _STEPS = {
     "referred": re.compile(
         r"\b(?:be|are|is) (?:placed|laid) before.{0,30}Chief Justice.{0,80}(?:Bench|appropriate (?:ord|dir))"
         r"|\b(?:we(?: \w+)? refer|(?:is|are|stands?|to be) referred)\b"
-        r".{0,60} to an? (?:larger|Constitution) Bench",
+        r".{0,60} to an? (?:larger|Constitution) Bench"
+        r"|\b(?:to place|be placed)\b.{0,40} before a (?:larger Bench|Constitution Bench|Bench of \w+ Judges)",
         re.I,
     ),
     "allowed": re.compile(r"\bconviction\b.{0,200}\bset aside\b.{0,60}\b(?:is|are) acquitted", re.I),
 }
-_ONE_JUDGE = re.compile(r"\bI (?:would|am|hold|allow|dismiss)\b|\bmy (?:view|opinion)")
+_ONE_JUDGE = re.compile(r"\bI,? (?:would|am|hold|allow|dismiss)\b|\bmy (?:view|opinion)")
 _DISSENT = re.compile(
     r"\bdissenting|\bmajority (?:opinion|judgment|view)|\b(?:regret|unable).{0,30}agree with my", re.I
 )
@@ -97,9 +99,10 @@ def ending_fields(text: str) -> dict[str, str]:
     {'disposition': 'partly allowed', 'disposition_sentence': 'We allow the appeal in part.'}
     """
     closing = text[-_CLOSING:]
-    outcome, said = _decided(sorted(_rulings(closing), key=lambda ruling: ruling.at))
-    if _ONE_JUDGE.search(said) and _DISSENT.search(text):
-        outcome = ""
+    rulings = sorted(_rulings(closing), key=lambda ruling: ruling.at)
+    if any(_ONE_JUDGE.search(ruling.sentence) for ruling in rulings) and _DISSENT.search(text):
+        rulings = [ruling for ruling in rulings if re.search("majority", ruling.sentence, re.I)]
+    outcome, said = _decided(rulings)
     for words in [*_LAST_WORDS.finditer(closing, max(0, len(closing) - _QUOTED // 2))][-1:]:
         reported = _outcome(words["verb"], words[0])
         if not outcome or (reported == "dismissed") != (outcome == "dismissed"):  # the last opinion dissents
@@ -136,7 +139,7 @@ def _rulings(closing: str) -> Iterator[_Ruling]:
         if sentence.endswith(('"', "”")) and len(re.findall('["“”]', sentence)) == 1:
             continue  # the end of a quoted order
         for found in (found for pattern in _RULINGS for found in pattern.finditer(sentence)):
-            rank = _RANKS[found["matter"].lower().replace(".", "")]
+            rank = _RANKS.get(re.sub("[. ]", "", found["matter"].lower()), 1)
             is_far = rank == 1 and at < len(closing) - 2 * _ORDER
             is_below = _IN_A_LOWER_COURT.match(sentence, found.end("matter"))
             if not (is_far or is_below or _UNDECIDED.search(sentence[: found.start()])):

@@ -19,20 +19,26 @@ _WEIGHTS = {
     "Code of Criminal Procedure": 0.3,
     "Evidence Act": 0.3,
     "Limitation Act": 0.5,
+    "Arms Act": 0.5,
     "General Clauses Act": 0.1,
 }
-# These only say how a case came before a court.
+# These only say how a case came before a court, or what happens in every trial.
 _WAYS_TO_COURT = {
     CONSTITUTION: {"32", "132", "133", "134", "136", "141", "142", "226", "227"},
-    "Code of Criminal Procedure": {"161", "313", "374", "378", "379"},
+    "Code of Criminal Procedure": {"161", "162", "313", "366", "374", "378", "379"},
+    "Evidence Act": {"27"},
     "Administrative Tribunals Act": {"19", "29"},
     "Supreme Court Act": {"2"},
 }
+_RIGHT_OF_APPEAL = re.compile(r"[Aa]ppeals?,? (?:filed |preferred )?under $")
 _DESCRIBES_A_PARTY = re.compile(
     r"(?:(?:registered|incorporated|constituted|established) under|[Cc]ompany within the meaning of) "
     r"(?:[Ss]ection \w+ of )?(?:the )?$"
 )
-_NUMBER = r"\d{1,3}(?!\d|[,.]\d{3}|\.\d)(?:\s?-\s?[A-Z]{1,2}\b|[A-Z]{1,2}\b|\s[A-H]\b(?![.'’]|\s[a-z]{3,}))?"
+_NUMBER = (
+    r"\d{1,3}(?!\d|[,.]\d{3}|\.\d)"
+    r"(?:(?:\s?-\s?)?(?!IPC|CPC)[A-Z]{1,3}\b|\s[A-H]\b(?![.'’]|\s[a-z]{3,})|\s[A-Z]{1,2}(?=\sof\s))?"
+)
 _CLAUSES = r"(?:\s?\(\s?[\w-]{1,5}\s?\))*"
 _LABEL = r"(?:(?i:sections?|secs?\b\.?|articles?|arts?\b\.?|u/ss?\b\.?)|[sS][sS]?\.)"
 _AND = r"\s?(?:,\s?(?:and\s)?|/|&|and\s|or\s|to\s|read\swith\s|r/w\.?)\s?"
@@ -43,6 +49,7 @@ _PROVISIONS = re.compile(
 _PROVISION = re.compile(rf"({_NUMBER}){_CLAUSES}")
 _LINK = re.compile(
     r"[\s,]*(?:(?:Part\s[I12]+|proviso)[\s,]*)?(?P<of>(?:of|OF|in)\s+)?(?:(?:the|The|THE)\s+)?"
+    r"(?:(?:First )?Schedule (?:to|of) the )?"
 )
 _AFTER_NAME = re.compile(r"(?:[ ,]*(?:\d{4}\)?|\([^()]{1,25}\)))*[ ,:)-]*")
 
@@ -83,41 +90,47 @@ def _provisions(text: str, named: list[Named]) -> Iterator[_Provision]:
         ):
             beside = named[place - 1]
         statute = beside.statute if beside else "" if (link["of"] or "").strip().lower() == "of" else None
-        if kind == "Article" and (statute is None or text.startswith("Constitution", link.end())):
+        if text.startswith("Constitution", link.end()):
             statute = CONSTITUTION
         for printed in _PROVISION.findall(match[0]):
-            if statute != CONSTITUTION or (
-                kind == "Article" and int(re.sub(r"\D", "", printed)) <= _LAST_ARTICLE
-            ):
-                yield _Provision(kind, re.sub(r"[^0-9A-Z]", "", printed), statute, match.start(), beside)
+            yield _Provision(kind, re.sub(r"[^0-9A-Z]", "", printed), statute, match.start(), beside)
 
 
 def _with_likely_statutes(provisions: list[_Provision], named: list[Named]) -> list[_Provision]:
     """A bare "section 9" is of the statute that it is given elsewhere in the text.
 
-    Failing that, it is of the statute that was last named before it, if all or two thirds of its mentions
-    agree. One mention is enough only in a judgment that names one statute.
+    Failing that, an article is of the Constitution, and a section is of the statute that was last named before
+    two thirds of its mentions. One mention is enough only in a judgment that names one statute.
     """
     acts = [one for one in named if one.statute != CONSTITUTION]
-    starts, is_only = [one.start for one in acts], len({one.statute for one in acts}) == 1
-    stated: dict[str, Counter[str]] = defaultdict(Counter)
-    preceding: dict[str, Counter[str]] = defaultdict(Counter)
-    for one in (one for one in provisions if one.kind == "Section"):
+    starts, statutes = [one.start for one in acts], {one.statute for one in acts}
+    # A trial turns on procedure too, whose sections are often left bare.
+    least = 1 if len(statutes) == 1 and PENAL_CODE not in statutes else 2
+    stated: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    preceding: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for one in provisions:
         if one.statute is not None:
-            stated[one.number][one.statute] += 1
-        elif acts:
-            preceding[one.number][acts[max(bisect_left(starts, one.at) - 1, 0)].statute] += 1
-    likely = {}
-    for number, votes in preceding.items():
-        [(statute, count)] = (stated[number] or votes).most_common(1)
-        # Nearly every trial turns on procedure too, whose sections are often left bare.
-        is_enough = count > 1 or (is_only and statute != PENAL_CODE)
-        if stated[number] or (is_enough and 3 * count >= 2 * votes.total()):
-            likely[number] = statute
+            stated[one[:2]][one.statute] += 1
+        elif acts and one.kind == "Section":
+            preceding[one[:2]][acts[max(bisect_left(starts, one.at) - 1, 0)].statute] += 1
+    likely = {
+        key: statute
+        for key, votes in preceding.items()
+        for statute, count in votes.most_common(1)
+        if count >= max(least, votes.total() * 2 / 3)
+    }
+    likely |= {key: votes.most_common(1)[0][0] for key, votes in stated.items()}
+    is_limitation = "Limitation Act" in statutes and len(acts) == len(named)  # its schedule has articles
+    usual = {"Article": "Limitation Act" if is_limitation else CONSTITUTION, "Section": ""}
     completed = (
-        one._replace(statute=likely.get(one.number)) if one.statute is None else one for one in provisions
+        one._replace(statute=likely.get(one[:2], usual[one.kind])) if one.statute is None else one
+        for one in provisions
     )
-    return [one for one in completed if one.statute]
+    return [one for one in completed if one.statute and (one.statute != CONSTITUTION or _is_article(one))]
+
+
+def _is_article(provision: _Provision) -> bool:
+    return provision.kind == "Article" and int(re.sub(r"\D", "", provision.number)) <= _LAST_ARTICLE
 
 
 def _principal_statute(text: str, named: list[Named], provisions: list[_Provision]) -> str:
@@ -136,9 +149,13 @@ def _principal_statute(text: str, named: list[Named], provisions: list[_Provisio
         *((one.statute or "", one.at) for one in discussed if one.named not in passing),
     ):
         places[statute].add(at)
+    appeals = (one for one in discussed if _RIGHT_OF_APPEAL.search(text, max(0, one.at - 30), one.at))
+    formal = {at for one in appeals for at in (one.at, one.named and one.named.start)}
     scores = {
-        statute: len(own) * _WEIGHTS.get(statute, 1) * (2 if min(own) < _OPENING else 1)
+        statute: len(own)
+        * _WEIGHTS.get(statute, 1)
+        * (2 if min(own - formal, default=_OPENING) < _OPENING else 1)
         for statute, own in places.items()
-        if min(own) < _OPENING or max(own) - min(own) > _ONE_PLACE
+        if min(own) < _OPENING or max(own) - min(own) > _ONE_PLACE or len(text) < 3 * _OPENING
     }
     return max(scores, key=scores.__getitem__, default="")

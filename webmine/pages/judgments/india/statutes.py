@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 CONSTITUTION = "Constitution of India"
@@ -15,16 +16,17 @@ _LINK = r"(?:of the(?= People)|and the(?= Scheduled)|of|and|for|on|to|from|in|wi
 _YEAR = r"(?:[ ,]*(?:\([^()]{0,30}?)?\b(?P<year>1[89]\d\d|20\d\d)\b)?"
 _STATUTE = re.compile(
     r"(?<![\w.])(?:(?P<short>(?:[Tt]h(?:e|is|at) |(?<=[\"'‘’“`]))"
-    r"(?:said |aforesaid |\d{4} )?(?:Act|Code)\b(?! of))"
+    r"(?:said |aforesaid |\d{4} )?(?:Act|Code|Ordinance)\b(?! of))"
     r"|(?P<name>(?i:code of (?:criminal|civil) procedure|constitution of india|income[- ]?tax act)"
     r"|Constitution(?=[ ,:-]+(?:Art|19))|(?<=of the )Constitution\b(?! Bench| \()"
     r"|I\.? ?P\.? ?C\b\.?|Cr\.? ?P\.? ?C\b\.?|C\.? ?P\.? ?C\b\.?|TADA\b(?! Act)|COFEPOSA\b(?! Act)"
-    rf"|{_NAME_WORD}(?: (?:{_NAME_WORD}|{_LINK})| ?{_BRACKET}){{0,14}}?"
-    rf"[ ,]+(?:Act|ACT|Code|CODE|Ordinance)\b){_YEAR})"
+    rf"|{_NAME_WORD}(?: (?:(?!The ){_NAME_WORD}|{_LINK})| ?{_BRACKET}){{0,14}}?"
+    rf"[ ,]+(?:Act|ACT|Code|CODE|Ordinance|Adhiniyam)\b){_YEAR})"
 )
 _VAGUE = re.compile(r"(?:the |this |said |amend\w+ |central |state |principal |parent |new |old )+\w+", re.I)
-_DEFINING = re.compile(r"""["'‘’”)\]]| for short""")
-_DEFINITION = 70  # characters from a statute's name to the short name that is given to it
+_BEFORE_SHORT_NAME = re.compile(r"""(?:short|here\w+|called|\bas|["'‘’“`(\[])\W{0,3}(?:the )?$""")
+_AFTER_SHORT_NAME = re.compile(r"""["'‘’”)\].,]| for short""")
+_DEFINITION = 100  # characters from a statute's name to the short name that is given to it
 _STATES = {
     "a p": "andhra pradesh",
     "h p": "himachal pradesh",
@@ -38,7 +40,7 @@ _STATE_INITIALS = re.compile(rf"^(?:{'|'.join(_STATES)})\b")
 # Statutes that the law reports spell in several ways, by a pattern over the folded name.
 _USUAL_NAMES = {
     r"^constitution": CONSTITUTION,
-    r"^penal code|^i ?p ?c$": PENAL_CODE,
+    r"^.enal code|^i ?p ?c$": PENAL_CODE,
     r"criminal procedure|^cr ?p ?c$": "Code of Criminal Procedure",
     r"civil procedure|^c ?p ?c$": "Code of Civil Procedure",
     r"^income ?tax": "Income Tax Act",
@@ -82,23 +84,31 @@ def find_statutes(text: str) -> list[Named]:
     """Every mention in a text of one line, also by a short name such as "the Act"."""
     matches = list(_STATUTE.finditer(text))
     names = {match: usual_name(match["name"]) for match in filter(_is_definite, matches)}
-    dated = list(dict.fromkeys(name for match, name in names.items() if match["year"]))
+    dated = {name: match["year"] for match, name in names.items() if match["year"]}
     meant = {name: _in_full(name, dated) for name in set(names.values())}
-    for name, _ in Counter(meant[name] for name in names.values()).most_common():
-        if name not in (PENAL_CODE, CONSTITUTION):
-            meant.setdefault("Code" if "Code" in name else "Act", name)
+    words = {match: names.get(match) or re.sub("^[Tt]h(?:e|is) ", "", match[0]) for match in matches}
+    # The first definition holds: a later one is mostly in a quotation.
+    for full, short in reversed(list(pairwise(matches))):
+        if full in names and not short["year"] and words[short] not in dated and _defines(text, full, short):
+            meant[words[short]] = meant[names[full]]
+    uses = Counter(meant[name] for name in names.values())
+    for name in list(uses)[:1]:
+        uses[name] *= 2
+    for name, _ in uses.most_common():  # without a definition, "the Act" is the one that is most named
+        if name != PENAL_CODE:
+            meant.setdefault(_kind(name), name)
     found: list[Named] = []
-    latest: dict[bool, str] = {}  # the Act and the Code that were last named
-    for match in matches:
-        short = names.get(match) or re.sub("^[Tt]h(?:e|is) ", "", match[0])
-        follows = found and not match["year"] and match.start() - found[-1].end < _DEFINITION
-        if follows and short not in dated and _is_defined(text, found[-1].end, match):
-            meant[short] = found[-1].statute
-        refers_back = re.match("(?:that|said|aforesaid) ", short, re.I)
-        if statute := meant.get(short) or (refers_back and latest.get("Code" in short)):
+    latest: dict[str, str] = {}  # of each kind
+    for match, printed in words.items():
+        refers_back = re.match("(?:that|said|aforesaid) ", printed, re.I)
+        if statute := meant.get(printed) or (refers_back and latest.get(_kind(printed))):
             found.append(Named(statute, *match.span()))
-            latest["Code" in statute] = statute
+            latest[_kind(statute)] = statute
     return found
+
+
+def _kind(name: str) -> str:
+    return next((kind for kind in ("Code", "Ordinance", "Constitution") if kind in name), "Act")
 
 
 def _is_definite(match: re.Match[str]) -> bool:
@@ -106,25 +116,24 @@ def _is_definite(match: re.Match[str]) -> bool:
     return bool(name) and not _VAGUE.fullmatch(name) and not re.search(r" (?:of|in|to) act$", name, re.I)
 
 
-def _is_defined(text: str, start: int, short: re.Match[str]) -> bool:
-    """As in `(hereinafter "the Act")`, but not `(read with the Arms Act)`."""
-    between = text[start : short.start()]
-    is_introduced = re.search(r"""short|here|called|referred|["'‘’“`(]\s?(?:the )?$""", between)
-    return bool(is_introduced and not re.search(r"\b(?:of|under|with) (?:the )?$", between)) and bool(
-        _DEFINING.match(text, short.end())
-    )
+def _defines(text: str, full: re.Match[str], short: re.Match[str]) -> bool:
+    """As in `Tea Act (hereinafter "the Act")`, but not `Tea Act (read with the Arms Act)`."""
+    if short.start() - full.end() > _DEFINITION or not _AFTER_SHORT_NAME.match(text, short.end()):
+        return False
+    return bool(_BEFORE_SHORT_NAME.search(text, full.end(), short.start()))
 
 
-def _in_full(name: str, dated: list[str]) -> str:
-    """A name that never has a year may be part of one that has, as "Rent Act", or its initials."""
-    if name in dated or name in _USUAL_NAMES.values():
+def _in_full(name: str, dated: dict[str, str]) -> str:
+    """A name with no year of its own may be part of another, as "Rent Act", or its initials."""
+    if name in _USUAL_NAMES.values():
         return name
     *words, kind = name.lower().split()
     initials = ".*".join(letter for word in words if word != "and" for letter in word)
-    for full in (full for full in dated if full.lower().endswith(kind)):
-        theirs = full.lower().split()
+    for full in (full for full, year in dated.items() if dated.get(name, year) == year):
+        *theirs, their_kind = full.lower().split()
         are_initials = 2 < len(initials) < 20 and re.search(initials, "".join(word[0] for word in theirs))
-        if are_initials or {word.rstrip("s") for word in words} <= {word.rstrip("s") for word in theirs}:
+        is_part = {word.rstrip("s") for word in words} <= {word.rstrip("s") for word in theirs}
+        if kind == their_kind and (are_initials or is_part):
             return full
     return name
 
