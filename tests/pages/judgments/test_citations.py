@@ -96,6 +96,11 @@ def test_scrambled_citations_are_read_without_error():
         ),
         ("the Goa Land Tax Act, 1953 and s. 4 of the G.L.T. Act", ["Section 4, Goa Land Tax Act"]),
         ("s. 302 IPC, and a statement under section 313", ["Section 302, Indian Penal Code"]),
+        (
+            "the Payment of Bonus Act, 1965, and s. 25FFF of the Bonus Act, 1965",
+            ["Section 25FFF, Payment of Bonus Act"],
+        ),
+        ("Article 59 of the Schedule to the Limitation Act", ["Article 59, Limitation Act"]),
         ("the Tea Act, and section 4 of the agreement", []),
         ("Article 12 of the Articles of Association, and section 5", []),
     ],

@@ -22,10 +22,13 @@ ENDINGS = {
     "dismissed": [
         "It was urged that the appeal should be allowed. We see no merit in the appeal and dismiss the same.",
         "The High Court allowed the appeal. The petition fails. He should be allowed to stay.",
+        "I am dissenting. I would allow the appeal. In view of the majority, the appeal stands dismissed.",
+        "The appeals suffer dismissal.",
         "We see no force in this appeal, which is accordingly dismissed.",
     ],
     "remanded": [
         "The appeal is allowed. The matter is remitted to the High Court for a fresh decision.",
+        "The petitions are restored to the High Court for a fresh hearing. The appeals stand disposed of.",
         "We set aside the order and remand the case to the Tribunal. The appeal is disposed of.",
     ],
     "disposed of": ["The writ petitions stand disposed of in these terms."],
@@ -34,6 +37,7 @@ ENDINGS = {
     ],
     None: [
         "Civil Appeal No. 4 of 1990 is allowed. Civil Appeal No. 5 of 1990 is dismissed.",
+        "C.A. No. 4 is allowed, and Crl. A. No. 5 is dismissed. No costs.\n\nAppeals dismissed.",
         "The appeal was dismissed in 1990. If the appeal is allowed, the sum will be repaid. List it in May.",
         'The High Court said: "We see no merit. The appeal is dismissed." Issue notice.',
         "I regret that I cannot agree with my learned brother. I would allow the appeal.",

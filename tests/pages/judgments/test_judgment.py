@@ -161,6 +161,8 @@ def test_two_columns_of_citations_that_come_interleaved():
     header = FIRST_PAGE.partition("CITATION:")[0]
     judgment = from_text(f"{header}CITATION:\n1975 AIR\n1975 SCC\n415\n(1) 603\nJUDGMENT:\nNo.")
     assert judgment.fields["citations"] == ["1975 AIR 415", "1975 SCC (1) 603"]
+    judgment = from_text(f"{header}CITATION:\n1995 AIR 1951 JT 1995 (5) 673\nJUDGMENT:\nNo.")
+    assert judgment.fields["citations"] == ["1995 AIR 1951", "JT 1995 (5) 673"]
 
 
 def test_the_citator():

@@ -105,6 +105,8 @@ def ending_fields(text: str) -> dict[str, str]:
     outcome, said = _decided(rulings)
     for words in [*_LAST_WORDS.finditer(closing, max(0, len(closing) - _QUOTED // 2))][-1:]:
         reported = _outcome(words["verb"], words[0])
+        if rulings and not outcome and reported in ("allowed", "dismissed") and not _DISSENT.search(text):
+            break  # it is of only one of the appeals
         if not outcome or (reported == "dismissed") != (outcome == "dismissed"):  # the last opinion dissents
             outcome, said = reported, f"{words[0]}."
     if outcome:

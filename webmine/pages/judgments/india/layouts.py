@@ -48,7 +48,7 @@ _CASE_NUMBER = re.compile(
 _BEFORE_PARTIES = re.compile(r"(?:of|/) ?\d{4}|jurisdiction|court of india|\bSCR \d|^\(.*\)$|^\[.*\]$", re.I)
 _REPORT = (
     r"JT \d{4}(?: ?Supp?l\.)?"
-    r"|\d{4} ?(?:\( ?\d+ ?\) ?)?(?:Supp?l\. ?)?(?:AIR|SCR|SCC|SCALE|JT)(?: ?Supl\.)?"
+    r"|\d{4} ?(?:\( ?\d+ ?\) ?)?(?:Supp?l\. ?)?(?:AIR|SCR|SCC|SCALE|JT(?! \d{4}))(?: ?Supl\.)?"
 )
 _PAGE = r"(?:\( ?\d+ ?\) ?)?\d+"
 _JUDGE_RANK = re.compile(

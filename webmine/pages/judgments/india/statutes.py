@@ -86,6 +86,7 @@ def find_statutes(text: str) -> list[Named]:
     names = {match: usual_name(match["name"]) for match in filter(_is_definite, matches)}
     dated = {name: match["year"] for match, name in names.items() if match["year"]}
     meant = {name: _in_full(name, dated) for name in set(names.values())}
+    meant |= {f"{year} Act": meant[name] for name, year in reversed(dated.items())}
     words = {match: names.get(match) or re.sub("^[Tt]h(?:e|is) ", "", match[0]) for match in matches}
     # The first definition holds: a later one is mostly in a quotation.
     for full, short in reversed(list(pairwise(matches))):
