@@ -160,9 +160,7 @@ def print_lookups(files: dict[str, bytes], judgments: dict[str, Document]) -> No
             first = api.find(store, "c", api.Criteria(query), limit=len(names)).matches
             if not names <= {one.url for match in first for one in (match, *match.judgment.copies)}:
                 missed.append(query)
-    print(
-        f"{len(owners)} citations in three spellings: {len(typed) - len(missed)} found first; missed: {missed}"
-    )
+    print(f"{len(owners)} citations, {len(typed)} spellings; not found first: {missed}")
 
 
 def role_texts(data: Path) -> dict[str, str]:

@@ -137,6 +137,7 @@ def add(store, folder, **texts):
 
 def test_a_citation_finds_its_judgment_and_then_those_that_cite_it(any_store, tmp_path):
     law = fill(any_store, tmp_path)
+    add(law, tmp_path, loose="The air of 1973 at SC 2226.")
     for typed in ("AIR 1973 SC 2226", "a.i.r. 1973 s.c. 2226", "1973 (2) SCC 7"):
         assert found(law, typed) == ["ram", "sita"]
     assert found(law, "(1996) 4 SCC 9") == ["hari", "gita"]

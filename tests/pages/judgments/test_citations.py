@@ -109,7 +109,7 @@ def test_sections(text, sections):
     assert find_law(text).sections == sections
 
 
-FACTS = "The facts are these. " * 80
+FACTS = "The facts are these. " * 250
 
 
 @pytest.mark.parametrize(

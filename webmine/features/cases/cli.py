@@ -49,7 +49,8 @@ def cases(
     for name in ("disposition_sentence", "closing_lines"):
         if name in page.fields:
             console.print(plain(f"{page.fields.get('disposition', 'no clear outcome')}: {page.fields[name]}"))
-    console.print(*(plain(f"{entry}\n") for entry in listed(page.fields, "citator")), sep="")
+    for entry in listed(page.fields, "citator"):
+        console.print(plain(entry))
     _print_references(f"Cites {counted(len(cites), 'case')}", cites)
     return _print_references(f"Cited by {counted(len(cited_by), 'judgment')}", cited_by)
 

@@ -23,6 +23,7 @@ class Named(NamedTuple):
 
     quotes: dict[int, str]  # by page, in their order: the sentence that cites the case, or ""
     note: str = ""
+    phrase: str = ""  # what other pages must hold, in place of the query's loose words
 
 
 class Copy(NamedTuple):
@@ -45,7 +46,7 @@ class JudgmentFacts(NamedTuple):
         elif self.closing_lines:
             yield f"The outcome is not clear. It closes: {self.closing_lines}"
         if self.copies:
-            yield f"Also stored as {', '.join(copy.url for copy in self.copies)}"
+            yield f"Copies and other files of this case: {', '.join(copy.url for copy in self.copies)}"
 
 
 def named_by(connection: Connection, collection: str, query: str) -> Named:
@@ -67,9 +68,12 @@ def _of_citation(connection: Connection, collection: str, query: str) -> Named:
     reported = [row.page_id for row in rows if row.is_own] or [row.cited_id for row in rows if row.cited_id]
     citing = queries.citing(connection, collection, reported, {row.main_citation for row in rows})
     quotes = dict.fromkeys(reported, "") | {page: quote for page, quote in citing if page not in reported}
-    if reported:
-        return Named(quotes, f"First comes the judgment reported at {citation}, then any that cite it.")
-    return Named(quotes, f"No stored judgment is known to be {citation}." + " These cite it." * bool(quotes))
+    note = (
+        f"First comes the judgment reported at {citation}, then any that cite it."
+        if reported
+        else f"No stored judgment is known to be {citation}." + " These cite it." * bool(quotes)
+    )
+    return Named(quotes, note, f'"{" ".join(tokenize(query))}"')
 
 
 def _of_judge(connection: Connection, collection: str, query: str) -> Named:

@@ -100,7 +100,8 @@ def find(
         else:
             copies = {}
             page_ids = search.page_ids(None if is_unranked else order, min(offset, total), min(limit, total))
-        notes += [_WIDENED] if search.synonyms and search.query != index.parse(criteria.query) else []
+        if search.synonyms and search.query != index.parse(search.named.phrase or criteria.query):
+            notes.append(_WIDENED)
         phrases, quotes = wanted_phrases(search.query), search.named.quotes
         matches = [
             _match(page, phrases, highlight(quote, phrases, page.language))

@@ -53,7 +53,7 @@ class Search:
         self.matches = self._filtered = passing
         self.named = named_by(index.connection, index.collection, criteria.query)
         if criteria.query.strip():
-            self.query = parse_query(criteria.query, index.vocabulary(self.synonyms))
+            self.query = parse_query(self.named.phrase or criteria.query, index.vocabulary(self.synonyms))
             is_match = index.is_match(self.query) if self.query else false()
             self.matches = passing.where(
                 is_match | among([*self.named.quotes]) if self.named.quotes else is_match

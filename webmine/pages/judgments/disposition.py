@@ -74,7 +74,7 @@ _STEPS = {
         r"\b(?:be|are|is) (?:placed|laid) before.{0,30}Chief Justice.{0,80}(?:Bench|appropriate (?:ord|dir))"
         r"|\b(?:we(?: \w+)? refer|(?:is|are|stands?|to be) referred)\b"
         r".{0,60} to an? (?:larger|Constitution) Bench"
-        r"|\b(?:to place|be placed)\b.{0,40} before a (?:larger Bench|Constitution Bench|Bench of \w+ Judges)",
+        r"|\b(?:to place|be placed)\b.{0,40} before a (?:(?:larger|Constitution) Bench|Bench of \w+ Judges)",
         re.I,
     ),
     "allowed": re.compile(r"\bconviction\b.{0,200}\bset aside\b.{0,60}\b(?:is|are) acquitted", re.I),

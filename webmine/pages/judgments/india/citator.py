@@ -18,7 +18,7 @@ _TREATMENTS = {
 }
 # "E&D 1959 SC 82 (8,11)": the treatment, the later case in the All India Reporter, and its paragraphs.
 _ENTRY = re.compile(
-    r"\b(?P<codes>[A-Z]+(?: ?[&,/] ?[A-Z]+)*)\s+(?P<year>\d{4})\s+SC\s*(?P<page>\d+)"
+    r"\b(?P<codes>[A-Z]{1,12}(?: ?[&,/] ?[A-Z]{1,12}){0,3})\s+(?P<year>\d{4})\s+SC\s*(?P<page>\d+)"
     r"(?:\s*\((?P<at>[^()]*)\))?"
 )
 

@@ -99,8 +99,8 @@ def _provisions(text: str, named: list[Named]) -> Iterator[_Provision]:
 def _with_likely_statutes(provisions: list[_Provision], named: list[Named]) -> list[_Provision]:
     """A bare "section 9" is of the statute that it is given elsewhere in the text.
 
-    Failing that, an article is of the Constitution, and a section is of the statute that was last named before
-    two thirds of its mentions. One mention is enough only in a judgment that names one statute.
+    Failing that, an article is of the Constitution, and a section is of the statute that was last named
+    before two thirds of its mentions. One mention is enough only in a judgment that names one statute.
     """
     acts = [one for one in named if one.statute != CONSTITUTION]
     starts, statutes = [one.start for one in acts], {one.statute for one in acts}

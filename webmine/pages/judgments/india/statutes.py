@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 CONSTITUTION = "Constitution of India"
@@ -26,6 +26,7 @@ _STATUTE = re.compile(
 _VAGUE = re.compile(r"(?:the |this |said |amend\w+ |central |state |principal |parent |new |old )+\w+", re.I)
 _BEFORE_SHORT_NAME = re.compile(r"""(?:short|here\w+|called|\bas|["'‘’“`(\[])\W{0,3}(?:the )?$""")
 _AFTER_SHORT_NAME = re.compile(r"""["'‘’”)\].,]| for short""")
+_NAMES_TRIED = 40
 _DEFINITION = 100  # characters from a statute's name to the short name that is given to it
 _STATES = {
     "a p": "andhra pradesh",
@@ -130,7 +131,7 @@ def _in_full(name: str, dated: dict[str, str]) -> str:
         return name
     *words, kind = name.lower().split()
     initials = ".*".join(letter for word in words if word != "and" for letter in word)
-    for full in (full for full, year in dated.items() if dated.get(name, year) == year):
+    for full in (full for full, year in islice(dated.items(), _NAMES_TRIED) if dated.get(name, year) == year):
         *theirs, their_kind = full.lower().split()
         are_initials = 2 < len(initials) < 20 and re.search(initials, "".join(word[0] for word in theirs))
         is_part = {word.rstrip("s") for word in words} <= {word.rstrip("s") for word in theirs}
