@@ -14,6 +14,7 @@ from sqlalchemy import (
     TypeDecorator,
     bindparam,
     case,
+    cast,
     func,
     literal,
     select,
@@ -58,7 +59,7 @@ class _TitleOrOpening(TypeDecorator[str]):
 shown_title = type_coerce(
     case(
         (pages.c.title == "", literal(_UNTITLED, Text) + func.substr(pages.c.text, 1, _OPENING)),
-        (pages.c.fields["overruled_by"].as_string().is_not(None), pages.c.title + " [overruled]"),
+        (cast(pages.c.fields, Text).contains('"overruled_by": ["'), pages.c.title + " [overruled]"),
         else_=pages.c.title,
     ),
     _TitleOrOpening,

@@ -37,7 +37,7 @@ ENDINGS = {
     ],
     None: [
         "Civil Appeal No. 4 of 1990 is allowed. Civil Appeal No. 5 of 1990 is dismissed.",
-        "C.A. No. 4 is allowed, and Crl. A. No. 5 is dismissed. No costs.\n\nAppeals dismissed.",
+        "C.A.No.4 is allowed, and Crl. A. No. 5 is dismissed. No costs.\n\nAppeals dismissed.",
         "The appeal was dismissed in 1990. If the appeal is allowed, the sum will be repaid. List it in May.",
         'The High Court said: "We see no merit. The appeal is dismissed." Issue notice.',
         "I regret that I cannot agree with my learned brother. I would allow the appeal.",

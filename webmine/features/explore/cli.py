@@ -209,7 +209,12 @@ def _print_match(match: "Match") -> None:
 
 def _print_json(match: "Match") -> None:
     title, snippet = ("".join(piece.text for piece in pieces) for pieces in (match.title, match.snippet))
-    row = {"url": match.url, "title": title, "published": match.published, "snippet": snippet}
+    row: dict[str, object] = {
+        "url": match.url,
+        "title": title,
+        "published": match.published,
+        "snippet": snippet,
+    }
     row |= {"language": match.language, "gone_at": match.gone_at and match.gone_at.isoformat()}
     if match.score is not None:
         row |= {name: getattr(match, name) for name in ("passage", "passage_url", "heading", "score")}

@@ -29,7 +29,7 @@ _VERB = r"(?P<verb>allow|accept|dismiss|reject|dispos|clos)"
 _RULINGS = [
     re.compile(pattern, re.I)
     for pattern in (
-        rf"(?<!\bon )(?<!\bin )(?<!\bof ){_MATTER}[,.]?(?:{_WORD}){{0,24}}? {_IS}{_VERB}ed\b"
+        rf"(?<!\bon )(?<!\bin )(?<!\bof ){_MATTER}\S{{0,30}}(?:{_WORD}){{0,24}}? {_IS}{_VERB}ed\b"
         r"(?! to (?!(?:\w+ ){0,3}extent))",
         rf"{_MATTER}(?:,?{_WORD}){{0,5}}? (?P<verb>fail|succeed)s?\b(?! to)",
         rf"\b(?:we|and|I)(?: would| must)?{_ASIDES} {_VERB}e?(?:{_WORD}){{0,4}}? {_MATTER}",

@@ -25,6 +25,7 @@ from webmine.features.transfer import queries
 from webmine.features.transfer.markdown import heading_slugs, page_markdown, titled_blocks
 from webmine.features.transfer.mirror.folder import SEAL, Folder
 from webmine.files.atomic import atomic_write
+from webmine.pages.judgments import fields as judgment_fields
 from webmine.store.database import Collection
 from webmine.text.messages.wording import counted
 from webmine.urls import canonical_url
@@ -252,6 +253,8 @@ def _front_matter(page: Any, fields: dict[str, Any]) -> str:
     author = fields.get("author")
     texts = {"url": page.url, "title": page.title, "category": page.category}
     texts["author"] = "; ".join(map(str, author)) if isinstance(author, list) else author
+    texts["disposition"] = fields.get("disposition")
+    texts["overruled_by"] = "; ".join(judgment_fields.listed(fields, "overruled_by"))
     updated = page.revised_at and datetime.fromtimestamp(int(page.revised_at), UTC)
     lines = [
         f"{name}: {_quoted(without_keys_of([page.url], str(text)))}" for name, text in texts.items() if text
