@@ -31,6 +31,8 @@ from webmine.features.reading_lists import (
     describe_syllabus,
     is_searched,
     keyword_key,
+    name_topics,
+    other_names,
     place_keywords,
     placings_by_url,
     read_syllabus,
@@ -38,6 +40,7 @@ from webmine.features.reading_lists import (
     restore_page,
     save_search,
     search_collection,
+    units,
     update_result,
 )
 from webmine.outcomes import Outcome
@@ -81,6 +84,7 @@ class SearchSpider(MiningSpider[SearchArguments]):
         given = self.arguments
         self._syllabus = self._read_syllabus()
         self._keywords = [topic.keyword for topic in self._syllabus.topics]
+        self._other_names = {keyword_key(one.keyword): one.other_names for one in self._syllabus.topics}
         self._rankings: dict[str, list[Placing]] = {}
         self._source = self._choose_source()
         self._embedding: Thread | None = None
@@ -93,7 +97,11 @@ class SearchSpider(MiningSpider[SearchArguments]):
         given = self.arguments
         if (given.keyword is None) == (given.keywords is None):
             raise InputError('Give either -a keyword="some words" or -a keywords=FILE.')
-        return read_syllabus(given.keywords) if given.keywords else Syllabus([Topic(str(given.keyword))], [])
+        with self.run.store.read() as connection:
+            if given.keywords:
+                return read_syllabus(given.keywords).continuing(units(connection, given.collection))
+            names = other_names(connection, given.collection).get(keyword_key(str(given.keyword)), ())
+        return Syllabus([Topic(str(given.keyword), other_names=tuple(names))], [])
 
     def _choose_source(self) -> str | None:
         given = self.arguments
@@ -117,9 +125,10 @@ class SearchSpider(MiningSpider[SearchArguments]):
         crawl, given = self.run.crawl, self.arguments
         if given.keywords:
             logger.info("%s", describe_syllabus(self._syllabus))
-        units = {keyword_key(keyword): unit or given.unit or "" for keyword, unit in self._syllabus.topics}
+        placed = {keyword_key(one.keyword): one.unit or given.unit or "" for one in self._syllabus.topics}
         typed = {keyword_key(keyword): keyword for keyword in self._keywords}
-        await self.run.write(place_keywords, given.collection, units, typed)
+        await self.run.write(place_keywords, given.collection, placed, typed)
+        await self.run.write(name_topics, given.collection, self._other_names)
         unanswered: dict[str, SearchError] = {}
         in_a_row = 0
         for number, keyword in enumerate(self._keywords, 1):

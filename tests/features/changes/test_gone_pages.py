@@ -15,7 +15,7 @@ from tests.servers import page
 from tests.spiders.helpers import prose
 from tests.web.visiting import client_for, post, texts
 from webmine import api
-from webmine.features.reading_lists import queries
+from webmine.features.reading_lists import queries, set_tier
 from webmine.features.reading_lists.local_engine import search_collection
 from webmine.store import migrate
 from webmine.store.database import Collection
@@ -103,9 +103,7 @@ def test_a_reading_list_does_not_send_anyone_to_it(any_store):
         )
         for rank in (1, 2, 3):
             queries.update_result(connection, made, rank, outcome="ok", tier="high", score=1, page_id=rank)
-        connection.execute(
-            text("INSERT INTO tier_choices VALUES ('news', 'bees', :url, 'high')"), {"url": LOST}
-        )
+    set_tier(Collection(store, "news"), "Bees", LOST, "high")
     crawl(store, site(answer=404))
 
     results = api.read_table(store, "news", "results").fillna({"tier": ""})

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
         count_searched,
         is_searched,
         listed,
+        name_topics,
+        other_names,
         place_keywords,
         placings_by_url,
         save_search,

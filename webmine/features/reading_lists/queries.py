@@ -69,9 +69,22 @@ def place_keywords(
         {"keyword_key": key, "unit": unit_of[key], "position": position, "keyword": spelt.get(key)}
         for position, key in enumerate(order)
     ]
+    insert = upsert(connection, syllabus_topics).values(collection=collection)
+    placed = {name: insert.excluded[name] for name in ("unit", "position", "keyword")}
     connection.execute(
-        replace_into(connection, syllabus_topics), [r | {"collection": collection} for r in rows]
+        insert.on_conflict_do_update(index_elements=["collection", "keyword_key"], set_=placed), rows
     )
+
+
+def other_names(connection: Connection, collection: str) -> dict[str, list[str]]:
+    """Those of each keyword key that has any."""
+    topics = select(*syllabus_topics.c["keyword_key", "other_names"]).filter_by(collection=collection)
+    return {key: names for key, names in connection.execute(topics) if names}
+
+
+def name_topics(connection: Connection, collection: str, names: Mapping[str, Sequence[str]]) -> None:
+    topic = syllabus_topics.update().filter_by(collection=collection, keyword_key=bindparam("key"))
+    connection.execute(topic, [{"key": key, "other_names": [*own] or None} for key, own in names.items()])
 
 
 def delete_keyword(connection: Connection, collection: str, keyword_key: str) -> None:
@@ -84,7 +97,7 @@ def choose_tier(
     connection: Connection, collection: str, keyword_key: str, url: str, tier: str | None
 ) -> None:
     """Store a person's tier for a result, or with None take it back."""
-    place = {"collection": collection, "keyword_key": keyword_key, "url": url}
+    place = {"collection": collection, "keyword_key": keyword_key, "url": url, "anchor": ""}
     if tier is None:
         connection.execute(delete(tier_choices).filter_by(**place))
     else:

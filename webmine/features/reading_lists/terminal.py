@@ -110,8 +110,11 @@ def describe_syllabus(syllabus: Syllabus, in_full: bool = False) -> str:
         rest = 0 if in_full else len(entries) - _MOST_SHOWN
         return entries if rest <= 1 else [*entries[:_MOST_SHOWN], f"and {rest:,} more"]
 
+    also = {
+        one.keyword: f" (also: {', '.join(one.other_names)})" for one in syllabus.topics if one.other_names
+    }
     units = [
-        (f"[{unit_title(unit)}] " if unit else "") + "; ".join(first(keywords))
+        (f"[{unit_title(unit)}] " if unit else "") + "; ".join(first([k + also.get(k, "") for k in keywords]))
         for unit, keywords in syllabus.units.items()
     ]
     left_out = [f'Left out "{text[:70]}": {why}' for text, why in syllabus.left_out]

@@ -13,7 +13,7 @@ WHOLE = [
     *("3D printing", "802.11", "802.11 wireless LANs", "1984", "O(n)", "O(n log n)", "12 Angry Men"),
     *("2.4 GHz band", "5.1 surround sound", "E. coli", "printf(3)", "Dracula (1897)", "Unit testing"),
     *("Total internal reflection", "Chapter 11 bankruptcy", "Section 230", "24 hours", "a[i]", "__init__"),
-    *("References", "-1", "4-stroke engine", "0.1 + 0.2", "Unit circle", "Java (programming language)"),
+    *("References", "-1", "4-stroke engine", "0.1 + 0.2", "Unit circle", "Iron (III)"),
     *("7 habits", "Part of speech", "SQL", ".NET", "*args", "The last 48 hours", "2's complement"),
 ]
 
@@ -105,7 +105,7 @@ def test_word_documents(tmp_path):
 
 def test_a_week_with_nothing_under_it_is_a_topic(read):
     syllabus = read("Week 1: Mitosis\nWeek 2 - Roots (2 hours)")
-    assert syllabus.topics == [("Mitosis", "Week 1"), ("Roots", "Week 2")]
+    assert syllabus.units == {"Week 1": ["Mitosis"], "Week 2": ["Roots"]}
 
 
 def test_a_wrapped_paragraph_of_topics(read):
@@ -113,7 +113,7 @@ def test_a_wrapped_paragraph_of_topics(read):
         "UNIT I LISTS 9\nAbstract data types – Sorting (quick, merge, heap, radix) – "
         "Doubly linked\nlists – Stacks."
     )
-    topics = ["Abstract data types", "Sorting (quick, merge, heap, radix)", "Doubly linked lists", "Stacks"]
+    topics = ["Abstract data types", "Sorting", "Doubly linked lists", "Stacks"]
     assert syllabus.units == {"UNIT I: LISTS": topics}
 
 
@@ -128,6 +128,62 @@ def test_a_wrapped_paragraph_of_topics(read):
 )
 def test_topics_in_one_line(read, line, topics):
     assert read(f"Unit 1: Data\n{line}").units == {"Unit 1: Data": topics}
+
+
+def named(syllabus):
+    return {topic.keyword: list(topic.other_names) for topic in syllabus.topics}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "Atomicity (transactions, rollback)|Joins"),
+        ("a.txt", "Atomicity (transactions, rollback), Joins (pp. 12–19)"),
+        ("a.txt", "Unit 1: SQL|1.1 Atomicity (transactions; rollback) (2 hours)|1.2 Joins (5 marks)"),
+        ("a.md", "# SQL|- Atomicity (a.k.a. transactions, or rollback, 2 h) (Ch. 3)|- Joins (optional)"),
+        ("a.txt", "Topic\tAlso|Atomicity\ttransactions, rollback|Joins\t"),
+        ("a.csv", "keyword|Atomicity (transactions, rollback)|Joins (pages 3, 7)"),
+        ("a.csv", "Unit;Topic;Other names|SQL;Atomicity (transactions);rollback, Transactions|SQL;Joins;-"),
+        ("a.json", '[{"topic": "Atomicity", "also": ["transactions", "rollback"]}, {"topic": "Joins"}]'),
+    ],
+)
+def test_ways_to_give_other_names(read, name, content):
+    found = named(read(content.replace("|", "\n"), name))
+    assert {topic: [*map(str.lower, names)] for topic, names in found.items()} == {
+        "Atomicity": ["transactions", "rollback"],
+        "Joins": [],
+    }
+
+
+def test_other_names_in_word_and_excel(tmp_path):
+    rows = [("Topic", "Also"), ("Atomicity", "transactions\nrollback"), ("Joins (JOIN clause)", "")]
+    document, workbook = docx.Document(), openpyxl.Workbook()
+    table = document.add_table(0, 2)
+    for row in rows:
+        workbook.active.append(row)
+        for cell, text in zip(table.add_row().cells, row, strict=True):
+            cell.text = text
+    for file, path in ((document, tmp_path / "a.docx"), (workbook, tmp_path / "a.xlsx")):
+        file.save(path)
+        assert named(read_syllabus(path)) == {
+            "Atomicity": ["transactions", "rollback"],
+            "Joins": ["JOIN clause"],
+        }
+
+
+def test_brackets_stay_where_they_tell_topics_apart_or_the_collection_has_them(read):
+    syllabus = read("Java (island)\nJava (language)\nLogs (WAL)\nLocks (latches)").continuing({"logs (wal)"})
+    assert named(syllabus) == {
+        "Java (island)": [],
+        "Java (language)": [],
+        "Logs (WAL)": ["Logs", "WAL"],
+        "Locks": ["latches"],
+    }
+
+
+def test_names_beside_several_topics_are_left_out(read):
+    syllabus = read('topic,also\n"Logs\nLocks",WAL', "a.csv")
+    assert named(syllabus) == {"Logs": [], "Locks": []} and syllabus.left_out[0][0] == "WAL"
 
 
 def test_all_that_is_left_out_is_named(read):

@@ -37,15 +37,15 @@ _TIME_WORD = (
     r"|class|weeks?|days?|minutes|mins?|marks|credits?|stunden?|std|horas?|heures?)\b\.?"
 )
 _AMOUNT = r"\d{1,3}(?:[.,]\d{1,2}|½| ?[-–+] ?\d{1,2})?"
-_TIME = (
+TIME = (
     rf"(?:(?:approx\.? |about |~)?{_AMOUNT} ?(?:{_TIME_WORD}|(?-i:[LTP])\b)|{_TIME_WORD} ?[:=-] ?{_AMOUNT})"
 )
 _HOURS = re.compile(
-    rf"[(\[] ?{_TIME}(?:[ ,;+/]{{1,3}}{_TIME})* ?[)\]]|(?:[-–—:,;|] |\t|\.\.\.|  ){_TIME}$|\t{_AMOUNT}$", re.I
+    rf"[(\[] ?{TIME}(?:[ ,;+/]{{1,3}}{TIME})* ?[)\]]|(?:[-–—:,;|] |\t|\.\.\.|  ){TIME}$|\t{_AMOUNT}$", re.I
 )
-_ONLY_HOURS = re.compile(_TIME, re.I)
+_ONLY_HOURS = re.compile(TIME, re.I)
 _BRACKETED_NUMBER = re.compile(r" [(\[]\d{1,2}[)\]]$")
-_HEADING_HOURS = re.compile(rf" {_TIME}$|{_BRACKETED_NUMBER.pattern}|(?-i:(?<=[A-Z]{{4}})) \d{{1,2}}$", re.I)
+_HEADING_HOURS = re.compile(rf" {TIME}$|{_BRACKETED_NUMBER.pattern}|(?-i:(?<=[A-Z]{{4}})) \d{{1,2}}$", re.I)
 
 
 @dataclass
@@ -56,6 +56,7 @@ class TypedLine:
     typed: str
     indent: int = 0
     unit: str = ""  # from a table's unit column
+    also: str = ""  # from its column of other names
     follows_gap: bool = False
     is_underlined: bool = False
     text: str = field(init=False, default="")

@@ -4,8 +4,9 @@ import csv
 import io
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -13,9 +14,10 @@ from typing import NamedTuple
 import lxml.html
 
 from webmine.errors import InputError
-from webmine.features.reading_lists.keywords import clean_keyword, keyword_key
+from webmine.features.reading_lists.keywords import MAX_KEYWORD_CHARACTERS, clean_keyword, keyword_key
 from webmine.features.reading_lists.syllabus.lines import SEVERAL_COLUMNS, TypedLine, take_apart
-from webmine.features.reading_lists.syllabus.outline import read_outline, split_lone_line
+from webmine.features.reading_lists.syllabus.names import names_in, split_names
+from webmine.features.reading_lists.syllabus.outline import OutlinePart, read_outline, split_lone_line
 from webmine.files.tables import TABLE_SUFFIXES, Row, read_rows
 from webmine.outcomes import NotRead
 from webmine.pages.typed_files import decode_saved
@@ -23,6 +25,7 @@ from webmine.text.messages.wording import counted
 
 MAX_LINES = 20_000
 MAX_LINE_CHARACTERS = 5000
+MAX_OTHER_NAMES = 10
 _KEYWORD_COLUMN = {
     "keyword": (
         *("key phrase", "search keyword", "search term", "search word", "query", "queries"),
@@ -34,6 +37,7 @@ _UNIT_COLUMNS = {
     **{word: (f"{word} no", f"{word} number") for word in ("unit", "module", "chapter", "section", "week")},
     "unit name": ("unit title", "module name", "module title", "chapter name", "chapter title"),
 }
+_NAMES_COLUMN = {"also": ("also called", "also known as", "aka", "other name", "synonym", "alias", "aliases")}
 _RULE = re.compile(r"[-=_*#.~─—–]{3,}")
 _NUMBER = re.compile(r"[\d\s.,:/%-]*")
 _HEADINGS = {f"h{level}": "#" * (level + 1) for level in range(1, 6)}  # a single # would start a comment
@@ -42,6 +46,8 @@ _HEADINGS = {f"h{level}": "#" * (level + 1) for level in range(1, 6)}  # a singl
 class Topic(NamedTuple):
     keyword: str
     unit: str = ""
+    other_names: tuple[str, ...] = ()
+    typed: str = ""  # with its brackets, if the keyword is without them
 
 
 @dataclass(frozen=True)
@@ -53,9 +59,19 @@ class Syllabus:
     def units(self) -> dict[str, list[str]]:
         """The keywords of each unit. Those outside any unit are under ""."""
         units: dict[str, list[str]] = {}
-        for keyword, unit in self.topics:
-            units.setdefault(unit, []).append(keyword)
+        for topic in self.topics:
+            units.setdefault(topic.unit, []).append(topic.keyword)
         return units
+
+    def continuing(self, keys: Container[str]) -> "Syllabus":
+        """A topic that a collection knows with its brackets keeps them, and so its searches and pins."""
+        topics = [
+            Topic(one.typed, one.unit, (one.keyword, *one.other_names))
+            if one.typed and keyword_key(one.typed) in keys
+            else one
+            for one in self.topics
+        ]
+        return replace(self, topics=topics)
 
     @property
     def summary(self) -> str:
@@ -90,13 +106,17 @@ def _syllabus_in(path: Path) -> Syllabus:
     spellings: dict[str, str] = {}  # a unit that is typed in several ways keeps the first
     left_out = []
     taken = read_outline(lines, has_unit_column, path.suffix.lower() == ".md")
-    for line, text, unit, why in split_lone_line(taken) if is_typed else taken:
+    taken = split_lone_line(taken) if is_typed else taken
+    in_row, shared = Counter(part.line.place for part in taken if part.topic), _shared_keywords(taken)
+    for line, text, unit, why in taken:
         if why or not text:
             left_out.append((" ".join(line.typed.split()), why or "a heading"))
             continue
         unit = spellings.setdefault(keyword_key(unit).rstrip("."), unit)
+        if line.also and in_row[line.place] > 1:
+            left_out.append((line.also, f"other names beside several topics, such as {text}"))
         try:
-            topic = Topic(clean_keyword(text), unit and clean_keyword(unit))
+            topic = _topic(text, unit, line.also if in_row[line.place] == 1 else "", shared)
         except InputError as error:
             raise InputError(f"{line.place}: {error}") from error
         if topics.setdefault(keyword_key(text), topic) is not topic:
@@ -104,6 +124,29 @@ def _syllabus_in(path: Path) -> Syllabus:
     if not topics:
         raise InputError(f"{path} holds no keywords. Put one on each line, or in a column headed keyword.")
     return Syllabus(list(topics.values()), left_out)
+
+
+def _shared_keywords(taken: list[OutlinePart]) -> set[str]:
+    """The keys of topics that only their brackets tell apart: "Java (island)", "Java (language)"."""
+    typed = {keyword_key(part.topic): part.topic[:MAX_KEYWORD_CHARACTERS] for part in taken}
+    uses = Counter(keyword_key(split_names(text)[0]) for text in typed.values())
+    return {key for key, count in uses.items() if count > 1}
+
+
+def _topic(text: str, unit: str, also: str, shared: set[str]) -> Topic:
+    typed = clean_keyword(text)
+    keyword, names = split_names(typed)
+    if keyword_key(keyword) in shared:
+        keyword, names = typed, []
+    others = {keyword_key(name): clean_keyword(name) for name in names + names_in(also)}
+    others.pop(keyword_key(keyword), None)
+    if len(others) > MAX_OTHER_NAMES:
+        keyword, others = typed, {}  # a list of the topic's contents
+        if also:
+            raise InputError(f"{keyword!r} has over {MAX_OTHER_NAMES} other names. Keep the most usual.")
+    return Topic(
+        clean_keyword(keyword), unit and clean_keyword(unit), (*others.values(),), typed * (typed != keyword)
+    )
 
 
 def _lines_of(path: Path) -> tuple[list[TypedLine], bool]:
@@ -120,7 +163,7 @@ def _lines_of(path: Path) -> tuple[list[TypedLine], bool]:
         if not has_header or {row.values["keyword"] for row in rows} <= set(map(str.strip, typed)):
             return _checked(_text_lines(path, typed)), True
     if has_header:
-        columns = _KEYWORD_COLUMN | _UNIT_COLUMNS
+        columns = _KEYWORD_COLUMN | _UNIT_COLUMNS | _NAMES_COLUMN
         return _checked(_named_lines(list(read_rows(path, columns, header_optional=True)))), False
     return _checked(_unnamed_lines(rows)), False
 
@@ -130,7 +173,7 @@ def _checked(lines: Iterable[TypedLine]) -> list[TypedLine]:
     kept: list[TypedLine] = []
     after_rule = False
     for line in lines:
-        if len(line.typed) > MAX_LINE_CHARACTERS:
+        if len(line.typed + line.also) > MAX_LINE_CHARACTERS:
             raise InputError(f"{line.place}: the line is over {MAX_LINE_CHARACTERS:,} characters long.")
         is_rule = bool(_RULE.fullmatch(line.typed.strip()))
         if not is_rule:
@@ -159,7 +202,7 @@ def _named_lines(rows: list[Row]) -> Iterator[TypedLine]:
     for row, name in zip(rows, names, strict=True):
         unit = name or (unit if fills_down else "")
         for text in filter(str.strip, row.values["keyword"].splitlines()):
-            yield TypedLine(row.place, text, unit=unit)
+            yield TypedLine(row.place, text, unit=unit, also=row.values["also"])
 
 
 def _unit_of(row: Row, word: str) -> str:

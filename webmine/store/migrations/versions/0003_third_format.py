@@ -35,6 +35,7 @@ def upgrade() -> None:
     _record_readings()
     _index_without_english_stems()
     _forget_sources_of_edited_pages()
+    _add_corrections()
     _mask_keys()
     _index_listed_pages()
     _add_revisions()
@@ -142,6 +143,33 @@ def _add_judgment_copies() -> None:
     op.execute(
         "INSERT INTO unlinked_judgments (page_id) SELECT DISTINCT page_id FROM citations WHERE true "
         "ON CONFLICT DO NOTHING"
+    )
+
+
+def _add_corrections() -> None:
+    """SQLite cannot change a primary key, so the table of choices is made anew."""
+    op.add_column("syllabus_topics", sa.Column("other_names", sa.JSON))
+    op.add_column("syllabus_topics", sa.Column("note", sa.Text))
+    choices = op.get_bind().execute(sa.text("SELECT *, '' AS anchor FROM tier_choices")).mappings().all()
+    op.drop_table("tier_choices")
+    key = "collection", "keyword_key", "url", "anchor"
+    table = op.create_table(
+        "tier_choices",
+        *(sa.Column(name, sa.Text, nullable=False) for name in (*key, "tier")),
+        sa.Column("earlier_tier", sa.Text),
+        sa.Column("position", sa.Integer),
+        sa.PrimaryKeyConstraint(*key, name="pk_tier_choices"),
+    )
+    op.bulk_insert(table, [dict(choice) for choice in choices])
+    op.create_table(
+        "added_books",
+        sa.Column("collection", sa.Text),
+        sa.Column("keyword_key", sa.Text),
+        sa.Column("number", sa.Integer),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("title", "author", "part", "url")),
+        sa.Column("minutes", sa.Integer),
+        sa.Column("position", sa.Integer),
+        sa.PrimaryKeyConstraint("collection", "keyword_key", "number", name="pk_added_books"),
     )
 
 
