@@ -49,8 +49,12 @@ def test_a_judgment_loses_paragraphs_and_fields():
     page = read(
         f"{text}It ran a casino.\n\nThe appeal fails.", content_type="text/plain", judgments=True
     ).page
-    assert (page.text, page.fields) == ("The appeal fails.", {"respondent": "GOA"})
+    ending = {"disposition": "dismissed", "disposition_sentence": "The appeal fails."}
+    assert (page.text, page.fields) == ("The appeal fails.", {"respondent": "GOA", **ending})
     assert "CASINO" not in page.title
+    blocked = f"{text}It is May.\n\nIt ran a casino. The appeal fails."
+    page = read(blocked, content_type="text/plain", judgments=True).page
+    assert ("fails" in page.text, "disposition_sentence" in page.fields) == (False, False)
 
 
 def test_a_page_with_nothing_left_says_so_and_a_missing_one_stays_missing():

@@ -8,6 +8,7 @@ from webmine.pages.filter.profile import Profile
 from webmine.pages.filter.segments import Scales, judge_layout
 from webmine.pages.filter.verdicts import SegmentVerdict, judge_paragraphs
 from webmine.pages.html import build_document, find_layout
+from webmine.pages.judgments.fields import QUOTING_FIELDS
 from webmine.pages.markup.dom import Dom
 from webmine.pages.markup.parsing import parse_html
 from webmine.text.blocks import Block
@@ -19,6 +20,12 @@ def filter_text_document(document: Document, profile: Profile) -> Document:
     if not all(verdict.is_shown for verdict in verdicts):
         shown = [verdict.text for verdict in verdicts if verdict.is_shown]
         document = replace(document.with_text("\n\n".join(shown)), segments=list(map(Segment, shown)))
+        left = " ".join(document.text.split())
+        document.fields = {
+            name: value
+            for name, value in document.fields.items()
+            if name not in QUOTING_FIELDS or value.removeprefix("… ") in left
+        }
     return _with_safe_labels(document, profile)
 
 
