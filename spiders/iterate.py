@@ -30,6 +30,7 @@ from webmine.urls import absolute_url, without_login
 
 _QUEUED_AHEAD = 200
 _REFUSALS_IN_A_ROW = 100
+_PAGES_AHEAD = 3  # past the last that lists three things or more
 _REFUSALS = (*PASSING_FAILURES, *WALLS, Outcome.ROBOTS, Outcome.BAD_CERTIFICATE)
 
 
@@ -50,6 +51,10 @@ class IterateSpider(MiningSpider[IterateArguments]):
         self._refusals = 0
         self._usual_replies: set[str] | None = None  # to a missing number; None once a new one is checked
         self._has_given_up = False
+        self._may_be_paged = not (given.follow or self._template.is_dated)
+        self._is_paged = self._template.counts_pages
+        self._listing_pages = self._other_pages = 0  # of the answers that this run has read
+        self._last_listing = 0  # the highest number whose records are no other's
         self.name_hosts([self._template.address(1)])
 
     def _learn_keys(self, address: str) -> None:
@@ -69,6 +74,8 @@ class IterateSpider(MiningSpider[IterateArguments]):
         archives.forget_unkept(connection, crawl_id, self._first(connection, crawl_id), self._bounds.last)
         if self._bounds.first is None:
             crawls.retry_failures(connection, crawl_id)
+        elif self._may_be_paged:
+            archives.fetch_listing_again(connection, crawl_id, self._bounds.first, self._bounds.last)
         if self._template.is_dated and (day := archives.highest_kept(connection, crawl_id)):
             # A page that was fetched on its own day, or in its own month, may have grown since.
             fetched = date.fromtimestamp(archives.fetched_at(connection, crawl_id, day)).toordinal()
@@ -111,13 +118,33 @@ class IterateSpider(MiningSpider[IterateArguments]):
         crawl_id, max_misses = self.run.crawl.id, self._bounds.max_misses
         unanswered = queue.count(connection, crawl_id, State.WAITING, State.LEASED, at_most=_QUEUED_AHEAD)
         end = min(queued + _QUEUED_AHEAD, len(numbers)) if unanswered < _QUEUED_AHEAD else queued
-        if max_misses is not None:
+        if self._may_be_paged and not self.run.counts:  # the first answers show whether it is
+            end = min(end, queued + _PAGES_AHEAD) if not (queued and unanswered) else queued
+        if self._runs_out():
+            listed = (max(self._last_listing, numbers.start) - numbers.start) // numbers.step + 1
+            end = max(queued, min(end, listed + _PAGES_AHEAD))
+        elif max_misses is not None:
             highest = archives.highest_kept(connection, crawl_id, numbers.start, numbers[queued] - 1)
             up_to_last_hit = 0 if highest is None else (highest - numbers.start) // numbers.step + 1
             end = max(queued, min(end, up_to_last_hit + max_misses))
         tasks = [NewTask(self._template.key(n), cost=n, number=n) for n in numbers[queued:end]]
         queue.add(connection, crawl_id, tasks)
         return end, unanswered > 0
+
+    def _runs_out(self) -> bool:
+        """Whether the numbers are a listing's pages. Those have no gaps, unlike an archive's documents."""
+        lists = self._listing_pages * _PAGES_AHEAD >= max(self._other_pages, 1)
+        return self._is_paged and lists and self.arguments.max_misses is None
+
+    def _judge_as_page(self, visit: Visit) -> None:
+        if records := _records_of(visit):
+            self._is_paged |= "json" in visit.content_type
+            self._listing_pages += 1
+        elif self._runs_out():
+            misses.judge_as_listing(visit)
+        if records or self._runs_out():
+            misses.judge_as_page(visit, records)
+        self._other_pages += not records
 
     def request_for(self, task: Task) -> Request:
         self._learn_keys(self._template.address(task.number or 1))
@@ -151,6 +178,8 @@ class IterateSpider(MiningSpider[IterateArguments]):
             misses.judge(visit, self._template.written(task.number or 0))
             if self._template.is_dated or self.arguments.form:
                 misses.judge_as_listing(visit)
+            if self._may_be_paged and visit.prepared:
+                self._judge_as_page(visit)
         elif visit.prepared:  # what an index links to should be there, so a failure keeps its own outcome
             misses.judge(visit, task.url.rstrip("/").rpartition("/")[2])
         if visit.prepared:
@@ -164,6 +193,9 @@ class IterateSpider(MiningSpider[IterateArguments]):
         crawl = self.run.crawl
         indexes.set_aside_repeats(connection, crawl.id, visits)
         documents = [visit for visit in visits if visit.outcome != Outcome.INDEX]
+        misses.set_aside_repeated_pages(connection, crawl.id, documents)
+        listing = (visit.task.number or 0 for visit in documents if visit.prepared and _records_of(visit))
+        self._last_listing = max([self._last_listing, *listing])
         replies = misses.set_aside_stock_replies(connection, crawl.id, documents)
         if self._usual_replies is not None and replies - self._usual_replies:
             # A new reply may mean that the archive is down. Then numbers that it does have get it too.
@@ -181,7 +213,9 @@ class IterateSpider(MiningSpider[IterateArguments]):
                 what = "Latest day" if template.is_dated else "Highest number"
                 lines.append(f"{what} stored: {template.shown(highest)}")
             lines += self._save_scans(connection)
-        if self._has_given_up:
+        if self._has_given_up and self._runs_out():
+            lines.append("Stopped where the listing's pages ran out.")
+        elif self._has_given_up:
             lines.append(f"Stopped after {self._bounds.max_misses:,} missing in a row (max_misses).")
         if left_out := self.crawler.stats.get_value(indexes.LEFT_OUT):
             lines.append(f"Warning: links that were not followed, being scripts or nofollow: {left_out:,}")
@@ -195,3 +229,8 @@ class IterateSpider(MiningSpider[IterateArguments]):
                 draft.write_bytes(source.body)
             saved += 1
         return [f"Scans without a text layer: {saved:,}, kept in {folder}"] if saved else []
+
+
+def _records_of(visit: Visit) -> bytes:
+    """Packed; empty if it lists nothing."""
+    return (visit.reading and visit.reading.parts and visit.reading.parts[1]) or b""

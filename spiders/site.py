@@ -19,6 +19,7 @@ from webmine.crawling.visit import Visit
 from webmine.crawling.workers.page_links import FoundLink
 from webmine.crawling.workers.page_work import ReadingOptions
 from webmine.errors import InputError
+from webmine.features import tables
 from webmine.files.address_lists import distinct, read_addresses
 from webmine.outcomes import NotRead, Outcome
 from webmine.store.frontier import queue
@@ -31,6 +32,7 @@ _FEED = "feed"  # a hint: the address has been a feed
 # Hints: it is the link of an entry; the day that the feed gives; an entry's own values, until it is stored.
 _ENTRY, _PUBLISHED, _GIVEN = "entry", "published", "given"
 _OWNER = "entry_id"  # a hint: the entry that the address stands for, or "" if several share it
+_LONGEST_SUMMARY = 2000  # characters
 
 
 class SiteArguments(FollowingArguments):
@@ -108,11 +110,21 @@ class SiteSpider(FollowingSpider[SiteArguments]):
             faults = [reason.detail]
         else:
             wanted = [entry for entry in feed.entries if self.is_allowed(entry.address or task.url)]
-            visit.found = await run.write(_entry_tasks, run.crawl.id, task.url, wanted)
+            visit.found = await run.write(self._take_entries, task.url, wanted)
             faults = feed.faults
             visit.outcome = Outcome.FEED
             visit.detail = "; ".join([f"entries: {len(feed.entries):,}", *faults])
         self.warnings += [without_secrets(f"{task.url}: {fault}.") for fault in faults]
+
+    def _take_entries(self, connection: Connection, feed_url: str, entries: list[FeedEntry]) -> list[NewTask]:
+        """Each is an item too. Its words are kept for that unless a pipeline or profile may change them."""
+        run = self.run
+        tasks, urls = _entry_tasks(connection, run.crawl.id, feed_url, entries)
+        with_words = not (run.code_mark or run.reading_options.profile)
+        listed = [(url, entry) for url, entry in zip(urls, entries, strict=True) if not run.is_removed(url)]
+        values = [(url, _item_values(entry, url, with_words)) for url, entry in listed]
+        tables.save_feed_entries(connection, run.collection.name, feed_url, values)
+        return tasks
 
     def _take_entry(self, response: Response) -> Iterator[Visit]:
         task = response.meta[TASK]
@@ -158,19 +170,20 @@ def _is_feed(visit: Visit) -> bool:
 
 def _entry_tasks(
     connection: Connection, crawl_id: int, feed_url: str, entries: list[FeedEntry]
-) -> list[NewTask]:
+) -> tuple[list[NewTask], list[str]]:
     """Each entry gets the address of its page, or else one of its own. It keeps that in later editions."""
     links = [FoundLink.to(entry.address or feed_url) for entry in entries]
     sharers = Counter(link.url for link in links)
     choices = [list(_addresses(entry, link.url)) for entry, link in zip(entries, links, strict=True)]
     rows = queue.look_up(connection, crawl_id, [url for urls in choices for url in urls], "url", "hints")
     owners = {row.url: row.hints[_OWNER] for row in rows if _OWNER in (row.hints or {})}
-    tasks = []
+    tasks, own_urls = [], []
     for entry, link, urls in zip(entries, links, choices, strict=True):
         if entry.address and sharers[link.url] > 1 and link.url not in owners:
             owners[link.url] = ""
             tasks.append(spellings.new_task(link, 0, hints={FROM_FEED: True, _ENTRY: True, _OWNER: ""}))
         url = next(url for url in urls if owners.setdefault(url, entry.id) == entry.id)
+        own_urls.append(url)
         hints: dict[str, Any] = {FROM_FEED: True, _OWNER: entry.id}
         day = entry.published and entry.published.isoformat()
         if url == link.url:
@@ -178,7 +191,18 @@ def _entry_tasks(
         elif entry.text:
             given = {"title": entry.title, "text": entry.text, "published": day}
             tasks.append(NewTask(url, hints=hints | {_GIVEN: given}))
-    return tasks
+    return tasks, own_urls
+
+
+def _item_values(entry: FeedEntry, url: str, with_words: bool) -> dict[str, str]:
+    values = {
+        "id": entry.guid or url,
+        "link": entry.address and f"{entry.address}#{entry.fragment}".removesuffix("#"),
+        "title": with_words and entry.title,
+        "published": entry.published and entry.published.isoformat(),
+        "summary": with_words and entry.text != entry.title and entry.text[:_LONGEST_SUMMARY],
+    }
+    return {name: value for name, value in values.items() if isinstance(value, str) and value}
 
 
 def _addresses(entry: FeedEntry, key: str) -> Iterator[str]:

@@ -101,6 +101,7 @@ class Arguments(BaseModel):
     css: str | None = None
     xpath: str | None = None
     fields: ExistingPath | None = None
+    item_key: Name | None = None
     cookies: Annotated[Path, PlainValidator(_cookie_file)] | None = None
     mirror_to: Annotated[Path, PlainValidator(_folder)] | None = None
 

@@ -14,6 +14,7 @@ SUFFIXES = {
     FileType.WORD: ".docx",
     FileType.SLIDES: ".pptx",
     FileType.EPUB: ".epub",
+    FileType.JSON: ".json",
 }
 _MAX_NAME_BYTES = 120
 _UNSAFE = re.compile(r'[<>:"/\\|?*$`]')

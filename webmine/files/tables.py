@@ -30,6 +30,7 @@ class Row(NamedTuple):
     place: str  # "FILE, line N", for messages
     values: dict[str, str]  # every column that was asked for; "" where the row has none
     unnamed: list[str]  # all the cells, if the table has no header
+    others: Mapping[str, Any] = {}  # of a JSON object, the keys that are no column
 
 
 def _refuse(error: InputError) -> None:
@@ -227,7 +228,9 @@ class _Reader:
             positions = positions_by_keys[keys].items()
             values = {name: sheets.cell_text(entry[keys[index]]).strip() for name, index in positions}
             if self._is_complete(values):
-                yield self._row(place, values)
+                taken = {keys[index] for _, index in positions}
+                others = {key: entry[key] for key in keys if key not in taken}
+                yield self._row(place, values)._replace(others=others)
             else:
                 wanted = " and ".join(islice(self.columns, self.required))
                 self.on_bad_row(InputError(f"{place}: expected an object with {wanted}."))

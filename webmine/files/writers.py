@@ -18,6 +18,7 @@ from more_itertools import chunked
 from webmine.errors import InputError
 from webmine.files.atomic import atomic_write
 from webmine.files.sheets import FORMULA_STARTS
+from webmine.files.values import ColumnType, as_text, infer_types
 
 MAX_FIELD_COLUMNS = 200
 _PARQUET_ROWS = 1000
@@ -25,15 +26,17 @@ _PARQUET_ROWS = 1000
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 Rows = Iterable[dict[str, Any]]
+FieldColumns = list[tuple[str, ColumnType, dict[str, type]]]
 
 
 @dataclass
 class Table:
     name: str
-    columns: dict[str, type]  # str, int, float, bool, date, datetime or dict
+    columns: dict[str, type]  # str, int, float, bool, date, datetime, dict, or object for any of them
     rows: Callable[[], Rows]
     # Rows that are read first, to give each of their `fields` a column in the formats without objects.
     fields: Callable[[], Rows] = tuple
+    types_fields: bool = False  # in the formats that have types
 
 
 def columns(names: str, types: dict[type, str] | None = None) -> dict[str, type]:
@@ -79,7 +82,7 @@ def _write_jsonl(table: Table, rows: Rows, path: Path) -> None:
 
 
 def _write_csv(table: Table, rows: Rows, path: Path, encoding: str = "utf-8") -> None:
-    headings, cells = _flattened(table, rows)
+    headings, cells = _flattened(table, rows, typed=False)
     with path.open("w", encoding=encoding, newline="") as file:
         csv.writer(file).writerows(map(_csv_cell, row) for row in chain([list(headings)], cells))
 
@@ -100,21 +103,45 @@ def _write_parquet(table: Table, rows: Rows, path: Path) -> None:
     schema = pa.schema([(name, types.get(kind, pa.string())) for name, kind in headings.items()])
     with ParquetWriter(path, schema, compression="zstd") as writer:
         for batch in chunked(cells, _PARQUET_ROWS):
-            writer.write_table(pa.table([list(column) for column in zip(*batch, strict=True)], schema=schema))
+            values = [
+                [one if one is None else as_text(one) for one in column] if kind is object else list(column)
+                for kind, column in zip(headings.values(), zip(*batch, strict=True), strict=True)
+            ]
+            writer.write_table(pa.table(values, schema=schema))
 
 
-def _flattened(table: Table, rows: Rows) -> tuple[dict[str, type], Iterator[list[Any]]]:
-    """Objects become JSON text, and the commonest fields get columns as well."""
-    counts = Counter(name for row in table.fields() for name in row["fields"])
+def field_columns(table: Table, *, typed: bool) -> FieldColumns:
+    """The commonest fields, each with its type and the columns that it gets."""
+    counts, languages = Counter[str](), Counter[str | None]()
+    for row in table.fields():
+        counts.update(row["fields"].keys())
+        languages[row.get("language")] += 1
     commonest = dict(counts.most_common(MAX_FIELD_COLUMNS))
-    names = [name for name in counts if name in commonest]
-    headings = {f"fields.{name}" if name in table.columns else name: name for name in names}
-    cells = (
-        [_flat(row[name]) for name in table.columns]
-        + [_field_text(row["fields"].get(name)) for name in headings.values()]
-        for row in rows
-    )
-    return table.columns | dict.fromkeys(headings, str), cells
+    types = {}
+    if typed and table.types_fields and counts:
+        shown = (
+            {name: row["fields"][name] for name in row["fields"].keys() & commonest} for row in table.fields()
+        )
+        types = infer_types(shown, languages.most_common(1)[0][0])
+    taken = {name.casefold() for name in (*table.columns, *commonest)}
+    return [
+        (name, kind, kind.columns(f"fields.{name}" if name in table.columns else name, taken))
+        for name in counts
+        if name in commonest and (kind := types.get(name, ColumnType()))
+    ]
+
+
+def field_cells(fields: FieldColumns, row: dict[str, Any]) -> list[Any]:
+    return [_flat(cell) for name, kind, _ in fields for cell in kind.cells(row["fields"].get(name))]
+
+
+def _flattened(
+    table: Table, rows: Rows, *, typed: bool = True
+) -> tuple[dict[str, type], Iterator[list[Any]]]:
+    """Objects become JSON text, and the commonest fields get columns as well."""
+    fields = field_columns(table, typed=typed)
+    cells = ([_flat(row[name]) for name in table.columns] + field_cells(fields, row) for row in rows)
+    return table.columns | {name: kind for *_, own in fields for name, kind in own.items()}, cells
 
 
 def _flat(value: Any) -> Any:
@@ -122,12 +149,6 @@ def _flat(value: Any) -> Any:
         value = _json(value)
     # Without halves of surrogate pairs, which no file can hold.
     return value.encode(errors="ignore").decode() if isinstance(value, str) else value
-
-
-def _field_text(value: Any) -> str | None:
-    if value is None:
-        return None
-    return str(_flat("; ".join(map(str, value)) if isinstance(value, list) else value))
 
 
 def _csv_cell(value: Any) -> Any:

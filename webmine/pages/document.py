@@ -45,6 +45,7 @@ class Record:
     text: str
     region: int = 0
     fields: dict[str, str] = field(default_factory=dict)
+    layout: str = ""  # where the listing's other pages have their records; see records/layouts.py
 
 
 @dataclass(slots=True)

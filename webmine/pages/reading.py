@@ -31,6 +31,7 @@ class FileType(Enum):
     HTML = "html"
     PDF = "pdf"
     TEXT = "text"
+    JSON = "json"
     WORD = "word"
     SLIDES = "slides"
     EPUB = "epub"
@@ -65,6 +66,8 @@ def kind_of(body: bytes, content_type: str = "") -> FileType:
     if re.search(rb"\A\s*%PDF-|%PDF-\d\.\d\s*[\r\n%]", body[:_SNIFFED]):
         return FileType.PDF
     if not _is_binary(start):
+        if re.search(r"[/+]json$", declared):
+            return FileType.JSON
         if "html" in declared and _ANY_TAG.search(body.decode("latin-1")):
             return FileType.HTML
         if declared in _UNDECLARED and start.lstrip().startswith("<") and _ANY_TAG.search(start):
@@ -124,6 +127,10 @@ def _read(body: bytes, url: str, content_type: str, keep: Keep) -> Document:
             return read_epub(body)
         case FileType.TEXT:
             return _read_as_text(body, content_type)
+        case FileType.JSON:
+            from webmine.pages.records.json_lists import read_json_list
+
+            return read_json_list(decode(body, content_type), url)
 
 
 def _is_binary(text: str) -> bool:

@@ -25,6 +25,7 @@ class Export:
     taxonomy: str | None
     gone: bool  # whether gone pages are wanted
     cursors: ExitStack  # a failed write leaves them half read, and they must close before the connection
+    listing: str | None = None  # whose items are wanted, if not all
 
     def stream(self, query: Query) -> Rows:
         """The query's rows, a few at a time."""
@@ -42,6 +43,7 @@ class Export:
 
 
 ReadRows = Callable[[Export], Rows]
+MoreColumns = Callable[[Export], dict[str, type]]
 
 
 @dataclass(frozen=True)
@@ -52,24 +54,35 @@ class ExportedTable:
     rows: ReadRows
     fields: ReadRows | None
     is_about_pages: bool
+    types_fields: bool = False
+    more_columns: MoreColumns | None = None
 
 
 EXPORTED_TABLES: Hook[ExportedTable] = Hook()
 
 
 def exported_table(
-    order: int, columns: dict[str, type], *, fields: ReadRows | None = None, is_about_pages: bool = True
+    order: int,
+    columns: dict[str, type],
+    *,
+    fields: ReadRows | None = None,
+    types_fields: bool = False,
+    more_columns: MoreColumns | None = None,
+    is_about_pages: bool = True,
 ) -> Callable[[ReadRows], ReadRows]:
     """Register a function that gives a table's rows. Its name is the table's, and its docstring describes it.
 
     A column of the type datetime may be given as seconds since 1970. `fields` gives rows with the same
-    `fields`, as cheaply as it can; each field then gets a column in the formats that have no objects.
+    `fields`, as cheaply as it can; each field then gets a column in the formats that have no objects,
+    and with `types_fields` a type. `more_columns` gives those that depend on the collection.
     A table that is not about pages refuses a set.
     """
 
     def register(rows: ReadRows) -> ReadRows:
         description = (rows.__doc__ or "").removesuffix(".")
-        table = ExportedTable(rows.__name__, description, columns, rows, fields, is_about_pages)
+        table = ExportedTable(
+            rows.__name__, description, columns, rows, fields, is_about_pages, types_fields, more_columns
+        )
         EXPORTED_TABLES.register(order)(table)
         return rows
 

@@ -18,12 +18,13 @@ _REPEATS_OF_A_LONG_REPLY = 10  # one judgment often decides several numbered cas
 _STOCK_REPLY_WORDS, _LONG_REPLY_WORDS = 50, 300
 # Marks before the digest of a reply: it says that nothing is there, or it is as long as a document.
 _PLAIN, _LONG = "plain:", "long:"
+_LISTING = "listing:"  # a page of a listing, of which the first copy is the true one
 _TIME_OR_ID = re.compile(r"\d{1,2}:\d\d(?::[\d.]+)?|\b(?=[\d-]*[a-f])(?=[a-f-]*\d)[\da-f-]{8,64}\b", re.I)
 _EMPTY_NOTICE_WORDS = 30
 _SAYS_EMPTY = re.compile(
     r"(?:^|[.:,!] |there (?:are|were|is|was) )(?:(?:no|0) (?:\w+ )?(?:entries|results|records|orders"
     r"|judge?ments|cases|decisions|documents|items|matches|hearings|notices|sittings?"
-    r"|posts|articles|events|data)\b(?! as to)"
+    r"|posts|articles|products|events|data)\b(?! as to)"
     r"|no (?:entry|result|judge?ment|order|case|decision) (?:was |is )?(?:found|listed|published|delivered)"
     r"|nothing (?:\w+ ){0,2}(?:found|listed|published|filed|delivered|to show|for this|on this))",
     re.I | re.M,
@@ -80,11 +81,33 @@ def judge_as_listing(visit: Visit) -> None:
         visit.frontier_row["stock_reply"] = _PLAIN + digest_of(_DATE.sub("", page.text))
 
 
+def judge_as_page(visit: Visit, records: bytes) -> None:
+    """Past its end, many a listing repeats its last page or its first, perhaps under the new number."""
+    if visit.prepared and not visit.frontier_row.get("stock_reply", "").startswith(_PLAIN):
+        text = re.sub(r"\d+" if records else r"(?i)\b(?:page|seite|p[aá]gina) \d+", "", visit.text)
+        visit.frontier_row["stock_reply"] = _LISTING + digest_of(f"{text} {records.hex()}")
+
+
+def set_aside_repeated_pages(connection: Connection, crawl_id: int, visits: list[Visit]) -> None:
+    kept: dict[str, int] = {}
+    for visit in sorted(visits, key=lambda visit: visit.task.number or 0):
+        reply, number = visit.frontier_row.get("stock_reply") or "", visit.task.number or 0
+        if reply.startswith(_LISTING):
+            if kept.setdefault(reply, archives.first_to_reply(connection, crawl_id, reply, number)) < number:
+                visit.set_aside(NotRead(Outcome.MISSING, _REPEATED))
+            else:
+                archives.mark_stock_reply_missing(connection, crawl_id, reply, _REPEATED)
+            if not visit.prepared:
+                visit.frontier_row["stock_reply"] = None
+
+
 def set_aside_stock_replies(connection: Connection, crawl_id: int, visits: list[Visit]) -> set[str]:
     """Make misses of the answers that keep coming. Return those of them that do not say what they mean."""
     in_batch = Counter(filter(None, (visit.frontier_row.get("stock_reply") for visit in visits)))
     unexplained = set()
     for reply, count in in_batch.items():
+        if reply.startswith(_LISTING):
+            continue
         enough = _REPEATS_OF_A_LONG_REPLY if reply.startswith(_LONG) else _REPEATS_OF_A_STOCK_REPLY
         if count + archives.count_stock_reply(connection, crawl_id, reply, enough) >= enough:
             archives.mark_stock_reply_missing(connection, crawl_id, reply, _REPEATED)

@@ -20,6 +20,7 @@ NEXT = "next"
 _PLACEHOLDERS = "{n} or {n:05d} for a number, or {date:%d-%m-%Y} for a day"
 _LONGEST_NUMBER_FORMAT = 4
 _NEIGHBOURS = 100  # how far from its own number an index's "next" link is looked for
+_PAGE_NUMBER = re.compile(r"(?:page|pg|seite|pagina|offset|start|skip)[a-z_]{0,7}[=/_-]?\{n", re.I)
 _NO_END = 10**18
 _MISSES_WITHOUT_LAST = 100
 
@@ -36,6 +37,11 @@ class ArchiveTemplate:
     @property
     def is_dated(self) -> bool:
         return "date" in self.placeholders
+
+    @property
+    def counts_pages(self) -> bool:
+        """Whether it says that its number is that of a listing's page."""
+        return bool(_PAGE_NUMBER.search(f"{self.url} {self.form}"))
 
     def address(self, number: int) -> str:
         return without_login(self._fill(self.url, number))

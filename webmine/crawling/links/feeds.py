@@ -29,6 +29,7 @@ class FeedEntry(NamedTuple):
     published: date | None
     title: str
     text: str
+    guid: str = ""  # the feed's own name for it
 
 
 class Feed(NamedTuple):
@@ -99,6 +100,7 @@ def _read_entry(entry: Any, body: bytes, url: str) -> FeedEntry:
         _day_of(dict(entry)),
         title,
         text,
+        storable(entry.get("id") or ""),
     )
 
 

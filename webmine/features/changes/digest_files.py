@@ -46,7 +46,7 @@ def write_digest_to(collection: Collection, path: Path, since: datetime | None =
 
 
 def render_page(collection: Collection, since: datetime | None = None) -> str:
-    styles = asset("base.css") + asset("report.css") + asset("changes.css")
+    styles = asset("base.css") + asset("report.css") + asset("changes.css") + asset("items.css")
     return _render("changes/digest.html", collection, since, styles=styles)
 
 

@@ -72,7 +72,7 @@ def _finish_digest(run: "Run") -> None:
     from webmine.features.changes.noting import finish_digest
 
     digest = finish_digest(_closing(run), run.failure)
-    if digest and (digest.counts or not digest.is_first) and (path := _write_digest(run.collection)):
+    if digest and (digest.has_news or not digest.is_first) and (path := _write_digest(run.collection)):
         run.summary.append(f"Digest ({digest.summary}): {path}")
 
 

@@ -1,9 +1,10 @@
 """What a digest tells."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import StrEnum
 
+from webmine.features.tables import ItemNews
 from webmine.text.differences.edits import Edit
 from webmine.text.messages.wording import counted
 
@@ -54,6 +55,12 @@ class Digest:
     failure: str | None
     counts: dict[NewsKind, int]
     entries: dict[NewsKind, list[News]]  # the first of each kind
+    item_counts: dict[str, int] = field(default_factory=dict)
+    item_entries: dict[str, list[ItemNews]] = field(default_factory=dict)
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self.counts or self.item_counts)
 
     @property
     def news(self) -> str:
@@ -64,6 +71,7 @@ class Digest:
             else f"{count:,} {_COUNTED_AS.get(kind, kind)}"
             for kind, count in self.counts.items()
         ]
+        parts += [counted(count, f"{change} item") for change, count in self.item_counts.items()]
         return ", ".join(parts) or "no news"
 
     @property

@@ -44,6 +44,15 @@ def _digest_lines(digest: Digest, *, with_entries: bool) -> Iterator[Text]:
     yield Text(f"{moment(digest.at)} ({printable(visit)}): {digest.summary}", "bold")
     if digest.failure:
         yield Text(f"  {printable(digest.failure)}", "red")
+    for change, items in digest.item_entries.items() if with_entries else ():
+        yield Text(f"  {change.capitalize()} items", "bold")
+        for item in items:
+            yield Text("    " + printable("  ".join(dict.fromkeys([item.key, item.title]))))
+            for one in item.fields:
+                old, new = (one[f"{side}_as_written"] or "nothing" for side in ("old", "new"))
+                yield Text("      " + printable(f"{one['field']}: {old} → {new}"))
+        if more := digest.item_counts[change] - len(items):
+            yield Text(f"    And {more:,} more, which --since lists.", "dim")
     for kind, entries in digest.entries.items() if with_entries else ():
         yield Text(f"  {HEADINGS[kind]}", "bold")
         for entry in entries:

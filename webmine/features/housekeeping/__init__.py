@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         collection_names,
         lift_removals,
         load_removals,
+        redirects_and_aliases,
     )
     from webmine.features.housekeeping.removing import Removed, allow_again, remove_pages
     from webmine.features.housekeeping.schema import removals

@@ -82,6 +82,7 @@ _KEEP = Field("keep", "Text to keep", "choice", choices=(("", "The main text"), 
 _READING = (
     _KEEP,
     Field("css", "Or only this part", hint="A CSS selector", placeholder="#content"),
+    Field("item_key", "Name items by the field", placeholder="Their link"),
     Field(
         "render",
         "Run a page’s scripts",

@@ -5,12 +5,14 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
+from webmine.features.tables import Sample, sample_items
 from webmine.files.writers import Rows
 from webmine.outcomes import Outcome
 from webmine.store.database import Collection, Store
 from webmine.store.frontier import queue
 from webmine.store.frontier.crawls import outcome_counts
 from webmine.store.frontier.queue import State
+from webmine.store.pages import collection_sizes
 from webmine.store.runs import list_runs
 from webmine.store.schema import crawls, frontier, gone_page_ids, is_live, pages
 from webmine.store.sets import members_of
@@ -47,6 +49,7 @@ class Tried(NamedTuple):
     pages: Sequence[Any]
     unread: Sequence[Any]
     run: Mapping[str, Any] | None
+    listings: Sequence[Sample]
 
 
 def unread_addresses(collection: Collection) -> list[Addresses]:
@@ -94,10 +97,14 @@ def read_trial(store: Store) -> Tried:
     )
     unread = select(*frontier.c["url", "outcome", "detail"]).order_by(frontier.c.id).limit(_MOST_TRIED)
     with store.read() as connection:
+        names = list(collection_sizes(connection))
+    listings = [sample for name in names for sample in sample_items(Collection(store, name))]
+    with store.read() as connection:
         return Tried(
             connection.execute(stored.add_columns(start, end).order_by(pages.c.id).limit(_MOST_TRIED)).all(),
             connection.execute(unread.where(frontier.c.outcome.not_in((Outcome.OK, Outcome.SITEMAP)))).all(),
             next(iter(list_runs(connection)), None),
+            listings,
         )
 
 

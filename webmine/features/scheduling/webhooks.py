@@ -6,7 +6,7 @@ The scheduler calls it, not the job: Scrapyd logs all that a job is given, and a
 import logging
 import time
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from webmine import __version__
@@ -16,6 +16,7 @@ from webmine.features.scheduling import queries
 from webmine.features.scheduling.job import ScheduledJob
 from webmine.features.scheduling.nodes import send, survey
 from webmine.features.scheduling.timetable import Timetable
+from webmine.features.tables import ITEM_CHANGES, ItemNews
 from webmine.store.database import Store
 from webmine.store.runs import Status, release_dead_runs
 from webmine.text.differences.edits import joined_sides
@@ -90,7 +91,7 @@ def _tell(store: Store, call: queries.Call, runs: Sequence[Any], address: str, n
         if not queries.claim(connection, call, now + pause):
             return
         digests = [load_digest(connection, run.digest_id, _ENTRIES) for run in runs if run.digest_id]
-    if failure or any(digest.counts for digest in digests):
+    if failure or any(digest.has_news for digest in digests):
         collection = runs[0].collection if runs else None
         if problem := _post(address, _message(call.job, call.batch, collection, digests, failure)):
             outlook = "It is given up." if is_last else f"It is tried again in {pause // 60} min."
@@ -118,7 +119,7 @@ def _message(
 ) -> dict[str, Any]:
     """Chat services show `text` or `content`, and programs read the rest."""
     failure = failure and without_secrets(failure)
-    news = [digest.news for digest in digests if digest.counts]
+    news = [digest.news for digest in digests if digest.has_news]
     text = f"webmine job {job}: " + "; ".join([*news, *([f"failed. {failure}"] if failure else [])])
     # A failure may quote a page, which must not be able to ping a channel or forge a link.
     text = text.translate(str.maketrans("<>@[]", "‹›＠()"))[:_LONGEST_TEXT]
@@ -134,7 +135,29 @@ def _message(
         "changes": [
             _entry(entry) for digest in digests for some in digest.entries.values() for entry in some
         ],
+        "item_counts": {
+            change: sum(digest.item_counts.get(change, 0) for digest in digests) for change in ITEM_CHANGES
+        },
+        "item_changes": [
+            row
+            for digest in digests
+            for some in digest.item_entries.values()
+            for item in some
+            for row in _item_rows(item)
+        ],
     }
+
+
+def _item_rows(item: ItemNews) -> list[dict[str, Any]]:
+    """One for each changed field, as in the table `item_changes`."""
+
+    def plain(value: Any) -> Any:
+        is_text = isinstance(value, str | date)
+        return without_secrets(str(value))[:_CHARACTERS_AN_EDIT] if is_text else value
+
+    named = {name: getattr(item, name) for name in ("key", "change", "url", "title", "listing")}
+    rows = [named | one for one in item.fields or [dict.fromkeys(("field", "old", "new"))]]
+    return [{name: plain(value) for name, value in row.items()} for row in rows]
 
 
 def _entry(entry: News) -> dict[str, Any]:

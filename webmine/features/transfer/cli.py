@@ -65,6 +65,9 @@ def export(
         str | None,
         typer.Option(metavar="TIME", help="Only what is new, changed or gone since 2024-01-31T18:00 or 7d."),
     ] = None,
+    listing: Annotated[
+        str | None, typer.Option(help="Only this listing's items: its name, or how its addresses begin.")
+    ] = None,
 ) -> None:
     """Write a table of a collection to a file."""
     from webmine.features.transfer.exporting import export_table
@@ -72,7 +75,15 @@ def export(
 
     with open_collection(collection, may_be_empty=True) as opened:
         written = export_table(
-            opened, table.lower(), output, page_set, taxonomy, bom=bom, gone=gone, since=since
+            opened,
+            table.lower(),
+            output,
+            page_set,
+            taxonomy,
+            bom=bom,
+            gone=gone,
+            since=since,
+            listing=listing,
         )
     unit = "source" if is_warc(output) else "row"
     console.print(f"Wrote {counted(written.rows, unit)} to {output}.", soft_wrap=True)
@@ -161,7 +172,8 @@ def import_(
 @commands.command()
 def extract(
     files: Annotated[
-        list[str], typer.Argument(help="Saved HTML, text, PDF, Word, PowerPoint or EPUB files, or web addresses.")
+        list[str],
+        typer.Argument(help="Saved HTML, text, PDF, Word, PowerPoint or EPUB files, or web addresses."),
     ],
     as_json: Annotated[
         bool, typer.Option("--json", help="A JSON line a file, with segments and records.")

@@ -11,7 +11,7 @@ from webmine.features.transfer import revising
 from webmine.features.transfer.archiving import write_sources
 from webmine.files.dates import read_since
 from webmine.files.warc import is_warc
-from webmine.files.writers import Rows, Table, Written, write_table
+from webmine.files.writers import Rows, Table, Written, field_cells, field_columns, write_table
 from webmine.store.database import Collection
 from webmine.store.sets import members_of
 from webmine.toolkit.exports import EXPORTED_TABLES, Export, ExportedTable
@@ -44,12 +44,14 @@ def export_table(
     bom: bool = False,
     gone: bool = False,
     since: str | datetime | None = None,
+    listing: str | None = None,
 ) -> Written:
     """Write a table to a .csv, .xlsx, .jsonl or .parquet file, or the pages' sources to a .warc.gz file.
 
     `page_set` keeps only rows about that set's pages. `taxonomy` is where pages' categories come from.
     `bom` starts a CSV file with the byte order mark, which Excel needs. `gone` includes the gone pages.
     `since` gives only the rows that are new, changed or gone from then on.
+    `listing` keeps only the items of that listing.
     """
     path = Path(path).expanduser()
     if is_warc(path):
@@ -57,7 +59,7 @@ def export_table(
             raise InputError("A WARC file holds the sources of `pages`, and takes no byte order mark.")
         with _open_export(collection, page_set, taxonomy, gone) as export:
             return write_sources(export if since is None else revising.narrowed(export, _time(since)), path)
-    with _open_table(collection, table, page_set, taxonomy, gone, since) as opened:
+    with _open_table(collection, table, page_set, taxonomy, gone, since, listing) as opened:
         return write_table(opened, path, bom=bom)
 
 
@@ -69,16 +71,23 @@ def read_table(
     *,
     gone: bool = False,
     since: str | datetime | None = None,
+    listing: str | None = None,
 ) -> "DataFrame":
-    """The rows and columns that `export_table` writes as JSON Lines. An empty table has its types too."""
+    """What `export_table` writes as JSON Lines, and a typed column for each of the pages' fields.
+
+    An empty table has its types too.
+    """
     import pandas as pd
 
-    with _open_table(collection, table, page_set, taxonomy, gone, since) as opened:
-        values: dict[str, list[object]] = {name: [] for name in opened.columns}
+    with _open_table(collection, table, page_set, taxonomy, gone, since, listing) as opened:
+        fields = field_columns(opened, typed=True) if opened.types_fields else []
+        kinds = opened.columns | {name: kind for *_, own in fields for name, kind in own.items()}
+        values: dict[str, list[object]] = {name: [] for name in kinds}
         for row in opened.rows():
-            for name, column in values.items():
-                column.append(row[name])
-    types = {name: _DTYPES.get(kind, "object") for name, kind in opened.columns.items()}
+            cells = [row[name] for name in opened.columns] + field_cells(fields, row)
+            for column, cell in zip(values.values(), cells, strict=True):
+                column.append(cell)
+    types = {name: _DTYPES.get(kind, "object") for name, kind in kinds.items()}
     return pd.DataFrame({name: pd.Series(values[name], dtype=types[name]) for name in values})
 
 
@@ -102,6 +111,7 @@ def _open_table(
     taxonomy: str | None,
     gone: bool,
     since: str | datetime | None = None,
+    listing: str | None = None,
 ) -> Iterator[Table]:
     """Its rows can be read while the block lasts."""
     if not (table := next((table for table in EXPORTED_TABLES if table.name == name), None)):
@@ -110,24 +120,27 @@ def _open_table(
         raise InputError(f"A set holds pages, so it cannot select {name}. Leave the set out.")
     if since is not None and name not in revising.CHANGES_OF:
         raise InputError(f"--since is for the tables {' and '.join(revising.CHANGES_OF)}, not for {name}.")
+    if listing and name not in ("items", "item_changes"):
+        raise InputError(f"--listing is for the tables items and item_changes, not for {name}.")
     if since is not None:
         table = revising.changes_of(table, _time(since))
-    with _open_export(collection, page_set, taxonomy, gone) as export:
+    with _open_export(collection, page_set, taxonomy, gone, listing) as export:
         yield Table(
             name,
-            table.columns,
+            table.columns | (table.more_columns(export) if table.more_columns else {}),
             lambda: _with_times(table.rows(export), table.columns),
             lambda: table.fields(export) if table.fields else (),
+            table.types_fields,
         )
 
 
 @contextmanager
 def _open_export(
-    collection: Collection, page_set: str | None, taxonomy: str | None, gone: bool
+    collection: Collection, page_set: str | None, taxonomy: str | None, gone: bool, listing: str | None = None
 ) -> Iterator[Export]:
     with collection.read() as connection, ExitStack() as cursors:
         members = members_of(connection, collection.name, page_set) if page_set else None
-        yield Export(collection, connection, members, taxonomy, gone, cursors)
+        yield Export(collection, connection, members, taxonomy, gone, cursors, listing)
 
 
 def _time(since: str | datetime) -> float:

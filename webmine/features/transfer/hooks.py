@@ -32,7 +32,7 @@ def _page_fields(export: Export) -> Rows:
     return queries.page_fields(export)
 
 
-@exported_table(20, _PAGES, fields=_page_fields)
+@exported_table(20, _PAGES, fields=_page_fields, types_fields=True)
 def pages(export: Export) -> Rows:
     """Title, date, text, category and fields of every page."""
     link_judgments(export.collection)

@@ -12,6 +12,7 @@ from webmine.crawling.workers.blocking import BlockingWorker
 from webmine.errors import Hint, InputError, Message
 from webmine.features.cases import link_judgments
 from webmine.features.housekeeping import lift_removals
+from webmine.features.tables import update_items
 from webmine.features.transfer import queries
 from webmine.features.transfer.preparing import prepare_file
 from webmine.files.dates import DateMeanings, DateOrder, is_missing, read_date
@@ -37,6 +38,8 @@ COLUMNS = {
     "label": ["class"],
     "fields": [],
 }
+# An exported page has these, which are worked out anew.
+_DERIVED = ("word_count", "cluster", "category", "confidence", "duplicate_of", "language", "gone_at")
 _BATCH_PAGES = 1000
 _BATCH_BYTES = 4 * 2**20
 _GIVE_THE_ORDER = Hint(
@@ -94,6 +97,7 @@ def import_at(
     if outcome.pages and (copies := mark_duplicates(collection, near=False)):
         outcome.notes.append(f"Pages marked as copies of others: {copies:,}")
     link_judgments(collection)
+    outcome.notes += update_items(collection)
     return outcome
 
 
@@ -230,6 +234,13 @@ class _Importer:
             )
 
 
+def _unknown_keys(row: Row) -> dict[str, Any]:
+    derived = _DERIVED if row.values["fields"] and "word_count" in row.others else ()
+    return {
+        storable(key): value for key, value in row.others.items() if value is not None and key not in derived
+    }
+
+
 class _TablePages:
     """The pages of one table, and what there is to say about its rows."""
 
@@ -270,7 +281,9 @@ class _TablePages:
             self.undecided.pop(url, None)
         self.urls.add(url)
         document = Document(
-            row.values["text"].replace("\r\n", "\n"), row.values["title"], fields=self._fields(row)
+            row.values["text"].replace("\r\n", "\n"),
+            row.values["title"],
+            fields=_unknown_keys(row) | self._fields(row),
         )
         if not is_missing(row.values["published"]):
             document.published = self._meanings(row, url).in_order(self._order)

@@ -36,7 +36,7 @@ def filed_pages(export: Export, names: list[str]) -> Rows:
 
 
 def page_fields(export: Export) -> Rows:
-    return export.of_pages(select(pages.c.fields))
+    return export.of_pages(select(pages.c.fields, pages.c.language))
 
 
 def outlined_pages(export: Export) -> Rows:

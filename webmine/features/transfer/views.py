@@ -57,10 +57,11 @@ def export(table: str, extension: str) -> Response:
     if table not in table_names() or f".{extension}" not in FORMATS:
         abort(404, "There is no such table or format.")
     bom = extension == "csv" and request.args.get("bom") == "1"
+    listing = request.args.get("listing") or None
     return _send_table(
-        f"{file_stem(page_set or name)}-{table}.{extension}",
+        f"{file_stem(listing or page_set or name)}-{table}.{extension}",
         lambda path: export_table(
-            collection(), table, path, page_set, taxonomy_name(), bom=bom, gone=_with_gone()
+            collection(), table, path, page_set, taxonomy_name(), bom=bom, gone=_with_gone(), listing=listing
         ),
     )
 

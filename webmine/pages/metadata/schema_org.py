@@ -27,6 +27,7 @@ _PATHS = {
     "start_date": ["startDate"],
     "location": ["location"],
 }
+SCHEMA_FIELDS = frozenset(_PATHS)
 _PROPERTIES = {name for paths in _PATHS.values() for path in paths for name in path.split()}
 _PROPERTIES |= {"name", "mainEntity"}
 # What describes the site or a part of the page, and so says nothing of the page's subject.

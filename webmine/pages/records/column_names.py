@@ -1,15 +1,15 @@
 """Give the columns of a listing names that a person would choose."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Collection, Container
+from typing import NamedTuple
 
 from webmine.pages.markup.dom import CELL, Dom
 from webmine.pages.markup.tables import is_heading_row
 
 TEXT, LINK, IMAGE = "text", "link", "image"
 
-_LONGEST_NAME = 60
+LONGEST_NAME = 60
 _HEADING_ROWS = 3  # how many of a table's first rows may hold its headings
 _CLASS_WORDS = re.compile(r"[A-Z]?[a-z]+")
 _TELLING = re.compile(
@@ -24,89 +24,60 @@ _STYLING = re.compile(
 )
 _NAME_OF_TAG = {"time": "date", "address": "address", "cite": "source", "blockquote": "quote"}
 _NAME_OF_TAG |= {f"h{level}": "title" for level in range(1, 7)}
-_NAME_OF_VALUES = {
-    "price": re.compile(r"[A-Z]{0,3}[$€£¥₹] ?[\d.,]+|[\d.,]+ ?[$€£¥₹]"),
+_SIGN = r"(?:[A-Z]{0,3}[$€£¥₹₽₩₺]|Rs\.?|kr\.?|zł|Kč|CHF|EUR|USD|GBP|INR)"
+_AMOUNT = r"\d[\d.,'’]*(?: \d{3}[\d.,]*)*[-–]?"
+LOOKS = {
+    "price": re.compile(rf"{_SIGN} ?{_AMOUNT}|{_AMOUNT} ?{_SIGN}"),
     "date": re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|(?:\d\d? \w{3,9}|\w{3,9} \d\d?),? \d{4}"),
     "number": re.compile(r"[-+]?[\d.,]+"),
 }
 
 
-@dataclass(slots=True)
-class FieldColumn:
-    kind: str  # TEXT, LINK or IMAGE
-    element: int  # an example of where its values come from
-    start: int  # the start of that example's record
-    values: dict[int, str]  # by the record's number
+class Place(NamedTuple):
+    """Where a record holds a value, and what the markup says of it there."""
+
+    key: str
+    kind: str = TEXT  # or LINK or IMAGE
+    heading: str = ""  # of its column of a table, or its label
+    name: str = ""  # by its class or tag
+    is_cell: bool = False
+    is_link_text: bool = False
+    is_control: bool = False
+    is_label: bool = False
+    is_struck: bool = False
 
 
-def name_columns(dom: Dom, columns: list[FieldColumn]) -> dict[str, dict[int, str]]:
-    """Columns of one name that never meet in a record are merged; the others are numbered."""
-    named: dict[str, dict[int, str]] = {}
-    uses: Counter[str] = Counter()
-    label = ""
-    for column, following in zip(columns, [*columns[1:], None], strict=False):
-        heading = _table_heading(dom, column) if column.kind != IMAGE else ""
-        if not heading and following and following.kind == TEXT and (found := _label(dom, column)):
-            label = found
-            continue
-        stated = label or heading
-        label = ""
-        name = _name(dom, column, stated, named)
-        if name in named and named[name].keys().isdisjoint(column.values):
-            named[name] |= column.values
-            continue
-        numbered = name
-        while numbered in named:
-            uses[name] += 1
-            numbered = f"{name} {uses[name] + 1}"
-        named[numbered] = column.values
-    return named
+def look_of(value: str) -> str:
+    return next((look for look, pattern in LOOKS.items() if pattern.fullmatch(value)), "")
 
 
-def _name(dom: Dom, column: FieldColumn, stated: str, named: dict[str, dict[int, str]]) -> str:
-    if column.kind == IMAGE:
+def name_for(place: Place, values: Collection[str], taken: Container[str]) -> str:
+    name = place.heading or place.name
+    if place.kind == IMAGE:
         return IMAGE
-    if column.kind == LINK:
-        whose = stated or _marked_name(dom, column)
-        return f"{whose.removesuffix(LINK).strip()} {LINK}".strip() if LINK in named else LINK
-    if name := stated or _marked_name(dom, column):
-        return name
-    for name, pattern in _NAME_OF_VALUES.items():
-        if all(map(pattern.fullmatch, column.values.values())):
-            return name
-    return "title" if is_link_text(dom, column) and "title" not in named else TEXT
+    if place.kind == LINK:
+        return f"{name.removesuffix(LINK).strip()} {LINK}".strip() if LINK in taken else LINK
+    looks = (look for look, pattern in LOOKS.items() if all(map(pattern.fullmatch, values)))
+    name = name or next(looks, "title" if place.is_link_text and "title" not in taken else TEXT)
+    return f"old {name}" if place.is_struck and not re.search(r"\b(?:old|was)\b", name) else name
 
 
-def is_link_text(dom: Dom, column: FieldColumn) -> bool:
-    return bool(dom.in_link[dom.text_start[column.element] : dom.text_end[column.element]].all())
-
-
-def _label(dom: Dom, column: FieldColumn) -> str:
-    """A text such as "Price:" that is the same in every record names the field after it."""
-    texts = set(column.values.values())
-    if column.kind != TEXT or len(texts) > 1 or len(column.values) < 2:
-        return ""
-    text = texts.pop()
-    is_label = text.endswith(":") or dom.tags[column.element] in ("dt", "th", "label")
-    return text.rstrip(": ") if is_label and len(text) <= _LONGEST_NAME else ""
-
-
-def _marked_name(dom: Dom, column: FieldColumn) -> str:
-    """From the nearest element, within the record, that says what it holds."""
-    element, vague = column.element, ""
-    for _ in range(3):
-        if element <= column.start and element != column.element:
+def marked_name(dom: Dom, element: int, start: int) -> str:
+    """From the nearest element that says what it holds, within the record that has this start."""
+    vague = ""
+    for level in range(3):
+        if element <= start and level:
             break
-        if element >= column.start and (own := _own_name(dom, element)):
+        if element >= start and (own := _own_name(dom, element)):
             return own
-        vague = vague or _plain_class(dom.classes[element] if element > column.start else "")
+        vague = vague or _plain_class(dom.classes[element] if element > start else "")
         element = int(dom.parent[element])
     return vague
 
 
 def _own_name(dom: Dom, element: int) -> str:
     if itemprop := (dom.attributes[element].get("itemprop") or "").strip():
-        return itemprop[:_LONGEST_NAME]
+        return itemprop[:LONGEST_NAME]
     telling = (name for name in map(_readable, dom.classes[element].split()) if _TELLING.search(name))
     return next(
         (name for name in telling if not _STYLING.search(name)), _NAME_OF_TAG.get(dom.tags[element], "")
@@ -124,24 +95,15 @@ def _readable(name: str) -> str:
     """Turn "card__unitPrice--big" into "unit price"."""
     parts = [part for part in name.partition("--")[0].split("__") if not any(map(str.isdigit, part))]
     words = " ".join(_CLASS_WORDS.findall(parts[-1] if parts else "")[-2:]).lower()
-    return _RECORD_WORD.sub("", words)[:_LONGEST_NAME]
+    return _RECORD_WORD.sub("", words)[:LONGEST_NAME]
 
 
-def _table_heading(dom: Dom, column: FieldColumn) -> str:
-    """The heading above the cell that holds the column's example."""
-    row, cell = column.start, column.element
-    if dom.tags[row] != "tr" or not row < cell < dom.end[row]:
-        return ""
-    while dom.parent[cell] != row:
-        cell = int(dom.parent[cell])
-    cells = _spread_cells(dom, row)
-    if cell not in cells:
-        return ""
-    for above in reversed(_heading_rows(dom, row)):
-        headings = _spread_cells(dom, above)
-        if len(headings) == len(cells) and (text := dom.text_of(headings[cells.index(cell)])):
-            return " ".join(text.split())[:_LONGEST_NAME]
-    return ""
+def table_headings(dom: Dom, row: int) -> list[str]:
+    """The heading above each of a row's columns, if its table has any."""
+    rows = [spread_cells(dom, above) for above in _heading_rows(dom, row)] if dom.tags[row] == "tr" else []
+    width = max(map(len, rows), default=0)
+    texts = [[" ".join(dom.text_of(cell).split()) for cell in cells] for cells in rows if len(cells) == width]
+    return [next(filter(None, reversed(above)), "")[:LONGEST_NAME] for above in zip(*texts, strict=True)]
 
 
 def _heading_rows(dom: Dom, row: int) -> list[int]:
@@ -156,7 +118,7 @@ def _heading_rows(dom: Dom, row: int) -> list[int]:
     return [above for above in rows if is_heading_row(dom, above)]
 
 
-def _spread_cells(dom: Dom, row: int) -> list[int]:
+def spread_cells(dom: Dom, row: int) -> list[int]:
     """The row's cells, each as often as the columns that it spans."""
     cells = []
     for cell in dom.children(row):

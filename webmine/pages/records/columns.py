@@ -1,219 +1,205 @@
-"""Align the fields of a region's records into columns.
+"""Align the values of a listing's records into columns, whether they are of one page or of many.
 
-A field's column is its path of tags and classes from the start of its record, so a record that lacks a
-field leaves a gap and shifts nothing.
+A value's column is its label, or else its path of tags and classes from the start of its record. So a record
+that lacks a field leaves a gap and shifts nothing.
 """
 
 import re
-from bisect import bisect_left
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
-from webmine.pages.markup.dom import CELL, GLUED, HEADINGS, LINE, Dom
-from webmine.pages.records.column_names import IMAGE, LINK, TEXT, FieldColumn, is_link_text, name_columns
-from webmine.pages.records.regions import class_stem
-from webmine.urls import resolve
+from webmine.pages.records.cells import Entry
+from webmine.pages.records.column_names import IMAGE, LINK, LONGEST_NAME, TEXT, Place, look_of, name_for
 
 MAX_COLUMNS = 100
 _MAX_SPLIT = 8  # more like values than this in one record are a list, and share a column
 _STEADY = 0.7  # the share of records that must agree on that number
-_RAREST = {TEXT: 0.02, LINK: 0.15, IMAGE: 0.15}  # the share of records that a column must fill
-_EMPHASIS = frozenset({"b", "strong", "i", "em", "u", "mark", "sub", "sup", "code", "abbr", "wbr"})
-_WHOLE = HEADINGS | {"time", "dt", "dd"}
-_HIGHLIGHT = re.compile(r"highl|hilit|match|keyword|term|\bhl\b|\bhit\b", re.I)
-_HAS_WORD = re.compile(r"[^\s|·•,;:()\[\]/–—-]")
-
-
-class RecordRange(NamedTuple):
-    """A record's ranges of the page's elements and texts."""
-
-    start: int
-    end: int
-    text_start: int
-    text_end: int
+_RAREST_ADDRESS = 0.15  # the share of records that a column of addresses must fill
+_USUAL_LABEL, _LABELLING = 0.2, 0.8  # a label's share of the records; such labels' share of a place's values
+_FILLED = 0.9
+_LABEL_AND_VALUE = re.compile(r"([^\d:]{2,30}?) ?: (.+)")
 
 
 @dataclass(slots=True)
-class _Slot:
-    """What the records hold at one path: for each record's number, its values there."""
-
-    kind: str
-    element: int  # an example
-    start: int  # the start of that example's record
-    values: dict[int, list[str]] = field(default_factory=dict)
+class Column:
+    key: str
+    place: Place
+    values: dict[int, str]  # by the record's number
 
 
-def align_fields(dom: Dom, runs: list[RecordRange], base_url: str = "") -> list[dict[str, str]]:
-    """The fields of each record, all under the same names; a gap is an empty string."""
-    reader = _FieldReader(dom)
-    for number, run in enumerate(runs):
-        reader.read(number, run)
-    columns = [column for slot in reader.slots() for column in _split(slot)]
-    columns = [column for column in columns if _is_worth_keeping(dom, column, len(runs))]
-    fullest = set(map(id, sorted(columns, key=lambda column: -len(column.values))[:MAX_COLUMNS]))
-    columns = _without_copies(dom, [column for column in columns if id(column) in fullest])
+def align(entries: Sequence[Entry], names: dict[str, str], rarest: float = 0) -> dict[str, Column]:
+    """The columns by name. `rarest` is the share of the records that a column of text must fill.
+
+    `names` has the name that each column's key was given before, or "" if it was left out. It gains the new.
+    """
+    columns = [column for slot in _slots(entries, names) for column in _split(*slot, names)]
+    named: dict[str, Column] = {}
     for column in columns:
-        if column.kind != TEXT and base_url:
-            column.values = _absolute(base_url, column.values)
-    named = name_columns(dom, columns)
-    return [{name: values.get(number, "") for name, values in named.items()} for number in range(len(runs))]
+        if name := names.setdefault(column.key, ""):
+            _merge(named, name, column)
+    new = [c for c in columns if not names[c.key] and _is_worth_keeping(c, len(entries), rarest)]
+    fullest = sorted(new, key=lambda column: -len(column.values))[: max(MAX_COLUMNS - len(named), 0)]
+    kept = {column.key for column in fullest}
+    for column in (column for column in new if column.key in kept):
+        if name := _name_among(named, column, len(entries)):
+            names[column.key] = name
+            _merge(named, name, column)
+    return named
 
 
-def _absolute(base_url: str, hrefs: dict[int, str]) -> dict[int, str]:
-    """Joining is slow, so the usual path from the root is put behind the site's origin directly."""
-    origin = (resolve(base_url, "/") or "").removesuffix("/")
-    joined = dict(hrefs)
-    for number, href in hrefs.items():
-        if href.startswith("/") and "//" not in href and "/." not in href:
-            joined[number] = origin + href
-        elif not href.startswith(("http://", "https://")):
-            joined[number] = resolve(base_url, href) or href
-    return joined
-
-
-class _FieldReader:
-    def __init__(self, dom: Dom) -> None:
-        self.dom = dom
-        self.stem_of = cache(class_stem)
-        self.parent, self.end, self.owner = dom.parent.tolist(), dom.end.tolist(), dom.owner.tolist()
-        self.text_start, self.text_end = dom.text_start.tolist(), dom.text_end.tolist()
-        self.breaks, self.gaps = dom.breaks.tolist(), dom.gaps.tolist()
-        self.owners = set(self.owner)
-        self.addressed = dom.find("a", "img")
-        self.paths: dict[tuple[int, str, str, int], int] = {}
-        self.found: dict[tuple[str, int], _Slot] = {}
-        self.order: dict[tuple[str, int], tuple[float, ...]] = {}
-
-    def slots(self) -> list[_Slot]:
-        """In the order in which the records show them."""
-        return [self.found[key] for key in sorted(self.found, key=self.order.__getitem__)]
-
-    def read(self, number: int, run: RecordRange) -> None:
-        path, holder = self._paths(run)
-        found = [*self._texts(run, holder), *self._addresses(run)]
-        place: tuple[float, ...] = (0, 0)
-        for _, kind, element, value in sorted(found, key=lambda each: each[0]):
-            key = (kind, path[element])
-            if key not in self.found:
-                self.found[key] = _Slot(kind, element, run.start)
+def _slots(entries: Sequence[Entry], names: dict[str, str]) -> list[tuple[Place, dict[int, list[str]]]]:
+    """What the records hold at each place, in the order in which they show it."""
+    labels = _labels(entries, names)
+    slots: dict[str, tuple[Place, dict[int, list[str]]]] = {}
+    order: dict[str, tuple[int, int]] = {}
+    for number, entry in enumerate(entries):
+        before = 0
+        for place, value in _labelled(entry, labels):
+            if place.key not in slots:
+                slots[place.key] = place, defaultdict(list)
                 # A field that earlier records lacked goes just after the one before it.
-                self.order[key] = (place[0], len(self.found)) if number else (len(self.found), 0)
-            place = self.order[key]
-            self.found[key].values.setdefault(number, []).append(value)
-
-    def _paths(self, run: RecordRange) -> tuple[dict[int, int], dict[int, int]]:
-        """For each element its path's number, and the element whose field its own text belongs to."""
-        dom, outside = self.dom, self.parent[run.start]
-        path, holder, whole = {outside: -1}, {outside: outside}, set()
-        seen: dict[tuple[int, str], int] = {}
-        for element in range(run.start, run.end):
-            parent, tag = self.parent[element], dom.tags[element]
-            by_position = parent == outside or self.breaks[element] == CELL
-            stem = "" if by_position else self.stem_of(dom.classes[element])
-            position = 0
-            if by_position or (not stem and self.breaks[element] > LINE and tag not in ("li", "p")):
-                position = seen[parent, tag] = seen.get((parent, tag), 0) + 1
-            path[element] = self.paths.setdefault((path[parent], tag, stem, position), len(self.paths))
-            is_part = parent in whole or (parent in self.owners and self._is_running_text(element, parent))
-            holder[element] = holder[parent] if is_part else element
-            if is_part or tag in _WHOLE or self._is_simple_cell(element):
-                whole.add(element)
-        return path, holder
-
-    def _is_running_text(self, element: int, parent: int) -> bool:
-        """Whether an inline element only marks some words of its parent's text."""
-        dom = self.dom
-        if self.breaks[element] != GLUED or "itemprop" in dom.attributes[element]:
-            return False
-        if classes := dom.classes[element]:
-            return _HIGHLIGHT.search(classes) is not None
-        before, after = self.text_start[element] - 1, self.text_end[element]
-        if after - before == 1 or dom.texts[after - 1].endswith(":"):
-            return False
-        if dom.tags[element] in _EMPHASIS:
-            return True
-        is_amid = (
-            before >= 0 and after < len(self.owner) and self.owner[before] == self.owner[after] == parent
-        )
-        return is_amid and max(self.gaps[before + 1], self.gaps[after]) < LINE and len(dom.texts[before]) > 12
-
-    def _is_simple_cell(self, element: int) -> bool:
-        """One of several cells in a row, with one line of text."""
-        if self.breaks[element] != CELL:
-            return False
-        row = self.parent[element]
-        is_alone = element == row + 1 and self.end[element] == self.end[row]
-        first, last = self.text_start[element], self.text_end[element]
-        return not is_alone and last - first < 12 and max(self.gaps[first + 1 : last], default=GLUED) < LINE
-
-    def _texts(self, run: RecordRange, holder: dict[int, int]) -> list[tuple[float, str, int, str]]:
-        holders = [holder[owner] for owner in self.owner[run.text_start : run.text_end]]
-        found, first = [], run.text_start
-        for after, (element, following) in enumerate(
-            zip(holders, [*holders[1:], -1], strict=True), first + 1
-        ):
-            if following != element or self.gaps[after] >= LINE:
-                value = " ".join(self.dom.text_between(first, after).split())
-                if _HAS_WORD.search(value):
-                    found.append((float(first), TEXT, element, value))
-                first = after
-        return found
-
-    def _addresses(self, run: RecordRange) -> list[tuple[float, str, int, str]]:
-        found = []
-        for element in self.addressed[
-            bisect_left(self.addressed, run.start) : bisect_left(self.addressed, run.end)
-        ]:
-            attributes = self.dom.attributes[element]
-            if self.dom.tags[element] == "a":
-                kind, written = LINK, attributes.get("href")
-            else:
-                kind, written = IMAGE, attributes.get("data-src") or attributes.get("src")
-            written = (written or "").strip()
-            if written and not written[:11].lower().startswith(("#", "javascript:", "data:")):
-                found.append((self.text_end[element] - 0.5, kind, element, written))
-        return found
+                order[place.key] = (before, len(slots)) if number else (len(slots), 0)
+            before = order[place.key][0]
+            slots[place.key][1][number].append(value)
+    return [slots[key] for key in sorted(slots, key=order.__getitem__)]
 
 
-def _split(slot: _Slot) -> list[FieldColumn]:
+def _label_in(place: Place, value: str) -> tuple[str, str]:
+    """A text that may be a label, such as "Price:", and the value that follows in the same text."""
+    if place.kind != TEXT or place.heading:
+        return "", ""
+    if (place.is_label or value.endswith(":")) and len(value) <= LONGEST_NAME:
+        return value.rstrip(": "), ""
+    is_title = place.is_link_text or place.name == "title"
+    both = None if is_title or ": " not in value else _LABEL_AND_VALUE.fullmatch(value)
+    return (both[1], both[2]) if both else ("", "")
+
+
+def _labels(entries: Sequence[Entry], names: dict[str, str]) -> set[tuple[str, str]]:
+    """Those that many records repeat, and all at a place that holds little else. Each with its place."""
+    sizes = Counter(place.key for entry in entries for place in entry.places)
+    found: dict[str, Counter[tuple[str, bool]]] = defaultdict(Counter)
+    for entry in entries:
+        for place, value in zip(entry.places, entry.values, strict=True):
+            label, rest = _label_in(place, value)
+            if label:
+                found[place.key][label, not rest] += 1
+    totals = Counter[str]()
+    for counts in found.values():
+        totals.update({label: count for (label, _), count in counts.items()})
+    least = max(2, _USUAL_LABEL * len(entries))
+    usual = {label for label in totals if totals[label] >= least or f"label:{label}#0" in names}
+    everywhere = {
+        label for label in usual if 2 * totals[label] >= len(entries) or f"label:{label}#0" in names
+    }
+    labels = set()
+    for key, counts in found.items():
+        share = sum(count for (label, _), count in counts.items() if label in usual) / sizes[key]
+        labels |= {
+            (key, label)
+            for label, is_alone in counts
+            if share >= _LABELLING or label in (usual if is_alone else everywhere)
+        }
+    return labels
+
+
+def _labelled(entry: Entry, labels: set[tuple[str, str]]) -> Iterator[tuple[Place, str]]:
+    waiting = ""
+    for place, value in zip(entry.places, entry.values, strict=True):
+        label, rest = _label_in(place, value) if labels else ("", "")
+        if (place.key, label) in labels:
+            waiting, value = label, rest
+        if value and waiting and place.kind == TEXT:
+            yield _under_label(waiting, place.is_struck), value
+            waiting = waiting if place.is_struck else ""
+        elif value:
+            yield place, value
+
+
+@cache
+def _under_label(label: str, is_struck: bool) -> Place:
+    return Place(f"{'old ' * is_struck}label:{label}", heading=label, is_cell=True, is_struck=is_struck)
+
+
+def _split(place: Place, held: dict[int, list[str]], names: dict[str, str]) -> list[Column]:
     """Like values in a steady number are separate fields. In a varying number they are one list."""
-    counts = Counter(map(len, slot.values.values()))
+    counts = Counter(map(len, held.values()))
     usual, records = counts.most_common(1)[0]
-    if max(counts) <= 2:
+    width = sum(f"{place.key}#{index}" in names for index in range(_MAX_SPLIT))
+    if not width and max(counts) <= 2:
         width = max(counts)
-    else:
-        width = usual if records >= _STEADY * len(slot.values) and usual <= _MAX_SPLIT else 1
-    columns = [FieldColumn(slot.kind, slot.element, slot.start, {}) for _ in range(width)]
-    for number, values in slot.values.items():
-        if len(values) > width and slot.kind == TEXT:
+    elif not width:
+        width = usual if records >= _STEADY * len(held) and usual <= _MAX_SPLIT else 1
+    columns = [Column(f"{place.key}#{index}", place, {}) for index in range(width)]
+    full = next((values for values in held.values() if len(values) == width), [])
+    for number, values in held.items():
+        if len(values) > width and place.kind == TEXT:
             values[width - 1 :] = ["; ".join(value.rstrip(",;") for value in values[width - 1 :])]
+        elif len(values) < len(full):
+            values = _with_gaps(values, full)
         for column, value in zip(columns, values, strict=False):
-            column.values[number] = value
-    return columns
+            if value:
+                column.values[number] = value
+    return [column for column in columns if column.values]
 
 
-def _is_table_column(dom: Dom, column: FieldColumn) -> bool:
-    return dom.breaks[column.element] == CELL and dom.parent[column.element] == column.start
+def _with_gaps(values: list[str], full: list[str]) -> list[str]:
+    """Put too few values where a full record has those that look like them, so that a price stays a price."""
+    placed = list(values)
+    for index, model in enumerate(full):
+        if index < len(placed) < len(full) and look_of(placed[index]) != look_of(model):
+            placed.insert(index, "")
+    return placed
 
 
-def _is_worth_keeping(dom: Dom, column: FieldColumn, records: int) -> bool:
-    if _is_table_column(dom, column):
+def _is_worth_keeping(column: Column, records: int, rarest: float) -> bool:
+    place, values = column.place, column.values
+    if place.is_cell:
         return True
-    if len(column.values) > 2 and len(set(column.values.values())) == 1:
-        is_control = "button" in (dom.tags[column.element], dom.tags[dom.parent[column.element]])
-        is_filler = next(iter(column.values.values())).lower() in ("by", "on", "in", "at", "from")
-        if column.kind != TEXT or is_control or is_filler or is_link_text(dom, column):
+    if len(values) > 2 and len(set(values.values())) == 1:
+        is_filler = next(iter(values.values())).lower() in ("by", "on", "in", "at", "from")
+        if place.kind != TEXT or place.is_control or is_filler or place.is_link_text:
             return False  # an icon, or "Add to basket"
-    return len(column.values) >= _RAREST[column.kind] * records
+    return len(values) >= records * (rarest if place.kind == TEXT else _RAREST_ADDRESS)
 
 
-def _without_copies(dom: Dom, columns: list[FieldColumn]) -> list[FieldColumn]:
-    """A card's picture and title usually lead to the same page, and its text may be there twice."""
-    kept: list[FieldColumn] = []
-    for column in columns:
-        is_copy = any(column.values.items() <= other.values.items() for other in kept)
-        if not is_copy or _is_table_column(dom, column) or (column.kind == TEXT and len(column.values) < 3):
-            kept.append(column)
-    return kept
+def _name_among(named: dict[str, Column], column: Column, records: int) -> str:
+    """That of the column which it copies or completes, or a new one. Empty for a text that is there twice."""
+    place, values = column.place, column.values
+    for name, other in named.items():
+        is_copy = values.items() <= other.values.items()
+        if place.kind == other.place.kind != TEXT and (is_copy or other.values.items() <= values.items()):
+            return name  # a card's picture and title usually lead to the same page
+        if is_copy and not place.is_cell and len(values) >= 3:
+            return ""
+    own = name_for(place, values.values(), named)
+    apart = [name for name, other in named.items() if other.values.keys().isdisjoint(values)]
+    if own in apart:
+        return own
+    if completed := next((name for name in apart if _is_variant(named[name], column, records)), ""):
+        return completed
+    return next(
+        name for n in range(1, len(named) + 2) if (name := f"{own} {n}" if n > 1 else own) not in named
+    )
+
+
+def _is_variant(one: Column, other: Column, records: int) -> bool:
+    """Of two that never meet: whether they are one field in two styles, as `in-stock` and `sold-out` are."""
+    places = one.place, other.place
+    if one.place.kind != other.place.kind or one.place.is_struck != other.place.is_struck:
+        return False
+    if any(place.is_cell for place in places) or one.place.heading != other.place.heading:
+        return False
+    if all(look_of(next(iter(column.values.values()))) == "price" for column in (one, other)):
+        return True
+    is_filled = len(one.values) + len(other.values) >= _FILLED * records
+    return is_filled and len({place.key.rpartition(".")[0] for place in places}) == 1
+
+
+def _merge(named: dict[str, Column], name: str, column: Column) -> None:
+    values = named.setdefault(name, column).values
+    for number, value in column.values.items():
+        if values.setdefault(number, value) != value and column.place.kind not in (LINK, IMAGE):
+            values[number] += f"; {value}"

@@ -9,13 +9,16 @@ from webmine.pages.content.main_text import TextRoles
 from webmine.pages.document import Record
 from webmine.pages.markup.dom import CELL, LINE, Dom, Flags, running_total
 from webmine.pages.markup.tables import is_heading_row
-from webmine.pages.records.columns import RecordRange, align_fields
+from webmine.pages.records.cells import RecordRange, read_entries
+from webmine.pages.records.columns import align
+from webmine.pages.records.layouts import has_only_headings, layout_of
 from webmine.pages.records.region_features import region_features
 from webmine.pages.records.regions import Regions, class_stem, propose_regions, tag_paths
 from webmine.pages.trees import Trees, load_trees
 
 _LISTING_PROBABILITY = 0.35
 _SHAPES_COMPARED = 5
+_RAREST_FIELD = 0.02  # the share of a page's records that a column of text must fill
 _FURTHER_RANK = 0.45  # what a second region of a page must reach
 _LONG_PARAGRAPH, _LONG_PROSE = 120, 1_000  # characters
 
@@ -86,8 +89,10 @@ def find_records(
         runs = record_runs(dom, regions, region)
         if left_out is not None:
             runs = [run for run in runs if not left_out[run.text_start : run.text_end].any()]
-        for run, fields in zip(runs, align_fields(dom, runs, base_url), strict=True):
-            records.append(Record(dom.text_between(run.text_start, run.text_end), number, fields))
+        columns, layout = align(read_entries(dom, runs, base_url), {}, _RAREST_FIELD), layout_of(dom, runs)
+        for place, run in enumerate(runs):
+            fields = {name: column.values.get(place, "") for name, column in columns.items()}
+            records.append(Record(dom.text_between(run.text_start, run.text_end), number, fields, layout))
     return records
 
 
@@ -103,7 +108,7 @@ def record_runs(dom: Dom, regions: Regions, region: int) -> list[RecordRange]:
     runs = sorted(runs + _overlooked_siblings(dom, runs))
     if len(runs) > 2 and is_heading_row(dom, runs[0].start) and not is_heading_row(dom, runs[1].start):
         del runs[0]
-    return [run for run in runs if not _has_only_headings(dom, run)]
+    return [run for run in runs if not has_only_headings(dom, run)]
 
 
 def _overlooked_siblings(dom: Dom, runs: list[RecordRange]) -> list[RecordRange]:
@@ -127,8 +132,3 @@ def _shape(dom: Dom, element: int) -> tuple[str, ...]:
     tag, stem = dom.tags[element], class_stem(dom.classes[element])
     children = [dom.tags[child] for child in dom.children(element)]
     return (tag, stem, *children) if len(children) > 1 else ()
-
-
-def _has_only_headings(dom: Dom, run: RecordRange) -> bool:
-    tags = dom.tags[run.start : run.end] if dom.tags[run.start] == "tr" else []
-    return "th" in tags and "td" not in tags

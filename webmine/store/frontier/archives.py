@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, exists, func, select, update
 
 from webmine.outcomes import Outcome
 from webmine.store import pages
 from webmine.store.frontier import queue
 from webmine.store.frontier.queue import State
 from webmine.store.prepared import Source
-from webmine.store.schema import crawls, frontier, sources
+from webmine.store.schema import crawls, frontier, page_parts, sources
 
 _KEPT = (Outcome.OK, Outcome.SCAN, Outcome.BLOCKED)
 
@@ -57,6 +57,23 @@ def fetch_stored_again(connection: Connection, crawl_id: int, round_: int, how_m
     stored = select(frontier.c.id).filter_by(crawl_id=crawl_id, state=State.DONE, outcome=Outcome.OK)
     highest = stored.where(frontier.c.round < round_).order_by(frontier.c.number.desc()).limit(how_many)
     queue.requeue(connection, frontier.c.id.in_(list(connection.scalars(highest))), stock_reply=None)
+
+
+def fetch_listing_again(connection: Connection, crawl_id: int, first: int, last: int) -> None:
+    """If most of the numbers are pages of a listing, queue them all: what they list changes."""
+    stored = queue.in_state(crawl_id, State.DONE) & frontier.c.number.between(first, last)
+    stored &= (frontier.c.outcome == Outcome.OK) & (frontier.c.depth == 0)
+    lists = exists().where(page_parts.c.page_id == frontier.c.page_id, page_parts.c.records.is_not(None))
+    total, listing = connection.execute(select(func.count(), func.count().filter(lists)).where(stored)).one()
+    if 2 * listing >= total:
+        queue.requeue(connection, stored, stock_reply=None)
+
+
+def first_to_reply(connection: Connection, crawl_id: int, stock_reply: str, number: int) -> int:
+    """The lowest number that got this answer, which may be the given one."""
+    same = select(func.min(frontier.c.number)).filter_by(crawl_id=crawl_id, stock_reply=stock_reply)
+    lowest = connection.scalar(same)
+    return number if lowest is None else min(lowest, number)
 
 
 def count_stock_reply(connection: Connection, crawl_id: int, stock_reply: str, at_most: int) -> int:

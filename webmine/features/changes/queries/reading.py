@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select
 from webmine.features.changes.news import ARRIVALS, Digest, News, NewsKind
 from webmine.features.changes.queries.saving import unpack_edits
 from webmine.features.changes.schema import changes, digests, page_versions
+from webmine.features.tables import count_item_news, has_item_news, item_news
 from webmine.files.writers import Rows
 from webmine.store.packing import decompress
 from webmine.store.schema import pages, runs
@@ -26,6 +27,7 @@ _NEWS = (
 def list_digests(connection: Connection, collection: str, since: datetime | None = None) -> list[int]:
     """Return the ids of the digests that have news or a failure to tell, newest first."""
     has_news = exists().where(changes.c.digest_id == digests.c.id) | digests.c.failure.is_not(None)
+    has_news |= has_item_news(digests.c.run_id)
     query = select(digests.c.id).where(digests.c.collection == collection, has_news)
     if since:
         query = query.where(digests.c.at >= since.timestamp())
@@ -46,7 +48,10 @@ def load_digest(connection: Connection, digest_id: int, most: int | None) -> Dig
     found = dict(connection.execute(grouped).all())
     counts = {kind: found[kind] for kind in NewsKind if kind in found}
     entries = {kind: news_of_run(connection, digest_id, kind, most) for kind in counts}
-    return Digest(digest_id, _time_of(head.at), head.spider, head.is_first, head.failure, counts, entries)
+    item_counts = count_item_news(connection, head.run_id)
+    item_entries = {change: item_news(connection, head.run_id, change, most) for change in item_counts}
+    named = digest_id, _time_of(head.at), head.spider, head.is_first, head.failure
+    return Digest(*named, counts, entries, item_counts, item_entries)
 
 
 def news_of_run(

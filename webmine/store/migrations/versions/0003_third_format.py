@@ -39,6 +39,7 @@ def upgrade() -> None:
     _mask_keys()
     _index_listed_pages()
     _add_revisions()
+    _add_items()
     is_copy = sa.text("duplicate_of IS NOT NULL")
     copies = "ix_pages_collection_duplicate_of", "pages", ["collection", "duplicate_of"]
     op.create_index(*copies, sqlite_where=is_copy, postgresql_where=is_copy)
@@ -170,6 +171,58 @@ def _add_corrections() -> None:
         sa.Column("minutes", sa.Integer),
         sa.Column("position", sa.Integer),
         sa.PrimaryKeyConstraint("collection", "keyword_key", "number", name="pk_added_books"),
+    )
+
+
+def _add_items() -> None:
+    def column(name: str, kind: Any, *, nullable: bool = False, index: bool = False) -> sa.Column:
+        return sa.Column(name, kind, nullable=nullable, index=index)
+
+    def create(table: str, *columns: sa.Column, **targets: tuple[str, str]) -> None:
+        keys = [
+            sa.ForeignKeyConstraint([name], [f"{target}.id"], name=f"fk_{table}_{name}", ondelete=on_delete)
+            for name, (target, on_delete) in targets.items()
+        ]
+        own_key = sa.PrimaryKeyConstraint("id", name=f"pk_{table}")
+        op.create_table(table, column("id", sa.Integer), *columns, own_key, *keys, sqlite_autoincrement=True)
+
+    create(
+        "listings",
+        column("collection", sa.Text, index=True),
+        column("name", sa.Text),
+        *(column(name, sa.JSON) for name in ("learnt", "fields")),
+    )
+    create(
+        "items",
+        column("listing_id", sa.Integer, index=True),
+        column("key", sa.Text),
+        column("url", sa.Text, nullable=True),
+        column("listed_on", sa.Text),
+        *(column(name, sa.Integer, nullable=True, index=True) for name in ("page_id", "own_page_id")),
+        column("first_seen", sa.Double),
+        column("gone_at", sa.Double, nullable=True),
+        *(column(name, sa.JSON) for name in ("cells", "written", "joined")),
+        listing_id=("listings", "CASCADE"),
+        page_id=("pages", "SET NULL"),
+        own_page_id=("pages", "SET NULL"),
+    )
+    create(
+        "item_changes",
+        column("item_id", sa.Integer, index=True),
+        column("run_id", sa.Integer, nullable=True, index=True),
+        column("at", sa.Double),
+        column("change", sa.Text),
+        column("field", sa.Text, nullable=True),
+        column("written", sa.JSON, nullable=True),
+        item_id=("items", "CASCADE"),
+        run_id=("runs", "SET NULL"),
+    )
+    op.create_table(
+        "feed_entries",
+        *(column(name, sa.Text) for name in ("collection", "id", "feed", "url")),
+        column("position", sa.Integer),
+        column("written", sa.JSON),
+        sa.PrimaryKeyConstraint("collection", "id", name="pk_feed_entries"),
     )
 
 

@@ -1,0 +1,1 @@
+"""The SQL: `writing` to bring the items into step with the pages, `reading` for people."""
