@@ -4,7 +4,6 @@ The headers have no labels, so dates and parties are compared with a second, nai
 with the product: the raw line after each label on the first page. Every difference is printed.
 """
 
-import io
 import json
 import lzma
 import re
@@ -20,7 +19,6 @@ from statistics import fmean
 import pypdfium2 as pdfium
 
 from benchmarks.datasets import argument_parser
-from tests.pdfs import draw_pdf, scanned
 from tests.stored import add_pages
 from webmine import api
 from webmine.features.cases import link_judgments
@@ -33,9 +31,6 @@ from webmine.pages.judgments.judges import merge_benches
 from webmine.pages.judgments.judgment import read_judgment
 from webmine.pages.pdf.reader import read_pdf
 from webmine.store.database import Collection
-
-PICTURE_EVERY = 18  # files
-PICTURE_PAGES = 2
 
 
 def archive_files(archive: Path) -> Iterator[tuple[str, bytes]]:
@@ -169,17 +164,6 @@ def role_texts(data: Path) -> dict[str, str]:
         return {row["id"]: ". ".join(row["sentences"]) for row in map(json.loads, lines)}
 
 
-def picture_f1(data: bytes) -> float:
-    """The word F1 of a file's first pages as pictures, against the same pages as text."""
-    whole, part, saved = pdfium.PdfDocument(data), pdfium.PdfDocument.new(), io.BytesIO()
-    numbers = list(range(min(len(whole), PICTURE_PAGES)))
-    part.import_pages(whole, numbers)
-    part.save(saved)
-    forms = saved.getvalue(), draw_pdf(*(scanned(data, number) for number in numbers))
-    typed, seen = (Counter(re.findall(r"\w+", read_pdf(form).text.lower())) for form in forms)
-    return 2 * (typed & seen).total() / (typed.total() + seen.total())
-
-
 def print_coverage(files: dict[str, bytes], judgments: dict[str, Document]) -> None:
     coverage: dict[str, Counter[str]] = defaultdict(Counter)
     for name, judgment in judgments.items():
@@ -217,8 +201,6 @@ def main() -> None:
     print("judges: {}; under several names: {}; names of several judges: {}".format(*judge_scores(judgments)))
     print_endings({Path(name).stem: one.text for name, one in judgments.items()} | role_texts(data))
     print_lookups(files, judgments)
-    scores = [picture_f1(files[name]) for name in sorted(seconds)[::PICTURE_EVERY]]
-    print(f"{len(scores)} files as pictures: word F1 {fmean(scores):.3f}, lowest {min(scores):.3f}")
 
 
 if __name__ == "__main__":

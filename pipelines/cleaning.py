@@ -1,10 +1,14 @@
 """From fetched bytes to title, date and main text, or to the reason why there are none."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
+from functools import partial
 
 from itemadapter import ItemAdapter
 
 from webmine.crawling.browser.reader import RenderingReader
+from webmine.crawling.download.downloader import widen_scraper
 from webmine.crawling.frames import FrameReader
 from webmine.crawling.robots import header_directives
 from webmine.crawling.run import Run
@@ -14,6 +18,8 @@ from webmine.crawling.workers.page_work import Reading, read_fetched, read_given
 from webmine.outcomes import WALLS, NotRead, Outcome
 from webmine.store import packing
 from webmine.store.prepared import Source
+
+_MOST_BYTES_ASIDE = 256 * 2**20
 
 
 class CleaningPipeline(PagePipeline):
@@ -61,4 +67,22 @@ class CleaningPipeline(PagePipeline):
 
     async def _read(self, visit: Visit) -> Reading:
         source = (visit.body, visit.url, visit.content_type)
-        return await self.run.pool.run(read_fetched, *source, self.run.reading_options, self.run.cuts_pages)
+        options, aside = (self.run.reading_options, self.run.cuts_pages), partial(self._aside, visit)
+        async with self.run.until_cut_off():
+            return await self.run.pool.run(read_fetched, *source, *options, during_ocr=aside)
+
+    @contextmanager
+    def _aside(self, visit: Visit) -> Iterator[None]:
+        """A scan gives up its place among the pages in flight, as long as there is memory for the next."""
+        run, size = self.run, len(visit.body)
+        if sum(run.awaiting_ocr.values()) + size > _MOST_BYTES_ASIDE:
+            yield
+            return
+        run.awaiting_ocr[visit.task.id] = size
+        widen_scraper(run.crawler, size)
+        run.progressed.set()
+        try:
+            yield
+        finally:
+            run.awaiting_ocr.pop(visit.task.id, None)
+            widen_scraper(run.crawler, -size)

@@ -10,7 +10,7 @@ from unittest.mock import patch
 _PRELOADED = [
     __name__,
     "fasttext",
-    "webmine.crawling.workers.process",
+    "webmine.crawling.workers.serving",
     "webmine.crawling.workers.page_work",
     "webmine.features.transfer.preparing",
     "webmine.pages.html",

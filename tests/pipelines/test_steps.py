@@ -27,7 +27,7 @@ from webmine.store.schema import pages
 
 @pytest.fixture
 def run(store, monkeypatch):
-    async def run_here(pool, work, *arguments):
+    async def run_here(pool, work, *arguments, during_ocr=None):
         return work(*arguments)
 
     monkeypatch.setattr(WorkerPool, "run", run_here)

@@ -1,7 +1,10 @@
 """The end of a run: held changes are settled, and it says what became of its addresses."""
 
 import asyncio
+import ctypes
+import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 from rich import box
 from rich.console import RenderableType
@@ -21,18 +24,36 @@ from webmine.store.duplicates import fold_aliases
 from webmine.store.frontier import crawls
 
 _HEARTBEAT_SECONDS = 5
+_GLANCE_SECONDS = 0.1
+
+
+class _Interrupted(BaseException):
+    """Ctrl-C, in the thread of the closing."""
 
 
 class Closer:
+    _watching: asyncio.Task[None] | None = None
+
     def __init__(self, run: Run) -> None:
         self._run, self._selectors = run, SelectorWatch(run.reading_options.fields)
         run.on_visit.insert(0, self._selectors.note)
+        run.crawler.signals.connect(self._open, signals.spider_opened)
         run.crawler.signals.connect(self._close, signals.spider_closed)
-        run.crawler.signals.connect(run.pool.close, signals.engine_stopped)
-        run.crawler.signals.connect(run.end, signals.engine_stopped)
+        run.crawler.signals.connect(self._end, signals.engine_stopped)
+
+    async def _end(self) -> None:
+        """After Ctrl-C, Scrapy does not wait for a closing that has begun."""
+        async with self._run.closing:
+            self._run.pool.close()
+            self._run.end()
+
+    def _open(self) -> None:
+        self._watching = asyncio.ensure_future(self._run.cut_off_when_stopping())
 
     async def _close(self, reason: str) -> None:
         run = self._run
+        if self._watching:
+            self._watching.cancel()
         try:
             await run.recorder.flush()
             run.note_end(reason)
@@ -72,16 +93,42 @@ class Closer:
 
 
 async def in_thread(run: Run, work: Callable[[Run], None]) -> None:
-    """Do long work off the reactor, while other runs can still see that this one is alive."""
+    """Do long work off the reactor, while other runs can still see that this one is alive.
+
+    Ctrl-C ends it as it would in the main thread, and leaves the closing to the next run.
+    """
+    threads: list[int] = []
+
+    def work_until_interrupted() -> None:
+        with suppress(_Interrupted):
+            threads.append(threading.get_ident())
+            try:
+                work(run)
+            finally:
+                threads.clear()
+
+    run.loop = asyncio.get_running_loop()
+    async with run.closing:
+        working = asyncio.ensure_future(asyncio.to_thread(work_until_interrupted))
+        beating = asyncio.ensure_future(_keep_beating(run))
+        while (await asyncio.wait([working], timeout=_GLANCE_SECONDS))[1]:
+            if not run.crawler.crawling and threads:
+                run.is_complete = run.is_whole = run.is_closer = run.was_cut_short = False
+                raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
+                raise_in(ctypes.c_ulong(threads.pop()), ctypes.py_object(_Interrupted))
+        beating.cancel()
+
+
+async def _keep_beating(run: Run) -> None:
+    """In the store's own thread, so that no beat comes after the run's last word."""
 
     def beat() -> None:
         with run.attempting("heartbeat"):
             run.write_now(runs.update_run, run.run_id, runs.Status.RUNNING)
 
-    run.loop = asyncio.get_running_loop()
-    working = asyncio.ensure_future(asyncio.to_thread(work, run))
-    while (await asyncio.wait([working], timeout=_HEARTBEAT_SECONDS))[1]:
-        await asyncio.to_thread(beat)
+    while True:
+        await asyncio.sleep(_HEARTBEAT_SECONDS)
+        await run.loop.run_in_executor(run.store_thread, beat)
 
 
 def finish_round(run: Run) -> None:

@@ -23,7 +23,7 @@ from webmine.crawling.politeness import Turns
 from webmine.crawling.recorder import Recorder, UnleasedRecorder
 from webmine.crawling.run import Run, run_of
 from webmine.crawling.steps import STORAGE
-from webmine.crawling.workers.pool import WorkerPool
+from webmine.crawling.workers.pool import WorkerPool, unfinished_scans
 from webmine.errors import InputError
 from webmine.files.cookie_file import read_cookie_file
 from webmine.pages.metadata.fields import read_fields
@@ -65,7 +65,7 @@ def _set_up(run: Run, given: Arguments, options: ReadingOptions) -> None:
         raise InputError("cookies is given, but COOKIES_ENABLED is off.")
     run.recorder, run.turns = (UnleasedRecorder if run.is_plain else Recorder)(run), Turns(run)
     workers, timeout = settings.getint("WEBMINE_WORKERS"), settings.getfloat("WEBMINE_READ_TIMEOUT")
-    run.pool = WorkerPool(workers, timeout, read_settings(settings))
+    run.pool = WorkerPool(workers, timeout, read_settings(settings), unfinished_scans(run.collection))
     run.write_now(runs.release_dead_runs, settings.getfloat("WEBMINE_LEASE_SECONDS"))
     for take_part in hooks.opening:
         take_part(run)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import sys
+import time
 from typing import Self
 
 from rich.console import Console
@@ -41,10 +42,14 @@ class Progress:
 
 
 async def _log(run: Run) -> None:
+    due, was_scanning = time.monotonic() + _LOG_SECONDS, False
     while True:
-        await asyncio.sleep(_LOG_SECONDS)
-        if run.counts:
-            logger.info("So far %s; %s queued.", describe_counts(run.counts), f"{run.remaining:,}")
+        await asyncio.sleep(_REDRAW_SECONDS)
+        scans = run.pool.ocr_progress
+        if (run.counts or scans) and (time.monotonic() >= due or (scans and not was_scanning)):
+            done = describe_counts(run.counts) or "nothing"
+            logger.info("So far %s; %s queued.%s", done, f"{run.remaining:,}", scans and f" {scans}.")
+            due, was_scanning = time.monotonic() + _LOG_SECONDS, was_scanning or bool(scans)
 
 
 async def _draw(run: Run) -> None:
@@ -59,9 +64,9 @@ async def _draw(run: Run) -> None:
             handler.setStream(sys.stderr)  # type: ignore[union-attr]
         try:
             while True:
-                if done := run.counts.total():
-                    total = max(run.expected, done)
-                    bar.update(task, completed=done, total=total, description=describe_counts(run.counts, 3))
+                done = run.counts.total()
+                if said := "; ".join(filter(None, [run.pool.ocr_progress, describe_counts(run.counts, 3)])):
+                    bar.update(task, completed=done, total=max(run.expected, done), description=said)
                 await asyncio.sleep(_REDRAW_SECONDS)
         finally:
             if logs_here:

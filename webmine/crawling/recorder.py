@@ -57,7 +57,7 @@ class Recorder:
         await asyncio.gather(*self._unawaited)
 
     def _has_enough(self) -> bool:
-        return 2 * len(self._waiting) >= len(self._session.in_flight)
+        return 2 * len(self._waiting) >= len(self._session.in_flight) - len(self._session.awaiting_ocr)
 
     async def _gather(self) -> None:
         self._is_enough.clear()

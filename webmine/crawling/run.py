@@ -78,6 +78,7 @@ class Run(Session):
         self.spider_analysis: Callable[[], list[RenderableType]] = list
         self.is_removed: Callable[[str], bool] = lambda url: False  # from the collection, by the user
         self.is_site_removed = self.is_removed
+        self.closing = asyncio.Lock()  # held while a step of the closing is in its thread
         self.settled = asyncio.Event()  # this run will store nothing more
 
     def announce(self, visit: Visit) -> None:

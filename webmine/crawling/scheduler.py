@@ -80,7 +80,7 @@ class FrontierScheduler(BaseScheduler):
         was_seeding = spider.is_seeding
         requests = (*self._ready, *self._crawler.engine.downloader.active)
         unanswered = [request.meta[TASK] for request in requests if TASK in request.meta]
-        stalled = self._stalled(unanswered)
+        stalled = self._stalled(unanswered) | run.awaiting_ocr.keys()
         room = spider.most_in_flight() + len(stalled) - len(run.in_flight)
         if room > 0 and (spider.fetches_while_seeding or not was_seeding):
             awaited = [task for task in run.in_flight.values() if task.id not in stalled]
@@ -105,7 +105,8 @@ class FrontierScheduler(BaseScheduler):
         return set(stalled[: self._crawler.settings.getint("CONCURRENT_REQUESTS")])
 
     def _room_by_host(self, unanswered: list[Task]) -> Callable[[str], int]:
-        in_flight = Counter(task.host for task in self._run.in_flight.values())
+        tasks, aside = self._run.in_flight.values(), self._run.awaiting_ocr
+        in_flight = Counter(task.host for task in tasks if task.id not in aside)
         asked = Counter(task.host for task in unanswered)
         most = 2 * self._crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         turns = self._run.turns

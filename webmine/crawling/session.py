@@ -2,12 +2,13 @@
 
 import asyncio
 import logging
+import math
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -26,6 +27,7 @@ logger = logging.getLogger(__name__)
 P = ParamSpec("P")
 T = TypeVar("T")
 _GLANCE_SECONDS = 0.2
+_GRACE_SECONDS = 1
 _MAX_RECORDED_ARGUMENT = 20_000
 _MOST_WARNINGS = 20
 _WARNING = "Warning: "  # begins a line of the summary
@@ -58,6 +60,7 @@ class Session:
         self.typed = {"collection": spider} | {key: given[key] for key in given if not key.startswith("_")}
         self.store = Store(crawler.settings.get("WEBMINE_DIR"), crawler.settings.get("WEBMINE_DB"))
         self.in_flight: dict[int, Task] = {}
+        self.awaiting_ocr: dict[int, int] = {}  # of those, the ones that hold no place, with their bytes
         self.counts: Counter[str] = Counter()
         self.expected = 0  # addresses done and queued, as of the last heartbeat
         self.progressed = asyncio.Event()  # addresses were added or acknowledged
@@ -68,8 +71,10 @@ class Session:
         self.is_whole = False  # it is complete, and nothing had failed by then
         self.summary: list[RenderableType] = []
         self._halted = False
+        self._time_limits: set[asyncio.Timeout] = set()
+        self._is_cut_off = False
         self._patience = crawler.settings.getfloat("WEBMINE_STORE_PATIENCE")
-        self._thread = ThreadPoolExecutor(1, "store")
+        self.store_thread = ThreadPoolExecutor(1, "store")
         shown = {_recordable(key): _recordable(value) for key, value in self.typed.items()}
         for key in shown:
             if "cookie" in key.lower() and not os.path.isfile(os.path.expanduser(shown[key])):
@@ -141,13 +146,37 @@ class Session:
             await asyncio.sleep(min(left, _GLANCE_SECONDS))
         raise Postponed
 
+    @asynccontextmanager
+    async def until_cut_off(self) -> AsyncIterator[None]:
+        """For work that may take long, and that the next run can do again. Raises Postponed."""
+        limit = asyncio.timeout(0 if self._is_cut_off else None)
+        try:
+            async with limit:
+                self._time_limits.add(limit)
+                yield
+        except TimeoutError:
+            if limit.expired():
+                raise Postponed from None
+            raise
+        finally:
+            self._time_limits.discard(limit)
+
+    async def cut_off_when_stopping(self) -> None:
+        """What is about to be done may still be stored."""
+        with suppress(Postponed):
+            await self.sleep(math.inf)
+        await asyncio.sleep(_GRACE_SECONDS)
+        self._is_cut_off = True
+        for limit in self._time_limits:
+            limit.reschedule(0)
+
     async def write(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """One transaction, off the reactor and in order. It may run twice, so must be safe to repeat."""
         try:
             job = partial(self.write_now, work, *args, **kwargs)
-            return await asyncio.get_running_loop().run_in_executor(self._thread, job)
+            return await asyncio.get_running_loop().run_in_executor(self.store_thread, job)
         except StoreError as error:
             self.halt(error)
             raise Postponed from error
@@ -172,7 +201,7 @@ class Session:
 
     def end(self) -> None:
         """Record the true outcome. If even that fails, the next run finds this one dead."""
-        self._thread.shutdown()
+        self.store_thread.shutdown()
         logging.getLogger().removeHandler(self._logged)
         told = [line for line in self.summary if isinstance(line, str) and line.startswith(_WARNING)]
         warnings = dict.fromkeys(map(_recordable_message, [*told, *self._logged.messages]))

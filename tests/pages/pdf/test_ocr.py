@@ -1,17 +1,13 @@
-import asyncio
 import shutil
 import subprocess
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from tests.pages.pdf.slow_scan import slow_page_of_a_scan
 from tests.pdfs import at, draw_pdf, make_pdf, scanned
-from webmine.crawling.workers.pool import WorkerPool
 from webmine.errors import InputError
 from webmine.outcomes import NotRead, Outcome
-from webmine.pages.pdf.ocr_settings import OcrSettings, read_settings
+from webmine.pages.pdf.ocr_settings import read_settings
 from webmine.pages.pdf.reader import read_pdf
 
 LOCKS = "The keeper opens the lower gates at six, and the barges wait in the basin until the water is level. "
@@ -100,10 +96,3 @@ def test_the_cause_of_a_failure_is_named(monkeypatch, setting, value, cause):
 def test_a_bad_time_limit_is_refused(typed):
     with pytest.raises(InputError, match="WEBMINE_OCR_TIMEOUT must be"):
         read_settings({"WEBMINE_OCR_TIMEOUT": typed})
-
-
-@pytest.mark.slow
-def test_a_worker_gets_the_settings_and_the_time_of_each_page():
-    settings = OcrSettings("eng+hin", 90)
-    with closing(WorkerPool(1, 1, settings)) as pool:
-        assert asyncio.run(pool.run(slow_page_of_a_scan)) == settings

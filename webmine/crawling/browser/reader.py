@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from webmine.crawling.browser.programs import NoBrowser, find_programs
 from webmine.crawling.browser.relay import AWAITED_IN_VAIN, LACKING, is_html
 from webmine.crawling.download import Middleware, download
 from webmine.crawling.robots import header_directives
-from webmine.crawling.run import Run
+from webmine.crawling.run import Run, run_of
 from webmine.crawling.session import Postponed
 from webmine.crawling.visit import Visit, visit_of
 from webmine.crawling.workers.page_work import Reading
@@ -137,4 +138,6 @@ class BrowserMiddleware(Middleware):
 
             self._pool = BrowserPool(self._crawler)
             self._crawler.signals.connect(self._pool.close, signals.spider_closed)
-        return await self._pool.render(request)
+        run = run_of(self._crawler)
+        async with run.until_cut_off() if run else nullcontext():
+            return await self._pool.render(request)

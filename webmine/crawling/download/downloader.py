@@ -1,6 +1,6 @@
 """Scrapy's downloader, in which a request that waits for its host takes no other host's place.
 
-Only this file touches private parts of Scrapy: `_contextFactory`, `_pool` and `_enqueue_request`.
+Only this file touches private parts of Scrapy: `_contextFactory`, `_pool`, `_enqueue_request` and `_slot`.
 """
 
 import asyncio
@@ -52,7 +52,8 @@ class PoliteDownloadHandler(HTTP11DownloadHandler):
             # Scrapy has no setting for that, so a test watches over this private attribute.
             self._pool.retryAutomatically = not delay
             with turns.hanging.watching(host, request):
-                response = await super().download_request(request)
+                async with run.until_cut_off():
+                    response = await super().download_request(request)
             response.request = request
             await turns.pause_if_asked(host, response)
         return response
@@ -97,6 +98,15 @@ class PoliteDownloader(Downloader):
         # A plain spider's requests keep their priority only while they are in the scheduler.
         room = self._room_of_one_host + _ROOM_A_HOST * max(len(self._by_host) - 1, 0)
         return len(self.active) >= min(room, _MOST_A_SLOT * self.total_concurrency)
+
+
+def widen_scraper(crawler: Crawler, size: int) -> None:
+    """Scrapy downloads nothing while the responses that it is working on pass a size."""
+    engine = crawler.engine
+    assert engine.scraper.slot is not None
+    engine.scraper.slot.max_active_size += size
+    if engine._slot and not engine._slot.closing:
+        engine._slot.nextcall.schedule()
 
 
 class HangingHostMiddleware(Middleware):

@@ -5,6 +5,8 @@ import math
 import os
 import threading
 from collections.abc import Callable
+from concurrent.futures import wait
+from pathlib import Path
 from typing import Any, TypeVar
 
 from webmine import settings
@@ -12,19 +14,28 @@ from webmine.crawling.workers.pool import WorkerPool
 from webmine.errors import InputError
 
 T = TypeVar("T")
+_GLANCE_SECONDS = 0.1
 
 
 class BlockingWorker:
-    """Each call has WEBMINE_READ_TIMEOUT, as in a crawl. The process starts with the first."""
+    """Each call has WEBMINE_READ_TIMEOUT, as in a crawl. Only a scan takes more than one process."""
 
-    def __init__(self) -> None:
-        self._pool = WorkerPool(1, _read_timeout())
+    def __init__(self, folder: Path | None = None) -> None:
+        size = os.environ.get("WEBMINE_WORKERS") or str(settings.WEBMINE_WORKERS)
+        if not size.isdecimal():
+            raise InputError(f"WEBMINE_WORKERS must be a whole number, not {size!r}.")
+        self._pool = WorkerPool(int(size), _read_timeout(), folder=folder)
         self._loop, self._closed = asyncio.new_event_loop(), asyncio.Event()
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
 
-    def run(self, work: Callable[..., T], *arguments: Any) -> T:
-        return asyncio.run_coroutine_threadsafe(self._pool.run(work, *arguments), self._loop).result()
+    def run(self, work: Callable[..., T], *arguments: Any, on_ocr: Callable[[str], None]) -> T:
+        """While a scan is being read, `on_ocr` is told of each page, in the caller's thread."""
+        running, told = asyncio.run_coroutine_threadsafe(self._pool.run(work, *arguments), self._loop), ""
+        while wait([running], _GLANCE_SECONDS).not_done:
+            if (progress := self._pool.ocr_progress) not in ("", told):
+                on_ocr(told := progress)
+        return running.result()
 
     def close(self) -> None:
         self._loop.call_soon_threadsafe(self._closed.set)

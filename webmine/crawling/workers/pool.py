@@ -1,180 +1,139 @@
-"""Processes for page work. Each is watched alone, so a hang or a crash costs only the page that caused it."""
+"""Two lanes of processes: one for pages, and one of lower priority for the pages of scans.
+
+So OCR takes every core that is idle, and little of one that is not.
+"""
 
 import asyncio
-import multiprocessing
-import pickle
-import signal
-import socket
-import sys
-from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from types import ModuleType
-from typing import Any, TypeVar
+import hashlib
+import json
+import shutil
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import astuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import psutil
-
-from webmine.crawling.workers.process import LENGTH, pack_message, serve
+from webmine.crawling.workers.processes import Processes
+from webmine.crawling.workers.serving import Lane, read_scanned_page
 from webmine.outcomes import NotRead, Outcome
+from webmine.pages.pdf.handing_over import KnownScans, OcrWanted, ScannedPage, without_ocr
 from webmine.pages.pdf.ocr_settings import OcrSettings, read_settings
+from webmine.pages.pdf.reflow import PrintedLine
+
+if TYPE_CHECKING:
+    from webmine.store.database import Collection
 
 T = TypeVar("T")
-_PATIENCE = 0.25  # the seconds of unbroken work after which another process is worth its start
-_BACKLOG = 24  # and so it is when this many calls wait for each process
-_BUFFER_BYTES = 2**20
+_NICENESS = (
+    6  # a quarter of the weight of an ordinary process; with less, OCR would time out on a busy machine
+)
+_IDLE_SECONDS = 30  # after which the processes for scans give their memory back
 
 
-@dataclass(slots=True)
-class _Call:
-    work: Callable[..., Any]
-    arguments: tuple[Any, ...]
-    result: asyncio.Future[Any]
-    has_crashed: bool = False
-
-    def settle(self, value: Any = None, error: BaseException | None = None) -> None:
-        if self.result.done():  # the caller has been cancelled
-            return
-        if error is None:
-            self.result.set_result(value)
-        else:
-            self.result.set_exception(error)
+def unfinished_scans(collection: "Collection") -> Path:
+    """The folder of the pages that OCR has read, of files that it has not finished."""
+    name = hashlib.sha256(collection.name.encode(errors="replace")).hexdigest()[:16]
+    return collection.store.directory / "ocr" / name
 
 
 class WorkerPool:
     """Callers wait for a free worker, which holds the downloads back too.
 
-    `timeout` is for one piece of work. It starts anew after each page of a scan, which has its own limit.
-    Processes start as they are needed, so a small or slow crawl has only one.
+    `timeout` is for one piece of work; each page of a scan has its own limit. With a `folder`, the pages of a
+    scan are kept there until all are read.
     """
 
-    def __init__(self, size: int, timeout: float, ocr: OcrSettings | None = None) -> None:
-        self._size, self._timeout, self._ocr = max(size, 1), timeout, ocr or read_settings()
-        self._workers: dict[_Worker, asyncio.Task[None]] = {}
-        self._waiting: deque[_Call] = deque()
-        self._growing: asyncio.TimerHandle | None = None
+    def __init__(
+        self, size: int, timeout: float, ocr: OcrSettings | None = None, folder: Path | None = None
+    ) -> None:
+        self._ocr, self._folder = ocr or read_settings(), folder
+        self._pages = Processes(size, Lane("webmine.crawling.workers.page_work", timeout, self._ocr))
+        self._scans = Processes(
+            size, Lane("webmine.pages.pdf.reader", timeout + self._ocr.timeout, self._ocr, _NICENESS)
+        )
+        self._files = self._pages_done = self._pages_wanted = 0
+        self._idling: asyncio.TimerHandle | None = None
 
-    async def run(self, work: Callable[..., T], *arguments: Any) -> T:
-        result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Call(work, arguments, result))
-        self._hand_out()
-        return await result
+    @property
+    def ocr_progress(self) -> str:
+        """Empty while no scan is being read."""
+        return f"OCR: {self._pages_done:,} of {self._pages_wanted:,} scanned pages" if self._files else ""
+
+    async def run(
+        self,
+        work: Callable[..., T],
+        *arguments: Any,
+        during_ocr: Callable[[], AbstractContextManager[Any]] = nullcontext,
+    ) -> T:
+        """Work that meets a scan is done again once the scan has been read."""
+        known: KnownScans = {}
+        while isinstance(result := await self._attempt(known, work, arguments), OcrWanted):
+            with during_ocr():
+                known[result.key] = await self._read_scan(result)
+        return result
 
     def close(self) -> None:
-        if self._growing:
-            self._growing.cancel()
-        for worker, watching in self._workers.items():
-            worker.stop()
-            watching.cancel()
-        self._workers.clear()
+        if self._idling:
+            self._idling.cancel()
+        self._pages.close()
+        self._scans.close()
 
-    def _hand_out(self) -> None:
-        if len(self._workers) < self._size and len(self._waiting) > _BACKLOG * len(self._workers):
-            self._add_worker()
-        # When all are busy, each gets its next call ahead, and need not wait for this process between two.
-        for load in (0, 1) if len(self._workers) == self._size else (0,):
-            for worker in self._workers:
-                if worker.is_ready and len(worker.calls) == load and len(self._waiting) > load * self._size:
-                    worker.give(self._waiting.popleft())
-        if self._growing and not self._waiting:
-            self._growing.cancel()
-            self._growing = None
-        elif self._waiting and not self._growing and any(worker.is_ready for worker in self._workers):
-            self._growing = asyncio.get_running_loop().call_later(_PATIENCE, self._grow)
-
-    def _grow(self) -> None:
-        self._growing = None
-        if len(self._workers) < self._size:
-            self._add_worker()
-            self._hand_out()
-
-    def _add_worker(self) -> None:
-        worker = _Worker(self._ocr, self._timeout)
-        self._workers[worker] = asyncio.ensure_future(self._watch(worker))
-
-    async def _watch(self, worker: "_Worker") -> None:
+    async def _attempt(self, known: KnownScans, work: Callable[..., T], arguments: Any) -> T | OcrWanted:
         try:
-            await worker.connect()
-            while True:
-                self._hand_out()
-                await worker.take_answer()
-        except (EOFError, OSError):
-            if worker.has_timed_out() and worker.calls:
-                detail = f"reading took over WEBMINE_READ_TIMEOUT ({self._timeout:g} s)"
-                worker.calls.popleft().settle(error=NotRead(Outcome.TIMEOUT, detail))
-            # A process that cannot even start is charged to a call too, or it would be started for ever.
-            elif calls := worker.calls if worker.is_ready else self._waiting:
-                if calls[0].has_crashed:  # the first death may not be this page's fault
-                    calls.popleft().settle(error=NotRead(Outcome.UNREADABLE, "it crashed the reader"))
-                else:
-                    calls[0].has_crashed = True
+            result = await self._pages.run(without_ocr, known, work, *arguments)
+        except Exception:  # and not a cancellation
+            self._forget(known)
+            raise
+        if not isinstance(result, OcrWanted):
+            self._forget(known)
+        return result
+
+    async def _read_scan(self, wanted: OcrWanted) -> dict[int, ScannedPage]:
+        if self._idling:
+            self._idling.cancel()
+        self._files += 1
+        self._pages_wanted += len(wanted.numbers)
+        try:
+            pages = await asyncio.gather(*(self._read_page(wanted, number) for number in wanted.numbers))
         finally:
-            worker.stop()
-            self._workers.pop(worker, None)
-        self._waiting.extendleft(reversed(worker.calls))
-        self._hand_out()
+            self._files -= 1
+            if not self._files:
+                self._idling = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._scans.close)
+        return dict(zip(wanted.numbers, pages, strict=True))
 
-
-@contextmanager
-def _without_main_module() -> Iterator[None]:
-    """A spawned process runs the main script again, and that of `scrapy` imports all of Scrapy."""
-    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-    try:
-        yield
-    finally:
-        sys.modules["__main__"] = main
-
-
-class _Worker:
-    def __init__(self, ocr: OcrSettings, timeout: float) -> None:
-        self.calls: deque[_Call] = deque()  # the first is being worked on
-        self.is_ready = False
-        self._socket, theirs = socket.socketpair()
-        with theirs:
-            for end in (self._socket, theirs):
-                end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES)
-            self._process = multiprocessing.get_context("spawn").Process(
-                target=serve, args=(theirs, ocr, timeout), daemon=True
+    async def _read_page(self, wanted: OcrWanted, number: int) -> ScannedPage:
+        name = f"{number}-{hashlib.sha256(self._ocr.languages.encode()).hexdigest()[:8]}.json"
+        path = self._folder and self._folder / wanted.key / name
+        page: ScannedPage | None = path and _load(path)
+        try:
+            if page is None:
+                page = await self._scans.run(read_scanned_page, wanted.data, number)
+                if path and not isinstance(page, str):
+                    _save(path, page)
+        except NotRead as failure:
+            is_slow = failure.outcome == Outcome.TIMEOUT
+            page = (
+                f"OCR took over WEBMINE_OCR_TIMEOUT ({self._ocr.timeout:g} s)" if is_slow else failure.detail
             )
-            with _without_main_module():
-                self._process.start()
+        self._pages_done += 1
+        return page
 
-    async def connect(self) -> None:
-        self._reader, self._writer = await asyncio.open_connection(sock=self._socket, limit=_BUFFER_BYTES)
-        await self._receive()
-        self.is_ready = True
+    def _forget(self, known: KnownScans) -> None:
+        if known and self._folder:
+            for key in known:
+                shutil.rmtree(self._folder / key, ignore_errors=True)
+            with suppress(OSError):  # others are unfinished
+                self._folder.rmdir()
 
-    def give(self, call: _Call) -> None:
-        try:
-            self._writer.write(pack_message((call.work, call.arguments)))
-        except Exception as error:  # it cannot be pickled
-            call.settle(error=error)
-        else:
-            self.calls.append(call)
 
-    async def take_answer(self) -> None:
-        message = await self._receive()
-        call = self.calls.popleft()
-        try:
-            call.settle(*pickle.loads(message))
-        except Exception as error:
-            call.settle(error=error)
+def _save(path: Path, lines: list[PrintedLine]) -> None:
+    with suppress(OSError):  # it only saves time after a kill
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(list(map(astuple, lines))))
 
-    async def _receive(self) -> bytes:
-        return await self._reader.readexactly(*LENGTH.unpack(await self._reader.readexactly(LENGTH.size)))
 
-    def has_timed_out(self) -> bool:
-        """Ask once it has hung up."""
-        self._process.join(1)
-        return self._process.exitcode == -signal.SIGALRM
-
-    def stop(self) -> None:
-        if self._process.is_alive():
-            with suppress(psutil.NoSuchProcess):
-                watched = psutil.Process(self._process.pid)
-                for process in (watched, *watched.children()):  # Tesseract may be running
-                    process.kill()
-            self._process.join()
-        if self.is_ready:
-            self.is_ready = False
-            self._writer.close()
+def _load(path: Path) -> list[PrintedLine] | None:
+    try:
+        return list(map(PrintedLine.from_values, json.loads(path.read_text())))
+    except (OSError, ValueError, TypeError):  # a kill may have cut it short
+        return None

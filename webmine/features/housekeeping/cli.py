@@ -142,20 +142,24 @@ def reread(
 ) -> None:
     """Read the stored sources again, with no fetch. Sets, labels and categories are kept."""
     from webmine import settings
-    from webmine.crawling.workers.pool import WorkerPool
+    from webmine.crawling.workers.pool import WorkerPool, unfinished_scans
     from webmine.features.housekeeping.queries import collection_names
     from webmine.features.housekeeping.rereading import reread_collection
+    from webmine.text.messages.progress import status_line
 
     needs_user = False
     with open_store() as store:
         with store.read() as connection:
             every = [] if collection else collection_names(connection)
         for chosen in [_choose(store, name) for name in every] or [_choose(store, collection)]:
-            pool = WorkerPool(int(settings.WEBMINE_WORKERS), float(settings.WEBMINE_READ_TIMEOUT))
-            with closing(pool), console.status(f"Reading {chosen.name}") as status:
-                summary = reread_collection(
-                    chosen, pool.run, keep, lambda done, total: status.update(f"Read {done:,} of {total:,}")
-                )
+            size, timeout = int(settings.WEBMINE_WORKERS), float(settings.WEBMINE_READ_TIMEOUT)
+            pool = WorkerPool(size, timeout, folder=unfinished_scans(chosen))
+            with closing(pool), status_line(f"Reading {chosen.name}") as say:
+
+                def show(done: int, total: int, pool: WorkerPool = pool) -> None:
+                    say(f"Read {done:,} of {total:,}. {pool.ocr_progress}".removesuffix(". "))
+
+                summary = reread_collection(chosen, pool.run, keep, show)
             _show(chosen.name, summary)
             needs_user |= summary.needs_user
     if needs_user:

@@ -1,16 +1,25 @@
 """What the feature adds to the rest."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from webmine.crawling.hooks import opening, tidying
 from webmine.features.housekeeping.finishing import finish_interrupted, finish_tidying
 from webmine.features.housekeeping.removing import Removed
-from webmine.store.hooks import store_opened
+from webmine.store.hooks import derived_files, store_opened
 
 if TYPE_CHECKING:
     from webmine.crawling.run import Run
+    from webmine.store.database import Collection
 
 store_opened.register()(finish_interrupted)
+
+
+@derived_files.register()
+def _unfinished_scans(collection: "Collection") -> list[Path]:
+    from webmine.crawling.workers.pool import unfinished_scans
+
+    return [unfinished_scans(collection)]
 
 
 @opening.register()

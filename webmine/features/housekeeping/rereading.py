@@ -27,6 +27,7 @@ from webmine.store.runs import active_runs, list_runs
 
 _PROGRESS = "reread"  # the analysis that says how far an unfinished rereading came
 _BATCH_PAGES = 32
+_SAVING_SECONDS = 1
 _ARCHIVES = ("iterate", "judis")  # only identical texts are copies there
 
 
@@ -72,12 +73,17 @@ def reread_collection(
 
     async def read_all() -> None:
         for number, batch in enumerate(chunked(urls, _BATCH_PAGES)):
-            on_progress(number * _BATCH_PAGES, len(urls))
-            done = await asyncio.gather(*map(read, batch))
-            with collection.write() as connection:
-                for job, page, record in filter(None, done):
-                    _save(connection, collection.name, job, page, record, summary)
-                save_analysis(connection, collection.name, _PROGRESS, {"keep": keep, "after": batch[-1]})
+            waiting = set(tasks := [asyncio.ensure_future(read(url)) for url in batch])
+            while waiting:  # what has been read does not wait for a scan
+                on_progress(number * _BATCH_PAGES + len(batch) - len(waiting), len(urls))
+                done, waiting = await asyncio.wait(waiting, timeout=_SAVING_SECONDS)
+                with collection.write() as connection:
+                    for job, page, record in filter(None, (each.result() for each in tasks if each in done)):
+                        _save(connection, collection.name, job, page, record, summary)
+                    if not waiting:
+                        save_analysis(
+                            connection, collection.name, _PROGRESS, {"keep": keep, "after": batch[-1]}
+                        )
 
     asyncio.run(read_all())
     mark_duplicates(collection, near=bool(spiders.difference(_ARCHIVES)))

@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
+from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any, Literal, cast
@@ -132,7 +134,8 @@ def import_(
     paths: Annotated[
         list[Path],
         typer.Argument(
-            help="HTML, text, PDF, Word, PowerPoint, EPUB, WARC and WACZ files; folders; tables with a text column.",
+            help="HTML, text, PDF, Word, PowerPoint, EPUB, WARC and WACZ files; folders; "
+            "tables with a text column.",
             readable=False,
         ),
     ],
@@ -146,11 +149,13 @@ def import_(
     from webmine.features.transfer.importing import import_paths
     from webmine.files.dates import DateOrder
     from webmine.store.database import Collection
+    from webmine.text.messages.progress import status_line
 
     order = DateOrder(date_order) if date_order else None
-    with open_store() as store, console.status("Importing") as status:
+    with open_store() as store, status_line("Importing") as say:
+        show_count = cache(lambda pages: say(f"Imported {pages:,}"))  # once, however long a scan then takes
         imported = import_paths(
-            Collection(store, collection), paths, order, lambda n: status.update(f"Imported {n:,}"), keep=keep
+            Collection(store, collection), paths, order, show_count, keep=keep, on_ocr=say
         )
     for messages in (imported.notes, imported.errors):
         for message in messages[:_MESSAGES_SHOWN]:
@@ -219,7 +224,7 @@ def extract(
 
 def _reader(given: list[str], keep: Keep, markdown: bool) -> Callable[[str], Document]:
     """Fetch all the addresses in one polite crawl, and give a function that reads a file or an address."""
-    from webmine.files.saved_pages import FILE_OPTIONS, read_file
+    from webmine.files.saved_pages import FILE_OPTIONS, load_file
     from webmine.pages.sources import read_source
 
     options, fetched = replace(FILE_OPTIONS, keep=keep), {}
@@ -229,13 +234,25 @@ def _reader(given: list[str], keep: Keep, markdown: bool) -> Callable[[str], Doc
         fetched = fetch_pages(urls)
 
     def read(source: str) -> Document:
-        if (page := fetched.get(source)) is None:
-            return read_file(Path(source), options, markdown=markdown)
-        if isinstance(page, NotRead):
+        if isinstance(page := fetched.get(source), NotRead):
             raise page
-        return read_source(page.body, page.url, page.content_type, options, markdown=markdown)
+        url, body, content_type = page or ("", *load_file(Path(source))[1:])  # as `read_file` does
+        return _with_ocr_apart(partial(read_source, body, url, content_type, options, markdown=markdown))
 
     return read
+
+
+def _with_ocr_apart(read: Callable[[], Document]) -> Document:
+    """Only a scan is worth the start of other processes."""
+    from webmine.pages.pdf.handing_over import OcrWanted, without_ocr
+
+    if not isinstance(document := without_ocr({}, read), OcrWanted):
+        return document
+    from webmine.crawling.workers.blocking import BlockingWorker
+    from webmine.text.messages.progress import status_line
+
+    with closing(BlockingWorker()) as worker, status_line("Reading") as say:
+        return worker.run(read, on_ocr=say)
 
 
 def _as_object(source: str, document: Document) -> dict[str, object]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from webmine.crawling.workers.blocking import BlockingWorker
+from webmine.crawling.workers.pool import unfinished_scans
 from webmine.errors import Hint, InputError, Message
 from webmine.features.cases import link_judgments
 from webmine.features.housekeeping import lift_removals
@@ -63,9 +64,10 @@ def import_paths(
     on_progress: Callable[[int], None] = lambda pages: None,
     *,
     keep: Keep = "main",
+    on_ocr: Callable[[str], None] = lambda progress: None,
 ) -> Imported:
     """A file or a row that cannot be read is reported, and the rest go on. A known URL is replaced."""
-    return import_at({}, collection, paths, date_order, on_progress, keep)
+    return import_at({}, collection, paths, date_order, on_progress, keep, on_ocr)
 
 
 def import_at(
@@ -75,18 +77,23 @@ def import_at(
     date_order: DateOrder | None,
     on_progress: Callable[[int], None],
     keep: Keep,
+    on_ocr: Callable[[str], None] = lambda progress: None,
 ) -> Imported:
     """As `import_paths`. A file whose own address is among `addresses` is stored at the one given there."""
     if not collection.name.strip() or not is_printable(collection.name):
         raise InputError("The collection needs a name, such as --collection notes.")
-    with closing(BlockingWorker()) as worker:
+    with closing(BlockingWorker(unfinished_scans(collection))) as worker:
         options = replace(FILE_OPTIONS, keep=keep)
-        importer = _Importer(collection, addresses, date_order, on_progress, options, worker)
-        for path in (Path(path).expanduser() for path in paths):
-            if path.is_dir():
-                importer.add_folder(path)
-            else:
-                importer.add_file(path, importer.outcome.errors)
+        importer = _Importer(collection, addresses, date_order, on_progress, options, worker, on_ocr)
+        try:
+            for path in (Path(path).expanduser() for path in paths):
+                if path.is_dir():
+                    importer.add_folder(path)
+                else:
+                    importer.add_file(path, importer.outcome.errors)
+        except KeyboardInterrupt:
+            importer.flush()
+            raise
     importer.flush()
     outcome = importer.outcome
     with collection.write() as connection:  # to import a page is to ask for it
@@ -109,6 +116,7 @@ class _Importer:
     on_progress: Callable[[int], None]
     options: ReadingOptions
     worker: BlockingWorker
+    on_ocr: Callable[[str], None]
 
     def __post_init__(self) -> None:
         self.outcome = Imported()
@@ -156,8 +164,13 @@ class _Importer:
     def _add(self, page: PreparedPage) -> None:
         self._batch.append(page)
         self._batch_bytes += len(page.text) + (len(page.source.packed_body) if page.source else 0)
-        if len(self._batch) >= _BATCH_PAGES or self._batch_bytes >= _BATCH_BYTES:
+        if len(self._batch) >= _BATCH_PAGES or self._batch_bytes >= _BATCH_BYTES or "ocr" in page.fields:
             self.flush()
+
+    def _await_scan(self, progress: str) -> None:
+        """What has been read need not wait for it."""
+        self.flush()
+        self.on_ocr(progress)
 
     def _prepare(
         self, url: str, body: bytes, content_type: str, options: ReadingOptions | None = None, **noted: float
@@ -165,7 +178,9 @@ class _Importer:
         """Raises NotRead. `noted` is kept with the source, as is a scan, which `reread` tries again."""
         options, is_fetched = options or self.options, CAPTURED_AT in noted and not url.startswith("file:")
         try:
-            page = self.worker.run(prepare_file, url, body, content_type, options, is_fetched)
+            page = self.worker.run(
+                prepare_file, url, body, content_type, options, is_fetched, on_ocr=self._await_scan
+            )
         except NotRead as reason:
             if reason.outcome == Outcome.SCAN:
                 reading = {"options": options.as_json(), **noted}

@@ -2,16 +2,13 @@
 
 import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from webmine.errors import InputError
 
 NAMES = ("WEBMINE_OCR_LANGUAGES", "WEBMINE_OCR_TIMEOUT")
 _DEFAULT_TIMEOUT = 60  # seconds a page
-
-# Each is called with the seconds that the next run of Tesseract may take. The worker pool waits that long.
-time_listeners: list[Callable[[float], None]] = []
 
 
 class OcrSettings(NamedTuple):

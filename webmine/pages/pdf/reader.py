@@ -16,11 +16,13 @@ from webmine.pages.pdf import ocr
 from webmine.pages.pdf.columns import in_reading_order
 from webmine.pages.pdf.forms import read_entries, with_entries
 from webmine.pages.pdf.front_page import printed_date, printed_title
+from webmine.pages.pdf.handing_over import ScannedPage, scanned_pages
 from webmine.pages.pdf.line_numbers import without_line_numbers
 from webmine.pages.pdf.reflow import PrintedLine, paged_blocks, reflow, without_running_lines
 from webmine.pages.pdf.scans import ScanFinder, picture_of
 from webmine.pages.pdf.sheet import NO_RULES, Rules, upright
 from webmine.pages.pdf.tables import may_hold_table, with_tables
+from webmine.pages.pdf.tesseract import DOTS_PER_INCH, Tesseract
 from webmine.pages.pdf.text_layer import clean, read_lines
 from webmine.pages.properties import author_field, stated_title
 
@@ -39,7 +41,7 @@ def read_pdf(data: bytes) -> Document:
         pages, rules, scans = _read_text_layer(pdf)
         info = _read_info(pdf)
     typed = [line.text for line in pages[0]] if 0 in scans else []
-    fields = _add_scans(pages, {number: read_scan(data, number) for number in scans})
+    fields = _add_scans(pages, _read_scans(data, scans))
     if not any(pages):
         raise NotRead(Outcome.SCAN, "the PDF has no text, and no picture of any")
     lines = [line for page in map(_as_read, without_running_lines(pages), rules) for line in page]
@@ -53,13 +55,23 @@ def read_pdf(data: bytes) -> Document:
     )
 
 
-def read_scan(data: bytes, number: int) -> list[PrintedLine] | str:
+def _read_scans(data: bytes, numbers: list[int]) -> dict[int, ScannedPage]:
+    if not numbers:
+        return {}
+    try:
+        Tesseract()
+    except NotRead as lack:
+        return dict.fromkeys(numbers, lack.detail)
+    return scanned_pages(data, numbers, read_scan)
+
+
+def read_scan(data: bytes, number: int) -> ScannedPage:
     """The lines that OCR finds on one page, or why it cannot be read."""
     try:
-        ocr.require_tesseract()
+        tesseract = Tesseract()
         with _opened(data) as pdf, _LOCK, closing(pdf[number]) as page:
-            pixels, scale = picture_of(page, ocr.DOTS_PER_INCH / 72)
-        return without_line_numbers(ocr.recognise(pixels, scale, number))
+            pixels, scale = picture_of(page, DOTS_PER_INCH / 72)
+        return without_line_numbers(ocr.recognise(tesseract, pixels, scale, number))
     except NotRead as failure:
         return failure.detail
 
@@ -107,7 +119,7 @@ def _as_read(page: list[PrintedLine], rules: Rules | None) -> Iterator[PrintedLi
         yield from with_tables(column, rules or NO_RULES) if column[0].column else column
 
 
-def _add_scans(pages: list[list[PrintedLine]], scans: dict[int, list[PrintedLine] | str]) -> dict[str, str]:
+def _add_scans(pages: list[list[PrintedLine]], scans: dict[int, ScannedPage]) -> dict[str, str]:
     """Put what OCR has read into `pages`, and return the fields that tell of it."""
     recognised = []
     unread: dict[str, list[int]] = defaultdict(list)

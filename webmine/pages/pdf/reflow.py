@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from operator import attrgetter
 from statistics import median
+from typing import Any
 
 from webmine.pages.pdf.hyphens import Spelling
 from webmine.text.blocks import Block, BlockKind, with_anchors
@@ -35,6 +36,12 @@ class PrintedLine:
     column: int = 0  # equal for the lines of one column of a page; 0 outside columns
     pieces: tuple["PrintedLine", ...] = ()  # its parts, if wide gaps divide it
     cells: int = 0  # the columns of its table, if it is a row; 1 for a row of a form
+
+    @classmethod
+    def from_values(cls, values: list[Any]) -> "PrintedLine":
+        """The reverse of `astuple`, after JSON."""
+        line = cls(*values)
+        return replace(line, pieces=tuple(map(cls.from_values, line.pieces)))  # type: ignore[arg-type]
 
 
 def parts_of(line: PrintedLine) -> tuple[PrintedLine, ...]:

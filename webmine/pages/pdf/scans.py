@@ -15,11 +15,13 @@ Pixels = NDArray[np.uint8]  # grey, by rows
 
 _MARGIN = 0.12  # of the page's height; whatever stands there may be a stamp
 _LONGEST_STAMP, _LONGEST_CAPTION = 1500, 600  # characters elsewhere, on a full-page picture and on a smaller
+_SHORT_STAMP = 120
 _LEAST_PICTURE = 0.02  # of the page
 _MANY_SHAPES = 100  # a page of so many and no text may have its letters drawn as outlines
+_TELLING_SCANS = 10
 _LONGEST_SIDE = 3600  # pixels
 _STRIP = 96  # points; so narrow that a slanting line stays level within it
-_CONTRAST, _EDGES = 40, 16  # of grey, and the changes by so much in a row of print across a strip
+_CONTRAST, _EDGES = 25, 16  # of grey, and the changes by so much in a row of print across a strip
 
 
 class ScanFinder:
@@ -27,7 +29,7 @@ class ScanFinder:
 
     def __init__(self) -> None:
         self._print_in: dict[tuple[Any, ...], int] = {}
-        self._has_text = False
+        self._has_text, self._full_page_scans = False, 0
 
     def is_scan(self, sheet: Sheet, lines: list[PrintedLine]) -> bool:
         body = [line for line in lines if _MARGIN < line.y / max(sheet.height, 1) < 1 - _MARGIN]
@@ -45,10 +47,15 @@ class ScanFinder:
             return bool(sizes) or pdfium_c.FPDFPage_CountObjects(page) >= _MANY_SHAPES
         if share < _LEAST_PICTURE or (share < 0.5 and length > _LONGEST_CAPTION) or _is_searchable(page):
             return False
+        is_bare = not self._has_text and sum(len(line.text) for line in lines) <= _SHORT_STAMP
+        # To draw each page of a long scan would take longer than a file may.
+        if share >= 0.5 and (is_bare or self._full_page_scans >= _TELLING_SCANS):
+            return True
         if (key := (round(share, 4), *sizes)) not in self._print_in:
             with closing(page.pdf[sheet.number]) as unturned:
                 pixels, _ = picture_of(unturned, 1)
             self._print_in[key] = max(count_print(pixels), count_print(pixels.T))
+            self._full_page_scans += share >= 0.5 and self._print_in[key] > 1
         return self._print_in[key] >= (max(2, len(body) / 2 * (share < 0.5)) if body or not lines else 1)
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager, nullcontext
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.text import Text
 
 _SECONDS_BETWEEN_LINES = 10
 
@@ -27,3 +28,20 @@ def progress_bar(job: str, total: int) -> Iterator[Callable[[int], None]]:
 
     with bar if console.is_terminal else nullcontext():
         yield advance
+
+
+@contextmanager
+def status_line(job: str) -> Iterator[Callable[[str], None]]:
+    """Yield a function that says what is going on. A log gets a line now and then, and the first of OCR."""
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    status, due, has_told_of_ocr = console.status(Text(job)), time.monotonic() + _SECONDS_BETWEEN_LINES, False
+
+    def say(line: str) -> None:
+        nonlocal due, has_told_of_ocr
+        status.update(Text(line))
+        if not console.is_terminal and (time.monotonic() >= due or ("OCR" in line) > has_told_of_ocr):
+            due, has_told_of_ocr = time.monotonic() + _SECONDS_BETWEEN_LINES, has_told_of_ocr or "OCR" in line
+            console.print(line)
+
+    with status if console.is_terminal else nullcontext():
+        yield say

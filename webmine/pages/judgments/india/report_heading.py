@@ -14,14 +14,14 @@ _DATE_AND_BENCH = re.compile(
     r"(?:[^\w\n]|_){0,5}?(?P<bench>[(\[{][^\]}]{5,250}?(?:[\]}]|J\W?\)|(?=\n\n))|[^\n]{5,200}JJ\b)",
     re.M | re.I,
 )
-_RANK = re.compile(r"[, ]\W?(?:JJ|C?J|CJI)\W*$")
+_RANK = re.compile(r"[, ]\W?(?:JJ|C?J|CJI)\W*$|[A-Z]{3}, \S{2,3}\]$")  # or what OCR makes of "JJ"
 _VERSUS = re.compile(r"(?i:\W*(?:[a-h]{1,2} |\w\w )?\W*(?:versus|v[sve]?|v/s|y)(?:\W+[a-h])?\W*)")
 _NOT_A_PARTY = re.compile(r"S\.? ?C\.? ?R\b|INSC|COURT REPORTS|^[(\[].*(?:No|NO)s?\b.*[)\]]$")
 _ENDS_A_PARTY = re.compile(r"\b(?:ORS|ANR|ETC|OTHERS|ANOTHER|LTD)\W*$")
 _SPECKS = re.compile(
     r"^(?:[\W_]|[A-H][!|;:] |[A-H] (?=THE |MR|DR))+|(?:[^\w.,!)]|_|(?<=[ .:])[.,!]|(?<=\.) [A-H]\b)+$"
 )
-_LOWER_CASE_SPECKS = re.compile(r"^(?:[A-Z]?[a-z]{1,2} )+|(?:\W+[a-z]{1,2})+\W*$")
+_LOWER_CASE_SPECKS = re.compile(r"^(?:[A-Z]?[a-z]{1,2} |[a-z]{3,6} (?=[‘'“]))+|(?:\W+[a-z]{1,2}|: \d)+\W*$")
 _RANKS = {"J", "JJ", "CJ", "CJI", "CII", "CJL", "CI"}  # also as OCR reads them
 
 

@@ -11,12 +11,28 @@ import traceback
 from contextlib import suppress
 from importlib import import_module
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, NamedTuple
 
 from webmine.outcomes import NotRead
-from webmine.pages.pdf.ocr_settings import OcrSettings, time_listeners, use_settings
+from webmine.pages.pdf.handing_over import ScannedPage
+from webmine.pages.pdf.ocr_settings import OcrSettings, use_settings
 
 LENGTH = struct.Struct("!Q")  # goes before each message
+
+
+class Lane(NamedTuple):
+    """What its processes are set up with."""
+
+    module: str  # that of most of the work
+    timeout: float  # seconds a call
+    ocr: OcrSettings
+    niceness: int = 0
+
+
+def read_scanned_page(data: bytes, number: int) -> ScannedPage:
+    from webmine.pages.pdf.reader import read_scan  # which the process that calls need not load
+
+    return read_scan(data, number)
 
 
 def pack_message(value: Any) -> bytes:
@@ -24,7 +40,7 @@ def pack_message(value: Any) -> bytes:
     return LENGTH.pack(len(data)) + data
 
 
-def serve(connection: socket.socket, ocr: OcrSettings, timeout: float) -> None:
+def serve(connection: socket.socket, lane: Lane) -> None:
     """Each answer is a pair of the result and the error. The first says only that the process is ready.
 
     A call that takes too long ends the process by SIGALRM, which works inside a library's C code too.
@@ -32,18 +48,18 @@ def serve(connection: socket.socket, ocr: OcrSettings, timeout: float) -> None:
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the crawl decides what Ctrl-C ends
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    use_settings(ocr)
-    time_listeners.append(lambda seconds: _allow(seconds + timeout))
+    os.nice(lane.niceness)
+    use_settings(lane.ocr)
     calls: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_receive, args=(connection, calls), daemon=True).start()
     gc.set_threshold(50_000)  # a page makes many objects and few cycles
-    import_module("webmine.crawling.workers.page_work")
+    import_module(lane.module)
     gc.freeze()
     with suppress(OSError):
         connection.sendall(pack_message((None, None)))
         while True:
             call = calls.get()
-            _allow(timeout)
+            _allow(lane.timeout)
             answer = _answer(call)
             _allow(0)
             connection.sendall(answer)
