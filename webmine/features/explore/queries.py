@@ -12,12 +12,12 @@ from webmine.errors import InputError
 from webmine.features import categories
 from webmine.features.cases import citations, named_by
 from webmine.features.explore.criteria import STATES, TIERS, Criteria, language_codes, period
-from webmine.features.reading_lists import chosen_tier, listed
+from webmine.features.reading_lists import is_in_tier
 from webmine.pages.metadata.names import entries_of
 from webmine.store.database import is_sqlite
 from webmine.store.fulltext.index import Index
 from webmine.store.prepared import site_of, storable
-from webmine.store.schema import is_live, page_parts, pages, results, searches
+from webmine.store.schema import is_live, page_parts, pages, searches
 from webmine.store.sets import members_of
 from webmine.store.summaries import among
 from webmine.text.matching.query import parse_query
@@ -104,8 +104,7 @@ def conditions(connection: Connection, collection: str, criteria: Criteria) -> I
     if tier := criteria.tier.strip().lower():
         if tier not in TIERS:
             raise InputError(f"There is no tier {criteria.tier!r}. The tiers are: {', '.join(TIERS)}.")
-        shown = select(results.c.page_id).join_from(results, searches).where(listed(collection))
-        yield pages.c.id.in_(shown.where(func.coalesce(chosen_tier(), results.c.tier) == tier))
+        yield is_in_tier(collection, tier)
     taxonomy = criteria.taxonomy or None
     if criteria.category:
         known = categories.load_categories(

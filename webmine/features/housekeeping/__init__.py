@@ -25,8 +25,9 @@ if TYPE_CHECKING:
         lift_removals,
         load_removals,
         redirects_and_aliases,
+        stored_among,
     )
-    from webmine.features.housekeeping.removing import Removed, allow_again, remove_pages
+    from webmine.features.housekeeping.removing import Removed, allow_again, find_address, remove_pages
     from webmine.features.housekeeping.schema import removals
     from webmine.features.housekeeping.uploads import abandoned_uploads, needed_folders, uploads_in
 else:

@@ -77,7 +77,7 @@ def allow_again(collection: Collection, names: Sequence[str]) -> int:
         sites = {address for address, removal in removed.items() if removal.is_site}
         addresses, lifted = removed.keys() - sites, set()
         for typed in names:
-            if address := _find(typed, addresses.intersection):
+            if address := find_address(typed, addresses.intersection):
                 lifted.add(removed[address].name)
             elif "/" not in _bare(typed) and (site := site_named(typed)) in sites:
                 lifted.add(site)
@@ -132,7 +132,7 @@ def _targets(
         return set(queries.redirects_and_aliases(connection, collection, spellings, backwards=True).values())
 
     stored_among = partial(queries.stored_among, connection, collection)
-    found = {typed: _find(typed, stored_among) or _find(typed, led_to) for typed in urls}
+    found = {typed: find_address(typed, stored_among) or find_address(typed, led_to) for typed in urls}
     if unknown := [typed for typed, url in found.items() if url is None]:
         more = f" (and {len(unknown) - 1:,} more)" if len(unknown) > 1 else ""
         hint = Hint("For a whole site, use --site.") if "/" not in _bare(unknown[0]) else ""
@@ -146,7 +146,7 @@ def _targets(
     return named, on_site, stored_among(named + on_site)
 
 
-def _find(typed: str, known_among: Callable[[Iterable[str]], set[str]]) -> str | None:
+def find_address(typed: str, known_among: Callable[[Iterable[str]], set[str]]) -> str | None:
     """Find an address that was typed without its scheme, `www.` or last slash, or as the path of a file.
 
     A part of an address finds nothing, since a wrong guess would remove the wrong page.

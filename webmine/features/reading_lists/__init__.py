@@ -14,10 +14,9 @@ if TYPE_CHECKING:
         Placing,
         arguments_of,
         by_standing,
-        chosen_tier,
         count_searched,
+        is_in_tier,
         is_searched,
-        listed,
         name_topics,
         other_names,
         place_keywords,
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
         describe_unsearched,
         high_pages,
         reading_lists,
+        reading_time,
     )
     from webmine.features.reading_lists.syllabus.reading import Syllabus, Topic, read_syllabus
     from webmine.features.reading_lists.terminal import describe_syllabus, render_reading_lists

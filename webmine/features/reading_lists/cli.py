@@ -25,12 +25,12 @@ commands.add_typer(keywords, name="keyword")
 
 @commands.command()
 def tier(
-    url: Annotated[str, typer.Argument(help="The address of a result, as the reading list gives it.")],
-    keyword: Annotated[str, typer.Option("--keyword", "-k", help="The keyword whose result it is.")],
+    url: Annotated[str, typer.Argument(help="A result or any stored page; with #anchor, a section.")],
+    keyword: Annotated[str, typer.Option("--keyword", "-k", help="The keyword whose list it is for.")],
     to: Annotated[str, typer.Option("--to", help="high, average, low, hidden, or auto to take it back.")],
     collection: CollectionOption = None,
 ) -> None:
-    """Pin a result in a tier, or hide it. Your choice outlasts new searches."""
+    """Pin a page or a section in a tier, or hide it. Your choice outlasts new searches."""
     with open_collection(collection) as opened:
         console.print(printable(feature.set_tier(opened, keyword, url, to.lower())), soft_wrap=True)
 

@@ -1,13 +1,21 @@
 """What a handout says, whatever its format: units, topics, and each topic's high pages."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from urllib.parse import quote
 
+from more_itertools import map_reduce
+
 from webmine.errors import InputError
 from webmine.features.reading_lists.keywords import unit_title
-from webmine.features.reading_lists.results import NOT_SEARCHED, ReadingList, Result, whole_syllabus
+from webmine.features.reading_lists.results import (
+    NOT_SEARCHED,
+    ReadingList,
+    Result,
+    reading_time,
+    whole_syllabus,
+)
 from webmine.outcomes import Outcome
 from webmine.pages.metadata.names import entries_of
 from webmine.store.database import Collection
@@ -30,6 +38,13 @@ class HandoutReading:
     minutes: int | None
     quotation: str
     authors: tuple[str, ...] = ()
+    book: str = ""  # the manual or file that the page belongs to
+    is_book: bool = False  # itself, as the teacher typed it in
+
+    @property
+    def part(self) -> str:
+        """What follows the title."""
+        return self.section and (f", {self.section}" if self.is_book else f", section “{self.section}”")
 
     @property
     def facts(self) -> str:
@@ -38,7 +53,7 @@ class HandoutReading:
         authors = (
             "; ".join(self.authors) if len(self.authors) <= _NAMED_AUTHORS else f"{self.authors[0]} et al."
         )
-        return " · ".join(filter(None, (authors, self.site, day(self.published), minutes)))
+        return " · ".join(filter(None, (authors, self.book, self.site, day(self.published), minutes)))
 
 
 @dataclass(frozen=True)
@@ -47,12 +62,14 @@ class HandoutTopic:
     readings: list[HandoutReading]
     searched_on: date | None
     why_empty: str = NO_READING  # stands in place of readings
+    note: tuple[str, ...] = ()  # its paragraphs
 
 
 @dataclass(frozen=True)
 class Handout:
     title: str
     units: dict[str, list[HandoutTopic]]  # under "" if the syllabus has no units
+    times: dict[str, str] = field(default_factory=dict)  # by unit, as in "25 minutes of reading"
 
     @property
     def topics(self) -> list[HandoutTopic]:
@@ -79,26 +96,29 @@ def gather_handout(collection: Collection, title: str | None = None) -> Handout:
             f"No keyword has been searched in {collection.name!r}, so there is nothing to hand out."
         )
     others = "Other topics" if any(one.unit for one in lists) else ""
-    units: dict[str, list[HandoutTopic]] = {}
-    for one in lists:
-        units.setdefault(_line(unit_title(one.unit)) or others, []).append(_topic(one))
-    return Handout(_line(title or f"Reading list: {collection.name}"), units)
+    by_unit = map_reduce(lists, lambda one: _line(unit_title(one.unit)) or others)
+    return Handout(
+        _line(title or f"Reading list: {collection.name}"),
+        {unit: list(map(_topic, own)) for unit, own in by_unit.items()},
+        {unit: reading_time(own) for unit, own in by_unit.items()},
+    )
 
 
 def _topic(one: ReadingList) -> HandoutTopic:
     if not one.searched_at:
         return HandoutTopic(_line(one.keyword), [], None, NOT_SEARCHED)
-    readings = [_reading(result, one.keyword) for result in one.tiers["high"]]
+    readings = [_reading(result, one.names) for result in one.tiers["high"]]
     why_empty = (
         _UNFINISHED if any(result.outcome == Outcome.PENDING for result in one.results) else NO_READING
     )
-    return HandoutTopic(_line(one.keyword), readings, one.searched_at.date(), why_empty)
+    note = tuple(filter(None, map(_line, one.note.splitlines())))
+    return HandoutTopic(_line(one.keyword), readings, one.searched_at.date(), why_empty, note)
 
 
-def _reading(result: Result, keyword: str) -> HandoutReading:
+def _reading(result: Result, names: list[str]) -> HandoutReading:
     title = _line(result.title) or _line(result.url)
     # A pinned page that was not read has only the engine's snippet.
-    quoted = result.quotation(keyword) or result.snippet
+    quoted = result.quotation(*names) or result.snippet
     section = _line(result.section)
     return HandoutReading(
         title,
@@ -109,6 +129,8 @@ def _reading(result: Result, keyword: str) -> HandoutReading:
         result.minutes,
         _line(quoted),
         tuple(map(_line, entries_of("author", result.author))),
+        _line(result.book),
+        bool(result.book_number),
     )
 
 

@@ -58,8 +58,11 @@ def as_markdown(handout: Handout) -> bytes:
     for unit, topics in handout.units.items():
         if unit:
             blocks.append(f"## {_escaped(unit)}")
+        if time := handout.times.get(unit):
+            blocks.append(f"*{time}*")
         for topic in topics:
             blocks.append(f"{'###' if unit else '##'} {_escaped(topic.name)}")
+            blocks += map(_escaped, topic.note)
             blocks += map(_markdown_entry, topic.readings) if topic.readings else [f"*{topic.why_empty}*"]
     return ("\n\n".join(blocks) + "\n").encode()
 
@@ -67,10 +70,9 @@ def as_markdown(handout: Handout) -> bytes:
 def _markdown_entry(reading: HandoutReading) -> str:
     target = re.sub(r"[()]|&(?=#?\w+;)", r"\\\g<0>", reading.link)
     title = f"[{_escaped(reading.title)}]({target})" if target else _escaped(reading.title)
-    section = f", section “{_escaped(reading.section)}”" if reading.section else ""
     facts = f" ({_escaped(reading.facts)})" if reading.facts else ""
     quotation = f"\n\n  > {_escaped(reading.quotation)}" if reading.quotation else ""
-    return f"- {title}{section}{facts}{quotation}"
+    return f"- {title}{_escaped(reading.part)}{facts}{quotation}"
 
 
 def _escaped(text: str) -> str:
@@ -85,8 +87,12 @@ def as_word(handout: Handout) -> bytes:
     for unit, topics in handout.units.items():
         if unit:
             document.add_heading(unit, 1)
+        if time := handout.times.get(unit):
+            document.add_paragraph().add_run(time, "Source")
         for topic in topics:
             document.add_heading(topic.name, 2 if unit else 1)
+            for paragraph in topic.note:
+                document.add_paragraph(paragraph)
             for reading in topic.readings:
                 _add_reading(document, reading)
             if not topic.readings:
@@ -119,8 +125,7 @@ def _add_reading(document: Document, reading: HandoutReading) -> None:
         link = OxmlElement("w:hyperlink", {qn("r:id"): target})
         title.element.addprevious(link)
         link.append(title.element)
-    if reading.section:
-        entry.add_run(f", section “{reading.section}”")
+    entry.add_run(reading.part)
     for line in filter(None, (reading.facts, reading.link)):  # on paper, the address must be spelt out
         entry.add_run(f"\n{line}", "Source")
     if reading.quotation:
@@ -132,12 +137,17 @@ class _Reference:
     reading: HandoutReading
     accessed: date | None
     tags: list[str] = field(default_factory=list)  # its units and topics
+    notes: list[str] = field(default_factory=list)  # on its topics
 
     @property
     def note(self) -> str:
         section = f"Section: {self.reading.section}." if self.reading.section else ""
         minutes = f"{self.reading.minutes} min to read." if self.reading.minutes else ""
-        return f"{section} {minutes}".strip()
+        return " ".join(filter(None, (section, minutes, *self.notes)))
+
+    @property
+    def source(self) -> str:
+        return ", ".join(filter(None, (self.reading.book, self.reading.site)))
 
 
 def as_bibtex(handout: Handout) -> bytes:
@@ -150,7 +160,7 @@ def as_bibtex(handout: Handout) -> bytes:
         texts = {
             "author": " and ".join(reading.authors),
             "title": reading.title,
-            "howpublished": reading.site,
+            "howpublished": reference.source,
             "year": str(published.year) if published else "",
             "date": published.isoformat() if published else "",
             "urldate": reference.accessed.isoformat() if reference.accessed else "",
@@ -163,7 +173,8 @@ def as_bibtex(handout: Handout) -> bytes:
         fields |= {"month": _MONTHS[published.month - 1]} if published else {}
         fields |= {"url": f"{{{reading.link}}}"} if reading.link else {}
         lines = "".join(f"  {name} = {value},\n" for name, value in fields.items())
-        entries.append(f"@misc{{{key}{f'-{uses[key]}' if uses[key] > 1 else ''},\n{lines}}}\n")
+        kind = "book" if reading.is_book else "misc"
+        entries.append(f"@{kind}{{{key}{f'-{uses[key]}' if uses[key] > 1 else ''},\n{lines}}}\n")
     return "\n".join(entries).encode()
 
 
@@ -172,10 +183,10 @@ def as_ris(handout: Handout) -> bytes:
     for reference in _references(handout):
         reading, published = reference.reading, reference.reading.published
         fields = [
-            ("TY", "ELEC"),
+            ("TY", "BOOK" if reading.is_book else "ELEC"),
             *(("AU", author) for author in reading.authors),
             ("TI", reading.title),
-            ("T2", reading.site),
+            ("T2", reference.source),
             ("PY", str(published.year) if published else ""),
             ("DA", f"{published:%Y/%m/%d}" if published else ""),
             ("UR", reading.link.replace(";", "%3B")),  # in RIS, a semicolon separates addresses
@@ -193,17 +204,23 @@ def _references(handout: Handout) -> list[_Reference]:
 
     RIS has no comments, and Zotero shows none of BibTeX's, so a last entry names the topics that are missing.
     """
-    references: dict[tuple[str, str], _Reference] = {}
+    references: dict[tuple[str, str, str], _Reference] = {}
     for unit, topics in handout.units.items():
         for topic in topics:
-            for reading in topic.readings:
-                new = _Reference(reading, topic.searched_on)
-                tags = references.setdefault((reading.link, reading.title), new).tags
-                tags += [tag for tag in (unit, topic.name) if tag and tag not in tags]
+            notes = [f"{topic.name}: {' '.join(topic.note)}"] if topic.note else []
+            for reading in topic.readings or [_notice(f"Note on {topic.name}", "")] * len(notes):
+                new = _Reference(reading, topic.searched_on if reading.link else None)
+                own = references.setdefault((reading.link, reading.title, reading.section), new)
+                own.tags += [tag for tag in (unit, topic.name) if tag and tag not in own.tags]
+                own.notes += notes
     if missing := "; ".join(topic.name for topic in handout.topics if not topic.searched_on):
-        notice = HandoutReading("Topics that have not been searched yet", "", "", "", None, None, missing)
+        notice = _notice("Topics that have not been searched yet", missing)
         return [*references.values(), _Reference(notice, None)]
     return list(references.values())
+
+
+def _notice(title: str, text: str) -> HandoutReading:
+    return HandoutReading(title, "", "", "", None, None, text)
 
 
 def _citation_key(reading: HandoutReading) -> str:

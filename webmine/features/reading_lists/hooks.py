@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection
 
@@ -16,10 +16,14 @@ from webmine.store.runs import list_runs
 from webmine.toolkit.exports import Export, exported_table
 from webmine.toolkit.layout import REPORT_SECTIONS, TEMPLATE_FILTERS, ReportSection, outside_link
 
+if TYPE_CHECKING:
+    from webmine.features.reading_lists.results import ReadingList, Result
+
 _RESULTS = columns(
     "keyword rank url title published outcome keyword_count word_count density subjectivity score tier "
     "reason stuffed detail previous_rank previous_tier move engine searched_at "
-    "unit passage passage_url minutes passage_heading is_chosen advice",
+    "unit passage passage_url minutes passage_heading is_chosen advice"
+    " other_names note book author quotation",
     {
         int: "rank keyword_count word_count previous_rank minutes",
         float: "density subjectivity score",
@@ -43,9 +47,22 @@ def results(export: Export) -> Rows:
         }
         topic = dict.fromkeys(_RESULTS) | said
         empty = {"outcome": "no results" if found.searched_at else "not searched"}
-        rows += [topic | own for own in [*map(as_dict, found.in_reading_order)] or [empty]]
+        topic |= {"other_names": "; ".join(found.other_names) or None, "note": found.note or None}
+        rows += [topic | own for own in [_row(one, found) for one in found.in_reading_order] or [empty]]
     wanted = None if export.members is None else set(export.connection.scalars(export.members))
     return [row for row in rows if wanted is None or row.get("page_id") in wanted]
+
+
+def _row(result: "Result", found: "ReadingList") -> dict[str, Any]:
+    from webmine.pages.metadata.names import entries_of
+
+    texts = {
+        "url": result.url,
+        "book": result.book,
+        "author": "; ".join(entries_of("author", result.author)),
+        "quotation": result.quotation(*found.names) if result.tier == "high" else "",
+    }
+    return as_dict(result) | {name: text or None for name, text in texts.items()}
 
 
 @REPORT_SECTIONS.register(10)
@@ -64,9 +81,9 @@ def _report_sections(collection: Collection) -> Iterator[ReportSection]:
 
 @TEMPLATE_FILTERS.register()
 def _template_filters() -> dict[str, Any]:
-    from webmine.features.reading_lists import unit_title
+    from webmine.features.reading_lists import reading_time, unit_title
 
-    return {"unit_title": unit_title}
+    return {"unit_title": unit_title, "reading_time": reading_time}
 
 
 @hooks.page_reread.register()

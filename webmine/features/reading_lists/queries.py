@@ -5,21 +5,45 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Subquery, bindparam, case, delete, func, select
+from more_itertools import chunked
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    Select,
+    Subquery,
+    Table,
+    bindparam,
+    case,
+    delete,
+    func,
+    select,
+)
 
-from webmine.features.reading_lists.schema import syllabus_topics, tier_choices
+from webmine.features.reading_lists.schema import added_books, syllabus_topics, tier_choices
 from webmine.outcomes import PASSING_FAILURES, READ_RESULTS, Outcome
-from webmine.store.database import now, replace_into, upsert
+from webmine.store.database import now, upsert
 from webmine.store.schema import crawls, is_live, page_parts, pages, results, runs, searches
 
 HIDDEN = "hidden"
 _MOST_TITLES, _OPENINGS, _OPENING_CHARACTERS = 5000, 300, 2000
+_AT_ONCE = 2000  # addresses in one statement
+_HIGHEST_FIRST = case({"high": 0, "average": 1, "low": 2}, value=tier_choices.c.tier, else_=3)
+_IS_CHOSEN_PAGE = (pages.c.collection == tier_choices.c.collection) & (pages.c.url == tier_choices.c.url)
 
 
 class NewResult(NamedTuple):
     url: str
     title: str = ""
     snippet: str = ""
+
+
+class Book(NamedTuple):
+    title: str
+    author: str = ""
+    part: str = ""
+    url: str = ""
+    minutes: int | None = None
 
 
 class Placing(NamedTuple):
@@ -37,6 +61,12 @@ def units(connection: Connection, collection: str) -> dict[str, str]:
     searched = select(searches.c.keyword_key).filter_by(collection=collection)
     searched = searched.group_by(searches.c.keyword_key).order_by(func.min(searches.c.id))
     return placed | {key: "" for key in connection.scalars(searched) if key not in placed}
+
+
+def keywords(connection: Connection, collection: str) -> list[str]:
+    """Those that were searched, in the syllabus's order."""
+    made = histories(connection, collection)
+    return [made[key][0].keyword for key in units(connection, collection) if key in made]
 
 
 def unsearched(connection: Connection, collection: str) -> dict[str, str]:
@@ -78,8 +108,7 @@ def place_keywords(
 
 def other_names(connection: Connection, collection: str) -> dict[str, list[str]]:
     """Those of each keyword key that has any."""
-    topics = select(*syllabus_topics.c["keyword_key", "other_names"]).filter_by(collection=collection)
-    return {key: names for key, names in connection.execute(topics) if names}
+    return {key: one.other_names for key, one in remarks(connection, collection).items() if one.other_names}
 
 
 def name_topics(connection: Connection, collection: str, names: Mapping[str, Sequence[str]]) -> None:
@@ -88,20 +117,79 @@ def name_topics(connection: Connection, collection: str, names: Mapping[str, Seq
 
 
 def delete_keyword(connection: Connection, collection: str, keyword_key: str) -> None:
-    """Delete the keyword with all its searches and chosen tiers. Its pages stay in the collection."""
-    for table in (searches, syllabus_topics, tier_choices):
+    """Delete the keyword with its searches and corrections. Its pages stay in the collection."""
+    for table in (searches, syllabus_topics, tier_choices, added_books):
         connection.execute(delete(table).filter_by(collection=collection, keyword_key=keyword_key))
 
 
+def remarks(connection: Connection, collection: str) -> dict[str, Row[Any]]:
+    """The other names and the note of each keyword key."""
+    topics = select(*syllabus_topics.c["keyword_key", "other_names", "note"]).filter_by(collection=collection)
+    return {topic.keyword_key: topic for topic in connection.execute(topics)}
+
+
+def save_note(connection: Connection, collection: str, key: str, note: str) -> None:
+    place_keywords(connection, collection, {key: ""})  # it may have no row yet
+    topic = syllabus_topics.update().filter_by(collection=collection, keyword_key=key)
+    connection.execute(topic, {"note": note or None})
+
+
+def books(connection: Connection, collection: str, key: str | None = None) -> Sequence[Row[Any]]:
+    return connection.execute(_of_topics(added_books, collection, key).order_by(added_books.c.number)).all()
+
+
+def save_book(connection: Connection, collection: str, key: str, book: Book) -> None:
+    number = 1 + max((other.number for other in books(connection, collection, key)), default=0)
+    row = {"collection": collection, "keyword_key": key, "number": number}
+    connection.execute(added_books.insert(), row | book._asdict())
+
+
+def place_book(connection: Connection, collection: str, key: str, number: int, position: int) -> None:
+    book = added_books.update().filter_by(collection=collection, keyword_key=key, number=number)
+    connection.execute(book, {"position": position})
+
+
+def delete_book(connection: Connection, collection: str, key: str, number: int) -> None:
+    connection.execute(delete(added_books).filter_by(collection=collection, keyword_key=key, number=number))
+
+
+def choices(connection: Connection, collection: str, key: str | None = None) -> Sequence[Row[Any]]:
+    """Each with the id of the page at its address. A page's highest tier is first, as in `chosen_tier`."""
+    chosen = _of_topics(tier_choices, collection, key).add_columns(pages.c.id.label("page_id"))
+    chosen = chosen.outerjoin_from(tier_choices, pages, _IS_CHOSEN_PAGE)
+    return connection.execute(chosen.order_by(_HIGHEST_FIRST, *tier_choices.c["url", "anchor"])).all()
+
+
+def _of_topics(table: Table, collection: str, key: str | None) -> Any:
+    rows = select(table).filter_by(collection=collection)
+    return rows if key is None else rows.filter_by(keyword_key=key)
+
+
 def choose_tier(
-    connection: Connection, collection: str, keyword_key: str, url: str, tier: str | None
+    connection: Connection,
+    collection: str,
+    key: str,
+    url: str,
+    anchor: str,
+    tier: str | None,
+    position: int | None = None,
 ) -> None:
-    """Store a person's tier for a result, or with None take it back."""
-    place = {"collection": collection, "keyword_key": keyword_key, "url": url, "anchor": ""}
-    if tier is None:
-        connection.execute(delete(tier_choices).filter_by(**place))
-    else:
-        connection.execute(replace_into(connection, tier_choices), [place | {"tier": tier}])
+    """Store a person's tier, or with None take it back.
+
+    One for a section replaces that for its page, and one for the page replaces all for its sections.
+    """
+    page = {"collection": collection, "keyword_key": key, "url": url}
+    replaced = delete(tier_choices).filter_by(**page).returning(tier_choices)
+    if anchor:
+        replaced = replaced.where(tier_choices.c.anchor.in_((anchor, "")))
+    row: dict[str, Any] = page | {"anchor": anchor, "tier": tier, "position": position}
+    for before in connection.execute(replaced).all():
+        if position is None:
+            row["position"] = before.position
+        if tier == HIDDEN:
+            row["earlier_tier"] = before.earlier_tier if before.tier == HIDDEN else before.tier
+    if tier:
+        connection.execute(tier_choices.insert(), row)
 
 
 def chosen_tier() -> ColumnElement[Any]:
@@ -111,7 +199,15 @@ def chosen_tier() -> ColumnElement[Any]:
         tier_choices.c.keyword_key == searches.c.keyword_key,
         tier_choices.c.url == results.c.url,
     )
-    return choice.correlate(searches, results).scalar_subquery()
+    return choice.order_by(_HIGHEST_FIRST).limit(1).correlate(searches, results).scalar_subquery()
+
+
+def is_in_tier(collection: str, tier: str) -> ColumnElement[bool]:
+    """A condition on pages: that one of the collection's lists has them in this tier."""
+    shown = select(results.c.page_id).join_from(results, searches).where(listed(collection))
+    pinned = select(tier_choices.c.url).filter_by(collection=collection, tier=tier)
+    of_results = shown.where(func.coalesce(chosen_tier(), results.c.tier) == tier)
+    return pages.c.id.in_(of_results) | pages.c.url.in_(pinned)
 
 
 def save_search(
@@ -305,6 +401,18 @@ def gone_pages(connection: Connection, collection: str) -> set[int | str]:
 def outlined_pages(connection: Connection, page_ids: Sequence[int]) -> dict[int, Row[Any]]:
     found = select(pages, page_parts.c.outline).outerjoin(page_parts).where(pages.c.id.in_(page_ids))
     return {page.id: page for page in connection.execute(found)}
+
+
+def titles_at(connection: Connection, collections: Iterable[str], urls: Iterable[str]) -> dict[str, str]:
+    stored = select(*pages.c["url", "title"]).where(pages.c.collection.in_(list(collections)))
+    found = (connection.execute(stored.where(pages.c.url.in_(some))) for some in chunked(urls, _AT_ONCE))
+    return {url: title for rows in found for url, title in rows}
+
+
+def searched_collections(connection: Connection) -> Sequence[str]:
+    """The one that was searched last is first."""
+    names = select(searches.c.collection).group_by(searches.c.collection)
+    return connection.scalars(names.order_by(func.max(searches.c.id).desc())).all()
 
 
 def page_with_parts(connection: Connection, collection: str, url: str) -> Row[Any]:

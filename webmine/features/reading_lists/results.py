@@ -2,15 +2,19 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import MISSING, dataclass, field, fields, replace
 from datetime import UTC, date, datetime
 from itertools import chain
 from typing import Any
+from urllib.parse import quote, unquote
 
+from more_itertools import map_reduce
 from sqlalchemy import Connection, Row
 
 from webmine.features.reading_lists import queries
 from webmine.features.reading_lists.keywords import keyword_key
+from webmine.features.reading_lists.places import Sections, books_of
 from webmine.features.reading_lists.queries import HIDDEN
 from webmine.features.reading_lists.tiers.impact import Tier
 from webmine.outcomes import READ_RESULTS, Outcome
@@ -21,6 +25,7 @@ UNJUDGED: dict[str, Any] = dict.fromkeys(
     ("tier", "score", "reason", "passage", "passage_url", "passage_heading", "minutes")
 )
 NOT_SEARCHED = "This topic has not been searched yet."
+BOOK = "book"  # the outcome of a reading that was typed in
 _NAMED_KEYWORDS, _NAMED_TOPICS = 5, 10
 _NO_GOOD_PAGE = {
     False: "The engine found nothing. Check the spelling, or try other words.",
@@ -30,7 +35,7 @@ _NO_GOOD_PAGE = {
 
 @dataclass(slots=True)
 class Result:
-    rank: int | None  # None for a pinned page that the engine no longer gives
+    rank: int | None  # None for a book, and for a pinned page that the engine does not give
     url: str
     title: str
     snippet: str
@@ -55,11 +60,28 @@ class Result:
     previous_tier: str | None = None
     move: str = ""  # "new", "up 2", "down 1, was high", or empty
     is_chosen: bool = False  # a person gave the tier
+    chosen_anchor: str = ""
+    earlier_tier: str | None = None  # the person's, before they hid it
+    position: int | None = None  # the person's, in its tier
+    book: str = ""  # the manual or file that a high page belongs to
+    book_number: int | None = None  # of a reading that was typed in
+
+    @property
+    def anchor(self) -> str:
+        is_part = self.passage_url and self.passage_url != self.url
+        return self.chosen_anchor or (unquote(str(self.passage_url).partition("#")[2]) if is_part else "")
+
+    @property
+    def address(self) -> str:
+        """What names it in a correction."""
+        if self.book_number:
+            return f"{BOOK}:{self.book_number}"
+        return f"{self.url}#{quote(self.anchor)}" if self.anchor and "#" not in self.url else self.url
 
     @property
     def section(self) -> str:
         """The heading of the part to read, or "" if the reading is the whole page."""
-        is_part = self.passage_url and self.passage_url != self.url and "#" in self.passage_url
+        is_part = self.book_number or (self.passage_url != self.url and "#" in (self.passage_url or ""))
         return (self.passage_heading or "").rpartition(" > ")[2] if is_part else ""
 
     @property
@@ -69,9 +91,9 @@ class Result:
         is_own_file = self.page_id is not None and re.match(r"file:///[^/\\]", address)
         return address if is_own_file or re.match(r"https?://[^/]", address, re.I) else None
 
-    def quotation(self, keyword: str) -> str:
-        """A few sentences of the passage that answers the keyword, or "" if there is none."""
-        return quotation(self.passage, self.passage_heading or "", keyword) if self.passage else ""
+    def quotation(self, *names: str) -> str:
+        """A few sentences of the passage that explains the topic, or "" if there is none."""
+        return quotation(self.passage, self.passage_heading or "", *names) if self.passage else ""
 
 
 @dataclass(slots=True)
@@ -81,6 +103,8 @@ class ReadingList:
     engine: str | None = None
     searched_at: datetime | None = None  # None if its search failed, or was stopped before it
     results: list[Result] = field(default_factory=list)  # by rank
+    other_names: Sequence[str] = ()
+    note: str = ""  # the teacher's
     previous_at: datetime | None = None  # of the search before, if there was one
     dropped: list[Result] = field(default_factory=list)  # results of the search before that are gone
     advice: str = ""  # what to try, where no page is high
@@ -88,9 +112,16 @@ class ReadingList:
     method: str | None = None  # that made the tiers
 
     @property
+    def names(self) -> list[str]:
+        return [self.keyword, *self.other_names]
+
+    @property
     def tiers(self) -> dict[str, list[Result]]:
-        """High, average and low, each with its best page first, and pinned pages before those."""
-        best_first = sorted(self.results, key=lambda result: (not result.is_chosen, -(result.score or 0)))
+        """High, average and low, each with those that were put in order, the pinned, and then the best."""
+        best_first = sorted(
+            self.results,
+            key=lambda one: (one.position is None, one.position, not one.is_chosen, -(one.score or 0)),
+        )
         return {tier.value: [result for result in best_first if result.tier == tier] for tier in Tier}
 
     @property
@@ -110,7 +141,8 @@ class ReadingList:
 
 def reading_lists(connection: Connection, collection: str, keyword: str | None = None) -> list[ReadingList]:
     """A list for each keyword that was searched, or for just one, in the syllabus's order."""
-    histories = queries.histories(connection, collection, keyword and keyword_key(keyword))
+    only = keyword and keyword_key(keyword)
+    histories = queries.histories(connection, collection, only)
     needed = {search.id for made in histories.values() for search in (*made[:2], newest(made))}
     by_search: dict[int, list[Result]] = defaultdict(list)
     names = {part.name for part in fields(Result)}
@@ -118,8 +150,32 @@ def reading_lists(connection: Connection, collection: str, keyword: str | None =
         result = Result(**{name: value for name, value in row._asdict().items() if name in names})
         by_search[row.search_id].append(_as_chosen(result, row.choice) if row.choice else result)
     gone = queries.gone_pages(connection, collection)
-    units = queries.units(connection, collection).items()
-    return [_reading_list(histories[key], unit, by_search, gone) for key, unit in units if key in histories]
+    remarks = queries.remarks(connection, collection)
+    choices = map_reduce(queries.choices(connection, collection, only), lambda row: row.keyword_key)
+    books = map_reduce(queries.books(connection, collection, only), lambda row: row.keyword_key, _as_book)
+    lists = []
+    for key, unit in queries.units(connection, collection).items():
+        if made := histories.get(key):
+            one = _reading_list(made, unit, by_search)
+            if topic := remarks.get(key):
+                one.other_names, one.note = topic.other_names or (), topic.note or ""
+            _add_choices(connection, one, choices.get(key, []))
+            one.results = [_as_gone(r) if (r.page_id or r.url) in gone else r for r in one.results]
+            one.results += books.get(key, [])
+            if not one.tiers[Tier.HIGH]:
+                one.advice = made[0].advice or _NO_GOOD_PAGE[bool(one.results)]
+            lists.append(one)
+    _name_books(connection, collection, lists, {made[0].crawl_id for made in histories.values()})
+    return lists
+
+
+def reading_time(lists: Iterable[ReadingList]) -> str:
+    """For example "1 hour 5 minutes of reading". A reading that several topics share counts once."""
+    high = (result for one in lists for result in one.tiers[Tier.HIGH])
+    times = {(one.passage_url or one.url, one.title, one.section): one.minutes for one in high}.values()
+    hours, minutes = divmod(sum(filter(None, times)), 60)
+    parts = [counted(number, noun) for number, noun in ((hours, "hour"), (minutes, "minute")) if number]
+    return f"{'At least ' * (None in times)}{' '.join(parts)} of reading" if parts else ""
 
 
 def whole_syllabus(connection: Connection, collection: str) -> list[ReadingList]:
@@ -177,9 +233,7 @@ def newest(searches: list[Row[Any]]) -> Row[Any]:
     return max(searches, key=lambda search: search.id)
 
 
-def _reading_list(
-    made: list[Row[Any]], unit: str, by_search: dict[int, list[Result]], gone: set[int | str]
-) -> ReadingList:
+def _reading_list(made: list[Row[Any]], unit: str, by_search: dict[int, list[Result]]) -> ReadingList:
     """`made` holds one keyword's searches, with the one that stands first."""
     standing, last = made[0], newest(made)
     found = ReadingList(standing.keyword, unit, standing.engine, _time_of(standing), method=standing.method)
@@ -194,20 +248,70 @@ def _reading_list(
         if result.is_chosen and result.tier != HIDDEN and result.url not in shown:
             current.append(replace(result, rank=None, move="no longer a result"))
             shown.add(result.url)
-    found.results = [_as_gone(one) if (one.page_id or one.url) in gone else one for one in current]
+    found.results = current
     if last is not standing:
         found.setback = _setback(last, by_search[last.id])
-    if not found.tiers[Tier.HIGH]:
-        found.advice = standing.advice or _NO_GOOD_PAGE[bool(current)]
     return found
 
 
+def _add_choices(connection: Connection, found: ReadingList, choices: list[Row[Any]]) -> None:
+    """A page's first choice takes the place of its result. Its others, and other pages, are added."""
+    if not choices:
+        return
+    page_ids = {one.url: one.page_id for one in (*choices, *found.results) if one.page_id}
+    pages = queries.outlined_pages(connection, [page_ids[one.url] for one in choices if one.url in page_ids])
+    places = {result.url: place for place, result in enumerate(found.results)}
+    for choice in choices:
+        page = pages.get(page_ids.get(choice.url, 0))
+        if (place := places.pop(choice.url, None)) is not None:
+            result = found.results[place]
+        elif page:
+            stored = {"title": page.title, "published": page.published, "author": page.fields.get("author")}
+            result = _added(choice.url, Outcome.OK, choice.tier, page_id=page.id, **stored)
+        else:
+            continue
+        if page and (not result.passage or choice.anchor not in ("", result.anchor)):
+            sections = Sections(page)
+            result = replace(result, **sections.reading(choice.url, choice.anchor, found.names))
+            if choice.anchor and choice.anchor not in sections.openings:
+                result.reason = f"{result.reason} It has no section #{choice.anchor} now."
+        own = {"chosen_anchor": choice.anchor, "earlier_tier": choice.earlier_tier}
+        result = replace(result, position=choice.position, **own)
+        if place is None:
+            found.results.append(result)
+        else:
+            found.results[place] = result
+
+
+def _added(url: str, outcome: str, tier: str, **known: Any) -> Result:
+    empty: dict[str, Any] = {part.name: None for part in fields(Result) if part.default is MISSING}
+    own = {"url": url, "snippet": "", "outcome": outcome, "tier": tier, "reason": _yours(tier)}
+    return Result(**empty | own | known, is_chosen=True)
+
+
+def _as_book(book: Row[Any]) -> Result:
+    typed = {name: getattr(book, name) for name in ("title", "author", "minutes", "position")}
+    own = {"passage_heading": book.part, "book_number": book.number, "reason": "You added this by hand."}
+    return _added(book.url, BOOK, Tier.HIGH.value, **typed, **own)
+
+
+def _name_books(connection: Connection, collection: str, lists: list[ReadingList], crawls: set[int]) -> None:
+    sources = {queries.run_arguments(connection, crawl_id).get("source", collection) for crawl_id in crawls}
+    high = [result for one in lists for result in one.tiers[Tier.HIGH] if result.page_id]
+    books = books_of(connection, {collection, *sources}, {result.url for result in high})
+    for result in high:
+        result.book = "" if books[result.url] == result.title else books[result.url]
+
+
+def _yours(choice: str) -> str:
+    return "You hid this page." if choice == HIDDEN else f"You pinned this page as {choice}."
+
+
 def _as_chosen(result: Result, choice: str) -> Result:
-    yours = "You hid this page." if choice == HIDDEN else f"You pinned this page as {choice}."
     ours = (
         f"webmine's own verdict was {result.tier}." if result.tier else f"Its outcome was: {result.outcome}."
     )
-    return replace(result, tier=choice, reason=f"{yours} {ours}", is_chosen=True)
+    return replace(result, tier=choice, reason=f"{_yours(choice)} {ours}", is_chosen=True)
 
 
 def _as_moved(result: Result, before: Result | None) -> Result:

@@ -56,10 +56,11 @@ def _keyword_line(one: ReadingList) -> Text:
 
 def _whole_list(one: ReadingList) -> Iterator[Text]:
     """High pages with their reasons and quotations, and a line for each of the others."""
+    yield from (plain(f"  {line}", "italic") for line in one.note.splitlines())
     for result in one.in_reading_order:
         if result.tier == "high":
             yield from _page(result)
-            quoted = result.quotation(one.keyword)
+            quoted = result.quotation(*one.names)
             yield from (_indented(text) for text in (result.reason, quoted and f"“{quoted}”") if text)
         else:
             yield _title_line(result, "" if result.tier else result.outcome).append(
