@@ -18,7 +18,8 @@ SEEDS = (0, 1, 2)
 
 
 def ours(texts, k, seed):
-    return cluster(count_terms(texts).vectors, k, seed=seed)
+    corpus = count_terms(texts)
+    return cluster(corpus.vectors, k, seed=seed, finely=corpus.has_long_texts)
 
 
 def peer(texts, k, seed):

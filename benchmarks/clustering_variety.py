@@ -1,7 +1,6 @@
-"""The default clustering on short, uneven, few and long texts, beside scikit-learn; and the k it chooses."""
+"""The default clustering on short, uneven and few texts, beside scikit-learn; and the k it chooses."""
 
 import random
-from collections import Counter
 from statistics import mean
 
 import numpy as np
@@ -9,19 +8,14 @@ from scipy import sparse
 
 from benchmarks.clustering import SEEDS, load, ours, peer, print_row
 from benchmarks.datasets import argument_parser
-from benchmarks.judgments import archive_files
 from webmine.features.categories.clusters.clustering import cluster
 from webmine.features.categories.clusters.evaluation import agreement
 from webmine.features.categories.clusters.kmeans import unit
 from webmine.features.categories.clusters.vectors import count_terms, unit_rows
-from webmine.outcomes import NotRead
-from webmine.pages.judgments.judgment import read_judgment
-from webmine.pages.pdf.reader import read_pdf
 from webmine.text.meaning.model import load_model, unit_length
 from webmine.text.passages import cut_passages
 
 UNEVEN_SIZES = (500, 250, 80, 40, 20)
-COMMON_STATUTES = 6
 FEW, SAMPLES = 50, 10
 EMBEDDED_PASSAGES = 8
 MEANING_SHARES = (0, 0.1, 0.3, 1)
@@ -34,20 +28,6 @@ def openings(articles, words):
 def uneven(articles):
     sizes = zip(sorted({label for _, label in articles}), UNEVEN_SIZES, strict=True)
     return [one for label, size in sizes for one in [a for a in articles if a[1] == label][:size]]
-
-
-def judgments(folder):
-    """The longest first, of those whose principal statute is a common one."""
-    found = []
-    for _, data in archive_files(folder / "judis" / "pdfs.tar.xz"):
-        try:
-            judgment = read_judgment(read_pdf(data))
-        except NotRead:
-            continue
-        if statute := judgment.fields.get("principal_statute"):
-            found.append((judgment.text, statute))
-    common = dict(Counter(statute for _, statute in found).most_common(COMMON_STATUTES))
-    return sorted((pair for pair in found if pair[1] in common), key=lambda pair: -len(pair[0]))
 
 
 def compare(name, documents):
@@ -89,16 +69,14 @@ def longest(documents, count):
 
 def main():
     folder = argument_parser(__doc__).parse_args().data
-    articles, judged = list(zip(*load(folder, "bbc"), strict=True)), judgments(folder)
+    articles = list(zip(*load(folder, "bbc"), strict=True))
     print_row("Texts", "Documents", "Classes", "webmine", "scikit-learn", "k when chosen")
     compare("bbc", articles)
     compare("bbc, first 30 words", openings(articles, 30))
     compare("bbc, first 100 words, uneven sections", openings(uneven(articles), 100))
     compare("bbc, a few", random.Random(0).sample(articles, FEW))
-    compare("long judgments", judged[:FEW])
     if model := load_model().model:
         print_row("Share of meaning", *map(str, MEANING_SHARES))
-        compare_meaning("long judgments", judged[: FEW + 20], model)
         compare_meaning("long bbc articles", longest(articles, FEW + 20), model)
         posts = [post for post in zip(*load(folder, "20ng"), strict=True) if post[1].startswith("sci")]
         compare_meaning("long 20ng posts on science", longest(posts, FEW + 20), model)

@@ -35,6 +35,7 @@ def test_labels_are_derived_from_statutes_that_judgments_share(store):
     assessment = evaluate_taxonomy(Collection(store, C))
 
     assert assessment.derived and "derived" in assessment.source and "1 statute" in assessment.source
+    assert "Labels and features overlap" in assessment.source
     assert (assessment.measures["labelled"], assessment.measures["agreement"]["purity"]) == (5, 1)
 
 

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from webmine.errors import InputError
 from webmine.features.categories.attributes import attribute_values
-from webmine.features.categories.clusters.evaluation import evaluate
+from webmine.features.categories.clusters.evaluation import evaluate, label_overlap
 from webmine.features.categories.draft import Draft, open_draft
 from webmine.features.categories.queries.writing import save_evaluation
 from webmine.features.categories.taxonomy import UNFILED, Evaluation, name_key
@@ -19,6 +19,7 @@ from webmine.store.summaries import PageFinder
 from webmine.text.messages.wording import counted
 
 STATUTE = "principal_statute"
+_MUCH_OVERLAP = 0.5
 _COLUMNS = {
     "url": ["link", "address", "page", "file", "file name", "source", "document", "id"],
     "label": ["class", "topic", "subject", "section", "true label", "category"],
@@ -68,8 +69,14 @@ def assess(draft: Draft, labels: Path | None = None, field: str | None = None) -
             usual = (_from_field(*about, name) for name in ("label", STATUTE))
             truth = next(filter(_Truth.can_judge, usual), _Truth({}, _NO_LABELS))
     classes = list(map(truth.labels.get, page_ids))
-    measures = evaluate(draft.units.corpus.subset(rows), numbers[rows], classes, seed=draft.recipe.seed)
-    evaluation = Evaluation(truth.source, truth.derived, measures)
+    corpus, source = draft.units.corpus.subset(rows), truth.source
+    measures = evaluate(corpus, numbers[rows], classes, seed=draft.recipe.seed)
+    if (share := label_overlap(corpus, classes)) > _MUCH_OVERLAP or truth.derived:
+        source += (
+            f" Labels and features overlap, which flatters the entropy: {share:.0%} of the labelled pages"
+            " have the words of their own label among those that were clustered."
+        )
+    evaluation = Evaluation(source, truth.derived, measures)
     with draft.collection.write() as connection:
         save_evaluation(connection, draft.id, draft.revision, asdict(evaluation))
     return evaluation
@@ -86,10 +93,7 @@ def _from_field(
     # A statute with one judgment cannot show whether like is put with like.
     uses = Counter(labels.values())
     shared = {page_id: label for page_id, label in labels.items() if uses[label] > 1}
-    source = (
-        "The labels are derived, not given by a person: each is a judgment's principal statute, "
-        "the first under ACT or else the one that it names most often."
-    )
+    source = "The labels are derived, not given by a person: each is a judgment's principal statute."
     if len(set(shared.values())) < 2:
         return _Truth(labels, source, derived=True)
     if rare := len(labels) - len(shared):

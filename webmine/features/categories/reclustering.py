@@ -130,9 +130,11 @@ def group(corpus: Corpus, k: int | None, recipe: Recipe) -> np.ndarray:
 def _group_one_language(corpus: Corpus, k: int | None, recipe: Recipe) -> np.ndarray:
     if len({*corpus.languages.tolist()} - {""}) > 1:  # stray pages share at least names with the others
         corpus = corpus.across_languages()
+    # Long texts share so many ordinary words that the coarser choice would join subjects, as tax with land.
+    usual = partial(cluster, corpus.vectors, k, seed=recipe.seed, finely=corpus.has_long_texts)
     if not (recipe.weighting or recipe.similarity):
-        return cluster(corpus.vectors, k, seed=recipe.seed)
-    k = k or int(cluster(corpus.vectors, seed=recipe.seed).max()) + 1
+        return usual()
+    k = k or int(usual().max()) + 1
     vectors = weigh(corpus.counts, recipe.weighting or "tfidf")
     return kmeans(vectors, k, recipe.similarity or "cosine", seed=recipe.seed)
 

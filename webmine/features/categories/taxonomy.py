@@ -21,7 +21,7 @@ UNFILED = -1
 CLUSTER_FIRST = Hint("Run `webmine cluster` first.", "Sort the pages under Categories first.")
 PARTITIONS = ("page", "segment", "paragraph")
 _SLIP_LIKENESS = 0.8
-_ALIKE = 0.38  # distinctness
+_SHARED_TERMS = 3  # of the ten most telling
 _LOOSE = 0.75  # of the usual cohesion
 _LARGE = 2.5  # times the usual size
 _WORTH_SPLITTING = 20
@@ -322,11 +322,16 @@ def mistyped(categories: Iterable[Category], name: str) -> Category | None:
 
 
 def _merges(topics: list[Category]) -> Iterator[Reshaping]:
-    """Pairs that are each other's nearest: a broad category is near to many, and wants splitting."""
+    """Pairs that are each other's nearest, and are known by some of the same terms.
+
+    Nearness alone is no sign of one subject: broad categories have all their ordinary words in common.
+    """
     for one in sorted(topics, key=lambda category: category.distinctness or 0):
         other = look_up(topics, one.nearest or 0)
-        if other and other.nearest == one.number < other.number and (one.distinctness or 0) < _ALIKE:
-            text = f"{one.name!r} and {other.name!r} use much the same words."
+        if not (other and other.nearest == one.number < other.number):
+            continue
+        if len(shared := [term for term in one.terms if term in other.terms]) >= _SHARED_TERMS:
+            text = f"{one.name!r} and {other.name!r} are known by the same words: {', '.join(shared)}."
             yield Reshaping("merge", (one.number, other.number), text)
 
 

@@ -14,13 +14,15 @@ from scipy import sparse
 
 from webmine.features.categories.clusters.vectors import Corpus, count_terms
 from webmine.features.categories.queries.reading import Scope, stream_scope, stream_texts
+from webmine.features.categories.subjects import subject_text
 from webmine.features.categories.taxonomy import Recipe
 from webmine.files.atomic import atomic_write
+from webmine.pages.judgments.fields import is_judgment
 from webmine.store.database import Collection
 from webmine.text.corpus.words import Text
 
 _WORTH_CACHING = 200_000  # entries of the matrix, which take about half a second to count
-_CACHE_FORMAT = 3
+_CACHE_FORMAT = 4
 _MATRIX_PARTS = ("data", "indices", "indptr")
 
 
@@ -60,7 +62,7 @@ def count_units(
             for page, part, text in stream_texts(connection, scope, recipe):
                 versions[page.id] = page.digest, page.title
                 places.append((page.id, part))
-                yield text, page.language
+                yield subject_text(text, page.fields) if is_judgment(page.fields) else text, page.language
 
     corpus = counter(texts())
     page_ids, parts = np.array(places, np.int64).reshape(-1, 2).T

@@ -35,18 +35,20 @@ _MIN_SIZE_TO_POLISH = 30  # smaller clusters say too little about how often they
 
 # The dense matrices here are so narrow that more threads only spin, at twice the CPU time.
 @ThreadpoolController().wrap(limits=1, user_api="blas")
-def cluster(vectors: sparse.csr_array, k: int | None = None, *, seed: int = 0) -> np.ndarray:
+def cluster(
+    vectors: sparse.csr_array, k: int | None = None, *, seed: int = 0, finely: bool = False
+) -> np.ndarray:
     """A cluster number for each row of `Corpus.vectors`, from 0, largest cluster first.
 
     Identical documents stay together, so there are fewer than k clusters if fewer than k documents differ.
-    Documents without terms join the largest cluster.
+    Documents without terms join the largest cluster. With `finely`, a chosen k has no preference for fewer.
     """
     random = np.random.default_rng(seed)
     worded = np.flatnonzero(np.diff(vectors.indptr))
     originals, original_of = _distinct_rows(vectors, worded)
     k = k and min(k, len(originals))
     labels = np.zeros(vectors.shape[0], np.intp)
-    labels[worded] = by_size(_cluster_distinct(vectors[originals], k, random)[original_of])
+    labels[worded] = by_size(_cluster_distinct(vectors[originals], k, finely, random)[original_of])
     return labels
 
 
@@ -57,14 +59,16 @@ def _distinct_rows(vectors: sparse.csr_array, rows: np.ndarray) -> tuple[np.ndar
     return rows[firsts], places.ravel()
 
 
-def _cluster_distinct(vectors: sparse.csr_array, k: int | None, random: np.random.Generator) -> np.ndarray:
+def _cluster_distinct(
+    vectors: sparse.csr_array, k: int | None, finely: bool, random: np.random.Generator
+) -> np.ndarray:
     documents = vectors.shape[0]
     if k == documents:
         return np.arange(documents)
     if k == 1 or documents < 2:
         return np.zeros(documents, np.intp)
     sample, nearest = _sample(vectors, 2 * (k or 1), random)
-    k = k or _choose_k(sample, nearest, random)
+    k = k or _choose_k(sample, nearest, finely, random)
     half_a_cluster = min(max(sample.shape[0] // (2 * k), 2), _NEIGHBOURS)
     labels = _best_start(sample, neighbour_graph(nearest, half_a_cluster), k, random)
     if sample.shape[0] < documents:
@@ -90,7 +94,9 @@ def _sample(
     return vectors[kept], nearest[kept][:, kept]
 
 
-def _choose_k(vectors: sparse.csr_array, nearest: sparse.csr_array, random: np.random.Generator) -> int:
+def _choose_k(
+    vectors: sparse.csr_array, nearest: sparse.csr_array, finely: bool, random: np.random.Generator
+) -> int:
     """Return a number of clusters that divides the neighbour graph nearly as well as any.
 
     Of those, it is the one after which a further cluster gains much less, with a preference for fewer.
@@ -105,8 +111,8 @@ def _choose_k(vectors: sparse.csr_array, nearest: sparse.csr_array, random: np.r
         if labels.max() < documents**0.5 or inside > 0.9:  # many tiny clusters must be clear ones
             scores[labels.max()] = beyond_chance + _CLEAN_CUT_BONUS * (inside > 0.98)
     best = int(scores.argmax())
-    if not best:
-        return 1
+    if finely or not best:
+        return 1 + best
     gains = np.pad(np.diff(qualities).clip(1e-6), (1, 2), "edge")
     elbows = gains[:-2] / (gains[1:-1] + gains[2:]) * _COARSER ** -np.arange(most)
     return 1 + int(np.argmax(np.where(scores >= _NEARLY_AS_WELL * scores[best], elbows, 0)[: best + 1]))

@@ -15,7 +15,12 @@ from scipy.special import entr
 from webmine.features.categories.clusters import MEASURES, WEIGHTINGS
 from webmine.features.categories.clusters.clustering import cluster
 from webmine.features.categories.clusters.kmeans import centroids, kmeans, membership, ratio, renumber
-from webmine.features.categories.clusters.vectors import Corpus, document_frequencies, weigh
+from webmine.features.categories.clusters.vectors import (
+    Corpus,
+    count_known_terms,
+    document_frequencies,
+    weigh,
+)
 
 SAMPLE_DOCUMENTS = 2500
 _SAMPLE_ENTRIES = 400_000
@@ -49,6 +54,14 @@ def evaluate(
 def agreement(labels: ArrayLike, truth: Sequence[str | None]) -> dict[str, float] | None:
     """Entropy, purity and NMI of the documents with a cluster and a class; None without two classes."""
     return _agreement(renumber(labels)[1], _number_classes(truth))
+
+
+def label_overlap(corpus: Corpus, truth: Sequence[str | None]) -> float:
+    """Of the documents with a class, the share that hold all the terms of its name."""
+    names = zip((name or "" for name in truth), corpus.languages.tolist(), strict=True)
+    named = count_known_terms(names, corpus.stems, corpus.stock, {}).counts
+    wanted, held = np.diff(named.indptr), np.diff(named.multiply(corpus.counts).tocsr().indptr)
+    return np.count_nonzero((wanted > 0) & (held == wanted)) / max(sum(map(bool, truth)), 1)
 
 
 def silhouette(vectors: sparse.csr_array, labels: np.ndarray) -> float | None:

@@ -18,6 +18,8 @@ from webmine.text.tokens import pair_characters, stem, tokenize
 
 MAX_TERMS = 60_000
 _SAMPLE_WORDS = 1_000_000
+_LONG_TERMS = 300  # in a text, on average
+_FEW_USERS = 12  # documents; what fewer do with a term says little
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,22 @@ class Corpus:
         return _peers(self.stems, self.languages.tolist())
 
     @cached_property
+    def has_long_texts(self) -> bool:
+        return bool(self.counts.sum() > _LONG_TERMS * len(self))
+
+    @cached_property
     def rarities(self) -> np.ndarray:
-        """Each term's inverse document frequency, within its language."""
-        return inverse_document_frequencies(self.counts, self.peers)
+        """Each term's inverse document frequency, within its language.
+
+        A long text repeats its subject, and uses many words in passing. So among long texts, a term counts
+        up to three times as much if those that use it repeat it.
+        """
+        rarities = inverse_document_frequencies(self.counts, self.peers)
+        if not self.has_long_texts:
+            return rarities
+        repeaters = np.bincount(self.counts.indices[self.counts.data > 1], minlength=len(rarities))
+        shares = repeaters / (document_frequencies(self.counts) + _FEW_USERS)
+        return rarities * (1 + 2 * shares).astype(np.float32)
 
     @cached_property
     def vectors(self) -> sparse.csr_array:
@@ -196,7 +211,7 @@ def _count(read: NumberedTexts, stock: HashIndex, column_of_word: np.ndarray, wi
 
 
 def _min_documents(documents: np.ndarray | int) -> np.ndarray:
-    return 1 + np.searchsorted([30, 500], documents, side="right")
+    return 1 + np.searchsorted([30, 1000], documents, side="right")
 
 
 def _shared_terms(counts: sparse.csr_array, peers: np.ndarray) -> np.ndarray:

@@ -317,7 +317,7 @@ def stream_scope(connection: Connection, scope: Scope, *columns: str) -> Iterato
 
 def stream_texts(connection: Connection, scope: Scope, recipe: Recipe) -> Iterator[tuple[Row[Any], int, str]]:
     """Yield each unit that the recipe sorts: its page, its part (0, or a passage's from 1) and its text."""
-    columns = ["digest", "title", "language", "text"] + ["segments"] * (recipe.by == "segment")
+    columns = ["digest", "title", "language", "fields", "text"] + ["segments"] * (recipe.by == "segment")
     for page in stream_scope(connection, scope, *columns):
         if not recipe.partitioned:
             yield page, 0, f"{page.title}\n{page.text}"
