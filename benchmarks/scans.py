@@ -72,9 +72,8 @@ def measure_ocr(typed: list[bytes], scans: list[bytes]) -> None:
                 scores[read].append(word_f1(truth := truth or text, text))
         for read, found in scores.items():
             cost = f"{seconds[read] / len(cases):.2f} CPU s a page"
-            print(
-                f"{len(cases)} {name}, {read.__name__}: {cost}, word F1 {fmean(found):.3f}, lowest {min(found):.3f}"
-            )
+            quality = f"word F1 {fmean(found):.3f}, lowest {min(found):.3f}"
+            print(f"{len(cases)} {name}, {read.__name__}: {cost}, {quality}")
 
 
 def count_stored(store: Store) -> int:
@@ -104,9 +103,8 @@ def measure_crawl(ordinary: list[str], scans: list[bytes]) -> float:
             with suppress(subprocess.TimeoutExpired):
                 raise SystemExit(crawl.communicate(timeout=0.1)[1])
         rate = stored / (time.monotonic() - site.log[0].at)
-        print(
-            f"behind {len(scans)} scans: {rate:.1f} pages a second; Ctrl-C took {seconds_to_stop(crawl):.1f} s"
-        )
+        stopping = f"Ctrl-C took {seconds_to_stop(crawl):.1f} s"
+        print(f"behind {len(scans)} scans: {rate:.1f} pages a second; {stopping}")
     return rate
 
 

@@ -64,7 +64,7 @@ def captures(path: Path, passed_over: Counter[str]) -> Iterator[Capture]:
             if is_warc(path):
                 yield from _records(file, str(path), passed_over, *budgets)
                 return
-            archive = checked_zip(file, suffixes=_SUFFIXES)
+            archive = checked_zip(file, is_wanted=lambda name: name.endswith(_SUFFIXES))
             names = [name for name in archive.namelist() if name.endswith(_SUFFIXES) and "/._" not in name]
             if not names:
                 raise InputError(

@@ -1,7 +1,7 @@
 import json
 
 from tests.features.transfer.test_importing import PAGE
-from tests.pages.test_word import TIDES
+from tests.pages.office.test_word import TIDES
 from tests.servers import Reply
 from tests.servers import page as html_page
 

@@ -104,7 +104,7 @@ class WorkerPool:
     async def _read_page(self, wanted: OcrWanted, number: int) -> ScannedPage:
         name = f"{number}-{hashlib.sha256(self._ocr.languages.encode()).hexdigest()[:8]}.json"
         path = self._folder and self._folder / wanted.key / name
-        page: ScannedPage | None = path and _load(path)
+        page: ScannedPage | None = _load(path) if path else None
         try:
             if page is None:
                 page = await self._scans.run(read_scanned_page, wanted.data, number)

@@ -64,7 +64,7 @@ def _with_newest_shapes(xml: bytes) -> bytes:
 
 def _read_slide(slide: Slide) -> tuple[str, str]:
     """Its title and the rest, as HTML."""
-    title, html = "", []
+    title, html = "", list[str]()
     for shape in _in_reading_order(slide.shapes):
         role = shape.placeholder_format.type if shape.is_placeholder else None
         if role in _TITLES and not title:
