@@ -91,7 +91,7 @@ def _run_process(store: Store, order: bytes) -> str:
         [sys.executable, "-P", "-m", "webmine.features.jobs.crawl_job"],
         env=environment,
         stdin=subprocess.PIPE,
-        stdout=sys.stderr if sys.stderr and sys.stderr.isatty() else subprocess.PIPE,
+        stdout=sys.stderr if sys.stderr is sys.__stderr__ and os.isatty(2) else subprocess.PIPE,
         stderr=subprocess.STDOUT,
         start_new_session=True,  # so that it hears of Ctrl-C once, from here
     )

@@ -218,8 +218,10 @@ class _Sync:
             if target is None:
                 return address
             slug = fragment and self._slugs_of(target).get(unquote(fragment), "")
+            if target == mark and fragment:
+                return slug and f"#{slug}"  # to lead to the top would lose the reader's place
             way = posixpath.relpath(f"/{self._entries[target].path}", posixpath.dirname(f"/{path}"))
-            return (way if target != mark or not slug else "") + (slug and f"#{slug}")
+            return way + (slug and f"#{slug}")
 
         if page := queries.outlined_page(self._connection, listed.id):  # a crawl may have deleted it since
             body = page_markdown(
