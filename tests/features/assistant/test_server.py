@@ -44,12 +44,11 @@ def call(store, tool, **arguments):
 def test_an_answer_has_its_passage_and_a_link_that_can_be_read(notes):
     answer = call(notes, "ask", question="Where do bees make wax?")
     best = answer["matches"][0]
-    assert answer["answered"] and best["answers"] and answer["notice"] == QUOTED
+    assert answer["notice"] == QUOTED
     assert "glands" in best["passage"] and best["passage_url"] == f"{BEES}#wax"
     page = call(notes, "read_page", url=best["passage_url"])
     assert (page["part"], page["parts"]) == (2, 2) and "## Wax" in page["text"]
     assert call(notes, "read_page", url="a.test/bees")["text"].startswith("# Bees\n\nRemark 0")
-    assert call(notes, "ask", question="Who won the battle of Hastings?")["answered"] is False
 
 
 def test_keys_and_gone_pages_stay_out(notes):

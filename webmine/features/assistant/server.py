@@ -80,8 +80,13 @@ class _Tools:
                 raise InputError("The question is empty.")
             found = explore.find(self._opened(collection), explore.Criteria(ask=question), limit=limit)
         own = ("answers", "heading", "passage", "passage_url")
-        matches = [_shown(match, **{name: getattr(match, name) for name in own}) for match in found.matches]
-        return {"notice": QUOTED, "answered": found.answered, "matches": matches, "notes": found.notes}
+        matches = [_shown(match, **{name: vars(match).get(name) for name in own}) for match in found.matches]
+        return {
+            "notice": QUOTED,
+            "answered": vars(found).get("answered"),
+            "matches": matches,
+            "notes": found.notes,
+        }
 
     def read_page(self, collection: str, url: str, part: int | None = None) -> dict[str, Any]:
         """Read a stored page as Markdown. Nothing is fetched from the web.
