@@ -34,7 +34,7 @@ def passage_checksums(page: StoredPage) -> dict[UUID, int]:
     outline = unpack_outline(page["outline"])
     passages = cut_passages(page["text"], outline)
     rows = (
-        [page["title"], *(getattr(passage, name) for name in _OWN_COLUMNS), part]
+        [page["title"], *(getattr(passage, name) for name in (*_OWN_COLUMNS, "speaker", "paragraph")), part]
         for passage, part in zip(passages, _parts(page["text"], outline, passages), strict=True)
     )
     checksums = (zlib.crc32(ascii(row).encode()) for row in rows)
