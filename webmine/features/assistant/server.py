@@ -146,7 +146,7 @@ def _errors_told() -> Iterator[None]:
 def _shown(match: Any, **own: object) -> dict[str, object]:
     row = {"url": match.url, "title": _joined(match.title), "published": match.published, **own}
     if match.judgment:
-        row["judgment"] = " ".join(match.judgment.lines())
+        row["judgment"] = without_secrets(" ".join(match.judgment.lines()))
     return {
         name: without_keys_of([match.url], one) if isinstance(one, str) else one for name, one in row.items()
     }
