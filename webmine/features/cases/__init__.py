@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from webmine.registry import import_on_use
 
 if TYPE_CHECKING:
+    from webmine.features.cases.attribution import Attribution, attribution_of
     from webmine.features.cases.law import case_law, references
     from webmine.features.cases.linking import link_judgments
     from webmine.features.cases.queries import copy_groups, link_again

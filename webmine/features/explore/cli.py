@@ -199,8 +199,11 @@ def _print_match(match: "Match") -> None:
         console.print(plain(f"  Gone since {match.gone_at:%Y-%m-%d}", "red"))
     if match.heading:
         console.print(plain(f"  {match.heading}", "italic"))
+    if said := match.attribution:
+        console.print(plain(f"  {said.whose_words}:", "italic" if said.is_the_courts else "bold magenta"))
     for line in (
         _styled(match.snippet),
+        *([plain(said.citation, "italic")] if said else []),
         *(plain(line, "dim") for line in (match.judgment.lines() if match.judgment else ())),
     ):
         console.print(Padding(line, (0, 0, 0, 2), expand=False))
@@ -220,6 +223,8 @@ def _print_json(match: "Match") -> None:
         row |= {name: getattr(match, name) for name in ("passage", "passage_url", "heading", "score")}
     if match.judgment:
         row |= match.judgment._asdict() | {"copies": [copy.url for copy in match.judgment.copies]}
+    if match.attribution:
+        row |= {"speaker": match.speaker, "paragraph": match.paragraph, **match.attribution._asdict()}
     print(json.dumps(row, default=str))
 
 

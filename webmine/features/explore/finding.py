@@ -9,7 +9,15 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Connection, Row
 
 from webmine.errors import InputError
-from webmine.features.cases import JudgmentFacts, copy_groups, fold_copies, judgment_facts, link_judgments
+from webmine.features.cases import (
+    Attribution,
+    JudgmentFacts,
+    attribution_of,
+    copy_groups,
+    fold_copies,
+    judgment_facts,
+    link_judgments,
+)
 from webmine.features.explore.criteria import ORDERS, Criteria
 from webmine.features.explore.no_match import diagnose
 from webmine.features.explore.queries import Search, by_date
@@ -51,6 +59,10 @@ class Match:
     score: float | None = None
     gone_at: datetime | None = field(default=None, kw_only=True)
     judgment: JudgmentFacts | None = field(default=None, kw_only=True)
+    # Of a judgment's passage. The first two are as in the exported passages.
+    speaker: str | None = field(default=None, kw_only=True)
+    paragraph: str | None = field(default=None, kw_only=True)
+    attribution: Attribution | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -186,6 +198,9 @@ def _answered(connection: Connection, ranking: "Ranking", page_ids: Sequence[int
                 passage_url=passage.url_in(page.url),
                 heading=passage.heading,
                 position=passage.position,
+                speaker=passage.speaker or None,
+                paragraph=passage.paragraph or None,
+                attribution=attribution_of(connection, page, passage),
             )
         matches.append(match)
     notes = [] if ranking.scores else ["No page has any of the words, or is near them in meaning."]

@@ -50,6 +50,17 @@ addEventListener("click", (event) => {
   location.replace(jump.href);
 });
 
+// Browsers offer the clipboard only over HTTPS, or on this machine.
+addEventListener("click", async (event) => {
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  if (!navigator.clipboard) return prompt("Copy this:", button.dataset.copy);
+  await navigator.clipboard.writeText(button.dataset.copy);
+  const label = button.textContent;
+  button.textContent = "Copied";
+  if (label !== "Copied") setTimeout(() => (button.textContent = label), 2000);
+});
+
 // A page keeps its way back in its address, and the list puts the focus on the page that was read.
 const back = document.getElementById("back");
 if (back) {
