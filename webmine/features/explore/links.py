@@ -9,6 +9,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 from flask import g, request, url_for
 
 from webmine.features.explore.criteria import Criteria
+from webmine.text.matching.query import MAX_CHARACTERS, is_plain
 
 _PARAMETERS = {"query": "q", "page_set": "set", "like_page": "like"} | {
     name: name
@@ -19,6 +20,7 @@ _PARAMETERS = {"query": "q", "page_set": "set", "like_page": "like"} | {
 # Each of these prefixes is followed by a state or by the name of an attribute.
 _ONLY, _IS, _HAS = "only:", "is:", "has:"
 _EVERYTHING = Criteria()
+_QUESTION_WORD = re.compile(r"(?i)(?:wh(?:o|at|ich|en|ere|y)|how)(?:'s|’s)? \w+ \w")
 _OWN_PATH = re.compile(r"/(?:\w[\w/]*)?(?:\?[!-~]{0,2000})?")
 
 
@@ -26,6 +28,12 @@ def asked_criteria() -> Criteria:
     """Return the criteria that the request's address holds."""
     asked = request.args.get
     field = asked("field", ""), asked("value", "").strip()
+    texts = {name: asked(parameter, "") for name, parameter in _PARAMETERS.items()}
+    # The form names the text that it was ranking or matching, so a new filter leaves that as it is.
+    query = texts["query"]
+    is_question = query == asked("ranked") or (_asks(query) and query != asked("exact"))
+    if is_question and not (texts["ask"] or texts["like_page"] or texts["like_set"]):
+        texts |= {"query": "", "ask": query}
     return Criteria(
         fields=[field] if any(field) else (),
         only=list(_named(_ONLY)),
@@ -33,8 +41,17 @@ def asked_criteria() -> Criteria:
         weak=bool(asked("weak")),
         gone=bool(asked("gone")),
         synonyms=None,
-        **{name: asked(parameter, "") for name, parameter in _PARAMETERS.items()},
+        **texts,
     )
+
+
+def _asks(query: str) -> bool:
+    """
+    >>> [_asks(query) for query in ("How do tides work", "Is it NOT NULL?", "who wrote*", "what if")]
+    [True, True, False, False]
+    """
+    has_form = len(query) <= MAX_CHARACTERS and _QUESTION_WORD.match(query.lstrip()) and is_plain(query)
+    return bool(has_form) or (query.rstrip().endswith(("?", "\uff1f", "\u061f")) and len(query.strip()) > 1)
 
 
 def search_link(criteria: Criteria = _EVERYTHING, **changes: Any) -> str:
@@ -44,6 +61,7 @@ def search_link(criteria: Criteria = _EVERYTHING, **changes: Any) -> str:
         g.search_path = url_for("explore.search", collection=None)
     query = {"collection": g.collection, "taxonomy": request.args.get("taxonomy"), "gone": int(criteria.gone)}
     query |= {key: value for name, key in _PARAMETERS.items() if (value := getattr(criteria, name))}
+    query |= {"exact": criteria.query} if _asks(criteria.query) else {}
     for name, words in criteria.fields:
         query |= {"field": name, "value": words}
     query |= dict(map(state_parameter, criteria.only))

@@ -68,7 +68,7 @@ def pin() -> str:
         "reading_lists/pin.html",
         page=page,
         topics=topics,
-        parts=[(page.url, "The whole page"), *parts],
+        parts=[(page.url, "No section in particular"), *parts],
         chosen=begun[-1] if begun else page.url,
     )
 
