@@ -138,7 +138,7 @@ class IterateSpider(MiningSpider[IterateArguments]):
 
     def _judge_as_page(self, visit: Visit) -> None:
         if records := _records_of(visit):
-            self._is_paged |= "json" in visit.content_type
+            self._is_paged |= visit.body.lstrip().startswith((b"[", b"{"))
             self._listing_pages += 1
         elif self._runs_out():
             misses.judge_as_listing(visit)

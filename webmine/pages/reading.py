@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from contextlib import suppress
 from enum import Enum
 from typing import get_args
 
@@ -11,6 +12,7 @@ from w3lib.encoding import html_to_unicode
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document, Keep
 from webmine.pages.error_pages import is_soft_404
+from webmine.pages.records.json_lists import read_json_list
 from webmine.text.blocks import typed_blocks
 from webmine.text.markdown import to_markdown
 
@@ -22,6 +24,7 @@ _HTML_START = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?<(?:!--|(?:!doctype\s+html|html|head|body|meta|title|script|div|p|h1|table)\b)",
     re.I,
 )
+_JSON_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
 _ANY_TAG = re.compile(r"<[a-z][a-z0-9]*[\s>/]", re.I)
 _UNDECLARED = ("", "application/octet-stream", "binary/octet-stream")
 _PLAIN_TYPES = ("text/plain", "text/markdown", "text/x-rst", "text/html", "application/pdf", *_UNDECLARED)
@@ -126,10 +129,11 @@ def _read(body: bytes, url: str, content_type: str, keep: Keep) -> Document:
 
             return read_epub(body)
         case FileType.TEXT:
+            if _JSON_START.match(body):  # not every API names its type
+                with suppress(NotRead):
+                    return read_json_list(decode(body, content_type), url)
             return _read_as_text(body, content_type)
         case FileType.JSON:
-            from webmine.pages.records.json_lists import read_json_list
-
             return read_json_list(decode(body, content_type), url)
 
 

@@ -1,8 +1,11 @@
 """What a crawl of a site leaves in the store, made without Scrapy, which takes fifty times as long."""
 
-from sqlalchemy import delete, insert, select, update
+import json
+
+from sqlalchemy import delete, insert, select
 
 from tests.servers import Asked, Reply
+from webmine import api
 from webmine.features.tables import update_items
 from webmine.features.tables.listing import Crawled
 from webmine.pages.sources import ReadingOptions, read_source
@@ -17,7 +20,7 @@ from webmine.urls import canonical_url
 SITE = "http://shop.test"
 
 
-def walk(store, routes, start="/shop", item_key=None, collection="shop"):
+def walk(store, routes, start="/shop", item_key=None, collection="shop", update=True):
     """Store all that `routes` answers, update the items, and return what the update has to say."""
     with store.write() as connection:
         run_id = start_run(connection, "site", collection, {}, None)
@@ -27,14 +30,32 @@ def walk(store, routes, start="/shop", item_key=None, collection="shop"):
         for url, outcome, page in _visits(routes, [SITE + start, *known]):
             page_id = page and save_pages(connection, collection, [page])[url]
             if outcome == "HTTP 404":
-                connection.execute(update(pages).filter_by(collection=collection, url=url).values(gone_at=1))
+                connection.execute(pages.update().filter_by(collection=collection, url=url).values(gone_at=1))
             place = {"crawl_id": crawl.id, "url": url, "host": "", "state": "done", "cost": 0, "depth": 0}
             connection.execute(
                 insert(frontier), place | {"round": crawl.round, "outcome": outcome, "page_id": page_id}
             )
         crawls.finish(connection, crawl)
         update_run(connection, run_id, Status.FINISHED)
-    return update_items(Collection(store, collection), Crawled(run_id, crawl.id, crawl.round, item_key))
+    crawled = Crawled(run_id, crawl.id, crawl.round, item_key)
+    return update_items(Collection(store, collection), crawled) if update else []
+
+
+def rows_of(store, table="items", **options):
+    """As JSON Lines has them, with the names in lower case."""
+    api.export_table(store, "shop", table, path := store.directory / "rows.jsonl", **options)
+    rows = map(json.loads, path.read_text().splitlines())
+    path.unlink()
+    return [{name.lower(): value for name, value in row.items()} for row in rows]
+
+
+def latest_changes(store, after):
+    rows = rows_of(store, "item_changes")[after:]
+    return {(r["key"][-5:], r["change"], (r["field"] or "").lower(), r["old"], r["new"]) for r in rows}
+
+
+def goods(rows):
+    return [(row["sku"], row["price"], row["stock"]) for row in rows]
 
 
 def _visits(routes, urls):

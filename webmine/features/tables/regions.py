@@ -67,9 +67,13 @@ def read_regions(
     if source is None or (source.reading or {}).get("options", {}).get("profile"):
         return list(_as_stored(page, records))
     body = source.body
-    if (kind := kind_of(body, source.content_type)) is not FileType.HTML:
-        objects = listed_objects(decode(body, source.content_type), page.url) if records else []
-        return [named_region(page, JSON_LAYOUT, objects)] if objects and kind is FileType.JSON else []
+    if kind_of(body, source.content_type) is not FileType.HTML:
+        objects = (
+            listed_objects(decode(body, source.content_type), page.url)
+            if JSON_LAYOUT in layouts and records
+            else []
+        )
+        return [named_region(page, JSON_LAYOUT, objects)] if objects else []
     html = decode(body, source.content_type)
     possible = [
         one for one in layouts if one not in NAMED_LAYOUTS and all(c in html for c in classes_in(one))

@@ -187,11 +187,11 @@ class _Update:
                 if column
                 else digest_of(repr(sorted(steady.items())))
             )
-            # A link or an id names one thing on every page. A title may be two things'.
-            is_title = column == learnt.title == learnt.natural_key and column != learnt.item_key
-            own = steady if is_title else row.written.get(learnt.title)
-            others = variants[key, stem_of(row.listed_on) if is_title else row.listed_on]
-            if own not in others and (row.listed_on in self.this.read or not others or not is_title):
+            # A link names one thing on every page. Any other value may be two things'.
+            is_link, is_fresh = column == learnt.link, row.listed_on in self.this.read or not self.crawled
+            own = steady if learnt.title in (column, "") and not is_link else row.written.get(learnt.title)
+            others = variants[key, row.listed_on if is_link or not is_fresh else stem_of(row.listed_on)]
+            if own not in others:
                 others.append(own)
             row.key = f"{key} ({others.index(own) + 1})" if own in others[1:] else key
             by_key[row.key].append(row)
