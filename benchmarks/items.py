@@ -97,7 +97,7 @@ def planted_changes() -> None:
                 zip(told.key.str[-5:], told.change, told.old, told.new, strict=True)
             )
     print(
-        f"Shops whose second crawl told exactly what was planted: {exact} of {len(LAYOUTS) * len(CONVENTIONS)}"
+        f"Shops whose second crawl told just what was planted: {exact} of {len(LAYOUTS) * len(CONVENTIONS)}"
     )
 
 

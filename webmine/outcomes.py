@@ -89,7 +89,9 @@ ADVICE: dict[str, Message] = {
             "Do so in a browser, and add -a cookies=FILE.", "Save its pages from a browser and import them."
         ),
     ),
-    Outcome.UNSUPPORTED_TYPE: Message("Only HTML, plain text, PDF, .docx, .pptx and .epub files are read."),
+    Outcome.UNSUPPORTED_TYPE: Message(
+        "Only HTML, plain text, JSON lists, PDF, .docx, .pptx and .epub files are read."
+    ),
     Outcome.SCAN: Message(
         "The file is kept.",
         Hint(

@@ -18,6 +18,7 @@ from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.sets import save_set
 from webmine.features.housekeeping.queries import Removal, add_removals
 from webmine.features.reading_lists.tiering import assign_tiers
+from webmine.features.tables import update_items
 from webmine.pages.document import Document, Record
 from webmine.pages.filter.profile import Profile
 from webmine.store.database import Collection
@@ -57,6 +58,7 @@ def fill(store):
             connection.execute(update(results).values(title=EVIL, detail=EVIL))
         assign_tiers(Collection(store, COLLECTION))
     _add_crawl(store)
+    update_items(Collection(store, COLLECTION))
     for name in (EVIL, "plain"):
         save_set(Collection(store, COLLECTION), name, Criteria(f"goal OR {EVIL}"))
     save_profile(store, "mine", Profile(("goal",), ("casino", "x <evil evil=1>"), placeholder=EVIL[:25]))

@@ -59,6 +59,21 @@ def test_news_is_told_once_when_the_run_has_ended_and_no_news_is_not(watched, st
     assert watched.at(600 + HOUR) == []
 
 
+def test_an_items_change_is_told_with_its_old_and_new_value(watched, webmine, answer):
+    site, tenders = answer({}), [{"id": 7, "closes": "2024-03-01", "fee": "£5"}]
+    for job in ("earlier", watched.node.running[0]):
+        site.routes["/"] = Reply(json.dumps(tenders), content_type="application/json")
+        webmine.crawl("site", url=site.url, cluster="no", _job=job)
+        tenders[0] |= {"closes": "2024-04-01", "fee": "£6.50"}
+    watched.node.finish()
+    [call] = watched.at(90)
+    assert call["item_counts"] == {"changed": 1, "new": 0, "gone": 0}
+    assert [[row[name] for name in ("key", "field", "old", "new")] for row in call["item_changes"]] == [
+        ["7", "closes", "2024-03-01", "2024-04-01"],
+        ["7", "fee", 5, 6.5],
+    ]
+
+
 def test_a_run_that_failed_or_never_began_is_told(watched, store):
     watched.at(60)
     run = visit(store, {}, job=watched.node.running[0])

@@ -208,7 +208,8 @@ def test_namesakes_without_a_link_are_two_items(store):
 
 
 def test_another_key_is_no_change_and_an_unknown_one_is_told(store):
-    assert "choose one of: image, title, sku" in walk(store, shop := Shop(size=4), item_key="isbn")[-1]
+    shop = Shop(size=4)
+    assert "choose one of: image, title, sku" in walk(store, shop, item_key="isbn")[-1]
     walk(store, shop, item_key="sku")
     assert [row["key"] for row in rows_of(store, "item_changes")] == ["00700", "00701", "00702", "00703"]
 

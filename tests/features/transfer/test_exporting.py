@@ -76,7 +76,7 @@ def test_every_table_in_every_format(any_store):
     add_crawl(any_store)
     for suffix in FORMATS:
         sizes = {table: len(exported(any_store, table, suffix)) for table in table_names()}
-        assert list(sizes.values())[:7] == [2, 2, 2, 1, 2, 2, 0]
+        assert list(sizes.values())[:9] == [2, 2, 2, 0, 0, 1, 2, 2, 0]
     read_page, gone = exported(any_store, "results")
     assert (read_page["keyword"], read_page["tier"], read_page["word_count"]) == ("memory", "high", 101)
     assert (gone["rank"], gone["outcome"], gone["tier"]) == (2, "HTTP 404", None)
