@@ -24,7 +24,7 @@ OPINION = """1. The appellant is the tenant of a shop.
 5. The appeal is allowed."""
 ASKED = "Was the godown sublet?"
 COUNSEL = "Counsel's argument, not the court's view"
-CITED = "RAM v. STATE, 1973 AIR 2226, decided 1 February 1973, para 3"
+CITED = "RAM v. STATE, AIR 1973 SC 2226, decided 1 February 1973, para 3"
 
 
 @pytest.fixture

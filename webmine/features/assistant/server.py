@@ -74,6 +74,7 @@ class _Tools:
 
         If `answered` is false, the collection does not seem to hold the answer: say so. The matches are
         then only the nearest passages. `answers` tells of each whether it answers the question.
+        Of a judgment's passage, say `whose_words` it gives and its `citation`.
         """
         with _errors_told():
             if not question.strip():
@@ -81,6 +82,9 @@ class _Tools:
             found = explore.find(self._opened(collection), explore.Criteria(ask=question), limit=limit)
         own = ("answers", "heading", "passage", "passage_url")
         matches = [_shown(match, **{name: vars(match).get(name) for name in own}) for match in found.matches]
+        for shown, match in zip(matches, found.matches, strict=True):
+            if said := match.attribution:
+                shown |= {"whose_words": said.whose_words, "citation": said.citation}
         return {
             "notice": QUOTED,
             "answered": vars(found).get("answered"),

@@ -9,6 +9,7 @@ from webmine.pages.judgments.fields import is_judgment, listed
 from webmine.text.blocks import Speaker
 from webmine.text.passages import Passage
 
+_REPORTS = 2  # of the parallel citations
 _WHOSE_WORDS = {
     None: "Speaker not known",  # it was stored by an earlier release, or a pipeline changed it
     "": "The court, so far as the text shows",
@@ -32,7 +33,10 @@ def attribution_of(connection: Connection, page: Row[Any], passage: Passage) -> 
     stored = queries.fields_of(connection, [page.id]).get(page.id)
     if not (stored and is_judgment(fields := stored.fields)):
         return None
-    reports = "; ".join(listed(fields, "citations")) or str(fields.get("case_number", ""))
+    from webmine.pages.judgments.citations import typed_citation  # its patterns are slow to compile
+
+    reported = (typed_citation(printed) or printed for printed in listed(fields, "citations")[:_REPORTS])
+    reports = " : ".join(reported) or str(fields.get("case_number", ""))
     parts = [page.title, reports, page.published and f"decided {page.published.day} {page.published:%B %Y}"]
     if passage.paragraph:
         parts.append(f"para {passage.paragraph}")
