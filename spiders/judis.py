@@ -5,10 +5,11 @@ from typing import Annotated
 from pydantic import PlainValidator
 
 from webmine.crawling.archives.template import IterateArguments, url_template
-from webmine.pages.judgments.india import ARCHIVE
 from webmine.pages.sources import ReadingOptions
 
 from . import iterate
+
+ARCHIVE = "https://api.sci.gov.in/jonew/judis/{n}.pdf"
 
 
 class JudisArguments(IterateArguments):

@@ -5,7 +5,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 from webmine.pages.reading import MAX_BYTES
-from webmine.store.runs import DEFAULT_LEASE_SECONDS
+from webmine.store.frontier import DEFAULT_LEASE_SECONDS
 
 BOT_NAME = "webmine"
 SPIDER_MODULES = ["webmine.spiders", *(entry.module for entry in entry_points(group="webmine.spiders"))]

@@ -1,7 +1,7 @@
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import select, text
+from sqlalchemy import create_engine, select, text
 
 from tests.postgres import free_port
 from tests.stored import add_pages
@@ -9,6 +9,7 @@ from webmine.errors import InputError, StoreError
 from webmine.pages.document import Document, Image, Link, Record, Segment
 from webmine.store import pages
 from webmine.store.database import Store
+from webmine.store.migrate import is_current, make_current, upgrade
 from webmine.store.packing import unpack_segments
 from webmine.store.prepared import prepare_page
 from webmine.store.schema import all_tables, metadata, page_parts
@@ -19,6 +20,19 @@ def test_migrations_build_exactly_the_schema(any_store):
     options = {"include_name": lambda name, *_: not (name or "").startswith("page_terms")}
     with any_store.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
+
+
+def test_a_new_sqlite_store_is_what_the_migrations_make():
+    def described(build):
+        with create_engine("sqlite://").begin() as connection:
+            build(connection)
+            assert is_current(connection)
+            found = connection.execute(text("SELECT name, type, sql FROM sqlite_master WHERE sql NOT NULL"))
+            assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+            traits = ("AUTOINCREMENT", "WITHOUT ROWID", "WHERE", "CASCADE", "SET NULL")
+            return {name: (kind, *map(sql.count, traits)) for name, kind, sql in found}
+
+    assert described(make_current) == described(upgrade)
 
 
 def test_a_page_comes_back_whole(any_store):

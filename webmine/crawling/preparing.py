@@ -10,7 +10,6 @@ from webmine.crawling.run import Run
 from webmine.crawling.visit import Visit
 from webmine.crawling.workers.page_work import prepare_again
 from webmine.crawling.workers.withholding import prepare_edited
-from webmine.files.dates import read_date
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document
 from webmine.pages.judgments.fields import is_judgment
@@ -70,6 +69,8 @@ def as_date(value: Any) -> date | None:
     try:
         return date.fromisoformat(str(value))
     except ValueError:
+        from webmine.files.dates import read_date  # which only a date of the user's own needs
+
         if day := read_date(str(value)).in_order(None):
             return day
     raise ValueError(f"published must be a date such as 2024-01-31, not {value!r}")

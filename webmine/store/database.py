@@ -25,7 +25,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from webmine.errors import StoreError
-from webmine.store.migrate import is_current, upgrade
+from webmine.store.migrate import is_current, make_current
 
 DEFAULT_DIRECTORY = "webmine-data"
 SQLITE_FILE = "webmine.db"
@@ -53,7 +53,7 @@ class Store:
             current = is_current(connection)
         if not current:
             with self.write() as connection:
-                upgrade(connection)
+                make_current(connection)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:

@@ -15,10 +15,9 @@ from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from webmine.errors import Hint, Message
 from webmine.store.database import is_sqlite, now
-from webmine.store.frontier import hosts, queue
+from webmine.store.frontier import DEFAULT_LEASE_SECONDS, hosts, queue
 from webmine.store.schema import is_running, runs
 
-DEFAULT_LEASE_SECONDS = 30.0
 _COLLECTION_LOCKS = 0x7765626D
 _RESERVED = " (starting)"  # after the job's id
 

@@ -15,5 +15,5 @@ class CrawlCommand(command.RunningCommand, crawl.Command):
         spiders = self.crawler_process.spider_loader.list()
         if len(args) != 1 or args[0] not in spiders:
             raise UsageError(f"Name one spider: {', '.join(sorted(spiders))}.", print_help=False)
-        gc.freeze()  # what has been imported need not be searched for cycles, now or at the exit
+        gc.freeze()  # what has been imported need not be searched for cycles
         self.run_spider(args[0], opts.spargs)

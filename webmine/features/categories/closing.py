@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from webmine.features.categories.classify import classify_pages, file_arrivals
-from webmine.features.categories.draft import Contested, revise
+from webmine.features.categories.draft import Contested, Draft, revise
 from webmine.features.categories.evaluation import assess, evaluate_taxonomy
 from webmine.features.categories.queries import reading
 from webmine.features.categories.reclustering import draft_for, recluster
@@ -34,7 +34,7 @@ def analyse_topics(collection: Collection, k: int | None = None) -> Clustering |
     if main is None or _needs_clustering(main, k, pages):
         recipe = replace(main.recipe, k=main.recipe.k if k is None else k) if main else Recipe(k=k)
         with suppress(Contested):
-            draft, notes = revise(partial(draft_for, collection, MAIN_TAXONOMY, recipe), recluster)
+            draft, notes = revise(partial(draft_for, collection, MAIN_TAXONOMY, recipe), _cluster)
             assess(draft)
     if notes is None:
         main = reading.require_taxonomy(collection, MAIN_TAXONOMY)
@@ -52,6 +52,12 @@ def analyse_topics(collection: Collection, k: int | None = None) -> Clustering |
         notes += _file_new_pages(collection, other)[0]
     main = reading.require_taxonomy(collection)
     return Clustering(main, notes, reading.typical_examples(collection, main))
+
+
+def _cluster(draft: Draft) -> list[str]:
+    """The names of a first sketch are not worth fetching and loading a model."""
+    draft.names_by_meaning = len(draft.units.versions) >= _FEW_PAGES
+    return recluster(draft)
 
 
 def _needs_clustering(taxonomy: Taxonomy, k: int | None, pages: int) -> bool:

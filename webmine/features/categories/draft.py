@@ -67,6 +67,7 @@ class Draft:
             )
         self.step: str | None = None  # set to what undo should call the change
         self.only_files = False  # whether the step does nothing but file waiting pages
+        self.names_by_meaning = True  # else by words alone, without the model
         self.head_changes: dict[str, Any] = {}
         self.places = list(zip(units.page_ids.tolist(), units.parts.tolist(), strict=True))
         same_parts = head is not None and head.recipe["by"] == recipe.by
@@ -156,10 +157,13 @@ def describe_categories(draft: Draft, prefix: str = "") -> None:
         category.language = found.language if is_mixed and found.language != OTHERS else None
     if not (unnamed := {found.label for found in described if not draft.categories[found.label].name}):
         return
-    from webmine.text.meaning.model import load_model  # filing pages need not load a model
+    model = None
+    if draft.names_by_meaning:
+        from webmine.text.meaning.model import load_model  # filing pages need not load a model
 
+        model = load_model().model
     taken = {name_key(category.name) for category in draft.categories.values() if not category.deleted}
-    made = name_clusters(draft.units.corpus, described, draft.read, load_model().model, unnamed)
+    made = name_clusters(draft.units.corpus, described, draft.read, model, unnamed)
     for number, found_name in made.items():
         names = (prefix + found_name + f" ({copy})" * (copy > 1) for copy in count(1))
         draft.categories[number].name = next(name for name in names if name_key(name) not in taken)

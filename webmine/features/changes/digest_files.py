@@ -3,6 +3,7 @@
 import re
 import uuid
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment
@@ -61,16 +62,25 @@ def _render(template: str, collection: Collection, since: datetime | None, **val
         ids = list_digests(connection, collection.name, since)
         shown = [load_digest(connection, digest_id, ENTRIES) for digest_id in (ids if since else ids[:RUNS])]
         checked = last_checked(connection, collection.name)
+    return (
+        _environment()
+        .get_template(template)
+        .render(
+            collection=collection.name,
+            digests=shown,
+            earlier=len(ids) - len(shown),
+            checked=checked,
+            updated=shown[0].at if shown else checked or datetime.now(UTC),
+            **values,
+        )
+    )
+
+
+@cache
+def _environment() -> Environment:
     environment = add_filters(Environment(**OPTIONS))
     environment.globals.update(page_link=outside_link)
-    return environment.get_template(template).render(
-        collection=collection.name,
-        digests=shown,
-        earlier=len(ids) - len(shown),
-        checked=checked,
-        updated=shown[0].at if shown else checked or datetime.now(UTC),
-        **values,
-    )
+    return environment
 
 
 def _id_of(digest: Digest) -> str:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
-from scipy.special import log_softmax, softmax
 
 from webmine.features.categories.clusters.kmeans import centroids, membership, ratio, renumber, unit
 from webmine.features.categories.clusters.vectors import Corpus, row_lengths
@@ -86,7 +85,7 @@ class Classifier:
         if len(self.labels) == 1 or not count:
             return np.full(count, self.labels[0]), np.ones(count)
         scores = SCORERS[self.name](self.examples, self.classes, documents).astype(float)
-        chances = softmax(scores / (self.temperature or 1), axis=1)
+        chances = np.exp(_log_softmax(scores / (self.temperature or 1)))
         wordless = np.diff(documents.indptr) == 0
         chances[wordless] = np.bincount(self.classes) / len(self.classes)
         return self.labels[chances.argmax(axis=1)], chances.max(axis=1)
@@ -137,12 +136,18 @@ def _held_out_scores(
     return scores[folds >= 0]
 
 
+def _log_softmax(scores: np.ndarray) -> np.ndarray:
+    """By row. To import scipy.special takes longer than to cluster a small collection."""
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+
+
 def _fit_temperature(scores: np.ndarray, truth: np.ndarray) -> float:
     """What to divide scores by to get the best chances. Few examples never give certainty (Platt)."""
     doubt = 1 / (len(truth) + 2)
 
     def loss(temperature: float) -> float:
-        logs = log_softmax(scores / temperature, axis=1)
+        logs = _log_softmax(scores / temperature)
         return -((1 - doubt) * logs[np.arange(len(truth)), truth].mean() + doubt * logs.mean())
 
     return float(min(_TEMPERATURES, key=loss))
@@ -166,7 +171,7 @@ class Centres:
     def predict(self, vectors: sparse.csr_array, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the nearest of the allowed labels for each document, and the chance that it is right."""
         places = np.flatnonzero(np.isin(self.labels, allowed))
-        chances = softmax(self.cosines(vectors)[:, places].astype(float) / self.temperature, axis=1)
+        chances = np.exp(_log_softmax(self.cosines(vectors)[:, places].astype(float) / self.temperature))
         return self.labels[places[chances.argmax(axis=1)]], chances.max(axis=1)
 
     def with_examples(self, vectors: sparse.csr_array, labels: np.ndarray) -> "Centres":

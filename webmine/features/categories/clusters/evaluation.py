@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.special import entr
 
 from webmine.features.categories.clusters import MEASURES, WEIGHTINGS
 from webmine.features.categories.clusters.clustering import cluster
@@ -127,6 +126,8 @@ def _agreement(labels: np.ndarray, classes: np.ndarray) -> dict[str, float] | No
     class_count = np.count_nonzero(table.sum(axis=0))
     if class_count < 2:
         return None
+    from scipy.special import entr  # slow to import, and only labelled pages need it
+
     shares = table / table.sum()
     of_clusters, of_classes = entr(shares.sum(axis=1)).sum(), entr(shares.sum(axis=0)).sum()
     remaining = entr(shares).sum() - of_clusters

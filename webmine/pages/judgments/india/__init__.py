@@ -1,12 +1,10 @@
-"""All that is particular to the Supreme Court of India: its archive, layouts, law reports and statutes."""
+"""All that is particular to the Supreme Court of India: its layouts, law reports and statutes."""
 
 from webmine.pages.judgments.court import Court
 from webmine.pages.judgments.india import layouts
 from webmine.pages.judgments.india.law_reports import find_citations, typed_citation, year_reported
 from webmine.pages.judgments.india.sections import find_law
 from webmine.pages.markup.selection import Selector
-
-ARCHIVE = "https://api.sci.gov.in/jonew/judis/{n}.pdf"
 
 
 def _text_area(body: bytes) -> Selector | None:
