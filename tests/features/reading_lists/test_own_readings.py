@@ -121,7 +121,8 @@ def test_a_handout_is_finished_in_the_app(store, tmp_path):
     def send(action, **form):
         return post(client, f"/reading/{action}?collection=search", keyword="memory", **form)
 
-    offer = client.get(f"/reading/pin?collection=manual&id={ids[CHAPTER]}").text
+    offer = client.get(f"/reading/pin?collection=manual&id={ids[CHAPTER]}&passage=99").text
+    assert texts(offer, "[name=url] [selected]") == ["Undo"]
     assert texts(offer, "[name=url] option")[-2:] == ["Redo", "Undo"]
     send("tier", url=A, to="low")
     send("tier", url=f"{CHAPTER}#redo", to="high")

@@ -258,7 +258,8 @@ def _add_choices(connection: Connection, found: ReadingList, choices: list[Row[A
     """A page's first choice takes the place of its result. Its others, and other pages, are added."""
     if not choices:
         return
-    page_ids = {one.url: one.page_id for one in (*choices, *found.results) if one.page_id}
+    page_ids = {one.url: one.page_id for one in choices if one.page_id}
+    page_ids |= {one.url: one.page_id for one in found.results if one.page_id}
     pages = queries.outlined_pages(connection, [page_ids[one.url] for one in choices if one.url in page_ids])
     places = {result.url: place for place, result in enumerate(found.results)}
     for choice in choices:
@@ -267,7 +268,8 @@ def _add_choices(connection: Connection, found: ReadingList, choices: list[Row[A
             result = found.results[place]
         elif page:
             stored = {"title": page.title, "published": page.published, "author": page.fields.get("author")}
-            result = _added(choice.url, Outcome.OK, choice.tier, page_id=page.id, **stored)
+            stored |= {"page_id": page.id, "reason": _yours(choice.tier)}
+            result = _added(choice.url, Outcome.OK, choice.tier, **stored)
         else:
             continue
         if page and (not result.passage or choice.anchor not in ("", result.anchor)):
@@ -285,8 +287,8 @@ def _add_choices(connection: Connection, found: ReadingList, choices: list[Row[A
 
 def _added(url: str, outcome: str, tier: str, **known: Any) -> Result:
     empty: dict[str, Any] = {part.name: None for part in fields(Result) if part.default is MISSING}
-    own = {"url": url, "snippet": "", "outcome": outcome, "tier": tier, "reason": _yours(tier)}
-    return Result(**empty | own | known, is_chosen=True)
+    known |= {"url": url, "snippet": "", "outcome": outcome, "tier": tier}
+    return Result(**empty | known, is_chosen=True)
 
 
 def _as_book(book: Row[Any]) -> Result:

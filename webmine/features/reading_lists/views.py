@@ -69,7 +69,7 @@ def pin() -> str:
         page=page,
         topics=topics,
         parts=[(page.url, "No section in particular"), *parts],
-        chosen=begun[-1] if begun else page.url,
+        opened_at=begun[-1] if begun else page.url,
     )
 
 

@@ -24,7 +24,7 @@ def quotation(passage: str, heading: str, *names: str) -> str:
     'A neap tide is the weakest of all.'
     >>> quotation("Error: key (city)=(Hull) is missing here.\\nSo the database refuses the row.", "", "key")
     'So the database refuses the row.'
-    >>> quotation("We now come back to the redo log.\nA log is a list of all the changes.", "", "WAL", "log")
+    >>> quotation("We will now come back to the log.\\nA log is a list of all the changes.", "", "WAL", "log")
     'A log is a list of all the changes.'
     """
     wanted = [set(stems_of(name)) for name in names]
