@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from ctypes import c_double
+from ctypes import CFUNCTYPE, byref, c_double, c_int, cast
 from math import hypot
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ _COMBINING = dict(
 _ACCENT = re.compile(f"[{re.escape(''.join(_COMBINING))}]")
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _REACH = 120  # characters; PDFium may put an accent at the end of its letter's line
+# The commonest call by far. Without the declared types of its arguments, it takes half the time.
+_measure = cast(pdfium_c.FPDFText_GetLooseCharBox, CFUNCTYPE(c_int))
 
 
 class Box(NamedTuple):
@@ -37,6 +39,7 @@ class Glyphs:
     def __init__(self, layer: pdfium.PdfTextPage) -> None:
         self._layer = layer.raw
         self._rectangle = pdfium_c.FS_RECTF()
+        self._into_rectangle = byref(self._rectangle)
         self.text: str = layer.get_text_range()
         if len(self.text) != (count := layer.count_chars()):  # PDFium left control characters out
             codes = (pdfium_c.FPDFText_GetUnicode(self._layer, index) for index in range(count))
@@ -45,23 +48,23 @@ class Glyphs:
     def box(self, position: int) -> Box:
         """The room that the character takes in its line, which is as high as the type."""
         found = self._rectangle
-        pdfium_c.FPDFText_GetLooseCharBox(self._layer, position, found)
+        _measure(self._layer, position, self._into_rectangle)
         return Box(found.left, found.bottom, found.right, found.top)
 
     def bounds(self, first: int, last: int) -> tuple[float, float, float, float]:
         """The box of one character, widened to the end of another."""
         found = self._rectangle
-        pdfium_c.FPDFText_GetLooseCharBox(self._layer, last, found)
+        _measure(self._layer, last, self._into_rectangle)
         right = found.right
-        pdfium_c.FPDFText_GetLooseCharBox(self._layer, first, found)
+        _measure(self._layer, first, self._into_rectangle)
         return found.left, found.bottom, right, found.top
 
     def gap(self, first: int, second: int) -> float:
         """The distance from the end of one character to the start of another, in heights of the type."""
         found = self._rectangle
-        pdfium_c.FPDFText_GetLooseCharBox(self._layer, first, found)
+        _measure(self._layer, first, self._into_rectangle)
         end, height = found.right, found.top - found.bottom
-        pdfium_c.FPDFText_GetLooseCharBox(self._layer, second, found)
+        _measure(self._layer, second, self._into_rectangle)
         return abs(found.left - end) / height if height else 0
 
     def font_size(self, position: int) -> float:

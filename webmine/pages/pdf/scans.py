@@ -32,7 +32,8 @@ class ScanFinder:
         self._has_text, self._full_page_scans = False, 0
 
     def is_scan(self, sheet: Sheet, lines: list[PrintedLine]) -> bool:
-        body = [line for line in lines if _MARGIN < line.y / max(sheet.height, 1) < 1 - _MARGIN]
+        top, bottom = _MARGIN * sheet.height, (1 - _MARGIN) * sheet.height
+        body = [line for line in lines if top < line.y < bottom]
         self._has_text |= bool(body)
         if (length := sum(len(line.text) for line in body)) > _LONGEST_STAMP:
             return False

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
-_SAMPLED = 7  # characters that tell which way the text runs
+_SAMPLED = 3  # characters that tell which way the text runs
 _DEEPEST_FORM = 15
 _THIN = 2.5  # points
 _MOST_STROKES, _MOST_POINTS = 5000, 1000  # of a page and of one path; more make a drawing, not a table

@@ -6,7 +6,6 @@ too, and lists and justified text have them here and there: `_is_table` tells th
 
 import re
 from bisect import bisect
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, groupby, pairwise
@@ -46,19 +45,20 @@ def with_tables(lines: list[PrintedLine], rules: Rules) -> list[PrintedLine]:
 
 
 def may_hold_table(lines: list[PrintedLine]) -> bool:
-    """A quick test: cells that line up, after a very wide gap in two rows or after any gap in three."""
-    found: dict[tuple[int, int], list[int]] = defaultdict(list)  # the rows that have each edge
+    """A quick test: cells that line up in three rows, or in two that surely go on with no sentence."""
+    found: dict[tuple[int, int], tuple[int, float]] = {}  # for each edge, its last row and its evidence
     for at, row in enumerate(level_rows(lines)):
         if len(row) == 1 and not row[0].pieces:
             continue
         for before, cell in pairwise(sorted((part for line in row for part in parts_of(line)), key=_left)):
             is_wide = cell.left - before.right > 1.7 * cell.size
-            edges = [cell.left, (cell.left + cell.right) / 2, *[cell.right] * (not cell.text[-1].isalpha())]
-            for kind, x in enumerate(edges):
-                above = found[kind, round(x / 2)]
-                if above and (at - above[-1] < 12 if is_wide else above[-2:] == [at - 2, at - 1]):
+            edges = [cell.left, (cell.left + cell.right) / 2, *[cell.right] * cell.text[-1].isdigit()]
+            for edge in enumerate(round(x / 2) for x in edges):
+                last, evidence = found.get(edge, (0, 0))
+                evidence = evidence * (at - last <= (12 if is_wide else 1))
+                found[edge] = at, evidence + (1.5 if is_wide and not cell.text[0].islower() else 1)
+                if found[edge][1] >= 3:
                     return True
-                above.append(at)
     return False
 
 
