@@ -110,9 +110,8 @@ def cut_passages(text: str, outline: Sequence[Landmark] = ()) -> list[Passage]:
             start += len(run) - len(run := run.lstrip("\n "))
             share = _covered(links, start, start + len(run)) / len(run)
             body_start = section.stretches[len(opening) - 1].end - start if opening else 0
-            place = section.headings, section.anchor
-            own = share, opening, body_start, section.speaker, section.paragraph
-            passages.append(Passage(len(passages) + 1, start, run, *place, *own))
+            place = len(passages) + 1, start, run, section.headings, section.anchor
+            passages.append(Passage(*place, share, opening, body_start, section.speaker, section.paragraph))
             opening = ()
     return passages
 

@@ -17,7 +17,7 @@ class _Run(NamedTuple):
     """Rising numbers, as a linked list from the last."""
 
     score: float
-    index: int  # of the sentence
+    start: int  # the index of the sentence
     number: int
     before: "_Run | None"
 
@@ -28,14 +28,14 @@ def paragraph_numbers(sentences: Sequence[Sentence]) -> list[str]:
     run, end, following = _best_run(sentences), len(sentences), 0
     while run:
         words = 0
-        for index in range(run.index, end):
+        for index in range(run.start, end):
             sentence = sentences[index]
             # Where a number is lost, it is not known at which paragraph.
             most = _LAST_WORDS if following <= run.number else _MOST_WORDS * (following == run.number + 1)
             if sentence.opens_paragraph and words > most:
                 break
             numbers[index], words = str(run.number), words + sentence.words
-        run, end, following = run.before, run.index, run.number
+        end, following, run = run.start, run.number, run.before
     # A few numbered lines in an unnumbered judgment are a list.
     return numbers if 2 * sum(map(bool, numbers)) > len(numbers) else [""] * len(numbers)
 
@@ -51,7 +51,7 @@ def _best_run(sentences: Sequence[Sentence]) -> _Run | None:
         options: list[tuple[float, _Run | None]] = []
         for lost in range(_MOST_LOST + 1):
             if run := ending_in.get(number - 1 - lost):
-                options.append((run.score - 0.4 * lost - 0.3 * (run.index != previous), run))
+                options.append((run.score - 0.4 * lost - 0.3 * (run.start != previous), run))
         before = sentences[max(index - 1, 0)]
         if number == 1 and _BYLINE.search(before.text):
             options.append((best.score if best else 0, best))

@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import pairwise, takewhile, zip_longest
+from itertools import groupby, pairwise, takewhile, zip_longest
+from operator import attrgetter
 
 from webmine.pages.judgments.paragraphs import paragraph_numbers
 from webmine.pages.judgments.voices import COUNSEL_MODEL, Sentence, voices_of
@@ -22,7 +23,7 @@ _OTHER_CUTS = re.compile(
     r"""|(?:\n|\.["”]? |J[.:]{1,2} ?-? ?)(?=\d{1,3} ?[.)]\s*[A-Z])"""  # before a paragraph's number
 )
 _HELD = re.compile(r"\bHELD\b|^Held\b", re.M)
-_AFTER_HEADNOTE = re.compile(r"(?:(?:CIVIL|CRIMINAL|ORIGINAL|APPELLATE)[ /]+)+JURISDICTION ?:")
+_AFTER_HEADNOTE = re.compile(r"(?:CIVIL|CRIMINAL|ORIGINAL|ADVISORY)[A-Z/ ]{1,30}JURISDICTION ?:")
 _BARE_NUMBER = re.compile(r"""["“(]?\d{1,3} ?[.)]""")
 _CLOSES_QUOTATION = re.compile(r"""["”][\s.,;]*(?:\(.{0,40}\)\W*)?$|[.?]["”]""")
 _CLAUSE = re.compile(r"\(\w{1,4}\)|Provided|Explanation")
@@ -63,8 +64,12 @@ def in_turns(blocks: list[Block], headnote: str) -> list[Block]:
 
 def _headnote_end(text: str, headnote: str) -> int:
     """The archive's header marks its headnote. That of a law report ends where the jurisdiction is named."""
-    if (last := headnote.strip().rpartition("\n")[2].strip()) and last in text:
-        return text.index(last, max(text.find(headnote[:40]), 0)) + len(last)
+    end = 0
+    for line in filter(None, map(str.strip, headnote.split("\n"))):
+        if (place := text.find(line, end, end + len(line) + _REPORT_OPENING)) >= 0:
+            end = place + len(line)
+    if end:
+        return end
     found = _AFTER_HEADNOTE.search(text, 0, _REPORT_OPENING)
     return found.start() if found and _HELD.search(text, 0, found.start()) else 0
 
@@ -132,13 +137,13 @@ def _source(before: list[Sentence], quoted: list[Sentence]) -> str:
 
 def _turns(sentences: list[Sentence]) -> Iterator[Sentence]:
     """The first sentence of each."""
-    words = 0
-    for before, sentence in pairwise([None, *sentences]):
-        is_same = before and (before.speaker, before.paragraph) == (sentence.speaker, sentence.paragraph)
-        if not is_same or (sentence.opens_paragraph and words >= _FEW_WORDS):
-            words = 0
-            yield sentence
-        words += sentence.words
+    for _, run in groupby(sentences, attrgetter("speaker", "paragraph")):
+        words = 0
+        for sentence in run:
+            if not words or (sentence.opens_paragraph and words >= _FEW_WORDS):
+                words = 0
+                yield sentence
+            words += sentence.words
 
 
 def _paged_at_turns(blocks: list[Block], starts: list[int]) -> list[Block]:

@@ -74,7 +74,6 @@ _FORUM_CUES = {  # tried only where a forum is named
 }
 # Each begins at a space, which is found several times as fast as the edge of a word.
 _PATTERNS = {name: re.compile(rf" (?:{cue})") for name, cue in (_CUES | _FORUM_CUES).items()}
-_WORD_EDGE = re.compile(r"\s*[(\n]\s*|(?<=,)(?=\w)")
 # A sentence with one of these is likely to set who speaks in the next ones.
 _TURNS = (
     {"urges", "he urges"},
@@ -100,11 +99,11 @@ class Sentence:
     words: int = field(init=False)
 
     def __post_init__(self) -> None:
-        plain = " " + _WORD_EDGE.sub(" ", self.text.lower())
+        words = self.text.lower().replace("(", " ").replace(",", ", ").split()
+        plain, self.words = " " + " ".join(words), len(words)
         self.cues = {name for name in _CUES if _PATTERNS[name].search(plain)}
         if "forum" in self.cues:
             self.cues.update(name for name in _FORUM_CUES if _PATTERNS[name].search(plain))
-        self.words = plain.count(" ")
 
     @property
     def introduces(self) -> bool:
