@@ -99,7 +99,7 @@ class Sentence:
     words: int = field(init=False)
 
     def __post_init__(self) -> None:
-        words = self.text.lower().replace("(", " ").replace(",", ", ").split()
+        words = self.text.lower().lstrip("0123456789.)").replace("(", " ").replace(",", ", ").split()
         plain, self.words = " " + " ".join(words), len(words)
         self.cues = {name for name in _CUES if _PATTERNS[name].search(plain)}
         if "forum" in self.cues:
