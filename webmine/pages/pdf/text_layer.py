@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import median
 
+from more_itertools import triplewise
+
 from webmine.pages.pdf import right_to_left
 from webmine.pages.pdf.glyphs import LINE_END_HYPHEN, Glyphs, accent_edits
 from webmine.pages.pdf.reflow import PrintedLine
@@ -106,14 +108,23 @@ def _likely_gaps(
     numbered = [at for at, line in enumerate(lines) if line.text[:1].isdigit() or line.text[-1:].isdigit()]
     gaps = {at: _gaps_at_numbers(glyphs, *spans[at]) for at in numbered}
     loose = close + [at for at, each in enumerate(room) if not 0 < each < most]
-    waiting, searched = [at for at in loose if _wide_gaps(glyphs, *spans[at], least=_CELL_GAP)], set()
+    waiting = [at for at in loose if _wide_gaps(glyphs, *spans[at], least=_CELL_GAP)]
+    found: dict[int, list[tuple[int, int]]] = {}
     while waiting:
-        if (at := waiting.pop()) not in searched and 0 <= at < len(lines):
-            searched.add(at)
-            gaps[at] = _wide_gaps(glyphs, *spans[at])
-            if any(glyphs.gap(first - 1, last) > _CELL_GAP for first, last in gaps[at]):
+        if (at := waiting.pop()) not in found and 0 <= at < len(lines):
+            found[at] = _wide_gaps(glyphs, *spans[at])
+            if any(glyphs.gap(first - 1, last) > _CELL_GAP for first, last in found[at]):
                 waiting += range(at - 2, at + 3)
-    return gaps
+    # In justified typing, nearly all that follows a wide gap goes on with a sentence.
+    cells = [glyphs.text[last] for each in found.values() for _, last in each]
+    is_justified = sum(map(str.islower, cells)) > 0.6 * len(cells) and not _line_up(glyphs, found)
+    return gaps if is_justified else gaps | found
+
+
+def _line_up(glyphs: Glyphs, gaps: dict[int, list[tuple[int, int]]]) -> bool:
+    """Whether gaps end at one place in three lines that are close together."""
+    edges = {at: {round(glyphs.box(last).left) for _, last in each} for at, each in gaps.items() if each}
+    return any(c - a < 8 and edges[a] & edges[b] & edges[c] for a, b, c in triplewise(sorted(edges)))
 
 
 def _gaps_at_numbers(glyphs: Glyphs, start: int, end: int) -> list[tuple[int, int]]:
