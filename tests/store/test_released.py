@@ -6,10 +6,13 @@ from contextlib import ExitStack
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import select, text
 
 from tests.releases.stores import RELEASED, restore
 from webmine import api
+from webmine.pages.metadata.names import entries_of
+from webmine.store import schema
+from webmine.store.fulltext.fields import having_field
 from webmine.store.migrate import FORMAT
 from webmine.store.pages import load_source
 from webmine.store.schema import all_tables, metadata
@@ -66,6 +69,16 @@ def test_pages_searches_sets_and_edits_are_all_there(opened, name):
     assert api.find(store, "notes", api.Criteria(query="judges", page_set="appeals")).total == 6
     api.undo(store, "notes")
     assert "Beekeeping" not in [one.name for one in api.load_taxonomy(store, "notes").categories]
+
+
+@pytest.mark.parametrize("name", FORMATS[1:])
+def test_every_field_is_in_the_index(opened, name):
+    with opened(name).read() as connection:
+        stored = connection.execute(select(*schema.pages.c["id", "fields"])).all()
+        entries = [(n, key, one) for n, own in stored for key in own for one in entries_of(key, own[key])]
+        for page_id, key, entry in entries:
+            assert page_id in connection.scalars(having_field(connection, key, entry, exactly=True)).all()
+    assert entries
 
 
 @pytest.mark.parametrize("name", FORMATS[1:])

@@ -8,7 +8,7 @@ from webmine.store.database import Store
 from webmine.store.fulltext.postgresql import PostgresTerms
 from webmine.store.fulltext.sqlite import SqliteTerms
 from webmine.store.runs import active_runs
-from webmine.store.schema import all_tables, collection_words, frontier, pages
+from webmine.store.schema import all_tables, collection_words, field_words, frontier, pages
 
 _ROWS_AT_ONCE = 100  # a row may hold megabytes
 _SMALL_ROWS_AT_ONCE = 5000
@@ -43,7 +43,7 @@ def copy_store(source: Store, target: Store) -> dict[str, int]:
 
 def _copy_table(reading: Connection, writing: Connection, table: Table) -> int:
     copied = 0
-    at_once = _SMALL_ROWS_AT_ONCE if table in (frontier, collection_words) else _ROWS_AT_ONCE
+    at_once = _SMALL_ROWS_AT_ONCE if table in (frontier, collection_words, field_words) else _ROWS_AT_ONCE
     for rows in reading.execute(select(table)).mappings().partitions(at_once):
         writing.execute(insert(table), [dict(row) for row in rows])
         copied += len(rows)

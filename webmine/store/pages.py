@@ -14,6 +14,7 @@ from webmine.pages.document import Record
 from webmine.pages.reading import FileType, kind_of, read_page
 from webmine.store import hooks, packing
 from webmine.store.database import now, replace_into, upsert
+from webmine.store.fulltext.fields import index_fields
 from webmine.store.fulltext.index import Index
 from webmine.store.prepared import PreparedPage, Source
 from webmine.store.schema import is_live, page_parts, pages, runs, searches, sources
@@ -45,14 +46,15 @@ def save_pages(
         replaced["gone_at"] = None
     saved = connection.execute(
         insert.on_conflict_do_update(index_elements=["collection", "url"], set_=replaced).returning(
-            pages.c.url, pages.c.id
+            *pages.c["id", "url", "label", "fields"]
         ),
         [
             {name: getattr(page, name) for name in (*_REPLACED, "reader", "url", *_KEPT_UNLESS_GIVEN)}
             for page in latest.values()
         ],
-    )
+    ).all()
     ids = {row.url: row.id for row in saved}
+    index_fields(connection, saved)
     connection.execute(
         replace_into(connection, page_parts),
         [{"page_id": ids[url]} | {name: getattr(p, name) for name in _PARTS} for url, p in latest.items()],

@@ -293,6 +293,18 @@ collection_words = Table(
     sqlite_with_rowid=False,
 )
 
+# For filters on fields. All but the page are hashes; see fulltext/fields.py.
+field_words = Table(
+    "field_words",
+    metadata,
+    Column("word", BigInteger, primary_key=True),
+    Column("field", BigInteger, primary_key=True),
+    Column("page_id", ForeignKey("pages.id", ondelete="CASCADE"), primary_key=True),
+    Column("entry", BigInteger, primary_key=True),
+    Index(None, "page_id", "word"),
+    sqlite_with_rowid=False,
+)
+
 passage_vectors = Table(
     "passage_vectors",
     metadata,

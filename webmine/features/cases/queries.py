@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Select, Text, bindparam, cast, delete, insert
 from webmine.features.cases.schema import citations, judgment_copies, unlinked_judgments
 from webmine.pages.judgments.fields import is_judgment
 from webmine.store.database import upsert
+from webmine.store.fulltext.fields import index_fields
 from webmine.store.hooks import PagesById
 from webmine.store.schema import is_live, pages
 from webmine.store.summaries import among
@@ -117,8 +118,10 @@ def texts_of(connection: Connection, page_ids: Iterable[int]) -> Sequence[Any]:
 
 def set_fields(connection: Connection, page_id: int, stored_at: float, fields: dict[str, Any]) -> bool:
     """False if the page has been stored again since."""
-    unchanged = update(pages).filter_by(id=page_id, stored_at=stored_at)
-    return bool(connection.execute(unchanged.values(fields=fields)).rowcount)
+    unchanged = update(pages).filter_by(id=page_id, stored_at=stored_at).values(fields=fields)
+    saved = connection.execute(unchanged.returning(*pages.c["id", "label", "fields"])).all()
+    index_fields(connection, saved)
+    return bool(saved)
 
 
 def cited_in(collection: str, *, gone: bool = False) -> Select[Any]:

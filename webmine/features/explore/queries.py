@@ -1,12 +1,10 @@
 """The SQL behind searching a collection and showing a page."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Text, and_, cast, false, func, select, true
+from sqlalchemy import ColumnElement, Connection, Row, Select, false, func, select
 
 from webmine.errors import InputError
 from webmine.features import categories
@@ -14,20 +12,16 @@ from webmine.features.cases import citations, named_by
 from webmine.features.explore.criteria import STATES, TIERS, Criteria, language_codes, period
 from webmine.features.reading_lists import is_in_tier
 from webmine.pages.metadata.names import entries_of
-from webmine.store.database import is_sqlite
+from webmine.store.fulltext.fields import LABEL, having_field
 from webmine.store.fulltext.index import Index
 from webmine.store.prepared import site_of, storable
 from webmine.store.schema import is_live, page_parts, pages, searches
 from webmine.store.sets import members_of
 from webmine.store.summaries import among
 from webmine.text.matching.query import parse_query
-from webmine.text.tokens import tokenize
 
-LABEL = "label"  # an import's label is filtered as if it were a field
 _SAMPLE = 500
 _SUGGESTIONS = 100
-_SIEVE_WORDS = 5
-_DECODED_AT_ONCE = 1000
 _LONGEST_SUGGESTION = 80
 _NAMED_IN_ONE_WAY = ("judges", "bench", "sections", "disposition")
 _BY_DATE = {"newest": pages.c.published.desc(), "oldest": pages.c.published.asc()}
@@ -186,56 +180,33 @@ def _in_state(
 
 
 def _with_field(index: Index, found: Select[Any], name: str, words: str) -> Select[Any]:
-    """Those of the found pages whose field holds the words. It reads each, so it should come last."""
+    """Those of the found pages whose field holds the words."""
     connection, collection = index.connection, index.collection
+
+    def having(name: str, words: str, *, exactly: bool = False) -> ColumnElement[bool]:
+        return pages.c.id.in_(having_field(connection, name, words, exactly=exactly))
+
+    def is_any(matches: Select[Any]) -> bool:
+        return connection.scalar(matches.limit(1)) is not None
+
     if (folded := name.casefold()) in _NAMED_IN_ONE_WAY:
         from webmine.pages.judgments.judgment import usual_entry  # its patterns are slow to compile
 
         # The words of one entry may be among those of another, as "allowed" is in "partly allowed".
         everything, usual = select(pages.c.id).filter_by(collection=collection), usual_entry(folded, words)
         for entry in dict.fromkeys([words, usual] if folded != "bench" else []):
-            page_ids = _having_field(connection, everything, folded, entry, exactly=True)
-            if page_ids or (folded, entry) == ("disposition", "allowed"):
-                return found.where(among(page_ids))
-        if page_ids := _having_field(connection, found, folded, usual):
-            return select(pages.c.id).where(among(page_ids))
-    page_ids = _having_field(connection, found, name, words)
-    if name and not page_ids and name not in (known := suggestions(connection, collection).fields):
-        spelled = {other.casefold(): other for other in known}.get(name.casefold())
-        if spelled is None:
-            advice = f"The fields are: {', '.join(known)}." if known else "Its pages have no fields."
-            raise InputError(f"There is no field {name!r} in {collection}. {advice}")
-        page_ids = _having_field(connection, found, spelled, words)
-    return select(pages.c.id).where(among(page_ids))
-
-
-def _having_field(
-    connection: Connection, found: Select[Any], name: str, words: str, *, exactly: bool = False
-) -> list[int]:
-    """The found pages whose field, or one entry of its list, holds all the words, or equals them.
-
-    Without a name, any field will do.
-    """
-    wanted = set(tokenize(words))
-    accepts = cache(lambda value: value == words if exactly else wanted.issubset(tokenize(value)))
-    held = []
-    if name in (LABEL, ""):
-        labelled = connection.execute(found.add_columns(pages.c.label)).all()
-        held = [page_id for page_id, label in labelled if label and accepts(label)]
-    if name == LABEL:
-        return held
-    # A quick first sieve. The JSON spells all that is beyond ASCII as escapes, which may fold to anything.
-    encoded = cast(pages.c.fields, Text)
-    like = encoded.like if is_sqlite(connection) else encoded.ilike  # SQLite's ignores case, and is quicker
-    sieve = [like(f"%{word}%") for word in sorted(wanted, key=len)[-_SIEVE_WORDS:]]
-    likely = found.where(and_(true(), *sieve) | like("%\\u%", escape="/"))
-    for rows in connection.execute(likely.add_columns(encoded)).partitions(_DECODED_AT_ONCE):
-        decoded = json.loads(f"[{','.join([row[1] for row in rows])}]")
-        for row, fields in zip(rows, decoded, strict=True):
-            named = {name: fields.get(name)} if name else fields
-            if any(accepts(entry) for pair in named.items() for entry in entries_of(*pair)):
-                held.append(row[0])
-    return held
+            is_equal = having(folded, entry, exactly=True)
+            if (folded, entry) == ("disposition", "allowed") or is_any(everything.where(is_equal)):
+                return found.where(is_equal)
+        if is_any(matches := found.where(having(folded, usual))):
+            return matches
+    matches = found.where(having(name, words))
+    if not name or is_any(matches) or name in (known := suggestions(connection, collection).fields):
+        return matches
+    if spelled := {other.casefold(): other for other in known}.get(folded):
+        return found.where(having(spelled, words))
+    advice = f"The fields are: {', '.join(known)}." if known else "Its pages have no fields."
+    raise InputError(f"There is no field {name!r} in {collection}. {advice}")
 
 
 def _commonest(counts: Counter[str]) -> list[str]:

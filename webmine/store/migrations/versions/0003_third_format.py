@@ -11,6 +11,7 @@ from more_itertools import chunked
 
 from webmine.address_keys import Keys
 from webmine.pages.judgments.fields import is_judgment
+from webmine.store.fulltext.fields import index_fields
 from webmine.store.fulltext.index import Index
 from webmine.store.packing import compress, decompress
 from webmine.store.prepared import citations_of, language_and_terms
@@ -38,6 +39,7 @@ def upgrade() -> None:
     _add_corrections()
     _mask_keys()
     _index_listed_pages()
+    _add_field_words()
     _add_revisions()
     _add_items()
     is_copy = sa.text("duplicate_of IS NOT NULL")
@@ -109,6 +111,23 @@ def _add_unfinished_tidyings() -> None:
         sa.Column("touched", sa.JSON, nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_unfinished_tidyings"),
     )
+
+
+def _add_field_words() -> None:
+    key = "word", "field", "page_id", "entry"
+    op.create_table(
+        "field_words",
+        *(sa.Column(name, sa.Integer if name == "page_id" else sa.BigInteger) for name in key),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], "fk_field_words_page_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint(*key, name="pk_field_words"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("ix_field_words_page_id_word", "field_words", ["page_id", "word"])
+    connection, pages = op.get_bind(), _table("pages")
+    some, after = sa.select(*pages.c["id", "label", "fields"]).order_by(pages.c.id).limit(500), 0
+    while rows := connection.execute(some.where(pages.c.id > after)).all():
+        index_fields(connection, rows)
+        after = rows[-1].id
 
 
 def _add_revisions() -> None:
