@@ -2,10 +2,14 @@
 
 import multiprocessing
 import os
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
+from functools import cache
+from multiprocessing import forkserver
 from multiprocessing.context import ForkServerProcess
 from multiprocessing.reduction import DupFd
 from unittest.mock import patch
+
+from tests.commands import PROJECT
 
 _PRELOADED = [
     __name__,
@@ -19,8 +23,19 @@ _PRELOADED = [
 ]
 
 
+@cache
+def _start_server():
+    """From another folder, it would not find the tests."""
+    with chdir(PROJECT):
+        forkserver.ensure_running()
+
+
 class _WarmProcess(ForkServerProcess):
     """Like a spawned process, it has the environment and the output of the one that starts it."""
+
+    def start(self):
+        _start_server()
+        super().start()
 
     def __getstate__(self):
         return {**vars(self), "environment": dict(os.environ), "outputs": {1: DupFd(1), 2: DupFd(2)}}
