@@ -58,7 +58,7 @@ def layout_by(model: Trees, html: str) -> Layout:
     head, blocks = read_head(dom), find_blocks(dom)
     content = find_content(blocks, head)
     spans = make_spans(blocks, *divide(blocks, content, model))
-    return Layout(dom, "", head, attach_links_and_images(dom, spans), text_roles(blocks, content))
+    return Layout(dom, "", head, attach_links_and_images(dom, spans), text_roles(blocks, content, head))
 
 
 def scored(truth: NDArray, chars: NDArray, block: int, is_shown: NDArray, is_gone: bool) -> Trial:

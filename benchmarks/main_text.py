@@ -11,7 +11,7 @@ import trafilatura
 from benchmarks.datasets import argument_parser
 from benchmarks.training.folds import fold_of
 from benchmarks.training.labels import WORD
-from benchmarks.training.main_text import DATA_SETS, fit_folds, labelled_pages, load_examples
+from benchmarks.training.main_text import DATA_SETS, fit, labelled_pages, load_examples
 from webmine.pages.content.main_text import ContentModel, find_content
 from webmine.pages.content.segments import divide
 from webmine.pages.html import read_html
@@ -76,7 +76,7 @@ def main() -> None:
         "--quick", action="store_true", help="time every tenth page; F1 is then on seen sites"
     )
     arguments = parser.parse_args()
-    models = [] if arguments.quick else list(fit_folds(list(load_examples(arguments.data))))
+    models = [] if arguments.quick else fit(list(load_examples(arguments.data)))
     readers = {"webmine": lambda html: read_html(html).text, "trafilatura": trafilatura.extract}
     scores, seconds = defaultdict(list), defaultdict(list)
     for number, (name, site, row) in enumerate(labelled_pages(arguments.data)):

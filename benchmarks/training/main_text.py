@@ -1,7 +1,7 @@
 """Train the classifier of main text on wcxb, articles and snippets."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,24 +15,29 @@ from benchmarks.training.export import export_trees, save_arrays, save_trees
 from benchmarks.training.folds import FOLDS, fold_of, site_of
 from benchmarks.training.labels import matched_shares, snippet_labels
 from benchmarks.training.word_weights import bags, fit_weights, name_bags, vocabulary
-from webmine.pages.content.features import PageShape, WordWeights, block_rows, context_features, measure_shape
+from webmine.pages.content.features import PageShape, Vocabulary, block_rows, context_features, measure_shape
+from webmine.pages.content.furniture import find_boxes
 from webmine.pages.content.main_text import ContentModel
-from webmine.pages.markup.dom_blocks import find_blocks
+from webmine.pages.markup.dom_blocks import DomBlocks, find_blocks
 from webmine.pages.markup.parsing import parse_html
-from webmine.pages.metadata.head import read_head
+from webmine.pages.metadata.head import Head, read_head
 from webmine.pages.trees import Trees
 
 DATA_SETS = ("wcxb", "articles", "snippets")
-_DRAWS_A_PAGE = {"wcxb": 100, "articles": 300}  # of blocks, for each main text's worth of them
-_DRAWS_A_SNIPPET = 3.5
-_INNER_FOLDS = 4
+_WEIGHT_OF_A_PAGE = {"wcxb": 100, "articles": 300}  # for each main text's worth of blocks
+_WEIGHT_OF_A_SNIPPET, _WEIGHT_OF_RARE_TYPES = 3.5, 1.5
+_LEAST_WEIGHT = 1.5  # lighter blocks are sampled
+_TYPES_OF_SORT = (("listing", "collection"), ("product",), ("forum",), ("article", "documentation"))
+_BINS = 48
 
 
 @dataclass(slots=True)
 class Example:
     site: str
+    page_type: str
     shape: PageShape
-    drawn: NDArray  # the blocks to learn from, each as often as it matters to the page's score
+    drawn: NDArray  # the blocks to learn from
+    weights: NDArray  # how much each of them matters to the page's score
     labels: NDArray
 
 
@@ -50,15 +55,32 @@ def load_examples(data_folder: Path) -> Iterator[Example]:
         if not dom.texts:
             continue
         blocks = find_blocks(dom)
-        shape = measure_shape(blocks, read_head(dom))
         if name == "snippets":
             shares = snippet_labels(blocks.texts, row["with"], row["without"])
-            draws = _DRAWS_A_SNIPPET * ~np.isnan(shares)
         else:
             shares = matched_shares(blocks.texts, row["text"] or "")
-            draws = _DRAWS_A_PAGE[name] * _stakes(shape.size, shares)
-        drawn = np.arange(len(blocks)).repeat((draws + random.random(len(blocks))).astype(int))
-        yield Example(site, shape, drawn, shares[drawn] > 0.5)
+        yield _example(name, site, row.get("type", "article"), blocks, read_head(dom), shares, random)
+
+
+def _example(
+    name: str,
+    site: str,
+    page_type: str,
+    blocks: DomBlocks,
+    head: Head,
+    shares: NDArray,
+    random: np.random.Generator,
+) -> Example:
+    shape = measure_shape(blocks, find_boxes(blocks), head)
+    if name == "snippets":
+        weights = _WEIGHT_OF_A_SNIPPET * ~np.isnan(shares)
+    else:
+        weights = _WEIGHT_OF_A_PAGE[name] * _stakes(shape.size, shares)
+        weights *= 1 if page_type in _TYPES_OF_SORT[-1] else _WEIGHT_OF_RARE_TYPES
+    drawn = np.flatnonzero(_LEAST_WEIGHT * random.random(len(blocks)) < weights)
+    return Example(
+        site, page_type, shape, drawn, np.maximum(weights, _LEAST_WEIGHT)[drawn], shares[drawn] > 0.5
+    )
 
 
 def _stakes(size: NDArray, shares: NDArray) -> NDArray:
@@ -68,81 +90,100 @@ def _stakes(size: NDArray, shares: NDArray) -> NDArray:
     return np.minimum(stakes / max(1, stakes.sum() / 4), 0.25)
 
 
-def fit(examples: list[Example]) -> ContentModel:
-    folds = [fold_of(f"inner {example.site}", _INNER_FOLDS) for example in examples]
-    *held_out, final = _fit_words(examples, folds, _INNER_FOLDS + 1)  # the last leaves no page out
-    # The trees must see word scores as poor as those of a new site, so they come from the other folds.
-    rows = [_rows(each.shape, *held_out[fold]) for each, fold in zip(examples, folds, strict=True)]
-    return ContentModel(*final, *_fit_stages(examples, rows))
+def fit(examples: list[Example]) -> list[ContentModel]:
+    """A model without each fold's sites, and last one of all sites.
 
-
-def fit_folds(examples: list[Example]) -> Iterator[ContentModel]:
-    """For each fold, word weights and trees that were fitted on the other folds' sites."""
+    Each step must see inputs as poor as those of a new site, so it takes them from the other folds' models.
+    """
     folds = [fold_of(example.site) for example in examples]
-    words = _fit_words(examples, folds, FOLDS)
-    rows = [_rows(each.shape, *words[fold]) for each, fold in zip(examples, folds, strict=True)]
-    for left_out in range(FOLDS):
-        kept = [number for number, fold in enumerate(folds) if fold != left_out]
-        stages = _fit_stages([examples[number] for number in kept], [rows[number] for number in kept])
-        yield ContentModel(*words[left_out], *stages)
+    words = _fit_words(examples, folds)
+    rows = [
+        block_rows(each.shape, words[fold], words[fold].names.score(each.shape.names))
+        for each, fold in zip(examples, folds, strict=True)
+    ]
+    alone = _fit_trees(examples, rows, folds, max_iter=60, max_depth=5, learning_rate=0.17)
+    rows = [
+        np.hstack([page, context_features(each.shape, alone[fold].probability(page))])
+        for each, page, fold in zip(examples, rows, folds, strict=True)
+    ]
+    in_context = _fit_trees(examples, rows, folds, max_iter=90, max_depth=6, learning_rate=0.07)
+    return list(map(ContentModel, words, alone, in_context))
 
 
-def _rows(shape: PageShape, names: WordWeights, openings: WordWeights) -> NDArray:
-    return block_rows(shape, names.score(shape.names), openings.score(shape.openings))
-
-
-def _with_context(shape: PageShape, rows: NDArray, alone: Trees) -> NDArray:
-    return np.hstack([rows, context_features(shape, alone.probability(rows))])
-
-
-def _fit_stages(examples: list[Example], rows: list[NDArray]) -> tuple[Trees, Trees]:
-    alone = _fit_trees(examples, rows, max_iter=50, max_depth=5, learning_rate=0.2)
-    rows = [_with_context(each.shape, page, alone) for each, page in zip(examples, rows, strict=True)]
-    return alone, _fit_trees(examples, rows, max_iter=80, max_depth=6, learning_rate=0.1)
-
-
-def _fit_words(
-    examples: list[Example], folds: list[int], count: int
-) -> list[tuple[WordWeights, WordWeights]]:
-    """Weights of names and of openings, fitted without each of `count` folds in turn."""
-    names = vocabulary(((each.site, each.shape.names) for each in examples), fewest_sites=6)
-    openings = vocabulary(((each.site, each.shape.openings) for each in examples), fewest_sites=12)
-    name_rows, opening_rows = [], []
-    for each in examples:
-        size_and_links = np.column_stack([np.log(each.shape.size) - 4, 2 * each.shape.linked])[each.drawn]
-        name_rows.append(sparse.hstack([name_bags(each.shape, each.drawn, names), size_and_links]))
-        opening_rows.append(sparse.hstack([bags(each.shape.openings, openings)[each.drawn], size_and_links]))
-    by_name, by_opening = sparse.vstack(name_rows, "csr"), sparse.vstack(opening_rows, "csr")
-    labels = np.concatenate([each.labels for each in examples])
+def _targets(examples: list[Example], folds: list[int]) -> tuple[NDArray, NDArray, list[NDArray]]:
+    """The labels and weights of the drawn blocks, and those of them that each model may learn from."""
+    labels, weights = (
+        np.concatenate(each) for each in zip(*((e.labels, e.weights) for e in examples), strict=True)
+    )
     fold_of_row = np.repeat(folds, [len(each.drawn) for each in examples])
-    return [
-        (
-            fit_weights(by_name[kept], labels[kept], names, trust=0.015),
-            fit_weights(by_opening[kept], labels[kept], openings, trust=0.3),
+    return labels, weights, [fold_of_row != fold for fold in range(FOLDS + 1)]
+
+
+def _fit_words(examples: list[Example], folds: list[int]) -> list[Vocabulary]:
+    pages = [(each.site, each.shape, each.drawn) for each in examples]
+    names = vocabulary(((site, shape.names) for site, shape, _ in pages), fewest_sites=6)
+    openings = vocabulary(((site, shape.openings) for site, shape, _ in pages), fewest_sites=12)
+    headed = [(site, [shape.openings[each] for each in shape.heading[drawn]]) for site, shape, drawn in pages]
+    headings = vocabulary(headed, fewest_sites=6)
+    of_pages = vocabulary(((site, [shape.page_words]) for site, shape, _ in pages), fewest_sites=5)
+    plain = np.vstack([np.column_stack([np.log(s.size) - 4, 2 * s.linked])[drawn] for _, s, drawn in pages])
+    by_name, by_opening, by_heading = (
+        sparse.hstack([words, plain], "csr")
+        for words in (
+            sparse.vstack([name_bags(shape, drawn, names) for _, shape, drawn in pages]),
+            bags([shape.openings[each] for _, shape, drawn in pages for each in drawn], openings),
+            bags([words for _, groups in headed for words in groups], headings),
         )
-        for kept in (fold_of_row != fold for fold in range(count))
+    )
+    by_page = bags([shape.page_words for _, shape, _ in pages], of_pages)
+    sorts = [np.isin([each.page_type for each in examples], types) for types in _TYPES_OF_SORT]
+    labels, weights, parts = _targets(examples, folds)
+    return [
+        Vocabulary(
+            fit_weights(by_name[part], labels[part], names, 0.015, weights[part]),
+            fit_weights(by_opening[part], labels[part], openings, 0.3, weights[part]),
+            fit_weights(by_heading[part], labels[part], headings, 0.03, weights[part]),
+            *(fit_weights(by_page[others], sort[others], of_pages, 30) for sort in sorts),
+        )
+        for fold, part in enumerate(parts)
+        for others in [np.not_equal(folds, fold)]
     ]
 
 
-def _fit_trees(examples: list[Example], rows: list[NDArray], **size: float) -> Trees:
+def _fit_trees(examples: list[Example], rows: list[NDArray], folds: list[int], **size: float) -> list[Trees]:
+    """Binning the features once here is much quicker than scikit-learn's weighted binning for each fit."""
+    columns = np.vstack([page[each.drawn] for each, page in zip(examples, rows, strict=True)]).T
+    edges = np.full((len(columns), _BINS), np.inf, np.float32)
+    for its_edges, column in zip(edges, columns, strict=True):
+        if len(values := np.unique(column)) >= _BINS:
+            values = np.quantile(column, np.arange(1, _BINS) / _BINS, method="lower")
+        its_edges[: len(values)] = values
+    bins = np.array(list(map(np.searchsorted, edges, columns)), np.uint8).T
+    labels, weights, parts = _targets(examples, folds)
     model = HistGradientBoostingClassifier(
         max_leaf_nodes=40,
-        min_samples_leaf=150,
-        max_features=0.25,
-        l2_regularization=50,
-        max_bins=63,
+        min_samples_leaf=120,
+        max_features=0.15,
+        l2_regularization=150,
+        max_bins=_BINS,
         early_stopping=False,
         random_state=0,
         **size,
     )
-    drawn = np.vstack([page[each.drawn] for each, page in zip(examples, rows, strict=True)])
-    return export_trees(model.fit(drawn, np.concatenate([each.labels for each in examples])))
+    fitted = [export_trees(model.fit(bins[part], labels[part], weights[part])) for part in parts]
+    return [
+        replace(trees, threshold=edges[trees.feature, np.minimum(trees.threshold, _BINS - 1).astype(int)])
+        for trees in fitted
+    ]
 
 
-def train(data_folder: Path) -> None:
-    model = fit(list(load_examples(data_folder)))
-    for name, words in (("names", model.names), ("openings", model.openings)):
+def save(model: ContentModel) -> None:
+    for name, words in model.words._asdict().items():
         weights = np.array(list(words.weights.values()), np.float32)
         save_arrays(f"main_text_{name}", words=np.array(list(words.weights)), weights=weights)
     save_trees("main_text_alone", model.alone)
     save_trees("main_text_in_context", model.in_context)
+
+
+def train(data_folder: Path) -> None:
+    save(fit(list(load_examples(data_folder)))[-1])

@@ -20,6 +20,8 @@ from webmine.pages.trees import Trees
 
 DATA_SETS = ("blocks", "portals")
 _LEAST_STAKE = 0.003
+_DRAWS = 30_000  # of seams, by their stakes
+_WEIGHT_OF_SET = {"blocks": 1.0, "portals": 1.5}  # there are few portals
 
 
 @dataclass(slots=True)
@@ -50,8 +52,8 @@ def load_pages(data_folder: Path) -> Iterator[MarkedPage]:
 def fit(pages: list[MarkedPage]) -> Trees:
     rows, cuts, stakes = map(np.concatenate, zip(*map(_labelled_seams, pages), strict=True))
     model = HistGradientBoostingClassifier(
-        max_iter=40,
-        max_depth=3,  # deeper trees carry over less well to another kind of site
+        max_iter=60,
+        max_depth=4,  # deeper trees carry over less well to another kind of site
         learning_rate=0.1,
         min_samples_leaf=30,
         max_features=0.3,
@@ -60,7 +62,8 @@ def fit(pages: list[MarkedPage]) -> Trees:
         early_stopping=False,
         random_state=0,
     )
-    return export_trees(model.fit(rows, cuts, stakes / stakes.mean()))
+    drawn = np.random.default_rng(0).choice(len(rows), _DRAWS, p=stakes / stakes.sum())
+    return export_trees(model.fit(rows[drawn], cuts[drawn]))
 
 
 def _labelled_seams(page: MarkedPage) -> tuple[NDArray, NDArray, NDArray]:
@@ -74,6 +77,7 @@ def _labelled_seams(page: MarkedPage) -> tuple[NDArray, NDArray, NDArray]:
     after = (run_size.cumsum()[run] - reached + blocks.chars)[1:]
     stakes = 2 * before * after / (before + after) / reached[-1] + _LEAST_STAKE
     stakes /= np.where(cuts, 1, np.sqrt(np.bincount(run)[run[1:]]))
+    stakes *= _WEIGHT_OF_SET[page.data_set]
     known = (marked[1:] > 0) | (marked[:-1] > 0)
     return seam_features(blocks, find_seams(blocks), page.content)[known], cuts[known], stakes[known]
 

@@ -47,8 +47,12 @@ def name_bags(shape: PageShape, blocks: NDArray, columns: dict[str, int]) -> spa
 
 
 def fit_weights(
-    rows: sparse.csr_array, labels: NDArray, columns: dict[str, int], trust: float
+    rows: sparse.csr_array,
+    labels: NDArray,
+    columns: dict[str, int],
+    trust: float,
+    weights: NDArray | None = None,
 ) -> WordWeights:
     """Columns of `rows` past the vocabulary's take up what the words should not have to explain."""
-    model = LogisticRegression(C=trust, max_iter=500, tol=3e-4).fit(rows, labels)
+    model = LogisticRegression(C=trust, max_iter=500, tol=3e-4).fit(rows, labels, weights)
     return WordWeights(dict(zip(columns, model.coef_[0].round(3).tolist(), strict=False)))

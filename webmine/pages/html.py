@@ -53,8 +53,8 @@ class Layout:
     fields: dict[str, Any] = field(default_factory=dict)
 
 
-def read_html(html: str, url: str = "", *, keep: Keep = "main") -> Document:
-    """Raises NotRead for a page past the limits of size and nesting.
+def read_html(html: str | bytes, url: str = "", *, keep: Keep = "main") -> Document:
+    """Bytes are UTF-8. Raises NotRead for a page past the limits of size and nesting.
 
     >>> read_html("<nav><a href='/'>Home</a></nav><p>Call <code>free()</code> once.</p>").text
     'Call free() once.'
@@ -101,7 +101,7 @@ def _layout_of(dom: Dom, url: str, head: Head, article_start: int | None = None)
     if dom.texts:
         blocks = find_blocks(dom)
         content = find_content(blocks, head) if article_start is None else blocks.end > article_start
-        roles = text_roles(blocks, content)
+        roles = text_roles(blocks, content, head)
         spans = make_spans(blocks, *divide(blocks, content))
         page = Surroundings(blocks, content, head, title, url)
         published, author = find_published(page), find_author(page, fields)

@@ -18,6 +18,7 @@ from webmine.text.markdown import to_markdown
 
 MAX_BYTES = 20 * 2**20
 _SNIFFED = 1024
+_DECLARING = 4096  # the bytes in which w3lib looks for an encoding
 _MAX_TITLE_LINE = 120
 _BINARY = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _HTML_START = re.compile(
@@ -111,7 +112,8 @@ def _read(body: bytes, url: str, content_type: str, keep: Keep) -> Document:
         case FileType.HTML:
             from webmine.pages.html import read_html
 
-            return read_html(decode(body, content_type), url, keep=keep)
+            is_utf8 = html_to_unicode(content_type, body[:_DECLARING])[0] == "utf-8"  # as the parser wants it
+            return read_html(body if is_utf8 else decode(body, content_type), url, keep=keep)
         case FileType.PDF:
             from webmine.pages.pdf.reader import read_pdf
 

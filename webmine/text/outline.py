@@ -7,7 +7,7 @@ one that has changed becomes plain paragraphs.
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import starmap, zip_longest
 from typing import Any, NamedTuple
 
 from webmine.text.blocks import Block, BlockKind, Inline, placed, typed_blocks, with_anchors
@@ -19,6 +19,7 @@ _NEARBY = 2000  # characters
 _MOST_FAR_SEARCHES = 300  # each may read the whole text
 _LINE = re.compile(r"(?:^[^\S\n]*)?\S(?:.*\S)?", re.MULTILINE)
 _INSIDE_A_WORD = re.compile(r"(?<=\w)\w")
+_KINDS = {kind.value: kind for kind in BlockKind}
 _FIRST_DETAIL = Block._fields.index("nesting")
 _NO_DETAILS = Block(BlockKind.PARAGRAPH, "")[_FIRST_DETAIL:]
 
@@ -52,7 +53,7 @@ def outline_of(blocks: Iterable[Block]) -> list[Landmark]:
     return outline
 
 
-def blocks_of(text: str, outline: Sequence[Landmark] = ()) -> list[Block]:
+def blocks_of(text: str, outline: Sequence[Landmark] = (), *, with_inlines: bool = True) -> list[Block]:
     """The blocks of a text, which hold all of it. A line that the outline does not know is a paragraph."""
     if not outline:
         return typed_blocks(text)
@@ -67,7 +68,7 @@ def blocks_of(text: str, outline: Sequence[Landmark] = ()) -> list[Block]:
     end = links_end = 0
     for landmark, following in zip_longest([*landmarks, Landmark(_LINKS, len(text), "")], landmarks[1:]):
         start, stop = landmark.start, landmark.start + (landmark.length or len(landmark.cue))
-        for line in _LINE.finditer(text, end, start):
+        for line in _LINE.finditer(text, end, start) if text[end:start] != "\n" else ():
             is_links = line.start() < links_end
             blocks.append(Block(BlockKind.PARAGRAPH, line[0], text[end : line.start()], is_links=is_links))
             end = line.end()
@@ -76,15 +77,15 @@ def blocks_of(text: str, outline: Sequence[Landmark] = ()) -> list[Block]:
         elif stop not in pages and _INSIDE_A_WORD.match(text, stop):
             continue
         elif start >= end and (stop <= len(text) or not following):
-            blocks.append(_block(landmark, text[start:stop], text[end:start]))
+            blocks.append(_block(landmark, text[start:stop], text[end:start], with_inlines))
             end = stop
     return with_anchors(blocks, pages) if pages else blocks
 
 
-def _block(landmark: Landmark, text: str, gap: str) -> Block:
+def _block(landmark: Landmark, text: str, gap: str, with_inlines: bool) -> Block:
     nesting, rows, *others = landmark.details
-    inlines = tuple([Inline(*row) for row in rows]) if len(text) == landmark.length else ()
-    kind, level, anchor = BlockKind(landmark.kind), landmark.level, landmark.anchor
+    inlines = tuple(starmap(Inline, rows)) if with_inlines and len(text) == landmark.length else ()
+    kind, level, anchor = _KINDS[landmark.kind], landmark.level, landmark.anchor
     return Block(kind, text, gap, level, anchor, tuple(nesting), inlines, *others)
 
 
@@ -96,7 +97,7 @@ def _locate(text: str, outline: list[Landmark]) -> Iterator[Landmark]:
     """The landmarks that the text still has, in order, each with its true start."""
     earliest = drift = far_searches = 0
     # The words of a heading may also stand in a sentence, so a cue must begin a line if there are lines.
-    lined = "\n" + text.replace("\t", "\n") if outline and "\n" in text else ""
+    lined, has_lines = "", "\n" in text
     for landmark in sorted(outline, key=lambda each: each.start):
         expected = max(earliest, landmark.start + drift)
         start: int | None = expected
@@ -104,7 +105,8 @@ def _locate(text: str, outline: list[Landmark]) -> Iterator[Landmark]:
             start = None if drift or (expected and text[expected : expected + 1] not in "\n") else expected
         elif not text.startswith(landmark.cue, expected):
             searched, cue = text, landmark.cue
-            if lined and landmark.kind != _PAGE:
+            if has_lines and landmark.kind != _PAGE:
+                lined = lined or "\n" + text.replace("\t", "\n")
                 searched, cue = lined, "\n" + cue.replace("\t", "\n")
             start = _nearest(searched, cue, expected, max(earliest, expected - _NEARBY), expected + _NEARBY)
             if start is None and far_searches < _MOST_FAR_SEARCHES:

@@ -24,6 +24,7 @@ _UNSPACED = (
     (re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]+"), 1.7),
     (re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+"), 3.0),
 )
+_MAY_BE_UNSPACED = re.compile("[\u0e00-\u17ff\u3040-\ufaff]")
 _LEAST_LINKED = 60  # characters; fewer make no list of links
 _LINE_END, _BLANK_LINE, _CLAUSE_END, _SPACE, _ANYWHERE = map(
     re.compile, (r"\n+", r"\n\n+", r"[,;:]\s+|[，；、]", r"\s+", r"(?s).{20}")
@@ -100,7 +101,7 @@ def cut_passages(text: str, outline: Sequence[Landmark] = ()) -> list[Passage]:
     >>> [(p.heading, p.body) for p in cut_passages("# Tides\\n\\n## Neap\\n\\nThe weakest.")]
     [('Tides > Neap', 'The weakest.')]
     """
-    blocks = [pair for pair in placed(blocks_of(text, outline)) if pair[1].text.strip()]
+    blocks = [pair for pair in placed(blocks_of(text, outline, with_inlines=False)) if pair[1].text.strip()]
     links = _lists_of_links(blocks)
     passages: list[Passage] = []
     for section in _sections(text, blocks):
@@ -134,7 +135,7 @@ def minutes_to_read(passages: Sequence[Passage], passage: Passage) -> int:
 def estimate_words(text: str) -> float:
     """A quick count of words, also in scripts that are written without spaces."""
     words = float(len(text.split()))
-    if not text.isascii():
+    if not text.isascii() and _MAY_BE_UNSPACED.search(text):
         words += sum(sum(map(len, script.findall(text))) / length for script, length in _UNSPACED)
     return max(words, len(text) / _LONGEST_WORD)
 

@@ -13,7 +13,7 @@ from webmine.features.housekeeping import rereading
 from webmine.features.housekeeping.reread_page import EDITED
 from webmine.pages.document import Document
 from webmine.pages.markup.selection import Selector
-from webmine.pages.sources import ReadingOptions, read_source
+from webmine.pages.sources import ReadingOptions, checksums, read_source
 from webmine.store import packing
 from webmine.store.database import Collection
 from webmine.store.pages import find_page, save_pages, save_sources
@@ -83,6 +83,24 @@ def test_a_first_release_page_gains_its_text_and_loses_nothing(any_store):
     assert after.stored_at == before.stored_at
     assert api.find(any_store, "c", api.Criteria(query="nectar")).total == 1
     assert column(any_store, frontier.c.digest) == [digest_of(TEXT)]
+
+
+def test_a_page_of_the_second_release_is_brought_up_and_no_change_is_told(webmine, serve, store):
+    html = "<h1>Fees</h1><p>A night on the pontoon costs <del>£40</del> £25, with water and power.</p>"
+    server = serve({"/": f"<meta charset=utf-8>{html}"})
+    url, then = (
+        f"{server.url.rstrip('/')}/",
+        "Fees\nA night on the pontoon costs £40 £25, with water and power.",
+    )
+    document = read_source(server.routes["/"].encode(), url, "text/html", ReadingOptions()).with_text(then)
+    document.reading |= {"reader": 2, "checksums": checksums(document)}
+    with store.write() as connection:
+        old = prepare_page(document, url, body=server.routes["/"].encode(), content_type="text/html")
+        save_pages(connection, "c", [old])
+    assert reread(store).changed == 1
+    assert stored(store, url).text == then.replace("£40 ", "")
+    webmine.crawl("site", url=url, collection="c", cluster=0)
+    assert "changed" not in set(api.read_table(store, "c", "changes").change)
 
 
 def test_keep_all_lasts_and_the_next_crawl_sees_no_change(store):

@@ -139,3 +139,34 @@ def test_a_word_inside_a_class_makes_no_furniture(page, name, wrapped):
     )
     text = text_of(page(f"<main>{''.join(parts)}</main>") + sidebar)
     assert text.removeprefix("Tide pools\n").splitlines() == PARAGRAPHS
+
+
+POSTS = {
+    "phpbb": "<div class=post><dl class=postprofile><dt><a href=/member/{n}>{name}</a>"
+    "<dd>Joined: 4 May 2011</dl>"
+    "<div class=postbody><p class=author>{day}</p><div class=content>{words}</div></div></div>",
+    "xenforo": "<article class=message><div class=message-user><h4>"
+    "<a class=username href=/m/{n}>{name}</a></h4>"
+    "<dl><dt>Joined<dd>4 May 2011</dl></div><div class=message-main><header><a href=/p/{n}>"
+    "<time>{day}</time></a>"
+    "</header><div class=bbWrapper>{words}</div></div></article>",
+    "answers": "<div class=answer><div class=prose><p>{words}</p></div><div class=signature><div>{day}</div>"
+    "<div><a href=/users/{n}>{name}</a></div></div></div>",
+}
+
+
+@either_page
+@pytest.mark.parametrize("form", POSTS)
+def test_posts_keep_their_author_and_date(page, form):
+    posts = [
+        {"n": n, "name": f"walker{n}", "day": f"{n + 10} March 2023", "words": words}
+        for n, words in enumerate(PARAGRAPHS)
+    ]
+    lines = text_of(page("".join(POSTS[form].format(**post) for post in posts))).splitlines()
+    assert {post[part] for post in posts for part in ("name", "day", "words")} <= set(lines)
+
+
+def test_a_plain_list_of_headlines_is_the_main_text():
+    headlines = [f"Storm number {n} reaches the coast" for n in range(20)]
+    rows = "".join(f"<div><a href=/{n}>{line}</a></div>" for n, line in enumerate(headlines))
+    assert text_of(f"<p>Today's news.</p>{rows}").splitlines()[1:] == headlines

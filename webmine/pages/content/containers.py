@@ -17,6 +17,8 @@ from webmine.pages.markup.marks import FURNITURE, Mark
 _NOT_TEXT = FURNITURE & ~Mark.NAVIGATION | Mark.FORM | Mark.CONTROL | Mark.HIDDEN | Mark.NOSCRIPT
 _ADVERT_WORDS = frozenset({"ad", "ads", "advert", "adverts", "advertisement"})
 _DOUBT = 0.5  # what a rejected block counts for, beside an accepted one, in the choice of a container
+_POSSIBLE = 0.15  # a probability
+_BLOCKS_A_NAME = 16  # or more, in a document that is built alike throughout
 _NOISY_NAME = -0.3  # a learned score
 _MANY_LINKS = 0.25  # as a share of the text
 _KEPT_OF_A_THREAD = 0.3
@@ -41,11 +43,16 @@ class _Reasons(NamedTuple):
 
 
 def fill_containers(
-    blocks: DomBlocks, boxes: Boxes, accepted: Flags, size: Floats, name_scores: Floats | None = None
+    blocks: DomBlocks,
+    boxes: Boxes,
+    accepted: Flags,
+    size: Floats,
+    name_scores: Floats | None = None,
+    likely: Floats | None = None,
 ) -> Flags:
     """The accepted blocks and those that belong with them.
 
-    `size` has an entry for each block, and `name_scores` the learned score of each of `blocks.names`.
+    `size` and `likely` have an entry for each block, and `name_scores` one for each of `blocks.names`.
     """
     accepted = _without_adverts(blocks, boxes, accepted)
     linked = blocks.link_chars / np.maximum(blocks.chars, 1)
@@ -55,11 +62,12 @@ def fill_containers(
     prose = size * (1 - linked) * ~noise
     gain = np.where(accepted, size, np.where(noise, -size, _DOUBT * size * (1 - 2 * linked)))
     added, familiar = np.zeros_like(accepted), _familiar(blocks, accepted)
+    is_possible = True if likely is None else (likely >= _POSSIBLE) | blocks.dom.preformatted[blocks.start]
     for container in _containers(blocks, gain):
         inside = slice(blocks.first[container], blocks.last[container])
         length = prose[inside].sum()
         is_manual = length >= _SUBSTANTIAL and _has_code(blocks, inside)
-        if is_manual or length >= _LONG:
+        if is_manual or (length >= _LONG and (likely is None or _is_regular(blocks, inside))):
             furniture = reasons.not_text | reasons.menu
             usual = _styled_like(blocks, _amid(accepted, inside) & ~furniture)
             usual = (usual | _code(blocks) if is_manual else usual) & ~furniture
@@ -73,7 +81,7 @@ def fill_containers(
             noise[inside] &= ~contents
         else:
             body = _body(accepted[inside], (prose * sound)[inside]) | familiar[inside]
-            added[inside] = body & sound[inside]
+            added[inside] = body & (sound & is_possible)[inside]
         if boxes.misnamed.any():
             added[inside] |= blocks.under(boxes.misnamed)[inside]
     added |= blocks.marked(Mark.PANEL) & blocks.marked(Mark.MAIN | Mark.ARTICLE)
@@ -108,6 +116,13 @@ def _find_reasons(blocks: DomBlocks, boxes: Boxes, accepted: Flags, name_scores:
         odd_links=blocks.under(odd & has_many_links) & is_prose,
         odd_name=blocks.under(odd) & is_prose,
     )
+
+
+def _is_regular(blocks: DomBlocks, inside: slice) -> bool:
+    """A statute or a transcript repeats a few kinds of element. An article amid boxes and offers does not."""
+    is_inside = (blocks.first >= inside.start) & (blocks.last <= inside.stop)
+    names = set(map(blocks.names.__getitem__, blocks.name_of[is_inside].tolist()))
+    return bool(inside.stop - inside.start >= _BLOCKS_A_NAME * len({name[:2] for name in names}))
 
 
 def _has_code(blocks: DomBlocks, inside: slice) -> bool:
@@ -214,8 +229,8 @@ def _familiar(blocks: DomBlocks, accepted: Flags) -> Flags:
     """Code, and the blocks whose element and parent are named as those of an accepted block are."""
     parent = blocks.dom.parent[blocks.outermost[blocks.element]]
     kind = blocks.name_of[blocks.element] * len(blocks.names) + blocks.name_of[parent]
-    known = set(kind[accepted].tolist())
-    return np.array([each in known for each in kind.tolist()]) | blocks.dom.preformatted[blocks.start]
+    known = np.sort(kind[accepted])
+    return (known.take(known.searchsorted(kind), mode="clip") == kind) | blocks.dom.preformatted[blocks.start]
 
 
 def _styled_like(blocks: DomBlocks, chosen: Flags) -> Flags:

@@ -1,16 +1,19 @@
 """Describe each block in numbers, for the classifiers of main text."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, repeat
-from typing import Any
+from itertools import chain, count, repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from webmine.pages.markup.dom import Ints, inherit, running_total
-from webmine.pages.markup.dom_blocks import DomBlocks, mark_columns
+from webmine.pages.content.furniture import Boxes
+from webmine.pages.markup.dom import Ints, as_ints, inherit, running_total
+from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import Mark
 from webmine.pages.metadata.head import Head
 from webmine.pages.trees import load_arrays
@@ -36,12 +39,22 @@ _KIND_OF_CHARACTER[0x3040:0xD7B0] = _IDEOGRAPH
 for _kind, _characters in enumerate(_CHARACTER_KINDS):
     _KIND_OF_CHARACTER[list(map(ord, _characters))] = _kind
 _ENDINGS = {**dict.fromkeys(".!?。！？", 4), **dict.fromkeys("\"”“')", 3), ":": 2, "…": -1, "]": -1, "»": -1}
-_PAGE_MARKS = [
-    mark.value.bit_length() - 1
-    for mark in (Mark.MAIN, Mark.ARTICLE, Mark.COMMENT, Mark.PRODUCT, Mark.FORUM, Mark.PARAGRAPH, Mark.CODE)
-]
+# The first few also describe the page, by the share of its prose that they hold.
+_TELLING_MARKS = np.array(
+    [
+        *(Mark.MAIN, Mark.ARTICLE, Mark.COMMENT, Mark.PRODUCT, Mark.FORUM, Mark.PARAGRAPH, Mark.CODE),
+        *(Mark.BODY_TEXT, Mark.NAVIGATION, Mark.HEADER, Mark.FOOTER, Mark.ASIDE, Mark.ADVERT, Mark.PROMPT),
+        *(Mark.RELATED, Mark.BYLINE, Mark.CAPTION, Mark.FORM, Mark.CONTROL, Mark.TITLE, Mark.HEADING),
+        *(Mark.LIST_ITEM, Mark.TABLE, Mark.HIDDEN, Mark.PANEL),
+    ]
+)
+_OF_THE_PAGE = 7
+_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _WINDOWS = np.array([3, 12])
 _SURE = 0.6
+_MOST_LINKED_DATA = 30_000  # characters
+_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)')
+_LETTERS = re.compile(r"[a-z]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,10 +63,8 @@ class WordWeights:
 
     def score(self, groups: Sequence[Sequence[str]]) -> NDArray[np.float64]:
         """For each group of words, their summed weights over the root of their number."""
-        sizes = np.fromiter(map(len, groups), np.intp, len(groups))
-        weights = np.fromiter(map(self.weights.get, chain.from_iterable(groups), repeat(0.0)), float)
-        sums = np.bincount(np.arange(len(groups)).repeat(sizes), weights, len(groups))
-        return sums / np.sqrt(np.maximum(sizes, 1))
+        weight, zeros = self.weights.get, repeat(0.0)
+        return np.array([sum(map(weight, words, zeros)) / (len(words) or 1) ** 0.5 for words in groups])
 
 
 @cache
@@ -85,24 +96,28 @@ class PageShape:
     parent: Ints
     holder: Ints  # for each block, its element
     openings: list[list[str]]  # for each block, its first words
+    heading: Ints  # for each block, the last heading so far, or the first block
+    page_words: list[str]  # those that tell what sort of page it is
     features: Floats
 
 
-def measure_shape(blocks: DomBlocks, head: Head) -> PageShape:
-    dom = blocks.dom
+def measure_shape(blocks: DomBlocks, boxes: Boxes, head: Head) -> PageShape:
+    dom, place = blocks.dom, np.arange(len(blocks))
     counts = _character_counts(blocks.texts)
     size = counts.sum(axis=1) + 2.0 * counts[:, _IDEOGRAPH]
     linked = blocks.link_chars / np.maximum(blocks.chars, 1)
     prose = size * (1 - linked) * (size > _PROSE_LENGTH)
     ancestors = _ancestors(blocks)
     first, last = blocks.first[ancestors], blocks.last[ancestors]
-    kind = _kinds(blocks)
-    marks = mark_columns(blocks.marks)
-    likeness = _likeness_to_head(blocks.texts, head)
-    title_block = int(np.argmax(likeness[:, 0] + 0.6 * blocks.marked(Mark.TITLE) - 0.3 * linked))
-    images = running_total(np.bincount(np.array(dom.image_elements, np.intp), minlength=len(dom.tags)))
+    kind, peers = _kinds(blocks, ancestors)
+    marks = boxes.block_marks[:, None] & _TELLING_MARKS > 0
+    openings = _opening_words(blocks.texts)
+    likeness, topical = _likeness_to_title(blocks.texts, openings, head)
+    title_block = int(np.argmax(likeness + 0.6 * blocks.marked(Mark.TITLE) - 0.3 * linked))
+    heading = np.maximum.accumulate(place * blocks.marked(Mark.HEADING))
+    images = running_total(dom.has_tag(["img"]))
     around = np.column_stack([blocks.outermost[blocks.element], ancestors[:, :2]])
-    around_size = np.maximum(dom.text_lengths()[around], 1)
+    lengths = dom.text_lengths()
     repeats = np.bincount(kind)[kind]
     columns = [
         size,
@@ -111,41 +126,73 @@ def measure_shape(blocks: DomBlocks, head: Head) -> PageShape:
         counts[:, [_SPACE, _DIGIT, _CAPITAL]] / size[:, None],
         [_ENDINGS.get(text[-1], 0) for text in blocks.texts],
         blocks.end - blocks.start,
-        dom.depth[blocks.element] - np.average(dom.depth[blocks.element], weights=prose + 0.01),
+        dom.depth[blocks.element] - dom.depth[blocks.element] @ (prose + 0.01) / (prose + 0.01).sum(),
         marks,
         likeness,
+        topical,
         *_copies(blocks.texts),
         *_positions(size, prose, title_block),
-        (dom.end[around] - around) / around_size,
-        (images[dom.end[around]] - images[around]) / around_size,
+        *_kinship(blocks, title_block),
+        (dom.end[around] - around) / np.maximum(lengths[around], 1),
+        (images[dom.end[around]] - images[around]) / np.maximum(lengths[around], 1),
         repeats,
+        peers,
         np.bincount(kind, size)[kind] / repeats,
+        np.bincount(kind, size)[kind] / size.sum(),
         np.bincount(kind, prose)[kind] / (prose.sum() + 1),
-        *_ancestor_measures(size, linked, prose, first, last),
+        np.bincount(kind, topical)[kind] / repeats,
+        *_ancestor_measures([size, size * linked, prose, counts[:, _CURRENCY], topical], first, last),
+        place - heading,
+        place - blocks.last[ancestors[heading, 0]],
+        dom.by_tag(_LEVELS)[blocks.element[heading]],
         neighbours(size, (-1, 1)),
         neighbours(linked, (-1, 1)),
-        np.broadcast_to(page := _page_measures(head, size, prose, counts, marks), (len(size), len(page))),
+        np.broadcast_to(page := _page_measures(size, prose, counts, marks), (len(size), len(page))),
     ]
-    lengths = dom.text_lengths()
-    strength = np.minimum(1, 4 * (1 - lengths / lengths[0]))  # a wrapper round everything tells nothing apart
-    words = blocks.names, blocks.name_of, strength, dom.parent, blocks.holder, _opening_words(blocks.texts)
-    containers = blocks.first, blocks.last
-    return PageShape(size, linked, first, last, kind, title_block, containers, *words, side_by_side(columns))
+    # A wrapper round everything tells nothing apart, and nor does a name that the content belies.
+    strength = np.minimum(1, 4 * (1 - lengths / lengths[0])) * ~boxes.cleared
+    words = blocks.names, blocks.name_of, strength, dom.parent, blocks.holder, openings, heading
+    page_words, containers = _page_words(blocks, head, title_block), (blocks.first, blocks.last)
+    return PageShape(
+        size, linked, first, last, kind, title_block, containers, *words, page_words, side_by_side(columns)
+    )
 
 
-def block_rows(shape: PageShape, name_scores: Floats, opening_scores: Floats) -> Floats:
-    """The features, and what learned weights make of the names around each block and of the openings."""
+class Vocabulary(NamedTuple):
+    """Learned weights of words. Those of a sort of page say how likely the page is of that sort."""
+
+    names: WordWeights
+    openings: WordWeights
+    headings: WordWeights
+    listing: WordWeights
+    product: WordWeights
+    forum: WordWeights
+    article: WordWeights
+
+
+def block_rows(shape: PageShape, words: Vocabulary, name_scores: Floats) -> Floats:
+    """The features, and what learned weights make of the words in and around each block."""
     scores = name_scores[shape.name_of] * shape.strength
     inherited = [inherit(shape.parent, scores, how)[shape.holder] for how in (np.add, np.minimum, np.maximum)]
+    opening_scores = words.openings.score(shape.openings)
+    headings, section = np.unique(shape.heading, return_inverse=True)
+    heading_scores = words.headings.score([shape.openings[each] for each in headings.tolist()])[section]
+    known = list(filter(words.listing.weights.__contains__, shape.page_words))
+    sorts = [sum(map(each.weights.__getitem__, known)) / len(shape.page_words) ** 0.5 for each in words[3:]]
     return side_by_side(
         [
             shape.features,
             *inherited,
+            scores[shape.holder],
             inherited[0] - inherited[0] @ shape.size / shape.size.sum(),
             opening_scores,
             neighbours(opening_scores, (-1, 1)),
             opening_scores[shape.first[:, :2]],
             range_means(opening_scores, np.sqrt(shape.size), shape.first[:, :2], shape.last[:, :2]),
+            (np.bincount(shape.kind, opening_scores) / np.bincount(shape.kind))[shape.kind],
+            heading_scores,
+            heading_scores[shape.first[:, 1:]],
+            np.broadcast_to(sorts, (len(section), len(sorts))),
         ]
     )
 
@@ -184,23 +231,54 @@ def _ancestors(blocks: DomBlocks) -> Ints:
     return np.column_stack(chain)
 
 
-def _kinds(blocks: DomBlocks) -> Ints:
-    dom = blocks.dom
+def _kinds(blocks: DomBlocks, ancestors: Ints) -> tuple[Ints, Ints]:
+    """Each block's kind, and for each of its ancestors how many elements are like that, as cards are."""
+    dom, stems = blocks.dom, defaultdict(count().__next__)
+    stem = as_ints([stems[name[:3]] for name in blocks.names])[blocks.name_of]
     parent = np.maximum(dom.parent, 0)
-    element = blocks.element
-    kinds = dom.depth[element]
-    for _ in range(3):
-        kinds = kinds * len(blocks.names) + blocks.name_of[element]
-        element = parent[element]
-    return np.unique(kinds, return_inverse=True)[1]
+    alike = (dom.depth * len(stems) + stem) * len(stems) + stem[parent]
+    kinds = alike[blocks.element] * len(stems) + stem[parent[parent[blocks.element]]]
+    boxes = np.sort(alike[blocks.last - blocks.first > 1])
+    peers = boxes.searchsorted(alike[ancestors], "right") - boxes.searchsorted(alike[ancestors])
+    return np.unique(kinds, return_inverse=True)[1], peers
 
 
-def _likeness_to_head(texts: list[str], head: Head) -> Floats:
-    """How much of the page's title each block is, and whether it holds the start of the description."""
+def _likeness_to_title(texts: list[str], openings: list[list[str]], head: Head) -> tuple[Floats, NDArray]:
+    """How much of the page's title each block is, and whether it opens with a word of that."""
     title = head.meta.get("og:title", head.title)[:300]
-    summary = (head.meta.get("og:description") or head.meta.get("description") or "\0")[:40]
+    topic = {word for word in title.lower().split() if len(word) > 3}
+    topic |= {word.removesuffix("s") for word in topic}
     shares = [len(text) / len(title) if text in title else 0.0 for text in texts]
-    return np.array([shares, [summary in text for text in texts]], float).T
+    return np.array(shares), ~np.fromiter(map(topic.isdisjoint, openings), bool, len(texts))
+
+
+def _kinship(blocks: DomBlocks, title_block: int) -> list[NDArray]:
+    """How far above the title each block meets it, and how much of the page lies under that element."""
+    above = np.unique(blocks.outermost[[*blocks.dom.lineage(blocks.element[title_block]), 0]])[::-1]
+    place, lengths = np.arange(len(blocks)), blocks.dom.text_lengths()
+    level = np.maximum(
+        (-blocks.first[above]).searchsorted(-place), blocks.last[above].searchsorted(place, "right")
+    )
+    shared = lengths[above.take(level, mode="clip")]
+    return [level, len(above) - level, shared / lengths[0], shared]
+
+
+def _page_words(blocks: DomBlocks, head: Head, title_block: int) -> list[str]:
+    """The types that it declares, and the words of its address and of the names round its title."""
+    dom, declared = blocks.dom, " ".join(_TYPE.findall("".join(head.linked_data)[:_MOST_LINKED_DATA]))
+    path = (head.canonical or head.meta.get("og:url") or "//?/unknown").split("/")[3:]
+    around = [*dom.lineage(blocks.holder[title_block]), 0]
+    words = [
+        *declared.split(),
+        f"og:{head.meta.get('og:type', '').lower()}",
+        f"steps:{sum(map(bool, path))}",
+        f"words:{min(''.join(path[-2:]).count('-'), 6)}",
+        *(f"/{word}" for word in _LETTERS.findall("/".join(path).lower())),
+        *(f"^{word}" for name in blocks.name_of[around].tolist() for word in blocks.names[name]),
+        *(name for name in head.meta if ":" in name),
+        *chain.from_iterable(blocks.names),
+    ]
+    return list(dict.fromkeys(words))
 
 
 def _copies(texts: list[str]) -> tuple[Ints, Ints]:
@@ -220,35 +298,27 @@ def _positions(size: Floats, prose: Floats, title_block: int) -> list[NDArray]:
     ]
 
 
-def _ancestor_measures(size: Floats, linked: Floats, prose: Floats, first: Ints, last: Ints) -> list[NDArray]:
-    totals = running_total(np.column_stack([size, size * linked, prose]))
-    sizes, links, proses = np.moveaxis(totals[last] - totals[first], 2, 0)
-    sizes = np.maximum(sizes, 1)
-    count = np.maximum(last - first, 1)
-    place = np.arange(len(size))
+def _ancestor_measures(amounts: list[NDArray], first: Ints, last: Ints) -> list[NDArray]:
+    totals = running_total(np.array(amounts).T)
+    sizes, links, proses, *others = (totals[last] - totals[first]).transpose(2, 0, 1)
+    sizes, blocks, place = np.maximum(sizes, 1), np.maximum(last - first, 1), np.arange(len(first))
     return [
         sizes[:, :2],
         links[:, :3] / sizes[:, :3],
         proses / (totals[-1, 2] + 1),
-        sizes[:, :3] / count[:, :3],
+        sizes[:, :3] / blocks[:, :3],
+        *(each[:, :2] / blocks[:, :2] for each in others),
         place - first[:, 0],
         last[:, 0] - place,
     ]
 
 
-def _page_measures(head: Head, size: Floats, prose: Floats, counts: Ints, marks: Ints) -> list[float]:
-    """What sort of page this is: the rules for a shop or a forum are not those for an article."""
-    declared = head.meta.get("og:type", "").lower()
-    linked_data = "".join(head.linked_data)
+def _page_measures(size: Floats, prose: Floats, counts: Ints, marks: NDArray) -> list[float]:
     return [
         prose.sum(),
         prose.sum() / size.sum(),
         np.count_nonzero(counts[:, _CURRENCY]) / len(size),
-        *(prose @ marks[:, _PAGE_MARKS] / (prose.sum() + 1)),
-        (declared == "article") + ("article:published_time" in head.meta),
-        ('Article"' in linked_data or 'BlogPosting"' in linked_data) + ('NewsArticle"' in linked_data),
-        "product" in declared or '"Product"' in linked_data,
-        "DiscussionForumPosting" in linked_data or "QAPage" in linked_data,
+        *(prose @ marks[:, :_OF_THE_PAGE] / (prose.sum() + 1)),
     ]
 
 
@@ -270,6 +340,8 @@ def context_features(shape: PageShape, likely: Floats) -> Floats:
         (mass[shape.last] - mass[shape.first]) / total,
         (np.bincount(shape.kind, likely * size) / np.bincount(shape.kind, size))[shape.kind],
         np.bincount(shape.kind, likely * size)[shape.kind] / total,
+        np.bincount(shape.heading, likely * size)[shape.heading]
+        / np.bincount(shape.heading, size)[shape.heading],
         mass[:-1] / total,
         (mass[-1] - mass[1:]) / total,
         (mass[:-1] - mass[shape.title_block]) / total,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webmine.pages.markup.dom import GLUED, Flags, Ints, running_total
+from webmine.pages.markup.dom import GLUED, Flags, Ints, inherit, running_total
 from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import FURNITURE, Mark, describe, is_named_as_furniture
 
@@ -32,6 +32,7 @@ class Boxes(NamedTuple):
 
     whole: Flags  # it holds whole blocks, rather than a part of one
     marks: Ints  # the marks of a whole element, less those that what it holds belies
+    block_marks: Ints  # but for each block: those of all the elements around it, less the belied ones
     cleared: Flags  # it has the name of furniture, but is none
     misnamed: Flags  # those of the cleared that only their name could have lost, as a restaurant's "menu"
 
@@ -63,7 +64,12 @@ def find_boxes(blocks: DomBlocks) -> Boxes:
     controls = np.flatnonzero(marks & Mark.CONTROL.value)
     unfolding = controls[blocks.marked(Mark.HEADING)[blocks.first[controls]]]  # as a question does its answer
     marks[unfolding] &= ~Mark.CONTROL.value
-    return Boxes(whole, marks, cleared, misnamed)
+    block_marks = blocks.marks
+    if cleared.any():
+        block_marks = inherit(dom.parent, blocks.own_marks & ~(cleared * _CHECKED), np.bitwise_or)[
+            blocks.holder
+        ]
+    return Boxes(whole, marks, block_marks, cleared, misnamed)
 
 
 def _have_nothing_to_click(blocks: DomBlocks, elements: Ints, marks: Ints) -> Flags:

@@ -11,30 +11,31 @@ from webmine.pages.content.containers import fill_containers
 from webmine.pages.content.features import (
     Floats,
     PageShape,
-    WordWeights,
+    Vocabulary,
     block_rows,
     context_features,
     load_word_weights,
     measure_shape,
 )
 from webmine.pages.content.furniture import Boxes, by_name_only, find_boxes
+from webmine.pages.content.posts import authors_and_dates
 from webmine.pages.markup.dom import Flags, running_total
 from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import FURNITURE, Mark
 from webmine.pages.metadata.head import Head
 from webmine.pages.trees import Trees, load_trees
 
-_LIKELY_CONTENT = 0.42  # the best threshold for F1 is about half the F1 that is reached
-_SHARE_OF_THE_BEST = 0.7  # where nothing is likely, the likeliest blocks are the main text
 _BEYOND_DOUBT = 0.05  # context does not overturn a verdict this near to 0 or 1, as most verdicts are
 _STRAY_BLOCKS = 2
 _FEW_KINDS = 30
 _UNSEEN = Mark.HIDDEN | Mark.NOSCRIPT
 _COPYRIGHT = re.compile(r"©|^copyright\W+(?:c\W+)?\d{4}|^\(c\) \d{4}|all rights reserved", re.IGNORECASE)
+_ARTICLE = re.compile(r'Article"|BlogPosting"')
 _LONGEST_NOTICE = 150
 _SHORTEST_BULK = 1_000
 _SHORTEST_SECTION = 600
 _SHORTEST_INDEX = 3  # links, on a page that has nothing else but headings
+_SHORTEST_LISTING, _SHORTEST_HEADLINE = 15, 15  # links that outweigh the rest, and their mean length
 
 
 class TextRoles(NamedTuple):
@@ -42,47 +43,53 @@ class TextRoles(NamedTuple):
 
     content: Flags
     furniture: Flags  # noise that the markup also calls a menu, a sidebar, a footer or the like
+    is_article: bool = False  # by the page's own word
 
 
 @dataclass(frozen=True, slots=True)
 class ContentModel:
-    names: WordWeights
-    openings: WordWeights
+    words: Vocabulary
     alone: Trees  # judges each block
     in_context: Trees  # judges a doubtful one again, knowing the verdicts on the others
 
     def probabilities(self, shape: PageShape, name_scores: Floats) -> Floats:
-        rows = block_rows(shape, name_scores, self.openings.score(shape.openings))
+        rows = block_rows(shape, self.words, name_scores)
         likely = self.alone.probability(rows)
         doubtful = np.flatnonzero((likely > _BEYOND_DOUBT * likely.max()) & (likely < 1 - _BEYOND_DOUBT))
         context = context_features(shape, likely)
-        likely[doubtful] = self.in_context.probability(np.hstack([rows[doubtful], context[doubtful]]))
+        again = self.in_context.probability(np.hstack([rows[doubtful], context[doubtful]]))
+        likely[doubtful] = (likely[doubtful] + 2 * again) / 3  # their errors differ
         return likely
 
 
 @cache
 def bundled_model() -> ContentModel:
-    return ContentModel(
-        load_word_weights("main_text_names"),
-        load_word_weights("main_text_openings"),
-        load_trees("main_text_alone"),
-        load_trees("main_text_in_context"),
-    )
+    words = Vocabulary(*(load_word_weights(f"main_text_{name}") for name in Vocabulary._fields))
+    return ContentModel(words, load_trees("main_text_alone"), load_trees("main_text_in_context"))
 
 
 def find_content(blocks: DomBlocks, head: Head, model: ContentModel | None = None) -> Flags:
     """For each block, whether it is main text. At least one is."""
     boxes = find_boxes(blocks)
     if is_plain(blocks):
-        return fill_containers(blocks, boxes, plain_content(blocks, boxes), blocks.chars.astype(float))
-    model, shape = model or bundled_model(), measure_shape(blocks, head)
-    name_scores = model.names.score(blocks.names)
-    accepted = _accepted(blocks, model.probabilities(shape, name_scores))
-    return fill_containers(blocks, boxes, accepted, shape.size, name_scores)
+        content = fill_containers(blocks, boxes, plain_content(blocks, boxes), blocks.chars.astype(float))
+    else:
+        model, shape = model or bundled_model(), measure_shape(blocks, boxes, head)
+        name_scores = model.words.names.score(blocks.names)
+        likely = model.probabilities(shape, name_scores)
+        accepted = _accepted(blocks, likeliest(likely, shape.size))
+        content = fill_containers(blocks, boxes, accepted, shape.size, name_scores, likely)
+    return content | authors_and_dates(blocks, content)
 
 
-def _accepted(blocks: DomBlocks, likely: Floats) -> Flags:
-    content = likely >= min(_LIKELY_CONTENT, _SHARE_OF_THE_BEST * likely.max())
+def likeliest(likely: Floats, size: Floats) -> Flags:
+    """As many of the likeliest blocks as give the best expected F1: more on a page where nothing is sure."""
+    order = np.argsort(-likely)
+    found = (likely * size)[order].cumsum()
+    return likely >= likely[order[np.argmax(found / (size[order].cumsum() + found[-1]))]]
+
+
+def _accepted(blocks: DomBlocks, content: Flags) -> Flags:
     # Many hidden blocks are tabs, or answers that a click unfolds. A stray one is not meant to be read.
     hidden = content & blocks.marked(Mark.HIDDEN)
     if np.count_nonzero(hidden) <= _STRAY_BLOCKS and 2 * blocks.chars @ hidden < blocks.chars @ content:
@@ -93,9 +100,11 @@ def _accepted(blocks: DomBlocks, likely: Floats) -> Flags:
     return (rest if rest.any() else content) | _is_preformatted_document(blocks)
 
 
-def text_roles(blocks: DomBlocks, content: Flags) -> TextRoles:
+def text_roles(blocks: DomBlocks, content: Flags, head: Head) -> TextRoles:
     texts = blocks.end - blocks.start
-    return TextRoles(content.repeat(texts), (blocks.marked(FURNITURE) & ~content).repeat(texts))
+    is_article = head.meta.get("og:type") == "article" or any(map(_ARTICLE.search, head.linked_data))
+    is_article &= not (blocks.marked(Mark.PRODUCT | Mark.FORUM) & content).any()
+    return TextRoles(content.repeat(texts), (blocks.marked(FURNITURE) & ~content).repeat(texts), is_article)
 
 
 def _is_preformatted_document(blocks: DomBlocks) -> Flags:
@@ -123,16 +132,18 @@ def plain_content(blocks: DomBlocks, boxes: Boxes) -> Flags:
     ):
         content = _without(content, noise)
     links = content & _bare_links(blocks) & ~(heading & ~blocks.marked(Mark.HEADER))
-    is_index = np.count_nonzero(links) >= _SHORTEST_INDEX and not (content & ~links & ~heading).any()
+    count = np.count_nonzero(blocks.dom.in_link & links.repeat(blocks.end - blocks.start))
+    linked, rest = blocks.chars @ links, blocks.chars @ (content & ~links & ~heading)
+    is_index = count >= _SHORTEST_INDEX and not rest
+    is_index |= count >= _SHORTEST_LISTING and linked > max(2 * rest, _SHORTEST_HEADLINE * count)
     if not is_index:
         content = _without(content, links)
     if blocks.chars[content & inside].sum() > blocks.chars[content & ~inside].sum():
         outside = ~blocks.marked(Mark.MAIN) if blocks.marked(Mark.MAIN).any() else blocks.marked(Mark.COMMENT)
         content &= ~outside | inside | (title & ~(title & inside).any())
     # The heading of a menu goes with it.
-    before_menu = (
-        np.append((links & ~content)[1:], False) & np.append(links[2:], [False, False])[: len(links)]
-    )
+    is_menu = links & ~content & (np.append(links[1:], False) | (blocks.end - blocks.start > _SHORTEST_INDEX))
+    before_menu = np.append(is_menu[1:], False)
     return _without(content, heading & ~title & before_menu)
 
 

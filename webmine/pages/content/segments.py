@@ -14,9 +14,10 @@ from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import Mark
 from webmine.pages.trees import Trees, load_trees
 
-_LIKELY_BOUNDARY = 0.62
+_LIKELY_BOUNDARY, _POSSIBLE_BOUNDARY = 0.72, 0.3
 _LINKS_OF_A_LIST = 0.15  # as a share of its text
-_BOXES = Mark.ASIDE | Mark.ADVERT | Mark.NAVIGATION | Mark.FOOTER | Mark.PROMPT
+_APART = Mark.ASIDE | Mark.ADVERT | Mark.PROMPT
+_BOXES = _APART | Mark.NAVIGATION | Mark.FOOTER
 _PARAGRAPH, _ITEM, _LIST, _HEADING, _FRAME, _DIVISION = range(1, 7)
 _KIND_OF_TAG = {
     **dict.fromkeys(("p", "pre", "blockquote", "dd", "dt"), _PARAGRAPH),
@@ -41,6 +42,7 @@ class Seams:
     opened: Ints  # the largest element that begins there, or 0
     common: Ints  # the innermost element that goes on
     kinds: Ints  # for each element of the page, what its tag is for
+    at_box: Flags  # whether a sidebar, an advert or the like begins or ends there
 
 
 class Division(NamedTuple):
@@ -48,24 +50,33 @@ class Division(NamedTuple):
 
     content: Flags
     begins: Flags  # whether it begins a segment
+    may_begin: Flags  # whether a segment could as well begin there
 
 
 def divide(blocks: DomBlocks, content: Flags, model: Trees | None = None) -> Division:
     """Cut the page into segments. The content grows where that keeps a list of teasers in one piece."""
     seams = find_seams(blocks)
+    edges, is_fast = seams.at_box, _inside_rows(blocks, seams)
     likely = (model or load_trees("segment_boundaries")).probability(seam_features(blocks, seams, content))
-    cuts = (likely > _LIKELY_BOUNDARY) & ~_runs_on(blocks, seams, content) | _box_edges(blocks, seams)
-    begins = np.append(True, cuts & ~_inside_rows(blocks, seams))
+    likely *= ~_runs_on(blocks, seams, content) & ~is_fast
+    is_prose, is_apart = content & (2 * blocks.link_chars < blocks.chars), blocks.marked(_APART)
+    interrupts = edges & ((is_prose[1:] & is_prose[:-1]) | is_apart[1:] | is_apart[:-1]) & ~is_fast
+    begins = np.append(True, (likely > _LIKELY_BOUNDARY) | interrupts)
+    may_begin = np.append(True, ((likely > _POSSIBLE_BOUNDARY) & ~is_apart[1:]) | (edges & ~is_fast))
     content = content | (_patchy_lists(blocks, content, begins) & ~blocks.marked(Mark.HIDDEN | Mark.NOSCRIPT))
-    return Division(content, begins | np.append(True, content[1:] != content[:-1]))
+    return Division(content, begins | np.append(True, content[1:] != content[:-1]), may_begin)
 
 
 def _patchy_lists(blocks: DomBlocks, content: Flags, begins: Flags) -> Flags:
-    """The segments with many links in which content and noise take turns, as summaries and headlines do."""
+    """The segments with many links in which content and noise take turns, as summaries and headlines do.
+
+    Between the names and prices of goods, the noise is buttons and ratings.
+    """
     starts = np.flatnonzero(begins)
     opens_run = content & (begins | np.append(True, ~content[:-1]))
-    runs, chars, linked = np.add.reduceat([opens_run, blocks.chars, blocks.link_chars], starts, axis=1)
-    return ((runs > 1) & (linked >= _LINKS_OF_A_LIST * chars))[begins.cumsum() - 1]
+    amounts = [opens_run, blocks.chars, blocks.link_chars, blocks.marked(Mark.PRODUCT)]
+    runs, chars, linked, goods = np.add.reduceat(amounts, starts, axis=1)
+    return ((runs > 1) & (linked >= _LINKS_OF_A_LIST * chars) & (goods == 0))[begins.cumsum() - 1]
 
 
 def _inside_rows(blocks: DomBlocks, seams: Seams) -> Flags:
@@ -84,18 +95,18 @@ def _runs_on(blocks: DomBlocks, seams: Seams, content: Flags) -> Flags:
     return prose | (alike & (after == _ITEM) & is_one_block[seams.closed] & is_one_block[seams.opened])
 
 
-def _box_edges(blocks: DomBlocks, seams: Seams) -> Flags:
+def _box_edges(blocks: DomBlocks, kinds: Ints) -> Flags:
     """The edges of sidebars and adverts, whether they are named so or only interrupt the paragraphs."""
     dom = blocks.dom
     is_box = (blocks.own_marks & _BOXES.value > 0) & (dom.breaks == BLOCK)
     is_box &= ~inherit(dom.parent, is_box, np.logical_or)[dom.parent] | (
         blocks.own_marks & Mark.ADVERT.value > 0
     )
-    holds_paragraphs = np.bincount(dom.parent[seams.kinds == _PARAGRAPH], minlength=len(is_box)) > 1
+    holds_paragraphs = np.bincount(dom.parent[kinds == _PARAGRAPH], minlength=len(is_box)) > 1
     if is_plain(blocks):
         holds_paragraphs[:] = True
     has_code = blocks.sum_under(dom.preformatted[blocks.start]) > 0
-    is_box |= (seams.kinds == _DIVISION) & holds_paragraphs[dom.parent] & ~has_code
+    is_box |= (kinds == _DIVISION) & holds_paragraphs[dom.parent] & ~has_code
     edges = np.zeros(len(blocks) + 1, bool)
     is_box &= blocks.first < blocks.last
     edges[blocks.first[is_box]] = edges[blocks.last[is_box]] = True
@@ -113,7 +124,8 @@ def find_seams(blocks: DomBlocks) -> Seams:
         largest.append(at_edge[places] % len(dom.tags))
     closed, opened = largest
     common = np.where(opened > 0, dom.parent[opened], dom.owner[places])
-    return Seams(closed, opened, common, dom.by_tag(_KIND_OF_TAG))
+    kinds = dom.by_tag(_KIND_OF_TAG)
+    return Seams(closed, opened, common, kinds, _box_edges(blocks, kinds))
 
 
 def seam_features(blocks: DomBlocks, seams: Seams, content: Flags) -> Floats:
@@ -150,6 +162,12 @@ def seam_features(blocks: DomBlocks, seams: Seams, content: Flags) -> Floats:
         depths.sum(axis=1),
         dom.depth[seams.common],
         headings[beside[:, :2]],
+        blocks.sum_under(headings)[elements[:, :2]],
+        headings.take(blocks.first[seams.closed], mode="clip"),
+        seams.at_box,
+        (blocks.link_chars / blocks.chars)[beside[:, :2]],
+        np.full(len(beside), link_lengths[0] / lengths[0]),
+        np.full(len(beside), lengths[0]),
         blocks.chars[beside[:, :2]],
         content[beside[:, :2]],
         blocks.sum_under(blocks.chars * content)[elements] / lengths[elements],
@@ -168,9 +186,10 @@ class Span:
     is_content: bool = False
     links: list[int] = field(default_factory=list)
     images: list[int] = field(default_factory=list)
+    joints: list[int] = field(default_factory=list)  # the texts at which it could as well have been cut
 
 
-def make_spans(blocks: DomBlocks, content: Flags, begins: Flags) -> list[Span]:
+def make_spans(blocks: DomBlocks, content: Flags, begins: Flags, may_begin: Flags) -> list[Span]:
     """The segments that start at the blocks marked in `begins`."""
     dom = blocks.dom
     starts = blocks.start[begins].tolist()
@@ -182,6 +201,9 @@ def make_spans(blocks: DomBlocks, content: Flags, begins: Flags) -> list[Span]:
         while text_end[container] < end:
             container = parent[container]
         spans.append(Span(range(start, end), container, is_content))
+    joints = may_begin & ~begins
+    for span, text in zip(begins.cumsum()[joints].tolist(), blocks.start[joints].tolist(), strict=True):
+        spans[span - 1].joints.append(text)
     return spans
 
 

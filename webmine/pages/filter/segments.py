@@ -101,7 +101,7 @@ def judge_layout(layout: Layout, profile: Profile) -> list[tuple[Span, SegmentVe
 
 
 class _Cutter:
-    """Cuts a long segment between paragraphs and a short one between boxes, but never through a small box."""
+    """Cuts a long segment between paragraphs, a short one between boxes, and any at its doubtful joints."""
 
     def __init__(self, dom: Dom) -> None:
         self._dom = dom
@@ -119,7 +119,8 @@ class _Cutter:
         dom, start, stop = self._dom, span.texts.start, span.texts.stop
         is_long = dom.chars_before[stop] - dom.chars_before[start] > self._box_size
         allowed = self._between_paragraphs if is_long else self._between_boxes
-        edges = [start, *(np.flatnonzero(allowed[start + 1 : stop]) + start + 1).tolist(), stop]
+        places = (np.flatnonzero(allowed[start + 1 : stop]) + start + 1).tolist()
+        edges = sorted({start, *places, *span.joints, stop})
         if len(edges) == 2:
             return [span]
         parts = [Span(range(*bounds), span.container, span.is_content) for bounds in pairwise(edges)]

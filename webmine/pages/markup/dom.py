@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress, count
 from urllib.parse import unquote
 
 import numpy as np
@@ -79,13 +80,27 @@ class Dom:
 
     def has_tag(self, tags: Iterable[str]) -> Flags:
         """For each element, whether its tag is one of these."""
+        numbers = [self.tag_numbers[tag] for tag in tags if tag in self.tag_numbers]
+        if len(numbers) < 2:
+            return self.tag_codes == (numbers[0] if numbers else -1)
         wanted = np.zeros(len(self.tag_numbers), bool)
-        wanted[[self.tag_numbers[tag] for tag in tags if tag in self.tag_numbers]] = True
+        wanted[numbers] = True
         return wanted.take(self.tag_codes)
 
     def find(self, *tags: str) -> list[int]:
         """The elements with any of the tags."""
         return [] if self.tag_numbers.keys().isdisjoint(tags) else self.has_tag(tags).nonzero()[0].tolist()
+
+    def with_class(self, names: frozenset[str]) -> list[int]:
+        """The elements with any of the classes."""
+        if not (present := names & self._class_names):
+            return []
+        written = {each for each in set(self.classes) if not present.isdisjoint(each.split())}
+        return list(compress(count(), map(written.__contains__, self.classes)))
+
+    @cached_property
+    def _class_names(self) -> set[str]:
+        return set(self.all_classes.split())
 
     def by_tag(self, values: Mapping[str, int]) -> Ints:
         """For each element, the value of its tag, or 0."""
@@ -155,12 +170,15 @@ class Dom:
 
     def lineage(self, element: int) -> Iterator[int]:
         """The element and those around it, from the inside out, without the body."""
+        element, parent = int(element), self.parent.item
         while element > 0:
-            yield int(element)
-            element = self.parent[element]
+            yield element
+            element = parent(element)
 
     def texts_under(self, elements: list[int] | Ints) -> Flags:
         """For each text, whether it lies under any of the elements."""
+        if not len(elements):
+            return np.zeros(len(self.owner), bool)
         return covered(self.text_start[elements], self.text_end[elements], len(self.owner))
 
     def hidden_elements(self) -> list[int]:
@@ -193,11 +211,10 @@ def running_total(values: NDArray) -> NDArray:
     return np.add.accumulate(totals, out=totals)
 
 
-def covered(starts: Ints, ends: Ints, count: int) -> Flags:
+def covered(starts: Ints, ends: Ints, places: int) -> Flags:
     """For each of so many places, whether it lies in any of the ranges."""
-    return (np.bincount(starts, minlength=count + 1) - np.bincount(ends, minlength=count + 1)).cumsum()[
-        :-1
-    ] > 0
+    opened, closed = (np.bincount(edges, minlength=places + 1) for edges in (starts, ends))
+    return (opened - closed).cumsum()[:-1] > 0
 
 
 def as_ints(values: list[int]) -> Ints:
@@ -207,14 +224,14 @@ def as_ints(values: list[int]) -> Ints:
 def inherit(parent: Ints, values: NDArray, combine: np.ufunc) -> NDArray:
     """Combine each element's value with those of all its ancestors. The body's value must be neutral."""
     above = np.maximum(parent, 0)
-    while above.any():
-        values = combine(values, values[above])
-        above = above[above]
+    while np.count_nonzero(above):
+        values = combine(values, values.take(above))
+        above = above.take(above)
     return values
 
 
 def follow(pointers: Ints) -> Ints:
     """Where each chain of pointers comes to rest."""
-    while not np.array_equal(further := pointers[pointers], pointers):
+    while np.count_nonzero((further := pointers.take(pointers)) - pointers):
         pointers = further
     return pointers

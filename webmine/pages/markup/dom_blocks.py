@@ -1,4 +1,4 @@
-"""All the paragraphs, headings, list items and table rows of a page, as arrays for the classifiers."""
+"""All the paragraphs, headings, list items, table rows and menus of a page, as arrays for the classifiers."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -12,10 +12,10 @@ from webmine.pages.markup.dom import BLOCK, CELL, Dom, Flags, Ints, covered, fol
 from webmine.pages.markup.marks import Mark, describe
 
 _LONG_CELL = 100  # characters; a longer table cell is layout, and a block of its own
+_FEWEST_ENTRIES, _LONGEST_ENTRY = 5, 30  # of a menu; the length is a mean, in characters
 _MEANINGLESS_ON_WRAPPERS = (
     Mark.NAVIGATION | Mark.HEADER | Mark.FOOTER | Mark.ASIDE | Mark.ADVERT | Mark.PROMPT | Mark.FORM
 ) | (Mark.RELATED | Mark.SHARING | Mark.COMMENT | Mark.BYLINE)
-_MARK_BITS = np.arange(len(Mark) - 1)
 
 
 @dataclass(slots=True)
@@ -47,7 +47,7 @@ class DomBlocks:
         return len(self.texts)
 
     def marked(self, marks: Mark) -> Flags:
-        return (self.marks & marks.value) > 0
+        return (self.marks & int(marks)).astype(bool)
 
     def under(self, elements: Flags) -> Flags:
         """For each block, whether it begins in any of the flagged elements."""
@@ -62,25 +62,27 @@ class DomBlocks:
 def find_blocks(dom: Dom) -> DomBlocks:
     """The blocks of a page that has some text."""
     lengths = dom.text_lengths()
-    hidden = dom.hidden_elements()
-    names, name_of, own_marks = _describe_elements(dom, lengths)
+    elements = np.arange(len(dom.tags))
+    in_menu = _inside_menus(dom, lengths)
+    names, name_of, own_marks = _describe_elements(dom, lengths * ~in_menu)
+    hidden = [each for each in dom.hidden if not in_menu[each]]
     own_marks[hidden] |= Mark.HIDDEN.value
     own_marks[list(dom.folds)] |= Mark.PANEL.value
     for label in filter(None, dom.folds.values()):  # it heads its panel, though it may be a button
         own_marks[label : dom.end[label]] &= ~Mark.CONTROL.value
         own_marks[label] |= Mark.HEADING.value
-    start = _block_starts(dom, lengths, hidden)
-    end = np.append(start[1:], len(dom.texts))
-    elements = np.arange(len(dom.tags))
     parent = np.maximum(dom.parent, 0)
+    outside = follow(np.where(in_menu, parent, elements))[dom.owner]  # for a text, its menu or its owner
+    start = _block_starts(dom, lengths, hidden, in_menu[dom.owner] * outside)
+    end = np.append(start[1:], len(dom.texts))
     block_level = follow(np.where((dom.breaks == BLOCK) | (dom.breaks == CELL), elements, parent))
-    holder = dom.owner[_longest_texts(dom, start)]
+    holder = outside[_longest_texts(dom, start)]
     return DomBlocks(
         dom=dom,
         start=start,
         end=end,
         texts=list(map(dom.text_between, start.tolist(), end.tolist())),
-        element=block_level[dom.owner[start]],
+        element=block_level[outside[start]],
         chars=dom.chars_before[end] - dom.chars_before[start],
         link_chars=dom.link_chars_before[end] - dom.link_chars_before[start],
         holder=holder,
@@ -94,9 +96,17 @@ def find_blocks(dom: Dom) -> DomBlocks:
     )
 
 
-def mark_columns(marks: Ints) -> Ints:
-    """One column of 0 and 1 for each Mark."""
-    return (marks[:, None] >> _MARK_BITS) & 1
+def _inside_menus(dom: Dom, lengths: Ints) -> Flags:
+    """The elements inside lists of short links. Such a list is one block, which saves a third of them."""
+    menus = np.flatnonzero(dom.has_tag(("nav", "ul", "footer")) & (2 * lengths < lengths[0]))
+    size, linked = lengths[menus], dom.link_lengths()[menus]
+    texts, links = (dom.text_end - dom.text_start)[menus], running_total(dom.has_tag(["a"]))
+    is_menu = (10 * linked >= 9 * size) & (2 * texts <= 3 * (links[dom.end[menus]] - links[menus]))
+    is_menu = (is_menu & (size <= _LONGEST_ENTRY * texts)) | (
+        dom.has_tag(["nav"])[menus] & (2 * linked > size)
+    )
+    menus = menus[is_menu & (texts >= _FEWEST_ENTRIES)]
+    return covered(menus + 1, dom.end[menus], len(lengths))
 
 
 def _describe_elements(dom: Dom, lengths: Ints) -> tuple[list[tuple[str, ...]], Ints, Ints]:
@@ -122,11 +132,12 @@ def _is_anchor(dom: Dom, section: int) -> bool:
     return name.count("-") > 1 or name.replace("-", " ") == heading.lower()
 
 
-def _block_starts(dom: Dom, lengths: Ints, hidden: list[int]) -> Ints:
+def _block_starts(dom: Dom, lengths: Ints, hidden: list[int], menu_of: Ints) -> Ints:
     apart = (dom.breaks == CELL) & (lengths > _LONG_CELL)
     apart[hidden] = lengths[hidden] > 0
     begins = np.append(dom.gaps == BLOCK, True)
     begins[0] = begins[dom.text_start[apart]] = begins[dom.text_end[apart]] = True
+    begins[1:-1] &= (menu_of[1:] == 0) | (menu_of[1:] != menu_of[:-1])
     return np.flatnonzero(begins[:-1])
 
 

@@ -10,10 +10,24 @@ from webmine.pages.markup.dom import HEADINGS, Dom, running_total
 TOGGLING = ("aria-controls", "aria-expanded", "data-toggle", "data-bs-toggle")
 _TARGETS = ("aria-controls", "data-bs-target", "data-target", "href")
 _LONGEST_LABEL = 300  # characters
-_TAB_PANEL = re.compile(r"tab(?:s|bed)?[-_]{0,2}(?:pane|panel|content|block)(?![a-z_-])", re.IGNORECASE)
+_TAB_PANELS = frozenset(
+    {
+        "tab-pane",
+        "tab-panel",
+        "tabpanel",
+        "tabs__panel",
+        "tabs-panel",
+        "tabbed-block",
+        "tabcontent",
+        "tab-content",
+    }
+)
 _TAB = re.compile(r"tabs?(?![a-z])|tablink|tabbed", re.IGNORECASE)
 _QUESTION = re.compile(r"accordion|faq|question|collaps|toggle", re.IGNORECASE)
 _OVERLAY = re.compile(r"modal|dialog|popup|popover|tooltip|dropdown|menu|offcanvas|drawer|consent|\bshare")
+_OF_THE_SITE = re.compile(
+    r"(?:main |open )?(?:menu|search|share|filters?|sort by)(?: search)?", re.IGNORECASE
+)
 _SAYS_ONLY_MORE = re.compile(
     r"\W*(?:(?:show|hide|read|see|view|load|learn|toggle|expand|open|close|reveal)(?: \w+){0,2}"
     r"|more|less|)\W*",
@@ -77,11 +91,10 @@ class _Folds:
         """The hidden elements that follow a question, and rows of panels after as many tabs."""
         dom, tabs, guessed, seen = self.dom, {}, {}, set(known)
         named = {element for element, role in dom.roles.items() if role == "tabpanel"}
-        if "tab" in dom.all_classes.lower() and (names := set(filter(_TAB_PANEL.search, set(dom.classes)))):
-            named.update(element for element, name in enumerate(dom.classes) if name in names)
+        named.update(dom.with_class(_TAB_PANELS))
         rows: dict[int, dict[tuple[str, ...], list[int]]] = {}
-        for panel in sorted(named | self.hidden):
-            if panel in seen or not panel or not self.is_text[panel]:
+        for panel in sorted(filter(self.is_text.item, named | self.hidden)):
+            if panel in seen or not panel:
                 continue
             if (parent := dom.parent.item(panel)) not in rows:
                 rows[parent] = {}
@@ -104,6 +117,7 @@ class _Folds:
             panel: label * (dom.text_start.item(label) <= dom.text_start.item(panel) and self._says(label))
             for panel, label in folds.items()
             if panel and self.is_text[panel] and self.lengths[panel] > self.lengths[label] * (label > panel)
+            if not (label and _OF_THE_SITE.fullmatch(dom.text_of(label)))
             if not _OVERLAY.search(f"{dom.classes[panel].lower()} {dom.roles.get(panel)}")
         }
 
@@ -150,7 +164,8 @@ class _Folds:
         while len(tabs) < count and (tab := next(filter(self._is_tab, self._ending_at(text)), 0)):
             tabs.append(tab)
             text = dom.text_start.item(tab)
-        return tabs[::-1] if len(tabs) == count and len(set(dom.depth[tabs].tolist())) == 1 else []
+        is_row = len(tabs) == count and len({(dom.depth[tab], dom.tags[tab]) for tab in tabs}) == 1
+        return tabs[::-1] if is_row else []
 
     def _is_tab(self, element: int) -> bool:
         dom = self.dom

@@ -1,9 +1,11 @@
 """One parse and one walk of a page into a Dom, within limits of size and nesting."""
 
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
+from operator import itemgetter
 
 import numpy as np
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
@@ -61,11 +63,14 @@ _SCOPES = frozenset({"ul", "ol", "dl", "table", "object"})
 _LOOK_BACK = 12
 
 
-def parse_html(html: str) -> Dom:
-    """Parse a page as a browser without scripts would. Raises NotRead past the limits of size and nesting."""
-    markup = html.removeprefix("\ufeff").encode(errors="ignore")
+def parse_html(html: str | bytes) -> Dom:
+    """Parse a page as a browser without scripts would. Bytes are UTF-8.
+
+    Raises NotRead past the limits of size and nesting.
+    """
+    markup = (html if isinstance(html, bytes) else html.encode(errors="ignore")).removeprefix(BOM_UTF8)
     if np.count_nonzero(np.frombuffer(markup, np.uint8) == ord("<")) >= _FEW_TAGS:
-        _check_markup(html)
+        _check_markup(markup.decode("latin-1"))
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
     put_in_place(tree)
     dom = _read(tree, {})
@@ -134,14 +139,12 @@ def _walk(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> tuple[Dom, list[
                 text = (
                     text.replace("\xad", "").replace("\u200b", "").replace("\u2060", "").replace("\ufeff", "")
                 )
-            if len(text) < 6 and (
-                not text or (text in _HEADING_LINKS and _in_heading_link(current, tags, parent))
-            ):
-                pass
-            elif text.isspace() or text == "¶":  # a lone pilcrow is the permalink of a heading
+            if text.isspace() or text == "¶":  # a lone pilcrow is the permalink of a heading
                 # Only a line's indentation is ever needed, and joining without end would be quadratic.
                 blanks[text_count] = blanks[text_count][-200:] + text if text_count in blanks else text
-            else:
+            elif len(text) > 5 or (
+                text and not (text in _HEADING_LINKS and _in_heading_link(current, tags, parent))
+            ):
                 text_nodes.append(node)
                 raw_texts.append(text)
                 owner.append(current)
@@ -202,8 +205,8 @@ def _lay_out_texts(dom: Dom, raw_texts: list[str], blanks: dict[int, str]) -> li
     """Collapse white space as a browser does, and work out what separates each text from the last."""
     gaps = np.zeros(len(raw_texts) + 1, np.intp)
     gaps[list(blanks)] = SPACE
-    gaps[:-1] |= np.array([text[0].isspace() for text in raw_texts], bool)
-    gaps[1:] |= np.array([text[-1].isspace() for text in raw_texts], bool)
+    for side, edge in ((gaps[:-1], 0), (gaps[1:], -1)):
+        side |= np.frombuffer(bytes(map(str.isspace, map(itemgetter(edge), raw_texts))), bool)
     np.maximum.at(gaps, dom.text_start, dom.breaks)
     np.maximum.at(gaps, dom.text_end, dom.breaks)
     dom.gaps = gaps[:-1]

@@ -31,11 +31,13 @@ def pictures_in(dom: Dom, kept: Flags, images: Iterable[int]) -> list[Picture]:
     elements = np.fromiter(images, np.intp)
     kept_before, hidden = running_total(np.diff(dom.chars_before) * kept), set(dom.hidden)
     places = dom.text_start[elements]
-    near = kept_before.take(places + 8, mode="clip") > kept_before.take(places - 8, mode="clip")
+    near = kept_before.take(places + 4, mode="clip") > kept_before.take(places - 4, mode="clip")
     pictures: list[Picture] = []
     for image in np.sort(elements[near]).tolist():
         attributes = dom.attributes[image]
         description = " ".join((attributes.get("alt") or attributes.get("title") or "").split())
+        if not description and "figure" not in dom.tags[max(image - 5, 0) : image]:
+            continue
         sizes = [attributes.get(side) or "" for side in ("width", "height")]
         if any(size.isdecimal() and int(size[:9]) < _SMALLEST for size in sizes):
             continue

@@ -7,9 +7,9 @@ from selectolax.lexbor import SelectolaxError
 
 from webmine.pages.markup.dom import Dom, Flags
 
-_STRIKING_CLASS = re.compile(
-    r"(?:^|(?<= ))(?:(?:text-(?:decoration-)?)?line-through|strike(?:-?(?:through|out))?"
-    r"|struck(?:-out)?)(?= |$)"
+_STRIKING_CLASSES = frozenset(
+    {"line-through", "text-line-through", "text-decoration-line-through", "struck", "struck-out"}
+    | {"strike", "strikethrough", "strike-through", "strikeout", "strike-out"}
 )
 _DECORATION = re.compile(r"text-decoration(?:-line)?\s*:([^;]*)", re.IGNORECASE)
 _SELECTOR = re.compile(r"[\w\s.#>-]*[.#]([\w-]+)(?:[\s>]+\w+)?")  # no state, such as :hover
@@ -20,9 +20,7 @@ _MOST_RULES = 30
 def struck_texts(dom: Dom) -> Flags:
     """For each text, whether it is struck out. Code is not: its struck lines are part of what it shows."""
     found = dom.find("del", "s", "strike") + [each for each, role in dom.roles.items() if role == "deletion"]
-    if any(map(dom.all_classes.__contains__, ("line-through", "strike", "struck"))):
-        names = set(filter(_STRIKING_CLASS.search, set(dom.classes)))
-        found += [element for element, name in enumerate(dom.classes) if name in names]
+    found += dom.with_class(_STRIKING_CLASSES)
     own = {
         element: "line-through" in values[-1].lower()
         for element, style in dom.styles.items()

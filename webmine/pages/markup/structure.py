@@ -1,6 +1,5 @@
 """Make the document's blocks from the chosen texts of an HTML page."""
 
-import re
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -44,21 +43,10 @@ from webmine.urls import resolve
 _DEEPEST_NESTING = 8
 _LONGEST_HEADING = 200  # characters
 _ELEMENTS_TRIED = 12
-_BOX_WORDS = (
-    "note",
-    "tip",
-    "warning",
-    "caution",
-    "important",
-    "danger",
-    "hint",
-    "admonition",
-    "callout",
-    "alert",
-)
-_BOX = re.compile(
-    rf"(?:^| )(?:(?:theme-|markdown-|bd-)?(?:{'|'.join(_BOX_WORDS)})(?:block|card|-?box)?"
-    rf"|starlight-aside)(?= |$)"
+_BOX_CLASSES = frozenset(
+    {"note", "tip", "warning", "caution", "important", "danger", "hint", "admonition", "callout", "alert"}
+    | {"theme-admonition", "admonitionblock", "markdown-alert", "bd-callout", "notecard", "starlight-aside"}
+    | {"note-box", "warning-box", "notebox", "warningbox", "notice--warning", "govuk-warning-text"}
 )
 _BOX_ROLES = ("note", "alert", "doc-tip", "doc-notice")
 _KIND_OF_TAG = {
@@ -275,8 +263,7 @@ def _holder(dom: Dom, element: int) -> int:
 def _boxes(dom: Dom) -> set[int]:
     """The notes and warnings, which are set apart as quotations are."""
     found = {element for element, role in dom.roles.items() if role in _BOX_ROLES}
-    if names := {name for name in set(dom.classes) if _BOX.search(name)}:
-        found.update(element for element, name in enumerate(dom.classes) if name in names)
+    found.update(dom.with_class(_BOX_CLASSES))
     lengths, title = dom.text_lengths(), (dom.find("h1") or [0])[0]
     return {
         box

@@ -66,11 +66,14 @@ def is_prose(dom: Dom, roles: TextRoles) -> bool:
     lines = running_total(dom.gaps >= LINE)
     is_long = (size >= _LONG_PARAGRAPH) & (lines[end] - lines[start] == 1)
     is_long[is_long] = ~dom.in_link[start[is_long]]
+    least, parents = max(_LONG_PROSE, before[-1] / 3), dom.parent[paragraphs]
+    if roles.is_article:  # whose paragraphs may lie in many sections, between headings and pictures
+        return bool(np.bincount(parents, size * is_long)[np.bincount(parents, is_long) > 1].sum() > least)
     follows = is_long[1:] & is_long[:-1] & (paragraphs[1:] == dom.end[paragraphs[:-1]])
     if not follows.any():
         return False
     in_run = np.append(follows, False) | np.append(False, follows)
-    return bool(np.bincount(dom.parent[paragraphs], size * in_run).max() > max(_LONG_PROSE, before[-1] / 3))
+    return bool(np.bincount(parents, size * in_run).max() > least)
 
 
 def find_records(
