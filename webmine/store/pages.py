@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from more_itertools import sliced
-from sqlalchemy import Connection, Row, delete, func, select
+from sqlalchemy import Connection, Row, delete, func, select, union
 
 from webmine.errors import InputError
 from webmine.outcomes import NotRead
@@ -17,7 +17,7 @@ from webmine.store.database import now, replace_into, upsert
 from webmine.store.fulltext.fields import index_fields
 from webmine.store.fulltext.index import Index
 from webmine.store.prepared import PreparedPage, Source
-from webmine.store.schema import is_live, page_parts, pages, runs, searches, sources
+from webmine.store.schema import all_tables, is_live, page_parts, pages, searches, sources
 from webmine.text.differences.fields import stated
 from webmine.text.outline import Landmark
 
@@ -184,12 +184,16 @@ def collection_sizes(connection: Connection) -> dict[str, int]:
     return dict(sorted((sizes | dict(counted.all())).items()))
 
 
+def collection_names(connection: Connection) -> list[str]:
+    """Every name under which anything is stored, even if no page is."""
+    named = (select(table.c.collection).distinct() for table in all_tables() if "collection" in table.c)
+    return sorted(connection.scalars(union(*named)))
+
+
 def require_collection(connection: Connection, name: str) -> None:
-    """Raise InputError unless something was ever stored, searched or crawled under this name."""
-    for table in (pages, searches, runs, sources):
-        if connection.scalar(select(1).where(table.c.collection == name).limit(1)):
-            return
-    choose_collection(connection, name)
+    """Raise InputError unless anything is stored under this name."""
+    if not connection.scalar(select(1).where(pages.c.collection == name).limit(1)):
+        choose_collection(connection, name, collection_names(connection))
 
 
 def choose_collection(connection: Connection, name: str | None, known: Sequence[str] = ()) -> str:

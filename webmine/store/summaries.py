@@ -22,7 +22,6 @@ from sqlalchemy import (
 )
 
 from webmine.errors import InputError
-from webmine.store.pages import choose_collection, collection_sizes
 from webmine.store.schema import is_live, pages, runs
 
 _READ_CHARACTERS = 300_000
@@ -106,14 +105,6 @@ def count_gone(connection: Connection, collection: str) -> int:
 
 def crawled_collections(connection: Connection) -> Sequence[str]:
     return connection.scalars(select(runs.c.collection).distinct()).all()
-
-
-def choose_crawled_collection(connection: Connection, name: str | None) -> str:
-    """As `choose_collection`, but a crawl that read nothing still has its runs and fetches to show."""
-    crawled = crawled_collections(connection)
-    if name is None and len(crawled) == 1 and not collection_sizes(connection):
-        return crawled[0]
-    return name if name and name in crawled else choose_collection(connection, name)
 
 
 class PageFinder:

@@ -41,15 +41,15 @@ def open_store() -> "Store":
 
 @contextmanager
 def open_collection(name: str | None, *, may_be_empty: bool = False) -> Iterator["Collection"]:
-    """A collection that exists in the store."""
+    """With `may_be_empty`, one without pages counts too. It must be named, if others have pages."""
     from webmine.store.database import Collection
-    from webmine.store.pages import choose_collection
-    from webmine.store.summaries import choose_crawled_collection
+    from webmine.store.pages import choose_collection, collection_names, collection_sizes
 
     with open_store() as store:
         with store.read() as connection:
-            collection = (choose_crawled_collection if may_be_empty else choose_collection)(connection, name)
-        yield Collection(store, collection)
+            takes_any = may_be_empty and (name or not collection_sizes(connection))
+            name = choose_collection(connection, name, collection_names(connection) if takes_any else ())
+        yield Collection(store, name)
 
 
 def plain(text: str, style: str = "") -> Text:

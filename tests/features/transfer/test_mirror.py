@@ -231,3 +231,26 @@ def test_a_folder_that_cannot_be_used_is_refused(store, folder):
         mirror(store, folder)
     with pytest.raises(api.InputError, match=r"Cannot write the mirror at .*llms\.txt"):
         mirror(store, folder / "llms.txt")
+
+
+def test_the_last_page_of_a_collection_leaves_the_mirror_too(webmine, store, folder):
+    add_pages(store, "c", {A: "Text."})
+    mirror(store, folder)
+    api.remove_pages(store, "c", [A])
+    assert "0 pages, 0 written, 1 deleted" in webmine.run("mirror", folder).stdout
+
+
+def test_a_kill_changes_neither_whose_the_folder_is_nor_an_edited_file(store, folder, monkeypatch):
+    add_pages(store, "c", {A + "a": "First.", A + "edited": "Text."})
+    add_pages(store, "d", {A: "Another collection."})
+    mirror(store, folder)
+    (folder / "a.test/edited.md").write_text("My own words.")
+    add_pages(store, "c", {A + "a": "Second."})
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(Folder, "write", lambda *_: 1 / 0)
+        mirror(store, folder)
+
+    with pytest.raises(api.InputError, match="is the mirror of 'c'"):
+        mirror_collection(Collection(store, "d"), folder)
+    assert mirror(store, folder).written == 1
+    assert set(files(folder)) == {"a.test/a.md", "a.test/edited.md", "llms.txt"}

@@ -103,11 +103,11 @@ def test_a_page_that_goes_and_returns(webmine, store, answer):
 
 def test_a_removed_site_is_told_without_its_addresses(store):
     for text in ("One.", "Two."):
-        add_pages(store, "c", {"http://b.test/quuxpath": text, "http://a.test/": "Stays."})
+        add_pages(store, "c", {"http://quuxhost.b.test/quuxpath": text, "http://a.test/": "Stays."})
     since = moment()
     api.remove_pages(store, "c", site="b.test")
     assert [(row["change"], row["url"]) for row in rows(store, "pages", since=since)] == [("gone", "b.test")]
-    assert len(rows(store, since=since)) == 1 and traces(store.directory, "quuxpath") == []
+    assert len(rows(store, since=since)) == 1 and traces(store.directory, "quux") == []
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
@@ -130,3 +130,14 @@ def test_what_it_cannot_follow_is_refused(store, table, options, message):
     add_pages(store, "c", {"http://a.test/": "Bees."})
     with pytest.raises(api.InputError, match=message):
         rows(store, table, **options)
+
+
+def test_it_tells_of_a_collection_that_lost_its_last_page(webmine, store, tmp_path):
+    add_pages(store, "c", {"http://a.test/": "Quuxes."})
+    [passage], since = rows(store), moment()
+    api.remove_pages(store, "c", ["http://a.test/"])
+    assert [(row["id"], row["change"]) for row in rows(store, since=since)] == [(passage["id"], "gone")]
+    told = webmine.run(
+        "export", "passages", "-c", "c", "--since", since.isoformat(), "-o", tmp_path / "a.csv"
+    )
+    assert "1 row" in told.stdout and traces(store.directory, "quux") == []

@@ -11,6 +11,7 @@ from tests.archives import record
 from tests.features.transfer.test_importing import stored
 from tests.servers import page
 from tests.spiders.helpers import article, prose
+from tests.web.visiting import client_for
 from webmine import api
 from webmine.errors import InputError
 from webmine.features.transfer.importing import import_paths
@@ -133,3 +134,14 @@ def test_a_wacz_that_is_of_no_use_is_refused_with_the_cause(tmp_path):
     }.items():
         with pytest.raises(InputError, match=cause):
             Counter(capture.url for capture in captures(path, Counter()))
+
+
+def test_the_workbench_offers_it(store, tmp_path):
+    (path := tmp_path / "a.warc").write_bytes(record("bees", b"<p>Bees make honey.</p>"))
+    import_paths(Collection(store, "notes"), [path])
+    client = client_for(store)
+    link = re.search(r'href="([^"]+)">WARC<', client.get("/downloads").text)[1]
+    with client.get(link) as sent:
+        assert "notes-pages.warc.gz" in sent.headers["Content-Disposition"] and not sent.content_encoding
+        (path := tmp_path / "b.warc.gz").write_bytes(sent.data)
+    assert [one.body for one in captures(path, Counter())] == [b"<p>Bees make honey.</p>"]

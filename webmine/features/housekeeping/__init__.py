@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from webmine.features.housekeeping.finishing import finish_interrupted
     from webmine.features.housekeeping.queries import (
         NAMING_ARGUMENTS,
-        collection_names,
         lift_removals,
         load_removals,
         redirects_and_aliases,

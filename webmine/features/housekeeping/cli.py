@@ -143,8 +143,8 @@ def reread(
     """Read the stored sources again, with no fetch. Sets, labels and categories are kept."""
     from webmine import settings
     from webmine.crawling.workers.pool import WorkerPool, unfinished_scans
-    from webmine.features.housekeeping.queries import collection_names
     from webmine.features.housekeeping.rereading import reread_collection
+    from webmine.store.pages import collection_names
     from webmine.text.messages.progress import status_line
 
     needs_user = False
@@ -219,10 +219,9 @@ def _show(collection: str, summary: "RereadPages") -> None:
 
 
 def _choose(store: "Store", name: str | None) -> "Collection":
-    """As `open_collection`, but a collection whose pages were all removed counts too."""
-    from webmine.features.housekeeping.queries import collection_names
+    """A collection whose pages were all removed counts like any other."""
     from webmine.store.database import Collection
-    from webmine.store.pages import choose_collection
+    from webmine.store.pages import choose_collection, collection_names
 
     with store.read() as connection:
         return Collection(store, choose_collection(connection, name, collection_names(connection)))

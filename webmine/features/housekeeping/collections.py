@@ -9,6 +9,7 @@ from webmine.features.housekeeping import files, finishing, queries
 from webmine.features.housekeeping.uploads import own_uploads
 from webmine.store import hooks
 from webmine.store.database import Collection, Store
+from webmine.store.pages import collection_names
 from webmine.store.runs import Status, list_runs
 from webmine.text.names import is_printable
 
@@ -36,7 +37,7 @@ def list_collections(store: Store) -> list[ListedCollection]:
     listed = []
     with store.read() as connection:
         totals = queries.collection_totals(connection)
-        for name in queries.collection_names(connection):
+        for name in collection_names(connection):
             size, words, stored_at = totals.get(name, (0, 0, 0))
             runs = list_runs(connection, name)
             latest = max([stored_at, *(run["seen_at"] for run in runs)])
@@ -56,7 +57,7 @@ def rename_collection(collection: Collection, new: str) -> Tidied:
     with collection.write() as connection:
         size = queries.idle_size(connection, collection.name)
         queries.claim_idle(connection, new)
-        if new in queries.collection_names(connection):
+        if new in collection_names(connection):
             raise InputError(
                 f"There is a collection {new!r} already. Choose another name, or delete that one."
             )

@@ -13,6 +13,7 @@ from webmine.outcomes import Outcome
 from webmine.store.database import now, replace_into, upsert
 from webmine.store.frontier.queue import State
 from webmine.store.fulltext.index import Index
+from webmine.store.pages import collection_names
 from webmine.store.prepared import PreparedPage
 from webmine.store.runs import active_runs, lock_collection
 from webmine.store.saving import erase_pages
@@ -49,12 +50,6 @@ def _is_owned(table: Table) -> bool:
 def _owners(table: Table) -> list[Any]:
     keys = sorted(table.foreign_keys, key=lambda key: key.parent.name)
     return [key for key in keys if not key.parent.nullable and _is_owned(key.column.table)]
-
-
-def collection_names(connection: Connection) -> list[str]:
-    """Every name under which anything is stored, even if no page is."""
-    named = (select(table.c.collection).distinct() for table in owned_tables("collection"))
-    return sorted(connection.scalars(union(*named)))
 
 
 def collection_totals(connection: Connection) -> dict[str, list[Any]]:

@@ -27,8 +27,11 @@ class Removed:
         self._sites = [address for address, removal in listed.items() if removal.is_site]
         self._keys = {_key(address) for address, removal in listed.items() if not removal.is_site}
 
+    def site_with(self, url: str) -> str | None:
+        return next((site for site in self._sites if is_on_site(url, site)), None)
+
     def has_site_of(self, url: str) -> bool:
-        return any(is_on_site(url, site) for site in self._sites)
+        return self.site_with(url) is not None
 
     def __contains__(self, url: str) -> bool:
         return (bool(self._keys) and _key(url) in self._keys) or self.has_site_of(url)

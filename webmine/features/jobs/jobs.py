@@ -19,7 +19,6 @@ from webmine.errors import InputError, StoreError
 from webmine.features.housekeeping import (
     NAMING_ARGUMENTS,
     abandoned_uploads,
-    collection_names,
     delete_files,
     finish_interrupted,
     load_removals,
@@ -31,6 +30,7 @@ from webmine.features.jobs.queries import Tried, read_trial
 from webmine.features.jobs.uploads import SpareUploads
 from webmine.store import runs
 from webmine.store.database import SQLITE_FILE, Store
+from webmine.store.pages import collection_names
 
 logger = logging.getLogger(__name__)
 MAX_AT_ONCE = 3

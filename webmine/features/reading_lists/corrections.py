@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from sqlalchemy import Connection, Row
 
 from webmine.errors import Hint, InputError
-from webmine.features.housekeeping import Removed, collection_names, find_address, stored_among
+from webmine.features.housekeeping import Removed, find_address, stored_among
 from webmine.features.reading_lists import queries
 from webmine.features.reading_lists.keywords import MAX_KEYWORD_CHARACTERS, keyword_key
 from webmine.features.reading_lists.local_engine import restore_page
@@ -19,7 +19,7 @@ from webmine.features.reading_lists.results import reading_lists
 from webmine.features.reading_lists.syllabus.names import split_names
 from webmine.features.reading_lists.tiers.impact import Tier
 from webmine.store.database import Collection
-from webmine.store.pages import save_pages
+from webmine.store.pages import collection_names, save_pages
 from webmine.store.prepared import storable
 from webmine.text.typed import did_you_mean
 from webmine.toolkit.layout import is_web_address

@@ -12,7 +12,6 @@ from typing import Annotated, Any, Literal, cast
 
 import typer
 from rich import box
-from rich.console import Console
 from rich.table import Table
 from typer.core import TyperArgument, TyperCommand
 
@@ -100,11 +99,10 @@ def mirror(
 ) -> None:
     """Keep a folder of Markdown files, one a page, in step with a collection."""
     from webmine.features.transfer.mirror.syncing import mirror_collection
+    from webmine.text.messages.progress import status_line
 
-    with open_collection(collection) as opened, Console(stderr=True).status("Comparing") as status:
-        mirrored = mirror_collection(
-            opened, folder, lambda *part: status.update("{:,} of {:,}".format(*part))
-        )
+    with open_collection(collection, may_be_empty=True) as opened, status_line("Comparing") as say:
+        mirrored = mirror_collection(opened, folder, lambda done, due: say(f"Mirrored {done:,} of {due:,}"))
     for note in mirrored.notes:
         typer.echo(printable(note), err=True)
     console.print(f"Mirrored into {folder}: {mirrored}.", soft_wrap=True)

@@ -14,7 +14,6 @@ from webmine.features.transfer import queries
 from webmine.features.transfer.passages import passage_checksums, passage_rows
 from webmine.files.writers import Rows
 from webmine.toolkit.exports import Export, ExportedTable
-from webmine.urls import site_key
 
 NEW, CHANGED, GONE = "new", "changed", "gone"
 _PASSAGE = struct.Struct("!16sI")  # its id and its checksum
@@ -32,9 +31,9 @@ def note_revisions(connection: Connection, page_ids: Sequence[int]) -> None:
 
 
 def forget_removed_sites(connection: Connection, collection: str) -> None:
-    """Of a site that was removed, no address may stay."""
+    """Of a site that was removed, no address may stay, nor a subdomain."""
     removed, addresses = Removed(connection, collection), queries.deleted_addresses(connection, collection)
-    if sites := {url: site_key(url) for url in addresses if removed.has_site_of(url)}:
+    if sites := {url: site for url in addresses if (site := removed.site_with(url))}:
         queries.replace_addresses(connection, collection, sites)
 
 

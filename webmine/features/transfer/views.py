@@ -51,6 +51,18 @@ def scan() -> Response:
     return send_file(io.BytesIO(source.body), as_attachment=True, download_name=name)
 
 
+@views.get("/downloads/pages.warc.gz")
+def sources() -> Response:
+    """Without its notes, since the file holds them and a cookie could not."""
+    page_set = request.args.get("set") or None
+    return _send_table(
+        f"{file_stem(page_set or collection().name)}-pages.warc.gz",
+        lambda path: export_table(collection(), "pages", path, page_set, gone=_with_gone())._replace(
+            notes=[]
+        ),
+    )
+
+
 @views.get("/downloads/<table>.<extension>")
 def export(table: str, extension: str) -> Response:
     name, page_set = collection().name, request.args.get("set") or None
@@ -90,7 +102,7 @@ def _with_gone() -> bool:
 def _send_table(name: str, write: Callable[[Path], Written]) -> Response:
     copy = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it, which deletes it)
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"table{Path(name).suffix}")
+        path = Path(folder, name[-30:])  # its end tells the format
         for note in write(path).notes:
             flash(note, "warning")
         with path.open("rb") as written:

@@ -1,13 +1,11 @@
 """Bring a mirror in step with its collection, reading only the pages that have changed."""
 
-import fcntl
 import json
-import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from hashlib import blake2b
@@ -15,25 +13,25 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from filelock import FileLock
 from sqlalchemy import Connection
 
 from webmine import __version__
 from webmine.address_keys import without_keys_of
 from webmine.errors import InputError
-from webmine.features.housekeeping import collection_names
 from webmine.features.transfer import queries
 from webmine.features.transfer.markdown import heading_slugs, page_markdown, titled_blocks
 from webmine.features.transfer.mirror.folder import SEAL, Folder
 from webmine.files.atomic import atomic_write
 from webmine.pages.judgments import fields as judgment_fields
 from webmine.store.database import Collection
+from webmine.store.pages import collection_names
 from webmine.text.messages.wording import counted
 from webmine.urls import canonical_url
 
 INDEX = "llms.txt"
-# What the last run saw. It is deleted before any file changes, and without it every page is compared.
+# What the last run saw, or meant to write. Without it, every page is compared.
 MEMO = ".webmine-mirror.json"
-_PROGRESS_PAGES = 100
 _ADDRESS_LINE = re.compile(rb'^url: (".*")$', re.M)
 _MARKUP = re.compile(r"[\\`*_\[\]<&]")
 _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -55,7 +53,7 @@ class _Entry(NamedTuple):
 
     path: str
     key: str  # of its tidied address
-    state: str = ""  # of its revision and category
+    state: str = ""  # of its revision and category; empty until the file is written
     headings: str = ""
     links: str = ""  # of the addresses that it links to, stored or not, joined by spaces
 
@@ -65,6 +63,7 @@ class _Memo(NamedTuple):
     collection: str = ""
     aliases: Any = None  # by the mark of an address that leads to a page, that page's
     entries: Any = None
+    is_finished: bool = False
 
 
 def mirror_collection(
@@ -73,23 +72,12 @@ def mirror_collection(
     """Write a Markdown file for each live page and delete those of other pages. No other file is touched."""
     root = Path(folder).expanduser()
     try:
-        with _locked(root), collection.read() as connection:
+        root.mkdir(parents=True, exist_ok=True)
+        with FileLock(collection.store.directory / "mirror.lock"), collection.read() as connection:
             return _Sync(connection, collection.name, root).run(on_progress)
     except OSError as error:
         cause = f"Cannot write the mirror at {error.filename or root}: {error.strerror}."
         raise InputError(cause, "Mend that and run it again, or choose another folder.") from error
-
-
-@contextmanager
-def _locked(root: Path) -> Iterator[None]:
-    """A second run waits for the first."""
-    root.mkdir(parents=True, exist_ok=True)
-    descriptor = os.open(root, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 class _Sync:
@@ -122,26 +110,28 @@ class _Sync:
         states = {mark: _mark(repr(page[2:])) for mark, page in self._pages.items()}
         stale = {mark for mark, entry in self._entries.items() if entry.state != states[mark]}
         is_same = (self._memo.collection, self._memo.aliases) == (self._collection, self._aliases)
-        if stale or not is_same or not len(self._before) == len(self._entries) == len(self._pages):
-            self._memo_file.unlink(missing_ok=True)
-            due = self._plan(stale)
-            targets = {entry.key: mark for mark, entry in self._entries.items()}
-            targets = self._aliases | targets | {mark: mark for mark in self._entries}
-            for done, mark in enumerate(due):
-                if not done % _PROGRESS_PAGES:
-                    on_progress(done, len(due))
-                self._entries[mark] = self._entries[mark]._replace(
-                    state=states[mark], links=self._write(mark, targets)
-                )
-            self._write_index()
-            with atomic_write(self._memo_file) as draft:
-                memo = _Memo(__version__, self._collection, self._aliases, self._entries)
-                draft.write_text(
-                    json.dumps(memo._asdict()).replace('"], "', '"],\n"')
-                )  # a line a page, for Git
-        elif not self._folder.own_text(INDEX):
-            self._write_index()
+        is_whole = self._memo.is_finished and len(self._before) == len(self._entries) == len(self._pages)
+        if is_same and is_whole and not stale:
+            if not self._folder.own_text(INDEX):
+                self._write_index()
+            return self._outcome
+        due = self._plan(stale)
+        self._entries |= {mark: self._entries[mark]._replace(state="") for mark in due}
+        self._save_memo(is_finished=False)
+        targets = {entry.key: mark for mark, entry in self._entries.items()}
+        targets = self._aliases | targets | {mark: mark for mark in self._entries}
+        for done, mark in enumerate(due):
+            on_progress(done, len(due))
+            links = self._write(mark, targets)
+            self._entries[mark] = self._entries[mark]._replace(state=states[mark], links=links)
+        self._write_index()
+        self._save_memo(is_finished=True)
         return self._outcome
+
+    def _save_memo(self, *, is_finished: bool) -> None:
+        memo = _Memo(__version__, self._collection, self._aliases, self._entries, is_finished)
+        with atomic_write(self._memo_file) as draft:
+            draft.write_text(json.dumps(memo._asdict()).replace('"], "', '"],\n"'))  # a line a page, for Git
 
     def _plan(self, stale: set[str]) -> set[str]:
         """Give each page a path, and return those to write. An edited file is left, so its page moves."""
