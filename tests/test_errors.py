@@ -1,5 +1,8 @@
 import pickle
+import re
+from pathlib import Path
 
+from webmine import errors
 from webmine.errors import Hint, InputError, Message, WebmineError, in_app
 from webmine.store.runs import Status, list_runs, start_run, update_run
 
@@ -25,3 +28,13 @@ def test_a_run_keeps_the_hints_of_its_failure_and_warnings(any_store):
         [run] = list_runs(connection)
     assert (run["error"], run["error"].hint, run["warnings"]) == (failure, HINT, warnings)
     assert list(map(in_app, run["warnings"])) == ["Plain.", "Slow."]
+
+
+def test_the_app_shows_a_fetchs_detail_without_settings_and_commands():
+    """The details are found in the source, so that a reworded one cannot slip through."""
+    folders = [Path(errors.__file__).parent / name for name in ("crawling", "pages")]
+    source = "\n".join(path.read_text() for folder in folders for path in folder.rglob("*.py"))
+    details = re.findall(r'(?:Outcome\.\w+, |unread\(|_refusal\(|detail = )f?"(.+)"', source)
+    terminal = re.compile("WEBMINE_|DOWNLOAD_|`webmine").search
+    assert len(list(filter(terminal, details))) > 10
+    assert not list(filter(terminal, map(in_app, details)))

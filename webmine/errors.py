@@ -2,6 +2,21 @@
 
 from typing import NamedTuple, Self
 
+# A fetch's detail is stored and exported as one text, in the terminal's wording. These are the app's words.
+_DETAILS_IN_APP = {
+    "; set WEBMINE_ALLOW_PRIVATE=1 to fetch it": "",
+    ", then run `webmine reread`": "",
+    "; if the scan is clear, check WEBMINE_OCR_LANGUAGES": "",
+    " of WEBMINE_OCR_LANGUAGES": "",
+    "than DOWNLOAD_MAXSIZE": "than the size limit",
+    "within DOWNLOAD_TIMEOUT": "within the time limit",
+    "over WEBMINE_READ_TIMEOUT": "over the time limit",
+    "over WEBMINE_OCR_TIMEOUT": "over the time limit",
+    "than WEBMINE_RENDER_TIMEOUT": "than the time limit",
+    "than WEBMINE_MAX_WAIT": "than the crawler waits",
+    "is over WEBMINE_MAX_WAIT": "is more than the crawler waits",
+}
+
 
 class Hint(NamedTuple):
     """What to try."""
@@ -56,6 +71,9 @@ class SearchError(WebmineError):
 
 def in_app(said: object) -> str:
     """An error, a message or any text, as the workbench shows it."""
+    text = str(said)
     if isinstance(said, WebmineError | Message):
-        return " ".join(filter(None, [said.cause, said.hint.app]))
-    return str(said)
+        text = " ".join(filter(None, [said.cause, said.hint.app]))
+    for terminal, app in _DETAILS_IN_APP.items():
+        text = text.replace(terminal, app)
+    return text

@@ -3,6 +3,7 @@
 from tests.commands import NO_DELAY
 from tests.servers import Reply, redirect
 from tests.spiders.helpers import article, prose
+from tests.web.visiting import client_for
 
 FORM = '<form method="post"><input name="user"><input type="password"><button>Sign in</button></form>'
 WALL = f"<html><title>Sign in</title><main><h1>Sign in</h1><p>Members may read on.</p>{FORM}</main>"
@@ -56,3 +57,14 @@ def test_a_plain_spider_stores_no_wall(webmine, serve, tmp_path):
 
     outcomes = by_path(webmine.export("fetches"), site, "outcome")
     assert outcomes == dict.fromkeys(site.routes, "login wall") | {"/open": "ok"}
+
+
+def test_a_wall_at_the_start_is_the_cause_and_leads_nowhere(webmine, store, answer):
+    site = answer({"/": WALL + '<a href="/forgot">Forgot it?</a> <a href="/join">Join</a>'})
+    site.routes["/robots.txt"] = "".join(f"Sitemap: {site.url}/{n}.xml\n" for n in range(2))
+    said = webmine.run("crawl", "site", "-a", f"url={site.url}", check=False).stderr
+    assert "asks you to sign in" in said
+    assert set(by_path(webmine.export("fetches"), site, "outcome")) == {"/", "/0.xml", "/1.xml"}
+    for screen in ("/runs", "/changes"):
+        shown = client_for(store).get(screen).text
+        assert "Save its pages from a browser" in shown and "cookies=FILE" not in shown

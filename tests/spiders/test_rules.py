@@ -13,10 +13,10 @@ from webmine.crawling.links.traps import TrapWatch, has_endless_path
 from webmine.crawling.politeness import retry_after
 from webmine.crawling.robots import header_directives
 from webmine.errors import InputError
-from webmine.features.categories import MAX_CLUSTERS
 from webmine.outcomes import NotRead
 from webmine.pages.document import Document
 from webmine.pages.error_pages import is_bot_wall, is_soft_404
+from webmine.text.corpus import MAX_CLUSTERS
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from webmine.errors import InputError
 from webmine.pages.markup.selection import Selector
+from webmine.text.corpus import MAX_CLUSTERS
 from webmine.text.names import is_printable
 from webmine.text.typed import did_you_mean
 from webmine.urls import absolute_url, without_secrets
@@ -77,6 +78,7 @@ def _cookie_file(text: str) -> Path:
 # The upper limit is that of the store's integers.
 Count = Annotated[int, Field(ge=0, lt=10**18), must_be("a whole number from 0")]
 Limit = Annotated[int, Field(ge=1, lt=10**18), must_be("a whole number from 1")]
+Clusters = Annotated[int, Field(ge=1, le=MAX_CLUSTERS), must_be(f"a whole number from 1 to {MAX_CLUSTERS}")]
 Share = Annotated[
     float, Field(ge=0, le=1), must_be("a number from 0 to 1", lambda text: text.replace(",", "."))
 ]
@@ -92,7 +94,7 @@ class Arguments(BaseModel):
 
     collection: Name
     cluster: YesOrNo = True
-    k: Annotated[int, Field(ge=1, le=500), must_be("a whole number from 1 to 500")] | None = None
+    k: Clusters | None = None
     render: Annotated[Literal["never", "auto", "always"], must_be("one of never, auto, always")] | None = None
     wait_for: Annotated[str, PlainValidator(_css_selector)] | None = None
     scroll: Count = 0

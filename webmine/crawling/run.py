@@ -22,7 +22,7 @@ from webmine.crawling.session import Postponed, Session
 from webmine.crawling.visit import Visit
 from webmine.crawling.workers.pool import WorkerPool
 from webmine.errors import Message
-from webmine.outcomes import ABSENCES, ADVICE, LISTS, SUCCESSES, NotRead, Outcome, describe_counts
+from webmine.outcomes import ABSENCES, ADVICE, LISTS, SUCCESSES, WALLS, NotRead, Outcome, describe_counts
 from webmine.pages.sources import ReadingOptions
 from webmine.store.frontier import crawls
 from webmine.store.frontier.queue import Task
@@ -155,7 +155,8 @@ class Run(Session):
         has_pages = any(outcome in SUCCESSES for outcome in crawls.outcome_counts(connection, self.crawl.id))
         if has_pages and any(outcome in ABSENCES for outcome in asked):
             return None
-        commonest = max(asked, key=lambda outcome: asked[outcome])
+        has_wall = any(outcome in WALLS for outcome in asked)  # then a missing sitemap says little
+        commonest = max(asked, key=lambda outcome: (not (has_wall and outcome in ABSENCES), asked[outcome]))
         url, detail = crawls.example_of(connection, self.crawl, commonest)
         example = f"{url} ({detail})" if detail else url
         advice = ADVICE.get(commonest, Message("Check the address and any selector, then run again."))

@@ -24,7 +24,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
-from webmine.errors import StoreError
+from webmine.errors import Hint, StoreError
 from webmine.store.migrate import is_current, make_current
 
 DEFAULT_DIRECTORY = "webmine-data"
@@ -91,12 +91,12 @@ class Store:
         except DBAPIError as error:
             cause = str(error.orig).partition("\n")[0]
             if self.is_sqlite:
-                raise StoreError(
-                    f"Cannot use the store {self}: {cause}. Check the free space and the permissions."
-                ) from error
+                hint = "Check the free space and the permissions."
+                raise StoreError(f"Cannot use the store {self}: {cause}.", hint) from error
             passing = isinstance(error, OperationalError) or error.connection_invalidated
             raise (StoreUnavailable if passing else StoreError)(
-                f"Cannot use the store {self}: {cause}. Check WEBMINE_DB and the server."
+                f"Cannot use the store {self}: {cause}.",
+                Hint("Check WEBMINE_DB and the server.", "Try again in a while."),
             ) from error
 
 

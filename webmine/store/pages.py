@@ -8,7 +8,7 @@ from typing import Any
 from more_itertools import sliced
 from sqlalchemy import Connection, Row, delete, func, select, union
 
-from webmine.errors import InputError
+from webmine.errors import Hint, InputError
 from webmine.outcomes import NotRead
 from webmine.pages.document import Record
 from webmine.pages.reading import FileType, kind_of, read_page
@@ -202,7 +202,10 @@ def choose_collection(connection: Connection, name: str | None, known: Sequence[
     if name is not None and name in known:
         return name
     if not known:
-        raise InputError("The store is empty. Run a crawl or `webmine import` first, or check WEBMINE_DIR.")
+        hint = Hint(
+            "Run a crawl or `webmine import` first, or check WEBMINE_DIR.", "Start a collection first."
+        )
+        raise InputError("The store is empty.", hint)
     if name is None and len(known) == 1:
         return known[0]
     problem = "Name a collection with --collection" if name is None else f"There is no collection {name!r}"

@@ -134,14 +134,18 @@ def list_runs(connection: Connection, collection: str | None = None) -> list[dic
 
 def _as_listed(run: Row[Any]) -> dict[str, Any]:
     is_dead = run.status == Status.RUNNING and _is_gone_from_this_machine(run)
-    hints = {said: Hint(*hint) for said, hint in (run.hints or {}).items()}
-    told = {said: Message(said.removesuffix(hint.terminal).strip(), hint) for said, hint in hints.items()}
     return {
         **run._mapping,
         "status": Status.DIED if is_dead else run.status,
-        "error": told.get(run.error, run.error),
-        "warnings": [told.get(warning, warning) for warning in run.warnings or ()],
+        "error": run.error and with_hint(run.error, run.hints),
+        "warnings": [with_hint(warning, run.hints) for warning in run.warnings or ()],
     }
+
+
+def with_hint(said: str, hints: Mapping[str, list[str]] | None) -> str:
+    """A run's stored failure or warning, as the Message that it was."""
+    hint = Hint(*(hints or {}).get(said, [""]))
+    return Message(said.removesuffix(hint.terminal).strip(), hint) if any(hint) else said
 
 
 def _let_go(connection: Connection, run_id: int) -> None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 from urllib.parse import urlencode
 
 from flask import abort, current_app, flash, g, redirect, request, url_for
@@ -16,7 +16,7 @@ from webmine.store.summaries import crawled_collections
 
 MAX_UPLOAD_BYTES = 100 * 2**20
 _LAST_PAGE = 1_000_000
-_WITHOUT_COLLECTION = ("static", "runs.home", "starting.form")
+View = TypeVar("View", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def collection() -> Collection:
     if "collection" not in g:
         name, known = request.args.get("collection"), collections()
         if name is None and len(known) != 1:
-            abort(redirect(url_for("runs.home")))
+            abort(redirect(f"{request.script_root}/"))
         if name is not None and name not in known:
             abort(404, f"There is no collection {name!r}.")
         g.collection = next(iter(known)) if name is None else name
@@ -79,9 +79,16 @@ def taxonomy_name() -> str | None:
     return request.args.get("taxonomy") or None
 
 
+def without_collection(view: View) -> View:
+    """A decorator for a screen that is about no collection, so that links to it name none."""
+    vars(view)["is_without_collection"] = True
+    return view
+
+
 def carry_choices(endpoint: str, values: dict[str, Any]) -> None:
     """Links stay with the collection and the taxonomy, unless they name others."""
-    if "collection" in g and endpoint not in _WITHOUT_COLLECTION and "collection" not in values:
+    is_without = hasattr(current_app.view_functions.get(endpoint), "is_without_collection")
+    if "collection" in g and not is_without and "collection" not in values:
         values["collection"] = g.collection
         values.setdefault("taxonomy", taxonomy_name())
 
@@ -103,7 +110,7 @@ def page_link(page_id: int | None, _url: str = "") -> str | None:
     if page_id is None:
         return None
     if "page_prefix" not in g:  # a map has thousands of these, and url_for is slow
-        g.page_prefix = url_for("documents.page", id="")
+        g.page_prefix = url_for(current_app.extensions["page_endpoint"], id="")
     return g.page_prefix.replace("?id=", f"?id={page_id}", 1)
 
 

@@ -82,6 +82,7 @@ def serve(host: str, port: int) -> None:
         server.run()
 
 
+@screens.without_collection
 def _static(name: str) -> ResponseReturnValue:
     if name != PLOTLY and name not in asset_files():
         abort(404)

@@ -42,3 +42,13 @@ def test_a_form_replaces_only_the_profile_that_it_showed(store, client):
     assert "as it is now" in notice(save(unlike="dice", seen=seen))
     unliked = [load_profile(store, name).unlike for name in list_profiles(store)]
     assert unliked == [("cards",), ("casino", "poker")]
+
+
+def test_a_profile_may_have_a_hindi_name(store, client, webmine):
+    add_pages(store, "c", {"http://a.test/": "Notes on sorting.\n\nVisit our casinos."})
+    for name in ("कक्षा 7", "a"):
+        assert "Saved" in notice(post(client, "/page/filtered?id=1", **PROFILE | {"name": name}))
+    client.get("/page/filtered?id=1&profile=कक्षा 7")
+    assert "Profile: कक्षा 7" in client.get("/page/filtered?id=1").text  # remembered by a cookie
+    shown = webmine.run("filter", "http://a.test/", "-c", "c", "--profile", "कक्षा 7", "--explain").stdout
+    assert "Blocked 1 of 2" in shown

@@ -205,7 +205,7 @@ class FollowingSpider(MiningSpider[A]):
     def follows_links_of(self, visit: Visit) -> bool:
         assert visit.reading is not None
         is_deepest = self._max_depth is not None and visit.task.depth >= self._max_depth
-        is_error_page = visit.outcome in (Outcome.SOFT_404, Outcome.BOT_WALL)
+        is_error_page = visit.outcome in (Outcome.SOFT_404, Outcome.BOT_WALL, Outcome.LOGIN_WALL)
         return not (is_deepest or is_error_page or "nofollow" in visit.reading.robots)
 
     def _tasks_from(self, visit: Visit) -> Iterator[NewTask]:

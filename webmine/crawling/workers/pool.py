@@ -24,9 +24,7 @@ if TYPE_CHECKING:
     from webmine.store.database import Collection
 
 T = TypeVar("T")
-_NICENESS = (
-    6  # a quarter of the weight of an ordinary process; with less, OCR would time out on a busy machine
-)
+_NICENESS = 6  # a quarter of an ordinary weight; with less, OCR would time out on a busy machine
 _IDLE_SECONDS = 30  # after which the processes for scans give their memory back
 
 

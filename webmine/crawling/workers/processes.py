@@ -1,14 +1,16 @@
 """Processes for page work. Each is watched alone, so a hang or a crash costs only the page that caused it."""
 
 import asyncio
+import math
 import multiprocessing
 import pickle
-import signal
 import socket
 import sys
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from ctypes import c_double
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, TypeVar
@@ -127,12 +129,13 @@ class _Worker:
     def __init__(self, lane: Lane) -> None:
         self.calls: deque[_Call] = deque()  # the first is being worked on
         self.is_ready = False
+        self._deadline = multiprocessing.RawValue(c_double, math.inf)
         self._socket, theirs = socket.socketpair()
         with theirs:
             for end in (self._socket, theirs):
                 end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES)
             self._process = multiprocessing.get_context("spawn").Process(
-                target=serve, args=(theirs, lane), daemon=True
+                target=serve, args=(theirs, lane, self._deadline), daemon=True
             )
             with _without_main_module():
                 self._process.start()
@@ -163,8 +166,7 @@ class _Worker:
 
     def has_timed_out(self) -> bool:
         """Ask once it has hung up."""
-        self._process.join(1)
-        return self._process.exitcode == -signal.SIGALRM
+        return time.monotonic() >= self._deadline.value
 
     def stop(self) -> None:
         if self._process.is_alive():

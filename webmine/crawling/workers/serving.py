@@ -1,14 +1,19 @@
 """What runs in a worker process: it takes pickled calls from a socket, and answers them in order."""
 
+import faulthandler
 import gc
+import math
 import os
 import pickle
 import signal
 import socket
 import struct
+import sys
 import threading
+import time
 import traceback
 from contextlib import suppress
+from ctypes import c_double
 from importlib import import_module
 from queue import SimpleQueue
 from typing import Any, NamedTuple
@@ -18,6 +23,7 @@ from webmine.pages.pdf.handing_over import ScannedPage
 from webmine.pages.pdf.ocr_settings import OcrSettings, use_settings
 
 LENGTH = struct.Struct("!Q")  # goes before each message
+_LONGEST_CALL = 10**6  # seconds
 
 
 class Lane(NamedTuple):
@@ -40,33 +46,32 @@ def pack_message(value: Any) -> bytes:
     return LENGTH.pack(len(data)) + data
 
 
-def serve(connection: socket.socket, lane: Lane) -> None:
+def serve(connection: socket.socket, lane: Lane, deadline: c_double) -> None:
     """Each answer is a pair of the result and the error. The first says only that the process is ready.
 
-    A call that takes too long ends the process by SIGALRM, which works inside a library's C code too.
+    At a call's `deadline`, faulthandler ends the process: inside a library's C code too, and on any system.
     """
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the crawl decides what Ctrl-C ends
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.nice(lane.niceness)
+    if sys.platform != "win32":
+        os.nice(lane.niceness)
     use_settings(lane.ocr)
     calls: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_receive, args=(connection, calls), daemon=True).start()
     gc.set_threshold(50_000)  # a page makes many objects and few cycles
     import_module(lane.module)
     gc.freeze()
-    with suppress(OSError):
+    allowed = min(lane.timeout or math.inf, _LONGEST_CALL)
+    with suppress(OSError), open(os.devnull, "w") as nowhere:
         connection.sendall(pack_message((None, None)))
         while True:
             call = calls.get()
-            _allow(lane.timeout)
+            deadline.value = time.monotonic() + allowed
+            faulthandler.dump_traceback_later(allowed, file=nowhere, exit=True)
             answer = _answer(call)
-            _allow(0)
+            faulthandler.cancel_dump_traceback_later()
+            deadline.value = math.inf
             connection.sendall(answer)
-
-
-def _allow(seconds: float) -> None:
-    signal.setitimer(signal.ITIMER_REAL, min(seconds, 10**8))
 
 
 def _answer(call: bytes) -> bytes:

@@ -59,7 +59,6 @@ if TYPE_CHECKING:
     from webmine.features.categories.schema import filings
     from webmine.features.categories.synonyms import other_wordings, read_synonyms
     from webmine.features.categories.taxonomy import (
-        MAX_CLUSTERS,
         Member,
         Recipe,
         Taxonomy,

@@ -26,7 +26,7 @@ _COLUMNS = {
 }
 _NO_LABELS = (
     "There is no entropy, purity or NMI, because they need true labels of at least two kinds: "
-    "import a `label` column, or give `webmine evaluate` --labels FILE or --field NAME."
+    "an imported table can give them in a column headed label."
 )
 
 

@@ -14,7 +14,6 @@ from webmine.features.categories.edits import create_empty_category
 from webmine.features.categories.queries.writing import earlier_states
 from webmine.features.categories.reclustering import group
 from webmine.features.categories.taxonomy import (
-    MAX_CLUSTERS,
     UNFILED,
     Category,
     Filing,
@@ -27,6 +26,7 @@ from webmine.features.categories.taxonomy import (
     unused_number,
 )
 from webmine.store.database import Collection
+from webmine.text.corpus import MAX_CLUSTERS
 from webmine.text.matching.query import parse_query
 from webmine.text.messages.wording import counted
 

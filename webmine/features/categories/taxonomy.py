@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 from webmine.errors import Hint, InputError
 from webmine.features.categories.clusters import MEASURES, WEIGHTINGS
+from webmine.text.corpus import MAX_CLUSTERS
 from webmine.text.messages.terminal import printable
 from webmine.text.tokens import fold
 
 MAIN_TAXONOMY = "topics"
-MAX_CLUSTERS = 500
 MAX_NAME_CHARACTERS = 200
 UNFILED = -1
 CLUSTER_FIRST = Hint("Run `webmine cluster` first.", "Sort the pages under Categories first.")

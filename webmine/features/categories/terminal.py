@@ -165,6 +165,8 @@ def render_evaluation(evaluation: "Evaluation") -> Iterator[RenderableType]:
         labelled = measures["labelled"]
         few = " That is too few for small differences to mean anything." * (labelled < _FEW_LABELS)
         yield Text(f"{labelled:,} documents have a label, of {measures['classes']} kinds.{few}")
+    else:
+        yield Text("Or give `webmine evaluate` --labels FILE or --field NAME.")
     sample = f", on a sample of {measures['sampled']:,}" * (measures["sampled"] < measures["documents"])
     yield Text(f"\nPlain k-means with as many clusters{sample}:")
     grid = make_table("Measure", "Vectors", *(f">{name.capitalize()}" for name in MEASURES))

@@ -13,7 +13,7 @@ from webmine.outcomes import Outcome
 from webmine.store.database import now, replace_into, upsert
 from webmine.store.frontier.queue import State
 from webmine.store.fulltext.index import Index
-from webmine.store.pages import collection_names
+from webmine.store.pages import require_collection
 from webmine.store.prepared import PreparedPage
 from webmine.store.runs import active_runs, lock_collection
 from webmine.store.saving import erase_pages
@@ -80,9 +80,8 @@ def idle_size(connection: Connection, collection: str) -> int:
     """Claim a collection for tidying, and count its pages. Raises InputError if it is unknown or in use."""
     claim_idle(connection, collection)
     size = connection.scalars(select(func.count()).where(pages.c.collection == collection)).one()
-    if not size and collection not in (known := collection_names(connection)):
-        others = f"The store has: {', '.join(known)}." if known else "The store is empty; check WEBMINE_DIR."
-        raise InputError(f"There is no collection {collection!r}. {others}")
+    if not size:
+        require_collection(connection, collection)
     return size
 
 

@@ -98,7 +98,10 @@ def _language_folder(program: str, prefix: str | None) -> str:
 
 @lru_cache(maxsize=3)
 def _engine(folder: str, languages: str) -> Any:
-    import tesserocr
+    try:
+        import tesserocr
+    except ImportError:
+        raise unread("install the Python package tesserocr, then run `webmine reread`") from None
 
     tesserocr.set_leptonica_log_level(tesserocr.LeptLogLevel.NONE)
     variables = {"debug_file": os.devnull, "min_characters_to_try": "20"}

@@ -12,6 +12,7 @@ from webmine.features.changes.schema import changes, digests, page_versions
 from webmine.features.tables import count_item_news, has_item_news, item_news
 from webmine.files.writers import Rows
 from webmine.store.packing import decompress
+from webmine.store.runs import with_hint
 from webmine.store.schema import pages, runs
 from webmine.text.differences.edits import Edit, joined_sides
 from webmine.text.differences.fields import field_lines
@@ -42,7 +43,7 @@ def last_checked(connection: Connection, collection: str) -> datetime | None:
 def load_digest(connection: Connection, digest_id: int, most: int | None) -> Digest:
     """It has up to `most` entries of each kind."""
     head = connection.execute(
-        select(digests, runs.c.spider).join(runs).where(digests.c.id == digest_id)
+        select(digests, runs.c.spider, runs.c.hints).join(runs).where(digests.c.id == digest_id)
     ).one()
     grouped = select(changes.c.kind, func.count()).filter_by(digest_id=digest_id).group_by(changes.c.kind)
     found = dict(connection.execute(grouped).all())
@@ -50,7 +51,8 @@ def load_digest(connection: Connection, digest_id: int, most: int | None) -> Dig
     entries = {kind: news_of_run(connection, digest_id, kind, most) for kind in counts}
     item_counts = count_item_news(connection, head.run_id)
     item_entries = {change: item_news(connection, head.run_id, change, most) for change in item_counts}
-    named = digest_id, _time_of(head.at), head.spider, head.is_first, head.failure
+    failure = head.failure and with_hint(head.failure, head.hints)
+    named = digest_id, _time_of(head.at), head.spider, head.is_first, failure
     return Digest(*named, counts, entries, item_counts, item_entries)
 
 

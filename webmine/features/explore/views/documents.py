@@ -27,6 +27,7 @@ from webmine.text.matching.query import wanted_phrases
 from webmine.toolkit.screens import collection, taxonomy_name
 
 views = Blueprint("documents", __name__)
+views.record_once(lambda state: state.app.extensions.update(page_endpoint="documents.page"))  # for page_link
 SHOWN_CHARACTERS = 500_000
 _MOST_LISTED = 500  # matches, headings, or parts that were left out
 _POLICY = (

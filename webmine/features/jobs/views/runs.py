@@ -12,7 +12,7 @@ from webmine.features.jobs.views.searching import search_form
 from webmine.store.database import Collection
 from webmine.store.runs import job_to_stop, list_runs
 from webmine.toolkit.layout import CARD_PARTS
-from webmine.toolkit.screens import MenuEntry, Paging, collection, collections, store
+from webmine.toolkit.screens import MenuEntry, Paging, collection, collections, store, without_collection
 
 views = Blueprint("runs", __name__)
 MENU = [MenuEntry("Collection", 42, "Runs", "runs.history", "clock")]
@@ -20,6 +20,7 @@ _FULL_CARDS = 24
 
 
 @views.get("/")
+@without_collection
 def home() -> str:
     with store().read() as connection:
         latest = {run["collection"]: run for run in reversed(list_runs(connection))}

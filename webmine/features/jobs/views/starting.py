@@ -20,13 +20,14 @@ from webmine.files.examples import example_text, split_addresses
 from webmine.store.database import Collection
 from webmine.store.summaries import load_summaries
 from webmine.toolkit.layout import is_web_address
-from webmine.toolkit.screens import MAX_UPLOAD_BYTES, collections, store
+from webmine.toolkit.screens import MAX_UPLOAD_BYTES, collections, store, without_collection
 
 views = Blueprint("starting", __name__)
 _MAX_TICKED = 100
 
 
 @views.get("/start/<kind>")
+@without_collection
 def form(kind: str) -> str:
     shown, asked = _form(kind), request.args
     usual = {field.name: field.default for field in shown.all_fields} | {"collection": asked.get("into", "")}
