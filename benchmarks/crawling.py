@@ -1,10 +1,12 @@
 """Run a crawl as a user would, and measure it."""
 
+import compileall
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
@@ -25,6 +27,12 @@ class Cost(NamedTuple):
 def fresh_webmine(**environment: str) -> Iterator[Webmine]:
     with tempfile.TemporaryDirectory() as folder:
         yield Webmine(folder, **environment)
+
+
+def compile_checkout(checkout: Path) -> None:
+    """As pip does when it installs a package, and has done for the peers."""
+    for folder in ("webmine", "spiders", "pipelines"):
+        compileall.compile_dir(checkout / folder, quiet=1)
 
 
 def cost_of(process: subprocess.Popen) -> Cost:

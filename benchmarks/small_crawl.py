@@ -1,7 +1,6 @@
 """The CPU of a six-page crawl into a new store, with default settings, beside a bare Scrapy spider's."""
 
 import argparse
-import compileall
 import ctypes
 import os
 import subprocess
@@ -12,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
+from benchmarks.crawling import compile_checkout
 from tests.commands import PROJECT, Webmine
 from tests.servers import Server
 from tests.spiders.helpers import article
@@ -49,8 +49,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5)
     runs = parser.parse_args().runs
-    for folder in ("webmine", "spiders", "pipelines"):  # as pip does when it installs, and did for Scrapy
-        compileall.compile_dir(PROJECT / folder, quiet=1)
+    compile_checkout(PROJECT)
     paths = [f"/{number}" for number in range(PAGES)]
     with Server({path: article(path, paths[1:]) for path in paths}) as server:
         start = ["-a", f"url={server.url}/0"]

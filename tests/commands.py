@@ -37,10 +37,10 @@ class Webmine:
         return self._start("webmine", arguments)
 
     def crawl(self, spider, settings=None, check=True, **arguments):
-        return self._run("scrapy", _crawl_words(spider, settings, arguments), check)
+        return self._run("scrapy", crawl_words(spider, settings, **arguments), check)
 
     def start_crawl(self, spider, settings=None, **arguments):
-        return self._start("scrapy", _crawl_words(spider, settings, arguments))
+        return self._start("scrapy", crawl_words(spider, settings, **arguments))
 
     def export(self, table, collection=None):
         target = self.directory / f"{table}.jsonl"
@@ -78,7 +78,7 @@ class Webmine:
         )
 
 
-def _crawl_words(spider, settings, arguments):
+def crawl_words(spider, settings=None, **arguments):
     words = ["crawl", spider]
     for flag, values in (("-a", arguments), ("-s", {**NO_DELAY, **(settings or {})})):
         for name, value in values.items():

@@ -10,7 +10,7 @@ from webmine.pages.document import Document, Image, Link, Record, Segment
 from webmine.store import pages
 from webmine.store.database import Store
 from webmine.store.migrate import is_current, make_current, upgrade
-from webmine.store.packing import unpack_segments
+from webmine.store.packing import pack, unpack_segments
 from webmine.store.prepared import prepare_page
 from webmine.store.schema import all_tables, metadata, page_parts
 
@@ -52,6 +52,12 @@ def test_a_page_comes_back_whole(any_store):
         assert unpack_segments(connection.scalar(select(page_parts.c.segments))) == segments
         assert pages.load_records(connection, page_id) == records
         assert pages.load_source(connection, "c", prepared.url).body == b"\0bytes"
+
+
+@pytest.mark.parametrize("text", ["Naïve", "half \ud83d a pair"])
+def test_parts_are_packed_as_they_are(text):
+    segments = [Segment(text, links=[Link("/a", text)])]
+    assert unpack_segments(pack(segments)) == segments
 
 
 def test_a_failed_transaction_leaves_nothing(any_store):

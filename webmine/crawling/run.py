@@ -2,10 +2,12 @@
 
 import asyncio
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future
 from http.cookiejar import Cookie
-from typing import Any
+from typing import Any, TypeVar
 
+from more_itertools import chunked
 from rich.console import RenderableType
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -27,6 +29,8 @@ from webmine.pages.sources import ReadingOptions
 from webmine.store.frontier import crawls
 from webmine.store.frontier.queue import Task
 
+T = TypeVar("T")
+_CALLS_AT_ONCE = 50
 TASK = "task"  # the meta key of a request's lease
 _NOT_TEXT = (Outcome.UNSUPPORTED_TYPE, "the callback took a file for text; yield its response.body as `html`")
 
@@ -128,6 +132,18 @@ class Run(Session):
             took_file_for_text = is_file and isinstance(failure.value, AttributeError | NotSupported)
             visit.set_aside(NotRead(*_NOT_TEXT) if took_file_for_text else _reason_of(failure.value))
             self.recorder.record_soon(visit)
+
+    # For the closing's thread.
+
+    def submit(self, work: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Have a worker process do it."""
+        return asyncio.run_coroutine_threadsafe(self.pool.run(work, *arguments), self.loop)
+
+    def starmap(self, work: Callable[..., T], calls: Iterable[Iterable[Any]]) -> Iterator[T]:
+        """As that of itertools, in the worker processes."""
+        for some in chunked(calls, _CALLS_AT_ONCE):
+            for started in [self.submit(work, *arguments) for arguments in some]:
+                yield started.result()
 
     # The run of a plain spider does these otherwise.
 

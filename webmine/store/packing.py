@@ -5,6 +5,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+import orjson
+
 from webmine.pages.document import Image, Link, Record, Segment, as_dict
 from webmine.text.outline import Landmark
 
@@ -25,7 +27,10 @@ def decompress(data: bytes) -> bytes:
 def pack(parts: Sequence[Segment] | Sequence[Record] | Sequence[Landmark]) -> bytes | None:
     if not parts:
         return None
-    return compress(json.dumps(parts, default=as_dict, separators=(",", ":")).encode())
+    try:
+        return compress(orjson.dumps(parts, default=tuple))  # several times as fast as json
+    except TypeError:  # it refuses half of a surrogate pair
+        return compress(json.dumps(parts, default=as_dict).encode())
 
 
 def unpack_segments(packed: bytes | None) -> list[Segment]:

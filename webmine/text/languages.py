@@ -12,6 +12,7 @@ from webmine.text.tokens import fold, tokenize
 
 ENGLISH = "en"
 
+_ENGLISH_WORDS = "the of and to that with for this are you your it by from have be or which they can not"
 _SLICES, _SLICE_CHARACTERS = 4, 350
 _SHORT_WORDS = 12
 # A few words in Latin letters are often names, which look like any language. A wrong guess would
@@ -20,6 +21,8 @@ _SURE_OF_SHORT, _SURE_OF_LONG, _LEAD_OVER_ENGLISH = 0.8, 0.25, 3
 _SURE_OF_LIST = 0.97  # without accents or stop words: a list of English legal terms looks French
 _LIKELY = 0.1
 _COUNTED_CHARACTERS, _TELLING_STOP_WORDS = 50_000, 10
+_COMMON_IN_ENGLISH = frozenset(_ENGLISH_WORDS.split())
+_TELLING_WORDS, _ENGLISH_SHARE, _FOREIGN_LETTERS = 100, 0.18, 0.01
 _HAN = re.compile("[\u4e00-\u9fff]")
 _DIALECTS = {"arz": "ar", "wuu": "zh", "yue": "zh", "sh": "hr", "nn": "no"}
 _NOISE = re.compile(r"\S+://\S+|\S+@\S+|[\d\s\x00\ud800-\udfff]+")
@@ -33,6 +36,8 @@ def detect_language(text: str) -> str | None:
     'de'
     """
     sample = _sample(text)
+    if _is_plainly_english(sample):
+        return ENGLISH
     letters = len(_LETTER.findall(sample))
     if not letters:
         return None
@@ -83,6 +88,16 @@ def stop_words(language: str | None) -> frozenset[str]:
     import stopwordsiso
 
     return frozenset(map(fold, stopwordsiso.stopwords(language or ENGLISH)))
+
+
+def _is_plainly_english(sample: str) -> bool:
+    """Most English texts need not wait for the model, which takes as long as all else that is indexed."""
+    words = sample.lower().split()
+    return (
+        len(words) >= _TELLING_WORDS
+        and sum(map(_COMMON_IN_ENGLISH.__contains__, words)) >= _ENGLISH_SHARE * len(words)
+        and len(sample.encode("ascii", "ignore")) >= (1 - _FOREIGN_LETTERS) * len(sample)
+    )
 
 
 def _beside_english(text: str, chances: Mapping[str, float]) -> str | None:

@@ -1,6 +1,5 @@
 """What the feature adds to the rest."""
 
-from asyncio import run_coroutine_threadsafe
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -62,9 +61,7 @@ def _note_changes(run: "Run") -> None:
     from webmine.features.changes.noting import note_changes
 
     versions = run.crawler.settings.getint("WEBMINE_VERSIONS")
-    note_changes(
-        _closing(run), versions, lambda *call: run_coroutine_threadsafe(run.pool.run(*call), run.loop)
-    )
+    note_changes(_closing(run), versions, run.submit)
 
 
 @closing_step("digest", order=70, needs_pages=False)

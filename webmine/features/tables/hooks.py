@@ -1,9 +1,10 @@
 """What the feature adds to the rest."""
 
+from itertools import starmap
 from typing import TYPE_CHECKING
 
 from webmine.crawling.hooks import closing_step
-from webmine.features.tables.listing import CHANGE_COLUMNS, ITEM_COLUMNS, Crawled, ItemTable
+from webmine.features.tables.listing import CHANGE_COLUMNS, ITEM_COLUMNS, Crawled, ItemTable, Starmap
 from webmine.features.tables.queries import reading, writing
 from webmine.features.tables.records import COLUMNS, record_rows
 from webmine.files.writers import Rows
@@ -43,18 +44,21 @@ def item_changes(export: Export) -> Rows:
 
 @closing_step("table of items", order=35, needs_pages=False)
 def _close(run: "Run") -> None:
-    run.summary += update_items(run.collection, Crawled(run.run_id, *run.crawl[:2], run.arguments.item_key))
+    crawled = Crawled(run.run_id, *run.crawl[:2], run.arguments.item_key)
+    run.summary += update_items(run.collection, crawled, run.starmap)
 
 
 @hooks.renewing.register()
-def update_items(collection: Collection, crawled: Crawled | None = None) -> list[str]:
+def update_items(
+    collection: Collection, crawled: Crawled | None = None, read_all: Starmap = starmap
+) -> list[str]:
     """A collection of articles need not load what reads a page."""
     with collection.read() as connection:
         if not (crawled and crawled.item_key) and not writing.may_have_items(connection, collection.name):
             return []
     from webmine.features.tables.updating import update_collection
 
-    return update_collection(collection, crawled)
+    return update_collection(collection, crawled, read_all)
 
 
 hooks.pages_withdrawn.register()(writing.forget_items)

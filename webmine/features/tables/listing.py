@@ -1,6 +1,6 @@
 """A listing as a table: its fields, with their types and the names that the user gave them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple, Self
@@ -16,6 +16,9 @@ CHANGE_COLUMNS = columns(
     {object: "old new", datetime: "at", int: "run"},
 )
 _LONGEST_LABEL = 60
+
+
+Starmap = Callable[[Callable[..., Any], Iterable[Any]], Iterable[Any]]  # that of itertools, or of a run
 
 
 class Crawled(NamedTuple):

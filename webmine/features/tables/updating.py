@@ -14,7 +14,7 @@ from webmine.features.housekeeping import Removed
 from webmine.features.tables.addresses import name_of, stem_of
 from webmine.features.tables.joining import OwnPages, joined, keep_true_listings, own_page_of
 from webmine.features.tables.learning import Found, Learnt, Row, learn_listings
-from webmine.features.tables.listing import Crawled, Field, Listing
+from webmine.features.tables.listing import Crawled, Field, Listing, Starmap
 from webmine.features.tables.queries import writing
 from webmine.features.tables.queries.reading import load_listings
 from webmine.features.tables.queries.writing import Item
@@ -41,17 +41,19 @@ _LONGEST_KEY = 2000
 _ADDRESS_NAMES = ("link", "url")
 
 
-def update_collection(collection: Collection, crawled: Crawled | None = None) -> list[str]:
+def update_collection(collection: Collection, crawled: Crawled | None, read_all: Starmap) -> list[str]:
     """Returns what there is to say. Only a crawl can find an item gone."""
     with collection.read() as connection:
         this = Round.of(writing.fetches(connection, crawled.crawl_id), crawled.round) if crawled else Round()
-        regions = _read_sites(connection, collection.name, this)
+        regions = _read_sites(connection, collection.name, this, read_all)
     with collection.write() as connection:
         lock_collection(connection, collection.name)
         return _Update(connection, collection.name, crawled, this).apply(regions)
 
 
-def _read_sites(connection: Connection, collection: str, this: Round) -> dict[str, list[Region]]:
+def _read_sites(
+    connection: Connection, collection: str, this: Round, read_all: Starmap
+) -> dict[str, list[Region]]:
     shown_on: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for url, layout in writing.layouts_shown(connection, collection):
         shown_on[site_of(url)][layout].add(url)
@@ -59,13 +61,13 @@ def _read_sites(connection: Connection, collection: str, this: Round) -> dict[st
     for site, layouts in shown_on.items():
         pages = [ListingPage(*row) for row in writing.live_pages(connection, collection, site)]
         tried = layouts_to_try([page.url for page in pages], layouts)
-        for page in pages:
-            if page.url in tried and page.url not in this.absent:
-                source, records = (
-                    load_source(connection, collection, page.url),
-                    load_records(connection, page.id),
-                )
-                regions[site] += read_regions(page, source, records, tried[page.url])
+        calls = (
+            (page, load_source(connection, collection, url), load_records(connection, page.id), tried[url])
+            for page in pages
+            if (url := page.url) in tried and url not in this.absent
+        )
+        for found in read_all(read_regions, calls):
+            regions[site] += found
     for feed, entries in groupby(writing.load_feed_entries(connection, collection), lambda entry: entry[0]):
         rows = (written for _, written in entries)
         regions[site_of(feed)].append(named_region(ListingPage(None, feed), FEED_LAYOUT, rows))
