@@ -26,7 +26,7 @@ from webmine.pages.trees import Trees
 DATA_SETS = ("wcxb", "articles", "snippets")
 _WEIGHT_OF_A_PAGE = {"wcxb": 100, "articles": 300}  # for each main text's worth of blocks
 _WEIGHT_OF_A_SNIPPET, _WEIGHT_OF_RARE_TYPES = 3.5, 1.5
-_LEAST_WEIGHT = 1.5  # lighter blocks are sampled
+_LEAST_WEIGHT = 2  # lighter blocks are sampled
 _TYPES_OF_SORT = (("listing", "collection"), ("product",), ("forum",), ("article", "documentation"))
 _BINS = 48
 
@@ -101,12 +101,12 @@ def fit(examples: list[Example]) -> list[ContentModel]:
         block_rows(each.shape, words[fold], words[fold].names.score(each.shape.names))
         for each, fold in zip(examples, folds, strict=True)
     ]
-    alone = _fit_trees(examples, rows, folds, max_iter=60, max_depth=5, learning_rate=0.17)
+    alone = _fit_trees(examples, rows, folds, max_iter=50, max_depth=5, learning_rate=0.2)
     rows = [
         np.hstack([page, context_features(each.shape, alone[fold].probability(page))])
         for each, page, fold in zip(examples, rows, folds, strict=True)
     ]
-    in_context = _fit_trees(examples, rows, folds, max_iter=90, max_depth=6, learning_rate=0.07)
+    in_context = _fit_trees(examples, rows, folds, max_iter=80, max_depth=6, learning_rate=0.09)
     return list(map(ContentModel, words, alone, in_context))
 
 
@@ -162,9 +162,9 @@ def _fit_trees(examples: list[Example], rows: list[NDArray], folds: list[int], *
     labels, weights, parts = _targets(examples, folds)
     model = HistGradientBoostingClassifier(
         max_leaf_nodes=40,
-        min_samples_leaf=120,
-        max_features=0.15,
-        l2_regularization=150,
+        min_samples_leaf=60,
+        max_features=0.25,
+        l2_regularization=50,
         max_bins=_BINS,
         early_stopping=False,
         random_state=0,

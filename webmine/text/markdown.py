@@ -62,12 +62,15 @@ def _written(block: Block, base_url: str) -> str:
     if block.kind == BlockKind.CODE:
         fence = _fence(block.text, shortest=3)
         return f"{fence}{block.language}\n{block.text}\n{fence}"
-    parts, end = [], 0
+    parts, end, link = [""], 0, ""
     for inline in block.inlines:
         words = block.text[inline.start : inline.end] if inline.words is None else inline.words
         before = _escaped(block.text[end : inline.start])
         around = block.text[max(inline.start - 1, 0) : inline.start], block.text[inline.end : inline.end + 1]
         marked = _decorated(words, inline, around, base_url)
+        if link and inline.href == link and before in ("", " ") and parts[-1][-1:] + marked[:1] == ")[":
+            parts[-1], marked = parts[-1].rpartition("](")[0], marked[1:]  # one link in several styles
+        link = inline.href
         parts += [before[:-1] + "\\!" if before.endswith("!") and marked.startswith("[") else before, marked]
         end = inline.end
     text = "".join(parts) + _escaped(block.text[end:])

@@ -21,6 +21,7 @@ LAST = "<p>The walk back along the cliff takes about an hour, and longer when th
         ("<ul><li>a<ol start=3><li>b<li>c</ol><li><p>d<p>e</ul>", "- a\n\n  3. b\n  4. c\n- d\n\n  e"),
         ("<blockquote><p>a<br>b</blockquote>", "> a  \n> b"),
         ("<blockquote><p>a<p>b</blockquote><blockquote>c</blockquote>", "> a\n>\n> b\n\n> c"),
+        ("<a href=/a>See <code>b</code></a>", "[See `b`](http://example.org/a)"),
         ("<pre>if x:\n    ```</pre>", "````\nif x:\n    ```\n````"),
         ("<code>if x:\n    y</code>", "```\nif x:\n    y\n```"),
         ("<table><tr><th>a<th>b<tr><td><td>c|d</table>", "| a | b |\n| --- | --- |\n|  | c\\|d |"),

@@ -233,7 +233,8 @@ def _ancestors(blocks: DomBlocks) -> Ints:
 
 def _kinds(blocks: DomBlocks, ancestors: Ints) -> tuple[Ints, Ints]:
     """Each block's kind, and for each of its ancestors how many elements are like that, as cards are."""
-    dom, stems = blocks.dom, defaultdict(count().__next__)
+    dom = blocks.dom
+    stems: dict[tuple[str, ...], int] = defaultdict(count().__next__)
     stem = as_ints([stems[name[:3]] for name in blocks.names])[blocks.name_of]
     parent = np.maximum(dom.parent, 0)
     alike = (dom.depth * len(stems) + stem) * len(stems) + stem[parent]

@@ -132,8 +132,8 @@ def plain_content(blocks: DomBlocks, boxes: Boxes) -> Flags:
     ):
         content = _without(content, noise)
     links = content & _bare_links(blocks) & ~(heading & ~blocks.marked(Mark.HEADER))
-    count = np.count_nonzero(blocks.dom.in_link & links.repeat(blocks.end - blocks.start))
-    linked, rest = blocks.chars @ links, blocks.chars @ (content & ~links & ~heading)
+    count = int(np.count_nonzero(blocks.dom.in_link & links.repeat(blocks.end - blocks.start)))
+    linked, rest = int(blocks.chars @ links), int(blocks.chars @ (content & ~links & ~heading))
     is_index = count >= _SHORTEST_INDEX and not rest
     is_index |= count >= _SHORTEST_LISTING and linked > max(2 * rest, _SHORTEST_HEADLINE * count)
     if not is_index:

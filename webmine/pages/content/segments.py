@@ -14,8 +14,8 @@ from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import Mark
 from webmine.pages.trees import Trees, load_trees
 
-_LIKELY_BOUNDARY, _POSSIBLE_BOUNDARY = 0.72, 0.3
-_LINKS_OF_A_LIST = 0.15  # as a share of its text
+_LIKELY_BOUNDARY, _POSSIBLE_BOUNDARY = 0.73, 0.3
+_LINKS_OF_A_LIST, _LINKS_OF_A_PORTAL = 0.15, 0.2  # as shares of its text, and of its main text
 _APART = Mark.ASIDE | Mark.ADVERT | Mark.PROMPT
 _BOXES = _APART | Mark.NAVIGATION | Mark.FOOTER
 _PARAGRAPH, _ITEM, _LIST, _HEADING, _FRAME, _DIVISION = range(1, 7)
@@ -68,10 +68,12 @@ def divide(blocks: DomBlocks, content: Flags, model: Trees | None = None) -> Div
 
 
 def _patchy_lists(blocks: DomBlocks, content: Flags, begins: Flags) -> Flags:
-    """The segments with many links in which content and noise take turns, as summaries and headlines do.
+    """A portal's segments with many links in which content and noise take turns, as teasers' lines do.
 
     Between the names and prices of goods, the noise is buttons and ratings.
     """
+    if blocks.link_chars @ content < _LINKS_OF_A_PORTAL * (blocks.chars @ content):
+        return np.zeros_like(content)
     starts = np.flatnonzero(begins)
     opens_run = content & (begins | np.append(True, ~content[:-1]))
     amounts = [opens_run, blocks.chars, blocks.link_chars, blocks.marked(Mark.PRODUCT)]

@@ -67,7 +67,8 @@ class _Folds:
 
     def by_controls(self) -> dict[int, int]:
         """The panels that a control names, or that follow one."""
-        dom, found, guessed = self.dom, {}, {}
+        dom, guessed = self.dom, {}
+        found: dict[int, int] = {}
         by_id = dict(zip(dom.ids.values(), dom.ids, strict=True))
         controls = np.array(dom.toggles + dom.find("button", "summary", "label"), np.intp)
         for control in controls[self.is_label[controls]].tolist():
@@ -89,7 +90,8 @@ class _Folds:
 
     def by_panels(self, known: dict[int, int]) -> dict[int, int]:
         """The hidden elements that follow a question, and rows of panels after as many tabs."""
-        dom, tabs, guessed, seen = self.dom, {}, {}, set(known)
+        dom, guessed, seen = self.dom, {}, set(known)
+        tabs: dict[int, int] = {}
         named = {element for element, role in dom.roles.items() if role == "tabpanel"}
         named.update(dom.with_class(_TAB_PANELS))
         rows: dict[int, dict[tuple[str, ...], list[int]]] = {}
@@ -160,7 +162,8 @@ class _Folds:
         return [each for each in around if dom.text_end[each] == text and self.is_label[each]]
 
     def _tabs_before(self, panel: int, count: int) -> list[int]:
-        dom, tabs, text = self.dom, [], self.dom.text_start.item(panel)
+        dom, text = self.dom, self.dom.text_start.item(panel)
+        tabs: list[int] = []
         while len(tabs) < count and (tab := next(filter(self._is_tab, self._ending_at(text)), 0)):
             tabs.append(tab)
             text = dom.text_start.item(tab)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webmine.pages.markup.dom import CELL, Attributes, Dom, Flags, running_total
+from webmine.pages.markup.dom import CELL, Attributes, Dom, Flags, covered, running_total
 from webmine.pages.markup.marks import FURNITURE, Mark, describe
 
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "data-srcset", "srcset")
@@ -78,15 +78,16 @@ def _address(attributes: Attributes) -> str:
 
 def icon_labels(dom: Dom) -> dict[int, str]:
     """The text that stands for each icon that a cell of data holds alone, by `mem_id`."""
-    if not (tables := [table for table in dom.find("table") if table in dom.tables or _has_head(dom, table)]):
+    if "table" not in dom.tag_numbers:
         return {}
+    tables = np.array(dom.tables + [each for each in dom.find("table") if _has_head(dom, each)], np.intp)
     is_bare = (
-        (dom.breaks == CELL) & (dom.text_start == dom.text_end) & (dom.end > np.arange(len(dom.end)) + 1)
+        (dom.breaks == CELL)
+        & (dom.text_start == dom.text_end)
+        & covered(tables, dom.end[tables], len(dom.end))
     )
     labels = {}
-    for cell in (
-        table + each for table in tables for each in np.flatnonzero(is_bare[table : dom.end[table]])
-    ):
+    for cell in np.flatnonzero(is_bare & (dom.end > np.arange(len(dom.end)) + 1)).tolist():
         inside = range(cell + 1, dom.end[cell])
         if not {"a", "button", "table"}.isdisjoint(dom.tags[inside.start : inside.stop]):
             continue

@@ -32,7 +32,8 @@ def struck_texts(dom: Dom) -> Flags:
 
 def _struck_by_style_sheet(dom: Dom) -> list[int]:
     """A struck link only says that it is broken."""
-    markup, selectors, place = dom.tree.raw_html, set(), 0
+    markup, place = dom.tree.raw_html, 0
+    selectors: set[str] = set()
     for _ in range(_MOST_RULES):
         if (place := markup.find(b"line-through", place + 1)) < 0:
             break
