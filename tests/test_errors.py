@@ -35,6 +35,6 @@ def test_the_app_shows_a_fetchs_detail_without_settings_and_commands():
     folders = [Path(errors.__file__).parent / name for name in ("crawling", "pages")]
     source = "\n".join(path.read_text() for folder in folders for path in folder.rglob("*.py"))
     details = re.findall(r'(?:Outcome\.\w+, |unread\(|_refusal\(|detail = )f?"(.+)"', source)
-    terminal = re.compile("WEBMINE_|DOWNLOAD_|`webmine").search
+    terminal = re.compile("[A-Z]_[A-Z]|`webmine").search
     assert len(list(filter(terminal, details))) > 10
-    assert not list(filter(terminal, map(in_app, details)))
+    assert not list(filter(terminal, (in_app(re.sub("{.*?}", "", one)) for one in details)))

@@ -8,6 +8,7 @@ _DETAILS_IN_APP = {
     ", then run `webmine reread`": "",
     "; if the scan is clear, check WEBMINE_OCR_LANGUAGES": "",
     " of WEBMINE_OCR_LANGUAGES": "",
+    "more than REDIRECT_MAX_TIMES": "more than the crawler follows",
     "than DOWNLOAD_MAXSIZE": "than the size limit",
     "within DOWNLOAD_TIMEOUT": "within the time limit",
     "over WEBMINE_READ_TIMEOUT": "over the time limit",

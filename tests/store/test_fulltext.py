@@ -9,7 +9,7 @@ from webmine.pages.document import Document
 from webmine.store.fulltext.index import Index
 from webmine.store.pages import delete_pages
 from webmine.store.schema import pages
-from webmine.text.matching.query import AllOf, Not, Phrase, any_word_of, parse_query
+from webmine.text.matching.query import AllOf, Not, Phrase, parse_query
 
 
 def ranked(store, query):
@@ -43,7 +43,7 @@ def test_bm25_prefers_rare_words_titles_and_short_pages(any_store):
         "titled": Document("heap words", title="Heap"),
     }
     add_pages(any_store, "a", {**filler, **documents})
-    assert ranked(any_store, any_word_of(["heap", "common"]))[:3] == ["titled", "short", "long"]
+    assert ranked(any_store, parse_query("heap OR common"))[:3] == ["titled", "short", "long"]
 
 
 def test_replaced_and_deleted_pages_leave_the_index(any_store):

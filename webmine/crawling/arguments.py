@@ -15,8 +15,8 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 from webmine.errors import InputError
 from webmine.pages.markup.selection import Selector
 from webmine.text.corpus import MAX_CLUSTERS
+from webmine.text.messages.wording import did_you_mean
 from webmine.text.names import is_printable
-from webmine.text.typed import did_you_mean
 from webmine.urls import absolute_url, without_secrets
 
 

@@ -27,7 +27,7 @@ _AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent(?:[ \t]*:|[ \t])([^#\n]*)", re.
 _OUR_NAME = re.compile(rf"(?:^|,)[\s*]*{PRODUCT_TOKEN}(?![\w-])", re.I)
 
 
-class Rules(NamedTuple):
+class RobotsRules(NamedTuple):
     parsed: Protego
     expires_at: float
     refusal: tuple[str, str] | None = None  # the outcome of every page, when nothing may be fetched
@@ -42,7 +42,7 @@ class RobotsMiddleware(Middleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._by_origin: OrderedDict[str, asyncio.Task[Rules]] = OrderedDict()
+        self._by_origin: OrderedDict[str, asyncio.Task[RobotsRules]] = OrderedDict()
 
     async def process_request(self, request: Request) -> None:
         if request.meta.get("dont_obey_robotstxt"):
@@ -58,13 +58,13 @@ class RobotsMiddleware(Middleware):
         rules = self.known_rules(url)
         return rules is not None and not rules.allows(url)
 
-    def known_rules(self, url: str) -> Rules | None:
+    def known_rules(self, url: str) -> RobotsRules | None:
         known = self._by_origin.get(_origin_of(url))
         if known is None or not known.done() or known.cancelled() or known.exception():
             return None
         return known.result()
 
-    async def rules_for(self, request: Request) -> Rules:
+    async def rules_for(self, request: Request) -> RobotsRules:
         origin = _origin_of(request.url)
         known = self._by_origin.get(origin)
         if known is None or (known.done() and known.result().expires_at < time.monotonic()):
@@ -74,7 +74,7 @@ class RobotsMiddleware(Middleware):
             self._by_origin.popitem(last=False)
         return await asyncio.shield(known)
 
-    async def _fetch(self, origin: str) -> Rules:
+    async def _fetch(self, origin: str) -> RobotsRules:
         meta = {"dont_obey_robotstxt": True, IGNORE_REFRESH: True}
         try:
             response = await download(self._crawler, Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta))
@@ -92,11 +92,13 @@ class RobotsMiddleware(Middleware):
         return rules
 
 
-def parse_rules(body: bytes) -> Rules:
+def parse_rules(body: bytes) -> RobotsRules:
     if len(body) > _PARSED_BYTES:  # half a rule would say something else than the whole
         body = re.sub(rb"[\r\n][^\r\n]*\Z", b"", body[: _PARSED_BYTES + 1])
     text = body.decode("utf-8-sig", "replace").replace("\r", "\n")
-    return Rules(Protego.parse(_AGENT_LINE.sub(_plain_agent_line, text)), time.monotonic() + _KEPT_SECONDS)
+    return RobotsRules(
+        Protego.parse(_AGENT_LINE.sub(_plain_agent_line, text)), time.monotonic() + _KEPT_SECONDS
+    )
 
 
 def _plain_agent_line(line: re.Match[str]) -> str:
@@ -110,8 +112,8 @@ def _origin_of(url: str) -> str:
     return f"{url.partition(':')[0].lower()}://{host_of(url)}"
 
 
-def _refusal(detail: str, outcome: str = Outcome.ROBOTS) -> Rules:
-    return Rules(Protego.parse(""), time.monotonic() + _RETRY_SECONDS, (outcome, detail))
+def _refusal(detail: str, outcome: str = Outcome.ROBOTS) -> RobotsRules:
+    return RobotsRules(Protego.parse(""), time.monotonic() + _RETRY_SECONDS, (outcome, detail))
 
 
 def header_directives(header: str) -> frozenset[str]:

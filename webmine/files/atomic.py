@@ -12,6 +12,8 @@ from pathlib import Path
 
 import psutil
 
+from webmine.errors import InputError, StoreError
+
 _MACHINE = f"{zlib.crc32(socket.gethostname().encode()):08x}"
 _DRAFT = re.compile(r"\.([0-9a-f]{8})-(\d{1,9})-[0-9a-f]{32}\.part")
 _ABANDONED_AFTER_SECONDS = 24 * 3600
@@ -34,6 +36,27 @@ def atomic_write(target: Path, *, tidy: bool = True, secret: bool = False) -> It
         (os.link if secret else os.replace)(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def chosen_file(target: Path) -> Iterator[Path]:
+    """As `atomic_write`, at a place that the user chose. Raises InputError."""
+    try:
+        with atomic_write(target) as draft:
+            yield draft
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise InputError(f"Cannot write {target}: {cause}. Choose another place.") from error
+
+
+def save_file(target: Path, content: bytes, what: str) -> Path:
+    """`what` is its name in the StoreError."""
+    try:
+        with atomic_write(target) as draft:
+            draft.write_bytes(content)
+    except OSError as error:
+        raise StoreError(f"Cannot write {what}: {error.strerror}.") from error
+    return target
 
 
 def remove_abandoned_drafts(folder: Path) -> None:

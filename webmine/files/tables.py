@@ -53,7 +53,7 @@ def read_rows(
     is the first row that names the first `required` columns; rows above it are titles. Without a header,
     if that is allowed, cells are given to the columns in order.
     """
-    reader = _Reader(Path(path).expanduser(), columns, required, header_optional, on_bad_row, on_note)
+    reader = _TableReader(Path(path).expanduser(), columns, required, header_optional, on_bad_row, on_note)
     try:
         yield from reader.rows()
     except OSError as error:
@@ -72,7 +72,7 @@ class _Header(NamedTuple):
 
 
 @dataclass
-class _Reader:
+class _TableReader:
     path: Path
     columns: Mapping[str, Sequence[str]]
     required: int

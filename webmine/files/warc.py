@@ -17,7 +17,7 @@ from urllib.parse import quote
 
 from webmine import __version__
 from webmine.errors import InputError
-from webmine.files.atomic import atomic_write
+from webmine.files.atomic import chosen_file
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.reading import MAX_BYTES
 from webmine.pages.unpacking import MIB, Allowance, Budget, checked_zip, too_large
@@ -202,17 +202,14 @@ def write_warc(path: Path, collection: str, sources: Iterable[Capture | str]) ->
 
     about = {"software": f"webmine {__version__}", "format": "WARC File Format 1.0", "isPartOf": collection}
     written = 0
-    try:
-        with atomic_write(path) as draft, draft.open("wb") as file:
-            writer = WARCWriter(file, gzip=path.suffix.lower() == ".gz")
-            writer.write_record(
-                writer.create_warcinfo_record(_one_line(path.name), about | {"description": NOT_A_CAPTURE})
-            )
-            for source in sources:
-                writer.write_record(_record_of(source, writer))
-                written += isinstance(source, Capture)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+    with chosen_file(path) as draft, draft.open("wb") as file:
+        writer = WARCWriter(file, gzip=path.suffix.lower() == ".gz")
+        writer.write_record(
+            writer.create_warcinfo_record(_one_line(path.name), about | {"description": NOT_A_CAPTURE})
+        )
+        for source in sources:
+            writer.write_record(_record_of(source, writer))
+            written += isinstance(source, Capture)
     return written
 
 

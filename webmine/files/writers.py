@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -16,7 +15,7 @@ from typing import Any, NamedTuple
 from more_itertools import chunked
 
 from webmine.errors import InputError
-from webmine.files.atomic import atomic_write
+from webmine.files.atomic import chosen_file
 from webmine.files.sheets import FORMULA_STARTS
 from webmine.files.values import ColumnType, as_text, infer_types
 
@@ -65,12 +64,8 @@ def write_table(table: Table, path: Path, *, bom: bool = False) -> Written:
         raise InputError("Only a .csv file takes a byte order mark. Leave that option out.")
     write = partial(_write_csv, encoding="utf-8-sig") if bom else _WRITERS[path.suffix.lower()]
     tally = count()
-    try:
-        with atomic_write(path) as draft:
-            notes = write(table, (row for row, _ in zip(table.rows(), tally, strict=False)), draft)
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
-        raise InputError(f"Cannot write {path}: {cause}. Choose another place.") from error
+    with chosen_file(path) as draft:
+        notes = write(table, (row for row, _ in zip(table.rows(), tally, strict=False)), draft)
     return Written(next(tally), notes or [])
 
 

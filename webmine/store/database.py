@@ -70,6 +70,11 @@ class Store:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
+    def as_environment(self) -> dict[str, str]:
+        """The variables by which another process opens this store, from any folder."""
+        url = self.url.set(database=os.path.abspath(str(self.url.database))) if self.is_sqlite else self.url
+        return {"WEBMINE_DIR": str(self.directory), "WEBMINE_DB": url.render_as_string(hide_password=False)}
+
     def close(self) -> None:
         self._engine.dispose()
 

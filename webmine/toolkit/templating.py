@@ -15,7 +15,7 @@ from webmine.errors import in_app
 from webmine.registry import features
 from webmine.store.prepared import site_of
 from webmine.text.messages.wording import counted, day
-from webmine.toolkit.layout import TEMPLATE_FILTERS, is_web_address
+from webmine.toolkit.layout import TEMPLATE_FILTERS, is_web_address, outside_link
 
 PLOTLY = "plotly.min.js"
 CATEGORY_COLOURS = 12  # --c0 to --c11 in base.css
@@ -61,6 +61,15 @@ def add_filters(environment: Environment) -> Environment:
     for filters in TEMPLATE_FILTERS:
         environment.filters.update(filters())
     environment.tests["web_address"] = is_web_address
+    return environment
+
+
+@cache
+def file_environment() -> Environment:
+    """For files that are read without the workbench, and so have no links to its lists."""
+    environment = add_filters(Environment(**OPTIONS))
+    no_links = dict.fromkeys(("category_link", "search_link"), lambda *_, **__: None)
+    environment.globals.update(no_links, page_link=outside_link)
     return environment
 
 

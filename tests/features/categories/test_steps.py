@@ -23,7 +23,7 @@ from webmine.features.categories.taxonomy import Seen, Stale
 from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.sets import save_set
 from webmine.store.database import Collection
-from webmine.text.stamps import stamp_of
+from webmine.store.prepared import digest_of
 
 
 def state(store):
@@ -101,7 +101,7 @@ def test_passages_move_alone_stay_put_and_take_their_page_along(store):
     cluster_collection(Collection(store, C), Recipe(2, by="paragraph"))
     home = filed(store)[url("law", 0)]
 
-    edits.move_passages(Collection(store, C), [PagePassage("law-0", 2, stamp_of(text("law", 1)))], "Mine")
+    edits.move_passages(Collection(store, C), [PagePassage("law-0", 2, digest_of(text("law", 1)))], "Mine")
     taxonomy = cluster_collection(Collection(store, C), Recipe(2)).taxonomy
     assert [
         (m.url, m.part) for m in members(Collection(store, C), taxonomy, taxonomy.category("Mine").number)
@@ -113,7 +113,7 @@ def test_passages_move_alone_stay_put_and_take_their_page_along(store):
     before = state(store)
     with pytest.raises(Stale):
         edits.move_passages(
-            Collection(store, C), [PagePassage("law-1", 1, stamp_of("Its earlier text."))], "Mine"
+            Collection(store, C), [PagePassage("law-1", 1, digest_of("Its earlier text."))], "Mine"
         )
     with pytest.raises(InputError, match="from 1 to 3"):
         edits.move_passages(Collection(store, C), [PagePassage("law-1", 4)], "Mine")

@@ -27,9 +27,9 @@ from webmine.features.categories.taxonomy import (
 )
 from webmine.store.database import Collection
 from webmine.store.pages import find_page
+from webmine.store.prepared import digest_of
 from webmine.store.summaries import PageFinder, among
 from webmine.text.messages.wording import counted
-from webmine.text.stamps import stamp_of
 
 _SCATTER = 0.015  # of moved pages on the map, round the middle of their category
 
@@ -121,7 +121,7 @@ def move_passages(
             )
         texts = reading.load_texts(edit.connection, ids.values(), recipe)
         for url, part, stamp in passages:
-            if stamp not in (None, stamp_of(texts[ids[url], part]) if (ids[url], part) in texts else None):
+            if stamp not in (None, digest_of(texts[ids[url], part]) if (ids[url], part) in texts else None):
                 raise Stale("A ticked passage")
             if (ids[url], part) not in texts:
                 last = sum(page_id == ids[url] for page_id, _ in texts)

@@ -22,9 +22,9 @@ from webmine.features.categories.taxonomy import (
     Stale,
     Taxonomy,
 )
+from webmine.store.prepared import digest_of
 from webmine.store.sets import load_sets
 from webmine.text.messages.wording import counted
-from webmine.text.stamps import stamp_of
 from webmine.toolkit.screens import (
     MenuEntry,
     Paging,
@@ -245,7 +245,7 @@ def _read_category(value: str) -> Seen | None:
 
 @views.app_template_filter("seen_passage")
 def _write_passage(member: Member) -> str:
-    return f"{member.part}/{stamp_of(member.passage or '')}/{member.url}"
+    return f"{member.part}/{digest_of(member.passage or '')}/{member.url}"
 
 
 def _read_passage(value: str) -> edits.PagePassage:

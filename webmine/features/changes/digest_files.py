@@ -3,19 +3,15 @@
 import re
 import uuid
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment
-
-from webmine.errors import InputError, StoreError
+from webmine.errors import InputError
 from webmine.features.changes.news import Digest
 from webmine.features.changes.queries.reading import last_checked, list_digests, load_digest
 from webmine.features.housekeeping import digest_paths, record_copy
-from webmine.files.atomic import atomic_write
+from webmine.files.atomic import save_file
 from webmine.store.database import Collection
-from webmine.toolkit.layout import outside_link
-from webmine.toolkit.templating import OPTIONS, add_filters, asset
+from webmine.toolkit.templating import asset, file_environment
 
 RUNS, ENTRIES = 10, 25  # in one file, and of each kind in a run
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -37,13 +33,7 @@ def write_digest_to(collection: Collection, path: Path, since: datetime | None =
     formats = {".html": render_page, ".htm": render_page, ".atom": render_feed, ".xml": render_feed}
     if not (render := formats.get(path.suffix.lower())):
         raise InputError(f"{path} must end in .html or .atom. For a table, use `webmine export changes`.")
-    text = render(collection, since)
-    try:
-        with atomic_write(path) as draft:
-            draft.write_bytes(text.encode(errors="replace"))
-    except OSError as error:
-        raise StoreError(f"Cannot write the digest {path}: {error.strerror}.") from error
-    return path
+    return save_file(path, render(collection, since).encode(errors="replace"), f"the digest {path}")
 
 
 def render_page(collection: Collection, since: datetime | None = None) -> str:
@@ -62,25 +52,15 @@ def _render(template: str, collection: Collection, since: datetime | None, **val
         ids = list_digests(connection, collection.name, since)
         shown = [load_digest(connection, digest_id, ENTRIES) for digest_id in (ids if since else ids[:RUNS])]
         checked = last_checked(connection, collection.name)
-    return (
-        _environment()
-        .get_template(template)
-        .render(
-            collection=collection.name,
-            digests=shown,
-            earlier=len(ids) - len(shown),
-            checked=checked,
-            updated=shown[0].at if shown else checked or datetime.now(UTC),
-            **values,
-        )
+    page = file_environment().get_template(template)
+    return page.render(
+        collection=collection.name,
+        digests=shown,
+        earlier=len(ids) - len(shown),
+        checked=checked,
+        updated=shown[0].at if shown else checked or datetime.now(UTC),
+        **values,
     )
-
-
-@cache
-def _environment() -> Environment:
-    environment = add_filters(Environment(**OPTIONS))
-    environment.globals.update(page_link=outside_link)
-    return environment
 
 
 def _id_of(digest: Digest) -> str:

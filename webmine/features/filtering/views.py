@@ -9,11 +9,11 @@ from flask import Blueprint, Response, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 
 from webmine.errors import InputError
-from webmine.features import filtering
 from webmine.features.explore import forms_of, sandboxed, stored_page, way_back
+from webmine.features.filtering.stored import filter_stored
 from webmine.pages.filter.profile import DEFAULT_PLACEHOLDER, Profile, split_terms
+from webmine.store.prepared import digest_of
 from webmine.store.profiles import delete_profile, list_profiles, load_profile, save_profile, saved_profiles
-from webmine.text.stamps import stamp_of
 from webmine.toolkit.screens import collection, done, store, whole_number
 
 views = Blueprint("filtered", __name__)
@@ -69,14 +69,14 @@ def delete() -> ResponseReturnValue:
 @views.get("/page/filtered/frame")
 def frame() -> Response:
     row, profile = stored_page(), load_profile(store(), request.args["profile"])
-    return sandboxed(filtering.filter_stored(collection(), row.url, profile).html)
+    return sandboxed(filter_stored(collection(), row.url, profile).html)
 
 
 def _render(form: Mapping[str, Any], profile: Profile | None = None, problem: str | None = None) -> str:
     row, verdicts = stored_page(), None
     if profile:
         try:
-            verdicts = filtering.filter_stored(collection(), row.url, profile).verdicts
+            verdicts = filter_stored(collection(), row.url, profile).verdicts
         except InputError as error:
             problem = error.message
     return render_template(
@@ -93,7 +93,7 @@ def _render(form: Mapping[str, Any], profile: Profile | None = None, problem: st
 
 def _stamp(name: str) -> str:
     """Return a mark that changes whenever the profile does."""
-    return stamp_of(f"{name}\n{saved_profiles(store()).get(name)}")
+    return digest_of(f"{name}\n{saved_profiles(store()).get(name)}")
 
 
 def _refuse_overwriting(name: str, seen: str) -> None:

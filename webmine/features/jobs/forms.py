@@ -13,7 +13,7 @@ IMPORT = "import"  # stands where a crawl has its spider's name
 
 
 @dataclass(frozen=True)
-class Field:
+class FormField:
     name: str  # of the spider's argument
     label: str
     kind: Literal["text", "number", "lines", "words", "choice", "file", "files"] = "text"
@@ -34,11 +34,11 @@ class Form:
     spider: str
     heading: str
     introduction: str
-    fields: tuple[Field, ...]
-    options: tuple[Field, ...]  # folded away
+    fields: tuple[FormField, ...]
+    options: tuple[FormField, ...]  # folded away
 
     @property
-    def all_fields(self) -> tuple[Field, ...]:
+    def all_fields(self) -> tuple[FormField, ...]:
         return self.fields + self.options
 
     def typed(self, sent: Mapping[str, str]) -> dict[str, str]:
@@ -74,16 +74,18 @@ class Form:
         return next((f"“{field.label}” {rest}" for field in self.all_fields if field.name == name), cause)
 
 
-def _collection(placeholder: str) -> Field:
-    return Field("collection", "Keep in the collection", placeholder=placeholder)
+def _collection(placeholder: str) -> FormField:
+    return FormField("collection", "Keep in the collection", placeholder=placeholder)
 
 
-_KEEP = Field("keep", "Text to keep", "choice", choices=(("", "The main text"), ("all", "All visible text")))
+_KEEP = FormField(
+    "keep", "Text to keep", "choice", choices=(("", "The main text"), ("all", "All visible text"))
+)
 _READING = (
     _KEEP,
-    Field("css", "Or only this part", hint="A CSS selector", placeholder="#content"),
-    Field("item_key", "Name items by the field", placeholder="Their link"),
-    Field(
+    FormField("css", "Or only this part", hint="A CSS selector", placeholder="#content"),
+    FormField("item_key", "Name items by the field", placeholder="Their link"),
+    FormField(
         "render",
         "Run a page’s scripts",
         "choice",
@@ -91,9 +93,9 @@ _READING = (
     ),
 )
 _BOUNDS = (
-    Field("depth", "Clicks from the start", "number", placeholder="Any"),
-    Field("allow", "Only addresses with", "words", "Any of these words", placeholder="/news/ /blog/"),
-    Field("deny", "No addresses with", "words", "Any of these words", placeholder="/print/ ?sort="),
+    FormField("depth", "Clicks from the start", "number", placeholder="Any"),
+    FormField("allow", "Only addresses with", "words", "Any of these words", placeholder="/news/ /blog/"),
+    FormField("deny", "No addresses with", "words", "Any of these words", placeholder="/print/ ?sort="),
 )
 
 FORMS = {
@@ -102,7 +104,7 @@ FORMS = {
         "Crawl a site",
         "Every page of a site, nearest the start first, as clean text. The crawler obeys robots.txt.",
         (
-            Field(
+            FormField(
                 "url",
                 "Start address",
                 "lines",
@@ -110,11 +112,11 @@ FORMS = {
                 placeholder="https://example.org/",
                 is_wide=True,
             ),
-            Field("max_pages", "Pages at most", "number", default="500", placeholder="All"),
+            FormField("max_pages", "Pages at most", "number", default="500", placeholder="All"),
             _collection("The site’s name"),
         ),
         (
-            Field(
+            FormField(
                 "urls", "Or a file of addresses", "file", "To read only those, allow 0 clicks.", is_wide=True
             ),
             *_BOUNDS,
@@ -126,7 +128,7 @@ FORMS = {
         "Walk an archive",
         "Documents whose addresses differ only in a number or a date.",
         (
-            Field(
+            FormField(
                 "url",
                 "Address",
                 hint="Put {n} for the number, or the like of {date:%d-%m-%Y} for the date.",
@@ -134,14 +136,14 @@ FORMS = {
                 is_wide=True,
                 is_required=True,
             ),
-            Field("first", "From", hint="A number, or a date as 2024-01-31", placeholder="1"),
-            Field("last", "To", placeholder="The archive’s end"),
+            FormField("first", "From", hint="A number, or a date as 2024-01-31", placeholder="1"),
+            FormField("last", "To", placeholder="The archive’s end"),
             _collection("The site’s name"),
         ),
         (
-            Field("step", "In steps of", "number", placeholder="1"),
-            Field("follow", "Links to the documents", hint="A CSS selector, if each address is an index"),
-            Field("form", "Form to send", hint="If the archive wants a POST", placeholder="id={n}"),
+            FormField("step", "In steps of", "number", placeholder="1"),
+            FormField("follow", "Links to the documents", hint="A CSS selector, if each address is an index"),
+            FormField("form", "Form to send", hint="If the archive wants a POST", placeholder="id={n}"),
             *_READING,
         ),
     ),
@@ -150,30 +152,32 @@ FORMS = {
         "Fetch the court’s judgments",
         "The Supreme Court of India’s archive, with each judgment’s date, parties, judges and citations.",
         (
-            Field("first", "From number", default="1", hint="Or “next”, to go on after the highest stored"),
-            Field("last", "To number", "number", default="200"),
+            FormField(
+                "first", "From number", default="1", hint="Or “next”, to go on after the highest stored"
+            ),
+            FormField("last", "To number", "number", default="200"),
             _collection("judis"),
         ),
-        (Field("url", "A mirror’s address", hint="Put {n} for the number.", is_wide=True),),
+        (FormField("url", "A mirror’s address", hint="Put {n} for the number.", is_wide=True),),
     ),
     "focused": Form(
         "focused",
         "Find more like these",
         "A focused crawl learns a topic from a few pages, and follows the links that promise more of it.",
         (
-            Field(
+            FormField(
                 "examples",
                 "Addresses of example pages",
                 "lines",
                 "Five to ten, on a line each. Or tick stored pages in a collection’s Search.",
                 is_wide=True,
             ),
-            Field("max_pages", "Pages to fetch", "number", default="300", placeholder="1000"),
+            FormField("max_pages", "Pages to fetch", "number", default="300", placeholder="1000"),
             _collection("focused"),
         ),
         (
-            Field("url", "Start from", "lines", placeholder="The examples themselves", is_wide=True),
-            Field("threshold", "Least relevance", hint="From 0 to 1", placeholder="0.5"),
+            FormField("url", "Start from", "lines", placeholder="The examples themselves", is_wide=True),
+            FormField("threshold", "Least relevance", hint="From 0 to 1", placeholder="0.5"),
             *_BOUNDS[1:],
             *_READING,
         ),
@@ -182,10 +186,10 @@ FORMS = {
         IMPORT,
         "Import your files",
         "Saved pages, PDF, Word, PowerPoint, EPUB, text and WARC files, or a CSV or Excel table with a text column.",
-        (Field("files", "Files", "files", is_wide=True, is_required=True), _collection("files")),
+        (FormField("files", "Files", "files", is_wide=True, is_required=True), _collection("files")),
         (
             _KEEP,
-            Field(
+            FormField(
                 "date_order",
                 "01/02/2024 in a table is",
                 "choice",

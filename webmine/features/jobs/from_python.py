@@ -21,7 +21,7 @@ from webmine.store.runs import Status, find_run
 
 
 @dataclass(frozen=True)
-class Crawled:
+class CrawlResult:
     status: str
     collection: str
     counts: dict[str, int]  # of this run's addresses, by outcome
@@ -34,7 +34,7 @@ def crawl(
     spider: str | os.PathLike[str],
     settings: Mapping[str, Any] | None = None,
     **arguments: object,
-) -> Crawled:
+) -> CrawlResult:
     """Run a spider, or the file of one, to its end. After Ctrl-C the same call goes on where it stopped."""
     from webmine.features.scheduling import parse_arguments
 
@@ -58,8 +58,10 @@ def crawl(
     if run["status"] == Status.FAILED and run["crawl_id"] is None:  # it was refused before any fetch
         raise InputError(run["error"])
     if run["status"] == Status.DIED:
-        return Crawled("failed", run["collection"], run["counts"], "Its process was killed.", run["warnings"])
-    return Crawled(str(run["status"]), run["collection"], run["counts"], run["error"], run["warnings"])
+        return CrawlResult(
+            "failed", run["collection"], run["counts"], "Its process was killed.", run["warnings"]
+        )
+    return CrawlResult(str(run["status"]), run["collection"], run["counts"], run["error"], run["warnings"])
 
 
 def _as_typed(name: str, value: object) -> str:
@@ -76,8 +78,7 @@ def _run_process(store: Store, order: bytes) -> str:
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),  # for the program's own pipelines
         "PYTHONIOENCODING": "utf-8",
-        "WEBMINE_DIR": str(store.directory),
-        "WEBMINE_DB": store.url.render_as_string(hide_password=False),
+        **store.as_environment(),
     }
     last_lines: deque[str] = deque([""], maxlen=1)
 

@@ -120,10 +120,11 @@ class Jobs(dict[str, Job]):
         uploads = {path.parent for path in uploads_in(self._store, plan.arguments.items())}
         spare = SpareUploads(self._store, uploads) if plan.is_trial else None
         trial_folder = Path(tempfile.mkdtemp(prefix="webmine-trial-")) if plan.is_trial else None
-        store = {
-            "WEBMINE_DIR": str(trial_folder or self._store.directory),
-            "WEBMINE_DB": "" if trial_folder else self._store.url.render_as_string(hide_password=False),
-        }
+        store = (
+            {"WEBMINE_DIR": str(trial_folder), "WEBMINE_DB": ""}
+            if trial_folder
+            else self._store.as_environment()
+        )
         log = tempfile.TemporaryFile()  # noqa: SIM115 (a pipe would break when the app is restarted)
         with self._store.write() as connection:
             process = subprocess.Popen(

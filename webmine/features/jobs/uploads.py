@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from webmine.errors import InputError, StoreError, in_app
-from webmine.files.atomic import atomic_write
+from webmine.errors import InputError, in_app
+from webmine.files.atomic import save_file
 from webmine.store.database import Store
 from webmine.text.names import is_word_sign
 from webmine.toolkit.templating import upload_name
@@ -99,8 +99,4 @@ def _folder_for(store: Store, content: bytes) -> Path:
 
 
 def _save(path: Path, content: bytes) -> None:
-    try:
-        with atomic_write(path) as draft:
-            draft.write_bytes(content)
-    except OSError as error:
-        raise StoreError(f"Cannot keep the file {path.name}: {error.strerror}.") from error
+    save_file(path, content, f"the file {path.name}")

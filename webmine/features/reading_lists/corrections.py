@@ -21,7 +21,7 @@ from webmine.features.reading_lists.tiers.impact import Tier
 from webmine.store.database import Collection
 from webmine.store.pages import collection_names, save_pages
 from webmine.store.prepared import storable
-from webmine.text.typed import did_you_mean
+from webmine.text.messages.wording import did_you_mean
 from webmine.toolkit.layout import is_web_address
 from webmine.urls import canonical_url, without_login
 

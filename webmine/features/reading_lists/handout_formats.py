@@ -15,13 +15,12 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Pt, RGBColor
-from jinja2 import Environment
 
 from webmine.errors import InputError
 from webmine.features.reading_lists.handout import Handout, HandoutReading, gather_handout
-from webmine.files.atomic import atomic_write
+from webmine.files.atomic import chosen_file
 from webmine.store.database import Collection
-from webmine.toolkit.templating import OPTIONS, asset
+from webmine.toolkit.templating import asset, file_environment
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#|^[-+=]")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
@@ -40,16 +39,13 @@ def write_handout(collection: Collection, path: Path, title: str | None = None) 
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"A handout cannot be named {path.name!r}. End it in {', '.join(FORMATS)}.")
     handout = gather_handout(collection, title)
-    try:
-        with atomic_write(path.expanduser()) as draft:
-            draft.write_bytes(FORMATS[path.suffix.lower()](handout))
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+    with chosen_file(path.expanduser()) as draft:
+        draft.write_bytes(FORMATS[path.suffix.lower()](handout))
     return handout
 
 
 def as_html(handout: Handout) -> bytes:
-    template = Environment(**OPTIONS).get_template("reading_lists/handout.html")
+    template = file_environment().get_template("reading_lists/handout.html")
     return template.render(handout=handout, styles=asset("handout.css")).encode()
 
 

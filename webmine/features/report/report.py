@@ -3,34 +3,24 @@
 import base64
 import hashlib
 import time
-from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment
-
-from webmine.errors import StoreError
 from webmine.features.housekeeping import record_copy, report_path
-from webmine.files.atomic import atomic_write
+from webmine.files.atomic import save_file
 from webmine.store.database import Collection
 from webmine.store.pages import collection_sizes
 from webmine.store.runs import list_runs
 from webmine.store.summaries import count_languages
-from webmine.toolkit.layout import REPORT_SECTIONS, outside_link
-from webmine.toolkit.templating import OPTIONS, PLOTLY, add_filters, asset
+from webmine.toolkit.layout import REPORT_SECTIONS
+from webmine.toolkit.templating import PLOTLY, asset, file_environment
 
 
 def write_report(collection: Collection, path: Path | None = None) -> Path:
     """Write the report, by default into the store's reports folder. No reader sees half of one."""
     if path is None:
         record_copy(collection)
-    html = render_report(collection)
     target = path or report_path(collection)
-    try:
-        with atomic_write(target) as draft:
-            draft.write_bytes(html.encode(errors="replace"))
-    except OSError as error:
-        raise StoreError(f"Cannot write the report {target}: {error.strerror}.") from error
-    return target
+    return save_file(target, render_report(collection).encode(errors="replace"), f"the report {target}")
 
 
 def render_report(collection: Collection) -> str:
@@ -38,7 +28,7 @@ def render_report(collection: Collection) -> str:
         size = collection_sizes(connection).get(collection.name, 0)
         languages = count_languages(connection, collection.name)
         runs = list_runs(connection, collection.name)
-    environment = _environment()
+    environment = file_environment()
     sections = [section for sections_of in REPORT_SECTIONS for section in sections_of(collection)]
     bodies = {one.anchor: environment.get_template(one.template).render(one._asdict()) for one in sections}
     totals: dict[str, int | str] = {"page read" if size == 1 else "pages read": size}
@@ -59,17 +49,6 @@ def render_report(collection: Collection) -> str:
         scripts=scripts,
         script_hashes=" ".join(map(_policy_hash, scripts)),
     )
-
-
-@cache
-def _environment() -> Environment:
-    environment = add_filters(Environment(**OPTIONS))
-    environment.globals.update(page_link=outside_link, category_link=_no_link, search_link=_no_link)
-    return environment
-
-
-def _no_link(*_: object, **__: object) -> None:
-    """The app's lists are not in the report."""
 
 
 def _policy_hash(script: str) -> str:

@@ -65,12 +65,8 @@ def prepare_node(store: Store, host: str, port: int, jobs: int) -> Path:
 
 def become_node(store: Store, folder: Path, host: str, port: int, credentials: Credentials) -> NoReturn:
     """Scrapyd takes this process's place, so signals and the exit status are its own."""
-    url = store.url
-    if url.get_backend_name() == "sqlite":
-        url = url.set(database=os.path.abspath(str(url.database)))
     environment = os.environ | {
-        "WEBMINE_DIR": str(store.directory),
-        "WEBMINE_DB": url.render_as_string(hide_password=False),
+        **store.as_environment(),
         "SCRAPYD_BIND_ADDRESS": host,
         "SCRAPYD_HTTP_PORT": str(port),
         "SCRAPYD_USERNAME": credentials.user,

@@ -17,8 +17,8 @@ from webmine.errors import InputError
 from webmine.features.scheduling.job import ScheduledJob
 from webmine.features.scheduling.nodes import DEFAULT_ADDRESS, Node
 from webmine.pages.typed_files import read_typed_file
+from webmine.text.messages.wording import did_you_mean
 from webmine.text.names import shape_of
-from webmine.text.typed import did_you_mean
 from webmine.urls import canonical_url, without_secrets
 
 MAX_WORKERS = 100

@@ -25,7 +25,7 @@ _ADDRESS_NAME = re.compile(r"(?:image|(?:.+ )?link)(?: \d+)?")  # in a saved pag
 _NUMBER = re.compile(r"[^\w\s]{0,2} ?\d[\d.,]* ?[^\w\s]?")
 
 
-class Column(NamedTuple):
+class ShownColumn(NamedTuple):
     name: str
     shape: str  # "number", "short", "medium" or "long"
     link: str | None  # the column of addresses that its texts lead to
@@ -58,14 +58,14 @@ class RecordTable:
         return alike if len(alike) + len(self._addresses) < len(self.names) else {}
 
     @cached_property
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[ShownColumn]:
         """The columns of text that many records fill. An address that belongs to one becomes its link."""
         texts = [name for name in self._values if name not in self._addresses and name not in self.constants]
         names = [name for name in texts if len(self._values[name]) >= _RARE * len(self.shown)] or texts
         links = {name: f"{name} {_LINK}" for name in names if f"{name} {_LINK}" in self._addresses}
         if titles := [name for name in names if name.endswith("title")]:
             links.setdefault(titles[0], _LINK)
-        return [Column(name, _shape(self._values[name]), links.get(name)) for name in names]
+        return [ShownColumn(name, _shape(self._values[name]), links.get(name)) for name in names]
 
     def rest(self, fields: dict[str, str]) -> list[tuple[str, str]]:
         """The names and values of a record that are in no column: its other addresses and rare fields."""

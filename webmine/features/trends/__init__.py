@@ -6,6 +6,6 @@ from webmine.registry import import_on_use
 
 if TYPE_CHECKING:
     from webmine.features.trends.correlations import find_correlations
-    from webmine.features.trends.trends import Series, Trends, find_trends
+    from webmine.features.trends.trends import Trends, find_trends
 else:
     __getattr__ = import_on_use(__name__)

@@ -10,11 +10,12 @@ from typing import Any
 from webmine.errors import InputError
 from webmine.pages.filter.profile import Profile, split_terms
 from webmine.pages.typed_files import read_typed_file
-from webmine.text.typed import ANSWERS, did_you_mean
+from webmine.text.messages.wording import did_you_mean
 
 _KEYS = [spec.name for spec in fields(Profile)]
 _TRACKS = ("like", "unlike")
 _OTHER_NAMES = {"likes": "like", "unlikes": "unlike", "dislike": "unlike", "dislikes": "unlike"}
+_ANSWERS = dict.fromkeys(("yes", "true", "on", "1"), True) | dict.fromkeys(("no", "false", "off", "0"), False)
 _SETTING = re.compile(r"([^:=：,]{1,40})[:=：](?!//)(.*)")
 _KEY = r"(?:un|dis)?likes?|threshold|strict|hide[ _-]links|placeholder"
 _SPREADSHEET_ROW = re.compile(rf'"?({_KEY})"?[,;\t](?!"?(?:{_KEY})\b)(.*)', re.I)
@@ -104,6 +105,6 @@ def _option(key: str, text: str) -> str | int | bool:
         if not (number := re.fullmatch(r"([-+]?[0-9]{1,60})(?:[.,]0)?", text.replace("−", "-"))):
             raise InputError(f"threshold must be a whole number, not {text[:60]!r}.")
         return int(number[1])
-    if text.lower() not in ANSWERS:
+    if text.lower() not in _ANSWERS:
         raise InputError(f"{key} must be yes or no, not {text[:60]!r}.")
-    return ANSWERS[text.lower()]
+    return _ANSWERS[text.lower()]

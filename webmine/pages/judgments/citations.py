@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from webmine.pages.judgments.case_names import CaseName, KnownNames, find_case_names, title_of
-from webmine.pages.judgments.court import Mention
+from webmine.pages.judgments.court import CitationMention
 from webmine.pages.judgments.fields import listed
 from webmine.pages.judgments.judgment import COURTS
 from webmine.text.sentences import SENTENCE_END
@@ -70,10 +70,10 @@ def typed_citation(query: str) -> str:
     return next(filter(None, (court.typed_citation(query) for court in COURTS)), "")
 
 
-def _with_names(text: str, mentions: list[Mention], names: list[CaseName]) -> Iterator[Cited]:
+def _with_names(text: str, mentions: list[CitationMention], names: list[CaseName]) -> Iterator[Cited]:
     ends = [name.end for name in names]
     marked: dict[str, CaseName] = {}  # by the footnote's number, which may begin anew on each page
-    group: list[Mention] = []
+    group: list[CitationMention] = []
     passed, name, marked_at = 0, "", None
     for mention in mentions:
         citation, start, end = mention
@@ -101,7 +101,9 @@ def _with_names(text: str, mentions: list[Mention], names: list[CaseName]) -> It
         yield Cited(citation, group[0].citation, name, sentence)
 
 
-def _is_parallel(text: str, group: list[Mention], mention: Mention, *, is_named: bool) -> bool:
+def _is_parallel(
+    text: str, group: list[CitationMention], mention: CitationMention, *, is_named: bool
+) -> bool:
     """After a case's name a comma will do, between citations of two series and of about one year."""
     if not group or not (gap := _PARALLEL.fullmatch(text, group[-1].end, mention.start)):
         return False
@@ -119,7 +121,7 @@ def series_of(citation: str) -> str:
     return re.sub(r"Supp|[^A-Za-z]", "", citation)
 
 
-def _mentions(text: str) -> list[Mention]:
+def _mentions(text: str) -> list[CitationMention]:
     """A judgment may cite the cases of any court."""
     found = {mention.start: mention for court in reversed(COURTS) for mention in court.find_citations(text)}
     return [found[start] for start in sorted(found)]

@@ -8,7 +8,7 @@ from webmine.pages.document import Document
 from webmine.pages.markup.selection import Selector
 
 
-class Mention(NamedTuple):
+class CitationMention(NamedTuple):
     """A citation in its one spelling, and where a text has it."""
 
     citation: str
@@ -29,7 +29,7 @@ class Court:
     text_selector: Callable[[bytes], Selector | None]
     # The judgment with its title, its date, and fields such as `petitioner`, `bench` and its own `citations`.
     read: Callable[[Document], Document]
-    find_citations: Callable[[str], Iterator[Mention]]
+    find_citations: Callable[[str], Iterator[CitationMention]]
     # The citation that a query is, however it is typed; else "".
     typed_citation: Callable[[str], str]
     # The year of a citation, if its series reports this court alone.

@@ -21,7 +21,7 @@ _MOST_ANNOTATIONS = 1000  # of a page
 _SIZE = 11  # points, where no label says
 
 
-class Entry(NamedTuple):
+class FilledField(NamedTuple):
     """A filled field, in points from the top left of the page."""
 
     text: str
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
     choice: str = ""  # what the file calls a ticked box
 
 
-def read_entries(sheet: Sheet) -> list[Entry]:
+def read_entries(sheet: Sheet) -> list[FilledField]:
     """The values of fields, and what has been typed onto the page as free text."""
     entries, box = [], pdfium_c.FS_RECTF()
     for index in range(min(pdfium_c.FPDFPage_GetAnnotCount(sheet.page), _MOST_ANNOTATIONS)):
@@ -40,7 +40,7 @@ def read_entries(sheet: Sheet) -> list[Entry]:
         text, choice = _shown(annotation, sheet.page.pdf.formenv)
         if text and pdfium_c.FPDFAnnot_GetRect(annotation, box):
             left, bottom, right, top = sheet.turn.on_rect(box.left, box.bottom, box.right, box.top)
-            entries.append(Entry(text, left, sheet.height - top, right, sheet.height - bottom, choice))
+            entries.append(FilledField(text, left, sheet.height - top, right, sheet.height - bottom, choice))
         pdfium_c.FPDFPage_CloseAnnot(annotation)
     return entries
 
@@ -83,7 +83,7 @@ def _string(get: Callable[..., int], *arguments: Any) -> str:
     return clean(buffer.raw.decode("utf-16-le", "ignore"))
 
 
-def with_entries(lines: list[PrintedLine], entries: list[Entry], page: int) -> list[PrintedLine]:
+def with_entries(lines: list[PrintedLine], entries: list[FilledField], page: int) -> list[PrintedLine]:
     """Each value joins the row in which it stands, or else follows the label above its box."""
     if not entries:
         return lines
@@ -114,7 +114,7 @@ def with_entries(lines: list[PrintedLine], entries: list[Entry], page: int) -> l
     return lines
 
 
-def _placed(entry: Entry, labels: list[PrintedLine], page: int) -> PrintedLine:
+def _placed(entry: FilledField, labels: list[PrintedLine], page: int) -> PrintedLine:
     value = PrintedLine(entry.text, entry.left, entry.right, min(entry.bottom, entry.top + 15), _SIZE, page)
     beside = [label for label in labels if entry.top - 1 < label.y - label.size / 2 < entry.bottom + 1]
     above = [

@@ -119,11 +119,6 @@ def is_plain(text: str) -> bool:
     )
 
 
-def any_word_of(words: list[str], vocabulary: Vocabulary = _ENGLISH) -> Query | None:
-    """The query that a search engine makes of plain words: any may match, and more rank higher."""
-    return _joined(AnyOf, [query for word in words if (query := _words(word, vocabulary))])
-
-
 def wanted_phrases(query: Query | None, wanted: bool = True) -> list[Phrase]:
     """The phrases whose presence counts in a page's favour."""
     if query is None or isinstance(query, Phrase):

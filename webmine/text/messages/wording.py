@@ -1,6 +1,8 @@
-"""Numbers and dates in sentences."""
+"""Numbers, dates and guesses in sentences."""
 
+from collections.abc import Iterable
 from datetime import date
+from difflib import get_close_matches
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -13,3 +15,8 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 def day(when: date | None) -> str:
     return f"{when.day} {when:%b %Y}" if when else ""
+
+
+def did_you_mean(typed: str, known: Iterable[str]) -> str:
+    """A sentence to append to an error, or nothing if no known word is close."""
+    return "".join(f" Did you mean {close}?" for close in get_close_matches(typed, known, 1))

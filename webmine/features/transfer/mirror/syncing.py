@@ -48,7 +48,7 @@ class Mirrored:
         return f"{counted(self.pages, 'page')}, {self.written:,} written, {self.deleted:,} deleted"
 
 
-class _Entry(NamedTuple):
+class _MirroredFile(NamedTuple):
     """A page's file. All but its path are marks, and it is known by the mark of its address."""
 
     path: str
@@ -86,7 +86,7 @@ class _Sync:
         self._memo, self._folder = self._read_memo(), Folder(root)
         self._pages = {_mark(page.url): page for page in queries.mirrored_pages(connection, collection)}
         self._aliases = {_mark(one): _mark(url) for one, url in queries.aliases(connection, collection)}
-        self._before = {mark: _Entry(*values) for mark, values in (self._memo.entries or {}).items()}
+        self._before = {mark: _MirroredFile(*values) for mark, values in (self._memo.entries or {}).items()}
         self._entries = {
             mark: entry
             for mark, entry in self._before.items()
@@ -153,7 +153,7 @@ class _Sync:
                 self._outcome.notes.append(f"{path} was edited, so it is left, and its page gets a new file.")
 
     def _enter(self, mark: str, path: str) -> None:
-        self._entries[mark] = _Entry(path, _mark(_tidied(self._pages[mark].url)))
+        self._entries[mark] = _MirroredFile(path, _mark(_tidied(self._pages[mark].url)))
 
     def _is_edited(self, path: str) -> bool:
         return path in self._folder.files and not self._folder.own_text(path)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from webmine.pages.judgments.court import Mention
+from webmine.pages.judgments.court import CitationMention
 
 # The usual spelling of each series. A year in square brackets is the custom of some; others number their
 # volumes straight through, so that the year adds nothing, and is often left out.
@@ -110,7 +110,7 @@ _STRAY = 5  # characters beside a typed citation, such as "(SC)"
 _RUNNING_HEADER = re.compile(r"REPORTS\W{0,3}$")
 
 
-def find_citations(text: str) -> Iterator[Mention]:
+def find_citations(text: str) -> Iterator[CitationMention]:
     """In the order of the text.
 
     >>> [found.citation for found in find_citations("1985 SCC (3) 85 and A.I.R. 1973 S.C. 2226")]
@@ -124,7 +124,7 @@ def find_citations(text: str) -> Iterator[Mention]:
             if start >= reached and (citation := _usual_spelling(match)):
                 reached = match.end()
                 if not _RUNNING_HEADER.search(text, max(0, start - 12), start):
-                    yield Mention(citation, start, reached)
+                    yield CitationMention(citation, start, reached)
 
 
 def typed_citation(query: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from webmine.pages.judgments.court import Law
-from webmine.pages.judgments.india.statutes import CONSTITUTION, PENAL_CODE, Named, find_statutes
+from webmine.pages.judgments.india.statutes import CONSTITUTION, PENAL_CODE, NamedLaw, find_statutes
 
 _LAST_ARTICLE = 395
 _OPENING = 1500  # characters in which a judgment, or its subject notes, say what it is about
@@ -59,7 +59,7 @@ class _Provision(NamedTuple):
     number: str
     statute: str | None  # None where the text does not say of what; "" where it is of no statute
     at: int
-    named: Named | None  # the mention of its statute that stands beside it
+    named: NamedLaw | None  # the mention of its statute that stands beside it
 
 
 def find_law(text: str) -> Law:
@@ -75,7 +75,7 @@ def find_law(text: str) -> Law:
     return Law(_principal_statute(text, named, provisions), list(sections))
 
 
-def _provisions(text: str, named: list[Named]) -> Iterator[_Provision]:
+def _provisions(text: str, named: list[NamedLaw]) -> Iterator[_Provision]:
     starts = [one.start for one in named]
     for match in _PROVISIONS.finditer(text):
         kind, place = "Article" if match[0][0] in "aA" else "Section", bisect_left(starts, match.end())
@@ -96,7 +96,7 @@ def _provisions(text: str, named: list[Named]) -> Iterator[_Provision]:
             yield _Provision(kind, re.sub(r"[^0-9A-Z]", "", printed), statute, match.start(), beside)
 
 
-def _with_likely_statutes(provisions: list[_Provision], named: list[Named]) -> list[_Provision]:
+def _with_likely_statutes(provisions: list[_Provision], named: list[NamedLaw]) -> list[_Provision]:
     """A bare "section 9" is of the statute that it is given elsewhere in the text.
 
     Failing that, an article is of the Constitution, and a section is of the statute that was last named
@@ -133,7 +133,7 @@ def _is_article(provision: _Provision) -> bool:
     return provision.kind == "Article" and int(re.sub(r"\D", "", provision.number)) <= _LAST_ARTICLE
 
 
-def _principal_statute(text: str, named: list[Named], provisions: list[_Provision]) -> str:
+def _principal_statute(text: str, named: list[NamedLaw], provisions: list[_Provision]) -> str:
     """The one that is most named and whose sections are most discussed, above all at the start.
 
     One that is named only once, and late, is named in passing.

@@ -61,7 +61,7 @@ _USUAL_NAMES = {
 _SMALL_WORDS = frozenset({"of", "the", "and", "for", "on", "to", "from", "in", "with"})
 
 
-class Named(NamedTuple):
+class NamedLaw(NamedTuple):
     """A statute in its usual name, and where a text names it."""
 
     statute: str
@@ -81,7 +81,7 @@ def named_statutes(text: str) -> list[str]:
     return list(found.values())
 
 
-def find_statutes(text: str) -> list[Named]:
+def find_statutes(text: str) -> list[NamedLaw]:
     """Every mention in a text of one line, also by a short name such as "the Act"."""
     matches = list(_STATUTE.finditer(text))
     names = {match: usual_name(match["name"]) for match in filter(_is_definite, matches)}
@@ -99,12 +99,12 @@ def find_statutes(text: str) -> list[Named]:
     for name, _ in uses.most_common():  # without a definition, "the Act" is the one that is most named
         if name != PENAL_CODE:
             meant.setdefault(_kind(name), name)
-    found: list[Named] = []
+    found: list[NamedLaw] = []
     latest: dict[str, str] = {}  # of each kind
     for match, printed in words.items():
         refers_back = re.match("(?:that|said|aforesaid) ", printed, re.I)
         if statute := meant.get(printed) or (refers_back and latest.get(_kind(printed))):
-            found.append(Named(statute, *match.span()))
+            found.append(NamedLaw(statute, *match.span()))
             latest[_kind(statute)] = statute
     return found
 
