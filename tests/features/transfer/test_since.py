@@ -141,3 +141,16 @@ def test_it_tells_of_a_collection_that_lost_its_last_page(webmine, store, tmp_pa
         "export", "passages", "-c", "c", "--since", since.isoformat(), "-o", tmp_path / "a.csv"
     )
     assert "1 row" in told.stdout and traces(store.directory, "quux") == []
+
+
+def test_a_date_that_waits_for_its_tables_order_is_a_change_only_if_it_differs(store, tmp_path):
+    def changes(proof):
+        (path := tmp_path / "a.csv").write_text(
+            f"url,text,date\nhttp://a.test/,A.,01/02/2024\nb,B.,{proof}\n"
+        )
+        since = moment()
+        api.import_paths(store, "c", [path])
+        return [row["published"] for row in rows(store, "pages", since=since) if row["url"] != "b"]
+
+    proofs = ["31/01/2024", "31/01/2024", "01/31/2024", "", "31/01/2024"]
+    assert list(map(changes, proofs)) == [["2024-02-01"], [], ["2024-01-02"], [None], ["2024-02-01"]]

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -227,21 +228,25 @@ class _Importer:
 
     def _add_table(self, path: Path) -> None:
         table = _TablePages(path, self.date_order, self.outcome)
+        stored = cache(lambda: queries.stored_dates(self.collection))
         try:
             for page in table.pages():
+                if page.url in table.undecided:  # for now, so that importing a table again changes nothing
+                    page.published = stored().get(page.url)
                 self._add(page)
         except InputError as error:
             if not table.urls:
                 raise
             self.outcome.errors.append(f"{error} The rows above were imported, but none below.")
         self.outcome.notes += table.notes() or ([] if table.urls else [f"{path} has no rows to import."])
+        if not table.undecided:
+            return
         # Dates like 01/02/2024 wait until the whole table has shown its order.
-        if table.undecided and len(table.orders) == 1:
-            [order] = table.orders
-            self.flush()
-            dates = {url: day.in_order(order) for url, (_, day) in table.undecided.items()}
-            queries.set_dates(self.collection, dates)
-        elif table.undecided:
+        order = min(table.orders) if len(table.orders) == 1 else None
+        self.flush()
+        dates = {url: day.in_order(order) for url, (_, day) in table.undecided.items()}
+        queries.set_dates(self.collection, dates, stored())
+        if not order:
             row, _ = next(iter(table.undecided.values()))
             cause = f"{row} may be day first or month first, so such dates were left empty"
             self.outcome.errors.append(

@@ -13,6 +13,7 @@ from webmine.features.transfer.schema import revisions
 from webmine.files.writers import Rows
 from webmine.outcomes import Outcome
 from webmine.store.database import Collection, now
+from webmine.store.pages import announce_change, find_page
 from webmine.store.prepared import CAPTURED_AT
 from webmine.store.schema import crawls, frontier, is_live, page_parts, pages, sources
 from webmine.store.sets import members_of
@@ -146,9 +147,19 @@ def stored_though_removed(connection: Connection, collection: str) -> Sequence[s
     return connection.scalars(stored.where(removals.c.collection == collection)).all()
 
 
-def set_dates(collection: Collection, by_url: dict[str, date | None]) -> None:
+def stored_dates(collection: Collection) -> dict[str, date | None]:
+    dates = select(pages.c.url, pages.c.published).filter_by(collection=collection.name)
+    with collection.read() as connection:
+        return dict(connection.execute(dates).all())
+
+
+def set_dates(collection: Collection, by_url: dict[str, date | None], before: dict[str, date | None]) -> None:
+    """`before` has the dates of the pages that are not new."""
     dated = update(pages).where(pages.c.collection == collection.name, pages.c.url == bindparam("at"))
     with collection.write() as connection:
+        changed = (url for url, day in by_url.items() if before.get(url, day) != day)
+        found = (find_page(connection, collection.name, url) for url in changed)
+        announce_change(connection, [page.id for page in found if page])
         connection.execute(dated, [{"at": url, "published": day} for url, day in by_url.items()])
 
 
