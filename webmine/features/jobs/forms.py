@@ -185,7 +185,7 @@ FORMS = {
     "import": Form(
         IMPORT,
         "Import your files",
-        "Saved pages, PDF, Word, PowerPoint, EPUB, text and WARC files, or a CSV or Excel table with a text column.",
+        "Saved pages, PDF, Word, PowerPoint, EPUB, text and WARC files, or a table with a text column.",
         (FormField("files", "Files", "files", is_wide=True, is_required=True), _collection("files")),
         (
             _KEEP,
