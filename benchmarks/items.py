@@ -18,11 +18,13 @@ from webmine import api
 from webmine.features.tables import update_items
 from webmine.features.tables.learning import learn_listings
 from webmine.features.tables.regions import ListingPage, read_regions
+from webmine.pages.document import Document
 from webmine.pages.html import read_html
 from webmine.pages.records.column_names import look_of
 from webmine.store.database import Collection, Store
 from webmine.store.packing import compress
-from webmine.store.prepared import Source
+from webmine.store.pages import save_pages
+from webmine.store.prepared import Source, prepare_page
 from webmine.web.app import create_app
 
 PARTS = ("real", "shops", "scale")
@@ -102,7 +104,7 @@ def planted_changes() -> None:
 
 
 def scale(size: int) -> None:
-    """In a process of its own, for its peak of memory."""
+    """From stored pages, in a process of its own for its peak of memory."""
     with tempfile.TemporaryDirectory() as folder, Store(folder) as store:
         shop, seconds = Shop(size=size, a_page=200), {}
         client = create_app(store, None).test_client()
@@ -112,9 +114,12 @@ def scale(size: int) -> None:
             work()
             seconds[name] = time.process_time() - start
 
-        routes = {f"/shop?page={n}": shop.listing(n) for n in range(1, size // 200 + 1)}
-        shop.products.clear()
-        walk(store, routes, "/shop?page=1", update=False)
+        records = read_html(shop.listing(1)).records[:1]  # which show the layout
+        for number in range(1, size // shop.a_page + 1):
+            url, body = f"http://shop.test/shop?page={number}", shop.listing(number).encode()
+            page = prepare_page(Document("Goods", records=records), url, body=body, content_type="text/html")
+            with store.write() as connection:
+                save_pages(connection, "shop", [page])
         before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         timed("first update", lambda: update_items(Collection(store, "shop")))
         memory = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024

@@ -183,8 +183,12 @@ def _amount_of(value: Any) -> _Amount | None:
     if type(value) in (int, float):
         digits = repr(abs(value)) if "e" not in repr(value) else f"{abs(value):.20f}"
         return _Amount(digits, ".", value < 0) if abs(value) < 10**_MOST_DIGITS else None
-    text = as_text(value)
-    if len(text) > _LONGEST or not (found := _AMOUNT.fullmatch(" ".join(text.split()))):
+    return _amount_in(text) if len(text := as_text(value)) <= _LONGEST else None
+
+
+@lru_cache(maxsize=4096)
+def _amount_in(text: str) -> _Amount | None:
+    if not (found := _AMOUNT.fullmatch(" ".join(text.split()))):
         return None
     before, sign, digits, after = found.groups()
     marks = "".join(mark for mark, pattern in _WRITTEN_WITH.items() if pattern.fullmatch(digits))

@@ -20,7 +20,7 @@ from webmine.urls import canonical_url
 SITE = "http://shop.test"
 
 
-def walk(store, routes, start="/shop", item_key=None, collection="shop", update=True):
+def walk(store, routes, start="/shop", item_key=None, collection="shop"):
     """Store all that `routes` answers, update the items, and return what the update has to say."""
     with store.write() as connection:
         run_id = start_run(connection, "site", collection, {}, None)
@@ -38,7 +38,7 @@ def walk(store, routes, start="/shop", item_key=None, collection="shop", update=
         crawls.finish(connection, crawl)
         update_run(connection, run_id, Status.FINISHED)
     crawled = Crawled(run_id, crawl.id, crawl.round, item_key)
-    return update_items(Collection(store, collection), crawled) if update else []
+    return update_items(Collection(store, collection), crawled)
 
 
 def rows_of(store, table="items", **options):

@@ -146,7 +146,10 @@ def _leave_out_strangers(listing: Found) -> None:
         is_foreign = lacking > len(usual) * (1 - _ALIKE) and not (region.headings and not is_marked)
         if is_foreign or (is_marked and leads_away):
             return False
-        return not (is_marked or leads_away) or not (lacking or (is_priced and not _has_price(entry)))
+        is_unlinked = bool(folder) and not _linked_folder(entry)
+        if is_marked or leads_away or is_unlinked:
+            return not (lacking and (is_marked or leads_away)) and (not is_priced or _has_price(entry))
+        return True
 
     for region in listing.regions:
         region.entries = [entry for entry in region.entries if belongs(entry, region)]

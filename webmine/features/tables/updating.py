@@ -35,7 +35,6 @@ from webmine.store.prepared import digest_of, site_of
 from webmine.store.runs import lock_collection
 from webmine.text.differences.noise import without_noise
 from webmine.text.messages.wording import counted
-from webmine.toolkit.layout import is_web_address
 
 _LONGEST_KEY = 2000
 _ADDRESS_NAMES = ("link", "url")
@@ -170,7 +169,7 @@ class _Update:
         if page and found.is_feed and "title" not in row.values:
             added[spelling.setdefault("title", "title")] = page.title
         manner = [page.manner, *added] if page else [""]
-        url = link if is_web_address(link) else None
+        url = link if link.startswith(("http://", "https://")) else None
         return Item(
             listing_id, "", url, row.page.url, row.page.id, page and page.id, row.values | added, manner
         )

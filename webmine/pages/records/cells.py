@@ -11,6 +11,7 @@ from webmine.pages.records.column_names import (
     IMAGE,
     LINK,
     LOOKS,
+    TELLING,
     TEXT,
     Place,
     marked_name,
@@ -211,4 +212,5 @@ class _Reader:
 
 def _stem(tag: str, classes: str) -> str:
     is_struck = tag in _STRUCK_TAGS or _STRUCK_CLASS.search(classes.lower())
-    return class_stem(classes) + (_STRUCK if is_struck else "")
+    telling = (name for name in classes.split() if TELLING.search(name))
+    return class_stem(next(telling, classes)) + (_STRUCK if is_struck else "")

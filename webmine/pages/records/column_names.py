@@ -12,7 +12,7 @@ TEXT, LINK, IMAGE = "text", "link", "image"
 LONGEST_NAME = 60
 _HEADING_ROWS = 3  # how many of a table's first rows may hold its headings
 _CLASS_WORDS = re.compile(r"[A-Z]?[a-z]+")
-_TELLING = re.compile(
+TELLING = re.compile(
     r"title|name|price|author|date|time|desc|summary|snippet|excerpt|rating|review|categor|brand|location"
     r"|address|phone|company|salary|stock|availab|tag|year|score|comment|url|sku"
 )
@@ -78,7 +78,7 @@ def marked_name(dom: Dom, element: int, start: int) -> str:
 def _own_name(dom: Dom, element: int) -> str:
     if itemprop := (dom.attributes[element].get("itemprop") or "").strip():
         return itemprop[:LONGEST_NAME]
-    telling = (name for name in map(_readable, dom.classes[element].split()) if _TELLING.search(name))
+    telling = (name for name in map(_readable, dom.classes[element].split()) if TELLING.search(name))
     return next(
         (name for name in telling if not _STYLING.search(name)), _NAME_OF_TAG.get(dom.tags[element], "")
     )
