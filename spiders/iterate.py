@@ -118,8 +118,8 @@ class IterateSpider(MiningSpider[IterateArguments]):
         crawl_id, max_misses = self.run.crawl.id, self._bounds.max_misses
         unanswered = queue.count(connection, crawl_id, State.WAITING, State.LEASED, at_most=_QUEUED_AHEAD)
         end = min(queued + _QUEUED_AHEAD, len(numbers)) if unanswered < _QUEUED_AHEAD else queued
-        if self._may_be_paged and not self.run.counts:  # the first answers show whether it is
-            end = min(end, queued + _PAGES_AHEAD) if not (queued and unanswered) else queued
+        if self._may_be_paged and self.run.counts.total() < _PAGES_AHEAD and (unanswered or not queued):
+            end = max(queued, min(end, _PAGES_AHEAD))  # the first answers show whether it is
         if self._runs_out():
             listed = (max(self._last_listing, numbers.start) - numbers.start) // numbers.step + 1
             end = max(queued, min(end, listed + _PAGES_AHEAD))

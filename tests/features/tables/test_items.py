@@ -241,3 +241,39 @@ def test_imported_pages_give_items(store, tmp_path):
         (tmp_path / f"page-{number}.html").write_text(shop.listing(number))
     api.import_paths(store, "shop", sorted(tmp_path.glob("*.html")))
     assert goods(rows_of(store)) == goods(shop.products)
+
+
+def test_an_offer_and_a_row_of_headings_are_no_items(store):
+    strangers = [
+        "<div class='card'><h3>Name</h3><span class='price'>Price</span><p class='available'>Stock</p></div>"
+    ]
+    strangers.append(card(9, "<span class='price'>Fly today</span>").replace("/p/", "http://ads.test/p/"))
+    walk(store, listing_of(strangers[0], *map(card, range(9)), strangers[1]))
+    assert [row["title"] for row in rows_of(store)] == [f"Lantern {n}" for n in range(9)]
+
+
+def test_names_that_clash_lose_no_value(store):
+    things = [{"id": n, "Price": "£1", "price": n, "price_currency": "X", "key": "k"} for n in (1, 2)]
+    walk(store, {"/shop": Reply(json.dumps(things), content_type="text/plain")})
+    first = api.read_table(store, "shop", "items").iloc[0]
+    assert first[6:].to_dict() == {
+        "id": 1,
+        "Price": 1,
+        "Price.currency": "£",
+        "price": 1,
+        "price_currency": "X",
+        "fields.key": "k",
+    }
+
+
+def test_categories_leave_the_table_once_their_pages_are_read(store):
+    shop = Shop(size=12)
+    tiles = [
+        f"<div class='tile'><h2><a href='/c/{n}'>Aisle {n}</a></h2><p>Shelf {n}</p></div>" for n in range(4)
+    ]
+    walk(store, routes := listing_of(*tiles))
+    assert len(rows_of(store)) == 4
+    routes |= {f"/c/{n}": listing_of(*map(shop.entry, shop.products[n::4]))["/shop"] for n in range(4)}
+    walk(store, routes)
+    assert sorted(goods(rows_of(store))) == goods(shop.products)
+    assert {change[1] for change in latest_changes(store, 4)} == {"new"}

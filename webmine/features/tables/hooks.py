@@ -48,7 +48,6 @@ def _close(run: "Run") -> None:
     run.summary += update_items(run.collection, crawled, run.starmap)
 
 
-@hooks.renewing.register()
 def update_items(
     collection: Collection, crawled: Crawled | None = None, read_all: Starmap = starmap
 ) -> list[str]:
@@ -61,4 +60,5 @@ def update_items(
     return update_collection(collection, crawled, read_all)
 
 
+hooks.renewing.register()(update_items)
 hooks.pages_withdrawn.register()(writing.forget_items)

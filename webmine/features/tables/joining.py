@@ -51,6 +51,7 @@ def keep_true_listings(listings: Sequence[Found], pages: OwnPages, former: Colle
 
     `former` are the own pages of the stored items, which may be listed no more.
     """
+    owned: dict[Found, set[int | None]]
     owned = {one: {page.id for row in one.rows if (page := own_page_of(row, pages))} for one in listings}
     carried = {one: {row.page.id for row in one.rows} for one in listings}
     listing_pages = {region.page for one in listings for region in one.regions}
@@ -66,6 +67,7 @@ def keep_true_listings(listings: Sequence[Found], pages: OwnPages, former: Colle
             inner = [row for row in other.rows if row.page.id in own]
             if links and inner and _is_part_of_page(owner, other, inner, links):
                 is_all = other is not owner and 2 * len(carried[other] & own) >= len(carried[other])
+                other.is_dismissed |= is_all
                 other.rows = [
                     r for r in other.rows if not (is_all or r.page.id in own or r.page.id in former)
                 ]
@@ -73,7 +75,7 @@ def keep_true_listings(listings: Sequence[Found], pages: OwnPages, former: Colle
         below = [one for one in listings if one is not owner and one.rows and carried[one] & owned[owner]]
         leading = owned[owner].intersection(row.page.id for one in below for row in one.rows)
         if below and 2 * len(leading) >= len(owned[owner]) and _is_menu(owner, below):
-            owner.rows = []
+            owner.rows, owner.is_dismissed = [], True
     for listing in listings:
         kept = {row.page for row in listing.rows}
         listing.regions = [region for region in listing.regions if region.page in kept]

@@ -60,6 +60,7 @@ class Found:
     weight: int = 0  # the values that are stored of it, or that single pages have found in it
     regions: list[Region] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
+    is_dismissed: bool = False  # it is a menu, or a part of items' own pages
     unsteady: set[str] = field(default_factory=set)  # columns whose differences are not the site's changes
 
     @property

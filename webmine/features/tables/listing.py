@@ -95,8 +95,10 @@ class ItemTable:
         }
         spelled: dict[str, str] = {}
         for listing in chosen:
+            labels = {one.label for _, one, _ in listing.shown}
             for _, one, kind in listing.shown:
                 label = spelled.setdefault(one.label.casefold(), one.label)
+                label = one.label if label in labels else label  # it may have both `Price` and `price`
                 if kinds[label.casefold()] == {"integer", "number"}:
                     kind = ColumnType("number", kind.convention, kind.beside)
                 elif len(kinds[label.casefold()]) > 1:

@@ -7,6 +7,7 @@ from datetime import date
 from itertools import count, groupby
 from typing import Any
 
+from more_itertools import map_reduce
 from sqlalchemy import Connection
 
 from webmine.errors import Hint, Message
@@ -56,14 +57,14 @@ def _read_sites(
     shown_on: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for url, layout in writing.layouts_shown(connection, collection):
         shown_on[site_of(url)][layout].add(url)
-    regions = defaultdict(list)
+    regions: dict[str, list[Region]] = defaultdict(list)
     for site, layouts in shown_on.items():
         pages = [ListingPage(*row) for row in writing.live_pages(connection, collection, site)]
         tried = layouts_to_try([page.url for page in pages], layouts)
         calls = (
             (page, load_source(connection, collection, url), load_records(connection, page.id), tried[url])
             for page in pages
-            if (url := page.url) in tried and url not in this.absent
+            if page.id and (url := page.url) in tried and url not in this.absent
         )
         for found in read_all(read_regions, calls):
             regions[site] += found
@@ -93,9 +94,10 @@ class _Update:
         tables = [(one, self._take(one, own_pages)) for one in found if one.rows]
         for one in found:
             self._find_gone(one)
-        everything = [*{item: None for some in self.old.values() for item in some}]
+        everything = [item for some in self.old.values() for item in some]
+        members = map_reduce(everything, lambda item: item.listing_id)  # some have moved to another listing
         for one, listing in tables:
-            self._type(one, listing, [item for item in everything if item.listing_id == listing.id])
+            self._type(one, listing, members.get(listing.id, []))
             writing.save_listing(self.connection, listing)
         writing.save_items(self.connection, everything)
         run_id = self.crawled and self.crawled.run_id
@@ -117,17 +119,20 @@ class _Update:
         for listings in by_site:
             keep_true_listings(listings, own_pages, former)
         found = [one for listings in by_site for one in listings]
-        return sorted(
-            found, key=lambda one: (not one.is_feed, -len({r.link or id(r) for r in one.rows}))
-        ), own_pages
+        found.sort(key=lambda one: (not one.is_feed, -len({row.link or id(row) for row in one.rows})))
+        return found, own_pages
 
     def _take(self, found: Found, own_pages: OwnPages) -> Listing:
         """Make each row an item, or the new state of the item that it was."""
         learnt, listing = found.learnt, self._listing_for(found)
-        spelling = {name.casefold(): name for row in found.rows for name in row.values}
-        rows = [self._item(listing.id, found, row, own_pages, spelling) for row in found.rows]
-        known = {one.name for one in listing.fields}
-        listing.fields += [Field(name) for name in spelling.values() if name not in known]
+        known = [one.name for one in listing.fields]
+        listed = dict.fromkeys(name for row in found.rows for name in row.values)
+        spelling = {name.casefold(): name for name in (*known, *listed)}
+        wanted = (row for row in found.rows if row.link not in self.removed)
+        rows = [self._item(listing.id, found, row, own_pages, spelling) for row in wanted]
+        listing.fields += [
+            Field(name) for name in listed | dict.fromkeys(spelling.values()) if name not in known
+        ]
         if self.crawled and self.crawled.item_key and any(row.listed_on in self.this.read for row in rows):
             named = {n.casefold(): one.name for one in listing.fields for n in (one.name, one.label)}
             named |= dict.fromkeys(_ADDRESS_NAMES, learnt.link)
@@ -201,11 +206,8 @@ class _Update:
     def _standing(self, row: Item, old: Item | None) -> tuple[bool, int, bool]:
         """Of the pages that list an item, the one that was just read, says most, and has listed it before."""
         is_stale = row.listed_on not in self.this.read
-        return (
-            is_stale,
-            0 if is_stale and old else -len(row.written),
-            not old or old.listed_on != row.listed_on,
-        )
+        lacking = 0 if is_stale and old else -len(row.written)
+        return is_stale, lacking, not old or old.listed_on != row.listed_on
 
     def _put(self, found: Found, item: Item | None, new: Item) -> None:
         if new.url and new.url in self.removed:
@@ -233,10 +235,16 @@ class _Update:
         if not self.crawled or found.id is None:
             return
         live = [item for item in self.old[found.id] if not item.gone_at and item.listing_id == found.id]
+        if found.is_dismissed:  # a crawl that saw less of the site took it for a listing, which is no news
+            for item in live:
+                item.gone_at = None if item in self.seen else self.at
+            return
         links = {url for item in self.old[found.id] if (url := item.url)} | {row.link for row in found.rows}
         former = {item.stored.get("listed_on", item.listed_on) for item in live}
         whole = whole_stems(found, former, links, self.this)
-        unlisted = [item for item in live if item not in self.seen and item.url not in self.listed]
+        unlisted = [
+            item for item in live if item not in self.seen and self.listed.get(item.url, found.id) == found.id
+        ]
         for item in unlisted:
             if stem_of(item.listed_on) in whole:
                 item.gone_at = self.at

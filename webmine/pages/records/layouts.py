@@ -50,7 +50,7 @@ def runs_at(dom: Dom, layout: str) -> dict[tuple[str, ...], list[RecordRange]]:
         parents = [
             child for parent in parents for child in dom.children(parent) if _matches(dom, child, step)
         ]
-    found = defaultdict(list)
+    found: dict[tuple[str, ...], list[RecordRange]] = defaultdict(list)
     for parent in parents:
         runs = [run for run in _runs_under(dom, parent, last, followers) if not has_only_headings(dom, run)]
         if len(runs) > 1 and is_heading_row(dom, runs[0].start) and not is_heading_row(dom, runs[1].start):

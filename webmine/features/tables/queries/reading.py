@@ -146,9 +146,8 @@ def choose_items(
 
 def load_item(connection: Connection, collection: str, item_id: int) -> tuple[Any, Listing] | None:
     item = connection.execute(select(items).filter_by(id=item_id)).first()
-    own = item and select(listings).filter_by(id=item.listing_id, collection=collection)
-    listing = connection.execute(own).first() if own is not None else None
-    return (item, Listing.of(listing)) if listing else None
+    known = {listing.id: listing for listing in load_listings(connection, collection)}
+    return (item, known[item.listing_id]) if item and item.listing_id in known else None
 
 
 def history_of(connection: Connection, listing: Listing, item_id: int) -> list[dict[str, Any]]:
@@ -172,11 +171,11 @@ def count_item_news(connection: Connection, run_id: int) -> dict[str, int]:
 
 
 def item_news(connection: Connection, run_id: int, change: str, most: int | None) -> list[ItemNews]:
-    told = select(item_changes.c.item_id).filter_by(run_id=run_id, change=change)
-    first = told.distinct().order_by(item_changes.c.item_id).limit(most)
-    query = _CHANGES.add_columns(items.c.written.label("values")).where(
-        told.whereclause, items.c.id.in_(first)
+    is_told = (item_changes.c.run_id == run_id) & (item_changes.c.change == change)
+    first = (
+        select(item_changes.c.item_id).where(is_told).distinct().order_by(item_changes.c.item_id).limit(most)
     )
+    query = _CHANGES.add_columns(items.c.written.label("values")).where(is_told, items.c.id.in_(first))
     own = select(listings).where(listings.c.id.in_(select(items.c.listing_id).where(items.c.id.in_(first))))
     by_id = {row.id: Listing.of(row) for row in connection.execute(own)}
     news: dict[int, ItemNews] = {}
