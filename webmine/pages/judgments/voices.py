@@ -68,7 +68,8 @@ _CUES = {
 }
 _FORUM_CUES = {  # tried only where a forum is named
     "forum finds": rf"{_FORUM}.{{0,240}}? {_FINDS}(?:.{{0,80}}? that\b|.{{0,60}}:)|according to the {_FORUM}"
-    rf"|(?:in the (?:view|opinion) of|{_FINDS} by|reasoning of) the (?:learned )?{_FORUM}",
+    rf"|(?:in the (?:view|opinion) of|{_FINDS} by|reasoning of) the (?:learned )?{_FORUM}"
+    rf"|{_FORUM},? (?:therefore|thus|accordingly),? \w+ed\b",
     "other case": rf"(?:vs?|that case|sc[cr])\b.{{0,200}}? {_FORUM}"
     rf"|{_FORUM}(?:[^,]{{0,20}} in [^,]{{0,70}} (?:vs?|supra)\b|.{{0,40}} at pp?\.)",
 }
