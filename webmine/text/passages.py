@@ -17,7 +17,6 @@ from webmine.text.sentences import SENTENCE_END
 LEAST_WORDS, MOST_WORDS = 100, 200
 _SHORTEST_TAIL = 40  # words; less than this at the end of a section joins the passage before
 _LONGEST_WORD = 40  # characters
-_EXCERPT_CHARACTERS = 260
 _WORDS_A_MINUTE = 200
 # Chinese and Japanese, then Thai, Lao, Burmese and Khmer, with their rough characters a word.
 _UNSPACED = (
@@ -73,21 +72,6 @@ class Passage(NamedTuple):
         names = dict.fromkeys(name for name in (title, *self.headings[-1:]) if name)
         return ". ".join([*(name for name in names if not text.startswith(name)), text])
 
-    def excerpts(self) -> list[str]:
-        """Overlapping stretches of about 40 words, which cost a model a third of what the body does."""
-        body, start = " ".join(self.body.split()), 0
-        excerpts: list[str] = []
-        while True:
-            end = start + _EXCERPT_CHARACTERS
-            if end >= len(body):
-                return [*excerpts, body[start:]]
-            excerpts.append(body[start : max(body.rfind(" ", start, end), end - _LONGEST_WORD)])
-            earliest, latest = start + _EXCERPT_CHARACTERS // 3, end - _LONGEST_WORD
-            cuts = (
-                cut.search(body, earliest, latest) for cut in (SENTENCE_END, _CLAUSE_END, _SPACE, _ANYWHERE)
-            )
-            start = next(found.end() for found in cuts if found)
-
     def url_in(self, page_url: str) -> str:
         """The address that opens the page at this passage."""
         if not self.anchor:
@@ -101,7 +85,11 @@ def cut_passages(text: str, outline: Sequence[Landmark] = ()) -> list[Passage]:
     >>> [(p.heading, p.body) for p in cut_passages("# Tides\\n\\n## Neap\\n\\nThe weakest.")]
     [('Tides > Neap', 'The weakest.')]
     """
-    blocks = [pair for pair in placed(blocks_of(text, outline, with_inlines=False)) if pair[1].text.strip()]
+    return cut_blocks(text, list(placed(blocks_of(text, outline, with_inlines=False))))
+
+
+def cut_blocks(text: str, blocks: list[tuple[int, Block]]) -> list[Passage]:
+    blocks = [pair for pair in blocks if pair[1].text.strip()]
     links = _lists_of_links(blocks)
     passages: list[Passage] = []
     for section in _sections(text, blocks):

@@ -1,31 +1,33 @@
-"""The vectors of passages: made on first need, kept in the store, and held in memory for an exact scan."""
+"""The vectors of passages: made a few at a time, kept in the store, and held in memory for an exact scan."""
 
 import hashlib
 import logging
+import math
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from more_itertools import chunked
-from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, select
+from sqlalchemy import ColumnElement, Connection, Row, delete, func, select
 
-from webmine.errors import Hint, Message
 from webmine.store.database import Collection, Store, now, replace_into, upsert
 from webmine.store.fulltext.index import Index
 from webmine.store.packing import unpack_outline
 from webmine.store.schema import embedded_pages, page_parts, pages, passage_vectors
-from webmine.text.meaning.model import Model, load_model
+from webmine.text.meaning.model import Model, ModelNames, Models, load_models
 from webmine.text.messages.progress import progress_bar
 from webmine.text.passages import cut_passages
 
 logger = logging.getLogger(__name__)
-_PAGES_AT_ONCE, _PASSAGES_AT_ONCE, _TEXTS_A_TRANSACTION = 50, 100, 500
+_PAGES_AT_ONCE, _PASSAGES_AT_ONCE, _TEXTS_A_QUERY = 50, 100, 500
 _ROWS_AT_ONCE = 512  # as floats, they stay in the processor's cache
-_PATIENCE_SECONDS = 3.0  # for which the question that starts a thread waits: a few pages need no more
-_NEARLY_ALL = 0.95  # of the pages: enough to rank by meaning while a crawl adds more
+_PATIENCE_SECONDS = 3.0  # for which the question that starts a thread waits for its models
+_WORDS_A_QUESTION = 6000  # get their vectors, in about a second, where no thread will make them
+_GROWTH = 1.1  # of the pages with vectors, at which these are loaded again while more are being made
+_NEARLY_ALL = 0.95
 
 
 @dataclass(frozen=True)
@@ -53,87 +55,102 @@ class Vectors:
 
 
 class Embedded(NamedTuple):
-    vectors: Vectors | None
-    note: str | None = None  # why meaning has no say, or not for every page
+    vectors: Vectors | None = None
+    done: int = 0  # pages
+    total: int = 0
+
+    @property
+    def is_nearly_whole(self) -> bool:
+        return self.done >= self.total * _NEARLY_ALL
 
 
-_held: dict[tuple[str, str, str], tuple[Any, Vectors | None]] = {}  # those of the collection asked last
-_jobs: dict[tuple[str, str], threading.Thread] = {}
-_begun: set[tuple[str, str]] = set()  # the jobs that have their model
+_held: dict[tuple[str, str, str], tuple[int, Any, Vectors | None]] = {}  # those of the collection asked last
+_jobs: dict[object, threading.Thread] = {}
+_loaded: set[ModelNames] = set()
 _lock = threading.Lock()
 
 
-def collection_vectors(collection: Collection, wait: bool, model_name: str | None = None) -> Embedded:
-    """Return the vectors, after making those that are missing; without `wait`, a thread makes them."""
-    name = str(collection.store), collection.name
-    running = name in _jobs and _jobs[name].is_alive()
-    if not wait and name not in _begun:
-        embed_in_background(collection, model_name).join(0 if running else _PATIENCE_SECONDS)
-        if name not in _begun:
-            return Embedded(None, "Ranked by words alone for now: the embedding model is being loaded.")
-    model, warning = load_model(model_name)
-    if model is None:
-        return Embedded(None, warning or Message("Ranked by words alone.", Hint("WEBMINE_MODEL is none.")))
+def models_if_ready(names: ModelNames) -> Models:
+    """The models, unless they take long to load, as a download does."""
+
+    def load() -> None:
+        load_models(names)
+        _loaded.add(names)
+
+    if names not in _loaded:
+        patience = 0 if names in _jobs else _PATIENCE_SECONDS
+        _in_background(names, load).join(patience)
+    if names in _loaded:
+        return load_models(names)
+    return Models(warning="Ranked by words alone for now: the models are being loaded.")
+
+
+def collection_vectors(collection: Collection, model: Model, first: Sequence[int], wait: bool) -> Embedded:
+    """The vectors that there are. With `wait` a few more are made now, and without it all, by a thread.
+
+    The pages of `first` get theirs before the others.
+    """
     total, done, latest = _progress(collection, model)
     if done < total:
         if wait:
-            embed_collection(collection, model)
+            embed_collection(collection, model, first, _WORDS_A_QUESTION)
         else:
-            embed_in_background(collection, model_name).join(0 if running else _PATIENCE_SECONDS / 10)
+            name = str(collection.store), collection.name
+            _in_background(name, lambda: embed_collection(collection, model, first, at_once=1))
         total, done, latest = _progress(collection, model)
-    state = f"vectors are being made, and {done:,} of {total:,} pages have theirs."
-    if done < total * _NEARLY_ALL:
-        return Embedded(None, f"Ranked by words alone for now: {state}")
-    key = *name, model.key
+    key = str(collection.store), collection.name, model.key
     with _lock:
-        if key not in _held or _held[key][0] != (done, latest):
+        held = _held.get(key)
+        is_current = held and (held[:2] == (done, latest) or held[0] < done < min(total, held[0] * _GROWTH))
+        if not is_current:
             _held.clear()
-            _held[key] = (done, latest), _load(collection, model)
-        return Embedded(
-            _held[key][1], f"New pages are ranked by words alone: {state}" if done < total else None
-        )
+            _held[key] = done, latest, _load(collection, model)
+        return Embedded(_held[key][2], _held[key][0], total)
 
 
-def embed_collection(collection: Collection, model: Model) -> None:
-    """Embed the passages of new and changed pages. Each batch commits, so a stopped run loses little."""
+def embed_collection(
+    collection: Collection,
+    model: Model,
+    first: Sequence[int] = (),
+    most_words: float = math.inf,
+    at_once: int = _TEXTS_A_QUERY,
+) -> int:
+    """Embed new and changed pages, and count them. Each batch commits, so a stopped run loses little.
+
+    With one text `at_once` it takes one processor, and leaves the others to questions.
+    """
     with collection.read() as connection:
-        waiting = select(pages.c.id).where(
-            _known_to(model, connection, collection.name), ~_is_embedded(model)
-        )
-        page_ids = connection.scalars(waiting.order_by(pages.c.id)).all()
+        waiting = select(*pages.c["id", "word_count"]).where(~_is_embedded(model))
+        sizes = dict(connection.execute(waiting.where(_known_to(model, connection, collection.name))).all())
+    page_ids, words = [], 0
+    for page_id in dict.fromkeys([*first, *sizes]):
+        if page_id in sizes and words + sizes[page_id] <= most_words:
+            page_ids.append(page_id)
+            words += sizes[page_id]
     with progress_bar(f"Making vectors for the pages of {collection.name}", len(page_ids)) as advance:
         for batch in _texts_to_embed(collection.store, page_ids):
-            vectors_of(collection.store, model, [(page.id, text) for page, texts in batch for text in texts])
+            vectors = _vectors_of(collection.store, model, [t for _, texts in batch for t in texts], at_once)
             with collection.write() as connection:
                 for page, texts in batch:
-                    _mark_embedded(connection, model, page, texts)
+                    _save(connection, model, page, {d: vectors[d] for d in map(text_digest, texts)})
             advance(len(batch))
+    return len(page_ids)
 
 
-def embed_in_background(collection: Collection, model_name: str | None = None) -> threading.Thread:
-    """Return the thread that makes the collection's missing vectors, after starting it unless it runs."""
-    key = str(collection.store), collection.name
+def _in_background(key: object, job: Callable[[], object]) -> threading.Thread:
+    """Return the job's thread, after starting it unless it runs."""
 
     def run() -> None:
-        model = load_model(model_name).model
-        _begun.add(key)
         try:
-            if model:
-                embed_collection(collection, model)
+            job()
         except Exception as error:  # the next question starts it again
-            logger.warning("Stopped making vectors for %s: %s", collection.name, error)
+            logger.warning("Stopped making vectors: %s", error)
 
     with _lock:
         if key not in _jobs or not _jobs[key].is_alive():
             _jobs[key] = threading.Thread(target=run, daemon=True)
             _jobs[key].start()
         return _jobs[key]
-
-
-def vectors_of(store: Store, model: Model, wanted: Sequence[tuple[int, str]]) -> np.ndarray:
-    """A row for each page id and `Passage.in_context`. Only a text that no page has had is embedded."""
-    rows = [row for some in chunked(wanted, _TEXTS_A_TRANSACTION) for row in _vectors_of(store, model, some)]
-    return np.array([np.frombuffer(row, np.int8) for row in rows])
 
 
 def text_digest(text: str) -> int:
@@ -165,9 +182,10 @@ def _progress(collection: Collection, model: Model) -> Row[int, int, Any]:
 
 def _texts_to_embed(store: Store, page_ids: Sequence[int]) -> Iterator[list[tuple[Row[Any], list[str]]]]:
     """Yield a few pages at a time, each with its passages."""
+    stored = select(*pages.c["id", "title", "text", "stored_at"], page_parts.c.outline).outerjoin(page_parts)
     for some in chunked(page_ids, _PAGES_AT_ONCE):
         with store.read() as connection:
-            rows = connection.execute(_with_texts(some)).all()
+            rows = connection.execute(stored.where(pages.c.id.in_(some))).all()
         batch: list[tuple[Any, list[str]]] = []
         for page in rows:
             passages = cut_passages(page.text, unpack_outline(page.outline))
@@ -177,12 +195,28 @@ def _texts_to_embed(store: Store, page_ids: Sequence[int]) -> Iterator[list[tupl
                 batch = []
 
 
-def _mark_embedded(connection: Connection, model: Model, page: Row[Any], texts: list[str]) -> None:
+def _vectors_of(store: Store, model: Model, texts: list[str], at_once: int) -> dict[int, bytes]:
+    """By digest. Only a text that no page has had is embedded."""
+    wanted, vectors = {text_digest(text): text for text in texts}, {}
+    stored = select(*passage_vectors.c["digest", "vector"]).filter_by(model=model.key)
+    with store.read() as connection:
+        for some in chunked(wanted, _TEXTS_A_QUERY):
+            vectors.update(connection.execute(stored.where(passage_vectors.c.digest.in_(some))).all())
+    for some in chunked([digest for digest in wanted if digest not in vectors], at_once):
+        vectors.update(zip(some, map(bytes, model.embed([wanted[digest] for digest in some])), strict=True))
+    return vectors
+
+
+def _save(connection: Connection, model: Model, page: Row[Any], vectors: dict[int, bytes]) -> None:
+    """In place of all that the page had, also from other models."""
     if connection.scalar(select(pages.c.stored_at).filter_by(id=page.id)) != page.stored_at:
         return  # it was replaced or deleted meanwhile
-    _keep_only(connection, page.id, texts)
-    mark = replace_into(connection, embedded_pages)
-    connection.execute(mark.values(page_id=page.id, model=model.key, embedded_at=now(connection)))
+    for table in (passage_vectors, embedded_pages):
+        connection.execute(delete(table).filter_by(page_id=page.id))
+    own = {"page_id": page.id, "model": model.key}
+    if rows := [own | {"digest": digest, "vector": vector} for digest, vector in vectors.items()]:
+        connection.execute(upsert(connection, passage_vectors).on_conflict_do_nothing(), rows)
+    connection.execute(replace_into(connection, embedded_pages).values(own | {"embedded_at": now(connection)}))
 
 
 def _load(collection: Collection, model: Model) -> Vectors | None:
@@ -198,49 +232,3 @@ def _load(collection: Collection, model: Model) -> Vectors | None:
         return None
     rows = np.frombuffer(values, np.int8).reshape(len(page_ids), -1)
     return Vectors(model, np.array(page_ids), np.array(digests), rows)
-
-
-def _vectors_of(store: Store, model: Model, wanted: Sequence[tuple[int, str]]) -> list[bytes]:
-    keys = [(page_id, text_digest(text)) for page_id, text in wanted]
-    texts = {digest: text for (_, digest), (_, text) in zip(keys, wanted, strict=True)}
-    with store.read() as connection:
-        query = select(passage_vectors).filter_by(model=model.key).where(passage_vectors.c.digest.in_(texts))
-        stored = connection.execute(query).all()
-    known = {row.digest: row.vector for row in stored}
-    missing = [digest for digest in texts if digest not in known]
-    made = model.embed([texts[digest] for digest in missing])
-    known |= {digest: vector.tobytes() for digest, vector in zip(missing, made, strict=True)}
-    if unsaved := set(keys) - {(row.page_id, row.digest) for row in stored}:
-        with store.write() as connection:
-            _save(connection, model, {key: known[key[1]] for key in sorted(unsaved)})
-    return [known[digest] for _, digest in keys]
-
-
-def _save(connection: Connection, model: Model, vectors: dict[tuple[int, int], bytes]) -> None:
-    asked = select(pages.c.id).where(pages.c.id.in_({page_id for page_id, _ in vectors}))
-    present = set(connection.scalars(asked))  # a page may have been deleted meanwhile
-    has_vectors = select(passage_vectors).filter_by(page_id=pages.c.id).exists()
-    for page in connection.execute(_with_texts(present).where(has_vectors)).all():
-        passages = cut_passages(page.text, unpack_outline(page.outline))
-        texts = (one.in_context(page.title, part) for one in passages for part in (None, *one.excerpts()))
-        _keep_only(connection, page.id, texts)
-    rows = [
-        {"page_id": page_id, "model": model.key, "digest": digest, "vector": vector}
-        for (page_id, digest), vector in vectors.items()
-        if page_id in present
-    ]
-    if rows:
-        connection.execute(upsert(connection, passage_vectors).on_conflict_do_nothing(), rows)
-
-
-def _with_texts(page_ids: Iterable[int]) -> Select[Any]:
-    stored = select(*pages.c["id", "title", "text", "stored_at"], page_parts.c.outline)
-    return stored.outerjoin_from(pages, page_parts).where(pages.c.id.in_(page_ids))
-
-
-def _keep_only(connection: Connection, page_id: int, texts: Iterable[str]) -> None:
-    """Delete the page's vectors of any other text."""
-    held = connection.scalars(select(passage_vectors.c.digest).filter_by(page_id=page_id))
-    if outdated := set(held) - set(map(text_digest, texts)):
-        of_page = delete(passage_vectors).filter_by(page_id=page_id)
-        connection.execute(of_page.where(passage_vectors.c.digest.in_(outdated)))

@@ -1,163 +1,64 @@
-"""Rank pages by words and meaning together, and find the passage of each that answers.
+"""Rank a collection's pages for a question, or by their likeness to others.
 
-Every page gets a first score from its BM25 and from its passage that is nearest in meaning. The
-best few are then read passage by passage, which favours those that say it all in one place.
+Every page gets a first score from its BM25 and, once nearly all have vectors, from its nearest passage.
+For a question, the grader then reads the few pages that are proposed to it, and those come first.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, lru_cache, partial
-from itertools import islice
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
-from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Text, cast, func, select
+from sqlalchemy import Select, select
 
 from webmine.errors import Hint, Message
 from webmine.store.database import Collection
 from webmine.store.fulltext.index import Index
-from webmine.store.packing import unpack_outline
 from webmine.store.prepared import storable
-from webmine.store.ranking.embedding import Embedded, collection_vectors, text_digest
+from webmine.store.ranking.embedding import Embedded, collection_vectors, models_if_ready
+from webmine.store.ranking.proposing import Proposer
 from webmine.store.ranking.question import Question, question_like, typed_question
-from webmine.store.schema import is_live, page_parts, pages
+from webmine.store.schema import is_live, pages
 from webmine.store.summaries import among
-from webmine.text.matching import bm25
-from webmine.text.matching.query import AnyOf, index_terms
-from webmine.text.meaning.model import unit_length
-from webmine.text.passages import MOST_WORDS, Passage, cut_passages
-from webmine.text.tokens import tokenize
+from webmine.text.grading.grader import Grade, grade
+from webmine.text.grading.signals import Proposal
+from webmine.text.grading.wordings import Query
+from webmine.text.meaning.model import ModelNames, Models, load_models, unit_length
+from webmine.text.passages import Passage
 
-MEANING_SHARE = 0.6
-_PASSAGE_SHARE = 0.5
-_OTHER_LANGUAGE = 0.6  # what words count for in a page that is not in the question's language
-_LINK_LIST = 0.5  # what a passage of nothing but links counts for
+_MEANING_SHARE = 0.6
 _RELATED = 0.2  # the similarity that finds a page which has none of the words
 _CLOSE = 0.35  # a best similarity below this is not scaled up
-_READ_PAGES = 20
-_READ_CHARACTERS = 500_000  # of one page
-_ALWAYS_LISTED, _LISTED_SHARE = 50, 0.4  # further pages need this share of the best score
+_EMBEDDED_FIRST = 500  # pages that have the most of the words
+_ALWAYS_LISTED, _LISTED_SHARE = 50, 0.4  # further pages need this share of the best first score
 _ALWAYS_ALIKE, _ALIKE_SHARE = 3, 0.5  # further pages lie this far from the usual score towards the third
 
 
-class Answer(NamedTuple):
-    passage: Passage
-    score: float
-
-
-class _ReadPassage(NamedTuple):
-    passage: Passage
-    digest: int
-    stems: str
-    length: float  # as a share of the usual
-
-
+@dataclass
 class Ranking:
-    """`scores` maps page ids to scores of up to 1, best first. The pages of `weak_ids` follow far behind."""
+    """`scores` and `weak` map page ids to scores of up to 1, best first. The weak pages follow far behind."""
 
-    def __init__(
-        self,
-        index: Index,
-        question: Question,
-        embedded: Embedded,
-        vector: np.ndarray | None,
-        candidates: Select[Any],
-        count_listed: Callable[[np.ndarray], int],
-    ) -> None:
-        self.question, self.note = question, embedded.note
-        self._index = index
-        self._vectors = embedded.vectors if vector is not None else None
-        self._similarities = (
-            self._vectors.similarities(vector) if self._vectors and vector is not None else None
-        )
-        self.by_words = self._vectors is None
-        self._best_similarity, self._best_words = _CLOSE, 0.0
-        self._answers: dict[int, Answer] = {}
-        page_ids, scores = self._first_scores(candidates)
-        listed = count_listed(scores) if len(scores) else 0
-        first = dict(zip(page_ids[:listed].tolist(), scores[:listed].tolist(), strict=True))
-        head = list(islice(first, _READ_PAGES))
-        answers = self.answers(head)
-        lowest = first[head[-1]] if head else 0.0
-        for page_id, answer in answers.items():
-            first[page_id] += _PASSAGE_SHARE * (answer.score - first[page_id])
-        head.sort(key=lambda page_id: -first[page_id])
-        # The pages that were not read stay behind those that were.
-        scale = min(1.0, first[head[-1]] / lowest) if lowest else 1.0
-        self.scores = {page_id: first[page_id] for page_id in head}
-        self.scores |= {page_id: score * scale for page_id, score in islice(first.items(), len(head), None)}
-        self.weak_ids, self._weak_scores = page_ids[listed:], scores[listed:] * scale
+    proposer: Proposer
+    question: Question
+    scores: dict[int, float]
+    weak: dict[int, float]
+    by_words: bool  # whether meaning had no say
+    note: str | None  # why it had none, or not all that it could
+    grades: dict[int, Grade] = field(default_factory=dict)  # a graded page's score is its probability
 
     def add_weak(self) -> None:
-        """Move the pages that match only weakly into `scores`."""
-        self.scores |= zip(self.weak_ids.tolist(), self._weak_scores.tolist(), strict=True)
-        self.weak_ids, self._weak_scores = self.weak_ids[:0], self._weak_scores[:0]
+        self.scores, self.weak = self.scores | self.weak, {}
 
-    def answers(self, page_ids: Sequence[int]) -> dict[int, Answer]:
-        """Return the best passage of each page that has any."""
-        text = func.substr(pages.c.text, 1, _READ_CHARACTERS).label("text")
-        unread = select(*pages.c["id", "title", "language"], text, page_parts.c.outline)
-        unread = unread.outerjoin_from(pages, page_parts).where(among([*{*page_ids} - {*self._answers}]))
-        read = []
-        for page in self._index.connection.execute(unread).all():
-            if parts := _read(page.title, page.text, page.outline, page.language):
-                words = np.array([self._word_score(part, page.language) for part in parts])
-                passages = [part.passage for part in parts]
-                read.append((page.id, passages, words, self._passage_meanings(page.id, parts)))
-        self._best_words = self._best_words or max((words.max() for _, _, words, _ in read), default=0)
-        for page_id, passages, words, meanings in read:
-            scores = self._blend(words / (self._best_words or 1), meanings)
-            scores *= [1 - (1 - _LINK_LIST) * passage.link_share for passage in passages]
-            self._answers[page_id] = Answer(passages[scores.argmax()], float(scores.max()))
-        return {page_id: self._answers[page_id] for page_id in page_ids if page_id in self._answers}
+    def answers(self, page_id: int) -> bool:
+        return page_id in self.grades and self.grades[page_id].answers
 
-    def _first_scores(self, candidates: Select[Any]) -> tuple[np.ndarray, np.ndarray]:
-        """Return the ids of the pages that match at all, best first, and their scores."""
-        connection, question = self._index.connection, self.question
-        page_ids = _sorted_ids(connection, candidates)
-        words, meanings = np.zeros(len(page_ids)), np.full(len(page_ids), np.nan)
-        if question.terms:
-            hits = self._index.matching(AnyOf(question.terms))
-            whole = cast(func.round(hits.c.score * 1e12), BigInteger)
-            owners, values = _numbers(connection, hits.c.page_id, whole)
-            _spread(words, page_ids, owners, values)
-        if question.language and len(self._index.languages) > 1:
-            others = select(pages.c.id).filter_by(collection=self._index.collection)
-            foreign = _sorted_ids(connection, others.where(pages.c.language != question.language))
-            words[np.isin(page_ids, foreign)] *= _OTHER_LANGUAGE
-        if self._vectors and self._similarities is not None:
-            embedded, starts = np.unique(self._vectors.page_ids, return_index=True)
-            _spread(meanings, page_ids, embedded, np.maximum.reduceat(self._similarities, starts))
-            self._best_similarity = float(np.fmax.reduce(meanings, initial=_CLOSE))
-        scores = self._blend(words / (words.max(initial=0) or 1), meanings)
-        found = np.flatnonzero((words > 0) | (meanings >= _RELATED))
-        found = found[np.argsort(-scores[found], kind="stable")]
-        return page_ids[found], scores[found]
-
-    def _blend(self, words: np.ndarray, meanings: np.ndarray) -> np.ndarray:
-        """Words decide alone where there is no vector, which is marked by NaN."""
-        blended = words + MEANING_SHARE * (np.maximum(meanings, 0) / self._best_similarity - words)
-        return np.where(np.isnan(meanings), words, blended)
-
-    @cached_property
-    def _rarities(self) -> dict[str, float]:
-        # The added pages keep a word of half the pages of a tiny collection from counting for nothing.
-        total = 2 * self._index.size + 1 if self._index.size < _ALWAYS_LISTED else self._index.size
-        return {
-            _spaced(term.stems): bm25.rarity(self._index.count(term), total) for term in self.question.terms
-        }
-
-    def _word_score(self, part: _ReadPassage, language: str | None) -> float:
-        counts = ((rarity, part.stems.count(term)) for term, rarity in self._rarities.items())
-        score = sum(rarity * bm25.saturation(count, part.length) for rarity, count in counts if count)
-        is_foreign = language and self.question.language and language != self.question.language
-        return score * (_OTHER_LANGUAGE if is_foreign else 1)
-
-    def _passage_meanings(self, page_id: int, parts: list[_ReadPassage]) -> np.ndarray:
-        known = {}
-        if self._vectors and self._similarities is not None:
-            rows = self._vectors.rows_of(page_id)
-            known = dict(zip(self._vectors.digests[rows].tolist(), self._similarities[rows], strict=True))
-        return np.array([known.get(part.digest, 0) if known else np.nan for part in parts], float)
+    def passages(self, page_ids: Sequence[int]) -> dict[int, Passage]:
+        """The best passage of each page that has any. Words choose it where the grader has not."""
+        read = self.proposer.read(page_id for page_id in page_ids if page_id not in self.grades)
+        proposals = [Proposal(page, 1) for page in read.values()]
+        by_number = grade(Query(self.question.text), proposals, corpus=self.proposer.corpus).of_pages if read else {}
+        grades = {page_id: by_number[n] for n, page_id in enumerate(read) if n in by_number} | self.grades
+        return {page_id: grades[page_id].passage for page_id in page_ids if page_id in grades}
 
 
 def rank_by_question(
@@ -166,25 +67,38 @@ def rank_by_question(
     text: str,
     candidates: Select[Any] | None = None,
     *,
+    other_names: Sequence[str] = (),
     synonyms: Mapping[str, Sequence[str]] | None = None,
     wait: bool = True,
-    model_name: str | None = None,
+    model_names: ModelNames = ModelNames(),  # noqa: B008
 ) -> Ranking:
-    """Rank the candidates, or the live pages. Without `wait`, vectors are made meanwhile."""
-    text = storable(text)
-    question = typed_question(index, text, synonyms or {})
-    embedded = collection_vectors(collection, wait, model_name) if question.terms else Embedded(None)
-    vector = None
-    if embedded.vectors and embedded.vectors.model.knows(question.language):
-        vector = embedded.vectors.model.embed([text])[0]
-    elif question.terms and not embedded.note:
-        hint = Hint.for_the_host("WEBMINE_MODEL can name a multilingual one.")
-        embedded = Embedded(
-            None, Message("Ranked by words alone: the model does not know this language.", hint)
-        )
+    """Rank the candidates, or the live pages. Without `wait`, threads load the models and make the vectors."""
+    question = typed_question(index, storable(text), synonyms or {})
     if candidates is None:
         candidates = select(pages.c.id).filter_by(collection=index.collection).where(is_live)
-    return Ranking(index, question, embedded, vector, candidates, _count_answering)
+    proposer = Proposer(index, candidates)
+    if not question.terms:
+        return Ranking(proposer, question, {}, {}, True, None)
+    query = Query(question.text, [*other_names, *question.synonyms], question.language)
+    words, meanings = proposer.by_words(query, question), None
+    models = load_models(model_names) if wait else models_if_ready(model_names)
+    embedded = _embedded(collection, models, question.language, proposer, words, wait)
+    if vectors := embedded.vectors:
+        similarities = vectors.similarities(vectors.model.embed_query(question.text))
+        meanings = proposer.meaning_scores(vectors, similarities)
+        proposer.by_meaning(vectors, similarities, np.where(meanings >= _RELATED, meanings, 0))
+    proposed = list(proposer.proposals)
+    by_number = grade(query, list(proposer.proposals.values()), models, proposer.corpus).of_pages
+    grades = {proposed[number]: each for number, each in by_number.items()}
+    graded = {page_id: grades[page_id].probability for page_id in sorted(grades, key=lambda n: -grades[n].log_odds)}
+    first = _first_scores(proposer, words, meanings if embedded.is_nearly_whole else None)
+    least, lowest = _LISTED_SHARE * max(first.values(), default=0), min(graded.values(), default=1)
+    scores, weak = graded, {}
+    for page_id, score in first.items():
+        if page_id not in grades:
+            (scores if len(scores) < _ALWAYS_LISTED or score >= least else weak)[page_id] = score * lowest
+    by_words = not any(one and one.knows(question.language) for one in (models.model, models.reranker))
+    return Ranking(proposer, question, scores, weak, by_words, _note(models, by_words, embedded), grades)
 
 
 def rank_by_likeness(
@@ -196,17 +110,55 @@ def rank_by_likeness(
     wait: bool = True,
 ) -> Ranking:
     """Rank pages by their likeness to the examples, which are left out."""
-    embedded, vector = collection_vectors(collection, wait), None
-    if embedded.vectors and (theirs := np.isin(embedded.vectors.page_ids, examples)).any():
-        vector = unit_length(embedded.vectors.rows[theirs]).mean(axis=0)
-    others = candidates.where(~among(examples))
-    return Ranking(
-        index, question_like(index, examples), embedded, vector, others, partial(_count_alike, index.size)
-    )
+    question, proposer = question_like(index, examples), Proposer(index, candidates.where(~among(examples)))
+    words, meanings = proposer.word_scores(question), None
+    names = ModelNames(reranker="none")
+    models = load_models(names) if wait else models_if_ready(names)
+    embedded = _embedded(collection, models, None, proposer, words, wait)
+    vectors = embedded.vectors
+    if vectors and embedded.is_nearly_whole and (theirs := np.isin(vectors.page_ids, examples)).any():
+        vector = unit_length(vectors.rows[theirs]).mean(axis=0)
+        meanings = proposer.meaning_scores(vectors, vectors.similarities(vector))
+    first = list(_first_scores(proposer, words, meanings).items())
+    listed = _count_alike(index.size, np.array([score for _, score in first])) if first else 0
+    note = _note(models, not models.model, embedded)
+    return Ranking(proposer, question, dict(first[:listed]), dict(first[listed:]), meanings is None, note)
 
 
-def _count_answering(scores: np.ndarray) -> int:
-    return max(_ALWAYS_LISTED, int(np.count_nonzero(scores >= _LISTED_SHARE * scores[0])))
+def _embedded(
+    collection: Collection, models: Models, language: str | None, proposer: Proposer, words: np.ndarray, wait: bool
+) -> Embedded:
+    """The likely pages that words did not propose get their vectors first, since those can add the most."""
+    if not (models.model and models.model.knows(language)):
+        return Embedded()
+    likely = proposer.page_ids[np.argsort(-words, kind="stable")[:_EMBEDDED_FIRST]].tolist()
+    return collection_vectors(collection, models.model, sorted(likely, key=proposer.proposals.__contains__), wait)
+
+
+def _first_scores(proposer: Proposer, words: np.ndarray, meanings: np.ndarray | None) -> dict[int, float]:
+    """Of the pages that match at all, best first. Words decide alone where a page has no vector."""
+    scores, matches = words, words > 0
+    if meanings is not None:
+        nearness = np.maximum(meanings, 0) / np.fmax.reduce(meanings, initial=_CLOSE)
+        scores = np.where(np.isnan(meanings), words, words + _MEANING_SHARE * (nearness - words))
+        matches |= meanings >= _RELATED
+    found = np.flatnonzero(matches)
+    found = found[np.argsort(-scores[found], kind="stable")]
+    return dict(zip(proposer.page_ids[found].tolist(), scores[found].tolist(), strict=True))
+
+
+def _note(models: Models, by_words: bool, embedded: Embedded) -> str | None:
+    if models.warning:
+        return models.warning
+    if by_words and (models.model or models.reranker):
+        hint = Hint.for_the_host("WEBMINE_MODEL can name a multilingual one.")
+        return Message("Ranked by words alone: the model does not know this language.", hint)
+    if by_words:
+        return Message("Ranked by words alone.", Hint("WEBMINE_MODEL is none."))
+    if embedded.done < embedded.total:
+        state = f"This may still improve: {embedded.done:,} of {embedded.total:,} pages can be found by meaning."
+        return Message(state, Hint("`webmine embed` prepares the rest.", "The rest are being prepared."))
+    return None
 
 
 def _count_alike(size: int, scores: np.ndarray) -> int:
@@ -217,34 +169,3 @@ def _count_alike(size: int, scores: np.ndarray) -> int:
     usual = np.median(np.pad(scores, (0, max(size - len(scores), 0))))
     top = scores[:_ALWAYS_ALIKE][-1]
     return int(np.count_nonzero(scores >= min(top, usual + _ALIKE_SHARE * (top - usual))))
-
-
-@lru_cache(maxsize=256)  # a syllabus's keywords, or a person's questions, come back to the same pages
-def _read(title: str, text: str, outline: bytes | None, language: str | None) -> list[_ReadPassage]:
-    parts = []
-    for passage in cut_passages(text, unpack_outline(outline)):
-        whole = passage.in_context(title)
-        stems = index_terms(tokenize(whole), language)
-        parts.append(_ReadPassage(passage, text_digest(whole), _spaced(stems), len(stems) / MOST_WORDS))
-    return parts
-
-
-def _spaced(stems: Sequence[str]) -> str:
-    """Give each stem spaces of its own, so that `str.count` counts whole words and phrases."""
-    return f" {'  '.join(stems)} "
-
-
-def _sorted_ids(connection: Connection, found: Select[Any]) -> np.ndarray:
-    return np.sort(_numbers(connection, found.subquery().c.id)[0])
-
-
-def _numbers(connection: Connection, *columns: ColumnElement[int]) -> list[np.ndarray]:
-    """Fetch each column as one string, which is several times faster than a row for each page."""
-    joined = select(*(func.aggregate_strings(cast(column, Text), " ") for column in columns))
-    return [np.array((text or "").split(), np.int64) for text in connection.execute(joined).one()]
-
-
-def _spread(target: np.ndarray, page_ids: np.ndarray, owners: np.ndarray, values: np.ndarray) -> None:
-    """Put each owner's value at its place candidates the sorted page ids, if it has one."""
-    kept = np.isin(owners, page_ids)
-    target[np.searchsorted(page_ids, owners[kept])] = values[kept]

@@ -10,6 +10,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from webmine.errors import WebmineError
 
 TOKENIZER, CARD, POOLING, CONFIG = "tokenizer.json", "README.md", "1_Pooling/config.json", "config.json"
+LENGTH, PROMPTS = "sentence_bert_config.json", "config_sentence_transformers.json"
 # The first of these that a model has is used.
 WEIGHTS = (
     "onnx/model_quantized.onnx",
@@ -23,7 +24,7 @@ _PATIENCE_SECONDS = 8
 
 
 class NoModel(WebmineError):
-    """The embedding model cannot be had. The message says why."""
+    """A model cannot be had. The message says why."""
 
 
 def model_folder(name: str) -> Path:
@@ -59,8 +60,9 @@ def _download(name: str) -> Path:
     weights = next((file for file in WEIGHTS if file in offered), None)
     if weights is None or TOKENIZER not in offered:
         raise NoModel(f"it lacks {TOKENIZER}, or weights as ONNX or safetensors")
+    beside = [CARD, POOLING, CONFIG, LENGTH, PROMPTS, f"{weights}_data", f"{weights}.data"]
     # The tokenizer comes last: a model whose tokenizer is in the cache is whole.
-    for file in [weights, *offered.intersection([CARD, POOLING, CONFIG]), TOKENIZER]:
+    for file in [weights, *offered.intersection(beside), TOKENIZER]:
         path = hf_hub_download(name, file)
     print(f"Downloaded the model {name}.", file=sys.stderr)
     return Path(path).parent

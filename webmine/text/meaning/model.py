@@ -1,27 +1,21 @@
-"""The embedding model that WEBMINE_MODEL names."""
+"""The embedding model that WEBMINE_MODEL names, and the cross-encoder that WEBMINE_RERANKER does."""
 
 import hashlib
-import json
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, cached_property
+from collections.abc import Sequence
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from huggingface_hub import metadata_load
-from tokenizers import Tokenizer, Truncation
 
 from webmine.errors import Hint, Message
-from webmine.text.meaning.bert import Bert
-from webmine.text.meaning.download import CARD, POOLING, TOKENIZER, NoModel, model_folder, weights_in
+from webmine.text.meaning.download import CARD, POOLING, PROMPTS, NoModel, model_folder
+from webmine.text.meaning.network import Network, in_parallel
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-MAX_TOKENS = 160
-_MAX_CHARACTERS = 2000
-_MULTILINGUAL_VOCABULARY = 100_000  # tokens; models of one language have 30,000 to 50,000
-_THREADS = 4
+DEFAULT_MODEL, DEFAULT_RERANKER = "Xenova/all-MiniLM-L6-v2", "cross-encoder/ms-marco-MiniLM-L6-v2"
+_NONE = "none"
+_REMEMBERED = 4096  # texts: a search grades its results twice, and a syllabus comes back to the same ones
 _UNRELATED = (
     "how to bake rye bread",
     "The orbit of Mars is an ellipse.",
@@ -32,32 +26,31 @@ _UNRELATED = (
 )
 
 
-class Model:
+class Model(Network):
     """Turns texts into vectors of signed bytes, which `similarity` compares."""
 
     def __init__(self, folder: Path) -> None:
-        weights = weights_in(folder)
-        if weights is None or not (folder / TOKENIZER).is_file():
-            raise NoModel(f"its folder needs {TOKENIZER}, and onnx/model.onnx or model.safetensors")
-        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MAX_TOKENS)
-        self._tokenizer = tokenizer.compile()
-        self._encode = _onnx_encoder(weights) if weights.suffix == ".onnx" else Bert(weights)
-        pooling = json.loads((folder / POOLING).read_bytes()) if (folder / POOLING).is_file() else {}
-        self._by_first_token = bool(pooling.get("pooling_mode_cls_token"))
-        self._languages = _languages(folder)
-        with weights.open("rb") as file:
-            # What stored vectors are filed under: the same weights under another name are the same model.
-            self.key = hashlib.file_digest(file, "sha256").hexdigest()[:12]
+        super().__init__(folder)
+        self._by_first_token = bool(self.settings(POOLING).get("pooling_mode_cls_token"))
+        self._query_prefix, self._passage_prefix = self._prefixes()
+        self._remembered = lru_cache(_REMEMBERED)(self._vector)
+        self.embed(["A model that cannot run fails here, and not halfway through a job."])
 
-    def knows(self, language: str | None) -> bool:
-        """Whether it has a say in a language, given as ISO 639-1. It has where the language is not known."""
-        return not language or self._languages is None or language in self._languages
+    @cached_property
+    def key(self) -> str:
+        """What stored vectors are filed under: the same weights under another name are the same model."""
+        digest = hashlib.sha256(f"{self.length} {self._passage_prefix}".encode())
+        for path in sorted(self.weights.parent.glob(f"{self.weights.name}*")):
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()[:12]
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """(texts, dimensions) of int8. Each text is run alone, so its vector depends on no other."""
-        with ThreadPoolExecutor(min(_THREADS, os.cpu_count() or 1)) as threads:
-            return np.array(list(threads.map(self._vector, texts)), np.int8)
+        """(texts, dimensions) of int8."""
+        return np.array(in_parallel(self._remembered, (self._passage_prefix + text for text in texts)))
+
+    def embed_query(self, text: str) -> np.ndarray:
+        return self._remembered(self._query_prefix + text)
 
     def similarity(
         self, vectors: np.ndarray, vector: np.ndarray, lengths: np.ndarray | None = None
@@ -73,9 +66,33 @@ class Model:
         return max(0.0, float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean()))
 
     def _vector(self, text: str) -> np.ndarray:
-        states = self._encode(self._tokenizer.encode(text[:_MAX_CHARACTERS]).ids)
+        states = self.run(text)
         pooled = states[0] if self._by_first_token else states.mean(axis=0)
-        return np.rint(pooled * 127 / np.abs(pooled).max())
+        return np.rint(pooled * 127 / np.abs(pooled).max()).astype(np.int8)
+
+    def _prefixes(self) -> tuple[str, str]:
+        """What its authors put before a query and a passage. Those of e5 say so only on their card."""
+        if prompts := self.settings(PROMPTS).get("prompts"):
+            return prompts.get("query", ""), prompts.get("passage") or prompts.get("document", "")
+        card = (self.folder / CARD).read_bytes() if (self.folder / CARD).is_file() else b""
+        return ("query: ", "passage: ") if b'"query: "' in card and b'"passage: "' in card else ("", "")
+
+
+class Reranker(Network):
+    """Reads a query and a passage together."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self._remembered = lru_cache(_REMEMBERED)(self._score)
+        if self.run("A query", "A passage").size != 1:
+            raise NoModel("it is no cross-encoder, since it does not give one score")
+
+    def scores(self, query: str, passages: Sequence[str]) -> np.ndarray:
+        """The log-odds that each passage answers."""
+        return np.array(in_parallel(partial(self._remembered, query), passages))
+
+    def _score(self, query: str, passage: str) -> float:
+        return float(self.run(query, passage).item())
 
 
 class Loaded(NamedTuple):
@@ -83,9 +100,31 @@ class Loaded(NamedTuple):
     warning: str | None = None  # why there is none, unless none was wanted
 
 
+class ModelNames(NamedTuple):
+    """Each stands in for its variable."""
+
+    model: str | None = None
+    reranker: str | None = None
+
+
+class Models(NamedTuple):
+    model: Model | None = None
+    reranker: Reranker | None = None
+    warning: str | None = None  # why one that was wanted is missing
+
+
 def load_model(name: str | None = None) -> Loaded:
     """The named model, or WEBMINE_MODEL's, or the default. A process tries each name only once."""
-    return _load((name or os.environ.get("WEBMINE_MODEL", "")).strip() or DEFAULT_MODEL)
+    name = _named(name, "WEBMINE_MODEL") or DEFAULT_MODEL
+    return Loaded(*_load(Model, name, "WEBMINE_MODEL", "ranked by their words alone"))
+
+
+def load_models(names: ModelNames = ModelNames()) -> Models:  # noqa: B008
+    """Without an embedding model, a cross-encoder is loaded only if one is named."""
+    model, warning = load_model(names.model)
+    name = _named(names.reranker, "WEBMINE_RERANKER") or (DEFAULT_RERANKER if model else _NONE)
+    reranker, other_warning = _load(Reranker, name, "WEBMINE_RERANKER", "graded less surely")
+    return Models(model, reranker, warning or other_warning)
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:
@@ -93,46 +132,17 @@ def unit_length(vectors: np.ndarray) -> np.ndarray:
     return floats / np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), 1e-9)
 
 
+def _named(name: str | None, variable: str) -> str:
+    return (name or os.environ.get(variable, "")).strip()
+
+
 @cache
-def _load(name: str) -> Loaded:
-    if name.lower() == "none":
-        return Loaded(None)
+def _load(kind: type[Network], name: str, variable: str, without: str) -> tuple[Any, str | None]:
+    if name.lower() == _NONE:
+        return None, None
     try:
-        model = Model(model_folder(name))
-        model.embed(["A model that cannot run fails here, and not halfway through a job."])
+        return kind(model_folder(name)), None
     except Exception as error:  # tokenizers and onnxruntime raise plain Exceptions for damaged files
         cause = str(error).partition("\n")[0].rstrip(".")
-        warning = f"The model {name} is not available ({cause}), so pages are ranked by their words alone."
-        hint = Hint.for_the_host("Set WEBMINE_MODEL to a folder that holds a model, or to none.")
-        return Loaded(None, Message(warning, hint))
-    return Loaded(model)
-
-
-def _onnx_encoder(weights: Path) -> Callable[[list[int]], np.ndarray]:
-    # Unless told before it is imported, onnxruntime makes a device id and reports its use to Microsoft.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # a text to a thread wastes less than all threads on one text
-    options.log_severity_level = 4
-    session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-    wanted = [each.name for each in session.get_inputs()]
-
-    def encode(ids: list[int]) -> np.ndarray:
-        row = np.array([ids], np.int64)
-        inputs = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
-        return session.run(None, {name: inputs[name] for name in wanted})[0][0]
-
-    return encode
-
-
-def _languages(folder: Path) -> set[str] | None:
-    """Those that the model's card names, else a guess by the size of its vocabulary. None stands for all."""
-    stated = (metadata_load(folder / CARD) or {}).get("language") if (folder / CARD).is_file() else None
-    if not stated:
-        vocabulary = json.loads((folder / TOKENIZER).read_bytes())["model"]["vocab"]
-        return None if len(vocabulary) >= _MULTILINGUAL_VOCABULARY else {"en"}
-    languages = {str(code).partition("-")[0] for code in ([stated] if isinstance(stated, str) else stated)}
-    return None if "multilingual" in languages else languages
+        hint = Hint.for_the_host(f"Set {variable} to a folder that holds a model, or to none.")
+        return None, Message(f"The model {name} is not available ({cause}), so pages are {without}.", hint)

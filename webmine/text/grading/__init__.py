@@ -1,0 +1,1 @@
+"""The one grader: the probability that a passage answers a question, or explains a topic."""
