@@ -2,7 +2,6 @@
 
 import math
 import tempfile
-import time
 from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import mean
@@ -10,25 +9,15 @@ from statistics import mean
 from sqlalchemy import select
 
 from benchmarks.datasets import argument_parser, read_rows
+from benchmarks.labels import fill, open_store
+from benchmarks.remembering import remember_outputs
 from webmine.features.explore.criteria import Criteria
 from webmine.features.explore.finding import find
 from webmine.pages.document import Document
 from webmine.store.database import Collection, Store
-from webmine.store.pages import collection_sizes, save_pages
-from webmine.store.prepared import prepare_page
 from webmine.store.schema import pages
 
 TARGETS = {"dbpedia": 0.48, "cranfield": 0.43}
-
-
-def fill(store: Store, collection: str, documents: dict[str, Document]) -> None:
-    with store.write() as connection:
-        if collection not in collection_sizes(connection):
-            save_pages(connection, collection, [prepare_page(each, url) for url, each in documents.items()])
-    start = time.process_time()
-    for note in ask(store, collection, "a first question makes the vectors", 1)[1]:
-        print(note)
-    print(f"{collection}: {len(documents):,} pages, embedded in {time.process_time() - start:.0f} CPU s")
 
 
 def ask(store: Store, collection: str, question: str, limit: int) -> tuple[list[str], list[str]]:
@@ -40,7 +29,7 @@ def gain(grades: list[int]) -> float:
     return sum(grade / math.log2(rank + 1) for rank, grade in enumerate(grades[:10], 1))
 
 
-def measure_relevance(store: Store, data: Path, name: str) -> None:
+def measure_relevance(store: Store, data: Path, name: str, every: int) -> None:
     documents, queries, judged = (
         list(read_rows(data / "relevance" / f"{name}-{part}.jsonl.xz"))
         for part in ("docs", "queries", "qrels")
@@ -51,7 +40,7 @@ def measure_relevance(store: Store, data: Path, name: str) -> None:
         grades[row["query_id"]][row["doc_id"]] = row.get("grade", row["relevant"])
     scores = [
         gain([grades[query["id"]].get(url, 0) for url in ask(store, name, query["text"], 10)[0]]) / ideal
-        for query in queries
+        for query in queries[::every]
         if (ideal := gain(sorted(grades[query["id"]].values(), reverse=True)))
     ]
     print(f"  nDCG@10 {mean(scores):.3f} over {len(scores)} queries; the target is {TARGETS[name]}")
@@ -79,16 +68,19 @@ def measure_languages(store: Store, data: Path, every: int) -> None:
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--store", type=Path, help="a folder in which to keep the vectors for the next run")
+    parser.add_argument(
+        "--store", type=Path, help="a folder in which to keep the models' outputs for the next run"
+    )
     parser.add_argument("--sets", nargs="+", default=[*TARGETS, "xquad"], choices=[*TARGETS, "xquad"])
-    parser.add_argument("--every", type=int, default=1, help="ask only every so-manyth question of xquad")
+    parser.add_argument("--every", type=int, default=1, help="ask only every so-manyth question")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.store or Path(scratch)
-        with Store(folder, f"sqlite:///{folder / 'webmine.db'}") as store:
+        remember_outputs(folder)
+        with open_store(folder) as store:
             for name in arguments.sets:
                 if name in TARGETS:
-                    measure_relevance(store, arguments.data, name)
+                    measure_relevance(store, arguments.data, name, arguments.every)
                 else:
                     measure_languages(store, arguments.data, arguments.every)
 

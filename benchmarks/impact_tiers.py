@@ -1,7 +1,6 @@
 """The high tier on judged collections, beside as many of the engine's first results."""
 
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,11 +8,13 @@ import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
 from benchmarks.datasets import argument_parser, read_rows
+from benchmarks.remembering import remember_outputs
 from webmine.features.reading_lists.tiers.density_tiers import density_tiers
-from webmine.features.reading_lists.tiers.evidence import Candidate
+from webmine.features.reading_lists.tiers.faults import Candidate
 from webmine.features.reading_lists.tiers.impact import Tier, Verdict, consensus_tiers
+from webmine.text.grading.wordings import Query
 from webmine.text.matching.density import measure_keyword
-from webmine.text.meaning.model import Model, load_model
+from webmine.text.meaning.model import Models, load_models
 from webmine.text.tokens import stem, tokenize
 
 RESULTS = 15
@@ -64,19 +65,9 @@ def load_searches(
     return searches
 
 
-def by_consensus(searches: list[Search], model: Model | None = None) -> list[Verdict]:
-    @cache
-    def vector(text: str) -> np.ndarray:
-        return model.embed([text])[0]
-
-    def embed(texts: list[tuple[int, str]]) -> np.ndarray:
-        return np.array([vector(text) for _, text in texts])
-
-    return [
-        verdict
-        for search in searches
-        for verdict in consensus_tiers(search.query, search.candidates, model, embed)
-    ]
+def by_consensus(searches: list[Search], models: Models | None = None) -> list[Verdict]:
+    judged = (consensus_tiers(Query(search.query), search.candidates, models) for search in searches)
+    return [verdict for each in judged for verdict in each.verdicts]
 
 
 def by_density(searches: list[Search]) -> list[Verdict]:
@@ -96,12 +87,17 @@ def high_share(verdicts: list[Verdict]) -> float:
 
 
 def main() -> None:
-    folder = argument_parser(__doc__).parse_args().data / "relevance"
-    model, warning = load_model()
-    if model is None:
-        raise SystemExit(warning or "This benchmark needs a model: unset WEBMINE_MODEL.")
+    parser = argument_parser(__doc__)
+    parser.add_argument("--store", type=Path, help="a folder that keeps the models' outputs for the next run")
+    parser.add_argument("--queries", type=int, help="only about this many of each set")
+    options = parser.parse_args()
+    if options.store:
+        remember_outputs(options.store)
+    folder, models = options.data / "relevance", load_models()
+    if not models.reranker:
+        raise SystemExit(models.warning or "This benchmark needs the models: unset WEBMINE_MODEL.")
     methods = {
-        "consensus": lambda searches: by_consensus(searches, model),
+        "consensus": lambda searches: by_consensus(searches, models),
         "words alone": by_consensus,
         "density": by_density,
     }
@@ -111,6 +107,8 @@ def main() -> None:
         searches = load_searches(folder, name)
         # Neighbouring queries of Cranfield are often about the same paper.
         strays = load_searches(folder, name, shift=len(searches) // 2)
+        every = max(1, len(searches) // (options.queries or len(searches)))
+        searches, strays = searches[::every], strays[::every]
         for label, method in methods.items():
             size, ours, theirs = compare(searches, method(searches))
             figures = f"{size:6.1f}{ours:7.3f}{theirs:7.3f}{ours / theirs:7.2f}"

@@ -36,7 +36,11 @@ INDEXES = {
     "python": ("genindex-all.html", "//td/ul/li", "a"),
     "sqlite": ("keyword_index.html", "//div[@class='columns']//li", "a"),
 }
-FAQS = {"python": MANUALS["python"] / "faq", "django": MANUALS["django"] / "faq", "debian": DOCS / "debian/FAQ"}
+FAQS = {
+    "python": MANUALS["python"] / "faq",
+    "django": MANUALS["django"] / "faq",
+    "debian": DOCS / "debian/FAQ",
+}
 FEWEST_CHARACTERS = 100  # a shorter answer, such as "Yes.", cannot be found without its question
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5")
 
@@ -89,7 +93,9 @@ def index_cases(name: str, fewest_words: int = 2) -> list[Case]:
     terms: dict[str, list[str]] = {}
     for entry in _parse(MANUALS[name] / file).xpath(entries):
         if hrefs := entry.xpath(f"{links}/@href"):
-            term = " ".join(((entry.text or "").strip() or entry.xpath(links)[0].text_content()).split()).rstrip(",")
+            term = " ".join(
+                ((entry.text or "").strip() or entry.xpath(links)[0].text_content()).split()
+            ).rstrip(",")
             if re.fullmatch(r"[A-Za-z][A-Za-z -]{2,}", term) and len(term.split()) >= fewest_words:
                 terms[term] = hrefs
     cases = []
@@ -104,9 +110,12 @@ def index_cases(name: str, fewest_words: int = 2) -> list[Case]:
 
 def judged_cases(store: Store, data: Path, name: str) -> list[Case]:
     documents, queries, judged = (
-        list(read_rows(data / "relevance" / f"{name}-{part}.jsonl.xz")) for part in ("docs", "queries", "qrels")
+        list(read_rows(data / "relevance" / f"{name}-{part}.jsonl.xz"))
+        for part in ("docs", "queries", "qrels")
     )
-    fill(store, name, {row["id"]: Document(row["text"], row["title"]) for row in documents})
+    # Cranfield's texts begin with their titles, which would count twice.
+    titled = {row["id"]: Document(row["text"], row["title"] * (name != "cranfield")) for row in documents}
+    fill(store, name, titled)
     right: dict[str, dict[str, set[str]]] = defaultdict(dict)
     for row in judged:
         right[row["query_id"]] |= {row["doc_id"]: {""}} if row["relevant"] else {}
@@ -117,13 +126,18 @@ def xquad_cases(store: Store, data: Path) -> list[Case]:
     """In a seeded order, of one collection in six languages."""
     rows = {f"{row['language']}/{row['id']}": row for row in read_rows(data / "languages" / "xquad.jsonl.xz")}
     fill(store, "xquad", {url: Document(row["text"]) for url, row in rows.items()})
-    cases = [Case("xquad", question, {url: {""}}) for url, row in rows.items() for question in row["questions"]]
+    cases = [
+        Case("xquad", question, {url: {""}}) for url, row in rows.items() for question in row["questions"]
+    ]
     return random.Random(0).sample(cases, len(cases))
 
 
 def half_faq_cases(store: Store, name: str, language: str = "en") -> list[Case]:
     """The questions of an FAQ of which every other answer is stored, without its question."""
-    entries, collection = [each for each in faq_entries(name) if each.language == language], f"{name}-faq-{language}"
+    entries, collection = (
+        [each for each in faq_entries(name) if each.language == language],
+        f"{name}-faq-{language}",
+    )
     stored = {str(number): Document(entry.answer) for number, entry in enumerate(entries) if number % 2}
     fill(store, collection, stored)
     return [
@@ -134,8 +148,12 @@ def half_faq_cases(store: Store, name: str, language: str = "en") -> list[Case]:
 
 @cache
 def faq_entries(name: str) -> list[Entry]:
-    files = {path: path.suffixes[0][1:3] if len(path.suffixes) > 1 else "en" for path in FAQS[name].rglob("*.html")}
-    found = [entry for path in sorted(files) if not path.is_symlink() for entry in _entries(path, files[path])]
+    files = {
+        path: path.suffixes[0][1:3] if len(path.suffixes) > 1 else "en" for path in FAQS[name].rglob("*.html")
+    }
+    found = [
+        entry for path in sorted(files) if not path.is_symlink() for entry in _entries(path, files[path])
+    ]
     english = {entry.question for entry in found if entry.language == "en"}
     return [entry for entry in found if entry.language == "en" or entry.question not in english]
 
@@ -159,7 +177,12 @@ def _headings(path: Path) -> dict[str, str]:
     for event, element in etree.iterwalk(_parse(path), ("start", "end")):
         if event == "start":
             waiting += filter(None, (element.get("id"), element.get("name")))
-            if element.tag in _HEADINGS and element.text_content().strip() not in ("Note", "Tip", "Warning", "Caution"):
+            if element.tag in _HEADINGS and element.text_content().strip() not in (
+                "Note",
+                "Tip",
+                "Warning",
+                "Caution",
+            ):
                 headings.append(_plain(element.text_content()) if len(headings) > 1 else "")
         if ((element.text if event == "start" else element.tail) or "").strip():
             found |= dict.fromkeys(waiting, headings[-1])

@@ -10,7 +10,7 @@ from benchmarks.crawling import fresh_webmine
 from tests.commands import Webmine
 from webmine.features.reading_lists.tiering import assign_tiers
 from webmine.store.database import Collection, Store
-from webmine.text.meaning.model import DEFAULT_MODEL
+from webmine.text.meaning.model import DEFAULT_MODEL, ModelNames
 
 MANUALS = tomllib.loads(Path(__file__).with_name("manual_topics.toml").read_text(encoding="utf-8"))
 TARGET_FOUND = 18
@@ -57,7 +57,9 @@ def main() -> None:
             search(webmine, name)
             report("by words alone", name, webmine.export("results", "search"), options.show)
             with Store(webmine.directory) as store:
-                if warnings := assign_tiers(Collection(store, "search"), model=DEFAULT_MODEL):
+                if warnings := assign_tiers(
+                    Collection(store, "search"), model_names=ModelNames(DEFAULT_MODEL)
+                ):
                     print(*warnings, sep="\n")
             report("with the model", name, webmine.export("results", "search"), options.show)
 

@@ -36,6 +36,7 @@ from webmine.outcomes import NotRead, Outcome
 from webmine.store.analyses import load_analysis, save_analysis
 from webmine.store.frontier import crawls, queue
 from webmine.store.frontier.queue import NewTask
+from webmine.text.grading.wordings import Query
 from webmine.urls import absolute_url, keys_of
 
 logger = logging.getLogger(__name__)
@@ -129,7 +130,7 @@ class FocusedSpider(FollowingSpider[FocusedArguments]):
         candidates = [
             Candidate(rank, *example.text.partition("\n")[::2]) for rank, example in enumerate(read, 1)
         ]
-        verdicts = consensus_tiers(keyword, candidates)
+        verdicts = consensus_tiers(Query(keyword), candidates).verdicts
         for tier in (Tier.HIGH, Tier.AVERAGE):
             if best := [
                 example for example, verdict in zip(read, verdicts, strict=True) if verdict.tier is tier

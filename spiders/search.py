@@ -4,9 +4,7 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import AsyncIterator
-from functools import cache
-from threading import Thread
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import PlainValidator
 from rich.console import RenderableType
@@ -52,11 +50,14 @@ from webmine.store.frontier.queue import NewTask, Task
 from webmine.store.pages import choose_collection
 from webmine.store.prepared import storable
 from webmine.store.saving import note_unfinished
+from webmine.text.grading.wordings import Query
 from webmine.urls import MAX_URL_LENGTH, without_login
+
+if TYPE_CHECKING:
+    from webmine.text.meaning.model import ModelNames
 
 logger = logging.getLogger(__name__)
 _LOCAL = "local"
-_GLANCE_SECONDS = 0.05
 _KEYWORDS_A_LOG_LINE = 20
 _FAILURES_IN_A_ROW = 3  # from which the engine is at fault, and not the keywords
 _UNMEASURED = dict.fromkeys(("keyword_count", "word_count", "density", "stuffed", "subjectivity"))
@@ -87,8 +88,7 @@ class SearchSpider(MiningSpider[SearchArguments]):
         self._other_names = {keyword_key(one.keyword): one.other_names for one in self._syllabus.topics}
         self._rankings: dict[str, list[Placing]] = {}
         self._source = self._choose_source()
-        self._embedding: Thread | None = None
-        self._note_once = cache(logger.info)
+        self._note: str | None = None  # the last that the local engine gave
         engines = [] if self._source else choose_engines(given.engine, given.engine_url, self.settings.get)
         self._client = EngineClient(self.crawler, engines)
         self._client.check_browser()
@@ -155,6 +155,8 @@ class SearchSpider(MiningSpider[SearchArguments]):
             await self.run.write(self._save_search, keyword, engine, hits)
             if number % _KEYWORDS_A_LOG_LINE == 0:
                 logger.info("Searched %d of %d keywords.", number, len(self._keywords))
+        if self._note:
+            logger.info("%s", self._note)
         if unanswered:
             self.run.fail(_naming_keywords(unanswered, len(self._keywords)))
         self._rankings = await self.run.write(placings_by_url, crawl.id, crawl.round)
@@ -169,18 +171,16 @@ class SearchSpider(MiningSpider[SearchArguments]):
         ]
 
     async def _search_store(self, source: str, keyword: str, wanted: int) -> list[NewResult]:
-        from webmine.store.ranking.embedding import embed_in_background
-
-        store, model = self.run.store, self.settings.get("WEBMINE_MODEL")
-        self._embedding = self._embedding or embed_in_background(Collection(store, source), model)
-        while self._embedding.is_alive():
-            await self.run.sleep(_GLANCE_SECONDS)  # unlike a join, it yields to Ctrl-C
-        hits, note = await asyncio.to_thread(
-            search_collection, Collection(store, source), keyword, wanted, model
+        query = Query(keyword, self._other_names[keyword_key(keyword)])
+        hits, self._note = await asyncio.to_thread(
+            search_collection, Collection(self.run.store, source), query, wanted, self._model_names()
         )
-        if note:
-            self._note_once(note)
         return hits
+
+    def _model_names(self) -> "ModelNames":
+        from webmine.text.meaning.model import ModelNames
+
+        return ModelNames(self.settings.get("WEBMINE_MODEL"), self.settings.get("WEBMINE_RERANKER"))
 
     def _save_search(self, connection: Connection, keyword: str, engine: str, hits: list[NewResult]) -> None:
         if profile := self.run.reading_options.profile:
@@ -236,14 +236,13 @@ class SearchSpider(MiningSpider[SearchArguments]):
         given, store = self.arguments, self.run.store
         if self.run.failure and not self._rankings:
             return []
-        keys, model = set(map(keyword_key, self._keywords)), self.settings.get("WEBMINE_MODEL")
+        keys = set(map(keyword_key, self._keywords))
         warnings = assign_tiers(
             self.run.collection,
             given.method,
             given.max_subjectivity,
             keys=keys,
-            model=model,
-            source=self._source,
+            model_names=self._model_names(),
         )
         with store.read() as connection:
             lists = [

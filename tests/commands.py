@@ -21,7 +21,8 @@ class Webmine:
         self.directory = Path(directory)
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("WEBMINE_")}
         self.environment = {**inherited, "WEBMINE_DIR": str(directory), "COLUMNS": "200"}
-        self.environment |= {"WEBMINE_MODEL": os.environ.get("WEBMINE_MODEL", ""), **environment}
+        self.environment |= {name: os.environ.get(name, "") for name in ("WEBMINE_MODEL", "WEBMINE_RERANKER")}
+        self.environment |= environment
 
     def run(self, *arguments, check=True):
         """The `webmine` command. The result's stdout holds standard output only."""

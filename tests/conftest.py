@@ -25,6 +25,9 @@ def pytest_configure(config):
     gc.set_threshold(50_000)  # as in a crawl: the libraries' million objects are searched less often
 
 
+os.environ["WEBMINE_RERANKER"] = "none"  # only a test that asks for `models` pays for it
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Mark the tests that start a browser, a server or a process, which `make check` leaves out."""
@@ -69,7 +72,7 @@ def _readers_start_warm():
 
 @pytest.fixture
 def model(monkeypatch):
-    """The default embedding model. For a command, give `Webmine` the variable WEBMINE_MODEL=""."""
+    """The default embedding model alone. For a command, give `Webmine` the variable WEBMINE_MODEL=""."""
     from webmine.text.meaning.model import load_model
 
     monkeypatch.delenv("WEBMINE_MODEL")
@@ -77,6 +80,17 @@ def model(monkeypatch):
     if loaded.model is None:
         pytest.skip(loaded.warning)
     return loaded.model
+
+
+@pytest.fixture
+def models(model, monkeypatch):
+    """The default embedding model and cross-encoder."""
+    from webmine.text.meaning.model import load_models
+
+    monkeypatch.delenv("WEBMINE_RERANKER")
+    if (loaded := load_models()).warning:
+        pytest.skip(loaded.warning)
+    return loaded
 
 
 @pytest.fixture(scope="session")

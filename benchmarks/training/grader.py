@@ -28,7 +28,7 @@ from webmine.text.meaning.model import load_models
 
 WEIGHTS = Path(grader.__file__).with_name("weights.json")
 CREDIT = (
-    "Fitted to the indexes of PostgreSQL's and Python's manuals; the FAQs of Python, Django and Debian; "
+    "Fitted to the indexes of PostgreSQL's and Python's manuals; the FAQs of Python and Debian; "
     "Cranfield (Cleverdon); DBpedia-Entity v2 (Hasibi and others; CC BY-SA); and XQuAD (Artetxe, Ruder and "
     "Yogatama; CC BY-SA 4.0)."
 )
@@ -36,7 +36,17 @@ KINDS = ("topic", "question")
 AGAINST = ("release_notes", "links", "index")  # every other signal can only speak for a passage
 OF_THE_QUERY = ("brevity", "rarity")
 SURENESS = {
-    "topic": ("coverage", "as_typed", "frequency", "pairs", "heading", "section_mass", "cosine", "name_cosine", "cross_encoder"),
+    "topic": (
+        "coverage",
+        "as_typed",
+        "frequency",
+        "pairs",
+        "heading",
+        "section_mass",
+        "cosine",
+        "name_cosine",
+        "cross_encoder",
+    ),
     "question": ("coverage", "frequency", "pairs", "rarity", "cosine", "cross_encoder"),
 }
 PENALTY, PENALTY_FOR_DIFFERING = 0.006, 0.01
@@ -64,7 +74,10 @@ def samples(store: Store, data: Path) -> dict[str, Sample]:
         """Of several words, and of one. A glossary's few lines are no reading."""
         labels.import_manual(store, name)
         found = (
-            [case._replace(right={u: h for u, h in case.right.items() if "glossary" not in u}) for case in cases]
+            [
+                case._replace(right={u: h for u, h in case.right.items() if "glossary" not in u})
+                for case in cases
+            ]
             for cases in (labels.index_cases(name), labels.index_cases(name, 1))
         )
         several, any_number = ([case for case in cases if case.right] for cases in found)
@@ -72,7 +85,9 @@ def samples(store: Store, data: Path) -> dict[str, Sample]:
 
     def elsewhere(cases: list[Case], collection: str, own: Sequence[Case] = ()) -> list[Case]:
         known = {case.query.lower() for case in own}
-        queries = (case.query for case in cases if not case.query.isupper() and case.query.lower() not in known)
+        queries = (
+            case.query for case in cases if not case.query.isupper() and case.query.lower() not in known
+        )
         return [Case(collection, query, {}) for query in queries]
 
     (postgresql, postgresql_words), (python, python_words) = terms("postgresql"), terms("python")
@@ -81,20 +96,24 @@ def samples(store: Store, data: Path) -> dict[str, Sample]:
     english = [case for case in xquad if next(iter(case.right)).startswith("en")]
     dbpedia = labels.judged_cases(store, data, "dbpedia")
     strays = elsewhere(english[:30], "dbpedia") + elsewhere(faqs["python"][::8], "cranfield")
-    translated = [case for language in ("de", "ru", "zh") for case in labels.half_faq_cases(store, "debian", language)]
+    translated = [
+        case for language in ("de", "ru", "zh") for case in labels.half_faq_cases(store, "debian", language)
+    ]
     return {
         "PostgreSQL's index": Sample("topic", postgresql[:220] + postgresql_words[:40], 110, 10, 2),
         "Python's index": Sample("topic", python[:110] + python_words[:50], 70, 10, 1.5),
         "Both, with the index stored": Sample("topic", postgresql[:40] + python[:20], 60, 10, 0.5, True),
         "dbpedia": Sample("topic", dbpedia, 40, 10),
-        "Python's terms in PostgreSQL": Sample("topic", elsewhere(labels.index_cases("python"), "postgresql", postgresql)[:70], 50, 4),
-        "PostgreSQL's terms in Python": Sample("topic", elsewhere(postgresql, "python", python)[:60], 40, 4),
-        "Python's FAQ": Sample("question", faqs["python"], 170, 6),
-        "Django's and Debian's FAQs": Sample("question", faqs["django"] + faqs["debian"], 170, 6),
+        "Python's terms in PostgreSQL": Sample(
+            "topic", elsewhere(labels.index_cases("python"), "postgresql", postgresql)[:70], 50, 3
+        ),
+        "PostgreSQL's terms in Python": Sample("topic", elsewhere(postgresql, "python", python)[:60], 40, 3),
+        "Python's FAQ": Sample("question", faqs["python"], 170, 5),
+        "Debian's FAQ": Sample("question", faqs["debian"], 120, 5),
         "Debian's FAQ, translated": Sample("question", translated, 0, 0),
-        "Cranfield": Sample("question", cranfield[::3], 30, 10),
-        "xquad": Sample("question", english[:40] + xquad[1000:1200], 40, 4, 2),
-        "Questions on other subjects": Sample("question", strays, 52, 3, 0.3),
+        "Cranfield": Sample("question", cranfield[::3], 20, 8),
+        "xquad": Sample("question", english[:40] + xquad[1000:1200], 30, 3, 2),
+        "Questions on other subjects": Sample("question", strays, 52, 2, 0.3),
     }
 
 
@@ -123,7 +142,9 @@ def fit_merit(sets: list[tuple[Sample, list[Example]]], names: list[str]) -> dic
         for example in examples
         if example.right
     ]
-    rows = np.array([[row.signals[name] for name in names] for example, _, _ in lists for row in example.rows], float)
+    rows = np.array(
+        [[row.signals[name] for name in names] for example, _, _ in lists for row in example.rows], float
+    )
     right = np.array([place(row) in example.right for example, _, _ in lists for row in example.rows])
     owner = np.repeat(np.arange(len(lists)), [len(example.rows) for example, _, _ in lists])
     kind, share = np.array([each[1] for each in lists])[owner], np.array([each[2] for each in lists])
@@ -143,13 +164,22 @@ def fit_merit(sets: list[tuple[Sample, list[Example]]], names: list[str]) -> dic
 
     bounds = [(None, 0) if name in AGAINST else (0, None) for name in names] * len(KINDS)
     found = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
-    return {each: _named(names, weights / spread) for each, weights in zip(KINDS, found.reshape(len(KINDS), -1), strict=True)}
+    return {
+        each: _named(names, weights / spread)
+        for each, weights in zip(KINDS, found.reshape(len(KINDS), -1), strict=True)
+    }
 
 
-def fit_sureness(kind: str, sets: list[tuple[Sample, list[Example]]], merit: dict[str, float], names: list[str]) -> dict[str, float]:
+def fit_sureness(
+    kind: str, sets: list[tuple[Sample, list[Example]]], merit: dict[str, float], names: list[str]
+) -> dict[str, float]:
     """Logistic regression: the best right passage of a query, against the best of one that nothing answers."""
     best = [
-        (max(rows, key=lambda row: grader.weigh(row.signals, merit)).signals, bool(example.right), sample.weight / len(examples))
+        (
+            max(rows, key=lambda row: grader.weigh(row.signals, merit)).signals,
+            bool(example.right),
+            sample.weight / len(examples),
+        )
         for sample, examples in sets
         for example in examples
         if sample.kind == kind and not sample.with_index
@@ -166,7 +196,9 @@ def fit_sureness(kind: str, sets: list[tuple[Sample, list[Example]]], merit: dic
         if weights.min() >= 0:
             break
         del names[weights.argmin()]
-    cut = np.quantile((rows @ weights)[~answered], FLAGGED[kind], weights=share[~answered], method="inverted_cdf")
+    cut = np.quantile(
+        (rows @ weights)[~answered], FLAGGED[kind], weights=share[~answered], method="inverted_cdf"
+    )
     return _named([*names, "bias"], [*weights, -cut])
 
 
@@ -174,7 +206,10 @@ def fit(sets: list[tuple[Sample, list[Example]]], models: tuple[str, ...]) -> di
     unused = {name for each, own in grader.MODEL_SIGNALS.items() if each not in models for name in own}
     names = [name for name in sets[0][1][0].rows[0].signals if name not in unused]
     merit = fit_merit(sets, [name for name in names if name not in OF_THE_QUERY])
-    return {kind: {"merit": merit[kind], "sureness": fit_sureness(kind, sets, merit[kind], names)} for kind in KINDS}
+    return {
+        kind: {"merit": merit[kind], "sureness": fit_sureness(kind, sets, merit[kind], names)}
+        for kind in KINDS
+    }
 
 
 def consulted(sample: Sample, examples: list[Example], merit: dict[str, float]) -> list[Example]:
@@ -198,20 +233,28 @@ def train(data: Path, folder: Path) -> None:
 
 def save(sets: list[tuple[Sample, list[Example]]]) -> None:
     fitted = {(): fit(sets, ())}
-    read = [(sample, consulted(sample, examples, fitted[()][sample.kind]["merit"])) for sample, examples in sets]
+    read = [
+        (sample, consulted(sample, examples, fitted[()][sample.kind]["merit"])) for sample, examples in sets
+    ]
     for size in (1, 2):
         fitted |= {models: fit(read, models) for models in combinations(grader.MODEL_SIGNALS, size)}
-    weights = {kind: {" ".join(["words", *models]): own[kind] for models, own in fitted.items()} for kind in KINDS}
+    weights = {
+        kind: {" ".join(["words", *models]): own[kind] for models, own in fitted.items()} for kind in KINDS
+    }
     WEIGHTS.write_text(json.dumps({"credit": CREDIT, **weights}, indent=1) + "\n")
 
 
 def _named(names: Sequence[str], weights: Sequence[float]) -> dict[str, float]:
-    return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True) if round(weight, 2)}
+    return {
+        name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True) if round(weight, 2)
+    }
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--store", type=Path, help="a folder that keeps the collections and the models' outputs")
+    parser.add_argument(
+        "--store", type=Path, help="a folder that keeps the collections and the models' outputs"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         train(options.data, options.store or Path(scratch))

@@ -226,6 +226,7 @@ searches = Table(
     Column("method", Text),  # how its tiers were made; empty until they are
     Column("max_subjectivity", Double),
     Column("advice", Text),  # what to try, when no result is high
+    Column("coverage", Text),  # which parts of the keyword the results explain, if it has parts
     UniqueConstraint("crawl_id", "round", "keyword_key"),
     Index(None, "collection", "keyword_key"),
 )

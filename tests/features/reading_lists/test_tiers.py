@@ -10,7 +10,8 @@ from webmine.features.reading_lists.results import reading_lists
 from webmine.features.reading_lists.tiering import ANALYSIS, assign_tiers, reassign_tiers
 from webmine.store.analyses import load_analysis
 from webmine.store.database import Collection, Store
-from webmine.store.schema import passage_vectors, results, searches
+from webmine.store.schema import results, searches
+from webmine.text.meaning.model import ModelNames
 
 TEXTS = {
     "a": article(1),
@@ -87,21 +88,16 @@ def test_another_form_of_the_keyword_raises_no_doubt(store):
     assert not lists(store)[0].advice
 
 
-def test_vectors_are_made_once(store, model, monkeypatch):
-    add_search(store, "memory", TEXTS)
+def test_a_list_says_which_parts_of_a_keyword_are_covered(store):
+    add_search(store, "memory and volcanoes", {"a": article(1)})
     assign_tiers(Collection(store, "search"))
-    before, embed, asked = lists(store), model.embed, []
-    monkeypatch.setattr(model, "embed", lambda texts: asked.extend(texts) or embed(texts))
-    assign_tiers(Collection(store, "search"))
-    assert (asked, lists(store)) == (["memory"], before)
-    with store.read() as connection:
-        assert connection.scalar(select(func.count()).select_from(passage_vectors)) == 3
+    assert lists(store)[0].coverage == "Covered: “memory”. Not found: “volcanoes”."
 
 
 def test_a_missing_model_is_said_once(store, tmp_path):
     for keyword in ("memory", "heap"):
         add_search(store, keyword, {keyword: article(1, keyword)})
-    [warning] = assign_tiers(Collection(store, "search"), model=str(tmp_path))
+    [warning] = assign_tiers(Collection(store, "search"), model_names=ModelNames(str(tmp_path)))
     assert "ranked by their words alone" in warning
     assert [found.results[0].tier for found in lists(store)] == ["high", "high"]
 

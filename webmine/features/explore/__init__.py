@@ -6,7 +6,7 @@ from webmine.registry import import_on_use
 
 if TYPE_CHECKING:
     from webmine.features.explore.criteria import Criteria
-    from webmine.features.explore.finding import count_matches, find, matching_ids
+    from webmine.features.explore.finding import UNANSWERED, count_matches, find, matching_ids
     from webmine.features.explore.links import way_back
     from webmine.features.explore.queries import conditions, suggestions
     from webmine.features.explore.sets import combine_sets, delete_set, list_sets, sample_set, save_set

@@ -1,4 +1,4 @@
-"""webmine find and webmine set"""
+"""webmine find, webmine embed and webmine set"""
 
 import json
 import sys
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
@@ -107,6 +108,9 @@ def find(
     with open_collection(collection) as opened:
         found = explore.find(opened, criteria, order=order, limit=limit)
         saved = None if save is None else explore.save_set(opened, save, criteria)
+    if found.answered is False:
+        lead = explore.UNANSWERED + " These are the nearest passages.\n" * bool(found.matches)
+        Console(stderr=as_json).print(plain(lead, "bold yellow"))
     for match in found.matches:
         (_print_json if as_json else _print_match)(match)
     notes = [*found.notes, *([f"Did you mean: {found.suggestion}"] if found.suggestion else [])]
@@ -124,6 +128,19 @@ def find(
         console.print(plain(note), soft_wrap=True)
     if saved:
         _announce(saved)
+
+
+@commands.command()
+def embed(collection: CollectionOption = None) -> None:
+    """Make all vectors now, so that a question can find any page by its meaning."""
+    from webmine.store.ranking.embedding import embed_collection
+    from webmine.text.meaning.model import load_model
+
+    with open_collection(collection) as opened:
+        model, warning = load_model()
+        if model is None:
+            raise InputError(warning or "WEBMINE_MODEL is none, so there are no vectors to make.")
+        console.print(f"Made the vectors of {counted(embed_collection(opened, model), 'page')}.")
 
 
 @app.command("list")
@@ -191,7 +208,8 @@ def _pair(option: str, what: str, pair: str) -> tuple[str, str]:
 
 
 def _print_match(match: "Match") -> None:
-    console.print(_styled(match.title, "bold") or Text("Untitled", "bold"))
+    title = _styled(match.title, "bold") or Text("Untitled", "bold")
+    console.print(title, *([Text("(answers it)", "green")] if match.answers else []))
     console.print(
         plain(f"  {match.passage_url or match.url}  {match.published or ''}", "dim"), soft_wrap=True
     )
@@ -220,7 +238,9 @@ def _print_json(match: "Match") -> None:
     }
     row |= {"language": match.language, "gone_at": match.gone_at and match.gone_at.isoformat()}
     if match.score is not None:
-        row |= {name: getattr(match, name) for name in ("passage", "passage_url", "heading", "score")}
+        row |= {
+            name: getattr(match, name) for name in ("passage", "passage_url", "heading", "score", "answers")
+        }
     if match.judgment:
         row |= match.judgment._asdict() | {"copies": [copy.url for copy in match.judgment.copies]}
     if match.attribution:

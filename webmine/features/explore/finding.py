@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 ALWAYS_RANKED = 10_000  # matches
 NEAREST = 10  # pages that follow the exact matches in the workbench
+UNANSWERED = "No stored page answers this."
 _WIDENED = "Your synonyms were searched for too. Quotes turn that off."
 
 
@@ -57,6 +58,7 @@ class Match:
     heading: str | None = None
     position: int | None = None
     score: float | None = None
+    answers: bool | None = field(default=None, kw_only=True)  # whether the passage answers the question
     gone_at: datetime | None = field(default=None, kw_only=True)
     judgment: JudgmentFacts | None = field(default=None, kw_only=True)
     # Of a judgment's passage. The first two are as in the exported passages.
@@ -73,6 +75,7 @@ class Found:
     suggestion: str | None = None  # a corrected query, when the typed one finds nothing
     by_words: bool = True  # whether meaning had no say
     weak: int = 0  # further pages, which a ranking lists only for `Criteria.weak`
+    answered: bool | None = None  # whether any page answers the question, if one was asked
 
 
 def find(
@@ -86,7 +89,7 @@ def find(
 ) -> Found:
     """A stretch of the pages that meet the criteria, with snippets, and the number of them all.
 
-    Ranking by meaning needs vectors. Missing ones are made first, or without `wait` in the background.
+    Nothing waits for all vectors: a few more are made first, or without `wait` all in the background.
     """
     if order not in ORDERS:
         raise InputError(f"There is no order {order!r}. The orders are: {', '.join(ORDERS)}.")
@@ -96,14 +99,15 @@ def find(
         notes = [search.named.note] if search.named.note else []
         if not (total := search.count()):
             causes, suggestion = diagnose(index, criteria)
-            return Found(0, [], notes or causes, None if notes else suggestion)
+            answered = False if criteria.ask.strip() else None
+            return Found(0, [], notes or causes, None if notes else suggestion, answered=answered)
         # A list that a count leads to has every page that was counted.
         is_searched = (criteria.query.strip() or criteria.is_ranked or criteria.fields) and not criteria.only
         groups = copy_groups(connection, collection.name) if is_searched else {}
         if ranking := _rank(collection, search, criteria, wait):
             ranked = list(ranking.scores)
             copies = fold_copies(ranked if order == "best" else by_date(connection, ranked, order), groups)
-            found = _answered(connection, ranking, [*copies][offset : offset + limit])
+            found = _answered(connection, ranking, [*copies][offset : offset + limit], criteria)
             return _with_judgments(connection, found, copies)
         is_unranked = order == "best" and total > ALWAYS_RANKED and not _is_telling(criteria.query)
         if groups:
@@ -142,7 +146,7 @@ def find_nearest(collection: Collection, criteria: Criteria) -> Found | None:
         if not ranking:
             return None
         copies = fold_copies(ranking.scores, copy_groups(connection, collection.name))
-        return _with_judgments(connection, _answered(connection, ranking, [*copies][:NEAREST]), copies)
+        return _with_judgments(connection, _answered(connection, ranking, [*copies][:NEAREST], asked), copies)
 
 
 def matching_ids(collection: Collection, criteria: Criteria, wait: bool = True) -> list[int]:
@@ -185,12 +189,15 @@ def _rank(collection: Collection, search: Search, criteria: Criteria, wait: bool
     return ranking
 
 
-def _answered(connection: Connection, ranking: "Ranking", page_ids: Sequence[int]) -> Found:
-    answers, terms, matches = ranking.answers(page_ids), ranking.question.terms, []
+def _answered(
+    connection: Connection, ranking: "Ranking", page_ids: Sequence[int], criteria: Criteria
+) -> Found:
+    passages, terms, matches = ranking.passages(page_ids), ranking.question.terms, []
+    answered = any(map(ranking.answers, ranking.grades)) if criteria.ask.strip() else None
     for page in load_summaries(connection, page_ids):
-        match = replace(_match(page, terms, []), score=round(ranking.scores[page.id], 4))
-        if page.id in answers:
-            passage = answers[page.id].passage
+        answers = answered and ranking.answers(page.id)
+        match = replace(_match(page, terms, []), score=round(ranking.scores[page.id], 4), answers=answers)
+        if passage := passages.get(page.id):
             match = replace(
                 match,
                 snippet=highlight(" ".join((passage.body or passage.text).split()), terms, page.language),
@@ -205,7 +212,7 @@ def _answered(connection: Connection, ranking: "Ranking", page_ids: Sequence[int
         matches.append(match)
     notes = [] if ranking.scores else ["No page has any of the words, or is near them in meaning."]
     notes += filter(None, [ranking.note])
-    return Found(len(ranking.scores), matches, notes, by_words=ranking.by_words, weak=len(ranking.weak_ids))
+    return Found(len(ranking.scores), matches, notes, None, ranking.by_words, len(ranking.weak), answered)
 
 
 def _with_judgments(connection: Connection, found: Found, copies: dict[int, list[int]]) -> Found:

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from webmine.features.reading_lists.syllabus.reading import Syllabus, Topic, read_syllabus
     from webmine.features.reading_lists.terminal import describe_syllabus, render_reading_lists
     from webmine.features.reading_lists.tiering import assign_tiers, reassign_tiers
-    from webmine.features.reading_lists.tiers.evidence import Candidate
+    from webmine.features.reading_lists.tiers.faults import Candidate
     from webmine.features.reading_lists.tiers.impact import Tier, consensus_tiers
 else:
     __getattr__ = import_on_use(__name__)

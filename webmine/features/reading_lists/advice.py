@@ -1,24 +1,36 @@
-"""What to try when no page explains a keyword: another spelling, or a wider wording."""
+"""What a list says when no page is high: what may explain the keyword, another spelling, or other words."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 
-from webmine.features.reading_lists.tiers.evidence import subject_words
+from webmine.features.reading_lists.tiers.faults import Candidate
+from webmine.features.reading_lists.tiers.impact import Tier, Verdict
+from webmine.text.grading.pages import unnumbered
+from webmine.text.grading.wordings import subject_words
 from webmine.text.tokens import is_unspaced, stem, tokenize
 
+_OWN_TERMS, _LONGEST_TERM = 3, 50  # headings, and their characters
 _CLOSE = 0.8
 _SHORTEST_CORRECTED = 4  # letters
 
 
-def advise(keyword: str, unit: str, texts: Iterable[str], stored: Counter[str]) -> str:
-    """`texts` are those of the keyword's results, and `stored` counts words of other pages.
+def advise(
+    keyword: str, results: Sequence[Candidate], verdicts: Sequence[Verdict], stored: Counter[str]
+) -> str:
+    """`stored` counts the words of other pages than the results.
 
-    >>> advise("list comprehentions", "", ["A list comprehension, or two comprehensions."], Counter())
+    >>> advise("list comprehentions", [], [], Counter(["list", "comprehensions"]))
     'No page explains this keyword. Did you mean “list comprehensions”?'
     """
-    known = Counter(word for text in texts for word in tokenize(text)) + stored
+    known = Counter(word for one in results for word in tokenize(f"{one.title} {one.text}")) + stored
+    may = any(verdict.tier is Tier.AVERAGE for verdict in verdicts)
+    opening = (
+        "No page is a sure fit, but the average ones may be: check them."
+        if may
+        else "No page explains this keyword."
+    )
     words = subject_words(keyword)
     spelt = keyword
     for word in words:
@@ -26,10 +38,43 @@ def advise(keyword: str, unit: str, texts: Iterable[str], stored: Counter[str]) 
             spelt = re.sub(rf"\b{re.escape(word)}\b", correction, spelt, flags=re.IGNORECASE)
     # A correction cannot help while another of the words is unknown.
     if spelt != keyword and all(word in known for word in subject_words(spelt)):
-        return f"No page explains this keyword. Did you mean “{spelt}”?"
-    wider = _wider(words, known) or unit
-    example = f", such as “{wider}”" if wider else ""
-    return f"No page explains this keyword. Check its spelling, or try a wider wording{example}."
+        return f"{opening} Did you mean “{spelt}”?"
+    if terms := _own_terms(words, results, verdicts) or list(filter(None, [_wider(words, known)])):
+        return f"{opening} Try the pages' own words, such as {_quoted(terms, ' or ')}."
+    return f"{opening} Check its spelling, or try a wider wording."
+
+
+def describe_parts(parts: Mapping[str, bool]) -> str | None:
+    """
+    >>> describe_parts({"stacks": True, "queues": False})
+    'Covered: “stacks”. Not found: “queues”.'
+    """
+    groups = {
+        "Covered": [*filter(parts.get, parts)],
+        "Not found": [part for part in parts if not parts[part]],
+    }
+    sentences = [f"{label}: {_quoted(names, ', ')}." for label, names in groups.items() if names]
+    return " ".join(sentences) if any(parts.values()) else None
+
+
+def _own_terms(words: list[str], results: Sequence[Candidate], verdicts: Sequence[Verdict]) -> list[str]:
+    """The headings of the passages that may explain it, best first."""
+    likely = sorted(zip(verdicts, results, strict=True), key=lambda pair: -pair[0].score)
+    names = (
+        unnumbered((result.title, *verdict.passage.headings)[-1])
+        for verdict, result in likely
+        if verdict.tier is Tier.AVERAGE and verdict.passage
+    )
+    new = (
+        name
+        for name in names
+        if len(tokenize(name)) > 1 and len(name) <= _LONGEST_TERM and subject_words(name) != words
+    )
+    return list(dict.fromkeys(new))[:_OWN_TERMS]
+
+
+def _quoted(names: Sequence[str], joint: str) -> str:
+    return joint.join(f"“{name}”" for name in names)
 
 
 def _correction(word: str, known: Counter[str]) -> str | None:

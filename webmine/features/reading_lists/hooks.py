@@ -23,7 +23,7 @@ _RESULTS = columns(
     "keyword rank url title published outcome keyword_count word_count density subjectivity score tier "
     "reason stuffed detail previous_rank previous_tier move engine searched_at "
     "unit passage passage_url minutes passage_heading is_chosen advice"
-    " other_names note book author quotation",
+    " other_names note book author quotation coverage",
     {
         int: "rank keyword_count word_count previous_rank minutes",
         float: "density subjectivity score",
@@ -43,7 +43,7 @@ def results(export: Export) -> Rows:
     for found in whole_syllabus(export.connection, export.collection.name):
         said = {
             name: getattr(found, name) or None
-            for name in ("keyword", "unit", "engine", "searched_at", "advice")
+            for name in ("keyword", "unit", "engine", "searched_at", "advice", "coverage")
         }
         topic = dict.fromkeys(_RESULTS) | said
         empty = {"outcome": "no results" if found.searched_at else "not searched"}

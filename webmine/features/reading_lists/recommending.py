@@ -12,7 +12,6 @@ from sqlalchemy import Connection, Row
 from webmine.errors import InputError
 from webmine.features.reading_lists import queries
 from webmine.features.reading_lists.keywords import clean_keyword
-from webmine.features.reading_lists.tiers.evidence import subject_words
 from webmine.features.reading_lists.tiers.impact import Tier
 from webmine.outcomes import Outcome
 from webmine.pages.filter.profile import Profile
@@ -22,6 +21,7 @@ from webmine.store.fulltext.index import Index
 from webmine.store.pages import collection_sizes
 from webmine.store.summaries import first_line
 from webmine.text.fingerprint import near_duplicates
+from webmine.text.grading.wordings import subject_words
 from webmine.text.matching.density import measure_keyword
 from webmine.text.matching.query import MAX_CHARACTERS
 from webmine.text.tokens import stem, tokenize
@@ -31,7 +31,7 @@ _CANDIDATES = 200
 _CHOSEN_SCORES = {"high": 1.0, "average": 0.5, "low": 0.1}  # for a tier that a person gave
 _SITES = 10
 _LIKES_AS_QUERY = 20
-# The best match by words and meaning is worth as much as a middling result of the very search.
+# A page that surely answers is worth as much as a middling result of the very search.
 _WORTH_OF_A_MATCH = 0.5
 
 
@@ -56,7 +56,7 @@ class SiteRecord(NamedTuple):
 class Recommendation(NamedTuple):
     pages: list[RecommendedPage]
     sites: list[SiteRecord]
-    notes: tuple[str, ...]  # why meaning had no say, if it had none
+    notes: tuple[str, ...]  # that no page surely fits, or why meaning had no say
 
 
 class _PastResult(NamedTuple):
@@ -104,6 +104,9 @@ def recommend(
         else:
             best = [page for page, _ in islice(found, limit)]
     notes = tuple(dict.fromkeys(ranking.note for ranking in rankings if ranking.note))
+    answering = {page_id for ranking in rankings for page_id in ranking.grades if ranking.answers(page_id)}
+    if query and best and not any(page.page_id in answering or page.tier == Tier.HIGH for page in best):
+        notes = ("No stored page surely explains this; these are the nearest.", *notes)
     return Recommendation(best, _sites(related or past), notes)
 
 

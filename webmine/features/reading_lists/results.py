@@ -110,6 +110,7 @@ class ReadingList:
     advice: str = ""  # what to try, where no page is high
     setback: str = ""  # a sentence on why a later search did not replace this list
     method: str | None = None  # that made the tiers
+    coverage: str = ""  # which parts of a keyword such as "X and Y" are explained
 
     @property
     def names(self) -> list[str]:
@@ -237,7 +238,7 @@ def _reading_list(made: list[Row[Any]], unit: str, by_search: dict[int, list[Res
     """`made` holds one keyword's searches, with the one that stands first."""
     standing, last = made[0], newest(made)
     found = ReadingList(standing.keyword, unit, standing.engine, _time_of(standing), method=standing.method)
-    current = by_search[standing.id]
+    current, found.coverage = by_search[standing.id], standing.coverage or ""
     if len(made) > 1 and made[1].id < standing.id:
         earlier = {result.url: result for result in by_search[made[1].id]}
         current = [_as_moved(result, earlier.pop(result.url, None)) for result in current]

@@ -30,11 +30,12 @@ def render_reading_lists(lists: list[ReadingList], most: int = _KEYWORDS_SHOWN) 
         for one in members:
             lines.append(_keyword_line(one))
             lines += [plain(f"  {remark}", "yellow") for remark in (one.setback, one.advice) if remark]
+            lines += [plain(f"  {one.coverage}", "dim")] if one.coverage else []
             if len(lists) == 1:
                 lines += _whole_list(one)
             else:
                 high = one.tiers["high"][: None if len(lists) <= _KEYWORDS_WITH_ALL_HIGH_PAGES else 1]
-                lines += [line for result in high for line in _page(result)]
+                lines += [line for result in high or one.tiers["average"][:1] for line in _page(result)]
     if rest := lists[most:]:
         lacking = sum(not one.tiers["high"] for one in rest)
         without = f", {lacking:,} of them without a good page" if lacking else ""

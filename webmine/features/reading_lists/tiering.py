@@ -11,20 +11,20 @@ from sqlalchemy import Connection, Row
 
 from webmine.errors import InputError
 from webmine.features.reading_lists import queries
-from webmine.features.reading_lists.advice import advise
+from webmine.features.reading_lists.advice import advise, describe_parts
 from webmine.features.reading_lists.keywords import keyword_key, unit_subject
+from webmine.features.reading_lists.local_engine import corpus_for
 from webmine.features.reading_lists.results import UNJUDGED, newest, reading_lists, warnings_about
-from webmine.features.reading_lists.tiers.assessment import Embed
 from webmine.features.reading_lists.tiers.density_tiers import density_tiers
-from webmine.features.reading_lists.tiers.evidence import Candidate
+from webmine.features.reading_lists.tiers.faults import Candidate
 from webmine.features.reading_lists.tiers.impact import METHODS, Tier, Verdict, consensus_tiers, with_passages
 from webmine.outcomes import READ_RESULTS, Outcome
 from webmine.store.analyses import save_analysis
 from webmine.store.database import Collection
 from webmine.store.packing import unpack_outline
-from webmine.store.ranking.embedding import vectors_of
 from webmine.text.fingerprint import near_duplicates
-from webmine.text.meaning.model import Model, load_model
+from webmine.text.grading.wordings import Query
+from webmine.text.meaning.model import ModelNames, Models, load_models
 from webmine.text.tokens import tokenize
 
 logger = logging.getLogger(__name__)
@@ -39,13 +39,9 @@ def assign_tiers(
     max_subjectivity: float | None = None,
     *,
     keys: Container[str] | None = None,
-    model: str | None = None,
-    source: str | None = None,
+    model_names: ModelNames = ModelNames(),  # noqa: B008
 ) -> list[str]:
-    """Judge the newest search of each of the keyword keys, or of all. Returns warnings for the user.
-
-    `model` names the embedding model, and `source` a collection whose words may correct a spelling.
-    """
+    """Judge the newest search of each of the keyword keys, or of all. Returns warnings for the user."""
     if method not in METHODS:
         raise InputError(f"There is no method {method!r}. Choose {' or '.join(METHODS)}.")
     with collection.read() as connection:
@@ -54,7 +50,7 @@ def assign_tiers(
             for key, made in queries.histories(connection, collection.name).items()
             if keys is None or key in keys
         ]
-    return _judge(collection, jobs, model, source)
+    return _judge(collection, jobs, model_names)
 
 
 def reassign_tiers(collection: Collection) -> list[str]:
@@ -62,7 +58,7 @@ def reassign_tiers(collection: Collection) -> list[str]:
     with collection.read() as connection:
         standing = [made[0] for made in queries.histories(connection, collection.name).values()]
         jobs = [_SearchToJudge(connection, search, *_settings_of(connection, search)) for search in standing]
-    return _judge(collection, jobs)
+    return _judge(collection, jobs, ModelNames())
 
 
 def _settings_of(connection: Connection, search: Row[Any]) -> tuple[str, float | None]:
@@ -77,12 +73,20 @@ def _settings_of(connection: Connection, search: Row[Any]) -> tuple[str, float |
 class _SearchToJudge:
     def __init__(self, connection: Connection, search: Row[Any], method: str, limit: float | None) -> None:
         self.search, self.method, self.max_subjectivity = search, method, limit
+        is_local = search.engine == "local"
+        self.source = (
+            queries.run_arguments(connection, search.crawl_id).get("source", search.collection)
+            if is_local
+            else None
+        )
+        other_names = queries.other_names(connection, search.collection).get(search.keyword_key, ())
+        self.query = Query(search.keyword, other_names)
         self.listed = queries.results_to_judge(connection, search.id)
         self.read = [row for row in self.listed if row.page_id and row.outcome in READ_RESULTS]
         self.left_out = _left_out(self.read, limit)
         self.rows = [row for row in self.read if row.rank not in self.left_out]
 
-    def save(self, connection: Connection, verdicts: list[Verdict], advice: str | None) -> None:
+    def save(self, connection: Connection, verdicts: list[Verdict], **remarks: str | None) -> None:
         changes = [
             UNJUDGED | {"at_rank": rank, "outcome": outcome, "detail": detail}
             for rank, (outcome, detail) in self.left_out.items()
@@ -96,16 +100,11 @@ class _SearchToJudge:
                     passage=passage.text, passage_url=passage.url_in(row.url), passage_heading=passage.heading
                 )
             changes.append(change)
-        how = {"method": self.method, "max_subjectivity": self.max_subjectivity, "advice": advice}
+        how = {"method": self.method, "max_subjectivity": self.max_subjectivity, **remarks}
         queries.save_judgement(connection, self.search.id, changes, **how)
 
 
-def _judge(
-    collection: Collection,
-    jobs: list[_SearchToJudge],
-    model_name: str | None = None,
-    source: str | None = None,
-) -> list[str]:
+def _judge(collection: Collection, jobs: list[_SearchToJudge], model_names: ModelNames) -> list[str]:
     """The published density fit is over all keywords' results, and is saved whichever the method."""
     jobs.sort(key=lambda job: job.search.id)
     keys = {job.search.keyword_key for job in jobs}
@@ -118,10 +117,10 @@ def _judge(
     dense, fit = density_tiers([(row.rank, row.density or 0.0) for row in (*rows, *others)])
     by_density = {(row.search_id, row.rank): verdict for row, verdict in zip(rows, dense, strict=False)}
     needs_model = any(job.rows and job.method != "density" for job in jobs)
-    model, warning = load_model(model_name if needs_model else "none")
+    models = load_models(model_names) if needs_model else Models()
 
     @cache
-    def stored_words() -> Counter[str]:
+    def stored_words(source: str | None) -> Counter[str]:
         with collection.read() as connection:
             return Counter(
                 tokenize(queries.sample_text(connection, [collection.name, source or collection.name]))
@@ -129,13 +128,14 @@ def _judge(
 
     for number, job in enumerate(jobs, 1):
         keyword, unit = job.search.keyword, unit_subject(units.get(job.search.keyword_key, ""))
-        candidates = _candidates(collection, job.rows)
+        candidates, parts = _candidates(collection, job.rows), dict[str, bool]()
         if job.method == "density":
             verdicts = [_with_caution(by_density[row.search_id, row.rank], row) for row in job.rows]
             verdicts = with_passages(keyword, candidates, verdicts)
         else:
-            embed = _keeping_vectors(collection, model, job.rows) if model else None
-            verdicts = consensus_tiers(keyword, candidates, model, embed, unit)
+            with collection.read() as connection:
+                corpus = corpus_for(connection, job.source, job.query) if job.source else None
+                verdicts, parts = consensus_tiers(job.query, candidates, models, unit, corpus)
         if any(verdict.tier is Tier.HIGH or job.method == "density" for verdict in verdicts):
             advice = None
         elif job.listed and not job.read:
@@ -143,22 +143,18 @@ def _judge(
         elif job.read and not job.rows:
             advice = "Every result was left out as opinion. Raise max_subjectivity."
         else:
-            advice = advise(keyword, unit, (f"{one.title}\n{one.text}" for one in candidates), stored_words())
+            advice = advise(keyword, candidates, verdicts, stored_words(job.source))
         with collection.write() as connection:
-            job.save(connection, verdicts, advice)
+            job.save(connection, verdicts, advice=advice, coverage=describe_parts(parts))
         if number % _KEYWORDS_A_LOG_LINE == 0:
             logger.info("Judged the results of %d of %d keywords.", number, len(jobs))
-    of_model, method = [warning] if warning else [], jobs[-1].method if jobs else METHODS[0]
+    of_model, method = [models.warning] if models.warning else [], jobs[-1].method if jobs else METHODS[0]
     with collection.write() as connection:
         summary = {"method": method, "model_warnings": of_model, "density_fit": fit and asdict(fit)}
         save_analysis(connection, collection.name, ANALYSIS, summary)
     with collection.read() as connection:
         lists = reading_lists(connection, collection.name)
     return warnings_about([one for one in lists if keyword_key(one.keyword) in keys]) + of_model
-
-
-def _keeping_vectors(collection: Collection, model: Model, rows: list[Row[Any]]) -> Embed:
-    return lambda texts: vectors_of(collection.store, model, [(rows[n].page_id, text) for n, text in texts])
 
 
 def _candidates(collection: Collection, rows: list[Row[Any]]) -> list[Candidate]:
@@ -179,6 +175,7 @@ def _candidate(row: Row[Any], page: Row[Any] | None) -> Candidate:
         page.site or _IMPORTED,
         page.language,
         row.keyword_count,
+        page.url,
     )
 
 

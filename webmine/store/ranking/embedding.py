@@ -93,10 +93,12 @@ def collection_vectors(collection: Collection, model: Model, first: Sequence[int
     total, done, latest = _progress(collection, model)
     if done < total:
         if wait:
-            embed_collection(collection, model, first, _WORDS_A_QUESTION)
+            _embed(collection, model, _waiting(collection, model, first, _WORDS_A_QUESTION))
         else:
             name = str(collection.store), collection.name
-            _in_background(name, lambda: embed_collection(collection, model, first, at_once=1))
+            _in_background(
+                name, lambda: _embed(collection, model, _waiting(collection, model, first), at_once=1)
+            )
         total, done, latest = _progress(collection, model)
     key = str(collection.store), collection.name, model.key
     with _lock:
@@ -108,17 +110,17 @@ def collection_vectors(collection: Collection, model: Model, first: Sequence[int
         return Embedded(_held[key][2], _held[key][0], total)
 
 
-def embed_collection(
-    collection: Collection,
-    model: Model,
-    first: Sequence[int] = (),
-    most_words: float = math.inf,
-    at_once: int = _TEXTS_A_QUERY,
-) -> int:
-    """Embed new and changed pages, and count them. Each batch commits, so a stopped run loses little.
+def embed_collection(collection: Collection, model: Model) -> int:
+    """Embed all new and changed pages, and count them."""
+    page_ids = _waiting(collection, model)
+    with progress_bar(f"Making vectors for the pages of {collection.name}", len(page_ids)) as advance:
+        _embed(collection, model, page_ids, advance=advance)
+    return len(page_ids)
 
-    With one text `at_once` it takes one processor, and leaves the others to questions.
-    """
+
+def _waiting(
+    collection: Collection, model: Model, first: Sequence[int] = (), most_words: float = math.inf
+) -> list[int]:
     with collection.read() as connection:
         waiting = select(*pages.c["id", "word_count"]).where(~_is_embedded(model))
         sizes = dict(connection.execute(waiting.where(_known_to(model, connection, collection.name))).all())
@@ -127,14 +129,25 @@ def embed_collection(
         if page_id in sizes and words + sizes[page_id] <= most_words:
             page_ids.append(page_id)
             words += sizes[page_id]
-    with progress_bar(f"Making vectors for the pages of {collection.name}", len(page_ids)) as advance:
-        for batch in _texts_to_embed(collection.store, page_ids):
-            vectors = _vectors_of(collection.store, model, [t for _, texts in batch for t in texts], at_once)
-            with collection.write() as connection:
-                for page, texts in batch:
-                    _save(connection, model, page, {d: vectors[d] for d in map(text_digest, texts)})
-            advance(len(batch))
-    return len(page_ids)
+    return page_ids
+
+
+def _embed(
+    collection: Collection,
+    model: Model,
+    page_ids: Sequence[int],
+    at_once: int = _TEXTS_A_QUERY,
+    advance: Callable[[int], None] = lambda pages: None,
+) -> None:
+    """Each batch commits, so a stopped run loses little. One text `at_once` takes only one processor."""
+    for batch in _texts_to_embed(collection.store, page_ids):
+        vectors = _vectors_of(collection.store, model, [text for _, own in batch for text in own], at_once)
+        with collection.write() as connection:
+            for page, texts in batch:
+                _save(
+                    connection, model, page, {digest: vectors[digest] for digest in map(text_digest, texts)}
+                )
+        advance(len(batch))
 
 
 def _in_background(key: object, job: Callable[[], object]) -> threading.Thread:
@@ -216,7 +229,9 @@ def _save(connection: Connection, model: Model, page: Row[Any], vectors: dict[in
     own = {"page_id": page.id, "model": model.key}
     if rows := [own | {"digest": digest, "vector": vector} for digest, vector in vectors.items()]:
         connection.execute(upsert(connection, passage_vectors).on_conflict_do_nothing(), rows)
-    connection.execute(replace_into(connection, embedded_pages).values(own | {"embedded_at": now(connection)}))
+    connection.execute(
+        replace_into(connection, embedded_pages).values(own | {"embedded_at": now(connection)})
+    )
 
 
 def _load(collection: Collection, model: Model) -> Vectors | None:

@@ -11,7 +11,7 @@ from webmine.store.fulltext.index import Index
 from webmine.store.packing import unpack_outline
 from webmine.store.ranking.embedding import Vectors, text_digest
 from webmine.store.ranking.question import Question, term_of, typed_question
-from webmine.store.schema import page_parts, pages
+from webmine.store.schema import is_live, page_parts, pages
 from webmine.store.summaries import among
 from webmine.text.grading.pages import MAX_CHARACTERS, Page
 from webmine.text.grading.signals import Corpus, Examination, Proposal
@@ -24,10 +24,12 @@ _OTHER_LANGUAGE = 0.6  # what words count for in a page that is not in the quest
 
 
 class Proposer:
-    """Chooses among the pages of `candidates`. Arrays have a value for each of its `page_ids`."""
+    """Chooses among the `candidates`, or the live pages. Arrays have a value for each of its `page_ids`."""
 
-    def __init__(self, index: Index, candidates: Select[Any]) -> None:
+    def __init__(self, index: Index, candidates: Select[Any] | None = None) -> None:
         self._index = index
+        if candidates is None:
+            candidates = select(pages.c.id).filter_by(collection=index.collection).where(is_live)
         self.page_ids = _sorted_ids(index.connection, candidates)
         self._pages: dict[int, Page] = {}
         self._holders = cache(lambda word, language: index.count(term_of(word, language)))
@@ -59,7 +61,9 @@ class Proposer:
         for page_id in nearest.keys() & self.proposals.keys():
             rows, page = vectors.rows_of(page_id), self._pages[page_id]
             digest = vectors.digests[rows][similarities[rows].argmax()]
-            found = (one.position for one in page.passages if text_digest(one.in_context(page.title)) == digest)
+            found = (
+                one.position for one in page.passages if text_digest(one.in_context(page.title)) == digest
+            )
             self.proposals[page_id] = self.proposals[page_id]._replace(nearest=next(found, 0))
 
     def word_scores(self, question: Question) -> np.ndarray:
@@ -95,11 +99,15 @@ class Proposer:
     def _propose(self, ranks: Mapping[int, int]) -> None:
         for page_id, page in self.read(ranks).items():
             earlier = self.proposals.get(page_id)
-            self.proposals[page_id] = Proposal(page, min(ranks[page_id], earlier.rank if earlier else _LAST_RANK))
+            self.proposals[page_id] = Proposal(
+                page, min(ranks[page_id], earlier.rank if earlier else _LAST_RANK)
+            )
 
     def _ranks(self, scores: np.ndarray, most: int) -> dict[int, int]:
         best = np.argsort(-scores, kind="stable")[:most]
-        return {page_id: rank for rank, page_id in enumerate(self.page_ids[best[scores[best] > 0]].tolist(), 1)}
+        return {
+            page_id: rank for rank, page_id in enumerate(self.page_ids[best[scores[best] > 0]].tolist(), 1)
+        }
 
     def _ids_of(self, urls: list[str]) -> list[int]:
         found = select(pages.c.id).filter_by(collection=self._index.collection).where(pages.c.url.in_(urls))

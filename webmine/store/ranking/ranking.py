@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Select, select
+from sqlalchemy import Select
 
 from webmine.errors import Hint, Message
 from webmine.store.database import Collection
@@ -18,7 +18,6 @@ from webmine.store.prepared import storable
 from webmine.store.ranking.embedding import Embedded, collection_vectors, models_if_ready
 from webmine.store.ranking.proposing import Proposer
 from webmine.store.ranking.question import Question, question_like, typed_question
-from webmine.store.schema import is_live, pages
 from webmine.store.summaries import among
 from webmine.text.grading.grader import Grade, grade
 from webmine.text.grading.signals import Proposal
@@ -56,7 +55,9 @@ class Ranking:
         """The best passage of each page that has any. Words choose it where the grader has not."""
         read = self.proposer.read(page_id for page_id in page_ids if page_id not in self.grades)
         proposals = [Proposal(page, 1) for page in read.values()]
-        by_number = grade(Query(self.question.text), proposals, corpus=self.proposer.corpus).of_pages if read else {}
+        by_number = (
+            grade(Query(self.question.text), proposals, corpus=self.proposer.corpus).of_pages if read else {}
+        )
         grades = {page_id: by_number[n] for n, page_id in enumerate(read) if n in by_number} | self.grades
         return {page_id: grades[page_id].passage for page_id in page_ids if page_id in grades}
 
@@ -72,10 +73,8 @@ def rank_by_question(
     wait: bool = True,
     model_names: ModelNames = ModelNames(),  # noqa: B008
 ) -> Ranking:
-    """Rank the candidates, or the live pages. Without `wait`, threads load the models and make the vectors."""
+    """Rank the candidates, or the live pages. Without `wait`, threads load models and make vectors."""
     question = typed_question(index, storable(text), synonyms or {})
-    if candidates is None:
-        candidates = select(pages.c.id).filter_by(collection=index.collection).where(is_live)
     proposer = Proposer(index, candidates)
     if not question.terms:
         return Ranking(proposer, question, {}, {}, True, None)
@@ -90,7 +89,9 @@ def rank_by_question(
     proposed = list(proposer.proposals)
     by_number = grade(query, list(proposer.proposals.values()), models, proposer.corpus).of_pages
     grades = {proposed[number]: each for number, each in by_number.items()}
-    graded = {page_id: grades[page_id].probability for page_id in sorted(grades, key=lambda n: -grades[n].log_odds)}
+    graded = {
+        page_id: grades[page_id].probability for page_id in sorted(grades, key=lambda n: -grades[n].log_odds)
+    }
     first = _first_scores(proposer, words, meanings if embedded.is_nearly_whole else None)
     least, lowest = _LISTED_SHARE * max(first.values(), default=0), min(graded.values(), default=1)
     scores, weak = graded, {}
@@ -126,13 +127,20 @@ def rank_by_likeness(
 
 
 def _embedded(
-    collection: Collection, models: Models, language: str | None, proposer: Proposer, words: np.ndarray, wait: bool
+    collection: Collection,
+    models: Models,
+    language: str | None,
+    proposer: Proposer,
+    words: np.ndarray,
+    wait: bool,
 ) -> Embedded:
     """The likely pages that words did not propose get their vectors first, since those can add the most."""
     if not (models.model and models.model.knows(language)):
         return Embedded()
     likely = proposer.page_ids[np.argsort(-words, kind="stable")[:_EMBEDDED_FIRST]].tolist()
-    return collection_vectors(collection, models.model, sorted(likely, key=proposer.proposals.__contains__), wait)
+    return collection_vectors(
+        collection, models.model, sorted(likely, key=proposer.proposals.__contains__), wait
+    )
 
 
 def _first_scores(proposer: Proposer, words: np.ndarray, meanings: np.ndarray | None) -> dict[int, float]:
@@ -156,8 +164,9 @@ def _note(models: Models, by_words: bool, embedded: Embedded) -> str | None:
     if by_words:
         return Message("Ranked by words alone.", Hint("WEBMINE_MODEL is none."))
     if embedded.done < embedded.total:
-        state = f"This may still improve: {embedded.done:,} of {embedded.total:,} pages can be found by meaning."
-        return Message(state, Hint("`webmine embed` prepares the rest.", "The rest are being prepared."))
+        share = f"{embedded.done:,} of {embedded.total:,}"
+        hint = Hint("`webmine embed` prepares the rest.", "The rest are being prepared.")
+        return Message(f"This may still improve: so far {share} pages can be found by meaning.", hint)
     return None
 
 

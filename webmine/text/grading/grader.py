@@ -67,9 +67,14 @@ def grade(
     whole, parts = dict(best), {}
     for part in wordings.of_parts:
         # A part's word may have another sense, so a page is halfway between its grades for part and whole.
-        grades = {n: one._replace(log_odds=(one.log_odds + whole[n].log_odds) / 2) for n, one in grade_as(part).items()}
+        grades = {
+            n: one._replace(log_odds=(one.log_odds + whole[n].log_odds) / 2)
+            for n, one in grade_as(part).items()
+        }
         _keep_better(best, grades)
-        parts[part] = any(one.alone >= ANSWERS and best[n].probability >= MAY_ANSWER for n, one in grades.items())
+        parts[part] = any(
+            one.alone >= ANSWERS and best[n].probability >= MAY_ANSWER for n, one in grades.items()
+        )
     return Grades(best, parts)
 
 
@@ -116,7 +121,11 @@ def _grade(
     groups: dict[tuple[str, ...], list[Evidence]] = {}
     for row in rows:
         languages = language, proposals[row.number].page.language
-        knowing = (name for name in MODEL_SIGNALS if (one := getattr(models, name, None)) and all(map(one.knows, languages)))
+        knowing = (
+            name
+            for name in MODEL_SIGNALS
+            if (one := getattr(models, name, None)) and all(map(one.knows, languages))
+        )
         groups.setdefault(tuple(knowing), []).append(row)
     grades: dict[int, Grade] = {}
     for knowing, group in groups.items():
@@ -124,14 +133,20 @@ def _grade(
             read = shortlist(group, most, fitted["words"]["merit"])
             consult(wording, read, models._replace(**dict.fromkeys(MODEL_SIGNALS.keys() - knowing)))
             # A passage that the models did not read is taken to be no better than the worst that they did.
-            worst = {name: min(row.signals[name] for row in read) for each in knowing for name in MODEL_SIGNALS[each]}
+            worst = {
+                name: min(row.signals[name] for row in read)
+                for each in knowing
+                for name in MODEL_SIGNALS[each]
+            }
             for row in group:
                 row.signals = worst | row.signals
         grades |= _grades_of(group, **fitted[" ".join(["words", *knowing])])
     return grades
 
 
-def _grades_of(rows: list[Evidence], merit: Mapping[str, float], sureness: Mapping[str, float]) -> dict[int, Grade]:
+def _grades_of(
+    rows: list[Evidence], merit: Mapping[str, float], sureness: Mapping[str, float]
+) -> dict[int, Grade]:
     ordered = sorted(((weigh(row.signals, merit), row) for row in rows), key=lambda pair: -pair[0])
     most, surest = ordered[0][0], weigh(ordered[0][1].signals, sureness)
     grades: dict[int, Grade] = {}
@@ -139,7 +154,9 @@ def _grades_of(rows: list[Evidence], merit: Mapping[str, float], sureness: Mappi
         if row.number not in grades:
             alone, behind = weigh(row.signals, sureness), most - own
             log_odds = min(alone, surest - _DOUBT * behind)
-            grades[row.number] = Grade(row.passage, log_odds, behind, _logistic(alone), row.signals["coverage"])
+            grades[row.number] = Grade(
+                row.passage, log_odds, behind, _logistic(alone), row.signals["coverage"]
+            )
     return grades
 
 

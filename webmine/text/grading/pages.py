@@ -69,7 +69,11 @@ class Page:
         for start, block in self._blocks:
             if block.kind not in (BlockKind.HEADING, BlockKind.CODE) and not block.is_links:
                 stressed = [(0, len(block.text))] if _is_term(block) else []
-                stressed += [(a, b) for a, b, style, href, _ in block.inlines if style & (EMPHASIS | STRONG) and not href]
+                stressed += [
+                    (a, b)
+                    for a, b, style, href, _ in block.inlines
+                    if style & (EMPHASIS | STRONG) and not href
+                ]
                 for first, last in stressed:
                     found[bisect_right(starts, start + first)].append(self.name(block.text[first:last]))
         return found
@@ -104,6 +108,10 @@ def spaced(words: Sequence[str]) -> str:
     return f" {'  '.join(words)} "
 
 
+def unnumbered(heading: str) -> str:
+    return _NUMBERING.sub("", heading)
+
+
 def prose_share(text: str) -> float:
     """The share of its words in lines that are sentences, and not labels, entries or code."""
     sizes = [(estimate_words(line), line) for line in re.split("[\n\t]", text)]
@@ -117,7 +125,7 @@ def prose_share(text: str) -> float:
 
 @lru_cache(maxsize=50_000)
 def _name(text: str, language: str | None) -> Name:
-    words = pair_characters(tokenize(_PARAMETERS.sub("", _NUMBERING.sub("", text))))
+    words = pair_characters(tokenize(_PARAMETERS.sub("", unnumbered(text))))
     small = FUNCTION_WORDS | stop_words(language) if len(words) > _SENTENCE_WORDS // 2 else _JOINING
     return frozenset(stem([word for word in words if word not in small], language))
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urldefrag, urljoin
 
 from webmine.text.grading.pages import Name, Page, Stemmed, prose_share, spaced
-from webmine.text.grading.wordings import subject_words
+from webmine.text.grading.wordings import is_question, subject_words
 from webmine.text.languages import stop_words
 from webmine.text.matching import bm25
 from webmine.text.passages import MOST_WORDS, Passage
@@ -69,11 +69,15 @@ class Terms:
         self.rarity = sum(rarities)
         self.weights = {root: rarity / self.rarity for root, rarity in zip(self.words, rarities, strict=True)}
         self.phrase = spaced(stem(pair_characters(tokenize(wording)), language))
+        self._is_question = is_question(wording)
         self._spaced = [(spaced([root]), weight) for root, weight in self.weights.items()]
 
-    def frequency(self, part: Stemmed) -> float:
-        """BM25, as a share of the most that it can be."""
-        counts = ((weight, part.stems.count(root)) for root, weight in self._spaced)
+    def frequency(self, part: Stemmed, page: Page) -> float:
+        """BM25, as a share of the most that it can be. An answer need not repeat the question above it."""
+        stems = part.stems
+        if self._is_question:
+            stems += spaced([*page.name((page.title, *part.passage.headings)[-1])])
+        counts = ((weight, stems.count(root)) for root, weight in self._spaced)
         length = part.length / _USUAL_LENGTH
         return sum(weight * bm25.saturation(n, length) for weight, n in counts if n) / (bm25.K1 + 1)
 
@@ -83,7 +87,9 @@ class Terms:
     def as_typed(self, words: str) -> float:
         """Coverage by the words or their plurals: "generations" does not pass for "generators"."""
         return sum(
-            self.weights[root] for root, word in self.words.items() if any(map(words.__contains__, _numbers(word)))
+            self.weights[root]
+            for root, word in self.words.items()
+            if any(map(words.__contains__, _numbers(word)))
         )
 
     def share_in(self, name: Name) -> float:
@@ -136,7 +142,7 @@ class Examination:
     def _examine(self, number: int, proposal: Proposal) -> Iterator[Evidence]:
         page, terms = proposal.page, self.terms(proposal.page.language)
         parts = [part for part in page.stemmed if part.length]
-        frequencies = [terms.frequency(part) for part in parts]
+        frequencies = [terms.frequency(part, page) for part in parts]
         masses: dict[tuple[str, ...], float] = defaultdict(float)
         for part, frequency in zip(parts, frequencies, strict=True):
             masses[part.passage.headings] += frequency**2
@@ -168,7 +174,9 @@ class Examination:
 
         places = [placed(part) for part in parts]
         order = sorted(range(len(parts)), key=lambda n: -frequencies[n] - max(places[n][1:]) / 2)[:_LIKELIEST]
-        order += [n for n, part in enumerate(parts) if part.passage.position == proposal.nearest and n not in order]
+        order += [
+            n for n, part in enumerate(parts) if part.passage.position == proposal.nearest and n not in order
+        ]
         for n in order:
             part, (passage, opens, link) = parts[n], places[n]
             names = [page.title, *part.passage.headings]
@@ -195,7 +203,8 @@ class Examination:
                 "prose": prose_share(part.body),
                 "links": passage.link_share,
             }
-            yield Evidence(number, passage, part.passage.in_context(page.title, part.body), passage.in_context(page.title, ""), signals, passage.position == proposal.nearest)
+            text, name = part.passage.in_context(page.title, part.body), passage.in_context(page.title, "")
+            yield Evidence(number, passage, text, name, signals, passage.position == proposal.nearest)
 
 
 def _agreements(proposals: Sequence[Proposal], by_page: list[list[Evidence]]) -> list[float]:
@@ -209,13 +218,16 @@ def _agreements(proposals: Sequence[Proposal], by_page: list[list[Evidence]]) ->
     holders = Counter(root for own in counts for root in own)
     vectors, centre = [], defaultdict[str, float](float)
     for own, vote in zip(counts, votes, strict=True):
-        weights = {root: math.log1p(n) * (1 + math.log(len(counts) / holders[root])) for root, n in own.items()}
+        weights = {
+            root: math.log1p(n) * (1 + math.log(len(counts) / holders[root])) for root, n in own.items()
+        }
         length = math.hypot(*weights.values())
         vectors.append({root: weight / length for root, weight in weights.items()})
         for root, weight in vectors[-1].items():
             centre[root] += vote * weight
     cosines = [
-        sum(weight * (centre[root] - vote * weight) for root, weight in vector.items()) / (sum(votes) - vote or 1)
+        sum(weight * (centre[root] - vote * weight) for root, weight in vector.items())
+        / (sum(votes) - vote or 1)
         for vector, vote in zip(vectors, votes, strict=True)
     ]
     usual = sum(cosines) / max(1, len(cosines))

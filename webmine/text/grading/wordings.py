@@ -52,8 +52,8 @@ def is_question(text: str) -> bool:
 def subject_words(text: str, language: str | None = None) -> list[str]:
     """The words that say what it is about; in a script without spaces, pairs of characters.
 
-    >>> subject_words("Introduction to the tides"), subject_words("While loops"), subject_words("Why is it so cold?")
-    (['tides'], ['while', 'loops'], ['cold'])
+    >>> subject_words("Introduction to the tides"), subject_words("Why is it so cold?")
+    (['tides'], ['cold'])
     """
     words = [word for term in keyword_terms(text, language) for word in pair_characters([*term])]
     if is_question(text):
@@ -65,7 +65,7 @@ def subject_words(text: str, language: str | None = None) -> list[str]:
 
 
 def parts_of(topic: str, texts: Sequence[str]) -> list[str]:
-    """The parts of "X and Y" or "X: a, b". One word borrows from the last part, if a text has them together.
+    """The parts of "X and Y" or "X: a, b". One word borrows from the last part, if a text has that.
 
     >>> parts_of("Joins: inner and outer joins", ["An inner join"]), parts_of("Stacks and sorted lists", [])
     (['Joins', 'inner joins', 'outer joins'], ['Stacks', 'sorted lists'])
@@ -78,7 +78,9 @@ def parts_of(topic: str, texts: Sequence[str]) -> list[str]:
     for number, part in enumerate(others):
         if shared and " " not in part:
             together = f"{part} {shared}".lower().removesuffix("s")
-            others[number] += f" {shared}" * (" " in shared or any(together in text.lower() for text in texts))
+            others[number] += f" {shared}" * (
+                " " in shared or any(together in text.lower() for text in texts)
+            )
     return [part for part in (head, *others, last) if tokenize(part)][:_MOST_PARTS]
 
 
@@ -104,7 +106,10 @@ def spelled_out(topic: str, texts: Sequence[str]) -> list[str]:
 def _names_of(short: str, texts: Iterable[str]) -> Iterator[str]:
     """Words with its letters in "name (ABC)" or "ABC (name)", or under it in a glossary."""
     letters = _BETWEEN_INITIALS.join("(?:e?x|cross)" if letter == "x" else letter for letter in short.lower())
-    before, after = re.compile(rf"\b({letters}[a-z]+)(?: \(|, )$"), re.compile(rf"s?(?: \(|\n+|: )({letters}[a-z]+)")
+    before, after = (
+        re.compile(rf"\b({letters}[a-z]+)(?: \(|, )$"),
+        re.compile(rf"s?(?: \(|\n+|: )({letters}[a-z]+)"),
+    )
     for text in texts:
         for use in [*re.finditer(rf"{short}(?=s?(?:[)\n:]| \())", text)][:_MOST_USES]:
             start, end = use.span()

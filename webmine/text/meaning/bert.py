@@ -53,9 +53,12 @@ class _Graph:
 
     def embeddings(self) -> str:
         words, types, places = (
-            self._floats(f"embeddings.{kind}_embeddings.weight") for kind in ("word", "token_type", "position")
+            self._floats(f"embeddings.{kind}_embeddings.weight")
+            for kind in ("word", "token_type", "position")
         )
-        tokens = self.add("Cast", self.add("Gather", words.astype(np.float16), "input_ids"), to=TensorProto.FLOAT)
+        tokens = self.add(
+            "Cast", self.add("Gather", words.astype(np.float16), "input_ids"), to=TensorProto.FLOAT
+        )
         tokens = self.add("Add", tokens, self.add("Gather", types, "token_type_ids"))
         placed = self.add("Slice", places, np.array([0]), self.add("Shape", "input_ids", start=1))
         return self._normalised_sum(tokens, placed, "embeddings")
@@ -81,7 +84,9 @@ class _Graph:
 
     def serialised(self, output: str) -> bytes:
         for name in ("input_ids", "token_type_ids"):
-            self._model.graph.input.append(helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]))
+            self._model.graph.input.append(
+                helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"])
+            )
         self._model.graph.output.append(helper.make_tensor_value_info(output, TensorProto.FLOAT, None))
         return self._model.SerializeToString()
 

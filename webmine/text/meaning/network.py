@@ -1,16 +1,19 @@
 """Run a transformer on tokens. Weights that are published without ONNX are made into an 8-bit graph first."""
 
+import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from huggingface_hub import metadata_load
+from huggingface_hub import constants, metadata_load
 from tokenizers import Tokenizer, Truncation
 
+from webmine import __version__
 from webmine.text.meaning.download import CARD, CONFIG, LENGTH, TOKENIZER, NoModel, weights_in
 
 _LONGEST = 512  # tokens; no passage is longer
@@ -33,12 +36,7 @@ class Network:
         tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=self.length)
         self._tokenizer = tokenizer.compile()
-        if weights.suffix == ".onnx":
-            self._session = _session(weights)
-        else:
-            from webmine.text.meaning.bert import bert_graph
-
-            self._session = _session(bert_graph(weights, config))
+        self._session = _session(weights if weights.suffix == ".onnx" else _graph_of(weights, config))
         self._inputs = [each.name for each in self._session.get_inputs()]
         self._languages = _languages(folder)
 
@@ -61,6 +59,25 @@ class Network:
 def in_parallel(function: Callable[[str], Any], texts: Iterable[str]) -> list[Any]:
     with ThreadPoolExecutor(min(_THREADS, os.cpu_count() or 1)) as threads:
         return list(threads.map(function, texts))
+
+
+def _graph_of(weights: Path, config: dict[str, Any]) -> Path | bytes:
+    """It takes a second to make, so it is kept beside Hugging Face's cache, where that can be written."""
+    stamp = f"{__version__} {weights.resolve()} {weights.stat().st_mtime_ns}"
+    kept = Path(
+        constants.HF_ASSETS_CACHE, "webmine", f"{hashlib.sha256(stamp.encode()).hexdigest()[:16]}.onnx"
+    )
+    if kept.is_file():
+        return kept
+    from webmine.text.meaning.bert import bert_graph
+
+    graph = bert_graph(weights, config)
+    with suppress(OSError):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        draft = kept.with_suffix(f".{os.getpid()}")
+        draft.write_bytes(graph)
+        draft.replace(kept)
+    return graph
 
 
 def _session(graph: Path | bytes) -> Any:

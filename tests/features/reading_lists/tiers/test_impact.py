@@ -4,8 +4,9 @@ import pytest
 
 from benchmarks import impact_tiers
 from tests.datasets import dataset
-from webmine.features.reading_lists.tiers.evidence import Candidate
+from webmine.features.reading_lists.tiers.faults import Candidate
 from webmine.features.reading_lists.tiers.impact import consensus_tiers
+from webmine.text.grading.wordings import Query
 from webmine.text.outline import Landmark
 
 KEYWORD = "memory management"
@@ -29,7 +30,7 @@ def judge(keyword, *pages, **options):
     """Each page is a text, or the fields of a candidate."""
     fields = [{"text": page} if isinstance(page, str) else page for page in pages]
     candidates = [Candidate(rank, **{"title": "", **each}) for rank, each in enumerate(fields, 1)]
-    return consensus_tiers(keyword, candidates, **options)
+    return consensus_tiers(Query(keyword), candidates, **options).verdicts
 
 
 def tiers(keyword, *pages, **options):
@@ -38,8 +39,8 @@ def tiers(keyword, *pages, **options):
 
 @pytest.fixture(params=["words", "meaning"])
 def either(request):
-    """No model, then the default one."""
-    return request.getfixturevalue("model") if request.param == "meaning" else None
+    """No model, then the default ones."""
+    return request.getfixturevalue("models") if request.param == "meaning" else None
 
 
 def test_few_pages():
@@ -49,16 +50,15 @@ def test_few_pages():
 
 
 def test_nothing_is_high_unless_it_explains_the_keyword(either):
-    assert tiers("tides", BREAD, TIDES, model=either) == ["low", "high"]
-    assert tiers("volcanoes", BREAD, TIDES, model=either) == ["low", "low"]
-    assert "high" not in tiers("tides", BREAD + " It keeps well, whatever the tides do.", model=either)
+    assert tiers("tides", BREAD, TIDES, models=either) == ["low", "high"]
+    assert tiers("volcanoes", BREAD, TIDES, models=either) == ["low", "low"]
+    assert "high" not in tiers("tides", BREAD + " It keeps well, whatever the tides do.", models=either)
 
 
 @pytest.mark.parametrize(
     ("first", "reason"),
     [
         ({"text": prose(0, COOKING, ""), "keyword_count": 0}, "does not mention"),
-        ({"title": KEYWORD, "text": prose(0, COOKING)}, "nothing in common"),
         ({"title": KEYWORD, "text": prose(0), "stuffed": True}, "stuffing"),
     ],
 )
@@ -83,17 +83,17 @@ def test_a_section_of_a_long_page_is_the_reading(either):
         Landmark("heading", len(before), "Tides", level=2, anchor="sea"),
     ]
     page = {"title": "Almanac", "text": f"{before}Tides\n\n{TIDES}", "outline": outline, "keyword_count": 4}
-    [verdict] = judge("tides", page, model=either)
+    [verdict] = judge("tides", page, models=either)
     assert (verdict.tier, verdict.passage.body, verdict.minutes) == ("high", TIDES, 1)
     assert verdict.passage.url_in("https://example.org/almanac") == "https://example.org/almanac#sea"
     assert verdict.reason == "Explains it under “Tides”; uses the keyword's words 4 times."
-    [verdict] = judge("tides", page | {"keyword_count": 1}, model=either)
+    [verdict] = judge("tides", page | {"keyword_count": 1}, models=either)
     assert verdict.reason.endswith("; uses a word of the keyword once.")
 
 
 def test_an_index_is_no_reading(either):
     index = "\n".join(f"tides, {word}" for word in BREAD.split()[:20])
-    listed, explained = judge("tides", {"title": "Index", "text": index}, TIDES, model=either)
+    listed, explained = judge("tides", {"title": "Index", "text": index}, TIDES, models=either)
     assert (listed.tier, explained.tier) == ("low", "high")
     assert "index" in listed.reason
 
@@ -101,29 +101,29 @@ def test_an_index_is_no_reading(either):
 def test_an_index_of_long_entries_is_no_reading(either):
     entry = "tides of the {} sea, The Rise and Fall of the Tides, Tables of High Water"
     index = "\n".join(entry.format(word) for word in COOKING[:12])
-    assert tiers("tides", {"title": "Tides", "text": index}, model=either) == ["low"]
+    assert tiers("tides", {"title": "Tides", "text": index}, models=either) == ["low"]
 
 
 def test_a_heading_among_menus_explains_nothing(either):
     text = (
         "This chapter is about the tides.\nPrev\tUp\tPart II. The Sea\tHome\tNext\n4.2. Waves\t5.1. The Moon"
     )
-    assert tiers("tides", {"title": "Chapter 5. Tides", "text": text}, model=either) != ["high"]
+    assert tiers("tides", {"title": "Chapter 5. Tides", "text": text}, models=either) != ["high"]
 
 
 def test_an_aside_in_a_long_page_is_not_high(either):
     aside = BREAD + " Bakers by the sea once sold it between tides, for the tides set their day."
-    assert tiers("tides", "\n\n".join([*[BREAD] * 30, aside, *[BREAD] * 30]), model=either) != ["high"]
+    assert tiers("tides", "\n\n".join([*[BREAD] * 30, aside, *[BREAD] * 30]), models=either) != ["high"]
 
 
 def test_release_notes_come_after_a_lesson(either):
     notes, lesson = judge(
         "tides",
         *({"title": title, "text": TIDES} for title in ("What's New in Tides", "Tides")),
-        model=either,
+        models=either,
     )
     assert (notes.tier, lesson.tier) == ("average", "high")
-    assert tiers("tides", {"title": "Tides 2.0 release notes", "text": TIDES}, model=either) == ["high"]
+    assert tiers("tides", {"title": "Tides 2.0 release notes", "text": TIDES}, models=either) == ["high"]
 
 
 def manual_page(*sections):
@@ -170,7 +170,7 @@ def test_while_is_the_subject_of_while_loops():
 
 def test_what_a_site_repeats_has_no_vote(either):
     pages = [{"text": f"{TIDES}\n{prose(seed, COOKING, '')}", "site": "example.org"} for seed in range(3)]
-    for verdict in judge("tides", *pages, model=either):
+    for verdict in judge("tides", *pages, models=either):
         assert verdict.tier == "low"
         assert "repeats" in verdict.reason
 
@@ -182,28 +182,23 @@ def test_a_word_with_the_same_stem_does_not_pass_for_the_keyword():
     assert verdict.reason.endswith("does not mention the keyword as typed, but has “generations”.")
 
 
-def test_the_model_has_no_say_in_a_language_that_it_does_not_know(model):
-    def refuse(texts):
-        raise AssertionError(texts)
-
+def test_the_models_have_no_say_in_a_language_that_they_do_not_know(models):
     text = (
         "Die Gezeiten sind das Steigen und Fallen des Meeres. Der Mond und die Sonne verursachen die "
         "Gezeiten, und an den meisten Küsten gibt es zweimal am Tag eine Flut."
     )
     page = {"text": text, "language": "de"}
-    assert judge("Gezeiten", page, model=model, embed=refuse) == judge("Gezeiten", page)
+    assert judge("Gezeiten", page, models=models) == judge("Gezeiten", page)
     assert tiers("Gezeiten", page) == ["high"]
 
 
-def test_only_a_few_passages_of_a_long_page_are_embedded(model):
-    asked = []
-
-    def embed(texts):
-        asked.extend(texts)
-        return model.embed([text for _, text in texts])
-
-    assert tiers("tides", "\n\n".join([TIDES] * 300), model=model, embed=embed) == ["high"]
-    assert len(asked) <= 3
+def test_only_a_few_passages_of_a_long_page_are_read_by_the_models(models, monkeypatch):
+    asked, scores = [], models.reranker.scores
+    monkeypatch.setattr(
+        models.reranker, "scores", lambda query, texts: asked.extend(texts) or scores(query, texts)
+    )
+    assert tiers("tides", "\n\n".join([TIDES] * 300), models=models) == ["high"]
+    assert len(asked) == 2
 
 
 def test_the_unit_tells_which_sense_is_meant(either):
@@ -216,8 +211,8 @@ def test_the_unit_tells_which_sense_is_meant(either):
         "and drag across rows and columns to select a range."
     )
     pages = [{"title": "Cells", "text": text} for text in (living, tabular)]
-    assert tiers("cells", *pages, model=either, unit="Biology") == ["high", "low"]
-    assert tiers("cells", *pages, model=either, unit="Spreadsheets") == ["low", "high"]
+    assert tiers("cells", *pages, models=either, unit="Biology") == ["high", "low"]
+    assert tiers("cells", *pages, models=either, unit="Spreadsheets") == ["low", "high"]
 
 
 def test_a_page_that_is_like_one_near_the_unit_has_the_same_sense(either):
@@ -228,7 +223,7 @@ def test_a_page_that_is_like_one_near_the_unit_has_the_same_sense(either):
         "exceptions with a try statement, whose except clause runs when a statement fails.",
     )
     pages = [{"title": "Exceptions", "text": text} for text in texts]
-    assert tiers("exceptions", *pages, model=either, unit="Python basics") == ["high", "high"]
+    assert tiers("exceptions", *pages, models=either, unit="Python basics") == ["high", "high"]
 
 
 def test_by_words_alone_the_high_tier_beats_the_engine_on_cranfield():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from webmine.features.categories import centroids, kmeans
-from webmine.features.reading_lists.tiers.impact import Tier, Verdict, logistic
+from webmine.features.reading_lists.tiers.impact import Tier, Verdict
 
 _FITTED_SHARE = 0.7
 _LEAST_TO_SPLIT = 10
@@ -53,7 +53,7 @@ def density_tiers(
         checked_error=float(errors[checked].mean()) if len(checked) else None,
     )
     # Each tier has its own third of the scale; within it, denser and better-ranked pages go first.
-    scores = (len(Tier) - 1 - levels + logistic(points[:, 1] - points[:, 0])) / len(Tier)
+    scores = (len(Tier) - 1 - levels + (1 + np.tanh((points[:, 1] - points[:, 0]) / 2)) / 2) / len(Tier)
     return [
         Verdict(
             tiers[level], round(score, 4), f"Ranked {rank}; density {density:.1f}%; {_GROUPS[tiers[level]]}."

@@ -31,6 +31,7 @@ def upgrade() -> None:
     op.add_column("syllabus_topics", sa.Column("keyword", sa.Text))
     _add_unfinished_tidyings()
     _add_judgment_copies()
+    op.add_column("searches", sa.Column("coverage", sa.Text))
     op.add_column("runs", sa.Column("warnings", sa.JSON))
     op.add_column("runs", sa.Column("hints", sa.JSON))
     _record_readings()
