@@ -12,9 +12,8 @@ def remember_outputs(folder: Path) -> None:
     """Call it before a model is loaded."""
     folder.mkdir(parents=True, exist_ok=True)
     database = sqlite3.connect(folder / "outputs.db", 60, check_same_thread=False, isolation_level=None)
-    database.executescript(
-        "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF; CREATE TABLE IF NOT EXISTS kept (key PRIMARY KEY, value)"
-    )
+    database.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF")
+    database.execute("CREATE TABLE IF NOT EXISTS kept (key PRIMARY KEY, value)")
     lock = threading.Lock()
 
     def remembering(compute):

@@ -56,8 +56,8 @@ def course(store: Store, name: str, options: argparse.Namespace) -> None:
             ]
             print(" ", "right" if is_right else "     ", one.keyword, best, one.advice, one.coverage)
     print(
-        f"{name}: the first high page is right for {right} of {len(topics)} topics (target: 75%), {denied} are "
-        f"denied (10%), and {strays} of {len(lists) - len(topics)} uncovered ones have a high page (1)."
+        f"{name}: the first high page is right for {right} of {len(topics)} topics (target: 75%), "
+        f"{denied} are denied (10%), and {strays} of 10 uncovered ones have a high page (1)."
     )
 
 
@@ -79,8 +79,8 @@ def index(store: Store, name: str, options: argparse.Namespace) -> None:
             if options.show and not sections[-1]:
                 print(" ", case.query, url.rpartition("/")[2], passage.heading, case.right)
         print(
-            f"{name}, index {label}: of {len(cases)} terms, the authors' section is first for {mean(sections):.0%} "
-            f"(target: 80%), and their page for {mean(pages):.0%}."
+            f"{name}, index {label}: of {len(cases)} terms, the authors' section is first for "
+            f"{mean(sections):.0%} (target: 80%), and their page for {mean(pages):.0%}."
         )
 
 
@@ -97,8 +97,8 @@ def faq(store: Store, name: str, options: argparse.Namespace) -> None:
         not find(collection, Criteria(ask=case.query), limit=1).answered for case in english[-options.terms :]
     ]
     print(
-        f"{name}: of {len(right)} stored answers {mean(right):.0%} are first and called answered (target: 58%); "
-        f"{mean(flagged):.0%} of {len(flagged)} other questions are flagged (70%), "
+        f"{name}: of {len(right)} stored answers {mean(right):.0%} are first and called answered "
+        f"(target: 58%); {mean(flagged):.0%} of {len(flagged)} other questions are flagged (70%), "
         f"and {mean(strays):.0%} of {len(strays)} on other subjects (97%)."
     )
 

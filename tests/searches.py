@@ -15,6 +15,17 @@ def article(seed, subject="memory"):
     return " ".join([subject, *random.Random(seed).choices([f"{subject}{n}" for n in range(60)], k=100)])
 
 
+def lesson(seed):
+    """It explains "memory" so much better than an `article` does that it alone is high."""
+    return f"# Memory\n\n{article(seed)}"
+
+
+def best_first(urls):
+    """For `add_search`: the first of the pages a and b is a lesson, and others are not found."""
+    found = [url for url in urls if url in "ab"]
+    return dict.fromkeys(urls) | {url: (article if place else lesson)(url) for place, url in enumerate(found)}
+
+
 def add_search(store, keyword, texts, collection="search"):
     """`texts` maps each URL, in rank order, to its text, or to None for a page that is not found."""
     ids = add_pages(store, collection, {url: text for url, text in texts.items() if text})

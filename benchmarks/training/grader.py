@@ -1,4 +1,4 @@
-"""Fit the grader's weights to labels that people made. SQLite's and Django's manuals are left for checking."""
+"""Fit the grader's weights to labels that people made. SQLite's and Django's are left for checking."""
 
 import json
 import tempfile
@@ -32,26 +32,19 @@ CREDIT = (
     "Cranfield (Cleverdon); DBpedia-Entity v2 (Hasibi and others; CC BY-SA); and XQuAD (Artetxe, Ruder and "
     "Yogatama; CC BY-SA 4.0)."
 )
-KINDS = ("topic", "question")
+KINDS = ("topic", "question", "subject")
 AGAINST = ("release_notes", "links", "index")  # every other signal can only speak for a passage
-OF_THE_QUERY = ("brevity", "rarity")
+# An index uses its manual's own words, and a syllabus does not. With a model, these would mislead.
+LITERAL = ("has_all", "pairs", "phrase")
+OF_MODELS = ("cosine", "name_cosine", "cross_encoder")
 SURENESS = {
-    "topic": (
-        "coverage",
-        "as_typed",
-        "frequency",
-        "pairs",
-        "heading",
-        "section_mass",
-        "cosine",
-        "name_cosine",
-        "cross_encoder",
-    ),
-    "question": ("coverage", "frequency", "pairs", "rarity", "cosine", "cross_encoder"),
+    "topic": ("strength", "as_typed", "frequency", "pairs", "title", "heading", "first_sentence", *OF_MODELS),
+    "question": ("strength", "coverage", "frequency", *OF_MODELS),
 }
-PENALTY, PENALTY_FOR_DIFFERING = 0.006, 0.01
+PENALTY, PENALTY_FOR_DIFFERING = 0.006, 0.02
 # The share of the queries without an answer for which "nothing answers" is to be said.
-FLAGGED = {"topic": 0.8, "question": 0.8}
+# Of one manual's terms, the other does explain some.
+FLAGGED = {"topic": 0.75, "question": 0.85}
 
 
 class Sample(NamedTuple):
@@ -112,8 +105,9 @@ def samples(store: Store, data: Path) -> dict[str, Sample]:
         "Debian's FAQ": Sample("question", faqs["debian"], 120, 5),
         "Debian's FAQ, translated": Sample("question", translated, 0, 0),
         "Cranfield": Sample("question", cranfield[::3], 20, 8),
+        "Cranfield, as keywords": Sample("subject", cranfield[::3], 20, 8, 4),
         "xquad": Sample("question", english[:40] + xquad[1000:1200], 30, 3, 2),
-        "Questions on other subjects": Sample("question", strays, 52, 2, 0.3),
+        "Questions on other subjects": Sample("question", strays, 52, 2, 1),
     }
 
 
@@ -135,7 +129,7 @@ def examine(store: Store, case: Case, with_index: bool) -> Example:
 
 
 def fit_merit(sets: list[tuple[Sample, list[Example]]], names: list[str]) -> dict[str, dict[str, float]]:
-    """A softmax over each query's passages, of which any right one will do. The two kinds keep close."""
+    """A softmax over each query's passages, of which any right one will do. The kinds keep close."""
     lists = [
         (example, KINDS.index(sample.kind), sample.weight / sum(bool(each.right) for each in examples))
         for sample, examples in sets
@@ -149,7 +143,7 @@ def fit_merit(sets: list[tuple[Sample, list[Example]]], names: list[str]) -> dic
     owner = np.repeat(np.arange(len(lists)), [len(example.rows) for example, _, _ in lists])
     kind, share = np.array([each[1] for each in lists])[owner], np.array([each[2] for each in lists])
     spread = rows.std(axis=0) + 0.05
-    rows, share = (rows - rows.mean(axis=0)) / spread, len(KINDS) * share / share.sum()
+    rows, share = (rows - rows.mean(axis=0)) / spread, 2.5 * share / share.sum()
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         weights = flat.reshape(len(KINDS), -1)
@@ -157,8 +151,8 @@ def fit_merit(sets: list[tuple[Sample, list[Example]]], names: list[str]) -> dic
         of_all, of_right = np.bincount(owner, odds), np.bincount(owner, odds * right)
         slopes = share[owner] * odds * (1 / of_all[owner] - right / of_right[owner])
         gradient = np.array([slopes[kind == each] @ rows[kind == each] for each in range(len(KINDS))])
-        apart = weights - weights[::-1]
-        penalty = PENALTY * flat @ flat + PENALTY_FOR_DIFFERING * apart[0] @ apart[0]
+        apart = weights - weights.mean(axis=0)
+        penalty = PENALTY * flat @ flat + PENALTY_FOR_DIFFERING * (apart**2).sum()
         gradient += 2 * PENALTY * weights + 2 * PENALTY_FOR_DIFFERING * apart
         return share @ np.log(of_all / of_right) + penalty, gradient.ravel()
 
@@ -173,7 +167,8 @@ def fit_merit(sets: list[tuple[Sample, list[Example]]], names: list[str]) -> dic
 def fit_sureness(
     kind: str, sets: list[tuple[Sample, list[Example]]], merit: dict[str, float], names: list[str]
 ) -> dict[str, float]:
-    """Logistic regression: the best right passage of a query, against the best of one that nothing answers."""
+    """Logistic regression: a query's best right passage, against the best of one that nothing answers."""
+    kind = "topic" if kind == "subject" else kind  # no labels say what a subject is not
     best = [
         (
             max(rows, key=lambda row: grader.weigh(row.signals, merit)).signals,
@@ -191,7 +186,7 @@ def fit_sureness(
     while True:  # without the signals that would speak against a passage only by chance
         rows = np.array([[signals[name] for name in names] for signals, _, _ in best], float)
         spread = rows.std(axis=0)
-        model = LogisticRegression(C=0.1).fit(rows / spread, answered, share)
+        model = LogisticRegression(C=0.5).fit(rows / spread, answered, share)
         weights = model.coef_[0] / spread
         if weights.min() >= 0:
             break
@@ -204,8 +199,9 @@ def fit_sureness(
 
 def fit(sets: list[tuple[Sample, list[Example]]], models: tuple[str, ...]) -> dict[str, dict[str, Any]]:
     unused = {name for each, own in grader.MODEL_SIGNALS.items() if each not in models for name in own}
+    unused |= set(LITERAL if models else ())
     names = [name for name in sets[0][1][0].rows[0].signals if name not in unused]
-    merit = fit_merit(sets, [name for name in names if name not in OF_THE_QUERY])
+    merit = fit_merit(sets, [name for name in names if name != "strength"])
     return {
         kind: {"merit": merit[kind], "sureness": fit_sureness(kind, sets, merit[kind], names)}
         for kind in KINDS

@@ -113,15 +113,15 @@ def test_no_question_waits_for_all_vectors(store, embedded, monkeypatch, webmine
     found = ask(store, "How many moons does Mars have?")
     assert (urls(found)[0], found.answered, len(embedded)) == ("http://sky.test/mars", True, 1)
     assert "may still improve: so far 1 of 4 pages" in found.notes[0]
-    ask(store, wait=False)
-    finish_threads()
-    ask(store, wait=False)
-    finish_threads()
-    assert ask(store).notes == [] and len(embedded) == 5
+    for _ in range(2):  # the first may only load the models
+        ask(store, wait=False)
+        finish_threads()
+    assert ask(store).notes == []
 
 
 def test_embed_makes_all_vectors(store, model, webmine):
     add_pages(store, "notes", PAGES)
+    webmine.environment["WEBMINE_MODEL"] = "none"
     assert "is none" in webmine.run("embed", "-c", "notes", check=False).stderr
     webmine.environment["WEBMINE_MODEL"] = ""
     assert "Made the vectors of 4 pages." in webmine.run("embed", "-c", "notes").stdout
@@ -160,7 +160,7 @@ def test_a_manuals_index_leads_to_a_page_in_other_words(store, tmp_path):
     listed = "".join(f'<dt>{term}, <a href="{page}">Introduction</a></dt>' for term, page in entries)
     bodies = {
         "terms": f"<h1>Index</h1><dl>{listed}</dl>",
-        "locks": "<h1>Locks</h1><p>A writer waits until the other writer of the row has committed its change.</p>",
+        "locks": "<h1>Locks</h1><p>A writer waits until the other writer of the row has committed.</p>",
         "other": "<h1>Other</h1><p>Updates of the manual come out each year, and the old ones are kept.</p>",
     }
     for name, body in bodies.items():

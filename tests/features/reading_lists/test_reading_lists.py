@@ -3,7 +3,7 @@ import re
 import pytest
 from rich.console import Console
 
-from tests.searches import add_search, article
+from tests.searches import add_search, best_first
 from webmine.features.reading_lists.results import reading_lists
 from webmine.features.reading_lists.terminal import render_reading_lists
 from webmine.features.reading_lists.tiering import assign_tiers
@@ -13,7 +13,7 @@ from webmine.store.database import Collection
 def search(store, keywords, urls):
     """What the closing table says, with one space between cells."""
     for keyword in keywords:
-        add_search(store, keyword, {url: article(url) if url in "ab" else None for url in urls})
+        add_search(store, keyword, best_first(urls))
     assign_tiers(Collection(store, "search"))
     console = Console(width=200)
     with store.read() as connection, console.capture() as shown:

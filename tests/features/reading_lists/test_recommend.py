@@ -1,6 +1,6 @@
 import json
 
-from tests.searches import add_search, article
+from tests.searches import add_search, article, lesson
 from tests.stored import add_pages
 from webmine.features.reading_lists.recommending import recommend
 from webmine.features.reading_lists.tiering import assign_tiers
@@ -9,8 +9,8 @@ from webmine.store.database import Collection
 
 def fill(store):
     memory = {
-        "http://good.test/": article(1),
-        "http://copy.test/": article(1),
+        "http://good.test/": lesson(1),
+        "http://copy.test/": lesson(1),
         "http://spam.test/": "memory " * 50,
         "http://fair.test/": article(2) + " memory",
     }

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import func, select
 
 from tests.releases.stores import RELEASED
-from tests.searches import add_search, article
+from tests.searches import add_search, article, best_first, lesson
 from webmine.errors import InputError
 from webmine.features.reading_lists.results import reading_lists
 from webmine.features.reading_lists.tiering import ANALYSIS, assign_tiers, reassign_tiers
@@ -14,9 +14,9 @@ from webmine.store.schema import results, searches
 from webmine.text.meaning.model import ModelNames
 
 TEXTS = {
-    "a": article(1),
+    "a": lesson(1),
     "gone": None,
-    "copy": article(1) + " mirrored",
+    "copy": lesson(1) + " mirrored",
     "rant": article(2) + " awful",
     "spam": "memory " * 50,
     "b": article(3),
@@ -130,7 +130,7 @@ def test_an_empty_collection_and_a_wrong_method(store):
 
 def test_moves_since_the_search_before(any_store):
     for keyword, urls in [("memory", "xy"), ("other", "x"), ("memory", "abc"), ("Memory", "bda")]:
-        add_search(any_store, keyword, {url: article(url) if url in "ab" else None for url in urls})
+        add_search(any_store, keyword, best_first(urls))
         assign_tiers(Collection(any_store, "search"))
     moved, unmoved = lists(any_store)
     assert [result.move for result in moved.results] == ["up 1, was average", "new", "down 2, was high"]

@@ -9,7 +9,7 @@ from webmine.features.reading_lists.tiers.faults import Candidate
 from webmine.features.reading_lists.tiers.impact import Tier, Verdict
 from webmine.text.grading.pages import unnumbered
 from webmine.text.grading.wordings import subject_words
-from webmine.text.tokens import is_unspaced, stem, tokenize
+from webmine.text.tokens import stem, tokenize
 
 _OWN_TERMS, _LONGEST_TERM = 3, 50  # headings, and their characters
 _CLOSE = 0.8
@@ -39,9 +39,13 @@ def advise(
     # A correction cannot help while another of the words is unknown.
     if spelt != keyword and all(word in known for word in subject_words(spelt)):
         return f"{opening} Did you mean “{spelt}”?"
-    if terms := _own_terms(words, results, verdicts) or list(filter(None, [_wider(words, known)])):
+    if terms := _own_terms(words, results, verdicts):
         return f"{opening} Try the pages' own words, such as {_quoted(terms, ' or ')}."
-    return f"{opening} Check its spelling, or try a wider wording."
+    # Without its unknown words, if the pages have the rest together.
+    wider = " ".join(word for word in words if word in known)
+    is_wider = wider and words[-1] in known and len(wider.split()) < len(words)
+    example = f", such as “{wider}”" if is_wider and any(wider in one.text.lower() for one in results) else ""
+    return f"{opening} Check its spelling, or try a wider wording{example}."
 
 
 def describe_parts(parts: Mapping[str, bool]) -> str | None:
@@ -84,14 +88,3 @@ def _correction(word: str, known: Counter[str]) -> str | None:
     close = get_close_matches(word, alike, 1, _CLOSE)
     # Another form of the same word shows that it is spelt well.
     return close[0] if close and stem(close) != stem([word]) else None
-
-
-def _wider(words: list[str], known: Counter[str]) -> str:
-    """The keyword without its rarest word, provided that pages have all the others."""
-    if len(words) < 2 or any(map(is_unspaced, words)):
-        return ""
-    rarest = min(words, key=known.__getitem__)
-    others = [word for word in words if word != rarest]
-    if others == words[:1]:  # "machine" is not wider than "machine learning", but something else
-        return ""
-    return " ".join(others) if all(word in known for word in others) else ""

@@ -1,7 +1,8 @@
 """Find the pages that are worth grading: by words, by the links that name a topic, and by vectors."""
 
+import re
 from collections.abc import Iterable, Mapping
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,14 @@ from webmine.store.ranking.embedding import Vectors, text_digest
 from webmine.store.ranking.question import Question, term_of, typed_question
 from webmine.store.schema import is_live, page_parts, pages
 from webmine.store.summaries import among
-from webmine.text.grading.pages import MAX_CHARACTERS, Page
-from webmine.text.grading.signals import Corpus, Examination, Proposal
+from webmine.text.grading.pages import MAX_CHARACTERS, Page, name_of, unnumbered
+from webmine.text.grading.signals import Corpus, Examination, Proposal, Terms
 from webmine.text.grading.wordings import Query, wordings_of
 from webmine.text.matching.query import AnyOf
 
-_BY_WORDS, _BY_OTHER_WORDING, _BY_LINKS, _BY_MEANING = 30, 10, 8, 4  # pages
+_BY_WORDS, _BY_OTHER_WORDING, _BY_TITLE, _BY_LINKS, _BY_MEANING = 30, 10, 4, 8, 4  # pages
+_TITLES_SEEN = 600
+_INDEX_TITLE = re.compile(r"(?:\w+ )?index\b(?! \w)|glossary|(?:list of )?(?:acronyms|abbreviations)", re.I)
 _LAST_RANK = 50
 _OTHER_LANGUAGE = 0.6  # what words count for in a page that is not in the question's language
 
@@ -42,14 +45,14 @@ class Proposer:
     def by_words(self, query: Query, question: Question) -> np.ndarray:
         """Propose pages for each wording, and those that their links name. Returns the best BM25 of each."""
         words = self.word_scores(question)
-        ranks = self._ranks(words, _BY_WORDS)
-        self._propose(ranks)
-        for wording in (wordings := wordings_of(query, [page.text for page in self.corpus.pages])).all[1:]:
+        self._propose_best(query.text, words, _BY_WORDS)
+        wordings = wordings_of(query, [page.text for page in self.corpus.pages])
+        for wording in wordings.all[1:]:
             scores = self.word_scores(typed_question(self._index, wording, {}))
-            self._propose(self._ranks(scores, _BY_OTHER_WORDING))
+            self._propose_best(wording, scores, _BY_OTHER_WORDING)
             words = np.maximum(words, scores / 2)
         ranks = self._ranks(words, _LAST_RANK)
-        for wording in wordings.of_whole:
+        for wording in wordings.all:
             linked = self._ids_of(Examination(wording, self.corpus).most_linked(_BY_LINKS))
             self._propose({page_id: ranks.get(page_id, _LAST_RANK) for page_id in linked})
         return words
@@ -95,6 +98,19 @@ class Proposer:
         for page_id, *stored in self._index.connection.execute(unread).all():
             self._pages[page_id] = _read(*stored)
         return {page_id: self._pages[page_id] for page_id in page_ids if page_id in self._pages}
+
+    def _propose_best(self, wording: str, scores: np.ndarray, most: int) -> None:
+        """The first by their scores, and of the next those that BM25 underrates: by title, and indexes."""
+        ranks, terms = self._ranks(scores, _TITLES_SEEN), cache(partial(Terms, wording, corpus=self.corpus))
+        titled = select(*pages.c["id", "title", "language"]).where(among([*ranks][most:]))
+        others = sorted(self._index.connection.execute(titled), key=lambda page: ranks[page.id])
+        nearness = {
+            page.id: terms(page.language).nearness(name_of(page.title, page.language)) for page in others
+        }
+        named = sorted(filter(nearness.get, nearness), key=lambda page_id: -nearness[page_id])
+        indexes = [page.id for page in others if _INDEX_TITLE.match(unnumbered(page.title))]
+        chosen = [*ranks][:most] + named[:_BY_TITLE] + indexes[:_BY_TITLE]
+        self._propose({page_id: ranks[page_id] for page_id in chosen})
 
     def _propose(self, ranks: Mapping[int, int]) -> None:
         for page_id, page in self.read(ranks).items():

@@ -59,7 +59,7 @@ def grade(
     def grade_as(wording: str) -> dict[int, Grade]:
         rows = Examination(wording, corpus).evidence(proposals)
         most = READ_PASSAGES if wording == query.text else _READ_FOR_OTHER_WORDING
-        return _grade(wording, rows, proposals, models, query.language, most)
+        return _grade(wording, rows, proposals, models, query, most)
 
     best: dict[int, Grade] = {}
     for wording in wordings.of_whole:
@@ -113,14 +113,14 @@ def _grade(
     rows: list[Evidence],
     proposals: Sequence[Proposal],
     models: "Models | None",
-    language: str | None,
+    query: Query,
     most: int,
 ) -> dict[int, Grade]:
     """The pages of a language are graded with the models that know both it and the wording's."""
-    fitted = _fitted()["question" if is_question(wording) else "topic"]
+    fitted = _fitted()[("subject" if query.is_topic else "question") if is_question(wording) else "topic"]
     groups: dict[tuple[str, ...], list[Evidence]] = {}
     for row in rows:
-        languages = language, proposals[row.number].page.language
+        languages = query.language, proposals[row.number].page.language
         knowing = (
             name
             for name in MODEL_SIGNALS
@@ -170,5 +170,5 @@ def _logistic(log_odds: float) -> float:
 
 @cache
 def _fitted() -> dict[str, Any]:
-    """For topics and questions, and for each choice of models, the weights of the two sums."""
+    """The weights of the two sums, by kind and models. A subject is a topic as long as a question."""
     return json.loads(files("webmine.text.grading").joinpath("weights.json").read_bytes())

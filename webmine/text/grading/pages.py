@@ -56,7 +56,7 @@ class Page:
         self.is_release_notes = bool(_RELEASE_NOTES.search(title))
 
     def name(self, text: str) -> Name:
-        return _name(text, self.language)
+        return name_of(text, self.language)
 
     def address_name(self, passage: Passage) -> Name:
         file = unquote(self.url.rstrip("/").rpartition("/")[2]).partition(".")[0]
@@ -124,7 +124,7 @@ def prose_share(text: str) -> float:
 
 
 @lru_cache(maxsize=50_000)
-def _name(text: str, language: str | None) -> Name:
+def name_of(text: str, language: str | None) -> Name:
     words = pair_characters(tokenize(_PARAMETERS.sub("", unnumbered(text))))
     small = FUNCTION_WORDS | stop_words(language) if len(words) > _SENTENCE_WORDS // 2 else _JOINING
     return frozenset(stem([word for word in words if word not in small], language))

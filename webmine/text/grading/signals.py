@@ -66,8 +66,10 @@ class Terms:
         self.words = dict(zip(stem(words, language), words, strict=True))
         total = corpus.size + _ADDED_PAGES
         rarities = [math.log(total / (corpus.holders(word, language) + 0.5)) for word in self.words.values()]
-        self.rarity = sum(rarities)
-        self.weights = {root: rarity / self.rarity for root, rarity in zip(self.words, rarities, strict=True)}
+        self.rare_words = sum(rarities) / math.log(total / 0.5)  # as many as it is worth, in any collection
+        self.weights = {
+            root: rarity / sum(rarities) for root, rarity in zip(self.words, rarities, strict=True)
+        }
         self.phrase = spaced(stem(pair_characters(tokenize(wording)), language))
         self._is_question = is_question(wording)
         self._spaced = [(spaced([root]), weight) for root, weight in self.weights.items()]
@@ -158,8 +160,6 @@ class Examination:
             "focus": math.sqrt(sum(masses.values()) / max(1, len(parts))),
             "rank": -math.log(proposal.rank),
             "release_notes": page.is_release_notes,
-            "brevity": 1 / max(1, len(terms.weights)),
-            "rarity": math.log1p(terms.rarity),
         }
 
         def placed(part: Stemmed) -> tuple[Passage, float, float]:
@@ -187,6 +187,7 @@ class Examination:
             coverage = terms.coverage(part.stems + around)
             signals = of_page | {
                 "frequency": frequencies[n],
+                "strength": math.log1p(frequencies[n] * terms.rare_words),
                 "coverage": coverage,
                 "has_all": coverage > 0.999,
                 "as_typed": terms.as_typed(part.words + spaced(tokenize(" ".join(names)))),

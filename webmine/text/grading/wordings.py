@@ -26,6 +26,7 @@ class Query(NamedTuple):
     text: str
     other_names: Sequence[str] = ()
     language: str | None = None
+    is_topic: bool = False  # even if it reads as a question: a page on its subject will do
 
 
 class Wordings(NamedTuple):

@@ -61,8 +61,10 @@ def consensus_tiers(
 
     `corpus` is the stored collection that gave the results, if one did.
     """
+    query = query._replace(is_topic=True)
     keyword, pages = query.text, faults.read_lessons(candidates)
     found = {n: faults.STUFFED for n, candidate in enumerate(candidates) if candidate.stuffed}
+    found |= {n: faults.LIST for n, page in enumerate(pages) if page.is_index}
 
     def grade_others() -> tuple[dict[int, Grade], dict[str, bool]]:
         numbers = [n for n in range(len(pages)) if n not in found]
