@@ -19,6 +19,8 @@ from webmine.features.reading_lists import queries, set_tier
 from webmine.features.reading_lists.local_engine import search_collection
 from webmine.store import migrate
 from webmine.store.database import Collection
+from webmine.text.grading.wordings import Query
+from webmine.text.meaning.model import ModelNames
 
 BEES = "Bees gather nectar, and the hive makes honey from pollen and wax for the queen and her swarm."
 COURTS = "The judge heard the appeal, and the court gave its verdict on the tenant and the landlord."
@@ -62,7 +64,7 @@ def test_searches_counts_and_exports_leave_it_out_until_it_is_back(any_store, tm
             True,
         )
     assert {one.url for one in api.recommend(store, "news", "zebrawood").pages} == set()
-    assert search_collection(Collection(store, "news"), "zebrawood", 5)[0] == []
+    assert search_collection(Collection(store, "news"), Query("zebrawood"), 5, ModelNames())[0] == []
     for table in ("pages", "passages"):
         assert (urls(store, table), urls(store, table, gone=True)) == (LIVE, URLS)
     assert list(api.read_table(store, "news", "pages", gone=True).gone_at.notna()) == [True] + [False] * 7

@@ -81,13 +81,13 @@ class _Tools:
                 raise InputError("The question is empty.")
             found = explore.find(self._opened(collection), explore.Criteria(ask=question), limit=limit)
         own = ("answers", "heading", "passage", "passage_url")
-        matches = [_shown(match, **{name: vars(match).get(name) for name in own}) for match in found.matches]
+        matches = [_shown(match, **{name: getattr(match, name) for name in own}) for match in found.matches]
         for shown, match in zip(matches, found.matches, strict=True):
             if said := match.attribution:
                 shown |= {"whose_words": said.whose_words, "citation": said.citation}
         return {
             "notice": QUOTED,
-            "answered": vars(found).get("answered"),
+            "answered": found.answered,
             "matches": matches,
             "notes": found.notes,
         }
