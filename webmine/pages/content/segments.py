@@ -14,7 +14,7 @@ from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import Mark
 from webmine.pages.trees import Trees, load_trees
 
-_LIKELY_BOUNDARY, _POSSIBLE_BOUNDARY = 0.73, 0.3
+_LIKELY_BOUNDARY, _POSSIBLE_BOUNDARY = 0.75, 0.3
 _LINKS_OF_A_LIST, _LINKS_OF_A_PORTAL = 0.15, 0.2  # as shares of its text, and of its main text
 _APART = Mark.ASIDE | Mark.ADVERT | Mark.PROMPT
 _BOXES = _APART | Mark.NAVIGATION | Mark.FOOTER
