@@ -115,7 +115,8 @@ def _listing_of(site: str, region: Region, listings: list[Found]) -> Found | Non
         if not is_kin and not usual.issubset(learnt.seen) and not theirs <= seen:
             return 0  # each has a field of its own, as a price and a telephone number
         shared = len(usual & theirs) / max(len(usual | theirs), 1)
-        return max(shared, _ALIKE) if is_kin and region.layout in learnt.layouts and seen & theirs else shared
+        is_next_page = is_kin and region.layout in learnt.layouts and not seen.isdisjoint(learnt.seen)
+        return max(shared, _ALIKE) if is_next_page else shared
 
     best = max(listings, key=likeness, default=None)
     if best is None or likeness(best) < _ALIKE:

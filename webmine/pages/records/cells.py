@@ -78,10 +78,11 @@ class _Reader:
             if (kind, path[element]) not in self.places:
                 self.places[kind, path[element]] = self._place(kind, path[element], element, run, headed)
         values = tuple(value for *_, value in found)
+        is_one_cell = dom.tags[run.start] == "tr" and self.end[run.start + 1] == self.end[run.start]
         is_set_apart = (
             ADVERT_CLASS.search(dom.classes[run.start])
             or any(map(_ADVERT_TEXT.fullmatch, values))
-            or (dom.tags[run.start] == "tr" and self.end[run.start + 1] == self.end[run.start])
+            or (is_one_cell and "colspan" in dom.attributes[run.start + 1])
         )
         places = tuple(self.places[kind, path[element]] for _, kind, element, _ in found)
         return Entry(places, values, range(run.text_start, run.text_end), bool(is_set_apart))
