@@ -61,6 +61,7 @@ def test_news_is_told_once_when_the_run_has_ended_and_no_news_is_not(watched, st
 
 def test_an_items_change_is_told_with_its_old_and_new_value(watched, webmine, answer):
     site, tenders = answer({}), [{"id": 7, "closes": "2024-03-01", "fee": "£5"}]
+    assert watched.at(60) == []
     for job in ("earlier", watched.node.running[0]):
         site.routes["/"] = Reply(json.dumps(tenders), content_type="application/json")
         webmine.crawl("site", url=site.url, cluster="no", _job=job)
