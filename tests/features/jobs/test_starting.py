@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from selenium.webdriver import Keys
 
+from benchmarks.shops import Shop
 from tests.features.categories.subjects import text
 from tests.features.jobs.running import ended, finish, start
 from tests.pdfs import make_pdf
@@ -110,6 +111,14 @@ def test_the_trial_of_a_long_archive_fetches_only_its_start(user, app, ending, s
     )
     user.follow("Back to the form")
     assert user.all("[name=last]")[0].get_attribute("value") == "100000"
+
+
+def test_a_trial_shows_the_columns_of_a_listing(user, app, ending, serve):
+    user.open(f"{app}/start/site")
+    user.type("url", f"{serve(Shop(size=7)).url}/shop")
+    user.follow("Try the first pages")
+    ending()
+    assert "7 items" in user.text(".sample h2") and "number, currency" in user.text(".sample thead")
 
 
 def test_the_court_is_tried_at_a_mirror(user, app, ending, serve):
