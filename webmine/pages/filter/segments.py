@@ -121,7 +121,7 @@ class _Cutter:
         allowed = self._between_paragraphs if is_long else self._between_boxes
         places = (np.flatnonzero(allowed[start + 1 : stop]) + start + 1).tolist()
         edges = sorted({start, *places, *span.joints, stop})
-        if len(edges) == 2:
+        if len(edges) <= 2:
             return [span]
         parts = [Span(range(*bounds), span.container, span.is_content) for bounds in pairwise(edges)]
         pictures: dict[int, Span] = {}
