@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, false, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, exists, false, func, select
 
 from webmine.errors import InputError
 from webmine.features import categories
@@ -44,6 +45,8 @@ class Search:
         self.index, self.query = index, None
         self.synonyms = _synonyms(index, criteria) if (criteria.query + criteria.ask).strip() else {}
         passing = select(pages.c.id).where(*conditions(index.connection, index.collection, criteria))
+        for name, words in criteria.fields:
+            passing = passing.where(pages.c.id.in_(_with_field(index, name, words)))
         self.matches = self._filtered = passing
         self.named = named_by(index.connection, index.collection, criteria.query)
         if criteria.query.strip():
@@ -52,8 +55,6 @@ class Search:
             self.matches = passing.where(
                 is_match | among([*self.named.quotes]) if self.named.quotes else is_match
             )
-        for name, words in criteria.fields:
-            self.matches = self._filtered = _with_field(index, self.matches, name, words)
 
     def count(self) -> int:
         return self.index.connection.scalars(self.matches.with_only_columns(func.count(pages.c.id))).one()
@@ -179,32 +180,31 @@ def _in_state(
     }[state]
 
 
-def _with_field(index: Index, found: Select[Any], name: str, words: str) -> Select[Any]:
-    """Those of the found pages whose field holds the words."""
+def _with_field(index: Index, name: str, words: str) -> Select[int]:
+    """The ids of the pages whose field holds the words."""
     connection, collection = index.connection, index.collection
+    having = partial(having_field, connection)
 
-    def having(name: str, words: str, *, exactly: bool = False) -> ColumnElement[bool]:
-        return pages.c.id.in_(having_field(connection, name, words, exactly=exactly))
-
-    def is_any(matches: Select[Any]) -> bool:
-        return connection.scalar(matches.limit(1)) is not None
+    def is_any(found: Select[int]) -> bool:
+        is_ours = exists().where(pages.c.id == found.selected_columns[0], pages.c.collection == collection)
+        return connection.scalar(found.where(is_ours).limit(1)) is not None
 
     if (folded := name.casefold()) in _NAMED_IN_ONE_WAY:
         from webmine.pages.judgments.judgment import usual_entry  # its patterns are slow to compile
 
         # The words of one entry may be among those of another, as "allowed" is in "partly allowed".
-        everything, usual = select(pages.c.id).filter_by(collection=collection), usual_entry(folded, words)
+        usual = usual_entry(folded, words)
         for entry in dict.fromkeys([words, usual] if folded != "bench" else []):
-            is_equal = having(folded, entry, exactly=True)
-            if (folded, entry) == ("disposition", "allowed") or is_any(everything.where(is_equal)):
-                return found.where(is_equal)
-        if is_any(matches := found.where(having(folded, usual))):
-            return matches
-    matches = found.where(having(name, words))
-    if not name or is_any(matches) or name in (known := suggestions(connection, collection).fields):
-        return matches
+            found = having(folded, entry, exactly=True)
+            if (folded, entry) == ("disposition", "allowed") or is_any(found):
+                return found
+        if is_any(found := having(folded, usual)):
+            return found
+    found = having(name, words)
+    if not name or is_any(found) or name in (known := suggestions(connection, collection).fields):
+        return found
     if spelled := {other.casefold(): other for other in known}.get(folded):
-        return found.where(having(spelled, words))
+        return having(spelled, words)
     advice = f"The fields are: {', '.join(known)}." if known else "Its pages have no fields."
     raise InputError(f"There is no field {name!r} in {collection}. {advice}")
 

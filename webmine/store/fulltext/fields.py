@@ -44,9 +44,11 @@ def having_field(connection: Connection, name: str, words: str, *, exactly: bool
 
     if len(wanted) == 1:
         return found.where(own.word == wanted[0])
+    rarest = min(wanted[:_COMPARED_WORDS], key=frequency)
+    wanted.remove(rarest)
     same_entry = (other[column] == own[column] for column in ("page_id", "field", "entry"))
     held = select(func.count()).where(other.word.in_(wanted), *same_entry).scalar_subquery()
-    return found.where(own.word == min(wanted[:_COMPARED_WORDS], key=frequency), held == len(wanted))
+    return found.where(own.word == rarest, held == len(wanted))
 
 
 def _marks(fields: dict[str, Any]) -> Iterator[tuple[int, int, int]]:
