@@ -32,5 +32,5 @@ def test_a_page_is_read_with_the_models_inside_a_zip(tmp_path):
         text=True,
     )
 
-    every_model = len(list(PACKAGE.glob("pages/models/*")))
+    every_model = len(list(PACKAGE.glob("pages/models/*"))) - 1  # but the one for judgments
     assert run.stdout.strip() == f"{egg / 'webmine/pages/html.py'} 8 {every_model}", run.stderr

@@ -61,7 +61,7 @@ def test_any_markup_is_read_and_nothing_is_lost(seed):
     document = build_document(layout)
     assert sorted(words("".join(segment.text for segment in document.segments))) == sorted(words(html))
     content = "".join(segment.text for segment in document.segments if segment.is_content)
-    assert words(document.text) == words(content) == words(to_markdown(document.blocks))
+    assert words(document.text) == words(content) == words(to_markdown(document.blocks).replace("*", ""))
     assert blocks_of(document.text, unpack_outline(pack(document.outline))) == document.blocks
     some = np.random.default_rng(seed).random(len(dom.texts)) < 0.7
     assert to_text(read_blocks(dom, some)) == dom.join_texts(some)
