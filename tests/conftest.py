@@ -1,9 +1,6 @@
 import gc
-import os
 import shutil
-from contextlib import ExitStack, suppress
-from functools import wraps
-from unittest.mock import patch
+from contextlib import ExitStack
 
 import pytest
 from scrapy.settings import Settings
@@ -12,9 +9,10 @@ from tests.answering import Answering
 from tests.commands import Webmine
 from tests.postgres import Postgres, find_pg_ctl
 from tests.servers import Server
+from tests.sharing import shared_entry_points, shared_migration, shared_routes, shared_statements
 from tests.warm_workers import warm_workers
 from webmine.crawling.browser.programs import NoBrowser, find_programs
-from webmine.store.database import SQLITE_FILE, Store, choose_directory
+from webmine.store.database import Store
 
 _SLOW_FIXTURES = {"chromium", "held_jobs", "postgres", "serve", "webmine", "wheel"}
 
@@ -30,10 +28,17 @@ os.environ["WEBMINE_RERANKER"] = "none"  # only a test that asks for `models` pa
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Mark the tests that start a browser, a server or a process, which `make check` leaves out."""
+    """Mark the tests that start a browser, a server or a process, which `make check` leaves out.
+
+    Their files go first, and the quick ones fill the end, so that no test worker is left alone with a long one.
+    """
+    turns = {}
     for item in items:
         if _SLOW_FIXTURES.intersection(item.fixturenames) or "postgresql" in item.name:
             item.add_marker("slow")
+        turn = 0 if "chromium" in item.fixturenames else 1 if item.get_closest_marker("slow") else 2
+        turns[item.path] = min(turn, turns.get(item.path, turn))
+    items.sort(key=lambda item: turns[item.path])
 
 
 @pytest.fixture(autouse=True)
@@ -44,29 +49,14 @@ def _no_store_of_the_developer(monkeypatch, tmp_path):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _new_stores_are_copies(tmp_path_factory):
-    """The migrations run once, and each new SQLite store of this process is a copy of the result."""
-    migrated = tmp_path_factory.mktemp("migrated") / SQLITE_FILE
-    Store(migrated.parent, f"sqlite:///{migrated}").close()
-    open_store = Store.__init__
-
-    @wraps(open_store)
-    def open_copy(store, directory=None, url=None):
-        file = choose_directory(directory) / SQLITE_FILE
-        with suppress(OSError):  # which is for the store to report
-            if not (url or os.environ.get("WEBMINE_DB") or file.exists()):
-                file.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(migrated, file)
-        open_store(store, directory, url)
-
-    with patch.object(Store, "__init__", open_copy):
-        yield
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _readers_start_warm():
-    """An import through the API starts a reader too."""
-    with warm_workers():
+def _work_is_done_once(tmp_path_factory):
+    with (
+        shared_migration(tmp_path_factory.mktemp("migrated")),
+        shared_statements(),
+        shared_routes(),
+        shared_entry_points(),
+        warm_workers(),
+    ):
         yield
 
 
@@ -125,7 +115,9 @@ def downloads(tmp_path_factory):
 def browser(chromium, downloads):
     from tests.web.driving import browsing
 
-    with browsing(chromium, downloads) as user:
+    # The same engine without the browser's own windows and services, which cost more than the pages do.
+    lean = chromium._replace(browser=shutil.which("chromium-headless-shell") or chromium.browser)
+    with browsing(lean, downloads) as user:
         yield user
 
 
@@ -133,7 +125,8 @@ def browser(chromium, downloads):
 def user(browser):
     """A person in front of the Chromium that all tests share."""
     browser.complaints()  # forget those of the test before
-    return browser
+    yield browser
+    browser.open("about:blank")  # a job's page would go on asking for its progress
 
 
 @pytest.fixture(scope="session")
@@ -165,7 +158,9 @@ def store(tmp_path):
 def any_store(request, tmp_path):
     url = None
     if request.param == "postgresql":
-        url = request.getfixturevalue("postgres").new_database(request.getfixturevalue("migrated_database"))
+        server = request.getfixturevalue("postgres")
+        url = server.new_database(request.getfixturevalue("migrated_database"))
+        request.addfinalizer(lambda: server.drop_database(url))
     with Store(tmp_path / "data", url) as opened:
         yield opened
 

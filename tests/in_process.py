@@ -12,8 +12,6 @@ import tempfile
 import traceback
 import warnings
 from contextlib import ExitStack, chdir, contextmanager
-from functools import cache
-from importlib.metadata import entry_points
 from pathlib import Path
 from unittest.mock import patch
 
@@ -29,7 +27,6 @@ from tests.warm_workers import warm_workers
 _PATIENCE = 600
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGCHLD, signal.SIGALRM)
 _CONFIGURED_LOGGERS = ("root", "alembic", "scrapy", "twisted", "webmine")
-_entry_points = cache(entry_points)  # each search reads the metadata of every installed package
 
 
 def run_module(module, arguments, environment, folder):
@@ -48,7 +45,6 @@ def run_module(module, arguments, environment, folder):
             _own_garbage(),
             _own_reactor(),
             warm_workers(),
-            patch("scrapy.cmdline.entry_points", _entry_points),
         ):
             status = _exit_status(module)
         stdout.seek(0)

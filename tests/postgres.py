@@ -50,10 +50,19 @@ class Postgres:
     def new_database(self, copy_of="template1"):
         """`copy_of` is the URL of another one, which nobody has open."""
         name = f"test_{uuid.uuid4().hex}"
-        server = f"postgresql://webmine@127.0.0.1:{self.port}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name} TEMPLATE {copy_of.rpartition('/')[2]}")
-        return f"{server}/{name}"
+        self._execute(f"CREATE DATABASE {name} TEMPLATE {copy_of.rpartition('/')[2]}")
+        return self._url(name)
+
+    def drop_database(self, url):
+        """While its files are young they have not reached the disk, from which removing them is slow."""
+        self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def _url(self, name):
+        return f"postgresql://webmine@127.0.0.1:{self.port}/{name}"
+
+    def _execute(self, statement):
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
 
     def _control(self, *arguments):
         command = [find_pg_ctl(), "--pgdata", self._folder / "data", *arguments]

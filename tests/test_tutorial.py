@@ -3,10 +3,8 @@
 import re
 import shlex
 import threading
-from contextlib import chdir
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from multiprocessing import forkserver
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -15,7 +13,6 @@ import pytest
 
 from tests.commands import PROJECT, Webmine
 from tests.in_process import run_module
-from tests.warm_workers import warm_workers
 from webmine import api
 
 pytestmark = pytest.mark.slow
@@ -40,8 +37,6 @@ def port(folder):
 def printed(folder, port):
     """What each block of commands printed, by the block's place on the page."""
     environment = Webmine(folder / "webmine-data", WEBMINE_MODEL="").environment
-    with chdir(PROJECT), warm_workers():  # from another folder, their server would not find the tests
-        forkserver.ensure_running()
 
     def run(line):
         words = shlex.split(line.replace("$PWD", str(folder)).replace(":8000", f":{port}"))

@@ -1,4 +1,4 @@
-"""Page readers that are forked from a server which has done their imports, and so start at once."""
+"""Page readers that are forked from a server which has read a page already, and so start at once."""
 
 import multiprocessing
 import os
@@ -10,17 +10,6 @@ from multiprocessing.reduction import DupFd
 from unittest.mock import patch
 
 from tests.commands import PROJECT
-
-_PRELOADED = [
-    __name__,
-    "fasttext",
-    "webmine.crawling.workers.serving",
-    "webmine.crawling.workers.page_work",
-    "webmine.features.transfer.preparing",
-    "webmine.pages.html",
-    "webmine.pages.judgments.citations",
-    "webmine.pages.judgments.judgment",
-]
 
 
 @cache
@@ -50,6 +39,6 @@ class _WarmProcess(ForkServerProcess):
 
 @contextmanager
 def warm_workers():
-    multiprocessing.set_forkserver_preload(_PRELOADED)
+    multiprocessing.set_forkserver_preload([__name__, "tests.warming"])
     with patch.object(multiprocessing.get_context("spawn"), "Process", _WarmProcess):
         yield

@@ -11,10 +11,10 @@ from tests.commands import NO_DELAY
 from tests.extending import write_package
 from tests.servers import Reply, page
 from tests.spiders.helpers import prose
+from tests.web.visiting import client_for
 from webmine import api
 from webmine.store.packing import zstd
 from webmine.store.prepared import digest_of
-from webmine.web.app import create_app
 
 SECRET = "quokkawix"  # it is its own stem
 ON = {"ITEM_PIPELINES": json.dumps({f"{__name__}.Redact": 250})}
@@ -74,7 +74,7 @@ def leaks(store, collection):
     for table in TABLES:
         api.export_table(store, collection, table, folder / f"{table}.jsonl")
     api.save_originals(store, collection, folder)
-    app = create_app(store)
+    app = client_for(store).application
     screens = {
         re.sub(r"<[^>]*collection>", collection, rule.rule)
         for rule in app.url_map.iter_rules()

@@ -1,7 +1,8 @@
 """Which engine answers a search."""
 
 from collections.abc import Callable
-from importlib.metadata import entry_points
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
 
 from webmine.engines.apis import Brave, Mwmbl, Searxng, Serper, Wikipedia
 from webmine.engines.base import Engine
@@ -22,11 +23,16 @@ def choose_engines(name: str | None, engine_url: str | None, setting: Setting) -
     chosen = _normal(name) or _configured_name(engine_url, setting)
     if not chosen:
         return [_build(engine, None, setting) for engine in (Mwmbl, Wikipedia)]
-    packaged = {entry.name.lower(): entry for entry in entry_points(group="webmine.engines")}
+    packaged = _packaged_engines()
     if chosen not in ENGINES and chosen not in packaged:
         names = ", ".join([*ENGINES, *packaged])
         raise InputError(f"There is no engine {chosen!r}. Choose one of {names} or local.")
     return [_build(ENGINES.get(chosen) or packaged[chosen].load(), engine_url, setting)]
+
+
+@cache  # it reads the metadata of every installed package
+def _packaged_engines() -> dict[str, EntryPoint]:
+    return {entry.name.lower(): entry for entry in entry_points(group="webmine.engines")}
 
 
 def _normal(name: str | None) -> str:
