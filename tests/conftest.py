@@ -1,8 +1,10 @@
 import gc
+import os
 import shutil
 from contextlib import ExitStack
 
 import pytest
+from hypothesis import is_hypothesis_test
 from scrapy.settings import Settings
 
 from tests.answering import Answering
@@ -14,11 +16,21 @@ from tests.warm_workers import warm_workers
 from webmine.crawling.browser.programs import NoBrowser, find_programs
 from webmine.store.database import Store
 
-_SLOW_FIXTURES = {"chromium", "held_jobs", "postgres", "serve", "webmine", "wheel"}
+_SLOW_FIXTURES = {
+    "chromium",
+    "held_jobs",
+    "hostile_store",
+    "model",
+    "models",
+    "postgres",
+    "serve",
+    "webmine",
+    "wheel",
+}
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: needs a browser, a server, a process or the benchmark data")
+    config.addinivalue_line("markers", "slow: left out of `make check`")
     Webmine.in_process = True
     gc.set_threshold(50_000)  # as in a crawl: the libraries' million objects are searched less often
 
@@ -28,13 +40,14 @@ os.environ["WEBMINE_RERANKER"] = "none"  # only a test that asks for `models` pa
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Mark the tests that start a browser, a server or a process, which `make check` leaves out.
+    """Mark the tests with a costly fixture and those of Hypothesis, which `make check` leaves out.
 
-    Their files go first, and the quick ones fill the end, so that no test worker is left alone with a long one.
+    Their files go first and the quick ones fill the end, so that the test workers finish together.
     """
     turns = {}
     for item in items:
-        if _SLOW_FIXTURES.intersection(item.fixturenames) or "postgresql" in item.name:
+        is_drawn = is_hypothesis_test(item.obj)
+        if is_drawn or _SLOW_FIXTURES.intersection(item.fixturenames) or "postgresql" in item.name:
             item.add_marker("slow")
         turn = 0 if "chromium" in item.fixturenames else 1 if item.get_closest_marker("slow") else 2
         turns[item.path] = min(turn, turns.get(item.path, turn))

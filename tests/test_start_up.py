@@ -1,9 +1,12 @@
 """Libraries that take a noticeable time to import stay out of small jobs."""
 
+import pytest
+
 from tests.commands import Webmine
 from tests.servers import Server
 from tests.spiders.helpers import tree_site
 
+pytestmark = pytest.mark.slow
 FOR_OTHER_JOBS = {
     *("alembic", "flask", "psycopg", "selenium"),
     *("pandas", "pyarrow", "openpyxl", "pypdfium2"),
@@ -31,5 +34,5 @@ def test_a_small_crawl_imports_only_what_it_needs(tmp_path):
         done = webmine.crawl("site", url=f"{server.url}/p/0")
     assert "Categories" in done.stdout
     assert "Report" in done.stdout
-    assert "selectolax.lexbor" in imported(done)
+    assert {"selectolax.lexbor", "webmine.crawling.browser.reader"} <= imported(done)
     assert not imported(done) & FOR_OTHER_JOBS

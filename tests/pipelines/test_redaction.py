@@ -7,6 +7,8 @@ import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
+import pytest
+
 from tests.commands import NO_DELAY
 from tests.extending import write_package
 from tests.servers import Reply, page
@@ -150,6 +152,7 @@ def test_a_focused_crawl_keeps_neither_the_word_nor_a_link_text_with_it(webmine,
     assert leaks(store, "focused") == []
 
 
+@pytest.mark.slow
 def test_a_released_store_loses_the_source_of_an_edited_page_and_no_other(tmp_path):
     (folder := tmp_path / "old").mkdir()
     released = Path(__file__).parents[1] / "store" / "released" / "0002.db.xz"

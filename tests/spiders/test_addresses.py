@@ -85,6 +85,7 @@ def crawled(tmp_path_factory):
         yield site, store, done
 
 
+@pytest.mark.slow
 def test_addresses_are_fetched_as_written_and_once(crawled):
     site, store, _ = crawled
     fetched = site.fetched()

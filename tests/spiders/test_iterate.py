@@ -1,7 +1,6 @@
-import lzma
-import tarfile
 from html import escape
 
+from benchmarks.judgments import archive_files
 from tests.datasets import dataset
 from tests.pdfs import make_pdf
 from tests.servers import Reply, page, redirect
@@ -119,16 +118,16 @@ def test_judis_reads_both_forms_and_keeps_scans(webmine, serve, store):
 
 
 def test_the_real_judgments_go_through(webmine, serve, store):
-    with tarfile.open(fileobj=lzma.open(dataset("judis/pdfs.tar.xz"))) as archive:
-        files = [archive.extractfile(member).read() for member in archive if member.name.endswith(".pdf")]
+    """Every sixth, as pages/judgments/test_judgment.py reads them all."""
+    files = [data for _, data in archive_files(dataset("judis/pdfs.tar.xz"))][::6]
     site = serve(lambda asked: None if asked.path == "/robots.txt" else numbered.get(asked.path, b""))
     numbered = {f"/{number + number // 5 + 1}.pdf": body for number, body in enumerate(files)}
 
     no_time_for_scans = {"WEBMINE_OCR_TIMEOUT": 0.001}  # reading them takes minutes
-    webmine.crawl("judis", no_time_for_scans, url=site.url + "/{n}.pdf", last=280)
+    webmine.crawl("judis", no_time_for_scans, url=site.url + "/{n}.pdf", last=50)
 
     rows = webmine.export("pages")
-    assert len(rows) == 215
-    assert sum(bool(row["published"] and row["fields"].get("petitioner")) for row in rows) >= 183
-    assert list(outcomes(store, site).values()).count("scan without text") == 13
+    headed = sum(bool(row["published"] and row["fields"].get("petitioner")) for row in rows)
+    scans = list(outcomes(store, site).values()).count("scan without text")
+    assert (len(rows), scans) == (35, 3) and headed >= 30
     assert len({row["category"] for row in rows}) >= 3

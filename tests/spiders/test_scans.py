@@ -59,6 +59,7 @@ def stop_when(condition):
 
 
 @needs_tesseract
+@pytest.mark.slow
 def test_workers_read_a_scan_as_one_process_does(tmp_path):
     scan = draw_pdf(*(scanned(make_pdf([text])) for text in (LOCKS, "Then they go on.")))
     with closing(WorkerPool(2, 60, OcrSettings("eng", 90), tmp_path / "ocr")) as pool:

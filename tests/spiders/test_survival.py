@@ -13,7 +13,6 @@ from sqlalchemy import func, select
 
 from tests.commands import Webmine
 from tests.spiders.helpers import stored, tree_site, wait_until
-from tests.warm_workers import warm_workers
 from webmine.crawling.workers.pool import WorkerPool
 from webmine.outcomes import NotRead
 from webmine.store.runs import list_runs
@@ -77,8 +76,9 @@ def test_two_runs_share_a_crawl_and_its_delay_and_one_closes_it(any_store, serve
     site = serve(tree_site(50))
     webmine = Webmine(any_store.directory, WEBMINE_DB=any_store.url.render_as_string(hide_password=False))
     arguments = {"url": f"{site.url}/p/0", "cluster": "no", "max_pages": 30}
+    settings = {"DOWNLOAD_DELAY": 0.05, "WEBMINE_WORKERS": 1}
     with site.holding_after(1):
-        crawls = [webmine.start_crawl("site", {"DOWNLOAD_DELAY": 0.05}, **arguments) for _ in range(2)]
+        crawls = [webmine.start_crawl("site", settings, **arguments) for _ in range(2)]
         wait_until(lambda: joined() == 2)
 
     said = [crawl.communicate(timeout=300) for crawl in crawls]
@@ -94,6 +94,7 @@ def test_two_runs_share_a_crawl_and_its_delay_and_one_closes_it(any_store, serve
 @pytest.mark.parametrize(
     ("work", "argument", "outcome"), [(time.sleep, 600, "timeout"), (os._exit, 1, "unreadable")]
 )
+@pytest.mark.slow
 def test_a_page_that_hangs_or_kills_its_worker_harms_no_other(work, argument, outcome):
     async def read_three():
         pool = WorkerPool(2, timeout=1)
@@ -103,8 +104,7 @@ def test_a_page_that_hangs_or_kills_its_worker_harms_no_other(work, argument, ou
         finally:
             pool.close()
 
-    with warm_workers():
-        bad, *others = asyncio.run(read_three())
+    bad, *others = asyncio.run(read_three())
     assert isinstance(bad, NotRead)
     assert bad.outcome == outcome
     assert others == [1, 2, 3]

@@ -80,9 +80,10 @@ def browsing(programs, downloads=None):
     ):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    if downloads:
-        options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
     with webdriver.Chrome(options, webdriver.ChromeService(programs.driver)) as driver:
+        if downloads:
+            saving = {"behavior": "allow", "downloadPath": str(downloads)}
+            driver.execute_cdp_cmd("Browser.setDownloadBehavior", saving)
         yield User(driver)
 
 

@@ -18,6 +18,7 @@ from webmine.pages.document import Document
 from webmine.store.database import Collection
 from webmine.store.duplicates import mark_duplicates
 
+pytestmark = pytest.mark.slow
 TERMS = 'lorry, "eclipse, total", NEAR(goal penalty, 3)'
 SCREENS = [
     *(f"/{screen}?taxonomy={name}" for screen in ("categories", "classify") for name in ("topics", "parts")),

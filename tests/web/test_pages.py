@@ -28,7 +28,7 @@ STARTS = ("/", "/trends?terms=goal,<evil>", "/trends?spiking=1", "/recommend?q=o
 NONSENSE = ["", " ", EVIL, 'C++ "(NOT', "-1", "9" * 30, "\0", "²", "taxonomy:"]
 
 
-def walk(client, *starts):
+def walk(client, *starts, passing=()):
     """Follow links and frames, to one address of each shape. Returns the endpoint and HTML of each."""
     waiting, shapes, reached = list(starts), set(), {}
     while waiting:
@@ -44,7 +44,7 @@ def walk(client, *starts):
             assert node.tag == "a" or link.startswith("/"), f"{address} loads {link}"
             query = parse_qs(urlsplit(link).query)
             shape = urlsplit(link).path, *query, *query.get("view", ())
-            if link.startswith("/") and shape not in shapes:
+            if link.startswith("/") and not link.startswith(passing) and shape not in shapes:
                 shapes.add(shape)
                 waiting.append(link)
     return reached
@@ -63,8 +63,8 @@ def test_hostile_text_stays_text_on_every_page(hostile_store):
     assert texts(page, "h1") == [f"sport {EVIL}"]
 
 
-def test_every_page_works_on_postgresql(postgres, tmp_path):
-    with Store(tmp_path, postgres.new_database()) as store:
+def test_every_page_works_on_postgresql(postgres, migrated_database, tmp_path):
+    with Store(tmp_path, postgres.new_database(migrated_database)) as store:
         hostile.fill(store)
         assert_every_page_is_safe(store)
 

@@ -41,7 +41,7 @@ def client(hostile_store):
 def screens(client):
     """The address and HTML of one page for each view, and for each of its tabs."""
     found = {}
-    for address, (endpoint, html) in walk(client, *STARTS).items():
+    for address, (endpoint, html) in walk(client, *STARTS, passing=("/downloads/", "/static/")).items():
         if 'class="side"' in html:
             parts = urlsplit(address)
             tab = (

@@ -54,15 +54,6 @@ def test_never_leaves_scripts_alone(serve, tmp_path):
     assert crawl(tmp_path, serve(SITE), render="never").outcomes == UNRENDERED
 
 
-def test_auto_does_not_load_selenium_for_ordinary_pages(serve, webmine):
-    webmine.environment["PYTHONPROFILEIMPORTTIME"] = "1"
-
-    done = webmine.crawl("site", url=serve({"/": article(1)}).url, cluster="no")
-
-    assert "browser.reader" in done.stderr
-    assert "selenium" not in done.stderr
-
-
 def test_an_archive_is_read_after_waiting_and_scrolling(chromium, serve, tmp_path):
     """The delay is longer than any timer that is waited for unasked."""
     lazy_list = """

@@ -3,16 +3,14 @@
 import json
 import subprocess
 import sys
-import tomllib
-import zipfile
 
 from selenium.webdriver.support.expected_conditions import title_is
 
-from tests.commands import PROJECT
 from tests.crawling.browser.sites import shell, writes
 from tests.servers import Reply
 from tests.spiders.helpers import prose
 from webmine.crawling.browser.request import RenderRequest
+from webmine.features.scheduling.hosting import write_egg
 
 PROGRAM = """
 import json, sys
@@ -38,7 +36,7 @@ class Visitor(scrapy.Spider):
             "title": response.css("title::text").get(),
             "text": response.css("#app p::text").get(),
             "screenshot": response.meta.get("screenshot", b"")[1:4].decode(),
-            "package": webmine.__file__,
+            "package": webmine.__path__[0],
         }))
 
 settings = Settings({"SPIDER_MODULES": [], "EXTENSIONS": {}, "WEBMINE_ALLOW_PRIVATE": True})
@@ -49,19 +47,9 @@ process.start()
 """
 
 
-def zipped(egg):
-    """The folders that pyproject.toml names."""
-    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["tool"]["setuptools"]
-    with zipfile.ZipFile(egg, "w") as archive:
-        for package, name in project["package-dir"].items():
-            for file in (PROJECT / name).rglob("*"):
-                if file.is_file() and "__pycache__" not in file.parts:
-                    archive.write(file, f"{package.replace('.', '/')}/{file.relative_to(PROJECT / name)}")
-    return egg
-
-
 def test_a_selenium_request_gets_the_true_status_and_headers(chromium, serve, webmine, tmp_path):
-    egg, headers = zipped(tmp_path / "webmine.egg"), {"X-Court": "supreme"}
+    write_egg(egg := tmp_path / "webmine.egg")
+    headers = {"X-Court": "supreme"}
     site = serve({"/": Reply(shell(writes(1)), 203, headers), "/gone": Reply(shell(writes(2)), 404, headers)})
     program = f"import sys; sys.path.insert(0, {str(egg)!r})\n{PROGRAM}"
 
@@ -75,7 +63,7 @@ def test_a_selenium_request_gets_the_true_status_and_headers(chromium, serve, we
     )
 
     answers = {answer.pop("status"): answer for answer in map(json.loads, done.stdout.splitlines())}
-    both = {"header": "supreme", "package": str(egg / "webmine" / "__init__.py")}
+    both = {"header": "supreme", "package": str(egg / "webmine")}
     assert answers == {
         203: {**both, "title": "Changed", "text": prose(1), "screenshot": "PNG"},
         404: {**both, "title": "App", "text": None, "screenshot": ""},

@@ -22,6 +22,8 @@ from webmine.features.categories import (
 )
 from webmine.store.database import Collection
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def large(monkeypatch):

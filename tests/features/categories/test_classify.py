@@ -74,6 +74,7 @@ def test_new_pages_are_filed_the_least_sure_first(any_store):
     assert classify_pages(Collection(any_store, C)).filed == []
 
 
+@pytest.mark.slow
 def test_a_small_collection_is_clustered_and_filed_without_the_slow_imports(tmp_path):
     script = f"""
 import sys

@@ -9,6 +9,8 @@ from tests.stored import add_pages
 from webmine.cli.main import app
 from webmine.pages.document import Document
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def run(store):

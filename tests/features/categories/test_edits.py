@@ -21,6 +21,8 @@ from webmine.features.categories.queries import writing
 from webmine.features.categories.taxonomy import Category, mistyped
 from webmine.store.database import Collection
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(("any_store", "k"), [("sqlite", 2), ("postgresql", 6)], indirect=["any_store"])
 def test_a_rename_and_a_move_outlast_new_pages_and_clusterings(any_store, k):

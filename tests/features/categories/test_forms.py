@@ -14,6 +14,8 @@ from webmine.features.categories import list_taxonomies, require_taxonomy
 from webmine.features.explore.sets import list_sets
 from webmine.store.database import Collection
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def client(store):

@@ -25,6 +25,8 @@ from webmine.features.explore.sets import save_set
 from webmine.store.database import Collection
 from webmine.store.prepared import digest_of
 
+pytestmark = pytest.mark.slow
+
 
 def state(store):
     taxonomy = require_taxonomy(Collection(store, C))

@@ -34,6 +34,8 @@ from webmine.store.pages import delete_pages
 from webmine.store.sets import insert_set, remove_set
 from webmine.toolkit.commands import console
 
+pytestmark = pytest.mark.slow
+
 
 def test_clusters_are_stored_with_their_descriptions(any_store):
     add(any_store, ["sport", "law", "food"])

@@ -3,12 +3,15 @@
 import random
 import re
 
+import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.features.categories.subjects import WORDS, C, clustered, text, url
 from tests.stored import add_pages
 from tests.web.visiting import client_for, notice, post, texts
 from webmine import api
+
+pytestmark = pytest.mark.slow
 
 
 def test_more_like_this_lists_the_pages_that_stand_out(any_store):

@@ -8,9 +8,9 @@ import pytest
 from tests.features.changes.test_noting import A, priced
 from tests.histories import crawl, read
 from tests.web.hostile import COLLECTION, EVIL, SCRIPT_URL, injected
+from tests.web.visiting import client_for
 from webmine.features.changes.digest_files import render_feed, render_page
 from webmine.store.database import Collection
-from webmine.web.app import create_app
 
 SCRIPT = "&lt;script&gt;alert(1)&lt;/script&gt;"
 
@@ -19,7 +19,7 @@ SCRIPT = "&lt;script&gt;alert(1)&lt;/script&gt;"
 def client(store):
     crawl(store, {A: priced(2)} | {f"https://b.test/{n}": priced(1, seed=n + 2) for n in range(11)})
     crawl(store, {A: priced(3).replace("£3", f"£3 {SCRIPT}")})
-    return create_app(store).test_client()
+    return client_for(store)
 
 
 def follow(client, page, text):
@@ -44,7 +44,7 @@ def test_hostile_text_stays_text_in_every_view(store):
             read(A, priced(price)), url=SCRIPT_URL, title=f"{EVIL}\x0c", text=f"{EVIL} {price}{EVIL}"
         )
         crawl(store, {SCRIPT_URL: page}, collection=COLLECTION)
-    client = create_app(store).test_client()
+    client = client_for(store)
     queries = ("", "/run?id=2&kind=changed", "/page?id=1", "/page?id=1&version=1")
     feed = lxml.etree.fromstring(render_feed(Collection(store, COLLECTION)).encode())
     shown = [client.get(f"/changes{query}").text for query in queries]

@@ -13,6 +13,8 @@ from tests.stored import add_pages
 from tests.traces import traces
 from webmine import api
 
+pytestmark = pytest.mark.slow
+
 
 class Killed(BaseException):
     pass

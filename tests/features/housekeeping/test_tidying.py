@@ -16,6 +16,7 @@ from webmine.store.database import Collection
 from webmine.store.frontier import crawls, queue
 from webmine.store.schema import all_tables, metadata
 
+pytestmark = pytest.mark.slow
 # A table belongs here only if it holds nothing of any one collection.
 SHARED_TABLES = {
     "hosts",

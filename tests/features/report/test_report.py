@@ -2,12 +2,10 @@ import json
 import os
 import subprocess
 import sys
-import zipfile
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.commands import PROJECT
 from tests.searches import add_search, article
 from tests.web.hostile import COLLECTION, injected
 from tests.web.visiting import texts
@@ -17,6 +15,7 @@ from webmine.features.categories.heat import heat_tables
 from webmine.features.housekeeping.files import file_stem
 from webmine.features.reading_lists.tiering import assign_tiers
 from webmine.features.report.report import render_report, write_report
+from webmine.features.scheduling.hosting import write_egg
 from webmine.store.database import Collection
 
 
@@ -89,11 +88,7 @@ def test_a_report_that_cannot_be_written_leaves_nothing_behind(store, tmp_path):
 
 
 def test_the_command_works_from_a_zipped_egg(hostile_store, report, tmp_path):
-    egg = tmp_path / "project.egg"
-    with zipfile.ZipFile(egg, "w") as archive:
-        for path in (PROJECT / "webmine").rglob("*"):
-            if path.is_file() and "__pycache__" not in path.parts:
-                archive.write(path, path.relative_to(PROJECT))
+    write_egg(egg := tmp_path / "project.egg")
     # Without `site`, the editable install is not seen; its libraries are added by hand.
     libraries = [path for path in sys.path if path.endswith("site-packages")]
     environment = {

@@ -14,6 +14,7 @@ from webmine.features.tables.schema import item_changes, items, listings
 
 
 @pytest.mark.parametrize(("layout", "convention"), list(zip(LAYOUTS, [*CONVENTIONS] * 2, strict=False)))
+@pytest.mark.slow
 def test_a_shop_is_one_typed_table_and_a_second_crawl_tells_what_was_planted(store, layout, convention):
     shop = Shop(layout, convention, size=13)
     walk(store, shop)

@@ -15,6 +15,7 @@ from tests.archives import record
 from tests.word_files import make_docx, paragraph
 from webmine import api
 
+pytestmark = pytest.mark.slow
 MIB = 2**20
 
 

@@ -184,6 +184,7 @@ def test_what_it_did_not_write_is_left_alone(store, tmp_path, folder):
     assert files(folder) == own | {"a.test/link.md": "Outside."} and os.listdir(outside) == ["target.md"]
 
 
+@pytest.mark.slow
 def test_after_any_changes_and_interruptions_it_equals_a_new_mirror(store, tmp_path, folder, monkeypatch):
     chance, write = random.Random(3), Folder.write
     names = ["a", "b", "d/c", "d/e/f", "g"]

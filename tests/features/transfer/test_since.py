@@ -68,6 +68,7 @@ def test_only_what_differs_is_given(any_store):
 
 
 @pytest.mark.parametrize(("table", "key"), [("passages", "id"), ("pages", "url")])
+@pytest.mark.slow
 def test_the_changes_turn_any_later_export_into_todays(store, table, key):
     chance, exports = random.Random(1), []
     add_pages(store, "c", {"http://a.test/": "The front page."})

@@ -70,6 +70,7 @@ def test_only_a_jump_in_share_is_a_spike():
     assert [[(s.place, s.count, s.expected) for s in row] for row in spikes] == [[], [], [], [(5, 120, 40)]]
 
 
+@pytest.mark.slow
 def test_chance_rarely_gives_a_spike_or_a_correlation():
     chance, alarms = np.random.default_rng(0), np.zeros(2)
     for _ in range(60):

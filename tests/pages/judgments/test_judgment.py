@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 from datetime import date
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from benchmarks.judgments import archive_files, differences, naive_header
 from tests.datasets import dataset
 from tests.pdfs import make_pdf
+from webmine.outcomes import NotRead, Outcome
 from webmine.pages.document import Document
 from webmine.pages.judgments.india.statutes import named_statutes, usual_name
 from webmine.pages.judgments.judgment import opens_as_judgment, read_judgment
@@ -215,7 +217,8 @@ def test_shuffled_judgments_are_read_without_error():
         assert judgment.text == "\n\n".join(segment.text for segment in judgment.segments)
 
 
-def test_the_courts_own_files():
+@pytest.mark.slow
+def test_the_courts_own_files(monkeypatch):
     files = [(data, naive_header(data)) for _, data in archive_files(dataset("judis/pdfs.tar.xz"))]
     headed = [(data, header) for data, header in files if header]
     assert len(headed) == 183
@@ -223,6 +226,15 @@ def test_the_courts_own_files():
         for key, ours, printed in differences(read_judgment(read_pdf(data)), header):
             assert key != "date"
             assert (ours and printed.startswith(ours)) or printed == "VERSUS"
+
+    monkeypatch.setenv("PATH", "")  # without Tesseract, since the scans take minutes
+    endings = Counter()
+    for data in (data for data, header in files if not header):
+        try:
+            endings[bool(read_judgment(read_pdf(data)).text)] += 1
+        except NotRead as reason:
+            endings[reason.outcome] += 1
+    assert endings == {True: 32, Outcome.SCAN: 13}
 
 
 @pytest.mark.parametrize(

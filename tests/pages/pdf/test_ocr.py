@@ -10,6 +10,7 @@ from webmine.outcomes import NotRead, Outcome
 from webmine.pages.pdf.ocr_settings import read_settings
 from webmine.pages.pdf.reader import read_pdf
 
+pytestmark = pytest.mark.slow
 LOCKS = "The keeper opens the lower gates at six, and the barges wait in the basin until the water is level. "
 TYPED = at(50, 50, "The canal was dug by hand in nine years, and has been in use ever since it") + at(
     50, 62, "was opened, but for two hard winters in which it froze from end to end."

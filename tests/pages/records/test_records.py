@@ -172,6 +172,7 @@ def test_very_many_siblings_and_columns():
     assert (len(wide), len(wide[0])) == (6, MAX_COLUMNS)
 
 
+@pytest.mark.slow
 def test_generated_pages_that_training_never_saw():
     seeds = range(10_000, 10_100)
     scores = []

@@ -56,7 +56,7 @@ def prepare_node(store: Store, host: str, port: int, jobs: int) -> Path:
         raise WebmineError(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port.") from None
     try:
         # Numbered as by scrapyd-deploy; the highest runs.
-        _write_egg(folder / _EGGS / f"{int(time.time())}.egg")
+        write_egg(folder / _EGGS / f"{int(time.time())}.egg")
         (folder / "scrapyd.conf").write_text(_CONFIGURATION.format(jobs=jobs))
     except OSError as error:
         raise WebmineError(f"Cannot write to {folder}: {error.strerror}.") from None
@@ -79,7 +79,7 @@ def become_node(store: Store, folder: Path, host: str, port: int, credentials: C
     os.execve(sys.executable, [sys.executable, "-m", "scrapyd", "--pidfile="], environment)
 
 
-def _write_egg(target: Path) -> None:
+def write_egg(target: Path) -> None:
     by_name = {
         Path(*package.split("."), path.relative_to(root)): path
         for package in _PACKAGES

@@ -226,6 +226,7 @@ def test_a_page_that_is_like_one_near_the_unit_has_the_same_sense(either):
     assert tiers("exceptions", *pages, models=either, unit="Python basics") == ["high", "high"]
 
 
+@pytest.mark.slow
 def test_by_words_alone_the_high_tier_beats_the_engine_on_cranfield():
     searches = impact_tiers.load_searches(dataset("relevance"), "cranfield")[::3]  # the benchmark has all
     size, ours, theirs = impact_tiers.compare(searches, impact_tiers.by_consensus(searches))
