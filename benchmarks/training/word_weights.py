@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from webmine.pages.content.features import PageShape, WordWeights
+from webmine.pages.content.features import PageShape
+from webmine.pages.word_weights import WordWeights
 
 Groups = Sequence[Sequence[str]]
 

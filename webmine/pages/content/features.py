@@ -2,10 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import chain, count, repeat
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +14,7 @@ from webmine.pages.markup.dom import Ints, as_ints, inherit, running_total
 from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import Mark
 from webmine.pages.metadata.head import Head
-from webmine.pages.trees import load_arrays
+from webmine.pages.word_weights import WordWeights
 
 _OPENING = 60  # characters
 _DIGITS_ALIKE = bytes.maketrans(b"123456789", b"0" * 9)
@@ -55,22 +53,6 @@ _SURE = 0.6
 _MOST_LINKED_DATA = 30_000  # characters
 _TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)')
 _LETTERS = re.compile(r"[a-z]+")
-
-
-@dataclass(frozen=True, slots=True)
-class WordWeights:
-    weights: dict[str, float]
-
-    def score(self, groups: Sequence[Sequence[str]]) -> NDArray[np.float64]:
-        """For each group of words, their summed weights over the root of their number."""
-        weight, zeros = self.weights.get, repeat(0.0)
-        return np.array([sum(map(weight, words, zeros)) / (len(words) or 1) ** 0.5 for words in groups])
-
-
-@cache
-def load_word_weights(name: str) -> WordWeights:
-    arrays = load_arrays(name)
-    return WordWeights(dict(zip(arrays["words"].tolist(), arrays["weights"].tolist(), strict=True)))
 
 
 def _opening_words(texts: list[str]) -> list[list[str]]:

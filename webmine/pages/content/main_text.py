@@ -14,7 +14,6 @@ from webmine.pages.content.features import (
     Vocabulary,
     block_rows,
     context_features,
-    load_word_weights,
     measure_shape,
 )
 from webmine.pages.content.furniture import Boxes, by_name_only, find_boxes
@@ -24,6 +23,7 @@ from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import FURNITURE, Mark
 from webmine.pages.metadata.head import Head
 from webmine.pages.trees import Trees, load_trees
+from webmine.pages.word_weights import load_word_weights
 
 _BEYOND_DOUBT = 0.05  # context does not overturn a verdict this near to 0 or 1, as most verdicts are
 _STRAY_BLOCKS = 2

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from webmine.pages.content.features import load_word_weights
 from webmine.pages.metadata.head import host_of, title_key, title_parts
 from webmine.pages.metadata.mentions import LONGEST_LINE, Mention, Surroundings, likeliest
 from webmine.pages.metadata.names import LABEL, LABEL_WORD, is_body, is_full_name, names_in, word_set
 from webmine.pages.metadata.published import MONTHS, YEAR
+from webmine.pages.word_weights import load_word_weights
 
 Names = tuple[str, ...]
 # Those who had another part in the page, such as its pictures, its theme or a reply.

@@ -7,10 +7,10 @@ from datetime import date, timedelta
 from itertools import accumulate
 from typing import NamedTuple
 
-from webmine.pages.content.features import load_word_weights
 from webmine.pages.metadata.head import Head
 from webmine.pages.metadata.mentions import LONGEST_LINE, Mention, Surroundings, about, likeliest
 from webmine.pages.metadata.names import word_set
+from webmine.pages.word_weights import load_word_weights
 
 _MONTH_NAMES = (
     "january januar jänner janvier enero janeiro gennaio januari stycznia ledna ocak января январь",

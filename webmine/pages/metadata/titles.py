@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from html import unescape
 from itertools import accumulate
 
-from webmine.pages.content.features import load_word_weights
 from webmine.pages.markup.dom import Dom
 from webmine.pages.metadata.head import Head, host_of, one_line, title_key, title_parts
 from webmine.pages.metadata.mentions import Mention, about, likeliest
+from webmine.pages.word_weights import load_word_weights
 
 _HEADINGS_TRIED, _MOST_PARTS = 10, 6
 _ANY_SEPARATOR = re.compile(r"(\s+(?:[-–—|·•»/:]|::)\s+|:\s|\s*\|\s*)")
