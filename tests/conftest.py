@@ -31,6 +31,7 @@ _SLOW_FIXTURES = {
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: left out of `make check`")
+    config.addinivalue_line("markers", "quick: kept in `make check`, whatever its fixtures")
     Webmine.in_process = True
     gc.set_threshold(50_000)  # as in a crawl: the libraries' million objects are searched less often
 
@@ -46,8 +47,8 @@ def pytest_collection_modifyitems(items):
     """
     turns = {}
     for item in items:
-        is_drawn = is_hypothesis_test(item.obj)
-        if is_drawn or _SLOW_FIXTURES.intersection(item.fixturenames) or "postgresql" in item.name:
+        is_costly = _SLOW_FIXTURES.intersection(item.fixturenames) or "postgresql" in item.name
+        if (is_costly or is_hypothesis_test(item.obj)) and not item.get_closest_marker("quick"):
             item.add_marker("slow")
         turn = 0 if "chromium" in item.fixturenames else 1 if item.get_closest_marker("slow") else 2
         turns[item.path] = min(turn, turns.get(item.path, turn))

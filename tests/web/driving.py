@@ -19,6 +19,10 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 from tests.commands import PROJECT
 
 _PATIENCE = 60
+# Its frame is meant to block what it loads. Only the headless shell logs that with the page around it.
+_BLOCKED_IN_A_STORED_PAGE = re.compile(
+    r"http://[\d.:]+/page/(original|filtered/frame)\?.* has been blocked", re.S
+)
 # A word of ordinary length that runs over two lines.
 _BROKEN_WORDS = r"""const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), found = [];
     for (let text; (text = texts.nextNode()); ) {
@@ -176,7 +180,8 @@ class User:
 
     def complaints(self):
         """Script errors, refused loads and breaches of the content security policy."""
-        return [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"]
+        said = [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"]
+        return [message for message in said if not _BLOCKED_IN_A_STORED_PAGE.match(message)]
 
     def _field(self, name):
         return next(field for field in self.all(f"[name={name}]") if field.is_displayed())

@@ -43,38 +43,38 @@ FOOTBALL = [
 
 
 @pytest.fixture
-def model():
+def topic_model():
     return TopicModel({"bees": BEES}, good=["bees"])
 
 
-def on_topic(model, texts):
-    return [model.relevance(topic_terms(text)) >= 0.5 for text in texts]
+def on_topic(topic_model, texts):
+    return [topic_model.relevance(topic_terms(text)) >= 0.5 for text in texts]
 
 
-def test_examples_alone_tell_the_topic_from_the_first_page(model):
-    assert all(on_topic(model, MORE_BEES))
-    assert not any(on_topic(model, OTHERS))
+def test_examples_alone_tell_the_topic_from_the_first_page(topic_model):
+    assert all(on_topic(topic_model, MORE_BEES))
+    assert not any(on_topic(topic_model, OTHERS))
 
 
 @pytest.mark.parametrize("site", [MORE_BEES * 6 + OTHERS[:2], MORE_BEES[:2] + OTHERS * 6, MORE_BEES * 9])
-def test_the_cut_holds_whether_most_or_few_pages_are_on_topic(model, site):
+def test_the_cut_holds_whether_most_or_few_pages_are_on_topic(topic_model, site):
     for text in random.Random(0).sample(site, len(site)):
-        assert (model.observe(topic_terms(text)) >= 0.5) == (text in MORE_BEES), text
+        assert (topic_model.observe(topic_terms(text)) >= 0.5) == (text in MORE_BEES), text
 
 
 def test_one_example_is_enough():
-    model = TopicModel({"bees": [" ".join(BEES[:5])]}, good=["bees"])
-    assert all(on_topic(model, MORE_BEES[:3]))
-    assert not any(on_topic(model, [*FOOTBALL, *OTHERS[2:4]]))
+    topic_model = TopicModel({"bees": [" ".join(BEES[:5])]}, good=["bees"])
+    assert all(on_topic(topic_model, MORE_BEES[:3]))
+    assert not any(on_topic(topic_model, [*FOOTBALL, *OTHERS[2:4]]))
 
 
 def test_wording_shared_by_every_page_stops_counting():
     footer = " Subscribe to our newsletter."
-    model = TopicModel({"bees": [text + footer for text in BEES]}, good=["bees"])
+    topic_model = TopicModel({"bees": [text + footer for text in BEES]}, good=["bees"])
     for text in (MORE_BEES + OTHERS) * 2:
-        model.observe(topic_terms(text + footer))
-    assert all(on_topic(model, [text + footer for text in MORE_BEES]))
-    assert not any(on_topic(model, [text + footer for text in OTHERS]))
+        topic_model.observe(topic_terms(text + footer))
+    assert all(on_topic(topic_model, [text + footer for text in MORE_BEES]))
+    assert not any(on_topic(topic_model, [text + footer for text in OTHERS]))
 
 
 def test_relevance_sums_the_good_categories():
@@ -88,22 +88,22 @@ def test_relevance_sums_the_good_categories():
     assert sum(chances.values()) <= 1 + 1e-9
 
 
-def test_counter_examples_exclude_a_neighbouring_subject(model):
+def test_counter_examples_exclude_a_neighbouring_subject(topic_model):
     royalty = [
         "The queen opened parliament, and workers lined the palace road.",
         "The queen left the palace.",
     ]
     page = "The queen thanked the workers of the palace and of the old colony."
-    assert on_topic(model, [page]) == [True]
+    assert on_topic(topic_model, [page]) == [True]
     warned = TopicModel({"bees": BEES, "other": royalty}, good=["bees"])
     assert on_topic(warned, [page, MORE_BEES[1]]) == [False, True]
 
 
 def test_scripts_without_spaces():
-    model = TopicModel(
+    topic_model = TopicModel(
         {"茶": ["绿茶的冲泡方法和水温", "红茶的冲泡时间", "绿茶和红茶的茶叶产地"]}, good=["茶"]
     )
-    assert on_topic(model, ["如何冲泡绿茶茶叶", "股票市场今天下跌"]) == [True, False]
+    assert on_topic(topic_model, ["如何冲泡绿茶茶叶", "股票市场今天下跌"]) == [True, False]
 
 
 @pytest.mark.parametrize("examples", [{}, {"bees": []}, {"bees": ["", "the 12"]}, {"other": OTHERS}])
@@ -112,18 +112,18 @@ def test_a_topic_needs_a_good_example_with_words(examples):
         TopicModel(examples, good=["bees"])
 
 
-def test_any_page_gets_a_probability_and_memory_is_bounded(model):
+def test_any_page_gets_a_probability_and_memory_is_bounded(topic_model):
     draws, words = random.Random(1), topic_terms(" ".join(BEES + OTHERS))
-    assert model.observe([]) < 0.5
+    assert topic_model.observe([]) < 0.5
     for number in range(REMEMBERED_PAGES + 40):
         terms = [*draws.choices(words, k=draws.randrange(30)), f"word{number}"]
-        assert 0 <= model.observe(terms) <= 1
-        assert -1 <= model.affinity(terms) <= 1
-    assert len(model._seen) == REMEMBERED_PAGES
+        assert 0 <= topic_model.observe(terms) <= 1
+        assert -1 <= topic_model.affinity(terms) <= 1
+    assert len(topic_model._seen) == REMEMBERED_PAGES
 
 
-def link(model, parent=0.5, anchor="", nearby="", url="https://example.org/17"):
-    return evidence(model, parent, anchor, nearby, url)
+def link(topic_model, parent=0.5, anchor="", nearby="", url="https://example.org/17"):
+    return evidence(topic_model, parent, anchor, nearby, url)
 
 
 @pytest.mark.parametrize(
@@ -135,33 +135,37 @@ def link(model, parent=0.5, anchor="", nearby="", url="https://example.org/17"):
         {"url": "https://example.org/honey_bees/2"},
     ],
 )
-def test_each_signal_raises_a_link(model, signal):
-    assert 0 < priority(model, link(model)) < priority(model, link(model, **signal)) < 1
+def test_each_signal_raises_a_link(topic_model, signal):
+    assert (
+        0 < priority(topic_model, link(topic_model)) < priority(topic_model, link(topic_model, **signal)) < 1
+    )
 
 
-def test_hubs_raise_a_link_and_host_names_do_not(model):
-    assert priority(model, link(model), hub=1) > priority(model, link(model))
+def test_hubs_raise_a_link_and_host_names_do_not(topic_model):
+    assert priority(topic_model, link(topic_model), hub=1) > priority(topic_model, link(topic_model))
     for url in ("https://honey.example/17", "https://honey.example"):
-        assert priority(model, link(model, url=url)) == priority(model, link(model))
+        assert priority(topic_model, link(topic_model, url=url)) == priority(topic_model, link(topic_model))
 
 
-def test_more_parents_move_a_link_up_or_down(model):
-    first = link(model, parent=0.8)
-    up, down = (priority(model, merge(first, link(model, parent=parent))) for parent in (0.9, 0.05))
-    assert down < priority(model, first) < up
+def test_more_parents_move_a_link_up_or_down(topic_model):
+    first = link(topic_model, parent=0.8)
+    up, down = (
+        priority(topic_model, merge(first, link(topic_model, parent=parent))) for parent in (0.9, 0.05)
+    )
+    assert down < priority(topic_model, first) < up
 
 
-def test_evidence_survives_json_and_stays_small(model):
-    known = link(model)
+def test_evidence_survives_json_and_stays_small(topic_model):
+    known = link(topic_model)
     for number in range(2000):
-        known = json.loads(json.dumps(merge(known, link(model, 0.0, f"anchor{number} text"))))
+        known = json.loads(json.dumps(merge(known, link(topic_model, 0.0, f"anchor{number} text"))))
     assert len(json.dumps(known)) < 200
-    assert 0 < priority(model, known) < 0.01
+    assert 0 < priority(topic_model, known) < 0.01
 
 
-def test_waiting_links_profit_from_what_is_learned_later(model):
-    waiting = link(model, anchor="Propolis")
-    before = priority(model, waiting)
+def test_waiting_links_profit_from_what_is_learned_later(topic_model):
+    waiting = link(topic_model, anchor="Propolis")
+    before = priority(topic_model, waiting)
     for text in OTHERS + ["Propolis. " + text for text in MORE_BEES]:
-        model.observe(topic_terms(text))
-    assert priority(model, waiting) > before
+        topic_model.observe(topic_terms(text))
+    assert priority(topic_model, waiting) > before

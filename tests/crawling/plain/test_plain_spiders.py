@@ -154,6 +154,7 @@ def test_a_page_that_is_dropped_before_cleaning_has_its_outcome(run, serve, stor
     assert outcomes(store, site) == {"/keep": "ok", "/drop": "dropped"}
 
 
+@pytest.mark.quick
 def test_a_crawl_spider_with_our_arguments(run, serve, store):
     tree = tree_site(7)
     in_koi8 = Reply("<nav>Приказ</nav>".encode("koi8-r"), content_type="text/html; charset=koi8-r")

@@ -123,7 +123,8 @@ def _waiting(
 ) -> list[int]:
     with collection.read() as connection:
         waiting = select(*pages.c["id", "word_count"]).where(~_is_embedded(model))
-        sizes = dict(connection.execute(waiting.where(_known_to(model, connection, collection.name))).all())
+        waiting = waiting.where(_known_to(model, connection, collection.name))
+        sizes: dict[int, int] = dict(connection.execute(waiting).all())
     page_ids, words = [], 0
     for page_id in dict.fromkeys([*first, *sizes]):
         if page_id in sizes and words + sizes[page_id] <= most_words:
@@ -210,7 +211,8 @@ def _texts_to_embed(store: Store, page_ids: Sequence[int]) -> Iterator[list[tupl
 
 def _vectors_of(store: Store, model: Model, texts: list[str], at_once: int) -> dict[int, bytes]:
     """By digest. Only a text that no page has had is embedded."""
-    wanted, vectors = {text_digest(text): text for text in texts}, {}
+    wanted = {text_digest(text): text for text in texts}
+    vectors: dict[int, bytes] = {}
     stored = select(*passage_vectors.c["digest", "vector"]).filter_by(model=model.key)
     with store.read() as connection:
         for some in chunked(wanted, _TEXTS_A_QUERY):

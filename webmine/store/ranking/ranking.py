@@ -94,7 +94,8 @@ def rank_by_question(
     }
     first = _first_scores(proposer, words, meanings if embedded.is_nearly_whole else None)
     least, lowest = _LISTED_SHARE * max(first.values(), default=0), min(graded.values(), default=1)
-    scores, weak = graded, {}
+    scores = graded
+    weak: dict[int, float] = {}
     for page_id, score in first.items():
         if page_id not in grades:
             (scores if len(scores) < _ALWAYS_LISTED or score >= least else weak)[page_id] = score * lowest

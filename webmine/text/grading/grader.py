@@ -80,7 +80,8 @@ def grade(
 
 def shortlist(rows: list[Evidence], most: int, weights: Mapping[str, float]) -> list[Evidence]:
     """The passages that words speak for most, a few of each page, and those that vectors speak for."""
-    chosen, taken = [], Counter[int]()
+    chosen: list[Evidence] = []
+    taken = Counter[int]()
     for row in sorted(rows, key=lambda row: -weigh(row.signals, weights)):
         taken[row.number] += 1
         is_nearest = row.is_nearest and most == READ_PASSAGES
@@ -121,12 +122,12 @@ def _grade(
     groups: dict[tuple[str, ...], list[Evidence]] = {}
     for row in rows:
         languages = query.language, proposals[row.number].page.language
-        knowing = (
+        knowing = tuple(
             name
             for name in MODEL_SIGNALS
             if (one := getattr(models, name, None)) and all(map(one.knows, languages))
         )
-        groups.setdefault(tuple(knowing), []).append(row)
+        groups.setdefault(knowing, []).append(row)
     grades: dict[int, Grade] = {}
     for knowing, group in groups.items():
         if knowing and models:
