@@ -49,6 +49,26 @@ def test_a_small_scan_under_a_long_stamp():
     assert document.text.startswith("Copy 0") and LOCKS in document.text
 
 
+@needs_tesseract
+def test_a_stamp_of_much_small_print():
+    terms = "of the terms on which the navigation board lends its papers, for private study and no other use"
+    stamp = "".join(at(30, 500 + 8 * n, f"Clause {n} {terms}", 7) for n in range(16))
+    assert LOCKS in read_pdf(draw_pdf(PICTURE + stamp)).text
+
+
+@needs_tesseract
+def test_a_tesseract_that_names_no_folder_reads_the_page_itself(tmp_path, monkeypatch):
+    listing = "printf 'List of available languages (1):\\neng\\n'"
+    (program := tmp_path / "tesseract").write_text(
+        f'#!/bin/sh\nif [ "$1" = --list-langs ]; then {listing}; else {shutil.which("tesseract")} "$@"; fi'
+    )
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert LOCKS in read_pdf(draw_pdf(PICTURE)).text
+    monkeypatch.setenv("WEBMINE_OCR_LANGUAGES", "elvish")
+    assert "lacks the language 'elvish'" in refusal(draw_pdf(PICTURE))
+
+
 def test_a_picture_without_print_and_a_searchable_scan_need_no_ocr(monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert read_pdf(draw_pdf(scanned(make_pdf([""])) + TYPED, f"{PICTURE} 3 Tr {TYPED}")).fields == {}

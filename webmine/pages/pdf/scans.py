@@ -16,6 +16,7 @@ Pixels = NDArray[np.uint8]  # grey, by rows
 _MARGIN = 0.12  # of the page's height; whatever stands there may be a stamp
 _LONGEST_STAMP, _LONGEST_CAPTION = 1500, 600  # characters elsewhere, on a full-page picture and on a smaller
 _SHORT_STAMP = 120
+_TALLEST_STAMP = 0.25  # of the page; small print may be longer than the longest stamp
 _LEAST_PICTURE = 0.02  # of the page
 _MANY_SHAPES = 100  # a page of so many and no text may have its letters drawn as outlines
 _TELLING_SCANS = 10
@@ -35,7 +36,8 @@ class ScanFinder:
         top, bottom = _MARGIN * sheet.height, (1 - _MARGIN) * sheet.height
         body = [line for line in lines if top < line.y < bottom]
         self._has_text |= bool(body)
-        if (length := sum(len(line.text) for line in body)) > _LONGEST_STAMP:
+        length, height = sum(len(line.text) for line in body), sum(line.size for line in body)
+        if length > _LONGEST_STAMP and height > _TALLEST_STAMP * sheet.height:
             return False
         page, share, sizes = sheet.page, 0.0, []
         for image, outer in drawn(page, pdfium_c.FPDF_PAGEOBJ_IMAGE):
