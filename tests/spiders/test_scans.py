@@ -112,7 +112,7 @@ def test_a_scan_goes_on_from_the_page_at_which_it_was_stopped(webmine, serve, st
             return webmine.crawl(
                 "iterate", url=site.url + "/{n}", last=2, collection="c", cluster="no", check=False
             )
-        return webmine.run("import", tmp_path / "1", tmp_path / "2", "-c", "c", check=False)
+        return webmine.run("import", tmp_path / "2", tmp_path / "1", "-c", "c", check=False)
 
     folder = unfinished_scans(Collection(store, "c"))
     ocr.may_read = lambda number: number < 2

@@ -6,8 +6,9 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import wait
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from webmine import settings
 from webmine.crawling.workers.pool import WorkerPool
@@ -15,6 +16,14 @@ from webmine.errors import InputError
 
 T = TypeVar("T")
 _GLANCE_SECONDS = 0.1
+
+
+class NeedsOcr(Exception):
+    """The work has met a scan, and the caller has better things to do first."""
+
+
+def _refuse() -> NoReturn:
+    raise NeedsOcr
 
 
 class BlockingWorker:
@@ -29,11 +38,12 @@ class BlockingWorker:
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
 
-    def run(self, work: Callable[..., T], *arguments: Any, on_ocr: Callable[[str], None]) -> T:
-        """While a scan is being read, `on_ocr` is told of each page, in the caller's thread."""
-        running, told = asyncio.run_coroutine_threadsafe(self._pool.run(work, *arguments), self._loop), ""
+    def run(self, work: Callable[..., T], *arguments: Any, on_ocr: Callable[[str], None] | None) -> T:
+        """`on_ocr` is told of each page of a scan, in the caller's thread. Without it, raises NeedsOcr."""
+        job = self._pool.run(work, *arguments, during_ocr=nullcontext if on_ocr else _refuse)
+        running, told = asyncio.run_coroutine_threadsafe(job, self._loop), ""
         while wait([running], _GLANCE_SECONDS).not_done:
-            if (progress := self._pool.ocr_progress) not in ("", told):
+            if on_ocr and (progress := self._pool.ocr_progress) not in ("", told):
                 on_ocr(told := progress)
         return running.result()
 

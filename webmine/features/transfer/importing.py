@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from webmine.crawling.workers.blocking import BlockingWorker
+from webmine.crawling.workers.blocking import BlockingWorker, NeedsOcr
 from webmine.crawling.workers.pool import unfinished_scans
 from webmine.errors import Hint, InputError, Message
 from webmine.features.cases import link_judgments
@@ -92,6 +92,8 @@ def import_at(
                     importer.add_folder(path)
                 else:
                     importer.add_file(path, importer.outcome.errors)
+            for path, failures in importer.scans:
+                importer.add_file(path, failures, with_ocr=True)
         except KeyboardInterrupt:
             importer.flush()
             raise
@@ -121,6 +123,7 @@ class _Importer:
 
     def __post_init__(self) -> None:
         self.outcome = Imported()
+        self.scans: list[tuple[Path, list[str]]] = []  # they come last, so that no other file waits
         self._batch: list[PreparedPage] = []
         self._batch_bytes = 0
         self._batch_captures: dict[str, float] = {}  # the time of each
@@ -138,18 +141,21 @@ class _Importer:
             kinds = ", ".join(f"{count:,} {suffix}" for suffix, count in others.most_common(8))
             notes.append(f"{folder}: passed over files of other types ({kinds}).")
 
-    def add_file(self, path: Path, failures: list[str]) -> None:
+    def add_file(self, path: Path, failures: list[str], with_ocr: bool = False) -> None:
         try:
             suffix = path.suffix.lower()
             if is_web_archive(path):
                 self._add_warc(path)
             elif suffix in PAGE_SUFFIXES or suffix not in (*TABLE_SUFFIXES, *UNREAD_SUFFIXES):
                 own_url, body, content_type = load_file(path)
-                self._add(self._prepare(url := self.addresses.get(own_url, own_url), body, content_type))
+                url = self.addresses.get(own_url, own_url)
+                self._add(self._prepare(url, body, content_type, self.options, with_ocr))
                 if url != own_url:
                     self.outcome.notes.append(f"{path} replaces the earlier file of that name.")
             else:
                 self._add_table(path)
+        except NeedsOcr:
+            self.scans.append((path, failures))
         except InputError as error:
             failures.append(error.message)
         except NotRead as error:
@@ -174,14 +180,19 @@ class _Importer:
         self.on_ocr(progress)
 
     def _prepare(
-        self, url: str, body: bytes, content_type: str, options: ReadingOptions | None = None, **noted: float
+        self,
+        url: str,
+        body: bytes,
+        content_type: str,
+        options: ReadingOptions,
+        with_ocr: bool,
+        **noted: float,
     ) -> PreparedPage:
         """Raises NotRead. `noted` is kept with the source, as is a scan, which `reread` tries again."""
-        options, is_fetched = options or self.options, CAPTURED_AT in noted and not url.startswith("file:")
+        is_fetched = CAPTURED_AT in noted and not url.startswith("file:")
+        on_ocr = self._await_scan if with_ocr else None
         try:
-            page = self.worker.run(
-                prepare_file, url, body, content_type, options, is_fetched, on_ocr=self._await_scan
-            )
+            page = self.worker.run(prepare_file, url, body, content_type, options, is_fetched, on_ocr=on_ocr)
         except NotRead as reason:
             if reason.outcome == Outcome.SCAN:
                 reading = {"options": options.as_json(), **noted}
@@ -214,7 +225,7 @@ class _Importer:
             self.outcome.outdated += 1
             raise NotRead("older than the stored page")
         page = self._prepare(
-            url, capture.body, capture.content_type, self._options_for(capture), **{CAPTURED_AT: at}
+            url, capture.body, capture.content_type, self._options_for(capture), True, **{CAPTURED_AT: at}
         )
         self._batch_captures[url] = at
         self._add(page)
