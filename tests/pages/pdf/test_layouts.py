@@ -65,3 +65,17 @@ def test_each_value_of_a_form_is_by_its_label():
         *["Boat: Tern", "Port of call Øy", "☒ Insured", "☐ For hire"],
         *["Berth: North", "Days: Mo, We", "Code:"],
     ]
+
+
+@pytest.mark.parametrize(("case", "every"), [(str.upper, 1), (str.lower, 5)])
+def test_line_numbers_beside_capitals_and_a_single_one(case, every):
+    line = case("the tide had turned. We rowed on past the mill and")
+    numbers = "".join(at(30, 100 + 14 * n, str(n)) for n in range(every, 8, every))
+    page = numbers + "".join(at(70, 100 + 14 * n, line) for n in range(1, 8))
+    assert read_pdf(draw_pdf(page)).text.split() == line.split() * 7
+
+
+def test_a_value_goes_with_the_caption_under_its_box():
+    fields = [field(50, 100, "/FT /Tx /V (Ann Lee)"), field(50, 140, "/FT /Tx /V (3 May)")]
+    text = read_pdf(draw_form(at(50, 114, "Signed") + at(50, 154, "Date"), fields)).text
+    assert text.split() == ["Signed", "Ann", "Lee", "Date", "3", "May"]

@@ -80,3 +80,10 @@ def test_justified_text_is_no_table():
         "stated      there   and   then",
     ]
     assert not tables_of(*column(lines, 50))
+
+
+@pytest.mark.parametrize("step", [16, 48])
+def test_rows_of_small_letters_and_rows_far_apart(step):
+    rows = [["Boat", "Fee"], ["dinghy", "free"], ["ketch", "twelve pounds"], ["barge", "on request"]]
+    cells = (at(50 + 150 * x, 120 + step * y, row[x]) for x in (0, 1) for y, row in enumerate(rows))
+    assert tables_of(*cells) == [rows]

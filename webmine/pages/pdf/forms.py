@@ -84,7 +84,7 @@ def _string(get: Callable[..., int], *arguments: Any) -> str:
 
 
 def with_entries(lines: list[PrintedLine], entries: list[FilledField], page: int) -> list[PrintedLine]:
-    """Each value joins the row in which it stands, or else follows the label above its box."""
+    """Each value joins the row in which it stands, or else follows the label above or below its box."""
     if not entries:
         return lines
     printed = " ".join(line.text for line in lines).casefold()
@@ -117,18 +117,17 @@ def with_entries(lines: list[PrintedLine], entries: list[FilledField], page: int
 def _placed(entry: FilledField, labels: list[PrintedLine], page: int) -> PrintedLine:
     value = PrintedLine(entry.text, entry.left, entry.right, min(entry.bottom, entry.top + 15), _SIZE, page)
     beside = [label for label in labels if entry.top - 1 < label.y - label.size / 2 < entry.bottom + 1]
-    above = [
-        label
-        for label in labels
-        if 0 < entry.top - label.y + label.size / 2 < 2 * label.size
-        and entry.left - 2 * label.size < label.left < entry.right
-    ]
+    in_line = [label for label in labels if entry.left - 2 * label.size < label.left < entry.right]
+    above = [label for label in in_line if 0 < entry.top - label.y + label.size / 2 < 2 * label.size]
+    # A caption, as under the line for a signature, is much nearer than what stands above.
+    room = min([_SIZE, *(entry.top - label.y for label in above)]) - _SIZE / 2
+    below = [label for label in in_line if -label.size / 2 < label.y - label.size - entry.bottom < room]
     if beside:
         label = min(beside, key=lambda each: abs(each.right - entry.left) + abs(each.y - value.y))
         # A blank may begin a little before the box that covers it.
         return replace(value, left=entry.left + 1, y=label.y, size=label.size)
-    if above and entry.text not in (_TICKED, _UNTICKED):
-        label = min(above, key=lambda each: (-round(each.y), each.left))
+    if (below or above) and entry.text not in (_TICKED, _UNTICKED):
+        label = min(below or above, key=lambda each: (-round(each.y), each.left))
         return replace(value, left=label.right, right=label.right + 1, y=label.y, size=label.size)
     return value
 

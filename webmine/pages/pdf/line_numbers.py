@@ -12,7 +12,7 @@ _LEAST_LINE = 20  # characters in the usual line
 def without_line_numbers(lines: list[PrintedLine]) -> list[PrintedLine]:
     parts = [part for line in lines for part in line.pieces or [line]]
     numbers = [part for part in parts if part.text.isdecimal() and len(part.text) <= 4]
-    if len(numbers) < 2 or not (text := [part for part in parts if not part.text.isdecimal()]):
+    if not numbers or not (text := [part for part in parts if not part.text.isdecimal()]):
         return lines
     strays = len(text) // 10 + 1  # such as a running header, which may reach into the margin
     lefts, rights = sorted(part.left for part in text), sorted(part.right for part in text)
@@ -31,6 +31,10 @@ def without_line_numbers(lines: list[PrintedLine]) -> list[PrintedLine]:
 
 def _counting(numbers: list[PrintedLine], text: list[PrintedLine]) -> list[PrintedLine]:
     """The numbers, if they rise with the lines. Those of paragraphs, items and a table's rows do not."""
+    if len(numbers) == 1:  # on a short page of which every fifth line is numbered
+        beside = [part.text for part in text if abs(part.y - numbers[0].y) < part.size / 2]
+        is_in_sentence = len(beside) == 1 and len(beside[0]) >= _LEAST_LINE and beside[0][0].islower()
+        return numbers if is_in_sentence and int(numbers[0].text) % 5 == 0 else []
     numbers = sorted(numbers, key=lambda number: number.y)
     rises = [int(below.text) - int(above.text) for above, below in pairwise(numbers)]
     if not rises or (step := mode(rises)) not in (1, 2, 3, 4, 5, 10) or rises.count(step) < 0.7 * len(rises):
@@ -49,7 +53,7 @@ def _counting(numbers: list[PrintedLine], text: list[PrintedLine]) -> list[Print
         return counted  # even empty lines have them
     lines = [max(row, key=lambda part: len(part.text)).text for row in rows]
     runs_on = sum(
-        line[0].islower() or (above[-1].islower() and len(above) > 2 * _LEAST_LINE and "." in line)
+        line[0].islower() or (above[-1].isalpha() and len(above) > 2 * _LEAST_LINE and "." in line)
         for above, line in pairwise(lines)
     )
     is_table = median(sum(len(part.text) > 2 for part in row) for row in rows) > 1 + (len(counted) > 20)

@@ -21,7 +21,7 @@ _Strips = list[tuple[float, float]]  # the left and right of each column
 
 _MARKER = re.compile(r"\(?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z]|[ivxIVX]+)[.):]|\[\d+\]|\d{1,3}|\d(?:\.\d+)+|\S")
 _MARGIN_LETTERS = frozenset("ABCDEFGHc")  # of law reports
-_TIGHT, _FAR = 1.35, 3.3  # steps from line to line, in heights of the type
+_TIGHT, _FAR, _FARTHEST = 1.35, 3.3, 5  # steps from line to line, in heights of the type
 _SLACK = 3  # points
 _MOST_COLUMNS = 60
 
@@ -124,7 +124,8 @@ def _spaced_tables(
     while start < len(rows):
         end, strips = start, list[tuple[float, float]]()
         while end < len(rows) and len(rows[start]) > 1 and (wider := _taking_in(strips, rows[end])):
-            if end > start and _step(rows[end - 1], rows[end]) > _FAR:
+            is_alike = len(rows[end - 1]) == len(rows[end]) == len(strips)
+            if end > start and _step(rows[end - 1], rows[end]) > (_FARTHEST if is_alike else _FAR):
                 break
             end, strips = end + 1, wider
         first, following = start, max(end, start + 1)
@@ -234,6 +235,7 @@ def _pitch(printed: list[Cells]) -> float:
 def _openings(printed: list[Cells]) -> list[bool]:
     """For each line but the first, whether it opens a row."""
     pitch, openings = _pitch(printed), []
+    are_all_small = len(printed) > 2 and all(0 in cells and _is_small(cells[0]) for cells in printed[1:])
     for above, cells, below in zip(printed, printed[1:], [*printed[2:], {}], strict=False):
         small = {key for key, cell in cells.items() if _is_small(cell)}
         is_in_middle = _step(above, cells) < 0.75 * pitch  # of a tall row
@@ -247,7 +249,7 @@ def _openings(printed: list[Cells]) -> list[bool]:
             is_centred = bool(below) and _step(cells, below) < 0.75 * pitch
             openings.append(heads_next or is_centred or not any(map(str.isalpha, cell.text)))
         else:
-            is_like_above = 0 in cells and len(cells) > 1 and _is_small(above[0])
+            is_like_above = 0 in cells and len(cells) > 1 and (are_all_small or _is_small(above[0]))
             openings.append(small != cells.keys() or is_like_above or not cells.keys() <= above.keys())
     return openings
 
