@@ -12,6 +12,7 @@ from webmine.pages.judgments.india.statutes import CONSTITUTION, PENAL_CODE, Nam
 _LAST_ARTICLE = 395
 _OPENING = 1500  # characters in which a judgment, or its subject notes, say what it is about
 _ONE_PLACE = 200  # characters
+_SPARSEST = 10_000  # characters of a judgment for each mention of the statute that it is about
 # Cases of every kind name these, so that a mention says less of what one is about.
 _WEIGHTS = {
     CONSTITUTION: 0.5,
@@ -136,7 +137,7 @@ def _is_article(provision: _Provision) -> bool:
 def _principal_statute(text: str, named: list[NamedLaw], provisions: list[_Provision]) -> str:
     """The one that is most named and whose sections are most discussed, above all at the start.
 
-    One that is named only once, and late, is named in passing.
+    One that is named only once, and late, is named in passing, as is one that a long judgment seldom names.
     """
     ways = {one for one in provisions if one.number in _WAYS_TO_COURT.get(one.statute or "", ())}
     discussed = [one for one in provisions if one not in ways]
@@ -158,4 +159,5 @@ def _principal_statute(text: str, named: list[NamedLaw], provisions: list[_Provi
         for statute, own in places.items()
         if min(own) < _OPENING or max(own) - min(own) > _ONE_PLACE or len(text) < 3 * _OPENING
     }
-    return max(scores, key=scores.__getitem__, default="")
+    best = max(scores, key=scores.__getitem__, default="")
+    return best if scores.get(best, 0) * _SPARSEST >= len(text) else ""
