@@ -38,7 +38,7 @@ def notice(seed, news="", name=SECRET):
     )
     return f"""<!doctype html><title>Harbour dues of {name.title()}</title>
         <script type="application/ld+json">{json.dumps(product)}</script>
-        <main><h1>Harbour dues</h1><p>The harbour dues are owed by {name} for the boat. {prose(seed)}</p>
+        <main><p>The harbour dues are owed by {name} for the boat. {prose(seed)}</p>
         <h2 id="ask-{name}">Questions</h2><p>{prose(f"{seed}b")} {news}</p>
         <h2>About {name}</h2><p>{prose(f"{seed}c")}</p><ul>{cards}</ul></main>"""
 
