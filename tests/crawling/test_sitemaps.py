@@ -31,6 +31,7 @@ def test_a_sitemap_may_be_text_by_its_name():
     assert is_sitemap_address("http://a.test/sitemap.txt")
 
 
+@pytest.mark.slow
 def test_the_limit_is_the_protocols():
     def padded(size):
         return gzip.compress(PAGE.encode().ljust(size, b" "), 1)

@@ -143,6 +143,7 @@ def test_script_shell(html, is_shell):
     assert read_html(html).is_script_shell is is_shell
 
 
+@pytest.mark.slow
 def test_reading_imports_no_heavy_library():
     code = (
         "import sys; from webmine.pages.html import read_html; read_html(sys.stdin.read());"

@@ -4,12 +4,15 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
 import webmine
 from tests.pages.sample_pages import styled_page
 
 PACKAGE = Path(webmine.__file__).parent
 
 
+@pytest.mark.slow
 def test_a_page_is_read_with_the_models_inside_a_zip(tmp_path):
     egg = tmp_path / "webmine.egg"
     with zipfile.ZipFile(egg, "w") as archive:

@@ -96,6 +96,7 @@ def test_addresses_are_fetched_as_written_and_once(crawled):
         assert pages[talk].text == prose(talk)
 
 
+@pytest.mark.slow
 def test_robots_txt_is_asked_about_the_address_as_written(crawled):
     site, store, _ = crawled
     refused = {url for url, outcome in outcomes(store, site).items() if outcome == "robots"}

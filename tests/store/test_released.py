@@ -48,6 +48,7 @@ def exported(store, collection, table, **options):
 
 
 @pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.slow
 def test_it_has_the_tables_of_today(opened, name):
     all_tables()
     options = {"include_name": lambda table, *_: not (table or "").startswith("page_terms")}

@@ -38,6 +38,7 @@ def letters(seed):
     ],
 )
 @pytest.mark.parametrize("old", [prose, lambda n: f"This is page {n} of the catalogue of bees and wasps."])
+@pytest.mark.slow
 def test_a_notice_in_any_language_with_anything_that_changes(old, notice):
     assert noticed(old, notice) == 30
 

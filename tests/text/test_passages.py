@@ -129,6 +129,7 @@ def test_an_outline_of_the_second_format():
 
 
 @pytest.mark.parametrize("seed", range(60))
+@pytest.mark.slow
 def test_blocks_and_passages_hold_all_of_any_edited_text(seed):
     draw, document = random.Random(seed), read_page(PAGE)
     pieces = [*document.text.split("\n"), "\n", "\n", "\n\n", " ", "\t", "```", "# ", "word " * 90]

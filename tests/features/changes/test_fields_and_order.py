@@ -109,11 +109,13 @@ def test_a_list_field_keeps_equal_values_and_follows_its_rows_in_silence(store):
     ],
     ids=range(10),
 )
+@pytest.mark.slow
 def test_a_swap_is_news_only_where_the_order_says_something(store, old, new, is_news):
     crawl(store, {A: html(old)})
     assert crawl(store, {A: html(new)}).summary == ("1 changed" if is_news else "no news")
 
 
+@pytest.mark.slow
 def test_among_shuffled_rows_only_the_one_that_changed_is_told(store):
     chance = random.Random(0)
     prices = {f"Dish {number}": 1 for number in range(12)}

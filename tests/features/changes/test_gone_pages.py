@@ -48,6 +48,7 @@ def screen(store, path, **query):
     return client_for(store).get(path, query_string={"collection": "news", **query}).text
 
 
+@pytest.mark.slow
 def test_searches_counts_and_exports_leave_it_out_until_it_is_back(any_store, tmp_path):
     store = any_store
     crawl(store, site())
@@ -82,6 +83,7 @@ def test_searches_counts_and_exports_leave_it_out_until_it_is_back(any_store, tm
     assert api.read_table(store, "news", "pages").gone_at.isna().all()
 
 
+@pytest.mark.slow
 def test_categories_leave_it_out_and_keep_its_place(any_store):
     store = any_store
     crawl(store, site())

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from datetime import date
 
+import pytest
 from sqlalchemy import select
 
 from tests.features.housekeeping.test_tidying import contents
@@ -178,6 +179,7 @@ def test_moves_into_and_out_of_a_high_tier_are_told_once(any_store):
     assert search(any_store, {B: "high", A: "low"}) == []
 
 
+@pytest.mark.slow
 def test_removing_and_deleting_leave_no_history_behind(any_store):
     empty = contents(any_store)
     for price in (2, 3):

@@ -164,6 +164,7 @@ def test_scrapyd_deploy_works_from_a_clone_and_its_egg_is_what_runs(operator, no
     assert "deployed@example.org" in site.log[-1].headers["User-Agent"]
 
 
+@pytest.mark.slow
 def test_a_node_wants_its_password_and_its_own_port(operator, node):
     assert requests.get(f"{node.url}/listjobs.json", timeout=60).status_code == 401
     assert (operator.directory / "node-password").stat().st_mode & 0o077 == 0

@@ -131,6 +131,7 @@ BAD_DAYS = {
 
 
 @pytest.mark.parametrize("day", BAD_DAYS)
+@pytest.mark.slow
 def test_nothing_is_gone_unless_the_whole_listing_was_read(store, day):
     walk(store, shop := Shop(size=18))
     shop.products[:1], shop.instead = [product(30), product(31)], BAD_DAYS[day]
@@ -215,6 +216,7 @@ def test_another_key_is_no_change_and_an_unknown_one_is_told(store):
     assert [row["key"] for row in rows_of(store, "item_changes")] == ["00700", "00701", "00702", "00703"]
 
 
+@pytest.mark.slow
 def test_what_is_removed_leaves_no_items(any_store):
     store = any_store
     walk(store, shop := Shop(size=12, has_own_pages=True))

@@ -205,6 +205,7 @@ def test_a_csv_has_the_byte_order_mark_only_on_request(store, tmp_path):
         export_table(Collection(store, "notes"), "pages", tmp_path / "a.jsonl", bom=True)
 
 
+@pytest.mark.slow
 def test_a_full_disk_gives_one_line_and_leaves_no_file(store, tmp_path, monkeypatch, capfd):
     add_pages(
         store, "notes", {f"http://a.test/{n}": random.Random(n).randbytes(2000).hex() for n in range(120)}

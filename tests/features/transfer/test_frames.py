@@ -2,6 +2,7 @@ import json
 from datetime import date
 
 import pandas as pd
+import pytest
 
 from tests.stored import add_pages
 from tests.web.hostile import COLLECTION, fill
@@ -10,6 +11,7 @@ from webmine.features.transfer.exporting import table_names
 from webmine.pages.document import Document
 
 
+@pytest.mark.slow
 def test_every_table_has_the_rows_and_columns_of_its_export(store, tmp_path):
     fill(store)
     for table in table_names():

@@ -132,6 +132,7 @@ def test_trends_need_dates(store):
         find_trends(Collection(store, C))
 
 
+@pytest.mark.slow
 def test_correlations_with_a_list_field_and_another_taxonomy(dated):
     found = find_correlations(Collection(dated, C), "bench")
 

@@ -36,6 +36,7 @@ def test_trend_points_with_equal_counts_each_open_their_own_pages(store, user):
         ("lawyer", "are in one category"),
     ],
 )
+@pytest.mark.slow
 def test_an_empty_correlation_gives_its_own_reason(store, against, reason):
     def page(subject, n):
         fields = {"even": f"desk {n % 3}", "same": "x", "rare": f"{subject} {n}"}

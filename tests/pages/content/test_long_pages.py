@@ -83,6 +83,7 @@ def questions(n):
         *(chat, book_with_boxes, questions, thread),
     ],
 )
+@pytest.mark.slow
 def test_a_long_document_is_whole_and_has_none_of_the_furniture(page, part):
     body = "".join(map(part, range(80)))
     text = read_html(page(body)).text

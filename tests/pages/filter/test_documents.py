@@ -64,6 +64,7 @@ def test_a_page_with_nothing_left_says_so_and_a_missing_one_stays_missing():
 
 
 @pytest.mark.parametrize("hide_links", [False, True])
+@pytest.mark.slow
 def test_in_any_markup_no_part_of_the_document_holds_the_word(hide_links):
     rng = random.Random(1)
     for _ in range(60):

@@ -195,6 +195,7 @@ def tag_soup(rng):
 
 
 @pytest.mark.parametrize("hide_links", [False, True])
+@pytest.mark.slow
 def test_in_any_markup_what_is_blocked_is_gone_and_what_is_shown_is_there(hide_links):
     rng = random.Random(0)
     for _ in range(100):

@@ -205,6 +205,7 @@ def test_a_mere_reference_is_no_statute():
     assert named_statutes("Scope of the Act-The Act-Amending Act-Constitution of benches") == []
 
 
+@pytest.mark.slow
 def test_shuffled_judgments_are_read_without_error():
     generator = random.Random(3)
     lines = f"{FIRST_PAGE}\n{FREE_FORM}".splitlines()

@@ -44,6 +44,7 @@ def words(text):
 
 
 @pytest.mark.parametrize("seed", range(80))
+@pytest.mark.slow
 def test_any_markup_is_read_and_nothing_is_lost(seed):
     html = tag_soup(seed)
     dom = parse_html(html)
@@ -100,6 +101,7 @@ def test_white_space(html, text):
     ],
     ids=["just too deep", "far too deep", "formatting", "lists", "too many"],
 )
+@pytest.mark.slow
 def test_pages_past_the_limits_are_refused(html, cause):
     with pytest.raises(NotRead, match=cause) as refusal:
         parse_html(html)
@@ -111,5 +113,6 @@ def test_deep_page_within_the_limit():
 
 
 @pytest.mark.parametrize("row", ["<li>x", "<tr><td><font>x", "<li><span>x</li>", "<svg><g/></svg><p>x"])
+@pytest.mark.slow
 def test_tags_that_the_parser_closes_are_not_nesting(row):
     assert len(parse_html("<table>" * row.startswith("<tr") + row * 21_000).texts) == 21_000

@@ -70,6 +70,7 @@ def test_tables_groups_and_boxes_by_their_places():
     assert read_page(saved(show)).text.split("\n") == expected
 
 
+@pytest.mark.slow
 def test_a_damaged_or_oversized_file_is_refused():
     with pytest.raises(NotRead, match="unreadable: a damaged PowerPoint file"):
         read_page(lecture()[:-30], "", ZIP_TYPES[FileType.SLIDES])

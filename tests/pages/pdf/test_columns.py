@@ -35,6 +35,7 @@ ORDERS = {
 
 @pytest.mark.parametrize("order", ORDERS)
 @pytest.mark.parametrize(("places", "width"), [((50, 310), 40), ((40, 220, 400), 27)])
+@pytest.mark.slow
 def test_columns_are_read_in_turn_under_their_title_and_above_their_footnotes(order, places, width):
     for seed in range(8):
         generator = random.Random(seed)

@@ -25,6 +25,7 @@ def test_glyphs_from_left_to_right(seen, meant):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Debian's chromium")
+@pytest.mark.slow
 def test_pages_printed_by_chromium(tmp_path):
     right, left = " ".join([ARABIC] * 6), " ".join([HEBREW] * 9)
     (tmp_path / "page.html").write_text(

@@ -183,6 +183,7 @@ def test_generated_pages_that_training_never_saw():
     assert sum(bool(records_in(parse_html(PageMaker(seed).article()))) for seed in seeds) <= 2
 
 
+@pytest.mark.slow
 def test_tag_soup_gives_ordered_records_with_shared_columns():
     generator = random.Random(4)
     tags = ["div", "li", "ul", "a href=/x", "b", "p", "table", "tr", "td colspan=0", "th", "br", "img src=y"]

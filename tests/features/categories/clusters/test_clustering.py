@@ -24,6 +24,7 @@ ODD_COLLECTIONS = {
 
 
 @pytest.mark.parametrize(("texts", "clusters"), ODD_COLLECTIONS.values(), ids=ODD_COLLECTIONS)
+@pytest.mark.slow
 def test_odd_collections_have_a_defined_result(texts, clusters):
     corpus = count_terms(texts)
     assert len(set(cluster(corpus.vectors, 3))) == clusters
@@ -37,6 +38,7 @@ def test_odd_collections_have_a_defined_result(texts, clusters):
 
 
 @pytest.mark.parametrize("seed", range(40))
+@pytest.mark.slow
 def test_any_vectors_fill_every_cluster_and_keep_equals_together(seed):
     vectors, k = unit_rows(random_counts(seed)), [None, 2, 3, 7, 40][seed % 5]
     rows = [tuple(row) for row in vectors.toarray().round(5).tolist()]

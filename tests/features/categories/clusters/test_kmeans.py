@@ -34,6 +34,7 @@ def test_each_similarity_equals_its_dense_reference(measure):
 
 
 @pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.slow
 def test_rounds_equal_those_of_a_dense_k_means(measure):
     random = np.random.default_rng(1)
     dense = random.random((60, 15)) * (random.random((60, 15)) < 0.5)
