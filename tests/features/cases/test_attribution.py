@@ -72,3 +72,8 @@ def test_rereading_gives_speakers_to_a_judgment_stored_without_them(judged):
 
     assert reread(judged).changed == 0
     assert first(judged, ASKED).speaker == "counsel"
+
+
+def test_the_courts_own_words_come_before_those_of_the_court_that_it_reversed(judged):
+    match = first(judged, "Has it been held that a late deposit of rent forfeits the protection of a tenant?")
+    assert (match.speaker, match.paragraph) == (None, "4") and match.attribution.is_the_courts

@@ -82,7 +82,7 @@ def shortlist(rows: list[Evidence], most: int, weights: Mapping[str, float]) -> 
     """The passages that words speak for most, a few of each page, and those that vectors speak for."""
     chosen: list[Evidence] = []
     taken = Counter[int]()
-    for row in sorted(rows, key=lambda row: -weigh(row.signals, weights)):
+    for row in sorted(rows, key=lambda row: -weigh(row.signals, weights) - row.standing):
         taken[row.number] += 1
         is_nearest = row.is_nearest and most == READ_PASSAGES
         if is_nearest or (taken[row.number] <= _READ_OF_A_PAGE and len(chosen) < most):
@@ -148,7 +148,8 @@ def _grade(
 def _grades_of(
     rows: list[Evidence], merit: Mapping[str, float], sureness: Mapping[str, float]
 ) -> dict[int, Grade]:
-    ordered = sorted(((weigh(row.signals, merit), row) for row in rows), key=lambda pair: -pair[0])
+    merits = ((weigh(row.signals, merit) + row.standing, row) for row in rows)
+    ordered = sorted(merits, key=lambda pair: -pair[0])
     most, surest = ordered[0][0], weigh(ordered[0][1].signals, sureness)
     grades: dict[int, Grade] = {}
     for own, row in ordered:

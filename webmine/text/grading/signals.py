@@ -10,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urldefrag, urljoin
 
 from webmine.text.grading.pages import Name, Page, Stemmed, prose_share, spaced
+from webmine.text.grading.standing import standing
 from webmine.text.grading.wordings import is_question, subject_words
 from webmine.text.languages import stop_words
 from webmine.text.matching import bm25
@@ -48,6 +49,7 @@ class Evidence:
     name: str  # the page's title and the passage's heading
     signals: dict[str, float]
     is_nearest: bool = False
+    standing: float = 0  # in a judgment; it is added to the merit
 
 
 def corpus_of(pages: Sequence[Page]) -> Corpus:
@@ -173,7 +175,10 @@ class Examination:
             return start, max(nearness, of_page["title"] * is_first), link
 
         places = [placed(part) for part in parts]
-        order = sorted(range(len(parts)), key=lambda n: -frequencies[n] - max(places[n][1:]) / 2)[:_LIKELIEST]
+        standings = [standing(part.passage, len(page.passages)) for part in parts]
+        order = sorted(
+            range(len(parts)), key=lambda n: -frequencies[n] - max(places[n][1:]) / 2 - standings[n] / 8
+        )[:_LIKELIEST]
         order += [
             n for n, part in enumerate(parts) if part.passage.position == proposal.nearest and n not in order
         ]
@@ -205,7 +210,8 @@ class Examination:
                 "links": passage.link_share,
             }
             text, name = part.passage.in_context(page.title, part.body), passage.in_context(page.title, "")
-            yield Evidence(number, passage, text, name, signals, passage.position == proposal.nearest)
+            is_nearest = passage.position == proposal.nearest
+            yield Evidence(number, passage, text, name, signals, is_nearest, standings[n])
 
 
 def _agreements(proposals: Sequence[Proposal], by_page: list[list[Evidence]]) -> list[float]:
