@@ -44,7 +44,7 @@ SURENESS = {
 PENALTY, PENALTY_FOR_DIFFERING = 0.006, 0.02
 # The share of the queries without an answer for which "nothing answers" is to be said.
 # Of one manual's terms, the other does explain some.
-FLAGGED = {"topic": 0.75, "question": 0.85}
+FLAGGED = {"topic": 0.67, "question": 0.85}
 
 
 class Sample(NamedTuple):

@@ -43,7 +43,7 @@ def advise(
         return f"{opening} Try the pages' own words, such as {_quoted(terms, ' or ')}."
     # Without its unknown words, if the pages have the rest together.
     wider = " ".join(word for word in words if word in known)
-    is_wider = wider and words[-1] in known and len(wider.split()) < len(words)
+    is_wider = wider and words[-1] in known and len(wider.split()) == len(words) - 1
     example = f", such as “{wider}”" if is_wider and any(wider in one.text.lower() for one in results) else ""
     return f"{opening} Check its spelling, or try a wider wording{example}."
 
