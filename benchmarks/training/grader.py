@@ -45,6 +45,7 @@ PENALTY, PENALTY_FOR_DIFFERING = 0.006, 0.02
 # The share of the queries without an answer for which "nothing answers" is to be said.
 # Of one manual's terms, the other does explain some.
 FLAGGED = {"topic": 0.67, "question": 0.85}
+FLAGGED_BY_WORDS = 0.75  # at least, since words cannot tell a mention from an explanation
 
 
 class Sample(NamedTuple):
@@ -191,9 +192,8 @@ def fit_sureness(
         if weights.min() >= 0:
             break
         del names[weights.argmin()]
-    cut = np.quantile(
-        (rows @ weights)[~answered], FLAGGED[kind], weights=share[~answered], method="inverted_cdf"
-    )
+    flagged = FLAGGED[kind] if set(OF_MODELS) & set(names) else max(FLAGGED[kind], FLAGGED_BY_WORDS)
+    cut = np.quantile((rows @ weights)[~answered], flagged, weights=share[~answered], method="inverted_cdf")
     return _named([*names, "bias"], [*weights, -cut])
 
 

@@ -22,7 +22,7 @@ _SENTENCE_WORDS, _PARAGRAPH_WORDS = 8, 30
 _TERM_CHARACTERS, _ENTRY_CHARACTERS = 50, 150
 _DEFINITION_BLOCKS = 4
 _FEWEST_ENTRIES, _IN_ORDER = 30, 0.7  # of entries in no order, half follow an earlier one
-_SENTENCE_END = re.compile(r"[.!?:](?!\w)|[。！？।]")
+_SENTENCE_END = re.compile(r"(?<![. ])[.!?:](?!\w)|[。！？।]")
 _PARAMETERS = re.compile(r"(?<=\w)\([^()]*\)")  # "close(stream)" is no heading about streams
 _NUMBERING = re.compile(r"^(?:(?:Chapter|Part|Section|Appendix) \w+\.|[A-Z]?[\d.]+\.)\s")
 _RELEASE_NOTES = re.compile(r"what.s new in|release notes|change ?log|^(\w+\. ?)*release \d", re.IGNORECASE)

@@ -21,6 +21,7 @@ _LIKELIEST = 4  # passages that speak for a page
 _MOST_WORDS = 60  # of a question
 _USUAL_LENGTH = 0.6 * MOST_WORDS
 _OPENING_CHARACTERS = 200  # of spaced stems: a first sentence
+_OFTEN = 3  # uses in a passage
 _ADDED_PAGES = 10  # so that a word which all of a few pages have still counts
 _NAMING = 0.5  # how near the name of a link must be to count at all
 
@@ -105,9 +106,11 @@ class Terms:
         return share and share * math.sqrt(len(name & self.weights.keys()) / len(name))
 
     def pairs_in(self, stems: str) -> float:
-        """The share of neighbouring words that stand together; one word stands alone."""
-        pairs = [spaced(pair) for pair in pairwise(self.weights)] or [spaced([*self.weights])]
-        return sum(pair in stems for pair in pairs) / len(pairs)
+        """The share of neighbouring words that stand together. One word must come early, or often."""
+        if pairs := [spaced(pair) for pair in pairwise(self.weights)]:
+            return sum(pair in stems for pair in pairs) / len(pairs)
+        word = spaced([*self.weights])
+        return word in stems[:_OPENING_CHARACTERS] or stems.count(word) >= _OFTEN
 
 
 class Examination:
@@ -164,9 +167,12 @@ class Examination:
             "release_notes": page.is_release_notes,
         }
 
+        # A page is read from its first sentence, and not from a synopsis.
+        first = next((part for part in parts[:2] if prose_share(part.body)), parts and parts[0])
+
         def placed(part: Stemmed) -> tuple[Passage, float, float]:
             """It as the start of the section that is best named, the nearness of that name, and of a link."""
-            passage, is_first = part.passage, part is parts[0]
+            passage, is_first = part.passage, part is first
             starts = [passage, *passage.in_outer_sections()] if passage.opening else []
             named = [(terms.nearness(page.name(each.headings[-1])), each) for each in starts]
             nearness, start = max(named, key=lambda pair: pair[0], default=(0.0, passage))
@@ -188,7 +194,7 @@ class Examination:
             around = spaced([root for name in names for root in page.name(name)])
             heading = page.name(names[-1])
             heading_words = pair_characters(tokenize(names[-1]))
-            with_heading = part.stems + spaced(stem(heading_words, page.language))
+            with_heading = spaced(stem(heading_words, page.language)) + part.stems
             coverage = terms.coverage(part.stems + around)
             signals = of_page | {
                 "frequency": frequencies[n],

@@ -1,5 +1,6 @@
 """What makes a result no reading, however well it fits: lists, a site's own lines, copies, another sense."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -23,7 +24,7 @@ COPIED = "Has the same passage as result {rank}, which is a shorter page"
 OTHER_SENSE = "Seems to mean something else by it than the unit “{unit}” does"
 
 _PAGES_THAT_REPEAT = 3
-_LEAST_WORDS = 15  # that can explain anything
+_LEAST_WORDS, _PHRASE_WORDS = 15, 5  # that can explain anything, in lines or cells that are no mere labels
 _LIST_LINES, _LEAST_PROSE = 8, 0.15
 _COMPILATION = 5  # times as long as a page that it repeats
 _SHORT_TOPIC = 3  # words; a longer one tells its own sense
@@ -105,7 +106,9 @@ def _lesson(repeated: set[str], passage: Passage) -> str:
     text = "\n".join(lines)
     is_links = 2 * passage.link_share * len(passage.text) >= len(passage.body)
     is_terse = len(lines) >= _LIST_LINES and prose_share(text) < _LEAST_PROSE
-    return "" if is_links or is_terse or estimate_words(text) < _LEAST_WORDS else text
+    sizes = map(estimate_words, re.split("[\n\t]", text))
+    is_scraps = sum(size for size in sizes if size >= _PHRASE_WORDS) < _LEAST_WORDS
+    return "" if is_links or is_terse or is_scraps else text
 
 
 def _repeated_lines(candidates: Sequence[Candidate]) -> list[set[str]]:

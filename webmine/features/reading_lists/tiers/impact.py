@@ -14,7 +14,7 @@ from webmine.text.grading.pages import Page
 from webmine.text.grading.signals import Corpus, Proposal
 from webmine.text.grading.wordings import Query, subject_words
 from webmine.text.passages import Passage, minutes_to_read
-from webmine.text.tokens import stem
+from webmine.text.tokens import stem, tokenize
 
 if TYPE_CHECKING:
     from webmine.text.meaning.model import Models
@@ -127,9 +127,8 @@ def _reason(remark: str, keyword: str, candidate: Candidate, page: Page, own: Gr
     if candidate.keyword_count:
         return f"{remark}; uses the keyword's words {candidate.keyword_count:,} times."
     wanted = set(stem(subject_words(keyword, page.language), page.language))
-    used = (
-        pair for part in page.stemmed for pair in zip(part.words.split(), part.stems.split(), strict=True)
-    )
+    words = tokenize(page.text)
+    used = zip(words, stem(words, page.language), strict=True)
     if other_form := next((word for word, root in used if root in wanted), None):
         return f"{remark}; does not mention the keyword as typed, but has “{other_form}”."
     return f"{remark}; does not mention the keyword in its text."
