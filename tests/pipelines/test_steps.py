@@ -33,6 +33,7 @@ def run(store, monkeypatch):
     monkeypatch.setattr(WorkerPool, "run", run_here)
     usual = {name: value for name, value in vars(settings).items() if name.isupper()}
     crawler = Crawler(Spider, usual | {"WEBMINE_DIR": str(store.directory)})
+    crawler.crawling = True  # or the closing takes it for Ctrl-C
     crawler.stats = MemoryStatsCollector(crawler)
     crawler.spider = Spider.from_crawler(crawler, "notes")
     typed_arguments(crawler)["cluster"] = "no"
