@@ -15,7 +15,7 @@ from tests.spiders.helpers import outcomes, wait_until
 from webmine import api
 from webmine.crawling.workers.pool import WorkerPool, unfinished_scans
 from webmine.crawling.workers.processes import Processes
-from webmine.crawling.workers.serving import read_scanned_page
+from webmine.crawling.workers.serving import Lane, read_scanned_page
 from webmine.features.housekeeping.collections import list_collections
 from webmine.pages.pdf.ocr_settings import OcrSettings, read_settings
 from webmine.pages.pdf.reader import read_pdf
@@ -72,6 +72,23 @@ def test_workers_read_a_scan_as_one_process_does(tmp_path):
         "ocr": "pages 1-2"
     }
     assert settings == ("eng", 90) and not (tmp_path / "ocr").exists()
+
+
+def test_no_process_starts_for_calls_that_were_cancelled():
+    async def stop():
+        processes = Processes(2, Lane("json", 60, OcrSettings("eng", 60)))
+        await processes.run(int)
+        busy = asyncio.ensure_future(processes.run(time.sleep, 30))
+        waiting = asyncio.ensure_future(processes.run(int))
+        await asyncio.sleep(0)
+        waiting.cancel()
+        await asyncio.sleep(0.3)
+        started = len(processes._workers)
+        busy.cancel()
+        processes.close()
+        return started
+
+    assert asyncio.run(stop()) == 1
 
 
 @needs_tesseract

@@ -7,6 +7,8 @@ import shutil
 import pytest
 
 from tests.features.jobs.running import ended, start
+from tests.pages.office.test_slides import lecture
+from tests.pages.test_epub import book
 from tests.spiders.helpers import article, tree_site
 from tests.stored import add_pages
 from tests.traces import traces
@@ -108,6 +110,12 @@ def test_a_warning_in_the_log_of_a_terminals_crawl_is_under_runs(store, webmine,
     webmine.crawl("focused", examples=f"{site.url}/ {site.url}/lost", cluster="no", max_pages=1)
     [warning] = texts(client_for(store).get("/runs?collection=focused").text, "#runs .warning")[-1:]
     assert "/lost is left out" in warning
+
+
+def test_books_and_slides_are_uploaded(store, held_jobs):
+    client, files = client_for(store), [(io.BytesIO(book()), "a.epub"), (io.BytesIO(lecture()), "b.pptx")]
+    ended(client, start(client, "/start/import", files=files))
+    assert set(api.read_table(store, "files", "pages").title) == {"Locks", "Flood"}
 
 
 def test_a_file_keeps_its_name_and_its_one_page(store, held_jobs):

@@ -135,6 +135,7 @@ FACTS = "The facts are these. " * 250
         ),
         ("A company registered under the Companies Act, 1956 moved under Article 226.", ""),
         (f"{FACTS} He was once tried under section 302 IPC.", ""),
+        pytest.param("The Tea Act was cited. " + "The clerk was then moved again. " * 900, "", id="long"),
     ],
 )
 def test_the_principal_statute(text, statute):

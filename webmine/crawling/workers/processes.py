@@ -84,7 +84,8 @@ class Processes:
 
     def _grow(self) -> None:
         self._growing = None
-        if len(self._workers) < self._size:
+        # After Ctrl-C all calls are cancelled, and a new process would outlive the loop that watches it.
+        if len(self._workers) < self._size and not all(call.result.cancelled() for call in self._waiting):
             self._add_worker()
             self._hand_out()
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import replace
+from functools import cache
 from itertools import groupby, pairwise
 from statistics import median
 
@@ -17,7 +18,7 @@ from webmine.pages.pdf.tables import may_hold_table
 _LINE = re.compile(
     rf"[^\s{LINE_END_HYPHEN}](?:[^\r\n{LINE_END_HYPHEN}]*[^\s{LINE_END_HYPHEN}])?{LINE_END_HYPHEN}?"
 )
-_SPACES = re.compile(r"(?<=\S) +(?=\S)")
+_SPACES = re.compile(r" (?<=\S ) *(?=\S)")  # a pattern that opens with a plain character is found faster
 _SPACES_OR_BLANK = re.compile(r"(?<=\S) *(?:_{3,}|\.{5,}) *(?=[^\s_.])|(?<=\S) +(?=\S)")
 _AT_NUMBER = re.compile(r"^\d{1,4} | (?=\d{1,4}$)")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ue000-\uf8ff\ufeff\ufffd\uffff]")
@@ -90,11 +91,11 @@ def _lines_as_drawn(glyphs: Glyphs, edits: dict[int, str], sheet: Sheet, is_form
 
 
 def _wide_gaps(
-    glyphs: Glyphs, start: int, end: int, spaces: re.Pattern[str] = _SPACES, least: float = _WIDE_GAP
+    glyphs: Glyphs, start: int, end: int, spaces: re.Pattern[str] = _SPACES
 ) -> list[tuple[int, int]]:
     """The spaces between two positions that are too wide to be those of a sentence, or that lead back."""
     found = (space.span() for space in spaces.finditer(glyphs.text, start, end))
-    return [(first, last) for first, last in found if glyphs.gap(first - 1, last) > least]
+    return [(first, last) for first, last in found if glyphs.gap(first - 1, last) > _WIDE_GAP]
 
 
 def _likely_gaps(
@@ -108,12 +109,14 @@ def _likely_gaps(
     numbered = [at for at, line in enumerate(lines) if line.text[:1].isdigit() or line.text[-1:].isdigit()]
     gaps = {at: _gaps_at_numbers(glyphs, *spans[at]) for at in numbered}
     loose = close + [at for at, each in enumerate(room) if not 0 < each < most]
-    waiting = [at for at in loose if _wide_gaps(glyphs, *spans[at], least=_CELL_GAP)]
+    wide = cache(lambda at: _wide_gaps(glyphs, *spans[at]))
+    has_cells = cache(lambda at: any(glyphs.gap(first - 1, last) > _CELL_GAP for first, last in wide(at)))
+    waiting = list(filter(has_cells, loose))
     found: dict[int, list[tuple[int, int]]] = {}
     while waiting:
         if (at := waiting.pop()) not in found and 0 <= at < len(lines):
-            found[at] = _wide_gaps(glyphs, *spans[at])
-            if any(glyphs.gap(first - 1, last) > _CELL_GAP for first, last in found[at]):
+            found[at] = wide(at)
+            if has_cells(at):
                 waiting += range(at - 2, at + 3)
     # In justified typing, nearly all that follows a wide gap goes on with a sentence.
     cells = [glyphs.text[last] for each in found.values() for _, last in each]
