@@ -66,3 +66,17 @@ def test_what_is_quoted_is_in_the_text():
         fields = ending_fields(text)
         quoted = fields.get("disposition_sentence") or fields["closing_lines"]
         assert all(word.rstrip(".") in text for word in quoted.split())
+
+
+@pytest.mark.parametrize(
+    ("outcome", "text"),
+    [
+        ("dismissed", "The appeal has no merit. It is accordingly dismissed with costs."),
+        (None, "The plea of delay has no merit. It is rejected."),
+        (None, "The appeal of the State is dismissed, while that of the accused is allowed."),
+        ("referred", "We refer the question to a Bench of five Judges."),
+        ("allowed", "APPEAL ALLOWED."),
+    ],
+)
+def test_an_order_in_other_words(outcome, text):
+    assert ending_fields(f"The facts are few. {text}").get("disposition") == outcome

@@ -36,9 +36,14 @@ _RULINGS = [
         rf"{_MATTER}(?:,?{_WORD}){{0,12}}? {_VERB}(?:al(?=\.|, which)| the same| it| them)\b",
     )
 ]
+_APPEAL = re.compile(r"\b(?:appeal|petition)(?=s?\b)", re.I)
+_PRONOUN = re.compile(
+    rf"^(?:It|They|The same)(?={_ASIDES} {_IS}{_VERB}ed(?! that))"
+    r"|(?:(?<=and )|(?<=but )|(?<=while )|(?<=whereas ))(?:that|those)(?= (?:of|by|filed|preferred) )"
+)
 # A law reporter's last line, or the last words of a short order.
 _LAST_WORDS = re.compile(
-    r"(?<![a-z,] )\b(?:Appeal|Petition)s? "
+    r"(?<![a-z,] )\b(?:(?:Appeal|Petition)s?|(?:APPEAL|PETITION)S?) "
     r"(?i:(?:partly |partially )?(?P<verb>allow|dismiss|dispos)ed(?: of| in part)?)"
 )
 _OUTCOMES = {
@@ -73,7 +78,7 @@ _STEPS = {
     "referred": re.compile(
         r"\b(?:be|are|is) (?:placed|laid) before.{0,30}Chief Justice.{0,80}(?:Bench|appropriate (?:ord|dir))"
         r"|\b(?:we(?: \w+)? refer|(?:is|are|stands?|to be) referred)\b"
-        r".{0,60} to an? (?:larger|Constitution) Bench"
+        r".{0,60} to an? (?:(?:larger|Constitution) Bench|Bench of \w+ Judges)"
         r"|\b(?:to place|be placed)\b.{0,40} before a (?:(?:larger|Constitution) Bench|Bench of \w+ Judges)",
         re.I,
     ),
@@ -135,21 +140,32 @@ def _decided(rulings: list[_Ruling]) -> tuple[str, str]:
 
 def _rulings(closing: str) -> Iterator[_Ruling]:
     """What the court itself orders, in the present tense."""
-    at = 0
+    at, sentence = 0, ""
     for printed in sentences(closing):
-        at, sentence = at + len(printed), " ".join(printed.split())[-_ORDER:]
+        before, at, sentence = sentence, at + len(printed), " ".join(printed.split())[-_ORDER:]
         if sentence.endswith(('"', "”")) and len(re.findall('["“”]', sentence)) == 1:
             continue  # the end of a quoted order
-        for found in (found for pattern in _RULINGS for found in pattern.finditer(sentence)):
+        plain = _without_pronouns(sentence, before)
+        for found in (found for pattern in _RULINGS for found in pattern.finditer(plain)):
             rank = _RANKS.get(re.sub("[. ]", "", found["matter"].lower()), 1)
             is_far = rank == 1 and at < len(closing) - 2 * _ORDER
-            is_below = _IN_A_LOWER_COURT.match(sentence, found.end("matter"))
-            if not (is_far or is_below or _UNDECIDED.search(sentence[: found.start()])):
-                outcome = _outcome(found["verb"], sentence[max(0, found.start() - 20) : found.end() + 40])
+            is_below = _IN_A_LOWER_COURT.match(plain, found.end("matter"))
+            if not (is_far or is_below or _UNDECIDED.search(plain[: found.start()])):
+                outcome = _outcome(found["verb"], plain[max(0, found.start() - 20) : found.end() + 40])
                 yield _Ruling(rank, at, outcome, sentence)
         for outcome, pattern in _STEPS.items():
             if (step := pattern.search(sentence)) and not _UNDECIDED.search(sentence[: step.start()]):
                 yield _Ruling(0, at, outcome, sentence)
+
+
+def _without_pronouns(sentence: str, before: str) -> str:
+    """
+    >>> _without_pronouns("It is dismissed.", "The appeal has no merit.")
+    'appeal is dismissed.'
+    """
+    return _PRONOUN.sub(
+        lambda found: (_APPEAL.findall(sentence[: found.start()] or before) or [found[0]])[-1], sentence
+    )
 
 
 def _outcome(verb: str, around: str) -> str:
