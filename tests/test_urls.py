@@ -90,3 +90,14 @@ def test_sites_and_folders():
 def test_secrets_in_addresses_are_hidden():
     said = without_secrets("GET http://me:p@ss@a.example/?q=bees&api_key=k1&token=k2 failed")
     assert said == "GET http://***@a.example/?q=bees&api_key=***&token=*** failed"
+
+
+def test_a_plain_address_gives_what_a_roundabout_spelling_of_it_gives():
+    choose = random.Random(0)
+    parts = ["/", "a", "b.c", ".", "..", "?", "&", "=", "%2e", "%41", ";", "#", "@", " ", "utm_id=1"]
+    for _ in range(500):
+        host = choose.choice(["x.org", "x.org:80", "x.org:8000", "x.org:99999", "ann@x.org"])
+        path = "/p" + "".join(choose.choices(parts, k=5))
+        for function in (absolute_url, canonical_url):
+            expected = function(f"HTTP://{host}{path}")
+            assert function(f"http://{host}{path}") == function(path, f"http://{host}/a/b") == expected

@@ -25,6 +25,11 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _NEEDS_ESCAPING = re.compile(r"[^A-Za-z0-9._~:/?#@!$&'()*+,;=%-]")
+# Most links have no login, usual port or character to escape, and so need not be taken apart.
+_PLAIN = re.compile(
+    r"https?://[a-z\d.-]+(?::(?!80/|443/)(?:[1-9]\d{0,3}|[1-5]\d{4}))?/[\w.~/+,:@-]*(?:\?[\w.~/+,:@=&%;-]*)?",
+    re.ASCII,
+)
 _USER_INFO = re.compile(r"(?<=://)[^/?#\s]+@")
 _PARAMETER = re.compile(r"(?<=[?&;])([A-Za-z0-9_-]+)=(?=([^&#\s\"'<>\\]+))")
 _KEY_NAME = re.compile(
@@ -44,8 +49,12 @@ def absolute_url(address: str, base: str = "", encoding: str = "utf-8") -> str |
     `encoding` is that of the page with the link, in which the query is sent. The result is None for
     anything but an http or https address of at most MAX_URL_LENGTH characters.
     """
-    reference, mark, query = address.strip().partition("#")[0].partition("?")
+    written = address.strip().partition("#")[0]
     try:
+        url = _origin(base) + written if written[:1] == "/" and written[:2] != "//" else written
+        if len(url) <= MAX_URL_LENGTH and "/." not in url and _PLAIN.fullmatch(url):
+            return url
+        reference, mark, query = written.partition("?")
         query = _NOT_ASCII.sub(lambda run: quote(run[0], "", encoding, "xmlcharrefreplace"), query)
         return _escaped(_joined(base, reference + mark + query))
     except ValueError:
@@ -64,7 +73,7 @@ def resolve(base: str, href: str) -> str | None:
 def canonical_url(address: str, base: str = "") -> str | None:
     """Return the key that all spellings of one address share. It is for finding duplicates only."""
     url = absolute_url(address, base)
-    return url and _key(url)
+    return _key(url) if url and ("?" in url or "%" in url or ";" in url) else url
 
 
 def keys_of(urls: list[str]) -> list[str]:
@@ -81,6 +90,11 @@ def doubtful_stem(key: str) -> str | None:
 
 def stem_of(key: str) -> str:
     return re.sub("/+", "/", re.split("[?;]", key)[0])
+
+
+@lru_cache(maxsize=64)
+def _origin(base: str) -> str:
+    return _joined(base, "/").removesuffix("/")
 
 
 def _joined(base: str, reference: str) -> str:
