@@ -2,8 +2,11 @@
 
 import re
 from bisect import bisect_left
-from functools import cache
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from webmine.pages.markup.dom import CELL, GLUED, HEADINGS, LINE, Dom
 from webmine.pages.metadata.published import parse_date
@@ -25,6 +28,7 @@ ADVERT_CLASS = re.compile(r"(?<![a-z])(?:ads?(?![a-z])|advert|sponsor|promo|bann
 _ADVERT_TEXT = re.compile(r"ad|advert\w*|sponsored|promoted|anzeige|werbung|publicité|publicidad", re.I)
 _EMPHASIS = frozenset({"b", "strong", "i", "em", "u", "mark", "sub", "sup", "code", "abbr", "wbr"})
 _WHOLE = HEADINGS | {"time", "dt", "dd"}
+_LINES = ("li", "p")
 _HIGHLIGHT = re.compile(r"highl|hilit|match|keyword|term|\bhl\b|\bhit\b", re.I)
 _HAS_WORD = re.compile(r"[^\s|·•,;:()\[\]/–—-]")
 _STRUCK_TAGS = frozenset({"del", "s", "strike"})
@@ -60,11 +64,11 @@ class _Reader:
     def __init__(self, dom: Dom, base_url: str) -> None:
         self.dom, self.base_url = dom, base_url
         self.origin = (resolve(base_url, "/") or "").removesuffix("/")
-        self.stem_of = cache(_stem)
         self.parent, self.end, self.owner = dom.parent.tolist(), dom.end.tolist(), dom.owner.tolist()
         self.text_start, self.text_end = dom.text_start.tolist(), dom.text_end.tolist()
         self.breaks, self.gaps = dom.breaks.tolist(), dom.gaps.tolist()
-        self.lengths = dom.text_lengths().tolist()
+        is_short = dom.text_lengths() <= _LONGEST_PRICE
+        self.may_be_prices = set(np.flatnonzero(is_short & (dom.text_end - dom.text_start > 1)).tolist())
         self.owners = set(self.owner)
         self.addressed = dom.find("a", "img")
         self.places: dict[tuple[str, str], Place] = {}
@@ -73,19 +77,19 @@ class _Reader:
     def read(self, run: RecordRange) -> Entry:
         dom, headed = self.dom, self._headed_cells(run.start)
         path, holder = self._paths(run, headed)
-        found = sorted([*self._texts(run, holder), *self._addresses(run)], key=lambda each: each[0])
+        found = sorted([*self._texts(run, holder), *self._addresses(run)], key=itemgetter(0))
+        places, values = [], tuple(map(itemgetter(3), found))
         for _, kind, element, _ in found:
-            if (kind, path[element]) not in self.places:
-                self.places[kind, path[element]] = self._place(kind, path[element], element, run, headed)
-        values = tuple(value for *_, value in found)
+            if (key := (kind, path[element])) not in self.places:
+                self.places[key] = self._place(*key, element, run, headed)
+            places.append(self.places[key])
         is_one_cell = dom.tags[run.start] == "tr" and self.end[run.start + 1] == self.end[run.start]
         is_set_apart = (
             ADVERT_CLASS.search(dom.classes[run.start])
             or any(map(_ADVERT_TEXT.fullmatch, values))
             or (is_one_cell and "colspan" in dom.attributes[run.start + 1])
         )
-        places = tuple(self.places[kind, path[element]] for _, kind, element, _ in found)
-        return Entry(places, values, range(run.text_start, run.text_end), bool(is_set_apart))
+        return Entry(tuple(places), values, range(run.text_start, run.text_end), bool(is_set_apart))
 
     def _headed_cells(self, row: int) -> dict[int, str]:
         if self.dom.tags[row] != "tr":
@@ -104,7 +108,7 @@ class _Reader:
             heading=heading if kind != IMAGE else "",
             name=marked_name(dom, element, run.start),
             is_cell=self.breaks[element] == CELL and parent == run.start,
-            is_link_text=bool(dom.in_link[self.text_start[element] : self.text_end[element]].all()),
+            is_link_text=all(dom.in_link.data[self.text_start[element] : self.text_end[element]]),
             is_control="button" in (dom.tags[element], dom.tags[parent]),
             is_label=dom.tags[element] in ("dt", "th", "label") and element != run.start,
             is_struck=kind == TEXT and f"{_STRUCK}/" in path,
@@ -117,11 +121,10 @@ class _Reader:
         seen: dict[tuple[int, str], int] = {}
         headings = list(headed.values())
         for element in range(run.start, run.end):
-            parent, tag = self.parent[element], dom.tags[element]
-            by_position = element == run.start or self.breaks[element] == CELL
-            stem = "" if by_position else self.stem_of(tag, dom.classes[element])
-            is_block = self.breaks[element] > LINE and tag not in ("li", "p")
-            if by_position or (not stem and (is_block or parent == outside)):
+            parent, tag, breaks = self.parent[element], dom.tags[element], self.breaks[element]
+            by_position = element == run.start or breaks == CELL
+            stem = "" if by_position else _stem(tag, dom.classes[element])
+            if by_position or (not stem and (parent == outside or (breaks > LINE and tag not in _LINES))):
                 seen[parent, tag] = seen.get((parent, tag), 0) + 1
                 is_named = headed.get(element) and headings.count(headed[element]) == 1
                 stem = headed[element] if is_named else str(seen[parent, tag])
@@ -129,7 +132,8 @@ class _Reader:
             is_part = parent in whole or (parent in self.owners and self._is_running_text(element, parent))
             is_part = is_part and not stem.endswith(_STRUCK)
             holder[element] = holder[parent] if is_part else element
-            if is_part or tag in _WHOLE or self._is_simple_cell(element) or self._is_price(element):
+            is_whole = is_part or tag in _WHOLE or (breaks == CELL and self._is_simple_cell(element))
+            if is_whole or (element in self.may_be_prices and self._is_price(element)):
                 whole.add(element)
         return path, holder
 
@@ -152,8 +156,6 @@ class _Reader:
 
     def _is_simple_cell(self, element: int) -> bool:
         """One of several cells in a row, with one line of text."""
-        if self.breaks[element] != CELL:
-            return False
         row = self.parent[element]
         is_alone = element == row + 1 and self.end[element] == self.end[row]
         first, last = self.text_start[element], self.text_end[element]
@@ -162,8 +164,6 @@ class _Reader:
     def _is_price(self, element: int) -> bool:
         """One whose sign or cents have an element of their own."""
         first, last = self.text_start[element], self.text_end[element]
-        if last - first < 2 or self.lengths[element] > _LONGEST_PRICE:
-            return False
         if re.search(r"\d\|\d", "|".join(self.dom.texts[first:last])):  # two numbers
             return False
         is_wrapper = (self.text_start[element + 1], self.text_end[element + 1]) == (first, last)
@@ -211,6 +211,7 @@ class _Reader:
         return resolve(self.base_url, href) or href
 
 
+@lru_cache(maxsize=4096)
 def _stem(tag: str, classes: str) -> str:
     is_struck = tag in _STRUCK_TAGS or _STRUCK_CLASS.search(classes.lower())
     telling = (name for name in classes.split() if TELLING.search(name))

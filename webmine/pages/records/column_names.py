@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Container
+from functools import lru_cache
 from typing import NamedTuple
 
 from webmine.pages.markup.dom import CELL, Dom
@@ -78,12 +79,16 @@ def marked_name(dom: Dom, element: int, start: int) -> str:
 def _own_name(dom: Dom, element: int) -> str:
     if itemprop := (dom.attributes[element].get("itemprop") or "").strip():
         return itemprop[:LONGEST_NAME]
-    telling = (name for name in map(_readable, dom.classes[element].split()) if TELLING.search(name))
-    return next(
-        (name for name in telling if not _STYLING.search(name)), _NAME_OF_TAG.get(dom.tags[element], "")
-    )
+    return _telling_class(dom.classes[element]) or _NAME_OF_TAG.get(dom.tags[element], "")
 
 
+@lru_cache(maxsize=1024)
+def _telling_class(classes: str) -> str:
+    telling = filter(TELLING.search, map(_readable, classes.split()))
+    return next((name for name in telling if not _STYLING.search(name)), "")
+
+
+@lru_cache(maxsize=1024)
 def _plain_class(classes: str) -> str:
     names = classes.split()
     if not 0 < len(names) < 3 or any(map(str.isdigit, names[0])):

@@ -11,7 +11,16 @@ from dataclasses import dataclass
 from functools import cache
 
 from webmine.pages.records.cells import Entry
-from webmine.pages.records.column_names import IMAGE, LINK, LONGEST_NAME, TEXT, Place, look_of, name_for
+from webmine.pages.records.column_names import (
+    IMAGE,
+    LINK,
+    LONGEST_NAME,
+    LOOKS,
+    TEXT,
+    Place,
+    look_of,
+    name_for,
+)
 
 MAX_COLUMNS = 100
 _MAX_SPLIT = 8  # more like values than this in one record are a list, and share a column
@@ -68,7 +77,7 @@ def _slots(entries: Sequence[Entry], names: dict[str, str]) -> list[tuple[Place,
 
 def _label_in(place: Place, value: str) -> tuple[str, str]:
     """A text that may be a label, such as "Price:", and the value that follows in the same text."""
-    if place.kind != TEXT or place.heading:
+    if not (":" in value or place.is_label) or place.kind != TEXT or place.heading:
         return "", ""
     if (place.is_label or value.endswith(":")) and len(value) <= LONGEST_NAME:
         return value.rstrip(": "), ""
@@ -192,7 +201,7 @@ def _is_variant(one: Column, other: Column, records: int) -> bool:
         return False
     if any(place.is_cell for place in places) or one.place.heading != other.place.heading:
         return False
-    if all(look_of(next(iter(column.values.values()))) == "price" for column in (one, other)):
+    if all(LOOKS["price"].fullmatch(next(iter(column.values.values()))) for column in (other, one)):
         return True
     is_filled = len(one.values) + len(other.values) >= _FILLED * records
     return is_filled and len({place.key.rpartition(".")[0] for place in places}) == 1

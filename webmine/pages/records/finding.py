@@ -30,6 +30,9 @@ class RecordModels:
 
     def choose(self, regions: Regions, rows: NDArray) -> list[int]:
         """The regions that are content, in page order. None of them overlap."""
+        is_listing = self.gate.probability(rows) >= _LISTING_PROBABILITY
+        if not is_listing.any():
+            return []
         ranks = self.ranker.score(rows)
         opening, closing = regions.text_ranges()
         chosen: list[int] = []
@@ -38,7 +41,7 @@ class RecordModels:
                 break
             if any(opening[other] < closing[region] and opening[region] < closing[other] for other in chosen):
                 continue
-            if self.gate.probability(rows[region : region + 1])[0] < _LISTING_PROBABILITY:
+            if not is_listing[region]:
                 break
             chosen.append(region)
         return sorted(chosen, key=lambda region: opening[region])

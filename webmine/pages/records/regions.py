@@ -5,6 +5,7 @@ The more codes propose the same cut, the likelier it is right. A classifier choo
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,7 +65,7 @@ def scramble(numbers: NDArray) -> Codes:
     return (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
 
 
-@dataclass(slots=True)
+@dataclass
 class Regions:
     """Proposals, which may overlap. The records of all of them lie one after another."""
 
@@ -79,7 +80,7 @@ class Regions:
     text_start: Ints
     text_end: Ints
 
-    @property
+    @cached_property
     def first(self) -> Ints:
         """The place of each region's first record."""
         return self.count.cumsum() - self.count
@@ -144,6 +145,8 @@ def _repeats(dom: Dom, paths: TagPaths, furniture: Flags) -> _Repeats:
     earlier_top, later_top, climb = earlier.copy(), later.copy(), np.zeros(len(earlier), np.intp)
     apart = (dom.parent[earlier] != dom.parent[later]).nonzero()[0]
     for level in range(1, _MAX_CLIMB + 1):
+        if not len(apart):
+            break
         left, right = dom.parent[earlier_top[apart]], dom.parent[later_top[apart]]
         earlier_top[apart], later_top[apart], climb[apart] = left, right, level
         apart = apart[dom.parent[left] != dom.parent[right]]
