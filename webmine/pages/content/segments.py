@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from webmine.pages.content.features import Floats, side_by_side
 from webmine.pages.content.main_text import is_plain
-from webmine.pages.markup.dom import BLOCK, HEADINGS, Dom, Flags, Ints, follow, inherit
+from webmine.pages.markup.dom import BLOCK, HEADINGS, Dom, Flags, Ints, as_ints, follow, inherit
 from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import Mark
 from webmine.pages.trees import Trees, load_trees
@@ -57,8 +58,9 @@ def divide(blocks: DomBlocks, content: Flags, model: Trees | None = None) -> Div
     """Cut the page into segments. The content grows where that keeps a list of teasers in one piece."""
     seams = find_seams(blocks)
     edges, is_fast = seams.at_box, _inside_rows(blocks, seams)
-    likely = (model or load_trees("segment_boundaries")).probability(seam_features(blocks, seams, content))
-    likely *= ~_runs_on(blocks, seams, content) & ~is_fast
+    model, likely = model or load_trees("segment_boundaries"), np.zeros(len(edges), np.float32)
+    if (is_open := ~_runs_on(blocks, seams, content) & ~is_fast).any():
+        likely[is_open] = model.probability(seam_features(blocks, seams, content)[is_open])
     is_prose, is_apart = content & (2 * blocks.link_chars < blocks.chars), blocks.marked(_APART)
     interrupts = edges & ((is_prose[1:] & is_prose[:-1]) | is_apart[1:] | is_apart[:-1]) & ~is_fast
     begins = np.append(True, (likely > _LIKELY_BOUNDARY) | interrupts)
@@ -196,7 +198,7 @@ def make_spans(blocks: DomBlocks, content: Flags, begins: Flags, may_begin: Flag
     dom = blocks.dom
     starts = blocks.start[begins].tolist()
     ends = [*starts[1:], len(dom.texts)]
-    owner, parent, text_end = dom.owner.tolist(), dom.parent.tolist(), dom.text_end.tolist()
+    owner, parent, text_end = dom.owner.data, dom.parent.data, dom.text_end.data
     spans = []
     for start, end, is_content in zip(starts, ends, content[begins].tolist(), strict=True):
         container = owner[start]
@@ -217,11 +219,12 @@ def attach_links_and_images(dom: Dom, spans: list[Span]) -> list[Span]:
     boxes = follow(np.where(empty[parent] & (parent > 0), parent, np.arange(len(parent))))[elements]
     hosts = _hosts(dom, spans, boxes) if spans else np.full(len(boxes), -1)
     alone: dict[int, Span] = {}
-    for number, (element, box, host) in enumerate(np.column_stack([elements, boxes, hosts]).tolist()):
+    is_link = np.arange(len(elements)) < len(dom.link_elements)
+    for element, box, host, links in zip(elements.data, boxes.data, hosts.data, is_link.data, strict=True):
         if host < 0 and box not in alone:
-            alone[box] = Span(range(dom.text_start[box], dom.text_start[box]), box)
+            alone[box] = Span(range(place := dom.text_start.item(box), place), box)
         span = spans[host] if host >= 0 else alone[box]
-        (span.links if number < len(dom.link_elements) else span.images).append(element)
+        (span.links if links else span.images).append(element)
     return sorted(
         [*spans, *alone.values()], key=lambda span: (span.texts.start, len(span.texts), span.container)
     )
@@ -266,30 +269,25 @@ def fold_pictures(dom: Dom, spans: list[Span]) -> list[Span]:
 
 def css_paths(dom: Dom, elements: list[int]) -> list[str]:
     """A selector for each element, from the body or from the nearest ancestor with an id."""
-    ids = Counter(dom.ids.values())
-    parent = dom.parent.tolist()
-    positions = _positions_among_kind(dom)
-    tags = {tag: tag if tag.isalnum() else re.sub(r"[^\w-]", r"\\\g<0>", tag) for tag in dom.tag_numbers}
+    ids, parent = Counter(dom.ids.values()), dom.parent.data
     steps: dict[int, tuple[str, ...]] = {0: ("body",)}
+    unnamed = set()
     for element in elements:
-        unknown = []
-        while element not in steps:
-            name = dom.ids.get(element)
-            if name and ids[name] == 1 and _PLAIN_NAME.fullmatch(name):
+        while element not in steps and element not in unnamed:
+            if (name := dom.ids.get(element)) and ids[name] == 1 and _PLAIN_NAME.fullmatch(name):
                 steps[element] = (f"#{name}",)
             else:
-                unknown.append(element)
+                unnamed.add(element)
                 element = parent[element]
-        for element in reversed(unknown):
-            step = f"{tags[dom.tags[element]]}:nth-of-type({positions[element]})"
-            steps[element] = (*steps[parent[element]][1 - _LONGEST_PATH :], step)
+    for element, position in _positions_among_kind(dom, sorted(unnamed)):
+        tag = tag if (tag := dom.tags[element]).isalnum() else re.sub(r"[^\w-]", r"\\\g<0>", tag)
+        steps[element] = (*steps[parent[element]][1 - _LONGEST_PATH :], f"{tag}:nth-of-type({position})")
     return [" > ".join(steps[element]) for element in elements]
 
 
-def _positions_among_kind(dom: Dom) -> list[int]:
-    """Each element's place, from 1, among its siblings of the same tag."""
-    kinds = dom.parent * len(dom.tag_numbers) + dom.tag_codes
-    order = np.argsort(kinds, kind="stable")
-    positions = np.empty_like(order)
-    positions[order] = np.arange(1, len(order) + 1) - np.searchsorted(kinds[order], kinds[order])
-    return positions.tolist()
+def _positions_among_kind(dom: Dom, elements: list[int]) -> Iterator[tuple[int, int]]:
+    """Each element with its place, from 1, among its siblings of the same tag."""
+    kinds = (dom.parent * len(dom.tag_numbers) + dom.tag_codes) * len(dom.tags)
+    keys, chosen = np.sort(kinds + np.arange(len(kinds))), as_ints(elements)
+    positions = keys.searchsorted(kinds[chosen] + chosen, "right") - keys.searchsorted(kinds[chosen])
+    return zip(elements, positions.tolist(), strict=True)

@@ -143,9 +143,9 @@ def _shown(page: Surroundings, declared: set[str]) -> Iterator[Mention[Names]]:
 
 def _labels(page: Surroundings) -> dict[int, re.Match[str]]:
     """The texts that have a label such as "by" or "Author:"."""
-    near = (text for block in page.lines for text in page.texts_of(block))
-    short = ((text, own) for text in near if len(own := page.dom.texts[text]) < LONGEST_LINE)
-    found = ((text, LABEL.search(own)) for text, own in short if LABEL_WORD.search(f" {own.lower()}"))
+    texts, has_word = page.dom.texts, LABEL_WORD.search
+    short = [text for block in page.lines for text in page.texts_of(block) if len(texts[text]) < LONGEST_LINE]
+    found = ((text, LABEL.search(texts[text])) for text in short if has_word(f" {texts[text].lower()}"))
     return {text: label for text, label in found if label and label.start() < _LONGEST_BYLINE}
 
 
@@ -165,7 +165,7 @@ def _texts_by_headline(page: Surroundings, declared: set[str]) -> Iterator[int]:
     for text in (text for block in page.by_headline for text in page.texts_of(block)[:8]):
         name = texts[text][:_LONGEST_BYLINE].partition(",")[0].partition(" | ")[0]
         beside = (each[:_LONGEST_BYLINE] for each in texts[max(text - 2, 0) : text + 4])
-        is_dated_name = name.istitle() and is_full_name(name) and any(map(YEAR.search, beside))
+        is_dated_name = name.istitle() and any(map(YEAR.search, beside)) and is_full_name(name)
         if is_dated_name or name.lower() in declared or _links_to_a_profile(page, text):
             yield text
 

@@ -1,7 +1,8 @@
 """What a page says about itself: its title, its address and its wishes for robots."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from webmine.pages.markup.dom import Dom
 from webmine.pages.metadata.names import word_set
@@ -27,6 +28,7 @@ class Head:
     canonical: str
     linked_data: list[str]  # JSON-LD, unparsed
     authors: dict[str, list[str]]  # every content of each meta tag that gives an author
+    itemprops: set[str] = field(default_factory=set)  # the properties of microdata that these tags give
 
 
 def read_head(dom: Dom) -> Head:
@@ -37,6 +39,8 @@ def read_head(dom: Dom) -> Head:
     bases = [dom.nodes[each] for each in dom.find("base")] if "base" in dom.tag_numbers else []
     for node in in_head + dom.strays + bases:
         tag, attributes = node.tag, node.attributes
+        if "itemprop" in attributes:
+            head.itemprops.update((attributes["itemprop"] or "").split())
         if tag == "meta":
             content = (attributes.get("content") or "").strip()
             for key in ("name", "property", "itemprop"):
@@ -79,5 +83,6 @@ def title_parts(title: str) -> list[str]:
     return _TITLE_SEPARATOR.split(title)
 
 
+@lru_cache(maxsize=64)
 def title_key(text: str) -> str:
     return _NOT_ALPHANUMERIC.sub("", text).lower()

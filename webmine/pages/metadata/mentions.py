@@ -2,11 +2,11 @@
 
 import math
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cached_property
-from itertools import islice
+from itertools import islice, repeat
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -19,7 +19,7 @@ from webmine.pages.metadata.head import Head
 Value = TypeVar("Value")
 LONGEST_LINE = 200  # characters; a longer block is prose
 _STEPS = (-20, -8, -3, -1, 0, 1, 2, 4, 8, 16, 40)
-_MARKS = [(mark.name, mark.value) for mark in Mark]
+_MARKS = [(f"in {mark.name}", mark.value) for mark in Mark]
 _LINKED_TYPES = ("Article", "Posting", "Product", "ItemList")
 _SHORTEST_PARAGRAPH = 100
 _TITLE_COMPARED = 40
@@ -46,7 +46,7 @@ def likeliest(mentions: list[Mention[Value]], weights: Mapping[str, float], none
     """The value whose mentions have the highest odds together, if those beat the odds of there being none."""
     odds: dict[Value | None, float] = defaultdict(float, {None: none})
     for value, cues in mentions:
-        odds[value] += math.exp(sum(weights.get(cue, 0) for cue in dict.fromkeys(cues)))
+        odds[value] += math.exp(sum(map(weights.get, dict.fromkeys(cues), repeat(0.0))))
     return max(odds, key=odds.__getitem__)
 
 
@@ -97,7 +97,8 @@ class Surroundings:
             *range(self.closing - 4, self.closing + 8),
             *np.flatnonzero(marked)[:_MOST_MARKED].tolist(),
         }
-        return [each for each in sorted(near) if 0 <= each < len(marked) and not self.is_elsewhere.item(each)]
+        count, is_elsewhere = len(marked), self.is_elsewhere.data
+        return [each for each in sorted(near) if 0 <= each < count and not is_elsewhere[each]]
 
     def texts_of(self, block: int) -> range:
         return range(self.blocks.start.item(block), self.blocks.end.item(block))[:_MOST_TEXTS]
@@ -107,7 +108,7 @@ class Surroundings:
         return self.dom.texts[text - 1] if text and self.block_of(text - 1) != self.headline else ""
 
     def block_of(self, text: int) -> int:
-        return int(self.blocks.start.searchsorted(text, "right")) - 1
+        return bisect_right(self.blocks.start.data, text) - 1
 
     def names_round(self, element: int) -> list[tuple[str, ...]]:
         """The words that name the element and its nearest ancestors, from the inside out."""
@@ -126,8 +127,8 @@ class Surroundings:
             f"by the headline {block in self.by_headline}",
             f"length {about(len(self.blocks.texts[block]) // 10)}",
             f"alike {about(int(alike)) if names and len(names[0]) > 1 else None}",
-            *(f"in {name}" for name, bit in _MARKS if marks & bit),
-            *(f"named {word}" for words in names for word in words),
+            *[cue for cue, bit in _MARKS if marks & bit],
+            *[f"named {word}" for words in names for word in words],
         ]
 
     @cached_property
@@ -149,6 +150,7 @@ class Surroundings:
         places = {value: place for place, value in enumerate(times_shown)}
         page = [*self._kind, f"values shown {about(len(places))}"] if declared or shown else []
         for part, mentions in (("declared", declared), ("shown", shown)):
+            of_page = [part, *(f"{part}: {cue}" for cue in page)] if mentions else []
             for value, cues in mentions:
                 agreement = [
                     f"declared {value in times_declared} of {bool(declared)}",
@@ -156,5 +158,5 @@ class Surroundings:
                     f"times {about(times_shown[value])}",
                     f"place {about(places.get(value, -1))}",
                 ]
-                cues += [part, *(f"{part}: {cue}" for cue in page + agreement)]
+                cues += of_page + [f"{part}: {cue}" for cue in agreement]
         return declared + shown

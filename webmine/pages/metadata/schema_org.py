@@ -29,6 +29,7 @@ _PATHS = {
 }
 SCHEMA_FIELDS = frozenset(_PATHS)
 _PROPERTIES = {name for paths in _PATHS.values() for path in paths for name in path.split()}
+_FIRST_STEPS = {path.split()[0] for paths in _PATHS.values() for path in paths}
 _PROPERTIES |= {"name", "mainEntity"}
 # What describes the site or a part of the page, and so says nothing of the page's subject.
 _BESIDE_THE_SUBJECT = {"WebSite", "Organization", "Person", "BreadcrumbList", "ImageObject", "Comment"}
@@ -41,10 +42,8 @@ def schema_fields(dom: Dom, head: Head) -> dict[str, str | list[str]]:
     """A field on which the page's items disagree, as in a list of products, is left out."""
     items = [item for data in head.linked_data for item in _linked_items(data)]
     # Searching the tree is costly, and few pages have a property of use.
-    named = {*" ".join(dom.roles.values()).split(), *head.meta} | {
-        each.attributes.get("itemprop") for each in dom.strays
-    }
-    return _fields_of([] if _PROPERTIES.isdisjoint(named) else _microdata_items(dom.tree)) | _fields_of(items)
+    has_microdata = not _FIRST_STEPS.isdisjoint([*" ".join(dom.roles.values()).split(), *head.itemprops])
+    return _fields_of(_microdata_items(dom.tree) if has_microdata else []) | _fields_of(items)
 
 
 def _fields_of(items: list[Item]) -> dict[str, str | list[str]]:
@@ -52,7 +51,7 @@ def _fields_of(items: list[Item]) -> dict[str, str | list[str]]:
     items = items + [
         main for item in items for main in _listed(item.get("mainEntity")) if isinstance(main, dict)
     ]
-    subjects = [item for item in items if not _types(item) & _BESIDE_THE_SUBJECT]
+    subjects = [item for item in items if _types(item).isdisjoint(_BESIDE_THE_SUBJECT)]
     # A review beside a product is not the page's, and the page as such only counts when nothing else does.
     subjects = [item for item in subjects if "Review" not in _types(item)] or subjects
     wholes = [item for item in subjects if any(name.endswith("Page") for name in _types(item))]
