@@ -7,7 +7,7 @@ from importlib import resources
 import numpy as np
 from numpy.typing import NDArray
 
-_ROWS_AT_ONCE = _QUESTIONS_AT_ONCE = 256  # keeps the working arrays in the processor's cache
+_ROWS_AT_ONCE = 256  # keeps the working arrays in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -35,37 +35,27 @@ class Trees:
         return 0.5 + 0.5 * np.tanh(0.5 * self.score(rows))
 
     @cached_property
-    def _questions(self) -> tuple[NDArray[np.intp], NDArray[np.float32], NDArray[np.intp]]:
-        """The distinct features and thresholds, and for (nodes, trees) which of them each node asks."""
-        thresholds, rank = np.unique(self.threshold.T.ravel(), return_inverse=True)
-        keys = self.feature.T.ravel().astype(np.intp) * len(thresholds) + rank
-        distinct, asked = np.unique(keys, return_inverse=True)
-        feature, rank = np.divmod(distinct, len(thresholds))
-        return feature, thresholds[rank, None], asked.reshape(self.feature.T.shape)
+    def _heap(self) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+        """Features and thresholds of all the trees as one heap, whose roots begin at the number of trees."""
+        edges = 2 ** np.arange(self.leaf.shape[1].bit_length() - 1)
+        feature, threshold = (
+            np.concatenate(np.hsplit(each, edges), axis=None) for each in (self.feature, self.threshold)
+        )
+        return feature.astype(np.intp), threshold
 
     def _sum_leaves(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:
-        """Rows are bits, eight to a byte: answering every question so is quicker than following each row."""
-        count, width = self.leaf.shape
-        feature, threshold, asked = self._questions
-        columns = np.zeros((rows.shape[1], -(-len(rows) // 8) * 8), np.float32)
-        columns[:, : len(rows)] = rows.T
-        is_above = np.empty((len(feature), columns.shape[1]), bool)
-        for start in range(0, len(feature), _QUESTIONS_AT_ONCE):
-            some = slice(start, start + _QUESTIONS_AT_ONCE)
-            np.greater(columns.take(feature[some], axis=0), threshold[some], out=is_above[some])
-        answers = np.packbits(is_above).reshape(len(feature), -1)
-        goes_right = answers.take(asked, axis=0)
-        reaches = np.full_like(goes_right[:1], 255)  # (nodes of one level, trees, rows)
-        place = np.zeros(count * columns.shape[1], np.min_scalar_type(width - 1))
-        while (nodes := len(reaches)) < width:
-            below = np.empty((2 * nodes, *reaches.shape[1:]), np.uint8)
-            right = np.bitwise_and(reaches, goes_right[nodes : 2 * nodes], out=below[1::2])
-            place += place + np.unpackbits(np.bitwise_or.reduce(right))
-            if 2 * nodes < width:
-                np.bitwise_xor(reaches, right, out=below[::2])
-            reaches = below
-        leaves = place.reshape(count, -1) + np.arange(0, count * width, width)[:, None]
-        return self.leaf.take(leaves).sum(axis=0)[: len(rows)]
+        """Every row goes down every tree at once, a level at a time."""
+        (count, width), (feature, threshold), columns = self.leaf.shape, self._heap, rows.T.copy()
+        starts, places = feature * len(rows), np.arange(len(rows))
+        goes_right = columns[feature[count : 2 * count]] > threshold[count : 2 * count, None]
+        nodes = np.arange(2 * count, 4 * count, 2)[:, None] + goes_right
+        for _ in range(width.bit_length() - 2):
+            asked = starts.take(nodes)
+            asked += places
+            goes_right = columns.take(asked) > threshold.take(nodes)
+            nodes += nodes
+            nodes += goes_right
+        return self.leaf.take(nodes - count * width).sum(axis=0)
 
 
 @cache

@@ -1,9 +1,9 @@
 """Linear models over words, which the readers of main text and of metadata share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import repeat
+from functools import cache, cached_property
+from itertools import chain, count, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,14 +11,28 @@ from numpy.typing import NDArray
 from webmine.pages.trees import load_arrays
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class WordWeights:
     weights: dict[str, float]
 
     def score(self, groups: Sequence[Sequence[str]]) -> NDArray[np.float64]:
         """For each group of words, their summed weights over the root of their number."""
-        weight, zeros = self.weights.get, repeat(0.0)
-        return np.array([sum(map(weight, words, zeros)) / (len(words) or 1) ** 0.5 for words in groups])
+        sizes = np.fromiter(map(len, groups), np.intp, len(groups))
+        weights = self.vector.take(self.places(chain.from_iterable(groups)))
+        sums = np.bincount(np.arange(len(groups)).repeat(sizes), weights, len(groups))
+        return sums / np.sqrt(np.maximum(sizes, 1))
+
+    def places(self, words: Iterable[str]) -> NDArray[np.intp]:
+        """Of the words in `vector`, which has a 0 first for the unknown ones."""
+        return np.fromiter(map(self._place_of.get, words, repeat(0)), np.intp)
+
+    @cached_property
+    def vector(self) -> NDArray[np.float64]:
+        return np.array([0.0, *self.weights.values()])
+
+    @cached_property
+    def _place_of(self) -> dict[str, int]:
+        return dict(zip(self.weights, count(1)))
 
 
 @cache

@@ -2,8 +2,6 @@
 
 import re
 
-import numpy as np
-
 from webmine.pages.markup.dom import BLOCK, HEADINGS, Dom, Flags
 
 _LONGEST_WALL = 4_000  # characters
@@ -36,7 +34,7 @@ _NAME = re.compile(r"[^\W\d]{0,12}(?:[ .][^\W\d]{1,12})?")
 
 def is_consent_wall(dom: Dom, main: Flags) -> bool:
     """Whether there is a request with a button to agree, and no main text besides. `main` flags that text."""
-    if np.diff(dom.chars_before) @ main > _LONGEST_WALL:
+    if dom.chars @ main > _LONGEST_WALL:
         return False
     buttons = [each for each in dom.find("button", "input", "a") if _agrees(dom, each)][:10]
     boxes = [box for button in buttons if (box := _request_around(dom, button)) is not None]

@@ -1,16 +1,15 @@
 """Describe each block in numbers, for the classifiers of main text."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from webmine.pages.content.furniture import Boxes
-from webmine.pages.markup.dom import Ints, as_ints, inherit, running_total
+from webmine.pages.markup.dom import Ints, inherit, numbered, running_total
 from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import Mark
 from webmine.pages.metadata.head import Head
@@ -48,7 +47,7 @@ _TELLING_MARKS = np.array(
 )
 _OF_THE_PAGE = 7
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
-_WINDOWS = np.array([3, 12])
+_WINDOWS = np.array([-3, -12, 0, 1, 4, 13])  # the edges of two behind a block and two ahead of it
 _SURE = 0.6
 _MOST_LINKED_DATA = 30_000  # characters
 _TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)')
@@ -100,7 +99,7 @@ def measure_shape(blocks: DomBlocks, boxes: Boxes, head: Head) -> PageShape:
     images = running_total(dom.has_tag(["img"]))
     around = np.column_stack([blocks.outermost[blocks.element], ancestors[:, :2]])
     lengths = dom.text_lengths()
-    repeats = np.bincount(kind)[kind]
+    repeats, size_of_kind = np.bincount(kind)[kind], np.bincount(kind, size)[kind]
     columns = [
         size,
         linked,
@@ -119,8 +118,8 @@ def measure_shape(blocks: DomBlocks, boxes: Boxes, head: Head) -> PageShape:
         (images[dom.end[around]] - images[around]) / np.maximum(lengths[around], 1),
         repeats,
         peers,
-        np.bincount(kind, size)[kind] / repeats,
-        np.bincount(kind, size)[kind] / size.sum(),
+        size_of_kind / repeats,
+        size_of_kind / size.sum(),
         np.bincount(kind, prose)[kind] / (prose.sum() + 1),
         np.bincount(kind, topical)[kind] / repeats,
         *_ancestor_measures([size, size * linked, prose, counts[:, _CURRENCY], topical], first, last),
@@ -129,7 +128,7 @@ def measure_shape(blocks: DomBlocks, boxes: Boxes, head: Head) -> PageShape:
         dom.by_tag(_LEVELS)[blocks.element[heading]],
         neighbours(size, (-1, 1)),
         neighbours(linked, (-1, 1)),
-        np.broadcast_to(page := _page_measures(size, prose, counts, marks), (len(size), len(page))),
+        np.array([_page_measures(size, prose, counts, marks)]).repeat(len(size), axis=0),
     ]
     # A wrapper round everything tells nothing apart, and nor does a name that the content belies.
     strength = np.minimum(1, 4 * (1 - lengths / lengths[0])) * ~boxes.cleared
@@ -157,10 +156,11 @@ def block_rows(shape: PageShape, words: Vocabulary, name_scores: Floats) -> Floa
     scores = name_scores[shape.name_of] * shape.strength
     inherited = [inherit(shape.parent, scores, how)[shape.holder] for how in (np.add, np.minimum, np.maximum)]
     opening_scores = words.openings.score(shape.openings)
-    headings, section = np.unique(shape.heading, return_inverse=True)
+    headings = np.flatnonzero(shape.heading == np.arange(len(shape.heading)))
+    section = headings.searchsorted(shape.heading)
     heading_scores = words.headings.score([shape.openings[each] for each in headings.tolist()])[section]
-    known = list(filter(words.listing.weights.__contains__, shape.page_words))
-    sorts = [sum(map(each.weights.__getitem__, known)) / len(shape.page_words) ** 0.5 for each in words[3:]]
+    known = words.listing.places(shape.page_words)  # the sorts have the same words
+    sorts = np.array([each.vector.take(known) for each in words[3:]]).sum(axis=1) / len(known) ** 0.5
     return side_by_side(
         [
             shape.features,
@@ -174,7 +174,7 @@ def block_rows(shape: PageShape, words: Vocabulary, name_scores: Floats) -> Floa
             (np.bincount(shape.kind, opening_scores) / np.bincount(shape.kind))[shape.kind],
             heading_scores,
             heading_scores[shape.first[:, 1:]],
-            np.broadcast_to(sorts, (len(section), len(sorts))),
+            sorts[None].repeat(len(section), axis=0),
         ]
     )
 
@@ -216,14 +216,13 @@ def _ancestors(blocks: DomBlocks) -> Ints:
 def _kinds(blocks: DomBlocks, ancestors: Ints) -> tuple[Ints, Ints]:
     """Each block's kind, and for each of its ancestors how many elements are like that, as cards are."""
     dom = blocks.dom
-    stems: dict[tuple[str, ...], int] = defaultdict(count().__next__)
-    stem = as_ints([stems[name[:3]] for name in blocks.names])[blocks.name_of]
+    stem, stems = numbered([name[:3] for name in blocks.names])[blocks.name_of], len(blocks.names)
     parent = np.maximum(dom.parent, 0)
-    alike = (dom.depth * len(stems) + stem) * len(stems) + stem[parent]
-    kinds = alike[blocks.element] * len(stems) + stem[parent[parent[blocks.element]]]
+    alike = (dom.depth * stems + stem) * stems + stem[parent]
+    kinds = alike[blocks.element] * stems + stem[parent[parent[blocks.element]]]
     boxes = np.sort(alike[blocks.last - blocks.first > 1])
     peers = boxes.searchsorted(alike[ancestors], "right") - boxes.searchsorted(alike[ancestors])
-    return np.unique(kinds, return_inverse=True)[1], peers
+    return numbered(kinds.tolist()), peers
 
 
 def _likeness_to_title(texts: list[str], openings: list[list[str]], head: Head) -> tuple[Floats, NDArray]:
@@ -257,7 +256,7 @@ def _page_words(blocks: DomBlocks, head: Head, title_block: int) -> list[str]:
         f"steps:{sum(map(bool, path))}",
         f"words:{min(''.join(path[-2:]).count('-'), 6)}",
         *(f"/{word}" for word in _LETTERS.findall("/".join(path).lower())),
-        *(f"^{word}" for name in blocks.name_of[around].tolist() for word in blocks.names[name]),
+        *[f"^{word}" for name in blocks.name_of[around].tolist() for word in blocks.names[name]],
         *(name for name in head.meta if ":" in name),
         *chain.from_iterable(blocks.names),
     ]
@@ -309,29 +308,27 @@ def context_features(shape: PageShape, likely: Floats) -> Floats:
     """`likely` is each block's first probability."""
     size, count = shape.size, len(likely)
     place = np.arange(count)
-    weight = np.sqrt(size)
-    mass = running_total(likely * size)
+    weight, found = np.sqrt(size), likely * size
+    mass, mass_of_kind = running_total(found), np.bincount(shape.kind, found)
     total = mass[-1] + 1
-    behind, ahead = np.maximum(place[:, None] - _WINDOWS, 0), np.minimum(place[:, None] + 1 + _WINDOWS, count)
+    edges = np.minimum(np.maximum(place[:, None] + _WINDOWS, 0), count)
     sure = likely >= min(_SURE, likely.max())
     columns = [
         likely,
         neighbours(likely, (-2, -1, 1, 2)),
-        range_means(likely, weight, behind, place[:, None]),
-        range_means(likely, weight, place[:, None] + 1, ahead),
+        range_means(likely, weight, edges[:, [0, 1, 3, 3]], edges[:, [2, 2, 4, 5]]),
         range_means(likely, size, shape.first, shape.last),
         (mass[shape.last] - mass[shape.first]) / total,
-        (np.bincount(shape.kind, likely * size) / np.bincount(shape.kind, size))[shape.kind],
-        np.bincount(shape.kind, likely * size)[shape.kind] / total,
-        np.bincount(shape.heading, likely * size)[shape.heading]
-        / np.bincount(shape.heading, size)[shape.heading],
+        (mass_of_kind / np.bincount(shape.kind, size))[shape.kind],
+        mass_of_kind[shape.kind] / total,
+        np.bincount(shape.heading, found)[shape.heading] / np.bincount(shape.heading, size)[shape.heading],
         mass[:-1] / total,
         (mass[-1] - mass[1:]) / total,
         (mass[:-1] - mass[shape.title_block]) / total,
         place - np.maximum.accumulate(np.where(sure, place, -1000)),
         np.minimum.accumulate(np.where(sure, place, count + 1000)[::-1])[::-1] - place,
         np.full(count, total),
-        likely - (likely * size) @ likely / total,
+        likely - found @ likely / total,
         *_place_in_best_container(size, likely, *shape.containers),
         *_place_in_best_container(size, likely**3, *shape.containers),
         *_place_in_best_run(size, likely),

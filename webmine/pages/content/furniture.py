@@ -103,27 +103,28 @@ def _hold_most_prose(blocks: DomBlocks, elements: Ints, marks: Ints) -> Flags:
 def _bodies(blocks: DomBlocks, elements: Ints) -> Ints:
     """Boxes of prose that stand where the body of a text does, and whose name says more than "sidebar"."""
     dom, found = blocks.dom, []
-    lengths, linked = dom.text_lengths(), dom.link_lengths()
-    prose, first, last = lengths - linked, blocks.first, blocks.last
-    is_prose = prose[elements] >= _SHORTEST_PARAGRAPH * (last - first)[elements] / 2
-    elements = elements[is_prose & (linked[elements] <= 2 * _FEW_LINKS * lengths[elements])]
+    lengths, linked = dom.text_lengths()[elements], dom.link_lengths()[elements]
+    prose, first, last = lengths - linked, blocks.first[elements], blocks.last[elements]
+    is_prose = (2 * prose >= _SHORTEST_PARAGRAPH * np.maximum(last - first, 2)) & (
+        linked <= 2 * _FEW_LINKS * lengths
+    )
     is_paragraph = np.append(blocks.chars - blocks.link_chars >= _SHORTEST_PARAGRAPH, False)
-    for box in elements[prose[elements] >= _SHORTEST_PARAGRAPH].tolist():
-        parent, marks = (
-            dom.parent[blocks.outermost[box]],
-            blocks.marks[max(first[box] - 1, 0) : first[box] + 1],
-        )
-        is_headed, is_large = (marks & Mark.TITLE.value).any(), 3 * prose[box] > prose[0]
-        is_amid = first[parent] < first[box] and last[box] < last[parent] and is_paragraph[last[box]]
+    parent = dom.parent[blocks.outermost[elements]]
+    is_amid = (blocks.first[parent] < first) & (last < blocks.last[parent]) & is_paragraph[last]
+    thirds = 3 * prose / (dom.text_lengths()[0] - dom.link_lengths()[0])  # of the page's prose
+    for place in np.flatnonzero(is_prose & (is_amid | (thirds > 1))).tolist():
+        box, is_large = elements.item(place), thirds[place] > 1
+        marks = blocks.marks[max(first[place] - 1, 0) : first[place] + 1]
+        is_headed = (marks & Mark.TITLE.value).any()
         is_inside = marks[-1] & (Mark.MAIN | Mark.ARTICLE).value and not marks[-1] & Mark.COMMENT.value
         if is_named_as_furniture(f"{dom.classes[box]} {dom.ids.get(box) or ''}"):
-            is_body = is_headed and 3 * prose[box] > 2 * prose[0]
+            is_body = is_headed and thirds[place] > 2
         else:
             is_body = (is_large and (is_headed or is_inside)) or (
-                is_amid and (is_headed or is_paragraph[first[box] - 1])
+                is_amid[place] and (is_headed or is_paragraph[first[place] - 1])
             )
-        if is_body and {"button", "input"}.isdisjoint(
-            dom.tags[box : dom.end[box]] * (not is_large or not is_headed)
+        if is_body and (
+            (is_large and is_headed) or {"button", "input"}.isdisjoint(dom.tags[box : dom.end[box]])
         ):
             found.append(box)
     return np.array(found, np.intp)
@@ -141,8 +142,9 @@ def by_name_only(blocks: DomBlocks, elements: Ints) -> list[int]:
 
 def _series_of_notes(blocks: DomBlocks, elements: Ints) -> list[int]:
     """Many like asides or footers of one line, each with its own words, as a statute's sections have."""
-    dom = blocks.dom
-    kinds = defaultdict(list)
+    if len(elements) < _FEWEST_NOTES:
+        return []
+    dom, kinds = blocks.dom, defaultdict(list)
     for element in elements[blocks.last[elements] - blocks.first[elements] == 1].tolist():
         kinds[dom.tags[element], dom.classes[element], dom.depth[element]].append(element)
     return [
@@ -165,7 +167,6 @@ def _notes_and_sections(blocks: DomBlocks, elements: Ints) -> list[int]:
             by_id.append(element)
     by_id = [each for each in by_id if dom.tags[each] != "div" or dom.classes[each]]
     if by_id:
-        alike = dom.find(*{dom.tags[each] for each in by_id})
-        peers = Counter((dom.tags[each], dom.classes[each]) for each in alike if "id" in dom.attributes[each])
+        peers = Counter([(dom.tags[each], dom.classes[each]) for each in dom.ids])
         found += [each for each in by_id if peers[dom.tags[each], dom.classes[each]] >= _FEWEST_SECTIONS]
     return found

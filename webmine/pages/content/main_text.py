@@ -114,7 +114,7 @@ def _is_preformatted_document(blocks: DomBlocks) -> Flags:
 
 def is_plain(blocks: DomBlocks) -> bool:
     """Whether the page has only a few kinds of element, however long it is."""
-    return len(set(blocks.names)) <= _FEW_KINDS
+    return all(len(set(names)) <= _FEW_KINDS for names in (blocks.names[: 2 * _FEW_KINDS], blocks.names))
 
 
 def plain_content(blocks: DomBlocks, boxes: Boxes) -> Flags:

@@ -2,8 +2,6 @@
 
 import re
 
-import numpy as np
-
 from webmine.pages.error_pages import mentions_missing
 from webmine.pages.markup.dom import Dom, Flags
 
@@ -56,7 +54,7 @@ _NO_FIELDS = ("hidden", "submit", "button", "image", "reset", "checkbox", "radio
 
 def is_login_wall(dom: Dom, main: Flags, title: str) -> bool:
     """Whether there is a way to sign in, and little main text besides. `main` flags that text."""
-    if np.diff(dom.chars_before) @ main > LONGEST_WALL:
+    if dom.chars @ main > LONGEST_WALL:
         return False
     if (prose := _other_prose(dom, main)) > _MOST_BESIDE_HEADING:
         return False

@@ -21,14 +21,13 @@ from webmine.pages.markup.dom import (
 
 _PREFORMATTING_STYLE = re.compile(r"white-space\s*:\s*pre(?:-wrap)?\s*(?:[;!]|$)", re.IGNORECASE)
 _CODE_STYLE = re.compile(r"white-space\s*:\s*pre\s*(?:[;!]|$)|monospace|courier", re.IGNORECASE)
-_CODE_CLASS = re.compile(
-    r"(?:^| )(?:code(?:[-_]?(?:block|box|listing))?|source-?code|(?:syntax)?highlight(?:er)?|fragment"
-    r"|programlisting|hljs|cm-content|CodeMirror-code)(?= |$)",
-    re.IGNORECASE,
+_CODE_CLASSES = frozenset(
+    {f"code{joint}{word}" for joint in ("", "-", "_") for word in ("block", "box", "listing")}
+    | {"code", "sourcecode", "source-code", "highlight", "highlighter", "fragment", "programlisting", "hljs"}
+    | {"syntaxhighlight", "syntaxhighlighter", "cm-content", "codemirror-code"}
 )
-# Looking for these first spares most pages the patterns.
+# Looking for these first spares most pages the pattern.
 _STYLE_SIGNS = ("white-space", "monospace", "courier")
-_CLASS_SIGNS = ("code", "highlight", "fragment", "programlisting", "hljs", "cm-content")
 _NOT_IN_A_LISTING = ("pre", *HEADINGS, "img", "th")
 _LINE_TAGS = frozenset({"br", "div", "p", "li", "td", "tr", "table", *PREFORMATTED})
 _MOST_STEPS = 30  # through the highlighting that wraps a line's indentation
@@ -162,25 +161,20 @@ def _has_indented_line(dom: Dom, element: int) -> bool:
 
 def _named_as_code(dom: Dom) -> list[int]:
     """The elements that begin a line and hold more, and whose tag, class or style says that they are code."""
-    classes = dom.all_classes.lower()
-    styled = {
-        element for element, style in dom.styles.items() if any(map(style.lower().__contains__, _STYLE_SIGNS))
-    }
-    if not (
-        styled or {"code", "tt"} & dom.tag_numbers.keys() or any(sign in classes for sign in _CLASS_SIGNS)
-    ):
+    styles = " ".join(dom.styles.values()).lower()
+    is_styled = any(sign in styles for sign in _STYLE_SIGNS)
+    is_named = not _CODE_CLASSES.isdisjoint(map(str.lower, dom.class_names))
+    if not (is_styled or is_named or "code" in dom.tag_numbers or "tt" in dom.tag_numbers):
         return []
     breaks = running_total(dom.gaps >= LINE)
     begins_line = np.append(dom.gaps >= CELL, False)[dom.text_start]
     has_lines = breaks[dom.text_end] > breaks[np.minimum(dom.text_start + 1, dom.text_end)]
-    candidates = np.flatnonzero(begins_line & has_lines).tolist()
-    names = {name for name in {dom.classes[each] for each in candidates} if _CODE_CLASS.search(name)}
     found = [
         each
-        for each in candidates
-        if dom.classes[each] in names
-        or dom.tags[each] in ("code", "tt")
-        or (each in styled and _CODE_STYLE.search(dom.styles[each]))
+        for each in np.flatnonzero(begins_line & has_lines).tolist()
+        if dom.tags[each] in ("code", "tt")
+        or (is_named and not _CODE_CLASSES.isdisjoint(dom.classes[each].lower().split()))
+        or (is_styled and each in dom.styles and _CODE_STYLE.search(dom.styles[each]))
     ]
     if not found:
         return []

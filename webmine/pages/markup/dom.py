@@ -1,9 +1,10 @@
 """A page as flat arrays, which segments, main text and records share."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, count
+from itertools import count
 from urllib.parse import unquote
 
 import numpy as np
@@ -36,7 +37,8 @@ class Dom:
     strays: list[LexborNode]  # the script, meta, link and title elements that stand in the body
     hidden: list[int]  # the elements that their own attributes hide, and that no click unfolds
     toggles: list[int]  # those with an attribute which says that they unfold something
-    all_classes: str  # each class attribute once, for a quick test of whether any has some word
+    class_numbers: dict[str, int]  # of each class attribute
+    all_classes: str  # each of them once, for a quick test of whether any has some word
     ids: dict[int, str | None]  # the id of each element that has one
     roles: dict[int, str]  # its role, or else its itemprop
     styles: dict[int, str]  # the style attribute of each element that has one
@@ -45,8 +47,9 @@ class Dom:
     nodes: list[LexborNode]
     tags: list[str]
     tag_codes: Ints  # the tag's number in `tag_numbers`
-    attributes: list[Attributes]
+    attributes: list[Attributes]  # without the class
     classes: list[str]  # the class attribute as written, or ""
+    class_codes: Ints  # its number in `class_numbers`
     parent: Ints  # -1 for the body
     depth: Ints
     end: Ints
@@ -57,9 +60,10 @@ class Dom:
     # One entry a text.
     text_nodes: list[LexborNode]
     owner: Ints  # the element that holds it directly
+    gaps: Ints  # GLUED to BLOCK: what comes before it
     texts: list[str] = field(init=False)  # white space collapsed and trimmed, unless preformatted
-    gaps: Ints = field(init=False)  # GLUED to BLOCK: what comes before it
     pieces: list[str] = field(init=False)  # the text behind its separator, ready to be joined
+    chars: Ints = field(init=False)
     in_link: Flags = field(init=False)
     preformatted: Flags = field(init=False)
     in_code: Flags = field(init=False)  # preformatted, or in an element whose name says that it is code
@@ -93,13 +97,13 @@ class Dom:
 
     def with_class(self, names: frozenset[str]) -> list[int]:
         """The elements with any of the classes."""
-        if not (present := names & self._class_names):
+        if not (present := names & self.class_names):
             return []
-        written = {each for each in set(self.classes) if not present.isdisjoint(each.split())}
-        return list(compress(count(), map(written.__contains__, self.classes)))
+        is_wanted = np.array([not present.isdisjoint(each.split()) for each in self.class_numbers])
+        return is_wanted[self.class_codes].nonzero()[0].tolist()
 
     @cached_property
-    def _class_names(self) -> set[str]:
+    def class_names(self) -> set[str]:
         return set(self.all_classes.split())
 
     def by_tag(self, values: Mapping[str, int]) -> Ints:
@@ -162,10 +166,10 @@ class Dom:
         return lengths
 
     def children(self, element: int) -> list[int]:
-        found, child, end = [], element + 1, self.end[element]
+        found, child, end = [], element + 1, self.end.item(element)
         while child < end:
             found.append(child)
-            child = int(self.end[child])
+            child = self.end.item(child)
         return found
 
     def lineage(self, element: int) -> Iterator[int]:
@@ -177,9 +181,8 @@ class Dom:
 
     def texts_under(self, elements: list[int] | Ints) -> Flags:
         """For each text, whether it lies under any of the elements."""
-        if not len(elements):
-            return np.zeros(len(self.owner), bool)
-        return covered(self.text_start[elements], self.text_end[elements], len(self.owner))
+        places = np.asarray(elements, np.intp)
+        return covered(self.text_start[places], self.text_end[places], len(self.owner))
 
     def hidden_elements(self) -> list[int]:
         """Elements that their own attributes hide. Style sheets are not read."""
@@ -213,12 +216,19 @@ def running_total(values: NDArray) -> NDArray:
 
 def covered(starts: Ints, ends: Ints, places: int) -> Flags:
     """For each of so many places, whether it lies in any of the ranges."""
-    opened, closed = (np.bincount(edges, minlength=places + 1) for edges in (starts, ends))
-    return (opened - closed).cumsum()[:-1] > 0
+    if not len(starts):
+        return np.zeros(places, bool)
+    opened = np.bincount(starts, minlength=places + 1) - np.bincount(ends, minlength=places + 1)
+    return np.add.accumulate(opened[:-1]) > 0
 
 
 def as_ints(values: list[int]) -> Ints:
     return np.fromiter(values, np.intp, len(values))
+
+
+def numbered(keys: Iterable[Hashable]) -> Ints:
+    """A number for each, from 0, which equal ones share."""
+    return np.fromiter(map(defaultdict(count().__next__).__getitem__, keys), np.intp)
 
 
 def inherit(parent: Ints, values: NDArray, combine: np.ufunc) -> NDArray:

@@ -1,14 +1,22 @@
 """All the paragraphs, headings, list items, table rows and menus of a page, as arrays for the classifiers."""
 
-from collections import defaultdict
 from dataclasses import dataclass
-from itertools import count, starmap
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from webmine.pages.markup.dom import BLOCK, CELL, Dom, Flags, Ints, covered, follow, inherit, running_total
+from webmine.pages.markup.dom import (
+    BLOCK,
+    CELL,
+    Dom,
+    Flags,
+    Ints,
+    covered,
+    follow,
+    inherit,
+    numbered,
+    running_total,
+)
 from webmine.pages.markup.marks import Mark, describe
 
 _LONG_CELL = 100  # characters; a longer table cell is layout, and a block of its own
@@ -113,12 +121,19 @@ def _describe_elements(dom: Dom, lengths: Ints) -> tuple[list[tuple[str, ...]], 
     with_text = np.flatnonzero(lengths)
     sections = (each for each in dom.find("section") if lengths[each] and _is_anchor(dom, each))
     ids = dom.ids | dict.fromkeys(sections)
-    chosen = with_text.tolist()
-    parts = dom.tags.__getitem__, dom.classes.__getitem__, ids.get, dom.roles.get
-    keys: dict[tuple[Any, ...], int] = defaultdict(count(1).__next__, {("", "", None, None): 0})
+    keys = dom.class_codes * len(dom.tag_numbers) + dom.tag_codes
+    named = [*ids, *dom.roles]
+    others = numbered([(None, None), *zip(map(ids.get, named), map(dom.roles.get, named), strict=True)])
+    keys[named] += others[1:] * len(dom.class_numbers) * len(dom.tag_numbers)
     name_of = np.zeros_like(lengths)
-    name_of[with_text] = list(map(keys.__getitem__, zip(*(map(part, chosen) for part in parts), strict=True)))
-    names, marks = zip(*starmap(describe, keys), strict=True)
+    name_of[with_text] = numbered(keys[with_text].tolist()) + 1
+    examples = np.zeros(name_of.max() + 1, np.intp)
+    examples[name_of[with_text]] = with_text
+    described = [
+        describe(dom.tags[each], dom.classes[each], ids.get(each), dom.roles.get(each))
+        for each in examples[1:].tolist()
+    ]
+    names, marks = zip(describe("", "", None, None), *described, strict=True)
     own_marks = np.array(marks, np.intp)[name_of]
     # A wrapper round nearly everything may be called "has-sidebar", or be a form, and mean nothing by it.
     own_marks[lengths > 0.9 * lengths[0]] &= ~_MEANINGLESS_ON_WRAPPERS.value
@@ -143,4 +158,4 @@ def _block_starts(dom: Dom, lengths: Ints, hidden: list[int], menu_of: Ints) -> 
 
 def _longest_texts(dom: Dom, start: Ints) -> Ints:
     total = len(dom.texts)
-    return np.maximum.reduceat(np.diff(dom.chars_before) * total + np.arange(total), start) % total
+    return np.maximum.reduceat(dom.chars * total + np.arange(total), start) % total

@@ -38,9 +38,8 @@ def _iframes(dom: Dom, main: Flags) -> list[int]:
     frames = [each for each in dom.find("iframe") if _could_hold_text(dom.attributes[each])]
     if not frames:
         return []
-    lengths = dom.chars_before[1:] - dom.chars_before[:-1]
-    page_is_empty = lengths @ (main & ~dom.in_link) <= _LITTLE_TEXT
-    prose_before = running_total(lengths * ~dom.in_link)
+    page_is_empty = dom.chars @ (main & ~dom.in_link) <= _LITTLE_TEXT
+    prose_before = running_total(dom.chars * ~dom.in_link)
     hidden = set(dom.hidden_elements())
     found = []
     for frame in frames[: 5 * _MOST_FRAMES]:

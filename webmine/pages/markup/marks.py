@@ -90,6 +90,7 @@ _NAMED_AFTER_THEIR_TEXT = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt", "
 
 # What follows such a word is what the element has or lacks, not what it is.
 _ONLY_MENTIONS = re.compile(r"(?:(?<![a-z])(?:with|without|has|no|non|not)|With|Without|Has|No)(?![a-z])\S+")
+_MENTIONING = frozenset({"with", "without", "has", "no", "non", "not"})
 _CHECKED = (FURNITURE | Mark.HEADER | Mark.COMMENT).value
 # With these beside it, a word of furniture still says what the element is.
 _PLAIN_WORDS = """
@@ -126,6 +127,10 @@ def _describe(tag: str, names: str, role: str | None) -> tuple[tuple[str, ...], 
     marks = 0
     for word in filter(_MARKS_OF_WORD.__contains__, words):
         marks |= _MARKS_OF_WORD[word]
-    if marks & _CHECKED and (own := _ONLY_MENTIONS.sub("", names)) != names:
+    if (
+        marks & _CHECKED
+        and not _MENTIONING.isdisjoint(words)
+        and (own := _ONLY_MENTIONS.sub("", names)) != names
+    ):
         return _describe(tag, own, role)
     return tuple(dict.fromkeys(words)), marks

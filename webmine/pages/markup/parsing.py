@@ -2,17 +2,28 @@
 
 import re
 from codecs import BOM_UTF8
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import takewhile
-from operator import itemgetter
+from itertools import count, takewhile
+from operator import concat
 
 import numpy as np
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from webmine.outcomes import NotRead, Outcome
 from webmine.pages.markup.code import lay_out_code, line_numbers
-from webmine.pages.markup.dom import BLOCK, CELL, GLUED, HEADINGS, LINE, SPACE, Dom, as_ints, running_total
+from webmine.pages.markup.dom import (
+    BLOCK,
+    CELL,
+    GLUED,
+    HEADINGS,
+    LINE,
+    SPACE,
+    Attributes,
+    Dom,
+    as_ints,
+    running_total,
+)
 from webmine.pages.markup.folds import TOGGLING, find_folds, move_tab_labels
 from webmine.pages.markup.formulas import formula_texts, may_have_formulas, script_signs
 from webmine.pages.markup.pictures import icon_labels
@@ -91,11 +102,11 @@ def _read(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> Dom:
     dom.image_elements = dom.find("img")
     separators = _lay_out_texts(dom, raw_texts, blanks)
     dom.in_link = dom.texts_under(dom.link_elements)
-    lengths = as_ints(list(map(len, dom.texts)))
-    dom.chars_before = running_total(lengths)
-    dom.link_chars_before = running_total(lengths * dom.in_link)
+    dom.chars = as_ints(list(map(len, dom.texts)))
+    dom.chars_before = running_total(dom.chars)
+    dom.link_chars_before = running_total(dom.chars * dom.in_link)
     lay_out_tables(dom, separators)
-    dom.pieces = list(map(str.__add__, separators, dom.texts))
+    dom.pieces = list(map(concat, separators, dom.texts))
     dom.folds = find_folds(dom)
     if dom.folds:  # what is hidden may be a wrapper of the panel, or one just inside it
         start, end = dom.text_start.item, dom.text_end.item
@@ -108,27 +119,30 @@ def _in_scope(stack: list[str]) -> Iterator[str]:
     return takewhile(lambda name: name not in _SCOPES, reversed(stack[-_LOOK_BACK:]))
 
 
-def _in_heading_link(element: int, tags: list[str], parent: list[int]) -> bool:
-    above = parent[element]
-    return tags[element] == "a" and (tags[above] in HEADINGS or tags[parent[above]] in HEADINGS)
+def _is_heading_link(node: LexborNode) -> bool:
+    above = node.parent or node
+    return node.tag == "a" and (above.tag in HEADINGS or (above.parent or above).tag in HEADINGS)
 
 
 def _walk(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> tuple[Dom, list[str], dict[int, str]]:
     """The elements, the raw texts, and the blank text that comes before some of those.
 
-    This loop is the largest part of the time that a page takes, which is why it seldom calls a helper.
+    This loop is the largest part of the time that a page takes, which is why it seldom calls a helper,
+    and keeps numbers in place of the strings that it meets again and again.
     """
     body = tree.body or tree.create_node("body")  # a frameset has none
-    nodes, tags, parent, end, text_start, text_end = [body], ["body"], [-1], [0], [0], [0]
-    text_nodes, raw_texts, owner = [], [], []
+    tag_numbers: dict[str, int] = defaultdict(count().__next__)
+    class_numbers: dict[str, int] = defaultdict(count().__next__)
+    none: Attributes = {}
+    nodes, attributes, parent, end, text_start, text_end = [body], [body.attributes], [-1], [0], [0], [0]
+    tag_codes, class_codes = [tag_numbers["body"]], [class_numbers[attributes[0].pop("class", "") or ""]]
+    text_nodes, raw_texts, owner, spaced, strays, unusual = [], [], [], [], [], [(0, attributes[0])]
     blanks: dict[int, str] = {}
-    strays = []
-    current = text_count = 0
-    count = 1
+    current = last = text_count = 0
     node = body.first_child
     while True:
         if node is None:
-            end[current], text_end[current] = count, text_count
+            end[current], text_end[current] = last + 1, text_count
             if not current:
                 break
             node, current = nodes[current].next, parent[current]
@@ -143,12 +157,16 @@ def _walk(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> tuple[Dom, list[
                 # Only a line's indentation is ever needed, and joining without end would be quadratic.
                 blanks[text_count] = blanks[text_count][-200:] + text if text_count in blanks else text
             elif len(text) > 5 or (
-                text and not (text in _HEADING_LINKS and _in_heading_link(current, tags, parent))
+                text and not (text in _HEADING_LINKS and _is_heading_link(nodes[current]))
             ):
                 text_nodes.append(node)
                 raw_texts.append(text)
                 owner.append(current)
+                if text[0].isspace():
+                    spaced.append(text_count)
                 text_count += 1
+                if text[-1].isspace():
+                    spaced.append(text_count)
             node = node.next
         elif (tag := node.tag) in _LEFT_OUT:
             if tag in _OF_THE_HEAD:
@@ -156,28 +174,29 @@ def _walk(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> tuple[Dom, list[
             node = node.next
         else:
             nodes.append(node)
-            tags.append(tag)  # type: ignore[arg-type]
+            tag_codes.append(tag_numbers[tag])  # type: ignore[index]
             parent.append(current)
             text_start.append(text_count)
             end.append(0)
             text_end.append(0)
-            current = count
-            count += 1
-            if count > MAX_ELEMENTS:
+            current = last = last + 1
+            if last >= MAX_ELEMENTS:
                 raise NotRead(Outcome.TOO_LARGE, _TOO_MANY)
+            own = node.attributes
+            class_codes.append(class_numbers[own.pop("class", "") or ""])
+            attributes.append(own or none)
+            if own and not _NOTED.isdisjoint(own):
+                unusual.append((current, own))
             node = None if tag in _NOT_ENTERED else node.first_child
-    attributes = [node.attributes for node in nodes]
-    classes = [each.get("class") or "" for each in attributes]
-    unusual = [pair for pair in enumerate(attributes) if not _NOTED.isdisjoint(pair[1])]
     styles = {element: each["style"] or "" for element, each in unusual if "style" in each}
     hiding = set(filter(_HIDING_STYLE.search, set(styles.values())))
-    tag_numbers = {tag: number for number, tag in enumerate(dict.fromkeys(tags))}
-    ends = as_ints(end)
+    ends, tags, classes = as_ints(end), as_ints(tag_codes), as_ints(class_codes)
     dom = Dom(
         tree=tree,
-        tag_numbers=tag_numbers,
+        tag_numbers=dict(tag_numbers),
         strays=strays,
-        all_classes=" ".join(set(classes)),
+        class_numbers=class_numbers,
+        all_classes=" ".join(class_numbers),
         ids={element: each["id"] for element, each in unusual if "id" in each},
         roles={
             element: role for element, each in unusual if (role := each.get("role") or each.get("itemprop"))
@@ -186,31 +205,33 @@ def _walk(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> tuple[Dom, list[
         toggles=[element for element, each in unusual if not each.keys().isdisjoint(TOGGLING)],
         styles=styles,
         nodes=nodes,
-        tags=tags,
-        tag_codes=np.fromiter(map(tag_numbers.__getitem__, tags), np.intp, count),
+        tags=np.fromiter(tag_numbers, object)[tags].tolist(),
+        tag_codes=tags,
         attributes=attributes,
-        classes=classes,
+        classes=np.fromiter(class_numbers, object)[classes].tolist(),
+        class_codes=classes,
         parent=as_ints(parent),
-        depth=np.arange(count) - np.bincount(ends).cumsum()[:-1],  # opened before it, less closed before it
+        depth=np.arange(len(ends)) - np.bincount(ends).cumsum()[:-1],  # opened before it, less closed
         end=ends,
         text_start=as_ints(text_start),
         text_end=as_ints(text_end),
         text_nodes=text_nodes,
         owner=as_ints(owner),
+        gaps=np.zeros(text_count + 1, np.intp),
     )
+    dom.gaps[[*blanks, *spaced]] = SPACE
     return dom, raw_texts, blanks
 
 
 def _lay_out_texts(dom: Dom, raw_texts: list[str], blanks: dict[int, str]) -> list[str]:
     """Collapse white space as a browser does, and work out what separates each text from the last."""
-    gaps = np.zeros(len(raw_texts) + 1, np.intp)
-    gaps[list(blanks)] = SPACE
-    for side, edge in ((gaps[:-1], 0), (gaps[1:], -1)):
-        side |= np.frombuffer(bytes(map(str.isspace, map(itemgetter(edge), raw_texts))), bool)
-    np.maximum.at(gaps, dom.text_start, dom.breaks)
-    np.maximum.at(gaps, dom.text_end, dom.breaks)
-    dom.gaps = gaps[:-1]
-    dom.texts = [" ".join(text.split()) for text in raw_texts]
+    np.maximum.at(dom.gaps, dom.text_start, dom.breaks)
+    np.maximum.at(dom.gaps, dom.text_end, dom.breaks)
+    dom.gaps = dom.gaps[:-1]
+    dom.texts = [
+        text if "  " not in text and text.isprintable() else " ".join(text.split())
+        for text in map(str.strip, raw_texts)
+    ]
     _mark_raised_and_lowered(dom)
     separators = _SEPARATORS[dom.gaps].tolist()
     lay_out_code(dom, raw_texts, blanks, separators)

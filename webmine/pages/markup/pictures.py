@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from webmine.pages.markup.marks import FURNITURE, Mark, describe
 
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "data-srcset", "srcset")
 _BESIDE_THE_TEXT = (FURNITURE | Mark.HEADER | Mark.BYLINE | Mark.CONTROL).value
+_CAPTION = Mark.CAPTION.value
 _SMALLEST = 4  # pixels; a smaller picture counts visits or takes up room
 _LONGEST_LABEL = 60
 _SIGNS = (
@@ -29,10 +31,11 @@ class Picture(NamedTuple):
 def pictures_in(dom: Dom, kept: Flags, images: Iterable[int]) -> list[Picture]:
     """Those of the images that stand by a kept text, and have a description or are a figure."""
     elements = np.fromiter(images, np.intp)
-    kept_before, hidden = running_total(np.diff(dom.chars_before) * kept), set(dom.hidden)
+    kept_before, hidden = running_total(dom.chars * kept), set(dom.hidden)
     places = dom.text_start[elements]
     near = kept_before.take(places + 4, mode="clip") > kept_before.take(places - 4, mode="clip")
     pictures: list[Picture] = []
+    starts, ends, kept_up_to = dom.text_start.item, dom.text_end.item, kept_before.item
     for image in np.sort(elements[near]).tolist():
         attributes = dom.attributes[image]
         description = " ".join((attributes.get("alt") or attributes.get("title") or "").split())
@@ -42,14 +45,13 @@ def pictures_in(dom: Dom, kept: Flags, images: Iterable[int]) -> list[Picture]:
         if any(size.isdecimal() and int(size[:9]) < _SMALLEST for size in sizes):
             continue
         wrappers = [image]
-        for box in (*dom.lineage(dom.parent.item(image)), 0):
-            if dom.text_start[box] < dom.text_end[box] and not _marks(dom, box) & Mark.CAPTION.value:
+        for box in chain(dom.lineage(dom.parent.item(image)), [0]):
+            if starts(box) < ends(box) and not _marks(dom, box) & _CAPTION:
                 break
             wrappers.append(box)
-        start, end = dom.text_start.item(wrappers[-1]), dom.text_end.item(wrappers[-1])
-        first, last = dom.text_start.item(box), dom.text_end.item(box)
-        is_amid = kept[max(start - 1, first) : min(end + 1, last)].any()
-        if not is_amid or 2 * (kept_before[last] - kept_before[first]) < dom.text_lengths()[box]:
+        start, end, first, last = starts(wrappers[-1]), ends(wrappers[-1]), starts(box), ends(box)
+        is_amid = kept_up_to(min(end + 1, last)) > kept_up_to(max(start - 1, first))
+        if not is_amid or 2 * (kept_up_to(last) - kept_up_to(first)) < dom.text_lengths().item(box):
             continue
         is_figure = any(dom.tags[each] == "figure" for each in wrappers)
         if (description or is_figure) and hidden.isdisjoint(wrappers):

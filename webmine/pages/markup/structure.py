@@ -85,7 +85,7 @@ def read_blocks(
         return []
     pictures = pictures_in(dom, kept, dom.image_elements if images is None else images)
     blocks = _Chosen(dom, kept).blocks(pictures, base_url)
-    return without_struck(blocks) if pictures or dom.struck.any() else blocks
+    return without_struck(blocks) if pictures or (dom.struck & kept).any() else blocks
 
 
 class _Chosen:
@@ -110,7 +110,7 @@ class _Chosen:
 
     def blocks(self, pictures: list[Picture], base_url: str) -> list[Block]:
         dom, whole, firsts = self.dom, "".join(self.pieces), np.flatnonzero(self.begins)
-        lengths = np.diff(dom.chars_before)[self.texts]
+        lengths = dom.chars[self.texts]
         are_links = np.add.reduceat(np.where(dom.in_link[self.texts], lengths, -lengths), firsts) > 0
         edges = self.places[np.append(firsts, len(self.texts))].tolist()
         within, apart = self._place(pictures, base_url)
@@ -125,14 +125,17 @@ class _Chosen:
         for number, (setting, is_links) in enumerate(
             zip(self.setting_of[firsts].tolist(), are_links.tolist(), strict=True)
         ):
-            add_pictures(number)
+            if number in apart:
+                add_pictures(number)
             kind, element, around = self.settings[setting]
             text = whole[edges[number] : edges[number + 1]].lstrip("\n")
             start = edges[number + 1] - len(text)
             gap, text = whole[end:start], text.rstrip()
             end = start + len(text)
             nesting = tuple([_open(dom, each, openers) for each in around]) if around else ()
-            inlines = tuple([Inline(a - start, b - start, *rest) for a, b, rest in marked.get(number, ())])
+            inlines: tuple[Inline, ...] = ()
+            if number in marked:
+                inlines = tuple([Inline(a - start, b - start, *rest) for a, b, rest in marked[number]])
             block = Block(kind, text, gap, 0, "", nesting, inlines, is_links)
             if kind is BlockKind.HEADING:
                 in_box = not self.boxes.isdisjoint(around)
@@ -257,7 +260,7 @@ class _Chosen:
 
 def _holder(dom: Dom, element: int) -> int:
     """The innermost block or cell round an element."""
-    return next((each for each in dom.lineage(element) if dom.breaks[each] in (BLOCK, CELL)), 0)
+    return next((each for each in dom.lineage(element) if dom.breaks.item(each) in (BLOCK, CELL)), 0)
 
 
 def _boxes(dom: Dom) -> set[int]:
