@@ -139,6 +139,9 @@ class IterateSpider(MiningSpider[IterateArguments]):
     def _judge_as_page(self, visit: Visit) -> None:
         if records := _records_of(visit):
             self._is_paged |= visit.body.lstrip().startswith((b"[", b"{"))
+            if not self._is_paged and self._listing_pages < _PAGES_AHEAD:
+                number = visit.task.number or 0
+                self._is_paged = misses.is_numbered_page(visit, number, self._template.address(number + 1))
             self._listing_pages += 1
         elif self._runs_out():
             misses.judge_as_listing(visit)

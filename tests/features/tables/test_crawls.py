@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from benchmarks.shops import Shop, product
+from benchmarks.shops import Shop, product, shop_page
 from tests.features.tables.walking import goods, latest_changes, rows_of
 from tests.servers import Reply, redirect
 from webmine import api
@@ -116,6 +116,23 @@ def test_a_paged_shop_that_repeats_its_short_last_page_keeps_it_and_ends(webmine
     assert "pages ran out" in crawl(webmine, site, "iterate", "/shop?page={n}").stdout
     assert goods(rows_of(store)) == goods(shop.products)
     assert len(webmine.export("pages")) == 3 and len(site.fetched()) <= 6
+
+
+@pytest.mark.parametrize("name", ["page", "p"])
+def test_a_short_listing_with_empty_pages_after_it_ends_and_is_read_again(webmine, answer, store, name):
+    shop = Shop(size=7)
+
+    def page(asked):
+        if (number := int(asked.query.get(name, 0))) in (1, 2):
+            return shop.listing(number).replace("?page=", f"?{name}=")
+        return shop_page(f"Page {number}", "<p>Come again.</p>") if number else None
+
+    crawl(webmine, site := answer(page), "iterate", f"/shop?{name}={{n}}")
+    assert len(site.fetched()) <= 6
+    del shop.products[0]
+    shop.products.append(product(20))
+    crawl(webmine, site, "iterate", f"/shop?{name}={{n}}")
+    assert {change[:2] for change in latest_changes(store, 7)} == {("00700", "gone"), ("00720", "new")}
 
 
 def test_a_feeds_entries_are_items_and_none_goes_by_leaving_it(webmine, answer, store):

@@ -280,3 +280,57 @@ def test_categories_leave_the_table_once_their_pages_are_read(store):
     walk(store, routes)
     assert sorted(goods(rows_of(store))) == goods(shop.products)
     assert {change[1] for change in latest_changes(store, 4)} == {"new"}
+
+
+def test_a_featured_card_is_read_like_the_others(store):
+    cards = list(map(card, range(7)))
+    walk(store, listing_of(*cards))
+    cards[1] = cards[1].replace("'card'", "'highlight'")
+    cards[4] = cards[4].replace("<h3>", "<div class='frame'><h3>") + "</div>"
+    walk(store, listing_of(*cards))
+    assert len(rows_of(store)) == 7 and not latest_changes(store, 7)
+
+
+def test_directories_in_one_template_stay_apart_unless_they_are_a_to_z(store):
+    def people(family):
+        names = enumerate(["Ada", "Bo", "Cy", "Di", "Ed"], 101)
+        rows = (f"<tr><td>{n}</td><td>{name} {family}</td><td>Ward {n % 2}</td></tr>" for n, name in names)
+        return listing_of(*rows, holder="<table><tr><th>Room<th>Name<th>Place</tr>{}</table>")["/shop"]
+
+    routes = {"/staff/q": people("Quill"), "/staff/r": people("Reed"), "/alumni": people("Marsh")}
+    links = " or ".join(f"<a href='{path}'>these</a>" for path in routes)
+    walk(store, routes | {"/shop": shop_page("People", f"<p>You may be looking for {links}.</p>")})
+    families = [(row["listing"], row["name"].split()[1]) for row in rows_of(store)]
+    assert len(families) == 15
+    assert set(families) == {("shop.test", "Quill"), ("shop.test", "Reed"), ("alumni", "Marsh")}
+
+
+def test_one_move_is_told_once(store):
+    def routes(price, number):
+        data = json.dumps({"@type": "Product", "offers": {"price": price}})
+        own = shop_page("Lantern", f"<script type='application/ld+json'>{data}</script><p>It is bright.</p>")
+        tel = "<p class='tel'><a href='tel:555010{0}'>555-010{0}</a></p>".format
+        cards = [card(n, f"<span class='cost'>£{n or price}.00</span>", tel(n or number)) for n in range(5)]
+        return listing_of(*cards) | {"/p/00000": own}
+
+    walk(store, routes(7, 0))
+    walk(store, routes(8, 9))
+    assert {change[2:] for change in latest_changes(store, 5)} == {
+        ("cost", 7, 8),
+        ("tel", "555-0100", "555-0109"),
+    }
+
+
+def test_a_place_in_json_is_no_change_and_a_new_time_is_shown(any_store):
+    def answer(order, hour):
+        things = [
+            {"id": f"0000{n}", "position": place, "due": f"2024-03-12T{hour if n == 1 else 10}:00"}
+            for place, n in enumerate(order, 1)
+        ]
+        return {"/shop": Reply(json.dumps(things), content_type="application/json")}
+
+    walk(any_store, answer([1, 2, 3], 10))
+    walk(any_store, answer([3, 1, 2], 11))
+    assert latest_changes(any_store, 3) == {
+        ("00001", "changed", "due", "2024-03-12T10:00", "2024-03-12T11:00")
+    }

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from urllib.parse import urlsplit
 
+from selectolax.lexbor import LexborHTMLParser
 from sqlalchemy import Connection
 
 from webmine.crawling.visit import Visit
@@ -11,6 +12,7 @@ from webmine.outcomes import ABSENCES, NotRead, Outcome
 from webmine.pages.error_pages import mentions_missing
 from webmine.store.frontier import archives
 from webmine.store.prepared import digest_of
+from webmine.urls import resolve
 
 # Twice is one document under two numbers.
 _REPEATS_OF_A_STOCK_REPLY = 3
@@ -39,6 +41,8 @@ _DATE = re.compile(
     r"(?:\b[^\W\d]+,? )?(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d{4}年\d\d?月\d\d?日"
     r"|(?:\d\d?(?:\w\w|\.)?[ -](?:de |of )?[^\W\d]+|\b[^\W\d]+\.? \d\d?\w{0,2}),?[ -](?:de )?\d{4})"
 )
+_PAGE = "(?:page|seite|p[aá]gina)"
+_PAGER = re.compile(rf"\d{{1,2}}|next {_PAGE}\W*", re.I)  # a bare "Next" also leads through an archive
 _REPEATED = "the same answer as for other numbers"
 _FRONT_PAGE = re.compile(r"/?(?:(?:index|default|home|main)(?:\.\w+)?/?)?", re.I)
 
@@ -81,10 +85,19 @@ def judge_as_listing(visit: Visit) -> None:
         visit.frontier_row["stock_reply"] = _PLAIN + digest_of(_DATE.sub("", page.text))
 
 
+def is_numbered_page(visit: Visit, number: int, following: str) -> bool:
+    """Whether it calls itself "page 2", or has a pager that leads to the `following` address."""
+    page = LexborHTMLParser(visit.html)
+    if {*re.findall(rf"(?i)\b{_PAGE} (\d+)\b(?! of 1\b)", page.text(separator=" "))} == {str(number)}:
+        return True
+    pager = (link for link in page.css("a[href]") if _PAGER.fullmatch(link.text().strip()))
+    return any(resolve(visit.url, link.attributes["href"] or "") == following for link in pager)
+
+
 def judge_as_page(visit: Visit, records: bytes) -> None:
     """Past its end, many a listing repeats its last page or its first, perhaps under the new number."""
     if visit.prepared and not visit.frontier_row.get("stock_reply", "").startswith(_PLAIN):
-        text = re.sub(r"\d+" if records else r"(?i)\b(?:page|seite|p[aá]gina) \d+", "", visit.text)
+        text = re.sub(r"\d+" if records else rf"(?i)\b{_PAGE} \d+", "", visit.text)
         visit.frontier_row["stock_reply"] = _LISTING + digest_of(f"{text} {records.hex()}")
 
 

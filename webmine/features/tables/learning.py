@@ -4,15 +4,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 from webmine.features.tables.addresses import in_page_order, stem_of, tidied, without_whence
 from webmine.features.tables.regions import FEED_LAYOUT, NAMED_LAYOUTS, ListingPage, Region
 from webmine.pages.records.cells import Entry
-from webmine.pages.records.column_names import LINK, TEXT, look_of
+from webmine.pages.records.column_names import LINK, TEXT, Place, look_of
 from webmine.pages.records.columns import align
-from webmine.pages.records.json_lists import LINK_NAME
+from webmine.pages.records.json_lists import JSON_LAYOUT, LINK_NAME
 from webmine.store.prepared import storable
 
 _USUAL = 0.6  # the share of the entries that fill a usual place
@@ -21,6 +22,8 @@ _DISTINCT = 0.8  # the share of the entries that a naming column tells apart
 _LEAST_LINKED = 0.3
 _SAMPLE = 200
 _AN_ACTION = re.compile(r"[/?&]add[-_]?to|/(?:cart|basket|wishlist|compare)(?:/add|\?)", re.I)
+_A_CONTACT = re.compile("mailto:|tel:")
+_NAMES_A_PLACE = re.compile(r"pos|position|rank|index|row", re.I)
 _NAMES_AN_ID = re.compile(r"(?:.*[\W_])?(?:id|uuid|sku|code|ref|reference|isbn|key|slug)\W*", re.I)
 
 
@@ -59,6 +62,7 @@ class Found:
     stems: set[str] = field(default_factory=set)
     weight: int = 0  # the values that are stored of it, or that single pages have found in it
     regions: list[Region] = field(default_factory=list)
+    subjects: set[Any] = field(default_factory=set)  # see `_subjects`
     rows: list[Row] = field(default_factory=list)
     is_dismissed: bool = False  # it is a menu, or a part of items' own pages
     unsteady: set[str] = field(default_factory=set)  # columns whose differences are not the site's changes
@@ -76,7 +80,10 @@ class Found:
 def learn_listings(site: str, regions: Iterable[Region], known: Sequence[Found] = ()) -> list[Found]:
     """The known listings and any new ones, with their rows in the order of the pages."""
     listings = list(known)
-    for region in sorted(regions, key=lambda one: (not one.is_found, -len(one.entries))):
+    stored = {stem for listing in known for stem in listing.stems}
+    for region in sorted(
+        regions, key=lambda one: (not one.is_found, stem_of(one.page.url) not in stored, -len(one.entries))
+    ):
         if region.entries and (listing := _listing_of(site, region, listings)):
             listing.regions.append(region)
             listing.stems.add(stem_of(region.page.url))
@@ -99,10 +106,33 @@ def _usual(entries: Sequence[Entry], share: float = _USUAL) -> set[str]:
     return {key for key, holders in counts.items() if holders >= share * len(entries)}
 
 
+def _subjects(region: Region) -> set[Any]:
+    """Regions of one template are one listing if they share any of these.
+
+    All that has a price is one catalogue. Other things are told apart by the folder that they link to, or
+    else by the page that lists them.
+    """
+    entries = region.entries[:_SAMPLE]
+    if 2 * sum(map(_has_price, entries)) > len(entries):
+        return {"price"}
+    [(folder, linking)] = Counter(map(_linked_folder, entries)).most_common(1)
+    path = re.sub(r"[/_-]\w$", "", stem_of(region.page.url).partition("?")[0])  # A to Z is one directory
+    place = re.sub(r"\d+", "#", folder) if folder and 2 * linking > len(entries) else path
+    return {place, *(entry.values for entry in entries)}
+
+
 def _listing_of(site: str, region: Region, listings: list[Found]) -> Found | None:
     """A region that the page alone did not give may join a listing, but begins none."""
     root = region.layout.partition(" + ")[0].rpartition(" > ")[2]
     usual, seen = _usual(region.entries, _USUAL if region.is_found else 0.5), _usual(region.entries, 0)
+
+    subjects = _subjects(region)
+
+    def fit(listing: Found) -> float:
+        """Too short a region to stand alone joins its like, whatever it lists."""
+        if stem_of(region.page.url) in listing.stems or not subjects.isdisjoint(listing.subjects):
+            return likeness(listing)
+        return 0 if region.is_found and listing.regions else min(likeness(listing), _ALIKE)
 
     def likeness(listing: Found) -> float:
         learnt, theirs = listing.learnt, set(listing.learnt.usual)
@@ -118,12 +148,13 @@ def _listing_of(site: str, region: Region, listings: list[Found]) -> Found | Non
         is_next_page = is_kin and region.layout in learnt.layouts and not seen.isdisjoint(learnt.seen)
         return max(shared, _ALIKE) if is_next_page else shared
 
-    best = max(listings, key=likeness, default=None)
-    if best is None or likeness(best) < _ALIKE:
+    best = max(listings, key=fit, default=None)
+    if best is None or fit(best) < _ALIKE:
         if not region.is_found:
             return None
         listings.append(best := Found(Learnt(site, root, region.headings, sorted(usual))))
     if region.is_found:
+        best.subjects |= subjects
         best.weight += sum(len(entry.values) for entry in region.entries)
         best.learnt.seen = sorted(seen.union(best.learnt.seen))
         best.learnt.layouts = list(dict.fromkeys([*best.learnt.layouts, region.layout]))
@@ -153,12 +184,25 @@ def _leave_out_strangers(listing: Found) -> None:
             return not (lacking and (is_marked or leads_away)) and (not is_priced or _has_price(entry))
         return True
 
+    counts = Counter(place for entry in entries[: 10 * _SAMPLE] for place in set(entry.places))
+    places = [place for place, count in counts.items() if 2 * count > len(entries[: 10 * _SAMPLE])]
     for region in listing.regions:
-        region.entries = [entry for entry in region.entries if belongs(entry, region)]
+        unwrapped = (_unwrapped(entry, places, usual) for entry in region.entries)
+        region.entries = [entry for entry in unwrapped if belongs(entry, region)]
+
+
+def _unwrapped(entry: Entry, places: list[Place], usual: set[str]) -> Entry:
+    """A featured card may hold all the usual fields inside one more element."""
+    if not usual.isdisjoint(_filled(entry)):
+        return entry
+    by_path = {(place.kind, place.key.partition("/")[2]): place for place in places}
+    moved = (by_path.get((place.kind, place.key.split("/", 2)[-1]), place) for place in entry.places)
+    plain = entry._replace(places=tuple(moved))
+    return plain if usual <= _filled(plain) else entry
 
 
 def _has_price(entry: Entry) -> bool:
-    return "price" in map(look_of, entry.values)
+    return "price" in map(look_of, map(str, entry.values))
 
 
 def _linked_folder(entry: Entry) -> str:
@@ -212,7 +256,10 @@ def _make_rows(listing: Found) -> None:
         links = [name for name, column in columns.items() if column.place.kind == LINK]
         # A column that was left out until now had values all along.
         listing.unsteady = {learnt.names[key] for key in before if not before[key]} - {*before.values()}
-        listing.unsteady |= _row_numbers(rows)
+        listing.unsteady |= {name for name in links if _only_repeats(rows, name)}
+    first = list(rows[0])[:1] if rows and learnt.root != JSON_LAYOUT else []
+    counting = {*first, *filter(_NAMES_A_PLACE.fullmatch, _names_in(rows))}
+    listing.unsteady |= {name for name in counting if _counts_rows(rows, name)}
     pages = (region.page for region in listing.regions for _ in region.entries)
     listing.rows = list(map(Row, pages, rows))
     if rows:
@@ -242,14 +289,22 @@ def _tidy_links(rows: Sequence[dict[str, Any]], name: str) -> None:
         row[name] = link
 
 
-def _row_numbers(rows: Sequence[dict[str, Any]]) -> set[str]:
-    """The first column, if it only counts the rows."""
-    name = next(iter(rows[0]), "") if rows else ""
+def _only_repeats(rows: Sequence[dict[str, Any]], name: str) -> bool:
+    """Whether its links write to an address or dial a number that another column shows."""
+    plain = partial(re.sub, r"mailto:|tel:|\W", "")
+    return all(
+        _A_CONTACT.match(row[name]) and list(map(plain, row.values())).count(plain(row[name])) > 1
+        for row in rows
+        if name in row
+    )
+
+
+def _counts_rows(rows: Sequence[dict[str, Any]], name: str) -> bool:
     numbers = [str(row.get(name, "")).strip("#.)") for row in rows]
     if numbers[:1] != ["1"] or not all(number.isdecimal() and len(number) < 9 for number in numbers):
-        return set()
+        return False
     steps = sum(int(later) in (1, int(earlier) + 1) for earlier, later in pairwise(numbers))
-    return {name} if steps >= 0.9 * (len(rows) - 1) else set()
+    return steps >= 0.9 * (len(rows) - 1)
 
 
 def _most(rows: Sequence[dict[str, Any]], name: str, test: Callable[[str], Any]) -> bool:
@@ -276,7 +331,7 @@ def _choose_naming_columns(listing: Found, links: list[str]) -> None:
     ids = [name for name in sorted(names, key=len) if _NAMES_AN_ID.fullmatch(name)]
     numbered = [name for name in names[:1] if _most(rows, name, str.isdecimal)]
     titles = [name for name in worded if re.search("title|name", name, re.I)]
-    leading = [name for name in links if not _most(rows, name, re.compile("mailto:|tel:").match)]
+    leading = [name for name in links if not _most(rows, name, _A_CONTACT.match)]
     if listing.is_feed:
         learnt.link, learnt.title, learnt.natural_key = "link", "title", "id"
     learnt.link = learnt.link or first_telling(leading, _LEAST_LINKED)

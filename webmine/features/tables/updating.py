@@ -29,6 +29,7 @@ from webmine.features.tables.regions import (
 )
 from webmine.features.tables.wholeness import Round, whole_stems
 from webmine.files.values import ColumnType, as_text, infer_types
+from webmine.pages.metadata.schema_org import SCHEMA_FIELDS
 from webmine.pages.sources import READER
 from webmine.store.database import Collection
 from webmine.store.pages import load_records, load_source
@@ -39,6 +40,7 @@ from webmine.text.messages.wording import counted
 
 _LONGEST_KEY = 2000
 _ADDRESS_NAMES = ("link", "url")
+_Change = tuple[Item, str, str | None, list[Any] | None]  # with the field, and its old and new value
 
 
 def update_collection(collection: Collection, crawled: Crawled | None, read_all: Starmap) -> list[str]:
@@ -80,7 +82,7 @@ class _Update:
     collection: str
     crawled: Crawled | None
     this: Round
-    changes: list[tuple[Item, str, str | None, list[Any] | None]] = field(default_factory=list)
+    changes: list[_Change] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def apply(self, regions: dict[str, list[Region]]) -> list[str]:
@@ -101,7 +103,7 @@ class _Update:
             writing.save_listing(self.connection, listing)
         writing.save_items(self.connection, everything)
         run_id = self.crawled and self.crawled.run_id
-        writing.add_changes(self.connection, run_id, self.at, filter(self._is_news, self.changes))
+        writing.add_changes(self.connection, run_id, self.at, self._news())
         writing.drop_empty_listings(self.connection, self.collection)
         return self._summary(everything, [listing for _, listing in tables])
 
@@ -196,7 +198,10 @@ class _Update:
             # A link names one thing on every page. Any other value may be two things'.
             is_link, is_fresh = column == learnt.link, row.listed_on in self.this.read or not self.crawled
             own = steady if learnt.title in (column, "") and not is_link else row.written.get(learnt.title)
-            others = variants[key, row.listed_on if is_link or not is_fresh else stem_of(row.listed_on)]
+            # Pages at other addresses may show it in another way, but under the same title.
+            is_titled = learnt.title not in (column, "") and column != learnt.item_key
+            among = "" if is_titled else stem_of(row.listed_on)
+            others = variants[key, row.listed_on if is_link or not is_fresh else among]
             if own not in others:
                 others.append(own)
             row.key = f"{key} ({others.index(own) + 1})" if own in others[1:] else key
@@ -266,14 +271,19 @@ class _Update:
         for item in items:
             item.cells = [_sortable(one.type, item.written.get(one.name)) for one in listing.fields]
 
-    def _is_news(self, change: tuple[Item, str, str | None, list[Any] | None]) -> bool:
-        """ "$5.00" and "$5" are one price."""
-        item, _, name, both = change
-        if name is None or both is None:
-            return True
-        column = self.stored[item.listing_id].field_named(name)
-        old, new = map((column.type or ColumnType()).read, both)
-        return not column.is_hidden and old != new
+    def _news(self) -> Iterator[_Change]:
+        """$5.00 and $5 are one price, and schema.org may only repeat the listing under another name."""
+        told = set()
+        for item, change, name, both in self.changes:
+            if name is not None and both:
+                column = self.stored[item.listing_id].field_named(name)
+                old, new = map((column.type or ColumnType()).read, both)
+                move = (item, old.value, new.value)
+                is_repeat = move in told and name in SCHEMA_FIELDS and name in item.joined[1:]
+                if column.is_hidden or old == new or is_repeat:
+                    continue
+                told.add(move)
+            yield item, change, name, both
 
     def _summary(self, items: list[Item], listings: list[Listing]) -> list[str]:
         sizes = Counter(item.listing_id for item in items if not item.gone_at)

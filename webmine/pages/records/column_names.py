@@ -31,6 +31,7 @@ LOOKS = {
     "price": re.compile(rf"{_SIGN} ?{_AMOUNT}|{_AMOUNT} ?{_SIGN}"),
     "date": re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|(?:\d\d? \w{3,9}|\w{3,9} \d\d?),? \d{4}"),
     "number": re.compile(r"[-+]?[\d.,]+"),
+    "email": re.compile(r"[\w.+'-]+@[\w-]+\.[\w.-]+"),
 }
 
 

@@ -107,9 +107,22 @@ def _further_siblings(dom: Dom, run: RecordRange) -> Iterator[int]:
         yield element
 
 
+def _with_lookalikes(dom: Dom, children: Sequence[int], starts: list[int]) -> list[int]:
+    """A highlighted record may have another class, but holds all that the others do."""
+    usual = set.intersection(*(_steps_inside(dom, children[place]) for place in starts[:_SAMPLE]))
+    tag, matched = dom.tags[children[starts[0]]], set(starts)
+
+    def is_alike(one: int) -> bool:
+        return dom.tags[one] == tag and not _is_advert(dom, one) and usual <= _steps_inside(dom, one)
+
+    return [n for n, one in enumerate(children) if n in matched or (len(usual) > 1 and is_alike(one))]
+
+
 def _runs_under(dom: Dom, parent: int, step: str, followers: list[str]) -> Iterator[RecordRange]:
     children = dom.children(parent)
     starts = [place for place, child in enumerate(children) if _matches(dom, child, step)]
+    if starts and not followers and len(starts) < len(children):
+        starts = _with_lookalikes(dom, children, starts)
     tags = {follower.partition(".")[0] for follower in followers}
     for place, following in pairwise([*starts, len(children)]):
         start, tail = children[place], children[place + 1 : following]

@@ -65,7 +65,7 @@ def fetch_listing_again(connection: Connection, crawl_id: int, first: int, last:
     stored &= (frontier.c.outcome == Outcome.OK) & (frontier.c.depth == 0)
     lists = exists().where(page_parts.c.page_id == frontier.c.page_id, page_parts.c.records.is_not(None))
     total, listing = connection.execute(select(func.count(), func.count().filter(lists)).where(stored)).one()
-    if 2 * listing >= total:
+    if listing and 2 * listing >= total - 2:  # a short last page and an empty one have no records
         queue.requeue(connection, stored, stock_reply=None)
 
 

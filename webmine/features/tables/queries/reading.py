@@ -109,13 +109,18 @@ def change_rows(export: Export) -> Rows:
 
 
 def _sides(listing: Listing, change: Mapping[Any, Any]) -> dict[str, Any]:
-    """A value that does not fit its column's type is given as it is written."""
+    """A value that does not fit its column's type is given as it is written.
+
+    So are both, if only what stands beside them has changed, such as a time or a currency.
+    """
     column = listing.field_named(change["field"])
     sides: dict[str, Any] = {"field": column.label}
     for side, written in zip(("old", "new"), change["written"] or (None, None), strict=True):
         typed = (column.type or ColumnType()).read(written)
         sides[side] = typed.as_written or typed.value
         sides[f"{side}_as_written"] = None if written is None else as_text(written)
+    if sides["old"] == sides["new"]:
+        sides |= {side: sides[f"{side}_as_written"] for side in ("old", "new")}
     return sides
 
 
