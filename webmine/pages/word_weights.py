@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import chain, count, repeat
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,15 +24,21 @@ class WordWeights:
 
     def places(self, words: Iterable[str]) -> NDArray[np.intp]:
         """Of the words in `vector`, which has a 0 first for the unknown ones."""
-        return np.fromiter(map(self._place_of.get, words, repeat(0)), np.intp)
+        hashes, places = self._by_hash
+        wanted = np.fromiter(map(hash, words), np.int64)
+        found = hashes[:-1].searchsorted(wanted)
+        return places.take(found) * (hashes.take(found) == wanted)
 
     @cached_property
     def vector(self) -> NDArray[np.float64]:
         return np.array([0.0, *self.weights.values()])
 
     @cached_property
-    def _place_of(self) -> dict[str, int]:
-        return dict(zip(self.weights, count(1)))
+    def _by_hash(self) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+        """Unlike a dictionary of thousands of strings, these stay in the processor's cache."""
+        hashes = np.fromiter(map(hash, [None, *self.weights]), np.int64)
+        places = hashes.argsort()
+        return hashes[places], places
 
 
 @cache

@@ -150,7 +150,7 @@ def without_struck(blocks: Iterable[Block]) -> list[Block]:
     """The blocks with their struck stretches taken out of the text, and left for Markdown to show."""
     current, has_text = [], False
     for block in blocks:
-        if any(inline.style & STRUCK for inline in block.inlines):
+        if block.inlines and any(inline.style & STRUCK for inline in block.inlines):
             block = _without_struck(block)
         current.append(block if block.text and has_text else block._replace(gap=""))
         has_text = has_text or bool(block.text)

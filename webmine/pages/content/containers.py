@@ -162,7 +162,7 @@ def _containers(blocks: DomBlocks, gain: Floats) -> list[int]:
     gains = blocks.sum_under(gain)
     found: list[int] = []
     while len(found) < _MOST_CONTAINERS:
-        best = int(np.argmax(gains))
+        best = int(gains.argmax())
         if found and gains[best] < _SUBSTANTIAL:
             break
         found.append(best)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from webmine.pages.content.furniture import Boxes
-from webmine.pages.markup.dom import Ints, inherit, numbered, running_total
+from webmine.pages.markup.dom import Ints, as_ints, inherit, numbered, running_total
 from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import Mark
 from webmine.pages.metadata.head import Head
@@ -70,7 +70,7 @@ class PageShape:
     last: Ints
     kind: Ints  # the same for blocks whose elements, and their ancestors, are named alike
     title_block: int
-    containers: tuple[Ints, Ints]  # the first and last blocks of each element
+    containers: tuple[Ints, Ints]  # the first and last blocks of the elements that hold any
     names: list[tuple[str, ...]]  # the words that name elements
     name_of: Ints  # for each element
     strength: Floats  # for each element: how much its names count
@@ -94,7 +94,7 @@ def measure_shape(blocks: DomBlocks, boxes: Boxes, head: Head) -> PageShape:
     marks = boxes.block_marks[:, None] & _TELLING_MARKS > 0
     openings = _opening_words(blocks.texts)
     likeness, topical = _likeness_to_title(blocks.texts, openings, head)
-    title_block = int(np.argmax(likeness + 0.6 * blocks.marked(Mark.TITLE) - 0.3 * linked))
+    title_block = int((likeness + 0.6 * blocks.marked(Mark.TITLE) - 0.3 * linked).argmax())
     heading = np.maximum.accumulate(place * blocks.marked(Mark.HEADING))
     images = running_total(dom.has_tag(["img"]))
     around = np.column_stack([blocks.outermost[blocks.element], ancestors[:, :2]])
@@ -105,7 +105,7 @@ def measure_shape(blocks: DomBlocks, boxes: Boxes, head: Head) -> PageShape:
         linked,
         counts[:, [_STOP, _COMMA, _CURRENCY, _DIVIDER]],
         counts[:, [_SPACE, _DIGIT, _CAPITAL]] / size[:, None],
-        [_ENDINGS.get(text[-1], 0) for text in blocks.texts],
+        as_ints([_ENDINGS.get(text[-1], 0) for text in blocks.texts]),
         blocks.end - blocks.start,
         dom.depth[blocks.element] - dom.depth[blocks.element] @ (prose + 0.01) / (prose + 0.01).sum(),
         marks,
@@ -133,7 +133,11 @@ def measure_shape(blocks: DomBlocks, boxes: Boxes, head: Head) -> PageShape:
     # A wrapper round everything tells nothing apart, and nor does a name that the content belies.
     strength = np.minimum(1, 4 * (1 - lengths / lengths[0])) * ~boxes.cleared
     words = blocks.names, blocks.name_of, strength, dom.parent, blocks.holder, openings, heading
-    page_words, containers = _page_words(blocks, head, title_block), (blocks.first, blocks.last)
+    distinct = np.flatnonzero((blocks.outermost == np.arange(len(lengths))) & (blocks.first < blocks.last))
+    page_words, containers = (
+        _page_words(blocks, head, title_block),
+        (blocks.first[distinct], blocks.last[distinct]),
+    )
     return PageShape(
         size, linked, first, last, kind, title_block, containers, *words, page_words, side_by_side(columns)
     )
@@ -198,7 +202,7 @@ def range_means(values: Floats, weights: Floats, first: Ints, last: Ints) -> Flo
 def _character_counts(texts: list[str]) -> Ints:
     codes = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32)
     kinds = _OTHER + 1
-    cells = np.arange(0, len(texts) * kinds, kinds).repeat(list(map(len, texts)))
+    cells = np.arange(0, len(texts) * kinds, kinds).repeat(as_ints(list(map(len, texts))))
     cells += _KIND_OF_CHARACTER.take(codes, mode="clip")
     return np.bincount(cells, minlength=len(texts) * kinds).reshape(-1, kinds)
 
@@ -210,7 +214,7 @@ def _ancestors(blocks: DomBlocks) -> Ints:
     chain = [np.where(blocks.last[element] - blocks.first[element] > 1, element, larger[element])]
     while len(chain) < _ANCESTORS:
         chain.append(larger[chain[-1]])
-    return np.column_stack(chain)
+    return np.array(chain).T
 
 
 def _kinds(blocks: DomBlocks, ancestors: Ints) -> tuple[Ints, Ints]:
@@ -236,7 +240,8 @@ def _likeness_to_title(texts: list[str], openings: list[list[str]], head: Head) 
 
 def _kinship(blocks: DomBlocks, title_block: int) -> list[NDArray]:
     """How far above the title each block meets it, and how much of the page lies under that element."""
-    above = np.unique(blocks.outermost[[*blocks.dom.lineage(blocks.element[title_block]), 0]])[::-1]
+    around = [*blocks.dom.lineage(blocks.element[title_block]), 0]
+    above = as_ints([*dict.fromkeys(map(blocks.outermost.item, around))])
     place, lengths = np.arange(len(blocks)), blocks.dom.text_lengths()
     level = np.maximum(
         (-blocks.first[above]).searchsorted(-place), blocks.last[above].searchsorted(place, "right")
@@ -266,7 +271,7 @@ def _page_words(blocks: DomBlocks, head: Head, title_block: int) -> list[str]:
 def _copies(texts: list[str]) -> tuple[Ints, Ints]:
     """How often the same text stands on the page, and how many blocks ago it first did."""
     seen: dict[str, int] = {}
-    original = np.array(list(map(seen.setdefault, texts, range(len(texts)))))
+    original = as_ints(list(map(seen.setdefault, texts, range(len(texts)))))
     return np.bincount(original)[original], np.arange(len(texts)) - original
 
 
@@ -282,7 +287,7 @@ def _positions(size: Floats, prose: Floats, title_block: int) -> list[NDArray]:
 
 def _ancestor_measures(amounts: list[NDArray], first: Ints, last: Ints) -> list[NDArray]:
     totals = running_total(np.array(amounts).T)
-    sizes, links, proses, *others = (totals[last] - totals[first]).transpose(2, 0, 1)
+    sizes, links, proses, *others = (totals.take(last, 0) - totals.take(first, 0)).transpose(2, 0, 1)
     sizes, blocks, place = np.maximum(sizes, 1), np.maximum(last - first, 1), np.arange(len(first))
     return [
         sizes[:, :2],
@@ -340,7 +345,7 @@ def _place_in_best_container(size: Floats, likely: Floats, first: Ints, last: In
     """The container that would give the best expected F1, were it taken whole as the main text."""
     mass, length = running_total(likely * size), running_total(size)
     expected = 2 * (mass[last] - mass[first]) / (length[last] - length[first] + mass[-1] + 1)
-    best = np.argmax(expected)
+    best = expected.argmax()
     distance = _distance_from(first[best], last[best], len(size))
     return [distance, np.where(distance == 0, expected[best], -expected[best])]
 

@@ -11,8 +11,9 @@ from webmine.pages.markup.marks import Mark
 _LONGEST_LINE, _SHORTEST_POST = 100, 25  # characters
 _NO_DATES = Mark.HIDDEN | Mark.NAVIGATION | Mark.HEADING | Mark.CODE | Mark.CONTROL
 _LONGEST_HEAD = 30  # blocks between the start of a post and its date or author
-_DATE = re.compile(
-    r"\d(?:(?<=(?:19|20)\d\d)\b|:\d\d|\d?[./]\d\d?[./]\d| ?\w+ ago\b)|\ban? \w+ ago\b|[Yy]esterday"
+_DATE = re.compile(  # it opens with a set of characters, which a search skips to quickly
+    r"[\daYy](?:(?<=\d)(?:(?<=(?:19|20)\d\d)\b|:\d\d|\d?[./]\d\d?[./]\d| ?\w+ ago\b)"
+    r"|(?<=\ba)n? \w+ ago\b|(?<=[Yy])esterday)"
 )
 _OTHER_DATE = re.compile(
     r"join|regist|since|\bseit\b|inscri|edited|last (?:seen|active|visit)|wrote:|said:", re.I
@@ -66,9 +67,8 @@ def _name_authors(blocks: DomBlocks) -> Flags:
     """The short blocks that are named as an author, or that link to a profile."""
     dom = blocks.dom
     is_named = np.array([not _AUTHOR_WORDS.isdisjoint(name) for name in blocks.names])[blocks.name_of]
-    is_named[[each for each in dom.link_elements if _PROFILE.search(dom.attributes[each]["href"] or "")]] = (
-        True
-    )
+    profiles = [each for each in dom.link_elements if _PROFILE.search(dom.attributes[each]["href"] or "")]
+    is_named[profiles] = True
     texts = running_total(
         dom.texts_under(np.flatnonzero(is_named & (dom.text_lengths() <= 3 * _LONGEST_LINE)))
     )

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
+from struct import pack
 from urllib.parse import unquote
 
 import numpy as np
@@ -34,6 +35,7 @@ class Dom:
 
     tree: LexborHTMLParser
     tag_numbers: dict[str, int]
+    elements_by_tag: dict[str, list[int]]
     strays: list[LexborNode]  # the script, meta, link and title elements that stand in the body
     hidden: list[int]  # the elements that their own attributes hide, and that no click unfolds
     toggles: list[int]  # those with an attribute which says that they unfold something
@@ -93,7 +95,7 @@ class Dom:
 
     def find(self, *tags: str) -> list[int]:
         """The elements with any of the tags."""
-        return [] if self.tag_numbers.keys().isdisjoint(tags) else self.has_tag(tags).nonzero()[0].tolist()
+        return sorted(chain.from_iterable(filter(None, map(self.elements_by_tag.get, set(tags)))))
 
     def with_class(self, names: frozenset[str]) -> list[int]:
         """The elements with any of the classes."""
@@ -144,7 +146,7 @@ class Dom:
 
     def join_texts(self, chosen: Flags) -> str:
         """The chosen texts as they read, with a new line wherever some were passed over."""
-        edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).tolist()
+        edges = changes(np.append(chosen, False), False).nonzero()[0].tolist()
         return "\n".join(map(self.lines_between, edges[::2], edges[1::2]))
 
     def text_of(self, element: int) -> str:
@@ -181,7 +183,9 @@ class Dom:
 
     def texts_under(self, elements: list[int] | Ints) -> Flags:
         """For each text, whether it lies under any of the elements."""
-        places = np.asarray(elements, np.intp)
+        if not len(elements):
+            return np.zeros(len(self.owner), bool)
+        places = np.asarray(elements)
         return covered(self.text_start[places], self.text_end[places], len(self.owner))
 
     def hidden_elements(self) -> list[int]:
@@ -214,16 +218,20 @@ def running_total(values: NDArray) -> NDArray:
     return np.add.accumulate(totals, out=totals)
 
 
+def changes(values: NDArray, before: int) -> Flags:
+    """For each value, whether it differs from the last, or the first from `before`."""
+    return values != np.concatenate(([before], values[:-1]))
+
+
 def covered(starts: Ints, ends: Ints, places: int) -> Flags:
     """For each of so many places, whether it lies in any of the ranges."""
-    if not len(starts):
-        return np.zeros(places, bool)
     opened = np.bincount(starts, minlength=places + 1) - np.bincount(ends, minlength=places + 1)
     return np.add.accumulate(opened[:-1]) > 0
 
 
 def as_ints(values: list[int]) -> Ints:
-    return np.fromiter(values, np.intp, len(values))
+    """In half the time of np.fromiter."""
+    return np.frombuffer(bytearray(pack(f"{len(values)}n", *values)), np.intp)
 
 
 def numbered(keys: Iterable[Hashable]) -> Ints:

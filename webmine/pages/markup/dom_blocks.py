@@ -11,6 +11,7 @@ from webmine.pages.markup.dom import (
     Dom,
     Flags,
     Ints,
+    as_ints,
     covered,
     follow,
     inherit,
@@ -73,7 +74,7 @@ def find_blocks(dom: Dom) -> DomBlocks:
     elements = np.arange(len(dom.tags))
     in_menu = _inside_menus(dom, lengths)
     names, name_of, own_marks = _describe_elements(dom, lengths * ~in_menu)
-    hidden = [each for each in dom.hidden if not in_menu[each]]
+    hidden = as_ints([each for each in dom.hidden if not in_menu[each]])
     own_marks[hidden] |= Mark.HIDDEN.value
     own_marks[list(dom.folds)] |= Mark.PANEL.value
     for label in filter(None, dom.folds.values()):  # it heads its panel, though it may be a button
@@ -85,6 +86,7 @@ def find_blocks(dom: Dom) -> DomBlocks:
     end = np.append(start[1:], len(dom.texts))
     block_level = follow(np.where((dom.breaks == BLOCK) | (dom.breaks == CELL), elements, parent))
     holder = outside[_longest_texts(dom, start)]
+    before = running_total(np.bincount(start, minlength=len(dom.texts)))  # the blocks begun before a text
     return DomBlocks(
         dom=dom,
         start=start,
@@ -95,8 +97,8 @@ def find_blocks(dom: Dom) -> DomBlocks:
         link_chars=dom.link_chars_before[end] - dom.link_chars_before[start],
         holder=holder,
         marks=inherit(dom.parent, own_marks, np.bitwise_or)[holder],
-        first=np.searchsorted(start, dom.text_start),
-        last=np.searchsorted(start, dom.text_end),
+        first=before[dom.text_start],
+        last=before[dom.text_end],
         name_of=name_of,
         names=names,
         own_marks=own_marks,
@@ -106,14 +108,16 @@ def find_blocks(dom: Dom) -> DomBlocks:
 
 def _inside_menus(dom: Dom, lengths: Ints) -> Flags:
     """The elements inside lists of short links. Such a list is one block, which saves a third of them."""
-    menus = np.flatnonzero(dom.has_tag(("nav", "ul", "footer")) & (2 * lengths < lengths[0]))
+    menus = as_ints(dom.find("nav", "ul", "footer"))
     size, linked = lengths[menus], dom.link_lengths()[menus]
-    texts, links = (dom.text_end - dom.text_start)[menus], running_total(dom.has_tag(["a"]))
-    is_menu = (10 * linked >= 9 * size) & (2 * texts <= 3 * (links[dom.end[menus]] - links[menus]))
+    texts, links = dom.text_end[menus] - dom.text_start[menus], as_ints(dom.find("a"))
+    is_menu = (10 * linked >= 9 * size) & (
+        2 * texts <= 3 * (links.searchsorted(dom.end[menus]) - links.searchsorted(menus))
+    )
     is_menu = (is_menu & (size <= _LONGEST_ENTRY * texts)) | (
         dom.has_tag(["nav"])[menus] & (2 * linked > size)
     )
-    menus = menus[is_menu & (texts >= _FEWEST_ENTRIES)]
+    menus = menus[is_menu & (texts >= _FEWEST_ENTRIES) & (2 * size < lengths[0])]
     return covered(menus + 1, dom.end[menus], len(lengths))
 
 
@@ -147,7 +151,7 @@ def _is_anchor(dom: Dom, section: int) -> bool:
     return name.count("-") > 1 or name.replace("-", " ") == heading.lower()
 
 
-def _block_starts(dom: Dom, lengths: Ints, hidden: list[int], menu_of: Ints) -> Ints:
+def _block_starts(dom: Dom, lengths: Ints, hidden: Ints, menu_of: Ints) -> Ints:
     apart = (dom.breaks == CELL) & (lengths > _LONG_CELL)
     apart[hidden] = lengths[hidden] > 0
     begins = np.append(dom.gaps == BLOCK, True)

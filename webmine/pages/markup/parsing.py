@@ -4,7 +4,7 @@ import re
 from codecs import BOM_UTF8
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import count, takewhile
+from itertools import chain, count, takewhile
 from operator import concat
 
 import numpy as np
@@ -51,7 +51,7 @@ _LEFT_OUT = frozenset(
 )
 _OF_THE_HEAD = frozenset({"script", "meta", "link", "title"})
 _NOTED = frozenset({"id", "style", "hidden", "role", "itemprop", *TOGGLING})
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _HEADING_LINKS = frozenset({"#", "🔗", "[src]"})  # to the heading itself, or to the code that it describes
 _NOT_ENTERED = frozenset({"svg", "iframe", "select", "video", "audio", "canvas"})
 MAX_ELEMENTS = 250_000
@@ -131,14 +131,15 @@ def _walk(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> tuple[Dom, list[
     and keeps numbers in place of the strings that it meets again and again.
     """
     body = tree.body or tree.create_node("body")  # a frameset has none
-    tag_numbers: dict[str, int] = defaultdict(count().__next__)
+    by_tag: dict[str, list[int]] = defaultdict(list, body=[0])
     class_numbers: dict[str, int] = defaultdict(count().__next__)
     none: Attributes = {}
     nodes, attributes, parent, end, text_start, text_end = [body], [body.attributes], [-1], [0], [0], [0]
-    tag_codes, class_codes = [tag_numbers["body"]], [class_numbers[attributes[0].pop("class", "") or ""]]
-    text_nodes, raw_texts, owner, spaced, strays, unusual = [], [], [], [], [], [(0, attributes[0])]
-    blanks: dict[int, str] = {}
+    class_codes, unusual = [class_numbers[attributes[0].pop("class", "") or ""]], [(0, attributes[0])]
+    text_nodes, raw_texts, owner, strays, blanks = [], [], [], [], {}
+    gaps: list[int] = []
     current = last = text_count = 0
+    blank, after_space = "", False
     node = body.first_child
     while True:
         if node is None:
@@ -155,18 +156,18 @@ def _walk(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> tuple[Dom, list[
                 )
             if text.isspace() or text == "¶":  # a lone pilcrow is the permalink of a heading
                 # Only a line's indentation is ever needed, and joining without end would be quadratic.
-                blanks[text_count] = blanks[text_count][-200:] + text if text_count in blanks else text
+                blank = blank[-200:] + text
             elif len(text) > 5 or (
                 text and not (text in _HEADING_LINKS and _is_heading_link(nodes[current]))
             ):
                 text_nodes.append(node)
                 raw_texts.append(text)
                 owner.append(current)
-                if text[0].isspace():
-                    spaced.append(text_count)
+                gaps.append(SPACE if blank or after_space or text[0].isspace() else GLUED)
+                if blank:
+                    blanks[text_count] = blank
+                blank, after_space = "", text[-1].isspace()
                 text_count += 1
-                if text[-1].isspace():
-                    spaced.append(text_count)
             node = node.next
         elif (tag := node.tag) in _LEFT_OUT:
             if tag in _OF_THE_HEAD:
@@ -174,7 +175,6 @@ def _walk(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> tuple[Dom, list[
             node = node.next
         else:
             nodes.append(node)
-            tag_codes.append(tag_numbers[tag])  # type: ignore[index]
             parent.append(current)
             text_start.append(text_count)
             end.append(0)
@@ -182,6 +182,7 @@ def _walk(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> tuple[Dom, list[
             current = last = last + 1
             if last >= MAX_ELEMENTS:
                 raise NotRead(Outcome.TOO_LARGE, _TOO_MANY)
+            by_tag[tag].append(current)  # type: ignore[index]
             own = node.attributes
             class_codes.append(class_numbers[own.pop("class", "") or ""])
             attributes.append(own or none)
@@ -189,11 +190,13 @@ def _walk(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> tuple[Dom, list[
                 unusual.append((current, own))
             node = None if tag in _NOT_ENTERED else node.first_child
     styles = {element: each["style"] or "" for element, each in unusual if "style" in each}
-    hiding = set(filter(_HIDING_STYLE.search, set(styles.values())))
-    ends, tags, classes = as_ints(end), as_ints(tag_codes), as_ints(class_codes)
+    hiding = {style for style in set(styles.values()) if _HIDING_STYLE.search(style.lower())}
+    ends, classes, tags = as_ints(end), as_ints(class_codes), np.empty(len(end), np.intp)
+    tags[as_ints([*chain(*by_tag.values())])] = np.arange(len(by_tag)).repeat([*map(len, by_tag.values())])
     dom = Dom(
         tree=tree,
-        tag_numbers=dict(tag_numbers),
+        tag_numbers=dict(zip(by_tag, count())),
+        elements_by_tag=by_tag,
         strays=strays,
         class_numbers=class_numbers,
         all_classes=" ".join(class_numbers),
@@ -205,7 +208,7 @@ def _walk(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> tuple[Dom, list[
         toggles=[element for element, each in unusual if not each.keys().isdisjoint(TOGGLING)],
         styles=styles,
         nodes=nodes,
-        tags=np.fromiter(tag_numbers, object)[tags].tolist(),
+        tags=np.fromiter(by_tag, object)[tags].tolist(),
         tag_codes=tags,
         attributes=attributes,
         classes=np.fromiter(class_numbers, object)[classes].tolist(),
@@ -217,9 +220,8 @@ def _walk(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> tuple[Dom, list[
         text_end=as_ints(text_end),
         text_nodes=text_nodes,
         owner=as_ints(owner),
-        gaps=np.zeros(text_count + 1, np.intp),
+        gaps=as_ints([*gaps, GLUED]),
     )
-    dom.gaps[[*blanks, *spaced]] = SPACE
     return dom, raw_texts, blanks
 
 

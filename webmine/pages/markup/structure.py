@@ -20,6 +20,7 @@ from webmine.pages.markup.dom import (
     Flags,
     Ints,
     as_ints,
+    changes,
     inherit,
     running_total,
 )
@@ -94,7 +95,9 @@ class _Chosen:
     def __init__(self, dom: Dom, kept: Flags) -> None:
         self.dom, self.kept_before = dom, running_total(kept)
         self.texts = texts = np.flatnonzero(kept)
-        self.resumes = np.diff(texts, prepend=-2) > 1  # whether the text before it was passed over
+        self.resumes = changes(
+            texts - np.arange(len(texts)), -1
+        )  # whether the text before it was passed over
         self.gaps = np.maximum.reduceat(dom.gaps[: texts[-1] + 1], np.append(0, texts[:-1] + 1))
         self.pieces = pieces = list(compress(dom.pieces, kept.tolist()))
         resumed = np.flatnonzero(self.resumes).tolist()
@@ -106,7 +109,7 @@ class _Chosen:
         self.boxes = _boxes(dom)
         self.settings, self.setting_of = self._find_settings()
         wholes = as_ints([setting.whole for setting in self.settings])[self.setting_of]
-        self.begins = (np.diff(wholes, prepend=-1) != 0) | ((self.gaps == BLOCK) & (wholes == 0))
+        self.begins = changes(wholes, -1) | ((self.gaps == BLOCK) & (wholes == 0))
 
     def blocks(self, pictures: list[Picture], base_url: str) -> list[Block]:
         dom, whole, firsts = self.dom, "".join(self.pieces), np.flatnonzero(self.begins)
@@ -139,17 +142,11 @@ class _Chosen:
             block = Block(kind, text, gap, 0, "", nesting, inlines, is_links)
             if kind is BlockKind.HEADING:
                 in_box = not self.boxes.isdisjoint(around)
-                anchor = "" if in_box else _anchor(dom, element)
-                block = block._replace(level=int(dom.tags[element][1]), anchor=anchor, in_box=in_box)
+                level, anchor = int(dom.tags[element][1]), "" if in_box else _anchor(dom, element)
+                block = Block(kind, text, gap, level, anchor, nesting, inlines, is_links, in_box=in_box)
             elif kind is BlockKind.TABLE:
-                row = next(
-                    (
-                        each
-                        for each in dom.lineage(dom.owner[self.texts[firsts[number]]])
-                        if dom.tags[each] == "tr"
-                    ),
-                    0,
-                )
+                holders = dom.lineage(dom.owner[self.texts[firsts[number]]])
+                row = next((each for each in holders if dom.tags[each] == "tr"), 0)
                 block = block._replace(has_header=is_heading_row(dom, row))
             elif kind is BlockKind.CODE:
                 block = block._replace(language=language_of(dom, element))
@@ -184,16 +181,14 @@ class _Chosen:
         """Those of the elements that hold kept texts, each with the range of these."""
         dom = self.dom
         first, last = (self.kept_before[edges[elements]] for edges in (dom.text_start, dom.text_end))
-        return zip(*(each[first < last].tolist() for each in (elements, first, last)), strict=True)
+        return zip(*np.array([elements, first, last])[:, first < last].tolist(), strict=True)
 
     def _find_settings(self) -> tuple[list[_Setting], Ints]:
         dom, settings, setting_of = self.dom, [_Setting()], np.zeros(len(self.texts), np.intp)
         kinds = dict.fromkeys(dom.tables, BlockKind.TABLE) | dict.fromkeys(dom.listings, BlockKind.CODE)
         kinds = dict.fromkeys(self.boxes, BlockKind.QUOTATION) | kinds
-        matters = dom.has_tag(_KIND_OF_TAG)
-        matters[list(kinds)] = True
-        for element, first, last in self._holding(np.flatnonzero(matters)):
-            _, whole, nesting = settings[setting_of[first]]
+        for element, first, last in self._holding(as_ints(sorted({*dom.find(*_KIND_OF_TAG), *kinds}))):
+            _, whole, nesting = settings[setting_of.item(first)]
             kind = _KIND_OF_TAG.get(dom.tags[element]) or kinds[element]
             if kind is BlockKind.PARAGRAPH:
                 settings.append(_Setting(kind, 0, nesting))
@@ -210,10 +205,10 @@ class _Chosen:
         dom, places = self.dom, self.places.tolist()
         styles = inherit(dom.parent, dom.by_tag(_STYLE_OF_TAG), np.bitwise_or)[dom.owner[self.texts]]
         styles |= STRUCK * dom.struck[self.texts]
-        links = np.zeros_like(styles)
+        links = np.zeros(len(styles), np.intp)
         for element, first, last in self._holding(as_ints(dom.link_elements)):
             links[first:last] = element
-        differs = (np.diff(styles, prepend=0) != 0) | (np.diff(links, prepend=0) != 0)
+        differs = changes(styles, 0) | changes(links, 0)
         differs[[text + is_after for text, is_after, _ in pictures if text + is_after < len(links)]] = True
         firsts = np.flatnonzero(
             differs | self.begins | self.resumes | (self.gaps == CELL) | (self.gaps == BLOCK)
