@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
-from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -94,7 +93,6 @@ class _Shown(NamedTuple):
     cues: list[str]
 
 
-@lru_cache(maxsize=256)
 def parse_date(text: str) -> date | None:
     """The first whole, unambiguous date in a short text."""
     return next((day for _, _, day in _dates_in(text)), None)
@@ -123,10 +121,6 @@ def declared_date(head: Head) -> date | None:
 
 
 def find_published(page: Surroundings) -> date | None:
-    """A day that the page declares twice, and beside no other, is not looked for in its text."""
-    declared = [mention.value for mention in _declared(page.head)]
-    if len(declared) > 1 and len(set(declared)) == 1:
-        return declared[0]
     return likeliest_date(date_mentions(page), load_word_weights("dates").weights)
 
 
