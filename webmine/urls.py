@@ -27,8 +27,8 @@ _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _NEEDS_ESCAPING = re.compile(r"[^A-Za-z0-9._~:/?#@!$&'()*+,;=%-]")
 # Most links have no login, usual port or character to escape, and so need not be taken apart.
 _PLAIN = re.compile(
-    r"https?://[a-z\d.-]+(?::(?!80/|443/)(?:[1-9]\d{0,3}|[1-5]\d{4}))?/[\w.~/+,:@-]*(?:\?[\w.~/+,:@=&%;-]*)?",
-    re.ASCII,
+    r"https?://[a-z0-9.-]+(?::(?!80/|443/)(?:[1-9][0-9]{0,3}|[1-5][0-9]{4}))?"
+    r"/[A-Za-z0-9_.~/+,:@-]*(?:\?[A-Za-z0-9_.~/+,:@=&%;-]+)?"
 )
 _USER_INFO = re.compile(r"(?<=://)[^/?#\s]+@")
 _PARAMETER = re.compile(r"(?<=[?&;])([A-Za-z0-9_-]+)=(?=([^&#\s\"'<>\\]+))")
@@ -63,9 +63,11 @@ def absolute_url(address: str, base: str = "", encoding: str = "utf-8") -> str |
 
 def resolve(base: str, href: str) -> str | None:
     """The address that href names, as written; None when it is empty, malformed or not a web address."""
+    if not href or _PLAIN.fullmatch(href):
+        return href or None
     try:
         address = urljoin(base, href)
-        return address if href and urlsplit(address).scheme in ("http", "https", "") else None
+        return address if urlsplit(address).scheme in ("http", "https", "") else None
     except ValueError:
         return None
 
