@@ -61,7 +61,7 @@ def describe_regions(dom: Dom, roles: TextRoles) -> tuple[Regions, NDArray] | No
 
 def is_prose(dom: Dom, roles: TextRoles) -> bool:
     """Whether much of the main text is long paragraphs in a row. Such a page is not searched for records."""
-    before = running_total(np.diff(dom.chars_before) * (roles.content & ~dom.in_link))
+    before = running_total(dom.chars * (roles.content & ~dom.in_link))
     paragraphs = dom.has_tag(["p"]).nonzero()[0]
     start, end = dom.text_start[paragraphs], dom.text_end[paragraphs]
     size = before[end] - before[start]

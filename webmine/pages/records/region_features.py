@@ -59,7 +59,7 @@ def _sequence_features(paths: TagPaths, regions: Regions) -> Features:
 
 def _amounts(dom: Dom, regions: Regions) -> tuple[Ints, Ints]:
     """A row for each of _AMOUNTS: how much each record holds, and how much the page holds."""
-    lengths = dom.chars_before[1:] - dom.chars_before[:-1]
+    lengths = dom.chars
     by_text = np.ones((5, len(lengths) + 1), np.intp)
     by_text[0, 1:], by_text[1, 1:] = lengths, lengths * dom.in_link
     by_text[2, 1:] = lengths * ((lengths >= _PROSE_LENGTH) & ~dom.in_link)
@@ -137,7 +137,7 @@ def _context_features(dom: Dom, regions: Regions) -> Features:
 def _main_text_features(dom: Dom, roles: TextRoles, regions: Regions) -> Features:
     """A listing is most of its page's main text; a table or a list in an article is only a part of it."""
     opening, closing = regions.text_ranges()
-    before = running_total(np.diff(dom.chars_before) * roles.content)
+    before = running_total(dom.chars * roles.content)
     inside = before[closing] - before[opening]
     return {
         "is main text": inside / (dom.chars_before[closing] - dom.chars_before[opening]),

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from webmine.pages.markup.dom import Dom, Flags, Ints, running_total
+from webmine.pages.markup.dom import Dom, Flags, Ints, numbered, running_total
 
 Codes = NDArray[np.uint64]
 MIN_RECORDS = 3
@@ -30,12 +30,7 @@ class TagPaths:
 
 def tag_paths(dom: Dom) -> TagPaths:
     count, tag = len(dom.tags), dom.tag_codes
-    stems: dict[str, int] = {}
-    class_numbers = {
-        name: stems.setdefault(class_stem(name), len(stems)) for name in dict.fromkeys(dom.classes)
-    }
-    class_number = np.fromiter(map(class_numbers.__getitem__, dom.classes), np.intp, count)
-
+    class_number = numbered(map(class_stem, dom.class_numbers)).take(dom.class_codes)
     plain = inherited(dom, scramble((dom.depth << 20) + tag + 1))
     surroundings = np.zeros(count, np.intp)
     surroundings[1:] = (tag[:-1] << 21) + (dom.text_start[1:] > dom.text_start[:-1])
