@@ -44,6 +44,8 @@ _DATE = re.compile(
 )
 _TRUTHS = dict.fromkeys(("yes", "y", "true", "ja", "oui", "sí", "sì", "sim", "да", "हाँ", "✓", "✔"), True)
 _TRUTHS |= dict.fromkeys(("no", "n", "false", "nein", "non", "não", "nee", "нет", "नहीं", "✗", "✘"), False)
+_POWERS = {"k": 3, "lakh": 5, "lakhs": 5, "m": 6, "mn": 6, "mio.": 6, "million": 6}  # of ten, after a price
+_POWERS |= {"cr": 7, "crore": 7, "crores": 7, "bn": 9, "billion": 9}
 _PLACEHOLDERS = frozenset(["-", "–", "—", "?", "n/a", "none", "null", "unknown", "tba", "tbc"])
 
 
@@ -176,7 +178,9 @@ class _Amount(NamedTuple):
         from price_parser.parser import parse_number
 
         number = parse_number(re.sub("['’]", "", self.digits), self.mark(usual))
-        return Typed(kind(-number if self.is_negative and number else number), self.currency, self.unit)
+        power = _POWERS.get(self.unit.casefold(), 0) if self.currency and self.unit else 0
+        number = number and number.scaleb(power) * (-1 if self.is_negative else 1)
+        return Typed(kind(number), self.currency, None if power else self.unit)
 
 
 def _amount_of(value: Any) -> _Amount | None:
@@ -220,7 +224,7 @@ def _amounts(name: str, values: Counter[Any]) -> list[_Amount]:
         return []
     read = {value: _amount_of(value) for value in values}
     found = [amount for amount in read.values() if amount]
-    if len({amount.unit for amount in found if amount.unit}) > _MOST_UNITS:
+    if len({amount.unit for amount in found if amount.unit} - _POWERS.keys()) > _MOST_UNITS:
         return []
     if not is_written or any(amount.currency or amount.unit for amount in found):
         return found

@@ -334,3 +334,38 @@ def test_a_place_in_json_is_no_change_and_a_new_time_is_shown(any_store):
     assert latest_changes(any_store, 3) == {
         ("00001", "changed", "due", "2024-03-12T10:00", "2024-03-12T11:00")
     }
+
+
+def test_cards_that_are_called_teasers_are_items(store):
+    walk(store, listing_of(*(card(n).replace("'card'", "'teaser'") for n in range(9))))
+    assert len(rows_of(store)) == 9
+
+
+def test_a_sum_in_millions_sorts_above_one_in_thousands(store):
+    sums = ["£1.2m", "£500k", "£950", "£3 million"]
+    walk(store, listing_of(*(card(n, f"<p class='price'>{one}</p>") for n, one in enumerate(sums))))
+    assert [row["price"] for row in rows_of(store)] == [1_200_000, 500_000, 950, 3_000_000]
+
+
+def test_an_api_that_refuses_a_page_past_its_end_is_read_whole(store):
+    def answer(numbers, following=None):
+        page = {"next": following, "results": [{"id": f"0000{n}"} for n in numbers]}
+        return Reply(json.dumps(page), content_type="application/json")
+
+    walk(store, {"/shop": answer([1, 2], "/shop?page=2"), "/shop?page=2": answer([3])})
+    walk(store, {"/shop": answer([1, 3]), "/shop?page=2": Reply("No such page", 400)})
+    assert latest_changes(store, 3) == {("00002", "gone", "", None, None)}
+
+
+def test_the_tables_on_own_pages_are_no_listings(store):
+    names = ["pier", "road", "school", "bridge", "clinic"]
+    entry = "<div class='card'><h3><a href='/t/{0}'>A new {0}</a></h3><p>We want a {0} built.</p></div>"
+    routes = listing_of(*map(entry.format, names))
+    for name in names:
+        rows = (
+            f"<tr><td>{lot}</td><td>{lot} of the {name}</td></tr>"
+            for lot in ("Plan", "Walls", "Roof", "Paint")
+        )
+        routes[f"/t/{name}"] = listing_of(*rows, holder="<table><tr><th>Lot<th>Work</tr>{}</table>")["/shop"]
+    walk(store, routes)
+    assert [row["title"] for row in rows_of(store)] == [f"A new {name}" for name in names]

@@ -110,13 +110,15 @@ def _subjects(region: Region) -> set[Any]:
     """Regions of one template are one listing if they share any of these.
 
     All that has a price is one catalogue. Other things are told apart by the folder that they link to, or
-    else by the page that lists them.
+    else by the part of the site that lists them.
     """
     entries = region.entries[:_SAMPLE]
     if 2 * sum(map(_has_price, entries)) > len(entries):
         return {"price"}
     [(folder, linking)] = Counter(map(_linked_folder, entries)).most_common(1)
-    path = re.sub(r"[/_-]\w$", "", stem_of(region.page.url).partition("?")[0])  # A to Z is one directory
+    path = stem_of(region.page.url).partition("?")[0]
+    if region.layout != JSON_LAYOUT:  # the pages under /staff/ are one directory, and so is A to Z
+        path = re.sub(r"[_-]\w$", "", "/".join(path.split("/")[:2]))
     place = re.sub(r"\d+", "#", folder) if folder and 2 * linking > len(entries) else path
     return {place, *(entry.values for entry in entries)}
 

@@ -6,10 +6,12 @@ from typing import Any, Self
 
 from webmine.features.tables.addresses import in_page_order, stem_of
 from webmine.features.tables.learning import Found
-from webmine.outcomes import ABSENCES, LISTS, PASSING_FAILURES, WALLS, Outcome
+from webmine.outcomes import ABSENCES, LISTS, PASSING_FAILURES, WALLS, Outcome, http_outcome
 from webmine.store.frontier.queue import State
 
 _READ = (Outcome.OK, Outcome.ALIAS, Outcome.REMOVED, *LISTS)
+# An API may refuse a page past its end, or a cursor that it no longer gives.
+_NOTHING_THERE = (*ABSENCES, Outcome.NO_TEXT, *map(http_outcome, (400, 416, 422)))
 _MAY_HIDE_A_PAGE = (*PASSING_FAILURES, *WALLS, Outcome.PENDING, Outcome.UNREADABLE, Outcome.NEEDS_BROWSER)
 
 
@@ -32,7 +34,7 @@ class Round:
                 this.waiting.add(fetch.url)
             elif fetch.round == number and fetch.outcome in _READ and not fetch.is_edited:
                 this.read |= {fetch.url, fetch.page_url or fetch.url}
-            elif fetch.round == number and fetch.outcome in (*ABSENCES, Outcome.NO_TEXT):
+            elif fetch.round == number and fetch.outcome in _NOTHING_THERE:
                 this.absent |= {fetch.url, fetch.page_url or fetch.url}
             elif fetch.round == number and fetch.outcome in _MAY_HIDE_A_PAGE:
                 this.failed.add(fetch.url)

@@ -56,6 +56,7 @@ def find_boxes(blocks: DomBlocks) -> Boxes:
         cleared[_series_of_notes(blocks, beside)] = True
         cleared[[each for each in beside.tolist() if _FOOTNOTES.search(dom.classes[each])]] = True
     cleared |= misnamed
+    cleared[by_name_only(blocks, _listed_teasers(blocks, named))] = True
     in_code = dom.preformatted[dom.text_start[named]] & dom.preformatted[dom.text_end[named] - 1]
     cleared[by_name_only(blocks, named[in_code & (marks[named] & Mark.ADVERT.value == 0)])] = True
     in_heading = blocks.marked(Mark.HEADING)[blocks.first[named]] & (dom.breaks[named] == GLUED)
@@ -98,6 +99,16 @@ def _hold_most_prose(blocks: DomBlocks, elements: Ints, marks: Ints) -> Flags:
     return (np.bincount(names, prose[elements])[names] > max(prose[0] / 2, _SHORTEST_BULK)) & (
         marks & _NEVER_THE_BULK == 0
     )
+
+
+def _listed_teasers(blocks: DomBlocks, elements: Ints) -> Ints:
+    """On a page that has little else, teasers are what it lists."""
+    dom = blocks.dom
+    teasers = elements[["teaser" in dom.classes[each].lower() for each in elements.tolist()]]
+    if not len(teasers):
+        return teasers
+    prose = np.diff(dom.chars_before) * ~dom.in_link
+    return teasers if 3 * (prose @ dom.texts_under(teasers)) > 2 * prose.sum() else teasers[:0]
 
 
 def _bodies(blocks: DomBlocks, elements: Ints) -> Ints:
