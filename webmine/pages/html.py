@@ -1,8 +1,7 @@
 """Read an HTML page: main text, segments, records, title, date and links, from one parse."""
 
 import gc
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
@@ -59,8 +58,13 @@ def read_html(html: str | bytes, url: str = "", *, keep: Keep = "main") -> Docum
     >>> read_html("<nav><a href='/'>Home</a></nav><p>Call <code>free()</code> once.</p>").text
     'Call free() once.'
     """
-    with _collector_paused():
+    was_collecting = gc.isenabled()
+    gc.disable()  # a page makes thousands of objects that die with it: collecting among them frees nothing
+    try:
         return build_document(find_layout(parse_html(html), url), keep=keep)
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def read_selection(html: str, url: str, selector: Selector) -> Document:
@@ -71,18 +75,6 @@ def read_selection(html: str, url: str, selector: Selector) -> Document:
     document.blocks = [block._replace(anchor=block.anchor or anchors.get(block.text, "")) for block in blocks]
     document.text = to_text(document.blocks)
     return document
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A page makes thousands of objects that die with it, and collecting among them frees nothing."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def find_layout(dom: Dom, url: str = "") -> Layout:

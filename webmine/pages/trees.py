@@ -45,9 +45,13 @@ class Trees:
 
     def _sum_leaves(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:
         """Every row goes down every tree at once, a level at a time."""
-        (count, width), (feature, threshold), columns = self.leaf.shape, self._heap, rows.T.copy()
+        (count, width), (feature, threshold), columns = (
+            self.leaf.shape,
+            self._heap,
+            np.ascontiguousarray(rows.T),
+        )
         starts, places = feature * len(rows), np.arange(len(rows))
-        goes_right = columns[feature[count : 2 * count]] > threshold[count : 2 * count, None]
+        goes_right = columns.take(feature[count : 2 * count], axis=0) > threshold[count : 2 * count, None]
         nodes = np.arange(2 * count, 4 * count, 2)[:, None] + goes_right
         for _ in range(width.bit_length() - 2):
             asked = starts.take(nodes)

@@ -1,5 +1,6 @@
 """Linear models over words, which the readers of main text and of metadata share."""
 
+from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -25,7 +26,7 @@ class WordWeights:
     def places(self, words: Iterable[str]) -> NDArray[np.intp]:
         """Of the words in `vector`, which has a 0 first for the unknown ones."""
         hashes, places = self._by_hash
-        wanted = np.fromiter(map(hash, words), np.int64)
+        wanted = np.frombuffer(array("q", [*map(hash, words)]), np.int64)
         found = hashes[:-1].searchsorted(wanted)
         return places.take(found) * (hashes.take(found) == wanted)
 

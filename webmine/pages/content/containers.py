@@ -190,7 +190,7 @@ def _amid(accepted: Flags, inside: slice) -> Flags:
 
 def _body(accepted: Flags, prose: Floats) -> Flags:
     """All of a container but a short opening or end that was rejected, as bylines and tags are."""
-    places = np.flatnonzero(accepted)
+    places = accepted.nonzero()[0]
     body = np.ones(len(accepted), bool)
     for edge in (slice(places[0]), slice(places[-1] + 1, None)) if len(places) else (slice(None),):
         body[edge] = prose[edge].sum() >= _SUBSTANTIAL

@@ -96,9 +96,9 @@ def measure_shape(blocks: DomBlocks, boxes: Boxes, head: Head) -> PageShape:
     likeness, topical = _likeness_to_title(blocks.texts, openings, head)
     title_block = int((likeness + 0.6 * blocks.marked(Mark.TITLE) - 0.3 * linked).argmax())
     heading = np.maximum.accumulate(place * blocks.marked(Mark.HEADING))
-    images = running_total(dom.has_tag(["img"]))
-    around = np.column_stack([blocks.outermost[blocks.element], ancestors[:, :2]])
-    lengths = dom.text_lengths()
+    around = np.array([blocks.outermost[blocks.element], *ancestors.T[:2]]).T
+    lengths, depth = dom.text_lengths(), dom.depth[blocks.element]
+    images, length_around = running_total(dom.has_tag(["img"])), np.maximum(lengths[around], 1)
     repeats, size_of_kind = np.bincount(kind)[kind], np.bincount(kind, size)[kind]
     columns = [
         size,
@@ -107,15 +107,15 @@ def measure_shape(blocks: DomBlocks, boxes: Boxes, head: Head) -> PageShape:
         counts[:, [_SPACE, _DIGIT, _CAPITAL]] / size[:, None],
         as_ints([_ENDINGS.get(text[-1], 0) for text in blocks.texts]),
         blocks.end - blocks.start,
-        dom.depth[blocks.element] - dom.depth[blocks.element] @ (prose + 0.01) / (prose + 0.01).sum(),
+        depth - depth @ (prose + 0.01) / (prose + 0.01).sum(),
         marks,
         likeness,
         topical,
         *_copies(blocks.texts),
         *_positions(size, prose, title_block),
         *_kinship(blocks, title_block),
-        (dom.end[around] - around) / np.maximum(lengths[around], 1),
-        (images[dom.end[around]] - images[around]) / np.maximum(lengths[around], 1),
+        (dom.end[around] - around) / length_around,
+        (images[dom.end[around]] - images[around]) / length_around,
         repeats,
         peers,
         size_of_kind / repeats,
@@ -234,8 +234,8 @@ def _likeness_to_title(texts: list[str], openings: list[list[str]], head: Head) 
     title = head.meta.get("og:title", head.title)[:300]
     topic = {word for word in title.lower().split() if len(word) > 3}
     topic |= {word.removesuffix("s") for word in topic}
-    shares = [len(text) / len(title) if text in title else 0.0 for text in texts]
-    return np.array(shares), ~np.fromiter(map(topic.isdisjoint, openings), bool, len(texts))
+    shares = as_ints([len(text) if text in title else 0 for text in texts]) / (len(title) or 1)
+    return shares, ~np.frombuffer(bytes(map(topic.isdisjoint, openings)), bool)
 
 
 def _kinship(blocks: DomBlocks, title_block: int) -> list[NDArray]:
@@ -353,10 +353,10 @@ def _place_in_best_container(size: Floats, likely: Floats, first: Ints, last: In
 def _place_in_best_run(size: Floats, likely: Floats) -> list[Floats]:
     """The run of blocks in which content outweighs noise by most."""
     gain = running_total((likely - 0.5) * (size + 20))
-    end = int(np.argmax(gain - np.minimum.accumulate(gain)))
-    return [_distance_from(int(np.argmin(gain[: end + 1])), end, len(size))]
+    end = int((gain - np.minimum.accumulate(gain)).argmax())
+    return [_distance_from(int(gain[: end + 1].argmin()), end, len(size))]
 
 
 def _distance_from(first: int, last: int, count: int) -> Floats:
     place = np.arange(count, dtype=float)
-    return np.minimum(place - first, 0) + np.maximum(place - last + 1, 0)
+    return np.minimum(place - first, 0) + np.maximum(place - (last - 1), 0)

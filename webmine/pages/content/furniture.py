@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webmine.pages.markup.dom import GLUED, Flags, Ints, inherit, running_total
+from webmine.pages.markup.dom import GLUED, Flags, Ints, inherit
 from webmine.pages.markup.dom_blocks import DomBlocks
 from webmine.pages.markup.marks import FURNITURE, Mark, describe, is_named_as_furniture
 
@@ -57,13 +57,15 @@ def find_boxes(blocks: DomBlocks) -> Boxes:
         cleared[[each for each in beside.tolist() if _FOOTNOTES.search(dom.classes[each])]] = True
     cleared |= misnamed
     cleared[by_name_only(blocks, _listed_teasers(blocks, named))] = True
-    in_code = dom.preformatted[dom.text_start[named]] & dom.preformatted[dom.text_end[named] - 1]
-    cleared[by_name_only(blocks, named[in_code & (marks[named] & Mark.ADVERT.value == 0)])] = True
-    in_heading = blocks.marked(Mark.HEADING)[blocks.first[named]] & (dom.breaks[named] == GLUED)
+    if np.count_nonzero(dom.preformatted):
+        in_code = dom.preformatted[dom.text_start[named]] & dom.preformatted[dom.text_end[named] - 1]
+        cleared[by_name_only(blocks, named[in_code & (marks[named] & Mark.ADVERT.value == 0)])] = True
+    is_heading = blocks.marked(Mark.HEADING)
+    in_heading = is_heading[blocks.first[named]] & (dom.breaks[named] == GLUED)
     cleared[named[in_heading]] = True  # such as a link from a heading back to the table of contents
     marks[cleared] &= ~_CHECKED
     controls = np.flatnonzero(marks & Mark.CONTROL.value)
-    unfolding = controls[blocks.marked(Mark.HEADING)[blocks.first[controls]]]  # as a question does its answer
+    unfolding = controls[is_heading[blocks.first[controls]]]  # as a question does its answer
     marks[unfolding] &= ~Mark.CONTROL.value
     block_marks = blocks.marks
     if cleared.any():
@@ -81,8 +83,7 @@ def _have_nothing_to_click(blocks: DomBlocks, elements: Ints, marks: Ints) -> Fl
     dom = blocks.dom
     lengths, linked = dom.text_lengths()[elements], dom.link_lengths()[elements]
     first, last = blocks.first[elements], blocks.last[elements]
-    controls = running_total(dom.has_tag(("button", "input", "select", "textarea", "iframe")))
-    has_controls = controls[dom.end[elements]] > controls[elements]
+    has_controls = dom.count_in(elements, "button", "input", "select", "textarea", "iframe") > 0
     is_headed = blocks.marked(Mark.HEADING)[first] & (last - first > 2)
     is_menu = np.array(["menu" in blocks.names[name] for name in blocks.name_of[elements].tolist()])
     has_entries = (lengths >= _SHORTEST_ENTRY * (last - first)) & (is_headed | is_menu)

@@ -57,7 +57,7 @@ class ContentModel:
         likely = self.alone.probability(rows)
         doubtful = np.flatnonzero((likely > _BEYOND_DOUBT * likely.max()) & (likely < 1 - _BEYOND_DOUBT))
         context = context_features(shape, likely)
-        again = self.in_context.probability(np.hstack([rows[doubtful], context[doubtful]]))
+        again = self.in_context.probability(np.concatenate([rows.T, context.T]).take(doubtful, axis=1).T)
         likely[doubtful] = (likely[doubtful] + 2 * again) / 3  # their errors differ
         return likely
 
@@ -84,9 +84,9 @@ def find_content(blocks: DomBlocks, head: Head, model: ContentModel | None = Non
 
 def likeliest(likely: Floats, size: Floats) -> Flags:
     """As many of the likeliest blocks as give the best expected F1: more on a page where nothing is sure."""
-    order = np.argsort(-likely)
+    order = (-likely).argsort()
     found = (likely * size)[order].cumsum()
-    return likely >= likely[order[np.argmax(found / (size[order].cumsum() + found[-1]))]]
+    return likely >= likely[order[(found / (size[order].cumsum() + found[-1])).argmax()]]
 
 
 def _accepted(blocks: DomBlocks, content: Flags) -> Flags:

@@ -1,7 +1,7 @@
 """Find the code of a page, with its indentation and its language, and without its line numbers."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import pairwise
 
 import numpy as np
@@ -61,8 +61,9 @@ def lay_out_code(dom: Dom, raw_texts: list[str], blanks: dict[int, str], separat
     """
     by_style = _preformatted_by_style(dom, raw_texts)
     dom.preformatted = dom.texts_under(dom.find(*PREFORMATTED) + by_style)
-    line_breaks = np.bincount(dom.text_start[dom.has_tag(["br"])], minlength=len(raw_texts))
-    for position in np.flatnonzero(dom.preformatted).tolist():
+    positions = dom.preformatted.nonzero()[0].tolist()
+    line_breaks = Counter(map(dom.text_start.item, dom.find("br")) if positions else ())
+    for position in positions:
         text = blanks.get(position, "").replace("¶", " ") + raw_texts[position]
         if dom.gaps[position] == BLOCK:  # white space before the block is not its indentation
             text = _blank_before(dom.text_nodes[position]).rpartition("\n")[2] + raw_texts[position]

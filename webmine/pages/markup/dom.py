@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, count
+from itertools import count
 from struct import pack
 from urllib.parse import unquote
 
@@ -95,7 +95,16 @@ class Dom:
 
     def find(self, *tags: str) -> list[int]:
         """The elements with any of the tags."""
-        return sorted(chain.from_iterable(filter(None, map(self.elements_by_tag.get, set(tags)))))
+        found: list[int] = []
+        for tag in self.elements_by_tag.keys() & tags:
+            found += self.elements_by_tag[tag]
+        found.sort()
+        return found
+
+    def count_in(self, elements: Ints, *tags: str) -> Ints:
+        """How many elements with the tags each of these is or holds."""
+        found = as_ints(self.find(*tags))
+        return found.searchsorted(self.end[elements]) - found.searchsorted(elements)
 
     def with_class(self, names: frozenset[str]) -> list[int]:
         """The elements with any of the classes."""
@@ -193,12 +202,15 @@ class Dom:
         return self.hidden
 
     def links(self, elements: list[int]) -> dict[int, Link]:
-        links, starts, ends = {}, self.text_start[elements].tolist(), self.text_end[elements].tolist()
-        for element, start, end in zip(elements, starts, ends, strict=True):
+        links, starts, ends = {}, self.text_start.take(elements), self.text_end.take(elements)
+        simple = (starts + 1 == ends) & ~np.append(self.preformatted, False)[starts]
+        for element, start, end, is_simple in zip(
+            elements, starts.tolist(), ends.tolist(), simple.tolist(), strict=True
+        ):
             attributes = self.attributes[element]
             links[element] = Link(
                 (attributes["href"] or "").strip(),
-                " ".join("".join(self.pieces[start:end]).split()),
+                self.texts[start] if is_simple else " ".join("".join(self.pieces[start:end]).split()),
                 attributes.get("title") or "",
                 "rel" in attributes and "nofollow" in (attributes["rel"] or "").lower(),
             )

@@ -60,7 +60,9 @@ class DomBlocks:
 
     def under(self, elements: Flags) -> Flags:
         """For each block, whether it begins in any of the flagged elements."""
-        return covered(self.first[elements], self.last[elements], len(self.texts))
+        if not len(chosen := elements.nonzero()[0]):
+            return np.zeros(len(self.texts), bool)
+        return covered(self.first[chosen], self.last[chosen], len(self.texts))
 
     def sum_under(self, values: NDArray) -> NDArray:
         """For each element, the sum of the values of its blocks."""
@@ -76,7 +78,7 @@ def find_blocks(dom: Dom) -> DomBlocks:
     names, name_of, own_marks = _describe_elements(dom, lengths * ~in_menu)
     hidden = as_ints([each for each in dom.hidden if not in_menu[each]])
     own_marks[hidden] |= Mark.HIDDEN.value
-    own_marks[list(dom.folds)] |= Mark.PANEL.value
+    own_marks[as_ints(list(dom.folds))] |= Mark.PANEL.value
     for label in filter(None, dom.folds.values()):  # it heads its panel, though it may be a button
         own_marks[label : dom.end[label]] &= ~Mark.CONTROL.value
         own_marks[label] |= Mark.HEADING.value
@@ -110,10 +112,8 @@ def _inside_menus(dom: Dom, lengths: Ints) -> Flags:
     """The elements inside lists of short links. Such a list is one block, which saves a third of them."""
     menus = as_ints(dom.find("nav", "ul", "footer"))
     size, linked = lengths[menus], dom.link_lengths()[menus]
-    texts, links = dom.text_end[menus] - dom.text_start[menus], as_ints(dom.find("a"))
-    is_menu = (10 * linked >= 9 * size) & (
-        2 * texts <= 3 * (links.searchsorted(dom.end[menus]) - links.searchsorted(menus))
-    )
+    texts = dom.text_end[menus] - dom.text_start[menus]
+    is_menu = (10 * linked >= 9 * size) & (2 * texts <= 3 * dom.count_in(menus, "a"))
     is_menu = (is_menu & (size <= _LONGEST_ENTRY * texts)) | (
         dom.has_tag(["nav"])[menus] & (2 * linked > size)
     )
@@ -122,7 +122,7 @@ def _inside_menus(dom: Dom, lengths: Ints) -> Flags:
 
 
 def _describe_elements(dom: Dom, lengths: Ints) -> tuple[list[tuple[str, ...]], Ints, Ints]:
-    with_text = np.flatnonzero(lengths)
+    with_text = lengths.nonzero()[0]
     sections = (each for each in dom.find("section") if lengths[each] and _is_anchor(dom, each))
     ids = dom.ids | dict.fromkeys(sections)
     keys = dom.class_codes * len(dom.tag_numbers) + dom.tag_codes

@@ -133,6 +133,7 @@ def _walk(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> tuple[Dom, list[
     body = tree.body or tree.create_node("body")  # a frameset has none
     by_tag: dict[str, list[int]] = defaultdict(list, body=[0])
     class_numbers: dict[str, int] = defaultdict(count().__next__)
+    tag_of: dict[int, str | None] = {}
     none: Attributes = {}
     nodes, attributes, parent, end, text_start, text_end = [body], [body.attributes], [-1], [0], [0], [0]
     class_codes, unusual = [class_numbers[attributes[0].pop("class", "") or ""]], [(0, attributes[0])]
@@ -169,7 +170,7 @@ def _walk(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> tuple[Dom, list[
                 blank, after_space = "", text[-1].isspace()
                 text_count += 1
             node = node.next
-        elif (tag := node.tag) in _LEFT_OUT:
+        elif (tag := tag_of.get(node.tag_id) or tag_of.setdefault(node.tag_id, node.tag)) in _LEFT_OUT:
             if tag in _OF_THE_HEAD:
                 strays.append(node)
             node = node.next

@@ -94,13 +94,13 @@ class _Chosen:
 
     def __init__(self, dom: Dom, kept: Flags) -> None:
         self.dom, self.kept_before = dom, running_total(kept)
-        self.texts = texts = np.flatnonzero(kept)
+        self.texts = texts = kept.nonzero()[0]
         self.resumes = changes(
             texts - np.arange(len(texts)), -1
         )  # whether the text before it was passed over
         self.gaps = np.maximum.reduceat(dom.gaps[: texts[-1] + 1], np.append(0, texts[:-1] + 1))
         self.pieces = pieces = list(compress(dom.pieces, kept.tolist()))
-        resumed = np.flatnonzero(self.resumes).tolist()
+        resumed = self.resumes.nonzero()[0].tolist()
         for number, text in zip(resumed, texts[resumed].tolist(), strict=True):
             pieces[number] = "\n" * bool(number) + dom.indents.get(text, "") + dom.texts[text].lstrip("\n")
         for number in resumed:
@@ -112,7 +112,7 @@ class _Chosen:
         self.begins = changes(wholes, -1) | ((self.gaps == BLOCK) & (wholes == 0))
 
     def blocks(self, pictures: list[Picture], base_url: str) -> list[Block]:
-        dom, whole, firsts = self.dom, "".join(self.pieces), np.flatnonzero(self.begins)
+        dom, whole, firsts = self.dom, "".join(self.pieces), self.begins.nonzero()[0]
         lengths = dom.chars[self.texts]
         are_links = np.add.reduceat(np.where(dom.in_link[self.texts], lengths, -lengths), firsts) > 0
         edges = self.places[np.append(firsts, len(self.texts))].tolist()
