@@ -1,6 +1,6 @@
 """Lists all that a user's program can depend on, one fact a line.
 
-At a release: python -m tests.releases.interface > tests/releases/interface.txt
+At a release, run `python -m tests.releases.interface`, and add what the docs show to interface.txt.
 """
 
 import csv
@@ -20,9 +20,8 @@ from webmine.web.app import create_app
 
 DOCUMENTED_ROUTES = ("/", "/changes.atom")
 BY_NAME_ONLY = ("Criteria", "Recipe")
-TABLES = {"results": "lists"} | dict.fromkeys(
-    ("pages", "records", "runs", "fetches", "passages", "citations", "changes", "versions"), "notes"
-)
+_TABLES_OF_NOTES = "pages records runs fetches passages citations changes versions items item_changes"
+TABLES = {"results": "lists"} | dict.fromkeys(_TABLES_OF_NOTES.split(), "notes")
 
 
 def commands(group, prefix="webmine"):

@@ -69,7 +69,7 @@ def test_every_result_keeps_its_rank_and_gets_its_outcome(webmine, serve):
     assert "/secret" not in site.fetched()
     assert elsewhere.log == []
     assert {asked.headers["User-Agent"] for asked in site.log + engine.log} == {
-        "webmine/1.1.0 (web content miner; ops@school.example)"
+        "webmine/1.2.0 (web content miner; ops@school.example)"
     }
     assert "Answered by searxng" in done.stdout
     assert "Traceback" not in done.stderr
