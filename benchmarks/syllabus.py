@@ -34,7 +34,7 @@ class Peer(Webmine):
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--peer", type=Path, help="a checkout of the first release, with its .venv")
+    parser.add_argument("--peer", type=Path, help="a checkout of release 1.0, with its .venv")
     parser.add_argument("--keywords", type=int, default=KEYWORDS, help="search only this many")
     options = parser.parse_args()
     saved = list(read_rows(options.data / "pages/wcxb.jsonl.xz"))
@@ -60,7 +60,7 @@ def main() -> None:
         print(f"  {len(keywords)} keywords, {outcomes.total():,} results: {describe_counts(outcomes)}")
         return cost.cpu_seconds
 
-    print(f"Targets: under {TARGET_MEGABYTES} MB, and at most {TARGET_TIMES} times the first release's CPU.")
+    print(f"Targets: under {TARGET_MEGABYTES} MB, and at most {TARGET_TIMES} times the CPU of release 1.0.")
     with Server(page) as site, Server({"/search": searx(results)}) as engine:
         with tempfile.TemporaryDirectory() as folder:
             ours = measure("webmine", Webmine(folder))

@@ -37,7 +37,7 @@ _GATE_WEIGHTS = {
     "generated listings": 0.5,
     "generated articles": 1.0,
 }
-# Today's listings, whose records nobody has labelled. They teach the gate that new markup is not noise.
+# Modern listings, whose records nobody has labelled. They teach the gate that new markup is not noise.
 _UNLABELLED_LISTINGS = ("wcxb collection", "wcxb listing")
 
 

@@ -1,4 +1,4 @@
-"""A crawl whose key changes starts again and loses its history. These keys are the first release's."""
+"""A crawl whose key changes starts again and loses its history. These keys are those of release 1.0."""
 
 import pytest
 from scrapy.crawler import Crawler

@@ -1,7 +1,7 @@
 """Named filter profiles, which all collections and nodes share.
 
 A profile is kept in the database, for every node, and as `profiles/NAME.toml` on the node that saved it.
-A file that is newer than the database's copy, from the first release or an editor, replaces that copy.
+A file that is newer than the database's copy, from release 1.0 or an editor, replaces that copy.
 """
 
 import re

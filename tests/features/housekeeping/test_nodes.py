@@ -62,7 +62,7 @@ def test_a_node_deletes_its_copy_of_a_report_that_another_made_stale(nodes):
 
 def test_profiles_are_shared_and_the_newest_version_counts(nodes):
     first, second = nodes
-    write_profile(first, "year 7", 'unlike = ["casino"]', age=100)  # as the first release left it
+    write_profile(first, "year 7", 'unlike = ["casino"]', age=100)  # as release 1.0 left it
     assert profiles.list_profiles(first) == profiles.list_profiles(second) == ["year 7"]
     assert profiles.find_profile(Path("year 7"), second).unlike == ("casino",)
 

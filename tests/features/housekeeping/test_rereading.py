@@ -47,7 +47,7 @@ def add_read(store, url=URL, edit=lambda document: None, **options):
 
 
 def add_first_release(store, body=HTML.encode(), text="Bees", spider="site", **reading):  # noqa: B008
-    """A page as the first release stored it and the upgrade left it: a poorer text, and no checksums."""
+    """A page as release 1.0 stored it and the upgrade left it: a poorer text, and no checksums."""
     with store.write() as connection:
         row = {"outcome": "scan without text"}
         if text:
