@@ -34,7 +34,7 @@ MANUALS = {
 INDEXES = {
     "postgresql": ("bookindex.html", "//div[@class='indexdiv']/dl/dt", "a[@class='indexterm']"),
     "python": ("genindex-all.html", "//td/ul/li", "a"),
-    "sqlite": ("keyword_index.html", "//div[@class='columns']//li", "a"),
+    "sqlite": ("keyword_index.html", "//ul[@class='lessindent']/li", "a"),
 }
 FAQS = {
     "python": MANUALS["python"] / "faq",

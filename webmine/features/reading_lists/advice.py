@@ -16,15 +16,14 @@ _CLOSE = 0.8
 _SHORTEST_CORRECTED = 4  # letters
 
 
-def advise(
-    keyword: str, results: Sequence[Candidate], verdicts: Sequence[Verdict], stored: Counter[str]
-) -> str:
-    """`stored` counts the words of other pages than the results.
+def advise(keyword: str, results: Sequence[Candidate], verdicts: Sequence[Verdict], stored: str) -> str:
+    """`stored` is text of other pages than the results.
 
-    >>> advise("list comprehentions", [], [], Counter(["list", "comprehensions"]))
+    >>> advise("list comprehentions", [], [], "Two list comprehensions")
     'No page explains this keyword. Did you mean “list comprehensions”?'
     """
-    known = Counter(word for one in results for word in tokenize(f"{one.title} {one.text}")) + stored
+    tokens = tokenize(" ".join([stored, *(f"{one.title} {one.text}" for one in results)]))
+    known, said = Counter(tokens), f" {' '.join(tokens)} "
     may = any(verdict.tier is Tier.AVERAGE for verdict in verdicts)
     opening = (
         "No page is a sure fit, but the average ones may be: check them."
@@ -36,15 +35,14 @@ def advise(
     for word in words:
         if word not in known and (correction := _correction(word, known)):
             spelt = re.sub(rf"\b{re.escape(word)}\b", correction, spelt, flags=re.IGNORECASE)
-    # A correction cannot help while another of the words is unknown.
-    if spelt != keyword and all(word in known for word in subject_words(spelt)):
+    if spelt != keyword and f" {' '.join(tokenize(spelt))}".removesuffix("s") in said:
         return f"{opening} Did you mean “{spelt}”?"
     if terms := _own_terms(words, results, verdicts):
         return f"{opening} Try the pages' own words, such as {_quoted(terms, ' or ')}."
     # Without its unknown words, if the pages have the rest together.
     wider = " ".join(word for word in words if word in known)
     is_wider = wider and words[-1] in known and len(wider.split()) == len(words) - 1
-    example = f", such as “{wider}”" if is_wider and any(wider in one.text.lower() for one in results) else ""
+    example = f", such as “{wider}”" if is_wider and f" {wider} " in said else ""
     return f"{opening} Check its spelling, or try a wider wording{example}."
 
 

@@ -1,7 +1,6 @@
 """Sort the results of searches into tiers, and store them."""
 
 import logging
-from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import asdict
 from functools import cache
@@ -25,7 +24,6 @@ from webmine.store.packing import unpack_outline
 from webmine.text.fingerprint import near_duplicates
 from webmine.text.grading.wordings import Query
 from webmine.text.meaning.model import ModelNames, Models, load_models
-from webmine.text.tokens import tokenize
 
 logger = logging.getLogger(__name__)
 ANALYSIS = "tiers"
@@ -120,11 +118,9 @@ def _judge(collection: Collection, jobs: list[_SearchToJudge], model_names: Mode
     models = load_models(model_names) if needs_model else Models()
 
     @cache
-    def stored_words(source: str | None) -> Counter[str]:
+    def stored_text(source: str | None) -> str:
         with collection.read() as connection:
-            return Counter(
-                tokenize(queries.sample_text(connection, [collection.name, source or collection.name]))
-            )
+            return queries.sample_text(connection, [collection.name, source or collection.name])
 
     for number, job in enumerate(jobs, 1):
         keyword, unit = job.search.keyword, unit_subject(units.get(job.search.keyword_key, ""))
@@ -143,7 +139,7 @@ def _judge(collection: Collection, jobs: list[_SearchToJudge], model_names: Mode
         elif job.read and not job.rows:
             advice = "Every result was left out as opinion. Raise max_subjectivity."
         else:
-            advice = advise(keyword, candidates, verdicts, stored_words(job.source))
+            advice = advise(keyword, candidates, verdicts, stored_text(job.source))
         with collection.write() as connection:
             job.save(connection, verdicts, advice=advice, coverage=describe_parts(parts))
         if number % _KEYWORDS_A_LOG_LINE == 0:

@@ -19,10 +19,12 @@ if TYPE_CHECKING:
     from webmine.text.meaning.model import Models
 
 ANSWERS = 0.5  # the probability from which a passage is said to answer
-MAY_ANSWER = 0.1  # below it, a passage is said not to
+MAY_ANSWER = 0.05  # below it, a passage is said not to
 MODEL_SIGNALS = {"model": ("cosine", "name_cosine"), "reranker": ("cross_encoder",)}
 READ_PASSAGES, _READ_FOR_OTHER_WORDING = 16, 5  # by the models, which is nearly all of the cost
 _READ_OF_A_PAGE = 2
+# In merit, by whether a model had a say. These leave three to five close pages of an engine's fifteen.
+_CLOSE = {True: 1.3, False: 2.6}
 _DOUBT = 0.5  # what a passage loses in log-odds for each unit of merit that it is behind the best
 
 
@@ -31,7 +33,7 @@ class Grade(NamedTuple):
 
     passage: Passage
     log_odds: float
-    behind: float  # the best passage, in merit
+    is_close: bool  # to the best passage, in merit
     alone: float  # its probability if there were no better one
     coverage: float  # the share of the words that it has
 
@@ -141,12 +143,12 @@ def _grade(
             }
             for row in group:
                 row.signals = worst | row.signals
-        grades |= _grades_of(group, **fitted[" ".join(["words", *knowing])])
+        grades |= _grades_of(group, _CLOSE[bool(knowing)], **fitted[" ".join(["words", *knowing])])
     return grades
 
 
 def _grades_of(
-    rows: list[Evidence], merit: Mapping[str, float], sureness: Mapping[str, float]
+    rows: list[Evidence], close: float, merit: Mapping[str, float], sureness: Mapping[str, float]
 ) -> dict[int, Grade]:
     merits = ((weigh(row.signals, merit) + row.standing, row) for row in rows)
     ordered = sorted(merits, key=lambda pair: -pair[0])
@@ -157,7 +159,7 @@ def _grades_of(
             alone, behind = weigh(row.signals, sureness), most - own
             log_odds = min(alone, surest - _DOUBT * behind)
             grades[row.number] = Grade(
-                row.passage, log_odds, behind, _logistic(alone), row.signals["coverage"]
+                row.passage, log_odds, behind <= close, _logistic(alone), row.signals["coverage"]
             )
     return grades
 

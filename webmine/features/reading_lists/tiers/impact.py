@@ -27,7 +27,6 @@ OUTDONE = "On the subject, but other results fit better"
 TOUCHES = "Only touches on it"
 ELSEWHERE = "No passage is about it"
 
-_CLOSE_BEHIND = 2.0  # the best result, in merit: it leaves about three high pages a keyword
 _LONGEST_HEADING = 60  # characters
 
 
@@ -101,9 +100,9 @@ def with_passages(keyword: str, candidates: Sequence[Candidate], verdicts: list[
 
 
 def _tier(own: Grade) -> tuple[Tier, str]:
-    if own.answers and own.behind <= _CLOSE_BEHIND:
+    if own.answers and own.is_close:
         return Tier.HIGH, EXPLAINS
-    if own.alone >= ANSWERS and own.behind > _CLOSE_BEHIND:
+    if own.alone >= ANSWERS and not own.is_close:
         return Tier.AVERAGE, OUTDONE
     if own.probability >= MAY_ANSWER:
         return Tier.AVERAGE, MAY_EXPLAIN
