@@ -41,7 +41,7 @@ class Trees:
         feature, threshold = (
             np.concatenate(np.hsplit(each, edges), axis=None) for each in (self.feature, self.threshold)
         )
-        return feature.astype(np.intp), threshold
+        return feature.astype(np.intp), threshold.astype(np.float32)
 
     def _sum_leaves(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:
         """Every row goes down every tree at once, a level at a time."""

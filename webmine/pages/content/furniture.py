@@ -108,7 +108,7 @@ def _listed_teasers(blocks: DomBlocks, elements: Ints) -> Ints:
     teasers = elements[["teaser" in dom.classes[each].lower() for each in elements.tolist()]]
     if not len(teasers):
         return teasers
-    prose = np.diff(dom.chars_before) * ~dom.in_link
+    prose = dom.chars * ~dom.in_link
     return teasers if 3 * (prose @ dom.texts_under(teasers)) > 2 * prose.sum() else teasers[:0]
 
 

@@ -248,7 +248,8 @@ def as_ints(values: list[int]) -> Ints:
 
 def numbered(keys: Iterable[Hashable]) -> Ints:
     """A number for each, from 0, which equal ones share."""
-    return np.fromiter(map(defaultdict(count().__next__).__getitem__, keys), np.intp)
+    numbers: dict[Hashable, int] = defaultdict(count().__next__)
+    return as_ints(list(map(numbers.__getitem__, keys)))
 
 
 def inherit(parent: Ints, values: NDArray, combine: np.ufunc) -> NDArray:

@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, count, takewhile
-from operator import concat
+from operator import add
 
 import numpy as np
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
@@ -106,7 +106,7 @@ def _read(tree: LexborHTMLParser, stand_ins: dict[int, str]) -> Dom:
     dom.chars_before = running_total(dom.chars)
     dom.link_chars_before = running_total(dom.chars * dom.in_link)
     lay_out_tables(dom, separators)
-    dom.pieces = list(map(concat, separators, dom.texts))
+    dom.pieces = list(map(add, separators, dom.texts))
     dom.folds = find_folds(dom)
     if dom.folds:  # what is hidden may be a wrapper of the panel, or one just inside it
         start, end = dom.text_start.item, dom.text_end.item

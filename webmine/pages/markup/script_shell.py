@@ -109,7 +109,7 @@ def unshown_article(dom: Dom, linked_data: list[str], main: Flags) -> str:
     sources = [data for data in linked_data if '"articleBody"' in data]
     if not sources:
         return ""
-    shown = dom.chars @ (main & ~dom.in_link & ~dom.texts_under(dom.find(*_AROUND)))
+    shown = int(dom.chars @ (main & ~dom.in_link & ~dom.texts_under(dom.find(*_AROUND))))
     sources = [data for data in sources if len(data) > 1.5 * shown]
     articles = {each["articleBody"]: each for data in sources for each in _articles(data)}
     if len(articles) != 1:
