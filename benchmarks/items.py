@@ -22,7 +22,7 @@ from webmine.pages.document import Document
 from webmine.pages.html import read_html
 from webmine.pages.records.column_names import look_of
 from webmine.store.database import Collection, Store
-from webmine.store.packing import compress
+from webmine.store.packing import compress, pack
 from webmine.store.pages import save_pages
 from webmine.store.prepared import Source, prepare_page
 from webmine.web.app import create_app
@@ -39,7 +39,7 @@ def tables_of(pages: list[dict]) -> dict[str, list[list[tuple[object, dict]]]]:
     regions = []
     for page, at, own in zip(pages, listed, records, strict=True):
         source = Source("text/html; charset=utf-8", compress(page["html"].encode(errors="replace")))
-        regions += read_regions(at, source, own, layouts)
+        regions += read_regions(at, source, pack(own), layouts)
     rows = [(listing, row) for listing in learn_listings("site.test", regions) for row in listing.rows]
     return {
         "page by page": [[(tuple(record.fields), record.fields) for record in some] for some in records],

@@ -68,6 +68,7 @@ class Document:
     is_login_wall: bool = False  # nothing but a request to sign in
     problem: NotRead | None = None  # why it is not to be kept; its links and frames may still be of use
     reading: dict[str, Any] | None = field(default=None, repr=False, compare=False)  # how it was read
+    listed: list[Any] = field(default_factory=list, repr=False, compare=False)  # see records/listed.py
 
     @classmethod
     def of(cls, blocks: list[Block], **values: Any) -> Self:

@@ -120,13 +120,15 @@ def build_document(layout: Layout, *, without: Collection[int] = (), keep: Keep 
     blocks = read_blocks(
         dom, kept, base_url if head.base else "", [each for span in spans for each in span.images]
     )
+    records, listed = find_records(dom, layout.roles, base_url, ~_texts_of(dom, spans) if left_out else None)
     return Document(
         text=to_text(blocks),
         blocks=blocks,
         title=layout.title,
         published=layout.published,
         segments=_segments(dom, fold_pictures(dom, spans), links),
-        records=find_records(dom, layout.roles, base_url, ~_texts_of(dom, spans) if left_out else None),
+        records=records,
+        listed=listed,
         links=_each_once([*links.values(), *map(Link, frameset_sources(dom))]),
         fields=layout.fields,
         base_url=base_url,

@@ -155,7 +155,8 @@ def _filtered(
     if options.judgments or kind_of(body, content_type) is not FileType.HTML:
         return filter_text_document(document, options.profile)
     html, is_selection = decode(body, content_type), options.selector is not None or options.keep == "all"
-    return filter_html_document(document, html, url, options.profile, is_selection=is_selection)
+    filtered = filter_html_document(document, html, url, options.profile, is_selection=is_selection)
+    return replace(filtered, listed=[])  # which no profile filters
 
 
 def checksums(page: Any) -> dict[str, Any]:

@@ -24,12 +24,13 @@ def decompress(data: bytes) -> bytes:
     return zstd.decompress(data)
 
 
-def pack(parts: Sequence[Segment] | Sequence[Record] | Sequence[Landmark]) -> bytes | None:
+def pack(parts: Sequence[Segment | Record | Landmark], listed: Sequence[Any] = ()) -> bytes | None:
+    """What a page has `listed` follows its records as a second line. Without it, its source is parsed."""
     if not parts:
         return None
     try:
-        return compress(orjson.dumps(parts, default=tuple))  # several times as fast as json
-    except TypeError:  # it refuses half of a surrogate pair
+        return compress(b"\n".join(orjson.dumps(one, default=tuple) for one in (parts, listed) if one))
+    except TypeError:  # orjson is several times as fast as json, but refuses half of a surrogate pair
         return compress(json.dumps(parts, default=as_dict).encode())
 
 
@@ -54,5 +55,10 @@ def unpack_outline(packed: bytes | None) -> list[Landmark]:
     return [Landmark(*row) for row in _unpack(packed)]
 
 
-def _unpack(packed: bytes | None) -> list[Any]:
-    return json.loads(decompress(packed)) if packed else []
+def unpack_listed(packed: bytes | None) -> list[Any]:
+    return _unpack(packed, line=1)
+
+
+def _unpack(packed: bytes | None, line: int = 0) -> list[Any]:
+    lines = decompress(packed).split(b"\n") if packed else []
+    return json.loads(lines[line]) if line < len(lines) else []

@@ -164,9 +164,11 @@ def whole_outline(
 
 
 def load_records(connection: Connection, page_id: int) -> list[Record]:
-    return packing.unpack_records(
-        connection.scalar(select(page_parts.c.records).where(page_parts.c.page_id == page_id))
-    )
+    return packing.unpack_records(packed_records(connection, page_id))
+
+
+def packed_records(connection: Connection, page_id: int) -> bytes | None:
+    return connection.scalar(select(page_parts.c.records).where(page_parts.c.page_id == page_id))
 
 
 def stream_pages(connection: Connection, collection: str, *columns: str) -> Iterator[Row[Any]]:

@@ -159,7 +159,7 @@ def prepare_page(
         if body is None
         else Source(storable(content_type), packing.compress(body), document.reading),
         segments=packing.pack(document.segments),
-        records=packing.pack(document.records),
+        records=packing.pack(document.records, document.listed),
         outline=packing.pack(document.outline),
         citations=citations_of(text, fields),
     )

@@ -10,7 +10,9 @@ from benchmarks.shops import CONVENTIONS, LAYOUTS, Shop, product, shop_page
 from tests.features.tables.walking import SITE, goods, latest_changes, rows_of, walk
 from tests.servers import Reply
 from webmine import api
+from webmine.features.tables import regions
 from webmine.features.tables.schema import item_changes, items, listings
+from webmine.pages.markup.parsing import parse_html
 
 
 @pytest.mark.parametrize(("layout", "convention"), list(zip(LAYOUTS, [*CONVENTIONS] * 2, strict=False)))
@@ -369,3 +371,12 @@ def test_the_tables_on_own_pages_are_no_listings(store):
         routes[f"/t/{name}"] = listing_of(*rows, holder="<table><tr><th>Lot<th>Work</tr>{}</table>")["/shop"]
     walk(store, routes)
     assert [row["title"] for row in rows_of(store)] == [f"A new {name}" for name in names]
+
+
+def test_only_a_page_without_records_of_its_own_is_parsed_again(store, monkeypatch):
+    parsed = []
+    monkeypatch.setattr(regions, "parse_html", lambda html: parsed.append(html) or parse_html(html))
+    shop = Shop(size=13)
+    walk(store, shop)
+    assert goods(rows_of(store)) == goods(shop.products)
+    assert parsed == [shop.listing(3)]

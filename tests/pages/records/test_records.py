@@ -17,7 +17,7 @@ PROSE = "The colony keeps warm in winter by gathering round its queen, and eats 
 
 
 def records_in(dom, *arguments):
-    return find_records(dom, find_layout(dom).roles, *arguments)
+    return find_records(dom, find_layout(dom).roles, *arguments)[0]
 
 
 def page(body):

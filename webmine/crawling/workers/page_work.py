@@ -30,10 +30,9 @@ def read_fetched(
     """Raises NotRead, and nothing else, when there is not even a document."""
     document = read_source(body, url, content_type, options, must_match=False)
     with failures_as_not_read():
-        page = prepare_page(
-            replace(document, segments=[], records=[]), url, body=body, content_type=content_type
-        )
-        parts = (packing.pack(document.segments), packing.pack(document.records)) if with_parts else None
+        page = prepare_page(document, url, body=body, content_type=content_type)
+    parts = (page.segments, page.records) if with_parts else None
+    page.segments = page.records = None  # they are the segmentation pipeline's to give
     return Reading(
         page,
         document.problem,

@@ -1,10 +1,9 @@
-"""Read a site's stored pages again, with the layouts that any of them has shown."""
+"""What a site's stored pages have in the layouts that any of them has shown."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
@@ -14,17 +13,19 @@ from webmine.pages.markup.dom import Dom
 from webmine.pages.markup.parsing import parse_html
 from webmine.pages.metadata.head import read_head
 from webmine.pages.reading import FileType, decode, kind_of
-from webmine.pages.records.cells import Entry, read_entries
+from webmine.pages.records.cells import Entry
 from webmine.pages.records.column_names import Place
 from webmine.pages.records.json_lists import JSON_LAYOUT, listed_objects
 from webmine.pages.records.layouts import classes_in, runs_at
+from webmine.pages.records.listed import Listed, read_listed
+from webmine.pages.sources import READER
+from webmine.store.packing import unpack_listed, unpack_records
 from webmine.store.prepared import Source
-from webmine.urls import canonical_url, resolve
+from webmine.urls import resolve
 
 FEED_LAYOUT = "feed"
 NAMED_LAYOUTS = ("", JSON_LAYOUT, FEED_LAYOUT)  # whose values come with their names
 _KIN_A_PAGE, _KIN = 20, 50  # how large a family may be, so that a site of articles is not read twice
-_PAGER_TEXT = re.compile(r"\d{1,4}|(?:next|weiter|suivant|siguiente|older)\b.{0,10}|[›»>→]", re.I)
 
 
 class ListingPage(NamedTuple):
@@ -42,7 +43,7 @@ class Region:
     entries: list[Entry]
     is_found: bool = True  # by reading this page alone
     headings: tuple[str, ...] = ()
-    pagers: set[str] = field(default_factory=set)  # the page's links to further pages
+    pagers: Sequence[str] = ()  # the page's links to further pages
 
 
 def layouts_to_try(urls: Sequence[str], shown_on: Mapping[str, set[str]]) -> dict[str, list[str]]:
@@ -61,10 +62,11 @@ def layouts_to_try(urls: Sequence[str], shown_on: Mapping[str, set[str]]) -> dic
 
 
 def read_regions(
-    page: ListingPage, source: Source | None, records: Sequence[Record], layouts: Sequence[str]
+    page: ListingPage, source: Source | None, packed_records: bytes | None, layouts: Sequence[str]
 ) -> list[Region]:
     """Without a source, or where a profile has filtered it, the stored records are all that may be used."""
-    if source is None or (source.reading or {}).get("options", {}).get("profile"):
+    records, reading = unpack_records(packed_records), (source and source.reading) or {}
+    if source is None or reading.get("options", {}).get("profile"):
         return list(_as_stored(page, records))
     body = source.body
     if kind_of(body, source.content_type) is not FileType.HTML:
@@ -81,8 +83,14 @@ def read_regions(
     without_layout = [record for record in records if not record.layout]
     if not possible:
         return list(_as_stored(page, without_layout))
+    listed = list(map(Listed.from_json, unpack_listed(packed_records)))
+    known = {one.layout for one in listed if one.base_url == page.url and reading.get("reader") == READER}
+    if known.issuperset(possible) and not without_layout:  # the first parse has given all
+        return [Region(page, *one[1:]) for layout in possible for one in listed if one.layout == layout]
     dom = parse_html(html)
-    return [*_as_stored(page, without_layout, dom), *_in_layouts(page, dom, records, possible)]
+    base_url = resolve(page.url, read_head(dom).base) or (page.url if page.url.startswith("http") else "")
+    listed = list(read_listed(dom, base_url, records, {one: runs_at(dom, one) for one in possible}, {}))
+    return [*_as_stored(page, without_layout, dom), *(Region(page, *one[1:]) for one in listed)]
 
 
 def named_region(page: ListingPage, layout: str, rows: Iterable[Mapping[str, Any]]) -> Region:
@@ -108,22 +116,3 @@ def _as_stored(page: ListingPage, records: Sequence[Record], dom: Dom | None = N
                 texts = range(bisect_right(ends, start), bisect_left(ends, position) + 1)
                 region.entries[number] = region.entries[number]._replace(texts=texts)
         yield region
-
-
-def _in_layouts(
-    page: ListingPage, dom: Dom, records: Sequence[Record], layouts: list[str]
-) -> Iterator[Region]:
-    base_url = resolve(page.url, read_head(dom).base) or (page.url if page.url.startswith("http") else "")
-    found = {(record.layout, record.text) for record in records}
-    for layout in layouts:
-        for headings, runs in runs_at(dom, layout).items():
-            is_found = any((layout, dom.text_between(run.text_start, run.text_end)) in found for run in runs)
-            listed = range(runs[0].start, runs[-1].end)
-            pagers = _pagers(dom, [one for one in dom.link_elements if one not in listed], base_url)
-            yield Region(page, layout, read_entries(dom, runs, base_url), is_found, headings, pagers)
-
-
-def _pagers(dom: Dom, elements: list[int], base_url: str) -> set[str]:
-    named = (one for one in elements if _PAGER_TEXT.fullmatch(dom.text_of(one).strip()))
-    hrefs = (dom.attributes[one]["href"] or "" for one in named)
-    return {url for href in hrefs if re.search(r"\d", href) and (url := canonical_url(href, base_url))}

@@ -32,7 +32,7 @@ from webmine.files.values import ColumnType, as_text, infer_types
 from webmine.pages.metadata.schema_org import SCHEMA_FIELDS
 from webmine.pages.sources import READER
 from webmine.store.database import Collection
-from webmine.store.pages import load_records, load_source
+from webmine.store.pages import load_source, packed_records
 from webmine.store.prepared import digest_of, site_of
 from webmine.store.runs import lock_collection
 from webmine.text.differences.noise import without_noise
@@ -64,7 +64,7 @@ def _read_sites(
         pages = [ListingPage(*row) for row in writing.live_pages(connection, collection, site)]
         tried = layouts_to_try([page.url for page in pages], layouts)
         calls = (
-            (page, load_source(connection, collection, url), load_records(connection, page.id), tried[url])
+            (page, load_source(connection, collection, url), packed_records(connection, page.id), tried[url])
             for page in pages
             if page.id and (url := page.url) in tried and url not in this.absent
         )

@@ -12,6 +12,7 @@ from webmine.pages.markup.tables import is_heading_row
 from webmine.pages.records.cells import RecordRange, read_entries
 from webmine.pages.records.columns import align
 from webmine.pages.records.layouts import has_only_headings, layout_of
+from webmine.pages.records.listed import Listed, read_listed
 from webmine.pages.records.region_features import region_features
 from webmine.pages.records.regions import Regions, class_stem, propose_regions, tag_paths
 from webmine.pages.trees import Trees, load_trees
@@ -81,25 +82,27 @@ def is_prose(dom: Dom, roles: TextRoles) -> bool:
 
 def find_records(
     dom: Dom, roles: TextRoles, base_url: str = "", left_out: Flags | None = None
-) -> list[Record]:
-    """The records of a listing, in page order; none for an article.
+) -> tuple[list[Record], list[Listed]]:
+    """The records of a listing, in page order, and all that lies in their layouts; none for an article.
 
     Addresses are joined to `base_url`. A record with any text that `left_out` flags is not given.
     """
     if is_prose(dom, roles) or not (described := describe_regions(dom, roles)):
-        return []
+        return [], []
     regions, rows = described
     models = RecordModels(load_trees("region_ranker"), load_trees("listing_gate"))
-    records = []
+    records, by_layout, read = [], {}, {}
     for number, region in enumerate(models.choose(regions, rows)):
         runs = record_runs(dom, regions, region)
         if left_out is not None:
             runs = [run for run in runs if not left_out[run.text_start : run.text_end].any()]
-        columns, layout = align(read_entries(dom, runs, base_url), {}, _RAREST_FIELD), layout_of(dom, runs)
+        entries = read[tuple(runs)] = read_entries(dom, runs, base_url)
+        columns = align(entries, {}, _RAREST_FIELD)
+        layout, by_layout[layout] = layout_of(dom, runs)
         for place, run in enumerate(runs):
             fields = {name: column.values.get(place, "") for name, column in columns.items()}
             records.append(Record(dom.text_between(run.text_start, run.text_end), number, fields, layout))
-    return records
+    return records, list(read_listed(dom, base_url, records, by_layout, read))
 
 
 def proposed_runs(regions: Regions, region: int) -> list[RecordRange]:

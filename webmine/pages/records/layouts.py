@@ -18,14 +18,15 @@ _SAMPLE = 30  # records
 _CLASSED_LEVELS = 3  # further up, a class is more often the page's than the listing's
 _REPRODUCED, _MOST_FOUND = 0.7, 1.5  # as shares of the records that a layout was learnt from
 _CLASS = re.compile(r"[\w-]+")
+RunsByHeadings = dict[tuple[str, ...], list[RecordRange]]
 
 
-def layout_of(dom: Dom, runs: list[RecordRange]) -> str:
-    """Empty if no layout finds these records again."""
+def layout_of(dom: Dom, runs: list[RecordRange]) -> tuple[str, RunsByHeadings]:
+    """With all that it finds. Empty if no layout finds these records again."""
     sample = runs[:_SAMPLE]
     levels = list(zip(*(dom.lineage(run.start) for run in sample), strict=False))
     if not levels:
-        return ""
+        return "", {}
     steps = [_step(dom, alike, level < _CLASSED_LEVELS) for level, alike in enumerate(levels)]
     tails = [list(_further_siblings(dom, run)) for run in sample]
     if rivals := [one for tail in tails for one in tail if _matches(dom, one, steps[0])]:
@@ -34,14 +35,15 @@ def layout_of(dom: Dom, runs: list[RecordRange]) -> str:
         steps[0] += f":has({min(inside)})" if inside else ""
     layout = " + ".join([" > ".join(reversed(steps)), *_usual_steps(dom, tails)])
     wanted = {(run.text_start, run.text_end) for run in runs}
-    for found in runs_at(dom, layout).values():
+    by_headings = runs_at(dom, layout)
+    for found in by_headings.values():
         same = sum((run.text_start, run.text_end) in wanted for run in found)
         if same >= _REPRODUCED * len(runs) and len(found) <= _MOST_FOUND * len(runs) + 2:
-            return layout
-    return ""
+            return layout, by_headings
+    return "", {}
 
 
-def runs_at(dom: Dom, layout: str) -> dict[tuple[str, ...], list[RecordRange]]:
+def runs_at(dom: Dom, layout: str) -> RunsByHeadings:
     """The records that a page has in this layout, by the headings of their table."""
     way, *followers = layout.split(" + ")
     *above, last = way.split(" > ")
@@ -50,7 +52,7 @@ def runs_at(dom: Dom, layout: str) -> dict[tuple[str, ...], list[RecordRange]]:
         parents = [
             child for parent in parents for child in dom.children(parent) if _matches(dom, child, step)
         ]
-    found: dict[tuple[str, ...], list[RecordRange]] = defaultdict(list)
+    found: RunsByHeadings = defaultdict(list)
     for parent in parents:
         runs = [run for run in _runs_under(dom, parent, last, followers) if not has_only_headings(dom, run)]
         if len(runs) > 1 and is_heading_row(dom, runs[0].start) and not is_heading_row(dom, runs[1].start):
