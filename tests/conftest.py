@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import signal
 from contextlib import ExitStack
 
 import pytest
@@ -33,6 +34,7 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "slow: left out of `make check`")
     config.addinivalue_line("markers", "quick: kept in `make check`, whatever its fixtures")
     Webmine.in_process = True
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts deaf to it
     gc.set_threshold(50_000)  # as in a crawl: the libraries' million objects are searched less often
 
 
