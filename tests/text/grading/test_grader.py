@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from webmine.text.grading.grader import grade
 from webmine.text.grading.pages import Page
-from webmine.text.grading.signals import Proposal
+from webmine.text.grading.signals import Examination, Proposal, corpus_of
 from webmine.text.grading.wordings import Query, is_question, parts_of, spelled_out
 from webmine.text.meaning.model import Model, ModelNames, load_models
 
@@ -50,6 +50,15 @@ def test_parts():
     assert parts_of("Scope and lifetime of variables", []) == ["Scope of variables", "lifetime of variables"]
     assert parts_of("Tides", []) == parts_of("Why do tides rise and fall?", []) == []
     assert grades(Query("Tides and volcanoes"), BREAD, TIDES).parts == {"Tides": True, "volcanoes": False}
+
+
+def test_a_passage_is_less_early_the_further_down_it_comes():
+    page = Page("page", "", "\n\n".join([TIDES] * 40))
+    rows = Examination("tides", corpus_of([page])).evidence([Proposal(page, 1)])
+    first, second, third, *_ = (
+        row.signals["early"] for row in sorted(rows, key=lambda row: row.passage.position)
+    )
+    assert first > second > third
 
 
 def test_another_name_finds_the_page():

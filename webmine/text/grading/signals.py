@@ -212,6 +212,8 @@ class Examination:
                 "link": link**2,
                 "address": terms.share_in(page.address_name(passage)),
                 "section_mass": math.log1p(masses[part.passage.headings]),
+                # A page explains its subject before the special cases. In a judgment, `standing` decides.
+                "early": -math.log(passage.position) if passage.speaker is None else 0,
                 "prose": prose_share(part.body),
                 "links": passage.link_share,
             }
