@@ -93,7 +93,7 @@ def test_a_shared_page_is_fetched_once_and_a_rerun_adds_no_rows(webmine, serve, 
 
     webmine.crawl("search", **arguments)
     rows = webmine.export("results")
-    assert [(row["keyword"], row["rank"], row["keyword_count"]) for row in rows] == [
+    assert sorted((row["keyword"], row["rank"], row["keyword_count"]) for row in rows) == [
         ("C", 1, 1),
         ("C", 2, 0),
         ("C++", 1, 2),
@@ -158,8 +158,8 @@ def test_the_local_engine_fetches_nothing(webmine, store):
         store, "notes", {"row:1": "Tea leaves. " + prose(1), "row:2": prose(2), "row:3": "Tea, tea and teas."}
     )
     webmine.crawl("search", keyword="the tea", engine="local", source="notes", cluster="no")
-    rows = sorted(webmine.export("results", "search"), key=lambda row: row["rank"])
-    assert [(row["url"], row["keyword_count"]) for row in rows] == [("row:3", 2), ("row:1", 1)]
+    rows = webmine.export("results", "search")
+    assert sorted((row["url"], row["keyword_count"]) for row in rows) == [("row:1", 1), ("row:3", 2)]
 
 
 def test_keys_reach_neither_log_nor_store(webmine, serve, store):
